@@ -1,0 +1,61 @@
+/** Typed expressions, after names are resolved, casts made explicit and constants folded. */
+
+/**
+ * A date is days since 1970; a timestamp, time or interval is microseconds; an enum is its label's index. Text, uuid,
+ * json, bytea (as `\x…` hex) and arrays (as their literal) are strings.
+ */
+export type Value = number | string | boolean | null;
+
+export interface DataType {
+  /** pg_type.typname: int4, float8, numeric, text, bpchar, timestamptz, uuid; "unknown" where there is no telling. */
+  name: string;
+  modifiers?: readonly number[];
+  /** An enum's labels. */
+  labels?: readonly string[];
+  element?: DataType;
+}
+
+export type Comparator = "=" | "<>" | "<" | "<=" | ">" | ">=";
+
+export interface Constant {
+  kind: "constant";
+  type: DataType;
+  value: Value;
+}
+
+export interface ColumnReference {
+  kind: "column";
+  type: DataType;
+  name: string;
+}
+
+/** A function, an arithmetic or pattern operator ("+", "%", "||", "~~"), "cast" or "subscript". */
+export interface Call {
+  kind: "call";
+  type: DataType;
+  name: string;
+  args: Expression[];
+  /** Absent where the arguments do not decide the result (random, generate_series) or it is not computed (md5). */
+  apply?: (...args: Value[]) => Value;
+}
+
+export type Expression =
+  | Constant
+  | ColumnReference
+  | Call
+  /** A constant stands on the right. Both sides compare by `compareValues`. */
+  | { kind: "comparison"; type: DataType; operator: Comparator; args: [Expression, Expression] }
+  /** The left row's fields, then the right row's. Equality of rows becomes AND. */
+  | { kind: "rowComparison"; type: DataType; operator: "<" | "<=" | ">" | ">="; args: Expression[] }
+  /** IN and = ANY over constants; negated, NOT IN and <> ALL. */
+  | { kind: "in"; type: DataType; negated: boolean; args: [Expression]; values: Value[] }
+  | { kind: "nullTest"; type: DataType; negated: boolean; args: [Expression] }
+  /** AND and OR are flattened, and NOT is pushed down as far as it goes. */
+  | { kind: "and" | "or" | "not"; type: DataType; args: Expression[] }
+  /** Each condition followed by its result, then the ELSE. */
+  | { kind: "case"; type: DataType; args: Expression[] }
+  | { kind: "aggregate"; type: DataType; name: string; distinct: boolean; args: Expression[]; filter?: Expression };
+
+export function operands(expression: Expression): readonly Expression[] {
+  return "args" in expression ? expression.args : [];
+}

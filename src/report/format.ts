@@ -1,0 +1,40 @@
+/** Figures as people read them. The webview shares this file, so it imports nothing. */
+
+export function formatCount(count: number): string {
+  return Math.round(count).toLocaleString("en-US");
+}
+
+/** "1 read", "50,872 reads" */
+export function formatCounted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${Math.round(count) === 1 ? "" : "s"}`;
+}
+
+/** Two significant digits: the model knows no more. */
+export function formatRoughly(value: number): string {
+  return value.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+}
+
+const TIME_UNITS: readonly { name: string; ms: number; below: number }[] = [
+  { name: "µs", ms: 0.001, below: 995 },
+  { name: "ms", ms: 1, below: 995 },
+  { name: "s", ms: 1000, below: 99.5 },
+  { name: "min", ms: 60_000, below: 99.5 },
+];
+
+export function formatTime(timeMs: number): string {
+  if (timeMs === 0) return "0 ms";
+  const { name, ms } = TIME_UNITS.find((unit) => timeMs / unit.ms < unit.below) ?? { name: "h", ms: 3_600_000 };
+  return `${formatRoughly(timeMs / ms)} ${name}`;
+}
+
+/** In PostgreSQL's units, where a kB is 1024 bytes. */
+export function formatBytes(bytes: number): string {
+  const units = ["bytes", "kB", "MB", "GB", "TB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const size = bytes / 1024 ** power;
+  return `${size < 10 ? formatRoughly(size) : formatCount(size)} ${units[power]}`;
+}
+
+export function formatShare(share: number): string {
+  return `${formatRoughly(100 * share)}%`;
+}

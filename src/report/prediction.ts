@@ -1,0 +1,166 @@
+/** A finished prediction: plain data that survives structured cloning, for the front ends to draw. */
+import type { Assumption } from "../catalog/catalog";
+
+/** A node of EXPLAIN (ANALYZE, BUFFERS, IO, FORMAT JSON). */
+export interface ExplainNode {
+  "Node Type": string;
+  "Startup Cost": number;
+  "Total Cost": number;
+  "Plan Rows": number;
+  "Actual Rows": number;
+  "Shared Hit Blocks": number;
+  "Shared Read Blocks": number;
+  "Shared I/O Read Time": number;
+  Plans?: ExplainNode[];
+  [key: string]: string | number | boolean | string[] | ExplainNode[] | undefined;
+}
+
+/** One element of the command line's JSON array. */
+export interface ExplainDocument {
+  "Query Text": string;
+  Plan: ExplainNode;
+  "Execution Time": number;
+  "Read Calls": number;
+  "Device Requests": number;
+  "Device Bytes": number;
+  Assumptions: string[];
+  [key: string]: unknown;
+}
+
+export interface Summary {
+  /** "Index Scan Backward" */
+  scan: string;
+  /** "t using idx" */
+  target: string;
+  rows: number;
+  hits: number;
+  reads: number;
+  readBytes: number;
+  timeMs: number;
+  /** Absent where the plan has no read stream. */
+  prefetchDistance?: number;
+  /** The table's rows, where its size is an assumption. */
+  assumedRows?: number;
+  /** "PostgreSQL 18", "NVMe", "cold" */
+  server: string;
+  device: string;
+  cache: string;
+}
+
+export interface Diagnosis {
+  /** A few words: "No read-ahead going backwards". */
+  title: string;
+  /** One or two sentences on the bottleneck. */
+  text: string;
+}
+
+/** A plan node, flattened in EXPLAIN's order. Buffers and times include the children's. */
+export interface PlanLine {
+  depth: number;
+  /** "Index Scan Backward using idx on t" */
+  label: string;
+  /** "Index Cond: (a >= 1)" */
+  details: string[];
+  startupCost: number;
+  totalCost: number;
+  estimatedRows: number;
+  rows: number;
+  hits: number;
+  reads: number;
+  ioTimeMs: number;
+}
+
+export interface Candidate {
+  /** "Sort over Bitmap Heap Scan using idx" */
+  label: string;
+  startupCost: number;
+  totalCost: number;
+  chosen: boolean;
+  /** Switched off by an enable_* setting. */
+  disabled: boolean;
+}
+
+export interface Accesses {
+  hits: number;
+  reads: number;
+}
+
+/** Blocks, by where the bytes were when PostgreSQL asked. They add up to hits + reads. */
+export interface ServedFrom {
+  sharedBuffers: number;
+  /** In the page cache before the query, or from an earlier read of the same block. */
+  pageCache: number;
+  /** Fetched, or being fetched, by kernel read-ahead or advice. */
+  readAhead: number;
+  device: number;
+}
+
+/** The backend's time. The parts add up to the execution time. */
+export interface Timings {
+  deviceWaitMs: number;
+  pageCacheMs: number;
+  handoffMs: number;
+  cpuMs: number;
+}
+
+export interface TimelinePoint {
+  timeMs: number;
+  /** Buffers pinned ahead of the scan; 0 with no read stream. */
+  prefetchDistance: number;
+  /** PostgreSQL's reads, started and not finished. */
+  readsInFlight: number;
+  /** Requests at the device, the kernel's read-ahead included. */
+  deviceRequestsInFlight: number;
+}
+
+export interface HeapVisit {
+  /** The ordinal of this access among the scan's heap accesses, from 0. */
+  order: number;
+  block: number;
+  hit: boolean;
+}
+
+export interface HeapMap {
+  tableBlocks: number;
+  accesses: number;
+  /** Up to about 2,000 accesses, spread evenly over the scan. */
+  overview: HeapVisit[];
+  /** The first 200 accesses, none left out. */
+  closeUp: HeapVisit[];
+}
+
+/** As iostat -x would show them over the query's run. */
+export interface DeviceFigures {
+  requests: number;
+  bytes: number;
+  readsPerSecond: number;
+  megabytesPerSecond: number;
+  meanRequestKb: number;
+  meanWaitMs: number;
+  queueLength: number;
+  /** 0 to 1. */
+  utilization: number;
+}
+
+export interface Prediction {
+  query: string;
+  summary: Summary;
+  /** The code lens's text. */
+  lens: string;
+  diagnosis: Diagnosis;
+  plan: PlanLine[];
+  /** The chosen plan first. */
+  candidates: Candidate[];
+  buffers: { heap: Accesses; index: Accesses; visibilityMap: Accesses };
+  servedFrom: ServedFrom;
+  timings: Timings;
+  /** Up to about 400 points. */
+  timeline: TimelinePoint[];
+  heapMap: HeapMap;
+  device: DeviceFigures;
+  assumptions: Assumption[];
+  /** The settings that bear on I/O, and any other that differs from its default, spelled as in postgresql.conf. */
+  settings: { name: string; value: string; changed: boolean }[];
+  explain: ExplainDocument;
+  explainText: string;
+}
