@@ -1,0 +1,97 @@
+/** Fits a device profile to the JSON output of fio. docs/devices.md gives the job to run. */
+import { SettingError } from "./error";
+import { BLOCK_BYTES, TYPICAL_SUBMIT_US, fileName, isJsonObject, type DeviceProfile, type JsonObject } from "./profile";
+
+interface Run {
+  random: boolean;
+  depth: number;
+  requestBytes: number;
+  iops: number;
+  latencyUs: number;
+  /** Synchronous engines do not report it. */
+  submitUs: number | undefined;
+}
+
+export function fitFio(json: JsonObject, path: string): DeviceProfile {
+  const jobs: unknown[] = Array.isArray(json.jobs) ? json.jobs : [];
+  const runs = jobs.flatMap((job) => readRun(member(json, "global options"), job) ?? []);
+  const small = runs.filter((run) => run.random && run.requestBytes <= 2 * BLOCK_BYTES);
+  const large = runs.filter((run) => !run.random && run.requestBytes >= 8 * BLOCK_BYTES);
+  const single = required(small, (run) => run.depth === 1, "rw=randread, bs=8k and iodepth=1");
+  const streaming = required(large, (run) => run.depth === 1, "rw=read, bs=128k and iodepth=1");
+  required(small, (run) => run.depth > 1, "rw=randread, bs=8k and an iodepth above 1");
+  const maxMbPerSecond = Math.max(...runs.map((run) => (run.iops * run.requestBytes) / 1e6));
+  const submitTimes = small.flatMap((run) => run.submitUs ?? []);
+  return {
+    label: fileName(path),
+    source: `fitted to the fio results in ${fileName(path)}`,
+    estimate: false,
+    pageCache: true,
+    readLatencyUs: single.latencyUs,
+    ...fitTransfer(single, streaming, maxMbPerSecond),
+    parallelism: fitParallelism(single, small),
+    maxIops: Math.max(...runs.map((run) => run.iops)),
+    maxMbPerSecond,
+    maxRequestKb: Infinity,
+    submitUs: submitTimes.length > 0 ? Math.min(...submitTimes) : TYPICAL_SUBMIT_US,
+  };
+}
+
+/** What a large read takes beyond a small one is transfer. If it takes less, the device seeks, as a disk does. */
+function fitTransfer(
+  single: Run,
+  streaming: Run,
+  maxMbPerSecond: number,
+): Pick<DeviceProfile, "sequentialLatencyUs" | "transferMbPerSecond"> {
+  const extraBytes = streaming.requestBytes - BLOCK_BYTES;
+  const extraUs = streaming.latencyUs - single.latencyUs;
+  if (extraUs > 0) return { sequentialLatencyUs: single.latencyUs, transferMbPerSecond: extraBytes / extraUs };
+  const sequentialLatencyUs = Math.max(0, streaming.latencyUs - extraBytes / maxMbPerSecond);
+  return { sequentialLatencyUs, transferMbPerSecond: maxMbPerSecond };
+}
+
+/** From the run whose latency grew least with its depth. In the others the IOPS cap explains the rest. */
+function fitParallelism(single: Run, runs: readonly Run[]): number {
+  const growths = runs
+    .filter((run) => run.depth > 1)
+    .map((run) => Math.max(0, run.latencyUs / single.latencyUs - 1) / (run.depth - 1));
+  return Math.max(1, 1 / Math.min(...growths));
+}
+
+function required(runs: readonly Run[], suits: (run: Run) => boolean, options: string): Run {
+  const run = runs.find(suits);
+  if (!run) throw new SettingError(`fio's results need a job with direct=1, ${options}`);
+  return run;
+}
+
+/** Jobs that write, failed or went through the page cache say nothing about the device's reads. */
+function readRun(globalOptions: JsonObject, job: unknown): Run | undefined {
+  const options = { ...globalOptions, ...member(job, "job options") };
+  const pattern = options.rw ?? options.readwrite ?? "read";
+  const direct = options.direct === "1" || options.buffered === "0";
+  const read = member(job, "read");
+  const iops = positive(read.iops);
+  const bytesPerSecond = positive(read.bw_bytes);
+  const latencyNs = positive(member(read, "lat_ns").mean);
+  if (!direct || (pattern !== "read" && pattern !== "randread")) return undefined;
+  if (!iops || !bytesPerSecond || !latencyNs) return undefined;
+  const submitNs = positive(member(read, "slat_ns").mean);
+  return {
+    random: pattern === "randread",
+    // Little's law gives the depth that was reached, whatever iodepth, numjobs and the engine were.
+    depth: Math.max(1, Math.round((iops * latencyNs) / 1e9)),
+    requestBytes: 512 * Math.max(1, Math.round(bytesPerSecond / iops / 512)),
+    iops,
+    latencyUs: latencyNs / 1000,
+    submitUs: submitNs && submitNs / 1000,
+  };
+}
+
+function member(json: unknown, name: string): JsonObject {
+  const value = isJsonObject(json) ? json[name] : undefined;
+  return isJsonObject(value) ? value : {};
+}
+
+function positive(value: unknown): number | undefined {
+  return typeof value === "number" && value > 0 && Number.isFinite(value) ? value : undefined;
+}

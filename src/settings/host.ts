@@ -1,0 +1,57 @@
+/** What the server's CPU takes for each step, in µs. docs/io-model.md says how the figures were fitted. */
+import type { Settings } from "./settings";
+
+const HOST = {
+  /** Starting and ending the executor. */
+  queryStartUs: 15,
+  /** Checking a row's visibility and returning it, in a scan that takes a page at a time. */
+  seqRowUs: 0.025,
+  /** Reading one TID off a leaf and returning it. */
+  indexEntryUs: 0.035,
+  /** Fetching one TID from a pinned heap page. */
+  heapFetchUs: 0.05,
+  /** The first touch of a heap page: the check for pruning, and cache misses. */
+  heapPageUs: 0.2,
+  /** A search within a B-tree page. */
+  indexPageUs: 1,
+  /** One operator of a filter on one row, deforming included. */
+  operatorUs: 0.018,
+  /** Adding one TID to a bitmap. */
+  bitmapInsertUs: 0.03,
+  /** Sorting and iterating, for each entry of a bitmap. */
+  bitmapPageUs: 0.3,
+  sortComparisonUs: 0.015,
+  /** Copying a row into a sort, and out of it. */
+  sortRowUs: 0.08,
+  /** For each row and aggregate. */
+  aggregateRowUs: 0.02,
+  /** Finding a row's group in a hash table. */
+  hashRowUs: 0.06,
+
+  /** Looking a block up in the buffer pool, and pinning it. */
+  bufferHitUs: 0.1,
+  /** What a miss adds: taking a victim, and changing the mapping. */
+  bufferMissUs: 0.3,
+  /** Entering the kernel for a read, advice or a submission, with PostgreSQL's own work around it. */
+  systemCallUs: 1,
+  /** Copying a block out of the page cache. */
+  copyBlockUs: 0.8,
+  /** Allocating a block's pages in the page cache. */
+  allocateBlockUs: 0.5,
+  /** Verifying a block's checksum. */
+  checksumBlockUs: 0.4,
+  /** What the waker pays to wake a sleeping process. */
+  signalUs: 8,
+  /** From the signal until the sleeper runs. */
+  wakeUpUs: 30,
+};
+
+export type HostProfile = Readonly<typeof HOST>;
+
+export function resolveHost(settings: Settings): HostProfile {
+  const handoffUs = settings["scanlens.worker_handoff"];
+  if (handoffUs === "auto") return HOST;
+  // A round trip wakes the worker and then the backend.
+  const scale = handoffUs / (2 * (HOST.signalUs + HOST.wakeUpUs));
+  return { ...HOST, signalUs: scale * HOST.signalUs, wakeUpUs: scale * HOST.wakeUpUs };
+}
