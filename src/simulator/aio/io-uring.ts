@@ -1,0 +1,94 @@
+/**
+ * io_method = io_uring, as in PostgreSQL 18's method_io_uring.c. The backend issues reads and verifies them itself;
+ * once several buffered reads are in flight, further ones go to kernel threads, which do the copying.
+ * Omitted: the cost of creating those threads.
+ */
+import type { Kernel } from "../kernel";
+import { ioMaxConcurrency } from "../limits";
+import type { Machine } from "../machine";
+import { verifyUs, type IoMethod, type Read } from "./method";
+import type { SyncIo } from "./sync";
+import { WorkerPool } from "./worker-pool";
+
+/** With more than this many in flight, a buffered read is flagged IOSQE_ASYNC. */
+const MAX_INLINE_IN_FLIGHT = 4;
+/** Linux's bound on io-wq threads for regular files, unless the ring is smaller. */
+const THREADS_PER_CPU = 4;
+
+/** "inline" reads finish in the backend, which still owes the copy if it had to wait for the device. */
+type Path = "thread" | "inline" | "copied";
+
+export class IoUringMethod implements IoMethod {
+  /** Submitted and not yet reaped. */
+  private readonly inFlight = new Map<Read, Path>();
+  private readonly threads: WorkerPool;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly kernel: Kernel,
+    private readonly sync: SyncIo,
+  ) {
+    const { settings } = machine;
+    this.threads = new WorkerPool(machine, kernel, {
+      workers: Math.min(ioMaxConcurrency(settings), THREADS_PER_CPU * settings["scanlens.cpus"]),
+      openFiles: () => sync.openFiles,
+      fanOut: 0,
+      verifies: false,
+    });
+  }
+
+  submit(reads: readonly Read[]): void {
+    const { clock, host } = this.machine;
+    clock.spendOnPageCache(host.systemCallUs);
+    for (const read of reads) {
+      clock.catchUp();
+      const offload = !this.kernel.direct && this.inFlight.size > MAX_INLINE_IN_FLIGHT;
+      this.inFlight.set(read, offload ? this.offload(read) : this.issue(read));
+    }
+  }
+
+  isComplete(read: Read): boolean {
+    return read.doneAtUs < Infinity && !this.inFlight.has(read);
+  }
+
+  wait(read: Read): boolean {
+    const { clock, host } = this.machine;
+    const sleeps = read.doneAtUs > clock.nowUs;
+    if (sleeps) {
+      if (this.inFlight.get(read) === "thread") this.threads.sleepOn(read);
+      else clock.waitForDevice(read.doneAtUs);
+      clock.spendOnPageCache(host.systemCallUs);
+      clock.catchUp();
+    }
+    this.reap(Math.max(clock.nowUs, read.doneAtUs));
+    return sleeps;
+  }
+
+  private offload(read: Read): Path {
+    this.threads.enqueue(read);
+    this.threads.signal();
+    return "thread";
+  }
+
+  private issue(read: Read): Path {
+    const { clock, trace } = this.machine;
+    const { cpuUs, dataAtUs } = this.kernel.read(this.sync.openFiles, read, clock.nowUs);
+    clock.spendOnPageCache(cpuUs);
+    const cached = dataAtUs <= clock.nowUs;
+    if (cached) clock.spendOnPageCache(this.kernel.copyUs(read.blocks));
+    read.doneAtUs = Math.max(dataAtUs, clock.nowUs);
+    trace.noteRead(read.submittedAtUs, read.doneAtUs);
+    return cached ? "copied" : "inline";
+  }
+
+  /** Takes every completion that is ready, not just the one waited for. */
+  private reap(atUs: number): void {
+    const { clock } = this.machine;
+    for (const [read, path] of this.inFlight) {
+      if (read.doneAtUs > atUs) continue;
+      if (path === "inline") clock.spendOnPageCache(this.kernel.copyUs(read.blocks));
+      clock.spendCpu(verifyUs(this.machine, read));
+      this.inFlight.delete(read);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+/** Reads that the backend does itself, with a blocking system call: all of them under io_method = sync. */
+import type { BlockRange, Kernel, OpenFiles } from "../kernel";
+import type { Machine } from "../machine";
+import { verifyUs, type Read } from "./method";
+
+export class SyncIo {
+  /** The backend's own descriptors. */
+  readonly openFiles: OpenFiles = new Map();
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly kernel: Kernel,
+  ) {}
+
+  /** preadv */
+  read(read: Read): void {
+    const { clock, host, trace } = this.machine;
+    clock.catchUp();
+    const startUs = clock.nowUs;
+    clock.spendOnPageCache(host.systemCallUs);
+    const { cpuUs, dataAtUs } = this.kernel.read(this.openFiles, read, clock.nowUs);
+    clock.spendOnPageCache(cpuUs);
+    clock.waitForDevice(dataAtUs);
+    clock.spendOnPageCache(this.kernel.copyUs(read.blocks));
+    clock.spendCpu(verifyUs(this.machine, read));
+    read.doneAtUs = clock.nowUs;
+    trace.noteRead(startUs, clock.nowUs);
+  }
+
+  /** posix_fadvise(POSIX_FADV_WILLNEED) */
+  advise(range: BlockRange): void {
+    const { clock, host } = this.machine;
+    clock.spendOnPageCache(host.systemCallUs);
+    clock.spendOnPageCache(this.kernel.advise(range, clock.nowUs));
+  }
+}

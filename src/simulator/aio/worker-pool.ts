@@ -1,0 +1,139 @@
+/**
+ * Processes that take reads from one queue, do one blocking read at a time, and sleep when the queue is empty:
+ * PostgreSQL's I/O workers, and the kernel threads behind io_uring.
+ * Omitted: the scheduler. Workers are dealt out to the cores in turn, and one that shares the backend's preempts it.
+ */
+import type { Kernel, OpenFiles } from "../kernel";
+import type { Machine } from "../machine";
+import { verifyUs, type Read } from "./method";
+
+export interface PoolOptions {
+  readonly workers: number;
+  /** Called once for each worker. */
+  readonly openFiles: () => OpenFiles;
+  /** The most sleepers that a worker wakes when it leaves reads in the queue. */
+  readonly fanOut: number;
+  readonly verifies: boolean;
+}
+
+interface Core {
+  freeAtUs: number;
+}
+
+interface Worker {
+  readonly core: Core;
+  readonly openFiles: OpenFiles;
+  asleep: boolean;
+}
+
+export class WorkerPool {
+  private readonly queue: Read[] = [];
+  private readonly workers: Worker[];
+  private readonly backendCore: Core = { freeAtUs: 0 };
+  /** The read that the backend sleeps on. */
+  private awaited: Read | undefined;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly kernel: Kernel,
+    private readonly options: PoolOptions,
+  ) {
+    const cpus = machine.settings["scanlens.cpus"];
+    const cores = [this.backendCore];
+    this.workers = Array.from({ length: options.workers }, (_, index) => ({
+      core: (cores[(index + 1) % cpus] ??= { freeAtUs: 0 }),
+      openFiles: options.openFiles(),
+      asleep: true,
+    }));
+  }
+
+  get queued(): number {
+    return this.queue.length;
+  }
+
+  enqueue(read: Read): void {
+    this.queue.push(read);
+  }
+
+  /** The backend wakes the lowest-numbered sleeper, if there is one. */
+  signal(): void {
+    const { clock, host } = this.machine;
+    if (this.wakeSleeper(clock.nowUs + host.signalUs)) clock.spendOnHandoff(host.signalUs);
+  }
+
+  /** Puts the backend to sleep until the read is done, and books its time by what the read was waiting for. */
+  sleepOn(read: Read): void {
+    const { clock, host } = this.machine;
+    this.awaited = read;
+    while (read.doneAtUs === Infinity) clock.runNextEvent();
+    clock.spendOnHandoff(clock.until(read.startedAtUs));
+    clock.waitForDevice(read.dataAtUs);
+    clock.spendOnPageCache(clock.until(read.doneAtUs));
+    clock.spendOnHandoff(host.signalUs + host.wakeUpUs);
+    clock.catchUp();
+    clock.spendOnHandoff(clock.until(this.backendCore.freeAtUs));
+    this.awaited = undefined;
+  }
+
+  private wakeSleeper(signalledAtUs: number): boolean {
+    const worker = this.workers.find(({ asleep }) => asleep);
+    if (!worker) return false;
+    worker.asleep = false;
+    this.machine.clock.schedule(signalledAtUs + this.machine.host.wakeUpUs, (atUs) => {
+      this.takeRead(worker, atUs);
+    });
+    return true;
+  }
+
+  private takeRead(worker: Worker, atUs: number): void {
+    const { clock, counters, host } = this.machine;
+    const read = this.queue.shift();
+    worker.asleep = !read;
+    if (!read) return;
+    // Up to one wake-up of the delay is hand-off, which a free worker would have needed too.
+    counters.workerQueueUs += Math.max(0, atUs - read.submittedAtUs - host.signalUs - host.wakeUpUs);
+
+    read.startedAtUs = this.wakeOthers(worker, atUs);
+    const { cpuUs, dataAtUs } = this.kernel.read(worker.openFiles, read, read.startedAtUs + host.systemCallUs);
+    const issuedAtUs = this.run(worker, read.startedAtUs, host.systemCallUs + cpuUs);
+    read.dataAtUs = dataAtUs;
+    clock.schedule(Math.max(issuedAtUs, dataAtUs), (readyAtUs) => {
+      this.copy(worker, read, readyAtUs);
+    });
+  }
+
+  private wakeOthers(worker: Worker, atUs: number): number {
+    const { signalUs } = this.machine.host;
+    let nowUs = atUs;
+    for (let wakeUps = Math.min(this.options.fanOut, this.queue.length); wakeUps > 0; wakeUps--) {
+      if (this.wakeSleeper(nowUs + signalUs)) nowUs = this.run(worker, nowUs, signalUs);
+    }
+    return nowUs;
+  }
+
+  private copy(worker: Worker, read: Read, atUs: number): void {
+    const cpuUs = this.kernel.copyUs(read.blocks) + (this.options.verifies ? verifyUs(this.machine, read) : 0);
+    this.machine.clock.schedule(this.run(worker, atUs, cpuUs), (doneAtUs) => {
+      this.complete(worker, read, doneAtUs);
+    });
+  }
+
+  private complete(worker: Worker, read: Read, atUs: number): void {
+    const { clock, host, trace } = this.machine;
+    read.doneAtUs = atUs;
+    trace.noteRead(read.submittedAtUs, atUs);
+    if (read !== this.awaited) this.takeRead(worker, atUs);
+    else {
+      clock.schedule(this.run(worker, atUs, host.signalUs), (freeAtUs) => {
+        this.takeRead(worker, freeAtUs);
+      });
+    }
+  }
+
+  /** Returns when the worker's core has done the work. */
+  private run({ core }: Worker, atUs: number, cpuUs: number): number {
+    if (core === this.backendCore && !this.awaited) this.machine.clock.spendOnHandoff(cpuUs);
+    core.freeAtUs = Math.max(core.freeAtUs, atUs) + cpuUs;
+    return core.freeAtUs;
+  }
+}

@@ -1,0 +1,79 @@
+/**
+ * One PostgreSQL backend on an otherwise idle server: all that the plan nodes see of the I/O stack.
+ *
+ *   read stream ─► buffer manager ─► sync | worker | io_uring ─► kernel: page cache, read-ahead ─► device
+ */
+import type { HostProfile } from "../settings/host";
+import type { DeviceProfile } from "../settings/profile";
+import type { Settings } from "../settings/settings";
+import { Aio } from "./aio/aio";
+import { BufferManager } from "./buffer-manager";
+import { Ring, type Buffer } from "./buffer-pool";
+import { Clock } from "./clock";
+import { zeroCounters, type Counters } from "./counters";
+import { Kernel } from "./kernel";
+import { ringBuffers, usesRing } from "./limits";
+import type { Machine } from "./machine";
+import { ReadStream18, type NextBlock, type ReadStream } from "./read-stream";
+import { RelationFile, type FileKind, type Residency } from "./relation-file";
+import { Trace } from "./trace";
+
+export { zeroCounters };
+export type { Buffer, Counters, FileKind, ReadStream, RelationFile, Residency };
+
+export class Backend {
+  readonly counters: Counters = zeroCounters();
+  private readonly clock = new Clock(this.counters);
+  readonly trace = new Trace(this.clock);
+  private readonly machine: Machine;
+  private readonly kernel: Kernel;
+  private readonly aio: Aio;
+  private readonly buffers: BufferManager;
+  private startedAtUs = 0;
+
+  constructor(settings: Settings, device: DeviceProfile, host: HostProfile) {
+    this.machine = { settings, host, clock: this.clock, counters: this.counters, trace: this.trace };
+    this.kernel = new Kernel(this.machine, device);
+    this.aio = new Aio(this.machine, this.kernel);
+    this.buffers = new BufferManager(this.machine, this.aio);
+  }
+
+  get nowUs(): number {
+    return this.clock.nowUs - this.startedAtUs;
+  }
+
+  /** Each call makes a new file: keep it for a second run. */
+  open(kind: FileKind, blocks: number, residency: Residency): RelationFile {
+    return new RelationFile(kind, blocks, residency);
+  }
+
+  /** The executor's own CPU time. */
+  spend(cpuUs: number): void {
+    this.clock.spendCpu(cpuUs);
+  }
+
+  /** A hit or a synchronous read. The buffer stays pinned until it is released. */
+  readBuffer(file: RelationFile, block: number): Buffer {
+    return this.buffers.readBuffer(file, block);
+  }
+
+  release(buffer: Buffer): void {
+    this.buffers.release(buffer);
+  }
+
+  beginReadStream(file: RelationFile, nextBlock: NextBlock, kind: "sequential" | "bitmap"): ReadStream {
+    const { settings } = this.machine;
+    const sequential = kind === "sequential";
+    const ring = sequential && usesRing(settings, file.blocks) ? new Ring(ringBuffers(settings)) : undefined;
+    return new ReadStream18(this.machine, this.buffers, this.aio, { file, nextBlock, ring, sequential });
+  }
+
+  /** Lets the machine fall idle, then counts from zero with the caches as they are. End every stream first. */
+  restart(): void {
+    this.clock.runAllEvents();
+    this.clock.waitForDevice(this.kernel.device.idleAtUs);
+    this.startedAtUs = this.clock.nowUs;
+    Object.assign(this.counters, zeroCounters());
+    this.trace.reset();
+  }
+}

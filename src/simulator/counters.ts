@@ -1,0 +1,82 @@
+/** What a run adds up. Every field is a sum, so snapshots can be subtracted and windows scaled. */
+export interface Counters {
+  heapHits: number;
+  heapReads: number;
+  indexHits: number;
+  indexReads: number;
+  visibilityMapHits: number;
+  visibilityMapReads: number;
+  /** pg_stat_io's reads: one for each combined read. */
+  readCalls: number;
+  /** EXPLAIN's shared read time. For an asynchronous read it is the stall, not the device's time. */
+  ioTimeUs: number;
+
+  /** Blocks read, by where the kernel found them. Once no read is in flight they add up to the reads. */
+  fromPageCache: number;
+  fromReadAhead: number;
+  fromDevice: number;
+
+  /** The backend's time. The four add up to the time elapsed. */
+  deviceWaitUs: number;
+  /** Issuing reads and advice to the kernel, and copying out of its cache. */
+  pageCacheUs: number;
+  /** Waking workers, being woken by them, and lending them its core. */
+  handoffUs: number;
+  cpuUs: number;
+
+  deviceRequests: number;
+  deviceBytes: number;
+  /** Time with a request at the device. Read-ahead can outlast the query, and this with it. */
+  deviceBusyUs: number;
+  /** The sum of the requests' times, queueing included. */
+  deviceResponseUs: number;
+  /** The part of deviceResponseUs spent held back by a cap, which is the sum of the next two. */
+  deviceQueuedUs: number;
+  deviceIopsWaitUs: number;
+  deviceBandwidthWaitUs: number;
+  /** The sum of the times that reads waited for a busy worker to come free. */
+  workerQueueUs: number;
+
+  /** The sums behind EXPLAIN (IO): buffers handed out, and the distance at each. */
+  streamBuffers: number;
+  streamDistanceSum: number;
+  /** Reads started, how many of them stalled the scan, their blocks, and the reads in progress at each start. */
+  streamIos: number;
+  streamIoWaits: number;
+  streamIoBlocks: number;
+  streamInProgressSum: number;
+}
+
+export function zeroCounters(): Counters {
+  return {
+    heapHits: 0,
+    heapReads: 0,
+    indexHits: 0,
+    indexReads: 0,
+    visibilityMapHits: 0,
+    visibilityMapReads: 0,
+    readCalls: 0,
+    ioTimeUs: 0,
+    fromPageCache: 0,
+    fromReadAhead: 0,
+    fromDevice: 0,
+    deviceWaitUs: 0,
+    pageCacheUs: 0,
+    handoffUs: 0,
+    cpuUs: 0,
+    deviceRequests: 0,
+    deviceBytes: 0,
+    deviceBusyUs: 0,
+    deviceResponseUs: 0,
+    deviceQueuedUs: 0,
+    deviceIopsWaitUs: 0,
+    deviceBandwidthWaitUs: 0,
+    workerQueueUs: 0,
+    streamBuffers: 0,
+    streamDistanceSum: 0,
+    streamIos: 0,
+    streamIoWaits: 0,
+    streamIoBlocks: 0,
+    streamInProgressSum: 0,
+  };
+}

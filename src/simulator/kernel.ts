@@ -1,0 +1,159 @@
+/**
+ * Linux's read path (mm/filemap.c, mm/fadvise.c in 6.18): buffered reads, direct reads and WILLNEED advice.
+ * Omitted: the file system's own reads, and fragmented files.
+ */
+import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
+import { usesDirectIo } from "../settings/settings";
+import { Device } from "./device";
+import type { Machine } from "./machine";
+import { PageCache, type Page } from "./page-cache";
+import { Readahead, type ReadaheadLimits, type Window } from "./readahead";
+import { segmentOf, type RelationFile } from "./relation-file";
+
+/** Neighbouring blocks within one segment. */
+export interface BlockRange {
+  readonly file: RelationFile;
+  readonly block: number;
+  readonly blocks: number;
+}
+
+/** One process's descriptors, by file and segment. */
+export type OpenFiles = Map<RelationFile, Readahead[]>;
+
+export interface Issued {
+  /** The CPU time that the caller spends before it can sleep. */
+  readonly cpuUs: number;
+  readonly dataAtUs: number;
+}
+
+export class Kernel {
+  readonly direct: boolean;
+  readonly device: Device;
+  private readonly cache: PageCache;
+  private readonly limits: ReadaheadLimits;
+  /** The CPU time of the call in progress. */
+  private callUs = 0;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly profile: DeviceProfile,
+  ) {
+    const { settings } = machine;
+    this.direct = usesDirectIo(settings) || !profile.pageCache;
+    this.device = new Device(machine, profile);
+    this.cache = new PageCache(settings["scanlens.page_cache"]);
+    // A window must not push out the one before it, which is still being read.
+    const roomBlocks = Math.floor(this.cache.capacityBlocks / 4);
+    const readAheadBlocks = Math.floor((settings["scanlens.read_ahead_kb"] * 1024) / BLOCK_BYTES);
+    this.limits = {
+      readAheadBlocks: Math.min(readAheadBlocks, roomBlocks),
+      maxRequestBlocks: Math.min(this.device.maxRequestBlocks, roomBlocks),
+    };
+  }
+
+  /** Starts whatever the read needs. The caller then waits for the data, and pays `copyUs`. */
+  read(openFiles: OpenFiles, range: BlockRange, atUs: number): Issued {
+    this.callUs = 0;
+    const dataAtUs = this.direct ? this.readDirect(range, atUs) : this.readBuffered(openFiles, range, atUs);
+    return { cpuUs: this.callUs, dataAtUs };
+  }
+
+  copyUs(blocks: number): number {
+    return this.direct ? 0 : blocks * this.machine.host.copyBlockUs;
+  }
+
+  /** Fetches exactly the absent blocks, with no marker, so it starts no read-ahead. Returns the CPU time. */
+  advise({ file, block, blocks }: BlockRange, atUs: number): number {
+    this.callUs = 0;
+    const most = Math.max(this.limits.readAheadBlocks, this.limits.maxRequestBlocks);
+    this.fetchAbsent(file, block, block + Math.min(blocks, most), block, atUs);
+    return this.callUs;
+  }
+
+  private readDirect({ file, block, blocks }: BlockRange, atUs: number): number {
+    const { maxRequestBlocks } = this.device;
+    let dataAtUs = atUs;
+    for (let done = 0; done < blocks; done += maxRequestBlocks) {
+      const size = Math.min(maxRequestBlocks, blocks - done);
+      dataAtUs = Math.max(dataAtUs, this.submit(file, block + done, size, atUs));
+    }
+    this.machine.counters.fromDevice += blocks;
+    return dataAtUs;
+  }
+
+  private readBuffered(openFiles: OpenFiles, range: BlockRange, atUs: number): number {
+    const readahead = this.open(openFiles, range);
+    const end = range.block + range.blocks;
+    let dataAtUs = atUs;
+    for (let block = range.block; block < end; block++) {
+      const page = this.cache.find(range.file, block) ?? this.fault(readahead, block, end, dataAtUs);
+      if (page.marked) {
+        page.marked = false;
+        const window = readahead.onMarker(block, end - block);
+        if (window) this.fetchWindow(readahead, window, end, atUs);
+      }
+      dataAtUs = Math.max(dataAtUs, page.readyAtUs);
+      this.countSource(page);
+    }
+    readahead.nextBlock = end;
+    return dataAtUs;
+  }
+
+  private fault(readahead: Readahead, block: number, end: number, atUs: number): Page {
+    this.fetchWindow(readahead, readahead.onMiss(block, end - block), end, atUs);
+    const page = this.cache.find(readahead.file, block);
+    if (!page) throw new Error(`block ${block} is beyond the end of its file`);
+    return page;
+  }
+
+  private fetchWindow({ file, endBlock }: Readahead, window: Window, demandEnd: number, atUs: number): void {
+    const end = Math.min(window.start + window.size, endBlock);
+    const marker = window.start + window.size - window.asyncSize;
+    const marks = marker < end && !this.cache.has(file, marker);
+    this.fetchAbsent(file, window.start, end, demandEnd, atUs);
+    const page = marks && this.cache.find(file, marker);
+    if (page) page.marked = true;
+  }
+
+  /** One request for each run of absent blocks. Those before `demandEnd` are what the caller asked for. */
+  private fetchAbsent(file: RelationFile, start: number, end: number, demandEnd: number, atUs: number): void {
+    for (let block = start; block < end;) {
+      const blocks = this.absentRun(file, block, Math.min(end - block, this.device.maxRequestBlocks));
+      if (blocks === 0) {
+        block++;
+        continue;
+      }
+      const readyAtUs = this.submit(file, block, blocks, atUs);
+      this.callUs += blocks * this.machine.host.allocateBlockUs;
+      for (const runEnd = block + blocks; block < runEnd; block++) {
+        this.cache.insert(file, block, readyAtUs, block < demandEnd ? "demand" : "readAhead");
+      }
+    }
+  }
+
+  private absentRun(file: RelationFile, block: number, most: number): number {
+    let blocks = 0;
+    while (blocks < most && !this.cache.has(file, block + blocks)) blocks++;
+    return blocks;
+  }
+
+  private submit(file: RelationFile, block: number, blocks: number, atUs: number): number {
+    this.callUs += this.profile.submitUs;
+    return this.device.submit(file, block, blocks, atUs);
+  }
+
+  private countSource(page: Page): void {
+    const { counters } = this.machine;
+    if (page.origin === "demand") counters.fromDevice += 1;
+    else if (page.origin === "readAhead") counters.fromReadAhead += 1;
+    else counters.fromPageCache += 1;
+    page.origin = "cache";
+  }
+
+  private open(openFiles: OpenFiles, { file, block }: BlockRange): Readahead {
+    let segments = openFiles.get(file);
+    if (!segments) openFiles.set(file, (segments = []));
+    const segment = segmentOf(block);
+    return (segments[segment] ??= new Readahead(this.cache, this.limits, file, segment));
+  }
+}

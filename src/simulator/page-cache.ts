@@ -1,0 +1,46 @@
+/**
+ * Linux's page cache, in whole 8 kB blocks. A block counts as cached from the moment that its read is submitted.
+ * Omitted: the active and inactive lists (the oldest block goes first), large folios, and other users of memory.
+ */
+import type { RelationFile } from "./relation-file";
+
+/** Why a block is here. Once it has been read, it is simply "cache". */
+export type Origin = "cache" | "readAhead" | "demand";
+
+export interface Page {
+  readyAtUs: number;
+  origin: Origin;
+  /** PG_readahead: reading this block starts the next window. */
+  marked: boolean;
+}
+
+export class PageCache {
+  /** A ring. A file's mapping holds the serial number of a block's insertion, which tells if it has been overwritten. */
+  private readonly pages: Page[] = [];
+  private insertions = 0;
+
+  constructor(readonly capacityBlocks: number) {}
+
+  has(file: RelationFile, block: number): boolean {
+    const serial = file.pageCacheMapping.get(block);
+    return serial === 0 ? file.residency.inPageCache(block) : this.survives(serial);
+  }
+
+  /** A block that was cached from the start takes up room from its first use. */
+  find(file: RelationFile, block: number): Page | undefined {
+    const serial = file.pageCacheMapping.get(block);
+    if (serial === 0) return file.residency.inPageCache(block) ? this.insert(file, block, 0, "cache") : undefined;
+    return this.survives(serial) ? this.pages[(serial - 1) % this.capacityBlocks] : undefined;
+  }
+
+  insert(file: RelationFile, block: number, readyAtUs: number, origin: Origin): Page {
+    const page = { readyAtUs, origin, marked: false };
+    this.pages[this.insertions % this.capacityBlocks] = page;
+    file.pageCacheMapping.set(block, ++this.insertions);
+    return page;
+  }
+
+  private survives(serial: number): boolean {
+    return this.insertions - serial < this.capacityBlocks;
+  }
+}

@@ -1,0 +1,105 @@
+/**
+ * Which blocks the kernel reads ahead, as in Linux 6.18's mm/readahead.c, in 8 kB blocks rather than pages.
+ * Omitted: the alignment of windows to large folios.
+ *
+ * With read_ahead_kb 128, reading a file from its start gives windows of 16, 32, 64, 128, 128, … kB.
+ * Reading it backwards gives none.
+ */
+import type { PageCache } from "./page-cache";
+import { SEGMENT_BLOCKS, type RelationFile } from "./relation-file";
+
+export interface Window {
+  readonly start: number;
+  readonly size: number;
+  /** The marker goes this many blocks before the end. */
+  readonly asyncSize: number;
+}
+
+export interface ReadaheadLimits {
+  readonly readAheadBlocks: number;
+  readonly maxRequestBlocks: number;
+}
+
+/** struct file_ra_state: each process has one for each segment that it has opened. */
+export class Readahead {
+  /** The block after the last one read. */
+  nextBlock = -1;
+  readonly endBlock: number;
+  private readonly firstBlock: number;
+  private window: Window = { start: 0, size: 0, asyncSize: 0 };
+
+  constructor(
+    private readonly cache: PageCache,
+    private readonly limits: ReadaheadLimits,
+    readonly file: RelationFile,
+    segment: number,
+  ) {
+    this.firstBlock = segment * SEGMENT_BLOCKS;
+    this.endBlock = Math.min(file.blocks, this.firstBlock + SEGMENT_BLOCKS);
+  }
+
+  /** page_cache_sync_ra. `wanted` is what is left of the caller's read. */
+  onMiss(block: number, wanted: number): Window {
+    if (this.limits.readAheadBlocks === 0) return { start: block, size: 1, asyncSize: 0 };
+    const max = this.maxWindow(wanted);
+    if (block === this.firstBlock || block === this.nextBlock || wanted > max) {
+      const size = firstSize(wanted, max);
+      return this.moveTo(block, size, size > wanted ? size - wanted : Math.ceil(size / 2));
+    }
+    // A run of cached blocks just before this one is the trace of a sequential reader, whichever process it was.
+    const history = this.cachedBefore(block, max);
+    if (history <= wanted) return { start: block, size: wanted, asyncSize: 0 };
+    const run = block - history === this.firstBlock ? 2 * history : history;
+    return this.moveTo(block, Math.min(run + wanted, max), 1);
+  }
+
+  /** page_cache_async_ra */
+  onMarker(block: number, wanted: number): Window | undefined {
+    const max = this.maxWindow(wanted);
+    const { start, size, asyncSize } = this.window;
+    if (block === start + size - asyncSize) return this.advanceTo(start + size, nextSize(size, max));
+    // Another process left this marker. What is cached beyond it tells how large its window was.
+    const ahead = 1 + this.cachedAfter(block, max);
+    return ahead > max ? undefined : this.advanceTo(block + ahead, nextSize(ahead + wanted, max));
+  }
+
+  private advanceTo(start: number, size: number): Window {
+    return this.moveTo(start, size, size);
+  }
+
+  private moveTo(start: number, size: number, asyncSize: number): Window {
+    this.window = { start, size, asyncSize };
+    return this.window;
+  }
+
+  private maxWindow(wanted: number): number {
+    return Math.max(this.limits.readAheadBlocks, Math.min(wanted, this.limits.maxRequestBlocks));
+  }
+
+  private cachedBefore(block: number, max: number): number {
+    const limit = Math.min(max, block - this.firstBlock);
+    let count = 0;
+    while (count < limit && this.cache.has(this.file, block - count - 1)) count++;
+    return count;
+  }
+
+  private cachedAfter(block: number, max: number): number {
+    const limit = Math.min(max, this.endBlock - block - 1);
+    let count = 0;
+    while (count < limit && this.cache.has(this.file, block + count + 1)) count++;
+    return count;
+  }
+}
+
+/** get_init_ra_size */
+function firstSize(wanted: number, max: number): number {
+  const size = 2 ** Math.ceil(Math.log2(wanted));
+  if (size <= max / 32) return 4 * size;
+  return size <= max / 4 ? 2 * size : max;
+}
+
+/** get_next_ra_size */
+function nextSize(size: number, max: number): number {
+  if (size < max / 16) return 4 * size;
+  return size <= max / 2 ? 2 * size : max;
+}

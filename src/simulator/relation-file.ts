@@ -1,0 +1,28 @@
+/** One fork of a relation, stored in 1 GB segments as PostgreSQL's md.c does. */
+import { BlockMap } from "./block-map";
+
+export type FileKind = "heap" | "index" | "visibilityMap";
+
+/** What is cached at the start. A cache asks only about blocks that it has never held. */
+export interface Residency {
+  inSharedBuffers(block: number): boolean;
+  inPageCache(block: number): boolean;
+}
+
+export const SEGMENT_BLOCKS = 131072;
+
+export class RelationFile {
+  /** Each cache's own index of this file. */
+  readonly bufferMapping = new BlockMap();
+  readonly pageCacheMapping = new BlockMap();
+
+  constructor(
+    readonly kind: FileKind,
+    readonly blocks: number,
+    readonly residency: Residency,
+  ) {}
+}
+
+export function segmentOf(block: number): number {
+  return Math.floor(block / SEGMENT_BLOCKS);
+}
