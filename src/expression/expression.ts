@@ -2,7 +2,7 @@
 
 /**
  * A date is days since 1970; a timestamp, time or interval is microseconds; an enum is its label's index. Text, uuid,
- * json, bytea (as `\x…` hex) and arrays (as their literal) are strings.
+ * json, bytea (as `\x…` hex) and arrays (as their literal) are strings. A char(n) is kept without its padding.
  */
 export type Value = number | string | boolean | null;
 
@@ -21,6 +21,10 @@ export interface Constant {
   kind: "constant";
   type: DataType;
   value: Value;
+  /** How much of an interval was written in months and years, which `value` counts as 30 days each. */
+  months?: number;
+  /** What PostgreSQL holds, where `value` does not tell: 1.50, or a timestamp converted to compare with a date. */
+  written?: { type: DataType; text: string };
 }
 
 export interface ColumnReference {
@@ -36,7 +40,7 @@ export interface Call {
   name: string;
   args: Expression[];
   /** Absent where the arguments do not decide the result (random, generate_series) or it is not computed (md5). */
-  apply?: (...args: Value[]) => Value;
+  apply?: Apply;
 }
 
 export type Expression =
@@ -55,6 +59,8 @@ export type Expression =
   /** Each condition followed by its result, then the ELSE. */
   | { kind: "case"; type: DataType; args: Expression[] }
   | { kind: "aggregate"; type: DataType; name: string; distinct: boolean; args: Expression[]; filter?: Expression };
+
+export type Apply = (...args: Value[]) => Value;
 
 export function operands(expression: Expression): readonly Expression[] {
   return "args" in expression ? expression.args : [];

@@ -1,0 +1,153 @@
+/** From terms to typed expressions: PostgreSQL 18's transformExpr and eval_const_expressions in one pass. */
+import type { Term } from "../sql/syntax";
+import { Unsupported } from "../sql/unsupported";
+import { castTo, isLiteral, literal } from "./cast";
+import { compareRows, isComparator } from "./comparison";
+import { DAY_US, timeOfDayUs } from "./datetime";
+import type { DataType, Expression } from "./expression";
+import { aggregateType } from "./functions/aggregates";
+import { array } from "./functions/containers";
+import { resolveCall } from "./functions/resolve";
+import { asCondition, caseOf, junction } from "./logic";
+import { call, constant, isConstant } from "./nodes";
+import { applyOperator } from "./operators";
+import { BOOL, INT4, INT8, isMoment, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN } from "./types";
+import { readValue } from "./values";
+
+export { castTo } from "./cast";
+export { conjuncts } from "./logic";
+
+export interface Scope {
+  column(relation: string | undefined, name: string): Expression | undefined;
+  /** `name` is "sk" for `:sk`, and "$1" for `$1`. */
+  parameter?(name: string): Term | undefined;
+  enumType(name: string): DataType | undefined;
+  nowUs: number;
+}
+
+type FunctionTerm = Extract<Term, { kind: "function" }>;
+
+const CLOCKS = new Map(
+  Object.entries({
+    now: "timestamptz",
+    current_timestamp: "timestamptz",
+    clock_timestamp: "timestamptz",
+    statement_timestamp: "timestamptz",
+    transaction_timestamp: "timestamptz",
+    localtimestamp: "timestamp",
+    current_date: "date",
+    current_time: "timetz",
+    localtime: "time",
+  }),
+);
+
+const DAYS_FROM_TODAY = new Map(Object.entries({ yesterday: -1, today: 0, tomorrow: 1 }));
+
+/** A quoted string or NULL that meets no other type stays UNKNOWN, for `castTo` to read. */
+export function bind(term: Term, scope: Scope): Expression {
+  switch (term.kind) {
+    case "number":
+      return literal([INT4, INT8].find((type) => readValue(type, term.text) !== undefined) ?? NUMERIC, term.text);
+    case "string":
+      return constant(UNKNOWN, term.text);
+    case "boolean":
+      return constant(BOOL, term.value);
+    case "null":
+      return constant(UNKNOWN, null);
+    case "name":
+      return bindColumn(term.relation, term.name, scope);
+    case "parameter":
+      return bindParameter(term.name, scope);
+    case "cast": {
+      const type = resolveType(term.type, (name) => scope.enumType(name));
+      const operand = bind(term.operand, scope);
+      return castTo(isMoment(type) ? relativeMoment(operand, scope) : operand, type);
+    }
+    case "operator":
+      return bindOperator(term.name, term.args, scope);
+    case "function":
+      return bindFunction(term, scope);
+    case "case":
+      return caseOf(
+        term.branches.map(({ when, then }) => ({ when: bind(when, scope), then: bind(then, scope) })),
+        term.otherwise && bind(term.otherwise, scope),
+      );
+    case "array":
+      return array(bindAll(term.args, scope));
+    case "row":
+      return call("row", UNKNOWN, bindAll(term.args, scope));
+    case "default":
+      throw new Unsupported("DEFAULT is not allowed in this context");
+    case "star":
+      throw new Unsupported("* is not modelled inside an expression");
+    case "subquery":
+      throw new Unsupported("subqueries are not modelled");
+    case "unmodelled":
+      throw new Unsupported(`${term.what} is not modelled`);
+  }
+}
+
+function bindAll(terms: Term[], scope: Scope): Expression[] {
+  return terms.map((term) => bind(term, scope));
+}
+
+function bindColumn(relation: string | undefined, name: string, scope: Scope): Expression {
+  const column = scope.column(relation, name);
+  if (column) return column;
+  throw new Unsupported(`column ${relation === undefined ? `"${name}"` : `${relation}.${name}`} does not exist`);
+}
+
+/** A value is bound without its own name in scope, so that `\set n :n + 1` can't recurse for ever. */
+function bindParameter(name: string, scope: Scope): Expression {
+  const value = scope.parameter?.(name);
+  if (!value) throw new Unsupported(`parameter ${name.startsWith("$") ? name : `:${name}`} has no value`);
+  return bind(value, {
+    column: (relation, column) => scope.column(relation, column),
+    parameter: (other) => (other === name ? undefined : scope.parameter?.(other)),
+    enumType: (type) => scope.enumType(type),
+    nowUs: scope.nowUs,
+  });
+}
+
+/** 'now', 'today' and their like. */
+function relativeMoment(expression: Expression, { nowUs }: Scope): Expression {
+  if (!isLiteral(expression) || !isConstant(expression)) return expression;
+  const word = String(expression.value).toLowerCase();
+  if (word === "now") return constant(TIMESTAMPTZ, nowUs);
+  const days = DAYS_FROM_TODAY.get(word);
+  return days === undefined ? expression : constant(TIMESTAMPTZ, nowUs - timeOfDayUs(nowUs) + days * DAY_US);
+}
+
+function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
+  const rows = terms.flatMap((term) => (term.kind === "row" ? [term.args] : []));
+  if (rows.length === terms.length && (name === "IN" || isComparator(name))) {
+    const [left = [], ...others] = rows.map((fields) => bindAll(fields, scope));
+    return junction(
+      "or",
+      others.map((right) => compareRows(name === "IN" ? "=" : name, left, right)),
+    );
+  }
+  const args = bindAll(terms, scope);
+  const nearMoment = args.some(({ type }) => isMoment(type));
+  return applyOperator(name, nearMoment ? args.map((arg) => relativeMoment(arg, scope)) : args);
+}
+
+function bindFunction(term: FunctionTerm, scope: Scope): Expression {
+  const { name, window } = term;
+  if (window) {
+    if (name !== "row_number" || window.partitionBy.length + window.orderBy.length > 0) {
+      throw new Unsupported("window functions other than row_number() OVER () are not modelled");
+    }
+    return call(name, INT8, []);
+  }
+  const clock = CLOCKS.get(name);
+  if (clock !== undefined) return castTo(constant(TIMESTAMPTZ, scope.nowUs), { name: clock });
+  const args = bindAll(
+    term.args.filter((arg) => name !== "count" || arg.kind !== "star"),
+    scope,
+  );
+  const type = aggregateType(name, args[0]?.type ?? UNKNOWN);
+  if (!type) return resolveCall(name, args);
+  const filter = term.filter && asCondition("FILTER", bind(term.filter, scope));
+  return { kind: "aggregate", type, name, distinct: term.distinct ?? false, args, ...(filter && { filter }) };
+}

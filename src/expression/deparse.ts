@@ -1,0 +1,112 @@
+/** Expressions as PostgreSQL 18's EXPLAIN spells them (ruleutils.c). now() and its like appear as their values. */
+import type { Call, Constant, DataType, Expression, Value } from "./expression";
+import { quoteIdentifier } from "./identifier";
+import { formatInterval } from "./interval";
+import { arrayOf, INT4, isUnknown, TEXT, typeLabel, withoutModifiers } from "./types";
+import { formatArray, formatValue } from "./values";
+
+export { quoteIdentifier };
+
+/** Grammar, not functions, so they are never quoted. */
+const CONSTRUCTS = new Set(["coalesce", "greatest", "least", "nullif", "row"]);
+
+export function deparseConjuncts(conditions: readonly Expression[]): string {
+  const joined = conditions.map(deparse).join(" AND ");
+  return conditions.length > 1 ? `(${joined})` : joined;
+}
+
+export function deparse(node: Expression): string {
+  switch (node.kind) {
+    case "constant":
+      return deparseConstant(node);
+    case "column":
+      return quoteIdentifier(node.name);
+    case "call":
+      return deparseCall(node);
+    case "comparison":
+      return `(${asText(node.args[0])} ${node.operator} ${asText(node.args[1])})`;
+    case "rowComparison": {
+      const fields = node.args.map(asText);
+      const left = fields.splice(0, fields.length / 2);
+      return `(ROW(${left.join(", ")}) ${node.operator} ROW(${fields.join(", ")}))`;
+    }
+    case "in":
+      return `(${asText(node.args[0])} ${node.negated ? "<> ALL" : "= ANY"} (${deparseList(node.args[0].type, node.values)}))`;
+    case "nullTest":
+      return `(${deparse(node.args[0])} IS ${node.negated ? "NOT " : ""}NULL)`;
+    case "not":
+      return `(NOT ${list(node.args)})`;
+    case "and":
+    case "or":
+      return `(${node.args.map(deparse).join(` ${node.kind.toUpperCase()} `)})`;
+    case "case": {
+      const last = node.args.length - 1;
+      const parts = node.args.map((arg, i) => `${i === last ? "ELSE" : i % 2 ? "THEN" : "WHEN"} ${deparse(arg)}`);
+      return `CASE ${parts.join(" ")} END`;
+    }
+    case "aggregate": {
+      const filter = node.filter ? ` FILTER (WHERE ${deparse(node.filter)})` : "";
+      return `${node.name}(${node.distinct ? "DISTINCT " : ""}${node.args.map(asText).join(", ") || "*"})${filter}`;
+    }
+  }
+}
+
+function list(args: readonly Expression[]): string {
+  return args.map(deparse).join(", ");
+}
+
+/** varchar has no operators of its own, and EXPLAIN shows it relabelled. */
+function asText(operand: Expression): string {
+  if (operand.type.name !== "varchar") return deparse(operand);
+  return operand.kind === "constant" ? deparse({ ...operand, type: TEXT }) : `(${deparse(operand)})::text`;
+}
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** A constant goes bare only if it would be read back as the same type. */
+function deparseConstant(node: Constant): string {
+  const { value, months } = node;
+  if (value === null) return isUnknown(node.type) ? "NULL" : `NULL::${typeLabel(node.type)}`;
+  if (typeof value === "boolean") return String(value);
+  const { type, text } = node.written ?? {
+    type: node.type,
+    text: months ? formatInterval({ us: Number(value), months }) : formatValue(node.type, value),
+  };
+  if (type.name === "int4" && !text.startsWith("-")) return text;
+  if (type.name === "numeric" && /^\d+\./.test(text)) return type.modifiers ? `${text}::${typeLabel(type)}` : text;
+  return isUnknown(type) ? quote(text) : `${quote(text)}::${typeLabel(type)}`;
+}
+
+function deparseList(operand: DataType, values: readonly Value[]): string {
+  const element = operand.name === "int2" ? INT4 : operand.name === "varchar" ? TEXT : withoutModifiers(operand);
+  const text = quote(formatArray(element, values));
+  return isUnknown(element) ? text : `${text}::${typeLabel(arrayOf(element))}`;
+}
+
+function deparseCall({ name, type, args }: Call): string {
+  const [first, second] = args;
+  if (name === "array") return `ARRAY[${list(args)}]`;
+  if (name === "row_number") return "row_number() OVER ()";
+  if (CONSTRUCTS.has(name)) return `${name.toUpperCase()}(${list(args)})`;
+  if (!first) return `${quoteIdentifier(name)}()`;
+  if (name === "cast") return `(${deparse(first)})::${typeLabel(type)}`;
+  const isOperator = /^(IS |[-+*/<>=~!@#%^&|`?])/.test(name);
+  if (isOperator && !second)
+    return name.startsWith("IS ") ? `(${deparse(first)} ${name})` : `(${name} ${deparse(first)})`;
+  return (
+    (second && deparseBinary(name, isOperator, first, second)) ??
+    `${quoteIdentifier(name)}(${args.map(asText).join(", ")})`
+  );
+}
+
+function deparseBinary(name: string, isOperator: boolean, left: Expression, right: Expression): string | undefined {
+  if (/ (ANY|ALL)$/.test(name)) return `(${asText(left)} ${name} (${deparse(right)}))`;
+  if (isOperator) return `(${asText(left)} ${name} ${asText(right)})`;
+  if (name === "subscript")
+    return `${left.kind === "column" ? deparse(left) : `(${deparse(left)})`}[${deparse(right)}]`;
+  if (name === "timezone") return `(${deparse(right)} AT TIME ZONE ${deparse(left)})`;
+  if (name === "extract" && left.kind === "constant") return `EXTRACT(${String(left.value)} FROM ${deparse(right)})`;
+  return undefined;
+}

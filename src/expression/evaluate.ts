@@ -1,0 +1,117 @@
+/** Turns an expression into a function of the row's number, with SQL's three-valued logic. */
+import { type Apply, type Comparator, type Expression, operands, type Value } from "./expression";
+import { compareValues, SATISFIES } from "./values";
+
+export type RowFunction = (row: number) => Value;
+
+/** `known` is asked first at every node, and is the only source of columns. Undefined if a part can't be computed. */
+export function compile(
+  expression: Expression,
+  known: (node: Expression) => RowFunction | undefined,
+): RowFunction | undefined {
+  const given = known(expression);
+  if (given) return given;
+  const args: RowFunction[] = [];
+  for (const operand of operands(expression)) {
+    const arg = compile(operand, known);
+    if (!arg) return undefined;
+    args.push(arg);
+  }
+  return combine(expression, args);
+}
+
+function combine(node: Expression, args: RowFunction[]): RowFunction | undefined {
+  switch (node.kind) {
+    case "constant": {
+      const { value } = node;
+      return () => value;
+    }
+    case "column":
+    case "aggregate":
+      return undefined;
+    case "call":
+      return node.apply && applied(node.apply, args);
+    case "comparison":
+      return comparison(node.operator, args[0]!, args[1]!);
+    case "rowComparison":
+      return rowComparison(node.operator, args);
+    case "in":
+      return membership(args[0]!, new Set(node.values), node.negated);
+    case "nullTest":
+      return applied((value) => (value === null) !== node.negated, args);
+    case "not":
+      return applied((value) => (value === null ? null : !value), args);
+    case "and":
+    case "or":
+      return junction(node.kind === "or", args);
+    case "case":
+      return choice(args);
+  }
+}
+
+function applied(apply: Apply, args: RowFunction[]): RowFunction {
+  const [a, b, c, more] = args;
+  if (!a) return () => apply();
+  if (!b) return (row) => apply(a(row));
+  if (!c) return (row) => apply(a(row), b(row));
+  if (!more) return (row) => apply(a(row), b(row), c(row));
+  const values = args.map((): Value => null);
+  return (row) => {
+    for (let i = 0; i < args.length; i++) values[i] = args[i]!(row);
+    return apply(...values);
+  };
+}
+
+function comparison(operator: Comparator, left: RowFunction, right: RowFunction): RowFunction {
+  const satisfies = SATISFIES[operator];
+  return (row) => {
+    const a = left(row);
+    const b = right(row);
+    return a === null || b === null ? null : satisfies(compareValues(a, b));
+  };
+}
+
+function rowComparison(operator: Comparator, fields: RowFunction[]): RowFunction {
+  const satisfies = SATISFIES[operator];
+  const width = fields.length / 2;
+  return (row) => {
+    let order = 0;
+    for (let i = 0; i < width && order === 0; i++) {
+      const a = fields[i]!(row);
+      const b = fields[width + i]!(row);
+      if (a === null || b === null) return null;
+      order = compareValues(a, b);
+    }
+    return satisfies(order);
+  };
+}
+
+function membership(operand: RowFunction, values: Set<Value>, negated: boolean): RowFunction {
+  const whenAbsent = values.has(null) ? null : negated;
+  return (row) => {
+    const value = operand(row);
+    if (value === null) return null;
+    return values.has(value) ? !negated : whenAbsent;
+  };
+}
+
+/** True decides an OR, and false an AND. */
+function junction(decisive: boolean, args: RowFunction[]): RowFunction {
+  return (row) => {
+    let result: Value = !decisive;
+    for (const arg of args) {
+      const value = arg(row);
+      if (value === decisive) return decisive;
+      if (value === null) result = null;
+    }
+    return result;
+  };
+}
+
+function choice(args: RowFunction[]): RowFunction {
+  const last = args.length - 1;
+  return (row) => {
+    for (let i = 0; i < last; i += 2) if (args[i]!(row) === true) return args[i + 1]!(row);
+    return args[last]!(row);
+  };
+}

@@ -1,0 +1,36 @@
+/** The built-in aggregates and their result types. */
+import type { DataType } from "../expression";
+import { arrayOf, BOOL, FLOAT8, INT8, NUMERIC, TEXT, typeCategory, withoutModifiers } from "../types";
+
+function sumType(input: DataType): DataType {
+  if (typeCategory(input) !== "integer") return input;
+  return input.name === "int8" ? NUMERIC : INT8;
+}
+
+function meanType(input: DataType): DataType {
+  if (typeCategory(input) === "integer") return NUMERIC;
+  return input.name === "float4" ? FLOAT8 : input;
+}
+
+const RESULTS: [names: string, result: (input: DataType) => DataType][] = [
+  ["count regr_count", () => INT8],
+  ["sum", sumType],
+  ["avg stddev stddev_pop stddev_samp variance var_pop var_samp", meanType],
+  ["min max", (input) => (input.name === "varchar" ? TEXT : input)],
+  ["any_value bit_and bit_or bit_xor mode percentile_disc range_agg", (input) => input],
+  ["bool_and bool_or every", () => BOOL],
+  ["corr covar_pop covar_samp regr_slope regr_intercept regr_r2 percentile_cont", () => FLOAT8],
+  ["array_agg", arrayOf],
+  ["string_agg", () => TEXT],
+  ["json_agg json_object_agg", () => ({ name: "json" })],
+  ["jsonb_agg jsonb_object_agg", () => ({ name: "jsonb" })],
+];
+
+const AGGREGATES = new Map(
+  RESULTS.flatMap(([names, result]) => names.split(" ").map((name) => [name, result] as const)),
+);
+
+/** Undefined if the function is not an aggregate. */
+export function aggregateType(name: string, input: DataType): DataType | undefined {
+  return AGGREGATES.get(name)?.(withoutModifiers(input));
+}

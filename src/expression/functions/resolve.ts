@@ -1,0 +1,126 @@
+/** Finds the function or operator that a name and its arguments mean. */
+import { Unsupported } from "../../sql/unsupported";
+import { castTo, commonType, isLiteral } from "../cast";
+import { nullIf } from "../comparison";
+import type { Expression, Value } from "../expression";
+import { call, constant, isConstant, isNull, strictCall } from "../nodes";
+import { BOOL, INT4, INT8, INTERVAL, isMoment, NUMERIC, TEXT, TIMESTAMPTZ, UNKNOWN } from "../types";
+import { compareValues } from "../values";
+import { CONTAINER_BUILDERS, JSON_FUNCTIONS } from "./containers";
+import { MATH } from "./math";
+import { bestSignature, type Builder, define, type Signature } from "./signature";
+import { TEXT_BUILDERS, TEXT_FUNCTIONS } from "./text";
+import { atTimeZone, followCalendar, TIME_FUNCTIONS } from "./time";
+import { TO_CHAR } from "./to-char";
+
+/** Typed here, but given their values by whoever knows the row and the seed. */
+const UNCOMPUTED = [
+  define("random", "-> float8 | int4 int4 -> int4 | int8 int8 -> int8 | numeric numeric -> numeric"),
+  define("random_normal", "float8? float8? -> float8"),
+  define("gen_random_uuid uuidv4 uuid_generate_v4", "-> uuid"),
+  define("uuidv7", "interval? -> uuid"),
+  define("gen_random_bytes", "int4 -> bytea"),
+  define("md5", "text -> text | bytea -> text"),
+  define("sha224 sha256 sha384 sha512", "bytea -> bytea"),
+  define("hashint4", "int4 -> int4"),
+  define("hashint8", "int8 -> int4"),
+  define("hashtext", "text -> int4"),
+  define("nextval", "regclass -> int8 | text -> int8"),
+].flat();
+
+const SIGNATURES = new Map<string, Signature[]>();
+for (const signature of [...MATH, ...TEXT_FUNCTIONS, ...TIME_FUNCTIONS, ...TO_CHAR, ...JSON_FUNCTIONS, ...UNCOMPUTED]) {
+  SIGNATURES.set(signature.name, [...(SIGNATURES.get(signature.name) ?? []), signature]);
+}
+
+/** Operators that are conditions, whatever they are applied to. */
+const PREDICATES = new Set(["@>", "<@", "&&", "?", "?|", "?&", "@@", "@?", "<<=", ">>=", "-|-", "overlaps"]);
+
+/** `date(created_at)` and the like are casts. */
+const CAST_FUNCTIONS = new Set(["date", "text", "int2", "int4", "int8", "float4", "float8", "timestamptz"]);
+
+function unified(name: string, args: Expression[]): Expression[] {
+  const type = commonType(name.toUpperCase(), args);
+  return args.map((arg) => castTo(arg, type));
+}
+
+const coalesce: Builder = (given) => {
+  const all = unified("coalesce", given);
+  const present = all.filter((arg) => !isNull(arg));
+  const args = present.slice(0, present.findIndex(isConstant) + 1 || present.length);
+  if (args.length < 2) return args[0] ?? all[0];
+  return call(
+    "coalesce",
+    commonType("COALESCE", all),
+    args,
+    (...values) => values.find((value) => value !== null) ?? null,
+  );
+};
+
+function extreme(name: string, sign: number): Builder {
+  const better = (a: Value, b: Value): Value => (a === null || (b !== null && sign * compareValues(b, a) > 0) ? b : a);
+  return (args) =>
+    call(
+      name,
+      commonType(name.toUpperCase(), args),
+      unified(name, args),
+      args.length === 2 ? better : (...values) => values.reduce(better, null),
+    );
+}
+
+const generateSeries: Builder = (args) => {
+  const [start, stop, step] = args;
+  if (!start || !stop || args.length > 3) throw new Unsupported("generate_series takes a start, a stop and a step");
+  if (step?.type.name === INTERVAL.name || isMoment(start.type) || isMoment(stop.type)) {
+    if (!step) throw new Unsupported("generate_series over dates or timestamps needs an interval as its step");
+    const bounds = commonType("generate_series", [start, stop]);
+    const type = bounds.name === "timestamp" ? bounds : TIMESTAMPTZ;
+    return call("generate_series", type, [castTo(start, type), castTo(stop, type), castTo(step, INTERVAL)]);
+  }
+  const all = [start, stop, step ?? constant(INT4, 1)];
+  const common = commonType("generate_series", [...all, constant(INT4, 1)]);
+  const type = [INT4, INT8].find(({ name }) => name === common.name) ?? NUMERIC;
+  return call(
+    "generate_series",
+    type,
+    all.map((arg) => castTo(arg, type)),
+  );
+};
+
+const BUILDERS = new Map<string, Builder>(
+  Object.entries({
+    ...TEXT_BUILDERS,
+    ...CONTAINER_BUILDERS,
+    coalesce,
+    greatest: extreme("greatest", 1),
+    least: extreme("least", -1),
+    nullif: ([a, b]) => a && b && nullIf(a, b),
+    mod: (args) => resolveCall("%", args),
+    timezone: atTimeZone,
+    generate_series: generateSeries,
+  } satisfies Record<string, Builder>),
+);
+
+/** What is not known may come from an extension or the user, so it is a call that can't be computed, not an error. */
+export function resolveCall(name: string, args: Expression[]): Expression {
+  if (CAST_FUNCTIONS.has(name) && args.length === 1) return castTo(args[0]!, { name });
+  return BUILDERS.get(name)?.(args) ?? overloaded(name, args) ?? opaque(name, args);
+}
+
+function overloaded(name: string, given: Expression[]): Expression | undefined {
+  const signature = bestSignature(SIGNATURES.get(name) ?? [], given);
+  if (!signature) return undefined;
+  const args = signature.parameters.map((parameter, i) => castTo(given[i]!, parameter));
+  return followCalendar(name, args, strictCall(name, signature.returns, args, signature.implementation));
+}
+
+function opaque(name: string, args: Expression[]): Expression {
+  if (!PREDICATES.has(name)) return call(name, UNKNOWN, args);
+  const container = args.find(({ type }) => type.element !== undefined || type.name === "jsonb")?.type;
+  const literalType = name === "?" ? TEXT : ["@>", "<@", "&&"].includes(name) ? container : undefined;
+  return call(
+    name,
+    BOOL,
+    args.map((arg) => (literalType && isLiteral(arg) ? castTo(arg, literalType) : arg)),
+  );
+}

@@ -1,0 +1,74 @@
+/** to_char with its common patterns. Any other pattern is copied as it stands, which keeps the width about right. */
+import { MONTH_NAMES, zeroPad } from "../datetime";
+import { roundHalfAway } from "../numbers";
+import { define, type Signature } from "./signature";
+import { FIELDS } from "./time";
+
+const DAY_NAMES = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+const LONGEST_NAME = 9;
+
+const hour12 = (us: number): number => FIELDS.hour(us) % 12 || 12;
+
+/** Longer patterns come before their prefixes. */
+const NUMBERS = new Map<string, [digits: number, field: (us: number) => number]>([
+  ["YYYY", [4, FIELDS.year]],
+  ["IYYY", [4, FIELDS.isoyear]],
+  ["YY", [2, (us) => FIELDS.year(us) % 100]],
+  ["MM", [2, FIELDS.month]],
+  ["DDD", [3, FIELDS.doy]],
+  ["DD", [2, FIELDS.day]],
+  ["HH24", [2, FIELDS.hour]],
+  ["HH12", [2, hour12]],
+  ["HH", [2, hour12]],
+  ["MI", [2, FIELDS.minute]],
+  ["SS", [2, (us) => Math.floor(FIELDS.second(us))]],
+  ["MS", [3, (us) => Math.floor(FIELDS.millisecond(us)) % 1000]],
+  ["US", [6, (us) => FIELDS.microsecond(us) % 1e6]],
+  ["IW", [2, FIELDS.week]],
+  ["Q", [1, FIELDS.quarter]],
+]);
+
+const PATTERN = new RegExp(`"([^"]*)"|(FM)?(MONTH|MON|DAY|DY|AM|PM|${[...NUMBERS.keys()].join("|")})`, "gi");
+
+function formatMoment(us: number, template: string): string {
+  return template.replace(PATTERN, (_all, quoted: string | undefined, fill: string | undefined, pattern: string) => {
+    if (quoted !== undefined) return quoted;
+    const number = NUMBERS.get(pattern.toUpperCase());
+    return number ? zeroPad(number[1](us), fill ? 0 : number[0]) : formatName(us, pattern, !fill);
+  });
+}
+
+/** The name takes the pattern's case. */
+function formatName(us: number, pattern: string, padded: boolean): string {
+  const upper = pattern.toUpperCase();
+  const full = (upper.startsWith("MON") ? MONTH_NAMES[FIELDS.month(us) - 1] : DAY_NAMES[FIELDS.dow(us)]) ?? "";
+  let name = upper === "MON" || upper === "DY" ? full.slice(0, 3) : full.padEnd(padded ? LONGEST_NAME : 0);
+  if (upper === "AM" || upper === "PM") name = FIELDS.hour(us) < 12 ? "AM" : "PM";
+  return pattern === upper ? name.toUpperCase() : pattern === pattern.toLowerCase() ? name.toLowerCase() : name;
+}
+
+function formatNumber(value: number, template: string): string {
+  const fill = /fm/i.test(template);
+  return template
+    .replace(/fm/i, "")
+    .replace(/([09][09,]*)(?:[.D]([09]{1,100}))?/, (_all, whole: string, fraction?: string) => {
+      const places = fraction?.length ?? 0;
+      const [digits = "", decimals = ""] = Math.abs(roundHalfAway(value, places)).toFixed(places).split(".");
+      const slots = whole.replaceAll(",", "");
+      if (digits.length > slots.length) return (fill ? "" : " ") + _all.replace(/[09]/g, "#");
+      const zeros = slots.includes("0") ? slots.length - slots.indexOf("0") : 0;
+      const padded = (digits === "0" && fraction ? "" : digits).padStart(zeros, "0");
+      const signed = (value < 0 ? "-" : "") + (whole.includes(",") ? padded.replace(/\B(?=(\d{3})+$)/g, ",") : padded);
+      const kept = fill ? decimals.replace(/0+$/, "").padEnd((fraction?.lastIndexOf("0") ?? 0) + 1, "0") : decimals;
+      return (fill ? signed : signed.padStart(whole.length + 1)) + (fraction ? `.${kept}` : "");
+    });
+}
+
+export const TO_CHAR: Signature[] = [
+  ...define("to_char", "timestamptz text -> text | timestamp text -> text", formatMoment),
+  ...define(
+    "to_char",
+    "int4 text -> text | int8 text -> text | numeric text -> text | float8 text -> text",
+    formatNumber,
+  ),
+];
