@@ -1,0 +1,94 @@
+/** The statistics that ANALYZE would gather, as in analyze.c: the expectation of its random sample, not one draw. */
+import type { Value } from "../expression/expression";
+import type { ColumnStatistics } from "./catalog";
+import { groupAround, nonNullRows, probeGroups, type Column } from "./layout/column";
+import { ordinals, spread, startsOf } from "./layout/permutation";
+import { keyOn, sortRows } from "./layout/sort";
+import { heapTuple } from "./tuple";
+
+const STATISTICS_TARGET = 100;
+const SAMPLE_ROWS = 300 * STATISTICS_TARGET;
+/** Enough to tell the correlation to about 0.02, and far closer near 1, where the planner cares. */
+const CORRELATION_ROWS = 2000;
+const WIDTH_ROWS = 200;
+
+interface Group {
+  from: number;
+  size: number;
+}
+
+export function analyze(column: Column): ColumnStatistics {
+  const values = nonNullRows(column);
+  const nullFraction = 1 - values / column.rows;
+  if (values === 0)
+    return { nullFraction, averageWidthBytes: 0, distinct: 0, mostCommon: [], histogram: [], correlation: 0 };
+  const probes = probeGroups(column);
+  const distinct = sampledDistinct(probes, values, Math.min(1, SAMPLE_ROWS / column.rows));
+  const common = commonGroups(column, probes, values, distinct);
+  return {
+    nullFraction,
+    averageWidthBytes: averageWidthBytes(column, values),
+    distinct: distinct > 0.1 * column.rows ? -distinct / column.rows : distinct,
+    mostCommon: common.map(({ from, size }) => ({ value: column.quantile(from), frequency: size / column.rows })),
+    histogram: histogram(column, common, values),
+    correlation: correlation(column, values),
+  };
+}
+
+/** Haas and Stokes' estimator, given how many values a sample of this share would meet, and meet only once. */
+function sampledDistinct(probes: readonly { size: number; rows: number }[], values: number, share: number): number {
+  let met = 0;
+  let once = 0;
+  for (const { size, rows } of probes) {
+    met += (rows / size) * (1 - (1 - share) ** size);
+    once += rows * share * (1 - share) ** (size - 1);
+  }
+  const sampled = values * share;
+  return Math.max(1, Math.round(Math.min(values, (sampled * met) / (sampled - once + once * share))));
+}
+
+/** All values if they are few; otherwise those that the sample would show to be above the rest. */
+function commonGroups(column: Column, probes: readonly Group[], values: number, distinct: number): Group[] {
+  // A query's constant would not match a stand-in, and the planner would take it for a rare value.
+  if (column.fidelity !== "derived" && typeof column.quantile(0) !== "boolean") return [];
+  const share = Math.min(1, SAMPLE_ROWS / column.rows);
+  const found = distinct <= STATISTICS_TARGET ? allGroups(column, values) : probes;
+  const groups = [...new Map(found.map((group) => [group.from, group])).values()].sort((a, b) => b.size - a.size);
+  const standsOut = ({ size }: Group): boolean =>
+    distinct <= STATISTICS_TARGET || (size - values / distinct) * share > 2 * Math.sqrt(size * share * (1 - share)) + 0.5;
+  return groups.filter((group) => group.size * share >= 2 && standsOut(group)).slice(0, STATISTICS_TARGET);
+}
+
+function allGroups(column: Column, values: number): Group[] {
+  const groups: Group[] = [];
+  for (let from = 0; from < values && groups.length < SAMPLE_ROWS; from += groups.at(-1)!.size)
+    groups.push({ from, size: groupAround(column, from).to - from });
+  return groups;
+}
+
+function histogram(column: Column, common: readonly Group[], values: number): Value[] {
+  const skipped = common.toSorted((a, b) => a.from - b.from);
+  const rest = values - startsOf(skipped.map(({ size }) => size)).at(-1)!;
+  const bounds = Math.min(STATISTICS_TARGET + 1, rest);
+  if (bounds < 2) return [];
+  return ordinals(bounds).map((bound) => {
+    const place = Math.round((bound * (rest - 1)) / (bounds - 1));
+    return column.quantile(skipped.reduce((rank, { from, size }) => (rank >= from ? rank + size : rank), place));
+  });
+}
+
+/** Between the order of the values and that of the heap, in which equal values count as sorted. */
+function correlation(column: Column, values: number): number {
+  const sample = spread(values, CORRELATION_ROWS).map((rank) => column.order.rowAt(rank));
+  const count = sample.length;
+  if (count < 2) return 1;
+  const places = new Map(sample.toSorted((a, b) => a - b).map((row, place) => [row, place]));
+  const sorted = sortRows(sample, [keyOn(column, { descending: false, nullsFirst: false })]);
+  const squares = sorted.reduce((sum, row, place) => sum + (places.get(row)! - place) ** 2, 0);
+  return 1 - (6 * squares) / (count * (count * count - 1));
+}
+
+function averageWidthBytes({ type, quantile }: Column, values: number): number {
+  const widths = spread(values, WIDTH_ROWS).map((rank) => heapTuple([{ type, value: quantile(rank) }]).fieldBytes[0]!);
+  return Math.floor(startsOf(widths).at(-1)! / widths.length);
+}

@@ -1,0 +1,130 @@
+/** A B-tree's pages: which leaf holds an entry, and which blocks lead to it. Omitted: deleted and half-dead pages. */
+import type { Value } from "../../expression/expression";
+import { shuffle, startsOf } from "../layout/permutation";
+import type { Key } from "../layout/sort";
+import { Paging } from "../paging";
+import { indexTupleBytes } from "../tuple";
+import { entriesOf, type Entries } from "./entries";
+import { growthOf, type Growth } from "./growth";
+import { LINE_POINTER_BYTES, maxPostingTids, packLeaves, type LeafContents } from "./leaves";
+
+export interface BtreeOptions {
+  fillfactor: number;
+  deduplicate: boolean;
+  /** Grown by inserts, not built by CREATE INDEX. */
+  grown: boolean;
+}
+
+const BUILT_POSTING_LIST_BYTES = 808;
+const GROWN_POSTING_LIST_BYTES = 1352;
+/** What an internal page has for its items after the first, at their fixed fillfactor of 70. */
+const INTERNAL_ROOM_BYTES = 5675;
+
+export class Btree {
+  readonly keys: readonly Key[];
+  readonly size: number;
+  readonly blocks: number;
+  /** Pages on each level, leaves first. */
+  readonly levelPages: readonly number[];
+  private readonly paging: Paging;
+  private readonly fanout: number;
+  private readonly postingListBytes: number;
+  private readonly blockOrder: Growth["blockOrder"];
+  private lazyEntries?: Entries;
+
+  constructor(
+    private readonly contents: LeafContents,
+    { fillfactor, deduplicate, grown }: BtreeOptions,
+  ) {
+    this.keys = contents.keys;
+    const growth: Growth = grown ? growthOf(this.keys, fillfactor) : { fillfactor, blockOrder: "ascending" };
+    this.blockOrder = growth.blockOrder;
+    this.postingListBytes = !deduplicate ? 0 : grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
+    const { pieces, separatorBytes } = packLeaves(contents, { ...growth, postingListBytes: this.postingListBytes });
+    this.paging = new Paging(pieces);
+    this.size = this.paging.items;
+    this.fanout = Math.max(2, Math.floor(INTERNAL_ROOM_BYTES / (separatorBytes + LINE_POINTER_BYTES)) + 1);
+    const levelPages = this.size === 0 ? [] : [this.paging.pages];
+    // The last page of a level keeps the item that would have moved to its right sibling.
+    while (levelPages.at(-1)! > 1) levelPages.push(Math.ceil((levelPages.at(-1)! - 1) / this.fanout));
+    this.levelPages = levelPages;
+    this.blocks = 1 + startsOf(levelPages).at(-1)!;
+  }
+
+  get leaves(): number {
+    return this.paging.pages;
+  }
+
+  locate(prefix: readonly Value[], after: boolean): number {
+    return this.size === 0 ? 0 : this.entries.locate(prefix, after);
+  }
+
+  /** The heap rows of the entries in [from, to). */
+  rowsBetween(from: number, to: number): number[] {
+    const rows: number[] = [];
+    if (from < to) this.entries.collect(from, to, rows);
+    return rows;
+  }
+
+  leafAt(position: number): number {
+    return this.paging.pageOf(Math.max(0, Math.min(this.size - 1, Math.floor(position))));
+  }
+
+  leafStart(leaf: number): number {
+    return this.paging.firstItemOf(leaf);
+  }
+
+  /** Splits consecutive entries into the posting lists that hold them. */
+  postingLists(rows: readonly number[]): number[][] {
+    const lists: number[][] = [];
+    let key: Value[] = [];
+    let room = 0;
+    for (const row of rows) {
+      if (room > 0 && this.keys.every(({ valueAt }, at) => valueAt(row) === key[at])) {
+        lists.at(-1)!.push(row);
+      } else {
+        key = this.keys.map(({ valueAt }) => valueAt(row));
+        const keyBytes = indexTupleBytes(key.map((value, at) => ({ type: this.keys[at]!.column.type, value })));
+        room = maxPostingTids(keyBytes, this.postingListBytes);
+        lists.push([row]);
+      }
+      room--;
+    }
+    return lists;
+  }
+
+  /** The blocks from the root down to a leaf. */
+  pathTo(leaf: number): number[] {
+    const onLevel = (pages: number, level: number): number =>
+      this.blockOf(level, Math.min(pages - 1, Math.floor(leaf / this.fanout ** level)));
+    return this.levelPages.map(onLevel).reverse();
+  }
+
+  blockOf(level: number, page: number): number {
+    const opened = this.openedBefore(level, page);
+    if (this.blockOrder === "ascending") return 1 + opened;
+    return this.blockOrder === "descending" ? this.blocks - 1 - opened : 1 + shuffle(6, this.blocks - 1, opened, 1);
+  }
+
+  /**
+   * A page takes the next block when it is opened. A level's first page opens with the second page below it, and each
+   * later one when its left sibling overflows. So leaves are blocks 1, 2, 4, 5, …, and block 3 is their parent.
+   */
+  private openedBefore(level: number, page: number): number {
+    let leaf = page;
+    for (let above = level; above > 0; above--) leaf = leaf === 0 ? 1 : leaf * this.fanout + 2;
+    const openedWith = (leaves: number): number[] => {
+      let below = Math.min(leaves, this.leaves);
+      return this.levelPages.map((pages, at) => {
+        if (at > 0) below = below === this.levelPages[at - 1] ? pages : below < 2 ? 0 : Math.max(1, Math.ceil((below - 2) / this.fanout));
+        return below;
+      });
+    };
+    const [before, after] = [openedWith(Math.min(leaf, this.leaves - 1)), openedWith(leaf + 1)];
+    return this.levelPages.reduce((sum, _, at) => sum + (at < level ? after[at]! : at === level ? page : before[at]!), 0);
+  }
+
+  private get entries(): Entries {
+    return (this.lazyEntries ??= entriesOf(this.contents.members, this.keys, 0, this.size));
+  }
+}

@@ -1,0 +1,144 @@
+/**
+ * An index's entries in key order, then heap order, produced lazily. Each entry has a position, from which page
+ * arithmetic gives its leaf.
+ *
+ * The first key's order gives groups of equal values. A small group is sorted by the remaining keys. A large one is
+ * found by walking the next key's order and keeping its members; their positions are then spread by a sample, so
+ * they are fractional, and a leaf holds the right number of entries on average.
+ */
+import type { Value } from "../../expression/expression";
+import { groupAround, type RankRange } from "../layout/column";
+import type { Occupancy } from "../layout/occupancy";
+import { IDENTITY } from "../layout/permutation";
+import { RowSet } from "../layout/row-set";
+import { firstNear, firstWhere } from "../layout/search";
+import { sortRows, type Key } from "../layout/sort";
+
+export interface Entries {
+  /** The position just before, or just after, the entries that begin with these values. */
+  locate(prefix: readonly Value[], after: boolean): number;
+  /** Appends the rows of the entries in [from, to). */
+  collect(from: number, to: number, rows: number[]): void;
+}
+
+/** The entries of `members`, at positions from `start` to `end`. */
+export function entriesOf(members: RowSet, keys: readonly Key[], start: number, end: number): Entries {
+  // A walk tests table rows / members for each entry. Sorting pays until that is a few entries' worth of the set.
+  const sortable = members.candidates ** 2 <= 200 * members.tableRows;
+  return sortable ? new SortedEntries(members.list(), keys, start, end) : new WalkedEntries(members, keys, start, end);
+}
+
+class SortedEntries implements Entries {
+  private readonly rows: number[];
+  private readonly spacing: number;
+
+  constructor(
+    rows: number[],
+    private readonly keys: readonly Key[],
+    private readonly start: number,
+    end: number,
+  ) {
+    this.rows = sortRows(rows, keys);
+    this.spacing = (end - start) / Math.max(1, rows.length);
+  }
+
+  locate(prefix: readonly Value[], after: boolean): number {
+    const isPast = (at: number): boolean => {
+      const signs = prefix.map((value, key) => this.keys[key]!.compare(this.keys[key]!.valueAt(this.rows[at]!), value));
+      return (signs.find((sign) => sign !== 0) ?? (after ? -1 : 1)) > 0;
+    };
+    return this.start + firstWhere(0, this.rows.length, isPast) * this.spacing;
+  }
+
+  collect(from: number, to: number, rows: number[]): void {
+    const indexAt = (position: number): number => Math.ceil((position - this.start) / this.spacing - 0.5);
+    const end = Math.min(this.rows.length, indexAt(to));
+    for (let at = Math.max(0, indexAt(from)); at < end; at++) rows.push(this.rows[at]!);
+  }
+}
+
+/** Groups up to this size are not worth a set of their own. */
+const INLINE_GROUP_ROWS = 256;
+
+class WalkedEntries implements Entries {
+  private readonly key: Pick<Key, "rows" | "order" | "quantile" | "compare">;
+  private readonly rest: readonly Key[];
+  private readonly occupancy: Occupancy;
+  private readonly scale: number;
+  private recent?: RankRange & { entries: Entries };
+
+  constructor(
+    private readonly members: RowSet,
+    keys: readonly Key[],
+    private readonly start: number,
+    end: number,
+  ) {
+    this.key = keys[0] ?? { rows: members.tableRows, order: IDENTITY, quantile: IDENTITY.rowAt, compare: () => 0 };
+    this.rest = keys.slice(1);
+    this.occupancy = members.occupancy(this.key.order);
+    this.scale = (end - start) / Math.max(1, members.size);
+  }
+
+  locate(prefix: readonly Value[], after: boolean): number {
+    const { rows, quantile, compare } = this.key;
+    const [value, ...more] = prefix;
+    if (value === undefined) return this.positionOf(after ? rows : 0);
+    const from = firstWhere(0, rows, (rank) => compare(quantile(rank), value) >= 0);
+    const to = firstNear(from, rows, (rank) => quantile(rank) !== value);
+    if (more.length === 0 || from === to) return this.positionOf(after ? to : from);
+    return this.group(from, to).locate(more, after);
+  }
+
+  collect(from: number, to: number, rows: number[]): void {
+    const { key, members } = this;
+    const [first, last] = [this.rankAt(from), this.rankAt(to)];
+    if (first >= last) return;
+    for (let rank = this.groupStart(Math.floor(first)); rank < last; ) {
+      const end = this.groupEnd(rank);
+      if (end - rank === 1) {
+        const row = key.order.rowAt(rank);
+        if (rank + 0.5 >= first && rank + 0.5 < last && members.has(row)) rows.push(row);
+      } else if (rank >= first && end <= last && end - rank <= INLINE_GROUP_ROWS) {
+        const group: number[] = [];
+        for (let at = rank; at < end; at++) group.push(key.order.rowAt(at));
+        rows.push(...sortRows(members.isAll ? group : group.filter(members.has), this.rest));
+      } else {
+        this.group(rank, end).collect(from, to, rows);
+      }
+      rank = end;
+    }
+  }
+
+  private groupStart(rank: number): number {
+    const { recent } = this;
+    return recent && rank >= recent.from && rank < recent.to ? recent.from : groupAround(this.key, rank).from;
+  }
+
+  private groupEnd(start: number): number {
+    if (this.recent?.from === start) return this.recent.to;
+    const { rows, quantile } = this.key;
+    const value = quantile(start);
+    if (start + 1 === rows || quantile(start + 1) !== value) return start + 1;
+    return firstNear(start + 2, rows, (rank) => quantile(rank) !== value);
+  }
+
+  private group(from: number, to: number): Entries {
+    if (this.recent?.from === from) return this.recent.entries;
+    const { rows, order } = this.key;
+    const inGroup = (row: number): boolean => {
+      const rank = order.rankOf(row);
+      return rank >= from && rank < to;
+    };
+    const members = this.members.intersect(RowSet.ranked(rows, order, [{ from, to }], inGroup));
+    this.recent = { from, to, entries: entriesOf(members, this.rest, this.positionOf(from), this.positionOf(to)) };
+    return this.recent.entries;
+  }
+
+  private positionOf(rank: number): number {
+    return this.start + this.occupancy.countBefore(rank) * this.scale;
+  }
+
+  private rankAt(position: number): number {
+    return this.occupancy.positionOf((position - this.start) / this.scale);
+  }
+}

@@ -1,0 +1,130 @@
+/** A column is described, never stored: a distribution (rank to value) and a layout (rank to row). */
+import type { DataType, Value } from "../../expression/expression";
+import { compareValues } from "../../expression/values";
+import type { Assumption } from "../catalog";
+import { merged } from "./merge";
+import { IDENTITY, compose, listed, ordinals, spread, type Period, type Permutation } from "./permutation";
+import { firstNear, firstWhere } from "./search";
+
+/** What is known of a column apart from its values. It passes from an expression's operands to its result. */
+export interface Traits {
+  type: DataType;
+  /** Drawn at random for each row, so unrelated to heap order. */
+  random: boolean;
+  /** Stand-ins have the real values' shape, but a query's constant will not be among them. Guesses lack even that. */
+  fidelity: "derived" | "stand-in" | "guess";
+  assumptions: readonly Assumption[];
+}
+
+export interface Column extends Traits {
+  rows: number;
+  valueAt: (row: number) => Value;
+  /** Never falls as the rank rises; NULLs come last. It equals `valueAt(order.rowAt(rank))`. */
+  quantile: (rank: number) => Value;
+  order: Permutation;
+  /** An order in which the values rise in a few runs. Cheaper to walk than `order`, which merges those runs. */
+  basis: Permutation;
+}
+
+/** Ranks from `from` up to, but not including, `to`. */
+export interface RankRange {
+  from: number;
+  to: number;
+}
+
+export function traitsOf({ type, random, fidelity, assumptions }: Traits): Traits {
+  return { type, random, fidelity, assumptions };
+}
+
+export function plainTraits(type: DataType): Traits {
+  return { type, random: false, fidelity: "derived", assumptions: [] };
+}
+
+export function combinedTraits(type: DataType, parts: readonly Column[]): Traits {
+  const has = (fidelity: Traits["fidelity"]): boolean => parts.some((part) => part.fidelity === fidelity);
+  const varying = parts.filter((part) => !isConstant(part));
+  return {
+    type,
+    random: varying.length > 0 && varying.every((part) => part.random),
+    fidelity: has("guess") ? "guess" : has("stand-in") ? "stand-in" : "derived",
+    assumptions: [...new Set(parts.flatMap((part) => part.assumptions))],
+  };
+}
+
+export function laidOut(traits: Traits, rows: number, quantile: Column["quantile"], order: Permutation): Column {
+  const valueAt = order === IDENTITY ? quantile : (row: number): Value => quantile(order.rankOf(row));
+  return { ...traitsOf(traits), rows, valueAt, quantile, order, basis: order };
+}
+
+export function constantColumn(traits: Traits, rows: number, value: Value): Column {
+  return laidOut(traits, rows, () => value, IDENTITY);
+}
+
+export function listedColumn(traits: Traits, values: readonly Value[]): Column {
+  const rowsByRank = ordinals(values.length).sort((a, b) => compareValues(values[a]!, values[b]!));
+  return laidOut(traits, values.length, (rank) => values[rowsByRank[rank]!]!, listed(rowsByRank));
+}
+
+/** Values that rise along `basis`, except for a fall at each of `starts`. */
+export interface Runs {
+  basis: Permutation;
+  starts: number[];
+  along: (position: number) => Value;
+}
+
+export function mergedColumn(traits: Traits, rows: number, valueAt: Column["valueAt"], runs: Runs): Column {
+  const { basis, starts, along } = runs;
+  const merge = merged(rows, starts, along);
+  const quantile = merge === IDENTITY ? along : (rank: number): Value => along(merge.rowAt(rank));
+  return { ...traitsOf(traits), rows, valueAt, quantile, order: compose(basis, merge), basis };
+}
+
+export function isConstant({ rows, quantile }: Column): boolean {
+  return rows === 0 || quantile(0) === quantile(rows - 1);
+}
+
+/** The ranks that hold `value`; an empty range marks where it would be. */
+export function ranksOf({ rows, quantile }: Column, value: Value): RankRange {
+  const from = firstWhere(0, rows, (rank) => compareValues(quantile(rank), value) >= 0);
+  return { from, to: firstNear(from, rows, (rank) => quantile(rank) !== value) };
+}
+
+/** The ranks that share this rank's value. */
+export function groupAround({ rows, quantile }: Pick<Column, "rows" | "quantile">, rank: number): RankRange {
+  const value = quantile(rank);
+  return {
+    from: rank + 1 - firstNear(1, rank + 1, (back) => quantile(rank - back) !== value),
+    to: firstNear(rank + 1, rows, (next) => quantile(next) !== value),
+  };
+}
+
+export function nonNullRows(column: Column): number {
+  return ranksOf(column, null).from;
+}
+
+const GROUP_PROBES = 400;
+
+/** Groups of equal values met at evenly spread ranks. Each probe stands for `rows` rows. */
+export function probeGroups(column: Column): { size: number; from: number; rows: number }[] {
+  const rows = nonNullRows(column);
+  const ranks = spread(rows, GROUP_PROBES);
+  let group: RankRange = { from: 0, to: 0 };
+  return ranks.map((rank) => {
+    if (rank >= group.to) group = groupAround(column, rank);
+    return { size: group.to - group.from, from: group.from, rows: rows / ranks.length };
+  });
+}
+
+export function countDistinct(column: Column): number {
+  return Math.round(probeGroups(column).reduce((sum, { size, rows }) => sum + rows / size, 0));
+}
+
+/** The period of a column in which every value but the first and last has the same number of rows. */
+export function equalGroups(column: Column): Period | undefined {
+  const first = groupAround(column, 0).to;
+  if (first === column.rows) return undefined;
+  const length = groupAround(column, first).to - first;
+  const fits = ({ from, size }: { from: number; size: number }): boolean =>
+    from === 0 ? size <= length : (from - first) % length === 0 && (size === length || from + size === column.rows);
+  return probeGroups(column).every(fits) ? { length, phase: first % length } : undefined;
+}
