@@ -1,0 +1,46 @@
+/** Underlines wrong hints and settings in open SQL documents. */
+import * as vscode from "vscode";
+import type { Analyzer } from "./analyzer";
+import { contextOf, isSql, sourceOf } from "./documents";
+import { Latest } from "./latest";
+import { onDidChangeSettings } from "./settings/configuration";
+import type { Message } from "./worker/protocol";
+
+export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection("scanlens");
+  const checks = new Map<vscode.TextDocument, Latest>();
+
+  function check(document: vscode.TextDocument): void {
+    // Other schemes hold copies, such as the old side of a diff.
+    if (!isSql(document) || !["file", "untitled"].includes(document.uri.scheme)) return;
+    const latest = checks.get(document) ?? new Latest();
+    checks.set(document, latest);
+    latest.runAfterPause(async (token) => {
+      const messages = await analyzer.run("check", sourceOf(document), contextOf(document), token);
+      const diagnostics = messages?.map((message) => diagnostic(document, message));
+      if (diagnostics) collection.set(document.uri, diagnostics);
+    });
+  }
+
+  function forget(document: vscode.TextDocument): void {
+    checks.get(document)?.cancel();
+    checks.delete(document);
+    collection.delete(document.uri);
+  }
+
+  vscode.workspace.textDocuments.forEach(check);
+  return vscode.Disposable.from(
+    new vscode.Disposable(() => checks.forEach((latest) => latest.cancel())),
+    collection,
+    onDidChangeSettings(() => vscode.workspace.textDocuments.forEach(check)),
+    vscode.workspace.onDidOpenTextDocument(check),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => check(document)),
+    vscode.workspace.onDidCloseTextDocument(forget),
+  );
+}
+
+function diagnostic(document: vscode.TextDocument, { span, text, severity }: Message): vscode.Diagnostic {
+  const range = new vscode.Range(document.positionAt(span.start), document.positionAt(span.end));
+  const level = severity === "error" ? vscode.DiagnosticSeverity.Error : vscode.DiagnosticSeverity.Warning;
+  return Object.assign(new vscode.Diagnostic(range, text, level), { source: "Scanlens" });
+}

@@ -1,0 +1,41 @@
+/** Which documents hold SQL, and what the worker needs to know about one. */
+import path from "node:path";
+import * as vscode from "vscode";
+import { userSettings } from "./settings/configuration";
+import type { Context, Source } from "./worker/protocol";
+
+/** Other extensions declare postgres and pgsql, and VS Code itself claims neither file ending. */
+export const SQL_DOCUMENTS: vscode.DocumentSelector = ["sql", "postgres", "pgsql", { pattern: "**/*.{psql,pgsql}" }];
+
+const DAY_MS = 86_400_000;
+
+export function isSql(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(SQL_DOCUMENTS, document) > 0;
+}
+
+export function nameOf(document: vscode.TextDocument): string {
+  return vscode.workspace.asRelativePath(document.uri);
+}
+
+export function sourceOf(document: vscode.TextDocument): Source {
+  return { name: nameOf(document), text: document.getText() };
+}
+
+/** The SQL files in the editor's tabs. A restored tab has no document until it is asked for. */
+export async function openSqlDocuments(): Promise<vscode.TextDocument[]> {
+  const inputs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ input }) => input));
+  const uris = inputs.filter((input) => input instanceof vscode.TabInputText).map(({ uri }) => uri);
+  const opened = await Promise.allSettled(uris.map((uri) => vscode.workspace.openTextDocument(uri)));
+  return [...new Set(opened.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])))].filter(isSql);
+}
+
+export function contextOf({ uri }: vscode.TextDocument): Context {
+  const workspaceFolders = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
+  return {
+    settings: userSettings(),
+    // The start of the day, so that a query that calls now() keeps its figures while it is edited.
+    nowMs: Math.floor(Date.now() / DAY_MS) * DAY_MS,
+    folders: uri.scheme === "file" ? [path.dirname(uri.fsPath), ...workspaceFolders] : workspaceFolders,
+    trusted: vscode.workspace.isTrusted,
+  };
+}

@@ -1,0 +1,33 @@
+/** Reads the files that settings name, such as a device profile. */
+import { readFileSync, statSync } from "node:fs";
+import path from "node:path";
+
+export interface FileAccess {
+  /** Where a relative path is looked up, in order. */
+  folders: string[];
+  /** In Restricted Mode a document may not make us read outside its folders. */
+  trusted: boolean;
+}
+
+const MAX_FILE_BYTES = 16 * 2 ** 20;
+
+export function fileReader({ folders, trusted }: FileAccess): (name: string) => string {
+  return (name) => {
+    const candidates = path.isAbsolute(name) ? [name] : folders.map((folder) => path.resolve(folder, name));
+    const allowed = candidates.filter((file) => trusted || folders.some((folder) => isInside(folder, file)));
+    const file = allowed.find(isSmallFile);
+    if (file === undefined) throw new Error(`cannot read "${name}"`);
+    return readFileSync(file, "utf8");
+  };
+}
+
+function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return !path.isAbsolute(relative) && relative.split(path.sep)[0] !== "..";
+}
+
+/** "Device" invites a path such as /dev/nvme0n1, which must not be read to its end. */
+function isSmallFile(file: string): boolean {
+  const status = statSync(file, { throwIfNoEntry: false });
+  return status !== undefined && status.isFile() && status.size <= MAX_FILE_BYTES;
+}

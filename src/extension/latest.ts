@@ -1,0 +1,28 @@
+import * as vscode from "vscode";
+
+/** Long enough to span the gaps between keystrokes. */
+const TYPING_PAUSE_MS = 250;
+
+type Task = (token: vscode.CancellationToken) => Promise<void>;
+
+/** Work of which only the latest request matters: each one cancels the one before. */
+export class Latest {
+  private source?: vscode.CancellationTokenSource;
+  private timer?: NodeJS.Timeout;
+
+  run(task: Task): Promise<void> {
+    this.cancel();
+    this.source = new vscode.CancellationTokenSource();
+    return task(this.source.token);
+  }
+
+  runAfterPause(task: Task): void {
+    this.cancel();
+    this.timer = setTimeout(() => void this.run(task), TYPING_PAUSE_MS);
+  }
+
+  cancel(): void {
+    clearTimeout(this.timer);
+    this.source?.cancel();
+  }
+}

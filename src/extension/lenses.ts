@@ -1,0 +1,32 @@
+/** A lens above each query that can be predicted. VS Code asks again after an edit, and cancels what it asked before. */
+import * as vscode from "vscode";
+import type { Analyzer } from "./analyzer";
+import { SQL_DOCUMENTS, contextOf, sourceOf } from "./documents";
+import { isLensOn, onDidChangeSettings } from "./settings/configuration";
+import type { Lens } from "./worker/protocol";
+
+export function showLenses(analyzer: Analyzer): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>();
+  return vscode.Disposable.from(
+    changed,
+    onDidChangeSettings(() => changed.fire()),
+    vscode.languages.registerCodeLensProvider(SQL_DOCUMENTS, {
+      onDidChangeCodeLenses: changed.event,
+      async provideCodeLenses(document, token) {
+        if (!isLensOn()) return [];
+        const lenses = await analyzer.run("lenses", sourceOf(document), contextOf(document), token);
+        return lenses?.map((lens) => codeLens(document, lens));
+      },
+    }),
+  );
+}
+
+function codeLens(document: vscode.TextDocument, { offset, title }: Lens): vscode.CodeLens {
+  const position = document.positionAt(offset);
+  return new vscode.CodeLens(new vscode.Range(position, position), {
+    title,
+    tooltip: "Simulated by Scanlens. Click for the report.",
+    command: "scanlens.showReport",
+    arguments: [document.uri, offset],
+  });
+}

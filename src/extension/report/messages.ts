@@ -1,0 +1,26 @@
+/** What passes between the extension and the report's page. */
+import type { Prediction } from "../../report/prediction";
+
+export interface Report {
+  prediction: Prediction;
+  /** "orders.sql:12" */
+  origin: string;
+  /** The other documents that supplied the schema. */
+  borrowed: string[];
+  /** Why the query, as it now stands, has no newer prediction than this one. */
+  outdated?: string;
+}
+
+export interface ToPage {
+  kind: "report";
+  report: Report;
+}
+
+const ACTIONS = ["ready", "copy-text", "copy-json", "reveal", "configure"] as const;
+
+/** The page sends a word and no data, so nothing that it says is copied, opened or run. */
+export type Action = (typeof ACTIONS)[number];
+
+export function isAction(message: unknown): message is Action {
+  return ACTIONS.some((action) => action === message);
+}

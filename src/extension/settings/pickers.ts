@@ -1,0 +1,104 @@
+/** Quick picks for the server, the device and the cache state. */
+import * as vscode from "vscode";
+import { DEVICE_PRESETS } from "../../settings/presets";
+import { SERVERS } from "../../settings/servers";
+import { DEFAULT_SETTINGS, SETTINGS, showSetting, type SettingName } from "../../settings/settings";
+import { isLensOn, toggleLens, updateSetting, userSettings } from "./configuration";
+
+interface Choice extends vscode.QuickPickItem {
+  /** The setting's value, or a way to ask for it. */
+  value: string | (() => Thenable<string | undefined>);
+}
+
+interface Picker {
+  name: SettingName;
+  title: string;
+  icon: string;
+  choices: Choice[];
+}
+
+const SERVER: Picker = {
+  name: "scanlens.server",
+  title: "Server",
+  icon: "database",
+  choices: Object.entries(SERVERS).map(([value, { label }]) => ({ label, value })),
+};
+
+const DEVICE: Picker = {
+  name: "scanlens.device",
+  title: "Device",
+  icon: "server",
+  choices: [
+    ...Object.entries(DEVICE_PRESETS).map(([value, { label, readLatencyUs, estimate, source }]) => ({
+      value,
+      label,
+      description: `${readLatencyUs.toLocaleString("en-US")} µs a random read${estimate ? ", an estimate" : ""}`,
+      detail: source,
+    })),
+    { value: askForDeviceFile, label: "From a file…", detail: "A device profile, or fio's JSON output" },
+  ],
+};
+
+const CACHE: Picker = {
+  name: "scanlens.cache",
+  title: "Cache state",
+  icon: "layers",
+  choices: [
+    { value: "cold", label: "Cold", detail: "Nothing is cached" },
+    { value: "indexes", label: "Indexes cached", detail: "Indexes are in shared buffers, and the heap is cold" },
+    { value: "os", label: "In the page cache", detail: "The kernel has everything, and shared buffers are empty" },
+    { value: "warm", label: "Warm", detail: "The same query has just run" },
+    { value: askForShare, label: "Partly cached…", detail: "A percentage of the heap is in shared buffers" },
+  ],
+};
+
+export async function configure(): Promise<void> {
+  const items = [
+    ...[SERVER, DEVICE, CACHE].map((picker) => ({
+      label: `$(${picker.icon}) ${picker.title}`,
+      description: currentChoice(picker)?.label ?? currentValue(picker),
+      run: () => pick(picker),
+    })),
+    { label: isLensOn() ? "$(eye-closed) Hide the lens" : "$(eye) Show the lens", run: toggleLens },
+    { label: "$(gear) All settings", run: openSettings },
+  ];
+  const placeHolder = "What to simulate. A SET in the file overrides these.";
+  await (await vscode.window.showQuickPick(items, { title: "Scanlens", placeHolder }))?.run();
+}
+
+async function pick(picker: Picker): Promise<void> {
+  const current = currentChoice(picker);
+  const items = picker.choices.map((choice) => ({
+    ...choice,
+    iconPath: new vscode.ThemeIcon(choice === current ? "check" : "blank"),
+  }));
+  const chosen = await vscode.window.showQuickPick(items, { title: `Scanlens: ${picker.title}` });
+  const value = typeof chosen?.value === "function" ? await chosen.value() : chosen?.value;
+  if (value !== undefined) await updateSetting(picker.name, value);
+}
+
+function currentValue({ name }: Picker): string {
+  return new Map(userSettings()).get(name) ?? showSetting(DEFAULT_SETTINGS, name);
+}
+
+function currentChoice(picker: Picker): Choice | undefined {
+  return picker.choices.find(({ value }) => value === currentValue(picker));
+}
+
+async function askForDeviceFile(): Promise<string | undefined> {
+  const [uri] = (await vscode.window.showOpenDialog({ title: "Device profile", filters: { JSON: ["json"] } })) ?? [];
+  return uri?.fsPath;
+}
+
+function askForShare(): Thenable<string | undefined> {
+  const { values } = SETTINGS["scanlens.cache"];
+  return vscode.window.showInputBox({
+    title: "The share of the heap that is in shared buffers",
+    value: "50%",
+    validateInput: (text) => (values.parse(text.trim()) === undefined ? `It must be ${values.range}.` : undefined),
+  });
+}
+
+async function openSettings(): Promise<void> {
+  await vscode.commands.executeCommand("workbench.action.openSettings", "@ext:scanlens.scanlens");
+}

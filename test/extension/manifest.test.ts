@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { contributedConfiguration, editorKey } from "../../src/extension/settings/contribution";
+import { DEFAULT_SETTINGS, SETTING_NAMES, withSetting } from "../../src/settings/settings";
+
+test("package.json holds the settings table (`npm run settings` updates it)", async () => {
+  const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+  manifest.contributes.configuration = contributedConfiguration();
+  await expect(`${JSON.stringify(manifest, null, 2)}\n`).toMatchFileSnapshot("../../package.json");
+});
+
+test("each default, written as the editor would pass it on, is the table's default", () => {
+  const schemas = Object.assign({}, ...contributedConfiguration().map(({ properties }) => properties));
+  for (const name of SETTING_NAMES) {
+    expect(withSetting(DEFAULT_SETTINGS, name, String(schemas[editorKey(name)].default))).toEqual(DEFAULT_SETTINGS);
+  }
+});
+
+test("our settings are named as in SQL, and PostgreSQL's have a section", () => {
+  expect(editorKey("scanlens.device")).toBe("scanlens.device");
+  expect(editorKey("work_mem")).toBe("scanlens.postgres.work_mem");
+});

@@ -1,0 +1,47 @@
+/** The report's page. It draws a finished prediction, and draws it again when that or the theme changes. */
+import type { Report } from "../src/extension/report/messages";
+import { resetCharts } from "./charts";
+import { element } from "./dom";
+import { host, onReport } from "./host";
+import { answer, header } from "./sections/answer";
+import { assumptions, footer } from "./sections/assumptions";
+import { heapMap } from "./sections/heap-map";
+import { buffers, device, timings } from "./sections/io";
+import { plan } from "./sections/plan";
+import { timeline } from "./sections/timeline";
+
+let shown: Report | undefined;
+
+function draw(report: Report): void {
+  shown = report;
+  const { prediction } = report;
+  const { scrollY, openIds } = host.getState() ?? { scrollY: 0, openIds: [] };
+  resetCharts();
+  const main = element(
+    "main",
+    report.outdated === undefined ? "" : "outdated",
+    header(report),
+    answer(prediction),
+    plan(prediction),
+    element("div", "pair", buffers(prediction), timings(prediction)),
+    timeline(prediction),
+    heapMap(prediction),
+    device(prediction),
+    assumptions(report),
+    footer(),
+  );
+  for (const details of main.querySelectorAll("details")) details.open = openIds.includes(details.id);
+  document.querySelector("main")?.replaceWith(main);
+  requestAnimationFrame(() => scrollTo(0, scrollY));
+}
+
+function saveView(): void {
+  host.setState({ scrollY, openIds: [...document.querySelectorAll("details[open]")].map(({ id }) => id) });
+}
+
+addEventListener("scrollend", saveView);
+addEventListener("toggle", saveView, { capture: true });
+// VS Code applies a theme by rewriting the variables in the root's style attribute.
+new MutationObserver(() => shown && draw(shown)).observe(document.documentElement, { attributeFilter: ["style"] });
+onReport(draw);
+host.postMessage("ready");

@@ -1,0 +1,58 @@
+/** The chosen plan, and the paths that lost to it. */
+import { formatCount, formatRoughly, formatTime } from "../../src/report/format";
+import type { Candidate, PlanLine, Prediction } from "../../src/report/prediction";
+import { element, meter, scroller, section, table, type Row } from "../dom";
+
+export function plan({ plan: lines, candidates }: Prediction): HTMLElement {
+  return section("plan", "Plan", element("ol", "nodes", ...lines.map(node)), paths(candidates));
+}
+
+/** With EXPLAIN's two decimals, since a user will lay the two side by side. */
+function formatCost(cost: number): string {
+  return cost.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+}
+
+function node(line: PlanLine): HTMLElement {
+  const fact = (label: string, value: string): HTMLElement => element("span", "", `${label} `, element("b", "", value));
+  const item = element(
+    "li",
+    line.depth > 0 ? "child" : "",
+    element("p", "label", line.label),
+    ...line.details.map((detail) => element("p", "condition", detail)),
+    element(
+      "p",
+      "facts",
+      fact("rows", formatCount(line.rows)),
+      fact("estimated", formatCount(line.estimatedRows)),
+      fact("hit", formatCount(line.hits)),
+      fact("read", formatCount(line.reads)),
+      fact("I/O", formatTime(line.ioTimeMs)),
+      fact("cost", `${formatCost(line.startupCost)}..${formatCost(line.totalCost)}`),
+    ),
+  );
+  item.style.setProperty("--depth", String(line.depth));
+  return Object.assign(item, { ariaLevel: String(line.depth + 1) });
+}
+
+function paths(candidates: Candidate[]): HTMLElement {
+  const highestCost = Math.max(...candidates.map(({ totalCost }) => totalCost));
+  const chosenCost = candidates[0]?.totalCost ?? 0;
+  const row = (candidate: Candidate): Row => ({
+    className: candidate.chosen ? "chosen" : "rejected",
+    cells: [
+      candidate.label,
+      meter(highestCost > 0 ? candidate.totalCost / highestCost : 0),
+      formatCost(candidate.totalCost),
+      verdict(candidate, chosenCost),
+    ],
+  });
+  const label = "Paths considered";
+  return scroller(label, table(label, [label, "", "Total cost", "Verdict"], candidates.map(row)));
+}
+
+function verdict({ chosen, disabled, totalCost }: Candidate, chosenCost: number): string {
+  if (chosen) return "✓ chosen";
+  if (disabled) return "disabled";
+  const ratio = totalCost / chosenCost;
+  return Number.isFinite(ratio) && ratio >= 1.05 ? `${formatRoughly(ratio)}× the cost` : "rejected";
+}
