@@ -5,13 +5,13 @@ const HOST = {
   /** Starting and ending the executor. */
   queryStartUs: 15,
   /** Checking a row's visibility and returning it, in a scan that takes a page at a time. */
-  seqRowUs: 0.025,
+  seqRowUs: 0.018,
   /** Reading one TID off a leaf and returning it. */
   indexEntryUs: 0.035,
   /** Fetching one TID from a pinned heap page. */
   heapFetchUs: 0.05,
   /** The first touch of a heap page: the check for pruning, and cache misses. */
-  heapPageUs: 0.2,
+  heapPageUs: 0.25,
   /** A search within a B-tree page. */
   indexPageUs: 1,
   /** One operator of a filter on one row, deforming included. */
@@ -19,7 +19,7 @@ const HOST = {
   /** Adding one TID to a bitmap. */
   bitmapInsertUs: 0.03,
   /** Sorting and iterating, for each entry of a bitmap. */
-  bitmapPageUs: 0.3,
+  bitmapPageUs: 0.5,
   sortComparisonUs: 0.015,
   /** Copying a row into a sort, and out of it. */
   sortRowUs: 0.08,
@@ -33,17 +33,21 @@ const HOST = {
   /** What a miss adds: taking a victim, and changing the mapping. */
   bufferMissUs: 0.3,
   /** Entering the kernel for a read, advice or a submission, with PostgreSQL's own work around it. */
-  systemCallUs: 1,
+  systemCallUs: 1.3,
   /** Copying a block out of the page cache. */
-  copyBlockUs: 0.8,
+  copyBlockUs: 0.7,
   /** Allocating a block's pages in the page cache. */
-  allocateBlockUs: 0.5,
+  allocateBlockUs: 0.25,
+  /** What direct I/O pays in place of the copy: pinning a block's memory, and first touching it after the transfer. */
+  directBlockUs: 1.4,
   /** Verifying a block's checksum. */
-  checksumBlockUs: 0.4,
+  checksumBlockUs: 0.5,
   /** What the waker pays to wake a sleeping process. */
   signalUs: 8,
   /** From the signal until the sleeper runs. */
-  wakeUpUs: 30,
+  wakeUpUs: 24,
+  /** What a worker pays to get going again after it has slept on the device. */
+  contextSwitchUs: 18,
 };
 
 export type HostProfile = Readonly<typeof HOST>;
@@ -51,7 +55,13 @@ export type HostProfile = Readonly<typeof HOST>;
 export function resolveHost(settings: Settings): HostProfile {
   const handoffUs = settings["scanlens.worker_handoff"];
   if (handoffUs === "auto") return HOST;
-  // A round trip wakes the worker and then the backend.
-  const scale = handoffUs / (2 * (HOST.signalUs + HOST.wakeUpUs));
-  return { ...HOST, signalUs: scale * HOST.signalUs, wakeUpUs: scale * HOST.wakeUpUs };
+  // A round trip wakes the worker and then the backend. A slower one is more latency, not more work.
+  const workUs = 2 * HOST.signalUs + HOST.contextSwitchUs;
+  const scale = Math.min(1, handoffUs / (workUs + 2 * HOST.wakeUpUs));
+  return {
+    ...HOST,
+    signalUs: scale * HOST.signalUs,
+    contextSwitchUs: scale * HOST.contextSwitchUs,
+    wakeUpUs: (handoffUs - scale * workUs) / 2,
+  };
 }

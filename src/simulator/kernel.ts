@@ -58,8 +58,15 @@ export class Kernel {
     return { cpuUs: this.callUs, dataAtUs };
   }
 
+  /** The backend's time in the kernel. With direct I/O none of it is the page cache's. */
+  spend(timeUs: number): void {
+    if (this.direct) this.machine.clock.spendCpu(timeUs);
+    else this.machine.clock.spendOnPageCache(timeUs);
+  }
+
   copyUs(blocks: number): number {
-    return this.direct ? 0 : blocks * this.machine.host.copyBlockUs;
+    const { host } = this.machine;
+    return blocks * (this.direct ? host.directBlockUs : host.copyBlockUs);
   }
 
   /** Fetches exactly the absent blocks, with no marker, so it starts no read-ahead. Returns the CPU time. */
@@ -87,9 +94,10 @@ export class Kernel {
     let dataAtUs = atUs;
     for (let block = range.block; block < end; block++) {
       const page = this.cache.find(range.file, block) ?? this.fault(readahead, block, end, dataAtUs);
-      if (page.marked) {
-        page.marked = false;
-        const window = readahead.onMarker(block, end - block);
+      const { marker } = page;
+      if (marker?.set) {
+        marker.set = false;
+        const window = readahead.onMarker(marker.block, end - marker.block);
         if (window) this.fetchWindow(readahead, window, end, atUs);
       }
       dataAtUs = Math.max(dataAtUs, page.readyAtUs);
@@ -108,11 +116,14 @@ export class Kernel {
 
   private fetchWindow({ file, endBlock }: Readahead, window: Window, demandEnd: number, atUs: number): void {
     const end = Math.min(window.start + window.size, endBlock);
-    const marker = window.start + window.size - window.asyncSize;
-    const marks = marker < end && !this.cache.has(file, marker);
+    const marker = { block: window.start + window.size - window.asyncSize, set: true };
+    // Only a folio that this window allocates gets the marker.
+    const markedBlocks = this.absentRun(file, marker.block, Math.min(window.markerBlocks, end - marker.block));
     this.fetchAbsent(file, window.start, end, demandEnd, atUs);
-    const page = marks && this.cache.find(file, marker);
-    if (page) page.marked = true;
+    for (let offset = 0; offset < markedBlocks; offset++) {
+      const page = this.cache.find(file, marker.block + offset);
+      if (page) page.marker = marker;
+    }
   }
 
   /** One request for each run of absent blocks. Those before `demandEnd` are what the caller asked for. */

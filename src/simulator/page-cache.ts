@@ -1,17 +1,22 @@
 /**
  * Linux's page cache, in whole 8 kB blocks. A block counts as cached from the moment that its read is submitted.
- * Omitted: the active and inactive lists (the oldest block goes first), large folios, and other users of memory.
+ * Omitted: the active and inactive lists (the oldest block goes first), and other users of memory.
  */
 import type { RelationFile } from "./relation-file";
 
 /** Why a block is here. Once it has been read, it is simply "cache". */
 export type Origin = "cache" | "readAhead" | "demand";
 
+/** PG_readahead, on a folio that starts at `block`. Reading any block of that folio starts the next window. */
+export interface Marker {
+  readonly block: number;
+  set: boolean;
+}
+
 export interface Page {
   readyAtUs: number;
   origin: Origin;
-  /** PG_readahead: reading this block starts the next window. */
-  marked: boolean;
+  marker: Marker | undefined;
 }
 
 export class PageCache {
@@ -34,7 +39,7 @@ export class PageCache {
   }
 
   insert(file: RelationFile, block: number, readyAtUs: number, origin: Origin): Page {
-    const page = { readyAtUs, origin, marked: false };
+    const page = { readyAtUs, origin, marker: undefined };
     this.pages[this.insertions % this.capacityBlocks] = page;
     file.pageCacheMapping.set(block, ++this.insertions);
     return page;

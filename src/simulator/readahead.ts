@@ -1,6 +1,6 @@
 /**
  * Which blocks the kernel reads ahead, as in Linux 6.18's mm/readahead.c, in 8 kB blocks rather than pages.
- * Omitted: the alignment of windows to large folios.
+ * The file system has large folios, as XFS and recent ext4 do. Omitted: a shortage of memory for them.
  *
  * With read_ahead_kb 128, reading a file from its start gives windows of 16, 32, 64, 128, 128, … kB.
  * Reading it backwards gives none.
@@ -13,7 +13,13 @@ export interface Window {
   readonly size: number;
   /** The marker goes this many blocks before the end. */
   readonly asyncSize: number;
+  /** The size of the folio that carries the marker. A scan that skips blocks is less likely to miss a large one. */
+  readonly markerBlocks: number;
 }
+
+/** A window that follows a miss has folios of one 4 kB page. Each marker then quadruples them. */
+const FIRST_FOLIO_BLOCKS = 0.5;
+const FOLIO_GROWTH = 4;
 
 export interface ReadaheadLimits {
   readonly readAheadBlocks: number;
@@ -26,7 +32,8 @@ export class Readahead {
   nextBlock = -1;
   readonly endBlock: number;
   private readonly firstBlock: number;
-  private window: Window = { start: 0, size: 0, asyncSize: 0 };
+  private window: Window = exactly(0, 0);
+  private folioBlocks = FIRST_FOLIO_BLOCKS;
 
   constructor(
     private readonly cache: PageCache,
@@ -40,35 +47,42 @@ export class Readahead {
 
   /** page_cache_sync_ra. `wanted` is what is left of the caller's read. */
   onMiss(block: number, wanted: number): Window {
-    if (this.limits.readAheadBlocks === 0) return { start: block, size: 1, asyncSize: 0 };
+    if (this.limits.readAheadBlocks === 0) return exactly(block, 1);
     const max = this.maxWindow(wanted);
     if (block === this.firstBlock || block === this.nextBlock || wanted > max) {
       const size = firstSize(wanted, max);
-      return this.moveTo(block, size, size > wanted ? size - wanted : Math.ceil(size / 2));
+      return this.restartAt(block, size, size > wanted ? size - wanted : Math.ceil(size / 2));
     }
     // A run of cached blocks just before this one is the trace of a sequential reader, whichever process it was.
     const history = this.cachedBefore(block, max);
-    if (history <= wanted) return { start: block, size: wanted, asyncSize: 0 };
+    if (history <= wanted) return exactly(block, wanted);
     const run = block - history === this.firstBlock ? 2 * history : history;
-    return this.moveTo(block, Math.min(run + wanted, max), 1);
+    return this.restartAt(block, Math.min(run + wanted, max), 1);
   }
 
   /** page_cache_async_ra */
   onMarker(block: number, wanted: number): Window | undefined {
     const max = this.maxWindow(wanted);
     const { start, size, asyncSize } = this.window;
-    if (block === start + size - asyncSize) return this.advanceTo(start + size, nextSize(size, max));
+    if (block === start + size - asyncSize) return this.advanceTo(start + size, nextSize(size, max), max);
     // Another process left this marker. What is cached beyond it tells how large its window was.
     const ahead = 1 + this.cachedAfter(block, max);
-    return ahead > max ? undefined : this.advanceTo(block + ahead, nextSize(ahead + wanted, max));
+    return ahead > max ? undefined : this.advanceTo(block + ahead, nextSize(ahead + wanted, max), max);
   }
 
-  private advanceTo(start: number, size: number): Window {
-    return this.moveTo(start, size, size);
+  private restartAt(start: number, size: number, asyncSize: number): Window {
+    this.folioBlocks = FIRST_FOLIO_BLOCKS;
+    this.window = { start, size, asyncSize, markerBlocks: 1 };
+    return this.window;
   }
 
-  private moveTo(start: number, size: number, asyncSize: number): Window {
-    this.window = { start, size, asyncSize };
+  /** The window is trimmed to end on a folio's boundary, and nobody waits for any of it. */
+  private advanceTo(start: number, fullSize: number, max: number): Window {
+    const folioBlocks = this.folioBlocks * FOLIO_GROWTH;
+    const overhang = (start + fullSize) % Math.min(folioBlocks, alignmentOf(max));
+    const size = overhang < fullSize ? fullSize - overhang : fullSize;
+    this.folioBlocks = Math.min(folioBlocks, 2 ** Math.floor(Math.log2(size)));
+    this.window = { start, size, asyncSize: size, markerBlocks: Math.min(this.folioBlocks, alignmentOf(start)) };
     return this.window;
   }
 
@@ -89,6 +103,15 @@ export class Readahead {
     while (count < limit && this.cache.has(this.file, block + count + 1)) count++;
     return count;
   }
+}
+
+function exactly(start: number, size: number): Window {
+  return { start, size, asyncSize: 0, markerBlocks: 0 };
+}
+
+/** The largest power of two that divides a positive number of blocks. */
+function alignmentOf(blocks: number): number {
+  return (blocks & -blocks) >>> 0;
 }
 
 /** get_init_ra_size */

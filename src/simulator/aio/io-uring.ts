@@ -39,7 +39,7 @@ export class IoUringMethod implements IoMethod {
 
   submit(reads: readonly Read[]): void {
     const { clock, host } = this.machine;
-    clock.spendOnPageCache(host.systemCallUs);
+    this.kernel.spend(host.systemCallUs);
     for (const read of reads) {
       clock.catchUp();
       const offload = !this.kernel.direct && this.inFlight.size > MAX_INLINE_IN_FLIGHT;
@@ -57,7 +57,7 @@ export class IoUringMethod implements IoMethod {
     if (sleeps) {
       if (this.inFlight.get(read) === "thread") this.threads.sleepOn(read);
       else clock.waitForDevice(read.doneAtUs);
-      clock.spendOnPageCache(host.systemCallUs);
+      this.kernel.spend(host.systemCallUs);
       clock.catchUp();
     }
     this.reap(Math.max(clock.nowUs, read.doneAtUs));
@@ -73,9 +73,9 @@ export class IoUringMethod implements IoMethod {
   private issue(read: Read): Path {
     const { clock, trace } = this.machine;
     const { cpuUs, dataAtUs } = this.kernel.read(this.sync.openFiles, read, clock.nowUs);
-    clock.spendOnPageCache(cpuUs);
+    this.kernel.spend(cpuUs);
     const cached = dataAtUs <= clock.nowUs;
-    if (cached) clock.spendOnPageCache(this.kernel.copyUs(read.blocks));
+    if (cached) this.kernel.spend(this.kernel.copyUs(read.blocks));
     read.doneAtUs = Math.max(dataAtUs, clock.nowUs);
     trace.noteRead(read.submittedAtUs, read.doneAtUs);
     return cached ? "copied" : "inline";
@@ -86,7 +86,7 @@ export class IoUringMethod implements IoMethod {
     const { clock } = this.machine;
     for (const [read, path] of this.inFlight) {
       if (read.doneAtUs > atUs) continue;
-      if (path === "inline") clock.spendOnPageCache(this.kernel.copyUs(read.blocks));
+      if (path === "inline") this.kernel.spend(this.kernel.copyUs(read.blocks));
       clock.spendCpu(verifyUs(this.machine, read));
       this.inFlight.delete(read);
     }

@@ -9,6 +9,8 @@ export class Read implements BlockRange {
   /** When a process took it to the kernel. */
   startedAtUs = Infinity;
   dataAtUs = Infinity;
+  /** When that process ran again, and began to copy. */
+  resumedAtUs = Infinity;
   /** When the data is in its buffers. */
   doneAtUs = Infinity;
 

@@ -17,11 +17,11 @@ export class SyncIo {
     const { clock, host, trace } = this.machine;
     clock.catchUp();
     const startUs = clock.nowUs;
-    clock.spendOnPageCache(host.systemCallUs);
+    this.kernel.spend(host.systemCallUs);
     const { cpuUs, dataAtUs } = this.kernel.read(this.openFiles, read, clock.nowUs);
-    clock.spendOnPageCache(cpuUs);
+    this.kernel.spend(cpuUs);
     clock.waitForDevice(dataAtUs);
-    clock.spendOnPageCache(this.kernel.copyUs(read.blocks));
+    this.kernel.spend(this.kernel.copyUs(read.blocks));
     clock.spendCpu(verifyUs(this.machine, read));
     read.doneAtUs = clock.nowUs;
     trace.noteRead(startUs, clock.nowUs);
@@ -30,7 +30,7 @@ export class SyncIo {
   /** posix_fadvise(POSIX_FADV_WILLNEED) */
   advise(range: BlockRange): void {
     const { clock, host } = this.machine;
-    clock.spendOnPageCache(host.systemCallUs);
-    clock.spendOnPageCache(this.kernel.advise(range, clock.nowUs));
+    this.kernel.spend(host.systemCallUs);
+    this.kernel.spend(this.kernel.advise(range, clock.nowUs));
   }
 }

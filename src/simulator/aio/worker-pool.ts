@@ -1,7 +1,7 @@
 /**
  * Processes that take reads from one queue, do one blocking read at a time, and sleep when the queue is empty:
  * PostgreSQL's I/O workers, and the kernel threads behind io_uring.
- * Omitted: the scheduler. Workers are dealt out to the cores in turn, and one that shares the backend's preempts it.
+ * Workers share the cores that the backend leaves free. Omitted: time slices, priorities and hyper-threading.
  */
 import type { Kernel, OpenFiles } from "../kernel";
 import type { Machine } from "../machine";
@@ -21,7 +21,6 @@ interface Core {
 }
 
 interface Worker {
-  readonly core: Core;
   readonly openFiles: OpenFiles;
   asleep: boolean;
 }
@@ -30,6 +29,7 @@ export class WorkerPool {
   private readonly queue: Read[] = [];
   private readonly workers: Worker[];
   private readonly backendCore: Core = { freeAtUs: 0 };
+  private readonly spareCores: Core[];
   /** The read that the backend sleeps on. */
   private awaited: Read | undefined;
 
@@ -38,13 +38,9 @@ export class WorkerPool {
     private readonly kernel: Kernel,
     private readonly options: PoolOptions,
   ) {
-    const cpus = machine.settings["scanlens.cpus"];
-    const cores = [this.backendCore];
-    this.workers = Array.from({ length: options.workers }, (_, index) => ({
-      core: (cores[(index + 1) % cpus] ??= { freeAtUs: 0 }),
-      openFiles: options.openFiles(),
-      asleep: true,
-    }));
+    const spareCpus = Math.min(machine.settings["scanlens.cpus"] - 1, options.workers);
+    this.spareCores = Array.from({ length: spareCpus }, () => ({ freeAtUs: 0 }));
+    this.workers = Array.from({ length: options.workers }, () => ({ openFiles: options.openFiles(), asleep: true }));
   }
 
   get queued(): number {
@@ -68,7 +64,8 @@ export class WorkerPool {
     while (read.doneAtUs === Infinity) clock.runNextEvent();
     clock.spendOnHandoff(clock.until(read.startedAtUs));
     clock.waitForDevice(read.dataAtUs);
-    clock.spendOnPageCache(clock.until(read.doneAtUs));
+    clock.spendOnHandoff(clock.until(read.resumedAtUs));
+    this.kernel.spend(clock.until(read.doneAtUs));
     clock.spendOnHandoff(host.signalUs + host.wakeUpUs);
     clock.catchUp();
     clock.spendOnHandoff(clock.until(this.backendCore.freeAtUs));
@@ -93,27 +90,28 @@ export class WorkerPool {
     // Up to one wake-up of the delay is hand-off, which a free worker would have needed too.
     counters.workerQueueUs += Math.max(0, atUs - read.submittedAtUs - host.signalUs - host.wakeUpUs);
 
-    read.startedAtUs = this.wakeOthers(worker, atUs);
+    read.startedAtUs = this.wakeOthers(atUs);
     const { cpuUs, dataAtUs } = this.kernel.read(worker.openFiles, read, read.startedAtUs + host.systemCallUs);
-    const issuedAtUs = this.run(worker, read.startedAtUs, host.systemCallUs + cpuUs);
+    const issuedAtUs = this.run(read.startedAtUs, host.systemCallUs + cpuUs);
     read.dataAtUs = dataAtUs;
     clock.schedule(Math.max(issuedAtUs, dataAtUs), (readyAtUs) => {
-      this.copy(worker, read, readyAtUs);
+      read.resumedAtUs = dataAtUs > issuedAtUs ? this.run(readyAtUs, host.contextSwitchUs) : readyAtUs;
+      this.copy(worker, read);
     });
   }
 
-  private wakeOthers(worker: Worker, atUs: number): number {
+  private wakeOthers(atUs: number): number {
     const { signalUs } = this.machine.host;
     let nowUs = atUs;
     for (let wakeUps = Math.min(this.options.fanOut, this.queue.length); wakeUps > 0; wakeUps--) {
-      if (this.wakeSleeper(nowUs + signalUs)) nowUs = this.run(worker, nowUs, signalUs);
+      if (this.wakeSleeper(nowUs + signalUs)) nowUs = this.run(nowUs, signalUs);
     }
     return nowUs;
   }
 
-  private copy(worker: Worker, read: Read, atUs: number): void {
+  private copy(worker: Worker, read: Read): void {
     const cpuUs = this.kernel.copyUs(read.blocks) + (this.options.verifies ? verifyUs(this.machine, read) : 0);
-    this.machine.clock.schedule(this.run(worker, atUs, cpuUs), (doneAtUs) => {
+    this.machine.clock.schedule(this.run(read.resumedAtUs, cpuUs), (doneAtUs) => {
       this.complete(worker, read, doneAtUs);
     });
   }
@@ -124,14 +122,18 @@ export class WorkerPool {
     trace.noteRead(read.submittedAtUs, atUs);
     if (read !== this.awaited) this.takeRead(worker, atUs);
     else {
-      clock.schedule(this.run(worker, atUs, host.signalUs), (freeAtUs) => {
+      clock.schedule(this.run(atUs, host.signalUs), (freeAtUs) => {
         this.takeRead(worker, freeAtUs);
       });
     }
   }
 
-  /** Returns when the worker's core has done the work. */
-  private run({ core }: Worker, atUs: number, cpuUs: number): number {
+  /** Returns when a core has done a worker's work. On a machine with one core, that holds up the backend. */
+  private run(atUs: number, cpuUs: number): number {
+    let core = (this.awaited ? undefined : this.spareCores[0]) ?? this.backendCore;
+    for (const spare of this.spareCores) {
+      if (Math.max(spare.freeAtUs, atUs) <= Math.max(core.freeAtUs, atUs)) core = spare;
+    }
     if (core === this.backendCore && !this.awaited) this.machine.clock.spendOnHandoff(cpuUs);
     core.freeAtUs = Math.max(core.freeAtUs, atUs) + cpuUs;
     return core.freeAtUs;

@@ -1,0 +1,65 @@
+/** Drives a Backend with explicit block lists, and records what reaches the kernel and the device. */
+import { onTestFinished, vi } from "vitest";
+import { resolveDevice } from "../../src/settings/device";
+import { resolveHost } from "../../src/settings/host";
+import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
+import { Backend, type Residency } from "../../src/simulator/backend";
+import { Device } from "../../src/simulator/device";
+import { Kernel } from "../../src/simulator/kernel";
+
+export const IO_METHODS = ["sync", "worker", "io_uring"];
+
+export const COLD: Residency = { inSharedBuffers: () => false, inPageCache: () => false };
+export const IN_PAGE_CACHE: Residency = { ...COLD, inPageCache: () => true };
+
+export function range(count: number, first = 0, step = 1) {
+  return Array.from({ length: count }, (_, index) => first + index * step);
+}
+
+export function rig(changes: Record<string, string | number> = {}, { blocks = 1_000_000, residency = COLD } = {}) {
+  const settings = Object.entries(changes).reduce(
+    (all, [name, value]) => withSetting(all, name, String(value)),
+    DEFAULT_SETTINGS,
+  );
+  const device = resolveDevice(settings, () => "");
+  const host = resolveHost(settings);
+  const backend = new Backend(settings, device, host);
+  const heap = backend.open("heap", blocks, residency);
+
+  function stream(list: number[], kind: "sequential" | "bitmap" = "bitmap") {
+    let next = 0;
+    return backend.beginReadStream(heap, () => list[next++], kind);
+  }
+
+  /** Returns the blocks that the stream handed out. */
+  function scan(list: number[], kind: "sequential" | "bitmap" = "bitmap", pageUs = 1) {
+    const reader = stream(list, kind);
+    const handedOut = [];
+    for (let block; (block = reader.next()) !== undefined; backend.spend(pageUs)) handedOut.push(block);
+    reader.end();
+    return handedOut;
+  }
+
+  function fetch(list: number[]) {
+    for (const block of list) backend.release(backend.readBuffer(heap, block));
+  }
+
+  return { backend, counters: backend.counters, device, host, heap, stream, scan, fetch };
+}
+
+/** Each list holds [first block, blocks], in order. */
+export function record() {
+  const reads = vi.spyOn(Kernel.prototype, "read");
+  const advice = vi.spyOn(Kernel.prototype, "advise");
+  const requests = vi.spyOn(Device.prototype, "submit");
+  onTestFinished(() => void vi.restoreAllMocks());
+  return {
+    reads: () => reads.mock.calls.map(([, { block, blocks }]) => [block, blocks]),
+    advice: () => advice.mock.calls.map(([{ block, blocks }]) => [block, blocks]),
+    requests: () => requests.mock.calls.map(([, block, blocks]) => [block, blocks]),
+  };
+}
+
+export function sizes(ranges: number[][]) {
+  return ranges.map(([, blocks]) => blocks);
+}
