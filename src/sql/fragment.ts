@@ -1,0 +1,60 @@
+/** SQL that stands outside a statement: a lone expression, a backslash command, a hint. */
+import { runGrammar } from "./grammar";
+import { bodiesOf, bodyOf } from "./nodes";
+import { readStatement } from "./statements";
+import type { Statement, Term } from "./syntax";
+import { tokens } from "./tokens";
+import { Unsupported } from "./unsupported";
+
+/** Throws Unsupported unless the text is exactly one expression. */
+export function parseTerm(text: string): Term {
+  const parsed = runGrammar(`SELECT ${text}`);
+  if ("message" in parsed) throw new Unsupported(parsed.message);
+  const raw = bodyOf("SelectStmt", parsed.root) ?? {};
+  const [target, ...others] = bodiesOf("ResTarget", raw.targetList);
+  const hasClauses = Object.keys(raw).some((key) => !["targetList", "limitOption", "op"].includes(key));
+  const hasSemicolon = Array.from(tokens(text)).some(({ start }) => text[start] === ";");
+  const statement = readStatement(parsed);
+  if (
+    !target ||
+    target.name !== undefined ||
+    others.length > 0 ||
+    hasClauses ||
+    hasSemicolon ||
+    statement.kind !== "select"
+  ) {
+    throw new Unsupported(`"${text}" is not a single expression`);
+  }
+  return statement.select.targets[0]!.term;
+}
+
+/** Of psql's and pgbench's commands, only `\set` and `\copy` bear on a prediction. */
+export function readCommand(text: string): Statement {
+  const [, name, value] = /^\\set\s+(\S+)(.*)$/s.exec(text.replace(/\\\r?\n/g, "\n")) ?? [];
+  if (name !== undefined) return { kind: "variable", name, value: variableValue(value!.trim()) };
+  const copy = /^\\copy\s+([^(\s].*?)\sfrom\s/is.exec(text);
+  const parsed = copy && runGrammar(`COPY ${copy[1]!} FROM stdin`);
+  return parsed && "root" in parsed ? readStatement(parsed) : { kind: "ignored" };
+}
+
+/** To pgbench the value is an expression and to psql it is text, so a bare word or date is taken for text. */
+function variableValue(text: string): Term {
+  if (/^\d{4}-\d\d-\d\d/.test(text)) return { kind: "string", text };
+  try {
+    const term = parseTerm(text);
+    // psql drops one pair of quotes, so '''a''' is the literal 'a'.
+    if (term.kind === "string" && /^'.*'$/s.test(term.text)) return parseTerm(term.text);
+    if (term.kind !== "name") return term;
+  } catch (error) {
+    if (!(error instanceof Unsupported)) throw error;
+  }
+  return { kind: "string", text };
+}
+
+export function readHint(comment: string): Statement | undefined {
+  const body = comment.slice(2, comment.startsWith("/*") ? -2 : undefined);
+  const prefix = /^\s*scanlens(?:\s+v(\d+))?:/i.exec(body);
+  return prefix
+    ? { kind: "hint", version: Number(prefix[1] ?? 1), text: body.slice(prefix[0].length).trim() }
+    : undefined;
+}

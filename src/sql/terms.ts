@@ -1,0 +1,190 @@
+/**
+ * Expressions. Operators that SQL spells with words are named "AND", "OR", "NOT", "IN", "BETWEEN", "IS NULL",
+ * "IS TRUE", "IS DISTINCT FROM" or "= ANY", and their negative forms are wrapped in NOT. Other special syntax becomes
+ * a function: "coalesce", "current_date", "subscript".
+ */
+import type { A_Const, A_Expr, A_Indirection, FuncCall, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
+import type { CaseExpr, ColumnRef, SortByDir, SortByNulls } from "libpg-query";
+import { valueFunctionName } from "./column-name";
+import { bodiesOf, bodyOf, constantText, dispatch, itemsOf, lastName, names, type Readers, typeName } from "./nodes";
+import type { Select, SortBy, Term } from "./syntax";
+
+export interface Context {
+  placeholders: ReadonlyMap<number, string>;
+  /** The WITH queries in scope. */
+  withNames: readonly string[];
+  depth: number;
+  readSelect(select: SelectStmt, context: Context): Select;
+}
+
+/** Whoever walks a term may recurse without fear for the stack. */
+const MAX_DEPTH = 300;
+
+export function readTerm(node: Node | undefined, context: Context): Term {
+  if (context.depth >= MAX_DEPTH) return unmodelled("such deep nesting");
+  return dispatch(TERMS, node, { ...context, depth: context.depth + 1 }) ?? unmodelled("this kind of expression");
+}
+
+export function readTerms(nodes: Node[] | undefined, context: Context): Term[] {
+  return (nodes ?? []).map((node) => readTerm(node, context));
+}
+
+export function readOrder(nodes: Node[] | undefined, context: Context): SortBy[] {
+  return bodiesOf("SortBy", nodes).map(({ node, sortby_dir, sortby_nulls, useOp }) =>
+    sortBy(readTerm(node, context), lastName(useOp) === ">" ? "SORTBY_DESC" : sortby_dir, sortby_nulls),
+  );
+}
+
+export function sortBy(term: Term, direction: SortByDir | undefined, nulls: SortByNulls | undefined): SortBy {
+  const descending = direction === "SORTBY_DESC";
+  const nullsFirst = nulls === "SORTBY_NULLS_FIRST" || (descending && nulls !== "SORTBY_NULLS_LAST");
+  return { term, descending, nullsFirst };
+}
+
+const unmodelled = (what: string): Term => ({ kind: "unmodelled", what });
+const operator = (name: string, args: Term[]): Term => ({ kind: "operator", name, args });
+const call = (name: string, args: Term[]): Term => ({ kind: "function", name, args });
+const negatedIf = (negated: boolean, term: Term): Term => (negated ? operator("NOT", [term]) : term);
+
+const TERMS: Readers<Term, Context> = {
+  A_Const: readConstant,
+  ColumnRef: readColumn,
+  A_Expr: readOperator,
+  FuncCall: readCall,
+  TypeCast: readCast,
+  CaseExpr: readCase,
+  SubLink: readSubquery,
+  A_Indirection: readSubscripts,
+  ParamRef: ({ number = 0, location = 0 }, { placeholders }) => ({
+    kind: "parameter",
+    name: placeholders.get(location) ?? `$${number}`,
+  }),
+  BoolExpr: ({ boolop = "", args }, context) => operator(boolop.replace("_EXPR", ""), readTerms(args, context)),
+  NullTest: ({ arg, nulltesttype }, context) =>
+    negatedIf(nulltesttype === "IS_NOT_NULL", operator("IS NULL", [readTerm(arg, context)])),
+  BooleanTest: ({ arg, booltesttype = "" }, context) =>
+    negatedIf(booltesttype.includes("NOT"), operator(booltesttype.replace(/_(NOT_)?/, " "), [readTerm(arg, context)])),
+  CoalesceExpr: ({ args }, context) => call("coalesce", readTerms(args, context)),
+  MinMaxExpr: ({ op, args }, context) => call(op === "IS_GREATEST" ? "greatest" : "least", readTerms(args, context)),
+  SQLValueFunction: ({ op }) => call(valueFunctionName(op), []),
+  RowExpr: ({ args }, context) => ({ kind: "row", args: readTerms(args, context) }),
+  A_ArrayExpr: ({ elements }, context) => ({ kind: "array", args: readTerms(elements, context) }),
+  SetToDefault: () => ({ kind: "default" }),
+  CollateClause: () => unmodelled("COLLATE"),
+  GroupingSet: () => unmodelled("GROUPING SETS"),
+  NamedArgExpr: () => unmodelled("a named argument"),
+};
+
+function readConstant(constant: A_Const): Term {
+  if (constant.isnull) return { kind: "null" };
+  if (constant.boolval) return { kind: "boolean", value: constant.boolval.boolval ?? false };
+  if (constant.bsval) return unmodelled("a bit string");
+  return { kind: constant.sval ? "string" : "number", text: constantText(constant) };
+}
+
+function readColumn({ fields = [] }: ColumnRef): Term {
+  const relation = names(fields.slice(0, -1)).at(-1);
+  const name = bodyOf("String", fields.at(-1))?.sval;
+  const qualifier = relation === undefined ? {} : { relation };
+  return name === undefined ? { kind: "star", ...qualifier } : { kind: "name", ...qualifier, name };
+}
+
+function readOperator({ kind = "AEXPR_OP", name: parts, lexpr, rexpr }: A_Expr, context: Context): Term {
+  const name = lastName(parts);
+  const right = bodyOf("List", rexpr) ? itemsOf(rexpr) : [rexpr];
+  const args = [lexpr, ...right].flatMap((node) => (node ? [readTerm(node, context)] : []));
+  switch (kind) {
+    case "AEXPR_OP_ANY":
+    case "AEXPR_OP_ALL":
+      return operator(`${name} ${kind.slice(-3)}`, args);
+    case "AEXPR_DISTINCT":
+    case "AEXPR_NOT_DISTINCT":
+      return negatedIf(kind.includes("NOT"), operator("IS DISTINCT FROM", args));
+    case "AEXPR_NULLIF":
+      return call("nullif", args);
+    case "AEXPR_IN":
+      return negatedIf(name === "<>", operator("IN", args));
+    case "AEXPR_BETWEEN":
+    case "AEXPR_NOT_BETWEEN":
+      return negatedIf(kind.includes("NOT"), operator("BETWEEN", args));
+    case "AEXPR_BETWEEN_SYM":
+    case "AEXPR_NOT_BETWEEN_SYM": {
+      const either = [args, [args[0]!, args[2]!, args[1]!]].map((bounds) => operator("BETWEEN", bounds));
+      return negatedIf(kind.includes("NOT"), operator("OR", either));
+    }
+    default:
+      return operator(name, args);
+  }
+}
+
+function readCall(node: FuncCall, context: Context): Term {
+  const { over, agg_filter } = node;
+  const name = lastName(node.funcname);
+  if (node.agg_order) return unmodelled(node.agg_within_group ? "WITHIN GROUP" : "ORDER BY in an aggregate");
+  if (over?.name !== undefined || over?.refname !== undefined) return unmodelled("a named window");
+  const args = name === "make_interval" ? intervalArguments(node.args ?? []) : node.args;
+  return {
+    kind: "function",
+    name,
+    args: node.agg_star ? [{ kind: "star" }] : readTerms(args, context),
+    ...(node.agg_distinct && { distinct: true }),
+    ...(agg_filter && { filter: readTerm(agg_filter, context) }),
+    ...(over && {
+      window: { partitionBy: readTerms(over.partitionClause, context), orderBy: readOrder(over.orderClause, context) },
+    }),
+  };
+}
+
+const INTERVAL_PARAMETERS = ["years", "months", "weeks", "days", "hours", "mins", "secs"];
+
+/** The one built-in function that is commonly called with named arguments. */
+function intervalArguments(args: Node[]): Node[] {
+  const named = bodiesOf("NamedArgExpr", args);
+  if (named.length === 0 || named.some(({ name = "" }) => !INTERVAL_PARAMETERS.includes(name))) return args;
+  const positional = args.slice(0, -named.length);
+  return INTERVAL_PARAMETERS.map(
+    (parameter, i) => positional[i] ?? named.find(({ name }) => name === parameter)?.arg ?? { A_Const: { ival: {} } },
+  );
+}
+
+/** The bits of an interval's modifier, from datetime.h, with the smallest unit first. */
+const INTERVAL_FIELDS = Object.entries({ second: 12, minute: 11, hour: 10, day: 3, month: 1, year: 2 });
+
+function readCast({ arg, typeName: raw }: TypeCast, context: Context): Term {
+  const type = typeName(raw);
+  const operand = readTerm(arg, context);
+  // In INTERVAL '90' DAY the unit is part of the type.
+  const mask = type.name === "interval" ? (bodyOf("A_Const", raw?.typmods?.[0])?.ival?.ival ?? 0) : 0;
+  const [unit] = INTERVAL_FIELDS.find(([, bit]) => mask & (1 << bit)) ?? [];
+  const lacksUnit = unit !== undefined && operand.kind === "string" && /^[-+\d. ]+$/.test(operand.text);
+  return { kind: "cast", type, operand: lacksUnit ? { ...operand, text: `${operand.text} ${unit}` } : operand };
+}
+
+function readCase({ arg, args, defresult }: CaseExpr, context: Context): Term {
+  const operand = arg && readTerm(arg, context);
+  const branches = bodiesOf("CaseWhen", args).map(({ expr, result }) => {
+    const when = readTerm(expr, context);
+    return { when: operand ? operator("=", [operand, when]) : when, then: readTerm(result, context) };
+  });
+  return { kind: "case", branches, ...(defresult && { otherwise: readTerm(defresult, context) }) };
+}
+
+function readSubquery({ subLinkType, testexpr, operName, subselect }: SubLink, context: Context): Term {
+  const subquery: Term = {
+    kind: "subquery",
+    select: context.readSelect(bodyOf("SelectStmt", subselect) ?? {}, context),
+  };
+  if (subLinkType === "EXISTS_SUBLINK") return call("exists", [subquery]);
+  if (subLinkType === "ARRAY_SUBLINK") return call("array", [subquery]);
+  if (!testexpr) return subquery;
+  const name = operName ? `${lastName(operName)} ${subLinkType === "ALL_SUBLINK" ? "ALL" : "ANY"}` : "IN";
+  return operator(name, [readTerm(testexpr, context), subquery]);
+}
+
+function readSubscripts({ arg, indirection = [] }: A_Indirection, context: Context): Term {
+  const subscripts = bodiesOf("A_Indices", indirection);
+  if (subscripts.length < indirection.length) return unmodelled("a field of a composite value");
+  if (subscripts.some(({ is_slice }) => is_slice)) return unmodelled("an array slice");
+  if (subscripts.length > 1) return unmodelled("more than one subscript");
+  return call("subscript", [readTerm(arg, context), readTerm(subscripts[0]?.uidx, context)]);
+}
