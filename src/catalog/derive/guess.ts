@@ -27,12 +27,14 @@ export function deriveOrGuess(
 }
 
 /** "200 distinct values from 1 to 200, scattered over the table" */
-export function describeShape(column: Column, { layout = { kind: "scattered" } }: Shape): string {
+export function describeShape(column: Column, { layout }: Shape, otherwise = "scattered over the table"): string {
   const values = nonNullRows(column);
   const [min, max] = [column.quantile(0), column.quantile(Math.max(0, values - 1))];
   const show = (value: typeof min): string => formatValue(column.type, value);
   const range = typeof min === "number" ? ` from ${show(min)} to ${show(max)}` : "";
-  return `${countDistinct(column).toLocaleString("en-US")} distinct values${range}, ${describeLayout(layout)}`;
+  const nulls = values < column.rows ? ` and ${Math.round(100 * (1 - values / column.rows))}% NULLs` : "";
+  const distinct = countDistinct(column).toLocaleString("en-US");
+  return `${distinct} distinct values${range}${nulls}, ${layout ? describeLayout(layout) : otherwise}`;
 }
 
 function describeLayout(layout: Layout): string {

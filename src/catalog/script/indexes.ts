@@ -1,0 +1,75 @@
+/** CREATE INDEX and key constraints, with the names that PostgreSQL 18's indexcmds.c would choose. */
+import { bind, conjuncts } from "../../expression/bind";
+import type { Expression } from "../../expression/expression";
+import { asCondition } from "../../expression/logic";
+import type { CreateIndex, KeyConstraint, Term } from "../../sql/syntax";
+import { Unsupported } from "../../sql/unsupported";
+import { attributeOf, columnReference, fillfactorOf, type IndexDefinition, type TableDefinition } from "./definition";
+import { attempt, type StatementContext } from "./frame";
+
+export const BTREE_FILLFACTOR = 90;
+/** NAMEDATALEN, less the terminator. */
+const MAX_NAME_LENGTH = 63;
+
+export interface DdlContext extends StatementContext {
+  /** Whether a table or an index in the schema has this name. */
+  isTaken: (schema: string, name: string) => boolean;
+}
+
+type IndexStatement = Omit<CreateIndex, "kind" | "table" | "ifNotExists">;
+
+export function withIndex(table: TableDefinition, statement: IndexStatement, context: DdlContext): TableDefinition {
+  const columns = [...statement.keys.map((key) => key.name), ...statement.include];
+  const name = statement.name ?? chooseName(table, columns, "idx", context);
+  return { ...table, indexes: [...table.indexes, defineIndex(table, { ...statement, name }, context)] };
+}
+
+export function withKey(table: TableDefinition, key: KeyConstraint, context: DdlContext): TableDefinition {
+  const { primary, columns, include, options } = key;
+  const name = key.name ?? chooseName(table, primary ? [] : [...columns, ...include], primary ? "pkey" : "key", context);
+  const keys = columns.map((column) => {
+    const term: Term = { kind: "name", name: attributeOf(table, column).name };
+    return { name: column, term, descending: false, nullsFirst: false };
+  });
+  const index = defineIndex(table, { name, method: "btree", unique: true, keys, include, options }, context);
+  const attributes = table.attributes.map((each) => (primary && columns.includes(each.name) ? { ...each, notNull: true } : each));
+  return { ...table, attributes, indexes: [...table.indexes, { ...index, primary }] };
+}
+
+function defineIndex(table: TableDefinition, statement: IndexStatement & { name: string }, context: DdlContext): IndexDefinition {
+  const { name, method, unique, include, options, where } = statement;
+  fillfactorOf(options, BTREE_FILLFACTOR);
+  for (const column of include) attributeOf(table, column);
+  const bound = (term: Term): Expression =>
+    bind(term, { ...context, column: (_, column) => columnReference(attributeOf(table, column)) });
+  const contents = attempt(() => {
+    if (method !== "btree") throw new Unsupported(`${method} indexes are not modelled`);
+    return {
+      keys: statement.keys.map(({ term, descending, nullsFirst }) => ({ expression: bound(term), descending, nullsFirst })),
+      predicate: where ? conjuncts(asCondition("WHERE", bound(where))) : [],
+    };
+  });
+  const index = { name, unique, include, options, primary: false, builtAtStep: table.history.length, analyzed: false };
+  if (!(contents instanceof Unsupported)) return { ...index, ...contents };
+  const text = `Index ${name} is not considered (${contents.message}), so the server's plan may differ.`;
+  return { ...index, keys: [], predicate: [], unmodelled: { text, source: context.source } };
+}
+
+/** ChooseRelationName: table_column_column_label, cut to fit, with a number after the label if that is taken. */
+export function chooseName(table: TableDefinition, columns: readonly string[], label: string, context: DdlContext): string {
+  const numbered = columns.map((column, at) => column + (columns.slice(0, at).filter((each) => each === column).length || ""));
+  for (let pass = 0; ; pass++) {
+    const name = objectName(table.name, numbered.join("_"), label + (pass || ""));
+    if (!context.isTaken(table.schema, name) && !table.indexes.some((index) => index.name === name)) return name;
+  }
+}
+
+/** makeObjectName shortens the longer part first. */
+function objectName(table: string, columns: string, label: string): string {
+  const joined = (): string => [table, columns, label].filter((part) => part !== "").join("_");
+  while (joined().length > MAX_NAME_LENGTH) {
+    if (table.length > columns.length) table = table.slice(0, -1);
+    else columns = columns.slice(0, -1);
+  }
+  return joined();
+}
