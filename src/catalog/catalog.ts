@@ -49,6 +49,8 @@ export interface IndexKey {
   expression: Expression;
   descending: boolean;
   nullsFirst: boolean;
+  /** As written in CREATE INDEX: text_pattern_ops. */
+  operatorClass?: string;
 }
 
 export interface IndexStatistics {

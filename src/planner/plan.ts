@@ -106,4 +106,6 @@ export interface PlannedQuery {
   /** The best whole plan over each other way to scan the table, cheapest first. */
   rejected: Plan[];
   assumptions: Assumption[];
+  /** The table's columns that the query's conditions, ordering and grouping use. */
+  columns: ReadonlySet<string>;
 }

@@ -1,0 +1,99 @@
+/** What the cost functions share, from PostgreSQL 18's costsize.c. Every function is taken to cost one operator. */
+import { type Call, type Expression, operands } from "../expression/expression";
+import { roundHalfEven } from "../expression/numbers";
+import { typeCategory } from "../expression/types";
+import type { Settings } from "../settings/settings";
+import type { Estimate } from "./plan";
+
+export const BLOCK_BYTES = 8192;
+const HEAP_TUPLE_HEADER_BYTES = 24;
+
+/** From this length on, an IN list is put in a hash table. */
+const MIN_ARRAY_SIZE_FOR_HASHED_SAOP = 9;
+const GUESSED_ARRAY_LENGTH = 10;
+
+/** Done by the executor itself, with no function call. */
+const FREE = /^(coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
+
+export interface QualCost {
+  startup: number;
+  perRow: number;
+}
+
+export function clampRows(rows: number): number {
+  return rows > 1 ? roundHalfEven(rows) : 1;
+}
+
+export function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}
+
+export function align8(bytes: number): number {
+  return Math.ceil(bytes / 8) * 8;
+}
+
+export function relationBytes(rows: number, widthBytes: number): number {
+  return rows * (align8(widthBytes) + HEAP_TUPLE_HEADER_BYTES);
+}
+
+/** The operators evaluated for each row, as cost_qual_eval counts them. An aggregate's arguments are its node's. */
+export function countOperators(expressions: readonly Expression[]): number {
+  return sum(
+    expressions.map((node) => (node.kind === "aggregate" ? 0 : ownOperators(node) + countOperators(operands(node)))),
+  );
+}
+
+function ownOperators(node: Expression): number {
+  switch (node.kind) {
+    case "comparison":
+      return 1;
+    case "rowComparison":
+      return node.args.length / 2;
+    case "in":
+      // A hash and a comparison, or else half the list.
+      return isHashed(node.values) ? 2 : node.values.length / 2;
+    case "call":
+      return callOperators(node);
+    default:
+      return 0;
+  }
+}
+
+function callOperators({ name, type, args }: Call): number {
+  if (FREE.test(name)) return 0;
+  if (/ (ANY|ALL)$/.test(name)) return GUESSED_ARRAY_LENGTH / 2;
+  if (name !== "cast") return 1;
+  // Most casts to and from text go through an output and an input function.
+  const categories = [type, args[0]!.type].map(typeCategory);
+  return categories.filter((each) => each === "text").length === 1 && categories[1] !== "boolean" ? 2 : 1;
+}
+
+function isHashed(values: readonly unknown[]): boolean {
+  return values.length >= MIN_ARRAY_SIZE_FOR_HASHED_SAOP;
+}
+
+function hashedValues(expressions: readonly Expression[]): number {
+  return sum(
+    expressions.map((node) => {
+      if (node.kind === "aggregate") return 0;
+      return (node.kind === "in" && isHashed(node.values) ? node.values.length : 0) + hashedValues(operands(node));
+    }),
+  );
+}
+
+export function qualCost(expressions: readonly Expression[], { cpu_operator_cost }: Settings): QualCost {
+  return {
+    startup: hashedValues(expressions) * cpu_operator_cost,
+    perRow: countOperators(expressions) * cpu_operator_cost,
+  };
+}
+
+/** Adds the cost of evaluating something for each of the node's rows. */
+export function charge<Node extends Estimate>(node: Node, { startup, perRow }: QualCost): Node {
+  return { ...node, startupCost: node.startupCost + startup, totalCost: node.totalCost + startup + perRow * node.rows };
+}
+
+/** order_qual_clauses: the cheapest test goes first. */
+export function cheapestFirst(clauses: Expression[]): Expression[] {
+  return clauses.toSorted((a, b) => countOperators([a]) - countOperators([b]));
+}

@@ -1,0 +1,63 @@
+/** Whether conditions imply another, as far as PostgreSQL 18's predtest.c can prove it. */
+import { type Comparator, type Expression, operands } from "../expression/expression";
+import { constant, isConstant } from "../expression/nodes";
+import { BOOL } from "../expression/types";
+import { compareValues, SATISFIES } from "../expression/values";
+import { equal } from "./expressions";
+
+/** A longer IN list is not taken apart. */
+const MAX_SAOP_ARRAY_SIZE = 100;
+
+const NOT_STRICT = /^(coalesce|nullif|greatest|least|concat|concat_ws|array|row|format|IS .*)$/;
+
+export function implies(clauses: Expression[], predicate: Expression): boolean {
+  return proves({ kind: "and", type: BOOL, args: clauses }, predicate);
+}
+
+export function impliesAll(clauses: Expression[], predicates: Expression[]): boolean {
+  return predicates.every((predicate) => implies(clauses, predicate));
+}
+
+function proves(given: Expression, wanted: Expression): boolean {
+  if (equal(given, wanted)) return true;
+  const clause = expanded(given);
+  const predicate = expanded(wanted);
+  if (clause.kind === "or") return clause.args.every((arm) => proves(arm, predicate));
+  if (predicate.kind === "and") return predicate.args.every((part) => proves(clause, part));
+  if (predicate.kind === "or" && predicate.args.some((arm) => proves(clause, arm))) return true;
+  if (clause.kind === "and") return clause.args.some((part) => proves(part, predicate));
+  if (predicate.kind === "nullTest") return predicate.negated && isStrictFor(clause, predicate.args[0]);
+  if (clause.kind !== "comparison" || predicate.kind !== "comparison") return false;
+  const [[left, a], [right, b]] = [clause.args, predicate.args];
+  const order = isConstant(a) && isConstant(b) ? compareValues(a.value, b.value) : equal(a, b) ? 0 : undefined;
+  return order !== undefined && equal(left, right) && boundImplies(clause.operator, predicate.operator, order);
+}
+
+function expanded(node: Expression): Expression {
+  if (node.kind !== "in" || node.values.length > MAX_SAOP_ARRAY_SIZE || node.values.includes(null)) return node;
+  const [operand] = node.args;
+  const operator = node.negated ? "<>" : "=";
+  const args = node.values.map((value): Expression => ({
+    kind: "comparison",
+    type: BOOL,
+    operator,
+    args: [operand, constant(operand.type, value)],
+  }));
+  return { kind: node.negated ? "and" : "or", type: BOOL, args };
+}
+
+/** Does `x given a` imply `x wanted b`, where `order` compares a with b? */
+function boundImplies(given: Comparator, wanted: Comparator, order: number): boolean {
+  if (given === "=") return SATISFIES[wanted](order);
+  if (given === "<>") return wanted === "<>" && order === 0;
+  if (wanted !== "<>" && wanted[0] !== given[0]) return false;
+  if (order === 0) return !given.endsWith("=") || wanted === given;
+  return SATISFIES[given](order);
+}
+
+/** The node is NULL if the operand is. */
+function isStrictFor(node: Expression, operand: Expression): boolean {
+  if (equal(node, operand)) return true;
+  const strict = node.kind === "call" ? !NOT_STRICT.test(node.name) : node.kind === "comparison" || node.kind === "in";
+  return strict && operands(node).some((arg) => isStrictFor(arg, operand));
+}

@@ -1,0 +1,58 @@
+/** Orders of rows, as in PostgreSQL 18's pathkeys.c. */
+import type { Expression } from "../expression/expression";
+import { isConstant } from "../expression/nodes";
+import { equal, includes } from "./expressions";
+import type { SortKey } from "./plan";
+import type { Restrictions } from "./restrictions";
+
+/** The orders that are of use to a query. */
+export interface WantedOrders {
+  /** What the node above the scan would like best. */
+  preferred: SortKey[];
+  /** Keys of GROUP BY and of DISTINCT, which are of use in any sequence. */
+  sets: SortKey[][];
+}
+
+/** Drops the keys that WHERE or an earlier key has fixed, and gives equal expressions one name. */
+export function pathKeys({ equivalences }: Restrictions, keys: SortKey[]): SortKey[] {
+  const result: SortKey[] = [];
+  for (const { expression, descending, nullsFirst } of keys) {
+    const members = equivalences.find((each) => includes(each, expression)) ?? [expression];
+    if (members.some(isConstant) || result.some((key) => includes(members, key.expression))) continue;
+    result.push({ expression: members[0]!, descending, nullsFirst });
+  }
+  return result;
+}
+
+export function expressionsOf(keys: SortKey[]): Expression[] {
+  return keys.map(({ expression }) => expression);
+}
+
+export function reversed(key: SortKey): SortKey {
+  return { ...key, descending: !key.descending, nullsFirst: !key.nullsFirst };
+}
+
+function sameKey(a: SortKey, b: SortKey | undefined): boolean {
+  return a.descending === b?.descending && a.nullsFirst === b.nullsFirst && equal(a.expression, b.expression);
+}
+
+function leading(keys: SortKey[], test: (key: SortKey, position: number) => boolean): SortKey[] {
+  const end = keys.findIndex((key, position) => !test(key, position));
+  return end < 0 ? keys : keys.slice(0, end);
+}
+
+export function commonKeys(a: SortKey[], b: SortKey[]): number {
+  return leading(a, (key, position) => sameKey(key, b[position])).length;
+}
+
+export function leadingMembers(order: SortKey[], set: SortKey[]): SortKey[] {
+  return leading(order, (key) => set.some((member) => sameKey(key, member)));
+}
+
+/** truncate_useless_pathkeys */
+export function usefulKeys(order: SortKey[], { preferred, sets }: WantedOrders): SortKey[] {
+  return order.slice(
+    0,
+    Math.max(commonKeys(order, preferred), ...sets.map((set) => leadingMembers(order, set).length)),
+  );
+}

@@ -1,0 +1,71 @@
+/** Bitmaps for ORs whose every arm an index can serve: PostgreSQL 18's generate_bitmap_or_paths. */
+import type { Expression } from "../../expression/expression";
+import { junction } from "../../expression/logic";
+import { expressionKey } from "../../expression/tree";
+import { sum } from "../cost";
+import { hasColumns, includes } from "../expressions";
+import { impliesAll } from "../implication";
+import { expressionsOf } from "../pathkeys";
+import type { Relation } from "../relation";
+import { type BitmapPath, chooseAnd, combine, indexBitmap } from "./bitmap";
+import { matchClauses } from "./index-clauses";
+import { searchIndex } from "./index-scan";
+
+/** `outer` are conditions that hold as well, and may narrow an arm's search. */
+export function orBitmaps(relation: Relation, clauses: Expression[], outer: Expression[] = []): BitmapPath[] {
+  const all = [...clauses, ...outer];
+  return clauses.flatMap((clause) => {
+    if (clause.kind !== "or") return [];
+    const others = all.filter((other) => other !== clause);
+    const arms = similarArms(relation, clause.args).map((group) =>
+      group.length > 1 ? groupBitmaps(relation, group, others) : armBitmap(relation, group[0]!, all),
+    );
+    if (arms.some((bitmaps) => bitmaps.length === 0)) return [];
+    const inputs = arms.flat();
+    return inputs.length > 1 ? [combine(relation, "BitmapOr", inputs)] : inputs;
+  });
+}
+
+/** Arms that apply the same operator to the same index key go together. */
+function similarArms({ table }: Relation, arms: Expression[]): Expression[][] {
+  const keys = table.indexes.flatMap((index) => expressionsOf(index.keys));
+  const groups = new Map<string | number, Expression[]>();
+  for (const [position, arm] of arms.entries()) {
+    let kind: string | number = position;
+    if (arm.kind === "comparison" || arm.kind === "call") {
+      const [left, right] = arm.args;
+      const operator = arm.kind === "call" ? arm.name : arm.operator;
+      if (right && !hasColumns(right) && includes(keys, left)) kind = operator + expressionKey(left);
+    }
+    groups.set(kind, [...(groups.get(kind) ?? []), arm]);
+  }
+  return [...groups.values()];
+}
+
+/** One search with an array, or one for each arm. */
+function groupBitmaps(relation: Relation, arms: Expression[], outer: Expression[]): BitmapPath[] {
+  const joint = armBitmap(relation, junction("or", arms), outer);
+  if (joint.length > 0 && outer.length === 0) return joint;
+  const split = arms.flatMap((arm) => armBitmap(relation, arm, outer));
+  if (split.length < arms.length) return joint;
+  return joint[0] && joint[0].cost < sum(split.map(({ cost }) => cost)) ? joint : split;
+}
+
+/** The best bitmap for an arm, or none. */
+function armBitmap(relation: Relation, arm: Expression, outer: Expression[]): BitmapPath[] {
+  const bitmaps =
+    arm.kind === "and"
+      ? [...indexBitmaps(relation, arm.args, outer), ...orBitmaps(relation, arm.args, outer)]
+      : indexBitmaps(relation, [arm], outer);
+  return bitmaps.length > 0 ? [chooseAnd(relation, bitmaps)] : [];
+}
+
+/** build_paths_for_OR: the arm itself must contribute a key, or the proof of a partial index's predicate. */
+function indexBitmaps(relation: Relation, clauses: Expression[], outer: Expression[]): BitmapPath[] {
+  const all = [...clauses, ...outer];
+  return relation.table.indexes.flatMap((index) => {
+    const usableAnyway = impliesAll(relation.clauses, index.predicate) || impliesAll(outer, index.predicate);
+    const useful = usableAnyway ? matchClauses(index, clauses).length > 0 : impliesAll(all, index.predicate);
+    return useful ? [indexBitmap(relation, searchIndex(relation, index, matchClauses(index, all)))] : [];
+  });
+}

@@ -1,0 +1,88 @@
+/** Inequalities: PostgreSQL 18's scalarineqsel, ineq_histogram_selectivity and convert_to_scalar. */
+import type { DataType, Value } from "../../expression/expression";
+import { typeCategory } from "../../expression/types";
+import { compareValues, SATISFIES } from "../../expression/values";
+import { equal } from "../expressions";
+import type { Inequality } from "../plan";
+import { clampShare, commonShare, isPatternKey, uncommonShare, uncommonValues, type Variable } from "./variable";
+
+export const DEFAULT_INEQ_SEL = 1 / 3;
+
+/** Further bytes are beyond the precision of a double. */
+const SCALAR_BYTES = 12;
+
+export function inequalityShare(variable: Variable, operator: Inequality, value: Value): number {
+  if (value === null) return 0;
+  if (!variable.statistics) return DEFAULT_INEQ_SEL;
+  const common = commonShare(variable, (each) => SATISFIES[operator](compareValues(each, value)));
+  return clampShare(common + uncommonShare(variable) * (histogramShare(variable, operator, value) ?? 0.5));
+}
+
+/** The share of the histogram's rows that pass, if there is a histogram. */
+export function histogramShare(variable: Variable, operator: Inequality, value: Value): number | undefined {
+  const bounds = [...(variable.statistics?.histogram ?? [])];
+  const buckets = bounds.length - 1;
+  if (buckets < 1) return undefined;
+  // > is the complement of <=, and >= of <.
+  const inclusive = operator === "<=" || operator === ">";
+  const isBelow = (bound: Value): boolean => SATISFIES[inclusive ? "<=" : "<"](compareValues(bound, value));
+  const extremes =
+    buckets === 1 || !isBelow(bounds[1]!) || isBelow(bounds.at(-2)!) ? indexedExtremes(variable) : undefined;
+  if (extremes) [bounds[0], bounds[buckets]] = extremes;
+  const next = bounds.findIndex((bound) => !isBelow(bound));
+  let below = next < 0 ? 1 : 0;
+  if (next > 0) {
+    const others = uncommonValues(variable);
+    const oneValue = others > 1 ? 1 / others : 0;
+    const within = interpolate(variable.expression.type, value, bounds[next - 1]!, bounds[next]!);
+    // The first bucket alone includes its lower bound.
+    below = (next - 1 + within) / buckets + (next === 1 ? oneValue * (1 - within) : 0) - (inclusive ? 0 : oneValue);
+  }
+  // Ends that no index has confirmed may be out of date.
+  const cutoff = extremes ? 0 : 0.01 / buckets;
+  return Math.min(1 - cutoff, Math.max(cutoff, operator.startsWith(">") ? 1 - below : below));
+}
+
+/** get_actual_variable_range */
+function indexedExtremes({ table, expression }: Variable): [Value, Value] | undefined {
+  const indexed = table.indexes.some(
+    ({ keys: [first], predicate }) =>
+      predicate.length === 0 && !isPatternKey(first!) && equal(first!.expression, expression),
+  );
+  return indexed ? table.statistics.extremes(expression) : undefined;
+}
+
+/** Where in its bucket the value lies, from 0 to 1. */
+function interpolate(type: DataType, ...values: [value: Value, low: Value, high: Value]): number {
+  const category = typeCategory(type);
+  if (category === "uuid" || category === "enum" || category === "other") return 0.5;
+  const [value = 0, low = 0, high = 0] = category === "text" ? textScalars(values.map(String)) : values.map(Number);
+  const share = (value - low) / (high - low);
+  return high <= low || Number.isNaN(share) ? 0.5 : clampShare(share);
+}
+
+/** Reads the value and its bounds, past their common prefix, as fractions in the base of the alphabet they seem to use. */
+function textScalars(texts: string[]): number[] {
+  const strings = texts.map((text) => [...new TextEncoder().encode(text)]);
+  const [, low = [], high = []] = strings;
+  const [least, greatest] = alphabet([high[0] ?? 0, ...low, ...high]);
+  const base = greatest - least + 1;
+  let shared = 0;
+  while (shared < low.length && strings.every((bytes) => bytes[shared] === low[shared])) shared++;
+  return strings.map((bytes) =>
+    bytes
+      .slice(shared, shared + SCALAR_BYTES)
+      .reduceRight((rest, byte) => (Math.min(greatest + 1, Math.max(least - 1, byte)) - least + rest) / base, 0),
+  );
+}
+
+function alphabet(bytes: number[]): [least: number, greatest: number] {
+  let least = Math.min(...bytes);
+  let greatest = Math.max(...bytes);
+  for (const range of ["AZ", "az", "09"]) {
+    const [first, last] = [range.charCodeAt(0), range.charCodeAt(1)];
+    if (least <= last && greatest >= first) [least, greatest] = [Math.min(least, first), Math.max(greatest, last)];
+  }
+  // Too few characters to go by: take all of printable ASCII.
+  return greatest - least < 9 ? [32, 127] : [least, greatest];
+}

@@ -1,0 +1,74 @@
+/** LIKE and ILIKE, as in PostgreSQL 18's like_support.c. Omitted: regular expressions. */
+import type { Call, Value } from "../../expression/expression";
+import { histogramShare } from "./histogram";
+import { clampShare, commonShare, equalShare, nullShare, uncommonShare, type Variable } from "./variable";
+
+export const DEFAULT_MATCH_SEL = 0.005;
+const FIXED_CHAR_SEL = 0.2;
+const ANY_CHAR_SEL = 0.9;
+const FULL_WILDCARD_SEL = 5;
+
+/** A histogram is a usable sample of the column from the first size, and is trusted alone from the second. */
+const MIN_SAMPLE = 10;
+const FULL_SAMPLE = 100;
+
+export interface Pattern {
+  /** What every match starts with. */
+  prefix: string;
+  /** The wildcards and characters after it. None means that only the prefix matches. */
+  rest: string[];
+  negated: boolean;
+}
+
+export function likePattern({ name, args: [, pattern] }: Call): Pattern | undefined {
+  if (!name.includes("~~") || name.includes(" ") || pattern?.kind !== "constant") return undefined;
+  const tokens = String(pattern.value).match(/\\?./gsu) ?? [];
+  const variable = name.endsWith("*") ? /^[%_]|[a-z]|\P{ASCII}/iu : /^[%_]/;
+  const found = tokens.findIndex((token) => variable.test(token));
+  const fixed = found < 0 ? tokens.length : found;
+  const prefix = tokens.slice(0, fixed).map((token) => token.replace(/^\\/, ""));
+  return { prefix: prefix.join(""), rest: tokens.slice(fixed), negated: name.startsWith("!") };
+}
+
+/** make_greater_string: a bound above everything with the prefix. */
+export function afterPrefix(prefix: string): string {
+  return prefix.slice(0, -1) + String.fromCharCode(Math.min(0xffff, prefix.charCodeAt(prefix.length - 1) + 1));
+}
+
+/** `passes` is the whole condition, with its NOT if it has one. */
+export function patternShare(variable: Variable, pattern: Pattern, passes: (value: Value) => boolean): number {
+  const matches = (value: Value): boolean => passes(value) !== pattern.negated;
+  const share =
+    pattern.rest.length === 0
+      ? equalShare(variable, pattern.prefix)
+      : commonShare(variable, matches) + uncommonShare(variable) * uncommonMatches(variable, pattern, matches);
+  return clampShare(pattern.negated ? 1 - share - nullShare(variable) : share);
+}
+
+function uncommonMatches(variable: Variable, { prefix, rest }: Pattern, matches: (value: Value) => boolean): number {
+  const histogram = variable.statistics?.histogram ?? [];
+  const sample = histogram.slice(1, -1);
+  const weight = histogram.length < MIN_SAMPLE ? 0 : Math.min(1, histogram.length / FULL_SAMPLE);
+  const sampled = weight > 0 ? sample.filter(matches).length / sample.length : 0;
+  const guessed = weight < 1 ? prefixShare(variable, prefix) * restShare(rest) : 0;
+  return Math.min(0.9999, Math.max(0.0001, sampled * weight + guessed * (1 - weight)));
+}
+
+function prefixShare(variable: Variable, prefix: string): number {
+  if (prefix === "") return 1;
+  const from = histogramShare(variable, ">=", prefix);
+  const to = histogramShare(variable, "<", afterPrefix(prefix));
+  if (from === undefined || to === undefined) return DEFAULT_MATCH_SEL;
+  return Math.max(from + to - 1, equalShare(variable, prefix));
+}
+
+function restShare(tokens: string[]): number {
+  const first = tokens.findIndex((token) => token !== "%" && token !== "_");
+  const shares = tokens
+    .slice(first < 0 ? tokens.length : first)
+    .map((token) => (token === "%" ? FULL_WILDCARD_SEL : token === "_" ? ANY_CHAR_SEL : FIXED_CHAR_SEL));
+  return Math.min(
+    1,
+    shares.reduce((product, share) => product * share, 1),
+  );
+}

@@ -1,0 +1,137 @@
+/** The cost of grouping nodes: PostgreSQL 18's cost_agg, cost_group and get_agg_clause_costs. */
+import type { Expression } from "../../expression/expression";
+import { expressionKey } from "../../expression/tree";
+import { defaultWidthBytes, typeStorage } from "../../expression/types";
+import type { Settings } from "../../settings/settings";
+import { align8, BLOCK_BYTES, qualCost, relationBytes, sum } from "../cost";
+import type { Aggregate, Plan } from "../plan";
+import type { AggregateCall } from "../query";
+
+/** A hash table's entry and the header of its tuple; the slot for one state; the header of an allocation. */
+const ENTRY_BYTES = 16 + 16;
+const STATE_SLOT_BYTES = 16;
+const CHUNK_HEADER_BYTES = 8;
+
+const HASHAGG_PARTITION_FACTOR = 1.5;
+const HASHAGG_MIN_PARTITIONS = 4;
+const HASHAGG_MAX_PARTITIONS = 1024;
+
+export interface Grouping {
+  keys: Expression[];
+  aggregates: AggregateCall[];
+  groups: number;
+}
+
+/** What pg_aggregate says of a call. Calls with the same `kind` of state and the same input share one. */
+interface State {
+  kind: string;
+  bytes: number;
+  hasFinal: boolean;
+}
+
+function stateOf({ name, type, args }: AggregateCall): State {
+  const input = args[0]?.type.name ?? "";
+  const isMoments = /^(stddev|var|corr|covar|regr_(?!count))/.test(name);
+  if (name === "avg" || isMoments || (name === "sum" && /^(int8|numeric|interval)$/.test(input))) {
+    const kind = isMoments || input.startsWith("float") ? "moments" : "sum and count";
+    return { kind, bytes: input === "numeric" || (isMoments && input === "int8") ? 128 : 48, hasFinal: true };
+  }
+  // A state that grows is given a memory context of its own.
+  if (name.endsWith("_agg")) return { kind: name, bytes: BLOCK_BYTES, hasFinal: true };
+  const { lengthBytes } = typeStorage(type);
+  const byValue = lengthBytes > 0 && lengthBytes <= 8;
+  return { kind: name, bytes: byValue ? 0 : align8(defaultWidthBytes(type)) + STATE_SLOT_BYTES, hasFinal: false };
+}
+
+function inputsOf({ args, filter }: AggregateCall): Expression[] {
+  return filter ? [...args, filter] : args;
+}
+
+/** One call for each state that is kept. */
+function transitions(aggregates: AggregateCall[]): AggregateCall[] {
+  return [...new Map(aggregates.map((call) => [expressionKey({ ...call, name: stateOf(call).kind }), call])).values()];
+}
+
+/** Group and Unique only compare each row with the one before. */
+export function adjacentGroups(
+  settings: Settings,
+  type: "Group" | "Unique",
+  input: Plan,
+  { keys, groups }: Grouping,
+): Aggregate {
+  return {
+    type,
+    strategy: "Sorted",
+    input,
+    groupKeys: keys,
+    aggregates: [],
+    having: [],
+    startupCost: input.startupCost,
+    totalCost: input.totalCost + settings.cpu_operator_cost * input.rows * keys.length,
+    rows: groups,
+    widthBytes: input.widthBytes,
+    disabledNodes: input.disabledNodes,
+  };
+}
+
+export function aggregate(
+  settings: Settings,
+  strategy: Aggregate["strategy"],
+  input: Plan,
+  grouping: Grouping,
+): Aggregate {
+  const { keys, aggregates, groups } = grouping;
+  const { cpu_operator_cost, cpu_tuple_cost } = settings;
+  const states = transitions(aggregates);
+  const { startup, perRow } = qualCost(states.flatMap(inputsOf), settings);
+  const consumed =
+    input.totalCost + startup + (perRow + cpu_operator_cost * (states.length + keys.length)) * input.rows;
+  const finals = cpu_operator_cost * aggregates.filter((call) => stateOf(call).hasFinal).length * groups;
+  const spill = strategy === "Hashed" ? spillCost(settings, input, states, groups) : { writing: 0, reading: 0 };
+  return {
+    type: "Aggregate",
+    strategy,
+    input,
+    groupKeys: keys,
+    aggregates,
+    having: [],
+    startupCost: { Plain: consumed + finals, Sorted: input.startupCost, Hashed: consumed + spill.writing }[strategy],
+    totalCost: consumed + finals + cpu_tuple_cost * groups + spill.writing + spill.reading,
+    rows: groups,
+    widthBytes: input.widthBytes,
+    disabledNodes: input.disabledNodes + Number(strategy === "Hashed" && !settings.enable_hashagg),
+  };
+}
+
+/** Groups that do not fit in memory send the input through temporary files, at twice the cost of a sort's pages. */
+function spillCost(
+  settings: Settings,
+  input: Plan,
+  states: AggregateCall[],
+  groups: number,
+): { writing: number; reading: number } {
+  const stateBytes = sum(states.map((call) => stateOf(call).bytes));
+  const allocatedBytes = stateBytes > 0 ? CHUNK_HEADER_BYTES + nextPowerOfTwo(stateBytes) : 0;
+  const entryBytes = ENTRY_BYTES + align8(input.widthBytes) + STATE_SLOT_BYTES * states.length + allocatedBytes;
+  const depth = spillDepth(Math.floor(settings.work_mem * settings.hash_mem_multiplier * 1024), entryBytes, groups);
+  const pages = (2 * depth * relationBytes(input.rows, input.widthBytes)) / BLOCK_BYTES;
+  return {
+    writing: pages * settings.random_page_cost + 2 * depth * input.rows * settings.cpu_tuple_cost,
+    reading: pages * settings.seq_page_cost,
+  };
+}
+
+/** hash_agg_set_limits: how often a row is written out. Each partition's buffer takes memory from the table. */
+function spillDepth(memoryBytes: number, entryBytes: number, groups: number): number {
+  if (groups * entryBytes <= memoryBytes) return 0;
+  const wanted = 1 + (HASHAGG_PARTITION_FACTOR * groups * entryBytes) / memoryBytes;
+  const affordable = Math.min(wanted, memoryBytes / 4 / BLOCK_BYTES - 1, HASHAGG_MAX_PARTITIONS);
+  const partitions = nextPowerOfTwo(Math.floor(Math.max(HASHAGG_MIN_PARTITIONS, affordable)));
+  const tableBytes = Math.max(memoryBytes - (partitions + 1) * BLOCK_BYTES, 0.75 * memoryBytes);
+  const batches = Math.ceil(groups / Math.max(1, Math.floor(tableBytes / entryBytes)));
+  return Math.ceil(Math.log(batches) / Math.log(partitions));
+}
+
+function nextPowerOfTwo(value: number): number {
+  return 2 ** Math.ceil(Math.log2(value));
+}

@@ -1,0 +1,94 @@
+/** Sorts: PostgreSQL 18's make_ordered_path, cost_sort and cost_incremental_sort. */
+import type { Settings } from "../../settings/settings";
+import { BLOCK_BYTES, relationBytes } from "../cost";
+import type { Path } from "../path";
+import { commonKeys, expressionsOf } from "../pathkeys";
+import type { Estimate, Plan, SortKey } from "../plan";
+import type { Relation } from "../relation";
+import { estimateGroups } from "../selectivity/groups";
+
+/** tuplesort_merge_order: each run that is merged takes two tape buffers and a read buffer. */
+const MERGE_INPUT_BYTES = (2 + 32) * BLOCK_BYTES;
+const MIN_MERGE_ORDER = 6;
+const MAX_MERGE_ORDER = 500;
+
+type Costs = Pick<Estimate, "startupCost" | "totalCost" | "disabledNodes">;
+
+/** The path in the given order. A full sort is worth considering only over the cheapest input. */
+export function ordered(
+  relation: Relation,
+  path: Path,
+  keys: SortKey[],
+  isCheapest: boolean,
+  bound = Infinity,
+): Path[] {
+  const { plan: input } = path;
+  const common = commonKeys(keys, path.order);
+  if (common === keys.length) return [path];
+  const presortedKeys = relation.settings.enable_incremental_sort ? common : 0;
+  if (presortedKeys === 0 && !isCheapest) return [];
+  const plan: Plan = {
+    type: presortedKeys > 0 ? "Incremental Sort" : "Sort",
+    input,
+    keys,
+    presortedKeys,
+    ...(bound < Infinity && { bound }),
+    ...(presortedKeys > 0
+      ? incrementalSortCosts(relation, input, keys.slice(0, presortedKeys), bound)
+      : sortCosts(relation.settings, input, bound)),
+    rows: presortedKeys > 0 ? Math.max(2, input.rows) : input.rows,
+    widthBytes: input.widthBytes,
+  };
+  return [{ plan, order: keys }];
+}
+
+function sortCosts(settings: Settings, input: Plan, bound: number): Costs {
+  const { startup, run } = tuplesortCost(settings, input.rows, input.widthBytes, bound);
+  const startupCost = input.totalCost + startup;
+  return {
+    startupCost,
+    totalCost: startupCost + run,
+    disabledNodes: input.disabledNodes + Number(!settings.enable_sort),
+  };
+}
+
+function incrementalSortCosts(relation: Relation, input: Plan, presorted: SortKey[], bound: number): Costs {
+  const { settings } = relation;
+  const rows = Math.max(2, input.rows);
+  const groups = estimateGroups(relation, expressionsOf(presorted), rows);
+  const { startup, run } = tuplesortCost(settings, rows / groups, input.widthBytes, bound);
+  // Each row is checked for the end of its group, and each group resets the sort.
+  const overhead = settings.cpu_tuple_cost * (rows + 2 * groups);
+  return {
+    startupCost: input.startupCost + (input.totalCost - input.startupCost) / groups + startup,
+    totalCost: input.totalCost + (startup + run) * groups + overhead,
+    disabledNodes: input.disabledNodes,
+  };
+}
+
+function tuplesortCost(
+  settings: Settings,
+  inputRows: number,
+  widthBytes: number,
+  bound: number,
+): { startup: number; run: number } {
+  const memoryBytes = settings.work_mem * 1024;
+  const inputBytes = relationBytes(inputRows, widthBytes);
+  const rows = Math.max(2, inputRows);
+  const kept = Math.min(rows, bound);
+  const spills = (kept < rows ? relationBytes(kept, widthBytes) : inputBytes) > memoryBytes;
+  const isTopN = !spills && (rows > 2 * kept || inputBytes > memoryBytes);
+  const comparing = 2 * settings.cpu_operator_cost * rows * Math.log2(isTopN ? 2 * kept : rows);
+  return {
+    startup: comparing + (spills ? mergeCost(settings, inputBytes) : 0),
+    run: settings.cpu_operator_cost * rows,
+  };
+}
+
+/** Each pass writes and reads everything, three quarters of it in sequence. */
+function mergeCost({ work_mem, seq_page_cost, random_page_cost }: Settings, bytes: number): number {
+  const memoryBytes = work_mem * 1024;
+  const order = Math.min(MAX_MERGE_ORDER, Math.max(MIN_MERGE_ORDER, Math.floor(memoryBytes / MERGE_INPUT_BYTES)));
+  const passes = Math.max(1, Math.ceil(Math.log(bytes / memoryBytes) / Math.log(order)));
+  return 2 * Math.ceil(bytes / BLOCK_BYTES) * passes * (0.75 * seq_page_cost + 0.25 * random_page_cost);
+}
