@@ -77,7 +77,7 @@ function compared(key: number, operand: Expression, operator: Search["operator"]
 export function requiredTruth(clause: Expression, operand: Expression): boolean | undefined {
   if (equal(clause, operand)) return true;
   if (clause.kind !== "not" && clause.kind !== "call") return undefined;
-  const test = clause.kind === "not" ? "IS FALSE" : clause.name;
+  const test = clause.kind === "call" ? clause.name : "IS FALSE";
   if (test !== "IS TRUE" && test !== "IS FALSE") return undefined;
   return equal(clause.args[0]!, operand) ? test === "IS TRUE" : undefined;
 }
