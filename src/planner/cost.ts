@@ -3,6 +3,7 @@ import { type Call, type Expression, operands } from "../expression/expression";
 import { roundHalfEven } from "../expression/numbers";
 import { typeCategory } from "../expression/types";
 import type { Settings } from "../settings/settings";
+import type { NodeOf } from "./expressions";
 import type { Estimate } from "./plan";
 
 export const BLOCK_BYTES = 8192;
@@ -51,7 +52,7 @@ function ownOperators(node: Expression): number {
       return node.args.length / 2;
     case "in":
       // A hash and a comparison, or else half the list.
-      return isHashed(node.values) ? 2 : node.values.length / 2;
+      return isHashed(node) ? 2 : node.values.length / 2;
     case "call":
       return callOperators(node);
     default:
@@ -68,15 +69,16 @@ function callOperators({ name, type, args }: Call): number {
   return categories.filter((each) => each === "text").length === 1 && categories[1] !== "boolean" ? 2 : 1;
 }
 
-function isHashed(values: readonly unknown[]): boolean {
-  return values.length >= MIN_ARRAY_SIZE_FOR_HASHED_SAOP;
+/** Both sides need the same hash function, and a list beside a smallint is one of integers. */
+function isHashed({ values, args }: NodeOf<"in">): boolean {
+  return values.length >= MIN_ARRAY_SIZE_FOR_HASHED_SAOP && args[0].type.name !== "int2";
 }
 
 function hashedValues(expressions: readonly Expression[]): number {
   return sum(
     expressions.map((node) => {
       if (node.kind === "aggregate") return 0;
-      return (node.kind === "in" && isHashed(node.values) ? node.values.length : 0) + hashedValues(operands(node));
+      return (node.kind === "in" && isHashed(node) ? node.values.length : 0) + hashedValues(operands(node));
     }),
   );
 }

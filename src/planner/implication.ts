@@ -1,5 +1,6 @@
 /** Whether conditions imply another, as far as PostgreSQL 18's predtest.c can prove it. */
 import { type Comparator, type Expression, operands } from "../expression/expression";
+import { negate } from "../expression/logic";
 import { constant, isConstant } from "../expression/nodes";
 import { BOOL } from "../expression/types";
 import { compareValues, SATISFIES } from "../expression/values";
@@ -26,11 +27,20 @@ function proves(given: Expression, wanted: Expression): boolean {
   if (predicate.kind === "and") return predicate.args.every((part) => proves(clause, part));
   if (predicate.kind === "or" && predicate.args.some((arm) => proves(clause, arm))) return true;
   if (clause.kind === "and") return clause.args.some((part) => proves(part, predicate));
+  if (isTruthOf(clause, predicate)) return true;
   if (predicate.kind === "nullTest") return predicate.negated && isStrictFor(clause, predicate.args[0]);
   if (clause.kind !== "comparison" || predicate.kind !== "comparison") return false;
   const [[left, a], [right, b]] = [clause.args, predicate.args];
   const order = isConstant(a) && isConstant(b) ? compareValues(a.value, b.value) : equal(a, b) ? 0 : undefined;
   return order !== undefined && equal(left, right) && boundImplies(clause.operator, predicate.operator, order);
+}
+
+/** An index tests `flag` as `flag = true`, and `NOT flag` as `flag = false`. */
+function isTruthOf(clause: Expression, predicate: Expression): boolean {
+  if (clause.kind !== "comparison" || clause.operator !== "=") return false;
+  const [operand, truth] = clause.args;
+  if (!isConstant(truth) || typeof truth.value !== "boolean") return false;
+  return equal(predicate, truth.value ? operand : negate(operand));
 }
 
 function expanded(node: Expression): Expression {

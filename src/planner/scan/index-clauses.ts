@@ -6,7 +6,7 @@ import { BOOL, TEXT } from "../../expression/types";
 import { compareValues } from "../../expression/values";
 import { equal, type NodeOf } from "../expressions";
 import type { ScanKey } from "../plan";
-import { afterPrefix, likePattern } from "../selectivity/pattern";
+import { afterPrefix, byteComparison, likePattern } from "../selectivity/pattern";
 import { isPatternKey } from "../selectivity/variable";
 
 export interface IndexClause {
@@ -122,9 +122,15 @@ function matchLike(key: number, indexKey: IndexKey, clause: NodeOf<"call">): Mat
   const pattern = likePattern(clause);
   if (!pattern || pattern.negated) return undefined;
   const { prefix, rest } = pattern;
-  const bound = (operator: Search["operator"], text: string): ScanKey =>
-    compared(key, indexKey.expression, operator, constant(TEXT, text));
-  if (rest.length === 0) return { scanKeys: [bound("=", prefix)], lossy: true };
+  const { expression } = indexKey;
+  const bound = (operator: ">=" | "<", value: string): ScanKey => ({
+    key,
+    clause: byteComparison(operator, expression, value),
+    kind: "bound",
+    operator,
+    value,
+  });
+  if (rest.length === 0) return { scanKeys: [compared(key, expression, "=", constant(TEXT, prefix))], lossy: true };
   if (prefix === "" || !isPatternKey(indexKey)) return undefined;
   return { scanKeys: [bound(">=", prefix), bound("<", afterPrefix(prefix))], lossy: true };
 }

@@ -1,11 +1,11 @@
 /** The share of a table's rows that pass conditions: PostgreSQL 18's clausesel.c. Omitted: extended statistics. */
-import type { Call, Comparator, Expression, Value } from "../../expression/expression";
+import { type Call, type Comparator, type Expression, operands, type Value } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
 import { sum } from "../cost";
-import { hasColumns, type NodeOf } from "../expressions";
-import { DEFAULT_INEQ_SEL, inequalityShare } from "./histogram";
-import { DEFAULT_MATCH_SEL, likePattern, patternShare } from "./pattern";
+import { hasColumns } from "../expressions";
+import { DEFAULT_INEQ_SEL, inequalityShare, sampledShare } from "./histogram";
+import { DEFAULT_MATCH_SEL, isByteComparison, likePattern, patternShare } from "./pattern";
 import { clampShare, equalShare, examine, nullShare, type Subject, type Variable } from "./variable";
 
 export const DEFAULT_RANGE_INEQ_SEL = 0.005;
@@ -26,21 +26,28 @@ export function selectivity(subject: Subject, clauses: readonly Expression[]): n
   let product = 1;
   for (const clause of clauses) {
     const share = clauseShare(subject, clause);
-    if (!isBound(clause)) {
+    const side = boundedSide(clause);
+    if (!side) {
       product *= share;
       continue;
     }
-    const [operand] = clause.args;
-    const side = clause.operator.startsWith("<") ? "upper" : "lower";
+    const operand = operands(clause)[0]!;
     const range = ranges.get(expressionKey(operand)) ?? { operand };
     ranges.set(expressionKey(operand), { ...range, [side]: Math.min(share, range[side] ?? 1) });
   }
   return [...ranges.values()].reduce((total, range) => total * rangeShare(subject, range), product);
 }
 
-function isBound(clause: Expression): clause is NodeOf<"comparison"> {
-  if (clause.kind !== "comparison" || clause.operator === "=" || clause.operator === "<>") return false;
-  return hasColumns(clause.args[0]) && isConstant(clause.args[1]);
+function boundedSide(clause: Expression): "lower" | "upper" | undefined {
+  const operator =
+    clause.kind === "comparison"
+      ? clause.operator
+      : clause.kind === "call" && isByteComparison(clause)
+        ? clause.name
+        : "=";
+  const [operand, bound] = operands(clause);
+  if (operator === "=" || operator === "<>" || !hasColumns(operand!) || !isConstant(bound!)) return undefined;
+  return operator.includes("<") ? "upper" : "lower";
 }
 
 function rangeShare(subject: Subject, { operand, lower, upper }: Range): number {
@@ -121,9 +128,11 @@ function callShare(subject: Subject, call: Call): number {
   if (name === "IS DISTINCT FROM") return 1 - comparisonShare(subject, "=", left, right!);
   if (name.startsWith("IS ")) return truthTestShare(subject, name, left);
   if (name === "coalesce") return booleanShare(examine(subject, call));
-  const pattern = likePattern(call);
-  if (pattern && apply && right?.kind === "constant") {
-    return patternShare(examine(subject, left), pattern, (value) => apply(value, right.value) === true);
+  if (apply && right?.kind === "constant") {
+    const passes = (value: Value): boolean => apply(value, right.value) === true;
+    const pattern = likePattern(call);
+    if (pattern) return patternShare(examine(subject, left), pattern, passes);
+    if (isByteComparison(call)) return sampledShare(examine(subject, left), passes);
   }
   if (/^!?~/.test(name)) return name.startsWith("!") ? 1 - DEFAULT_MATCH_SEL : DEFAULT_MATCH_SEL;
   return /^\w/.test(name) ? DEFAULT_FUNCTION_SEL : DEFAULT_MATCHING_SEL;

@@ -38,9 +38,23 @@ export function histogramShare(variable: Variable, operator: Inequality, value: 
     // The first bucket alone includes its lower bound.
     below = (next - 1 + within) / buckets + (next === 1 ? oneValue * (1 - within) : 0) - (inclusive ? 0 : oneValue);
   }
-  // Ends that no index has confirmed may be out of date.
-  const cutoff = extremes ? 0 : 0.01 / buckets;
-  return Math.min(1 - cutoff, Math.max(cutoff, operator.startsWith(">") ? 1 - below : below));
+  const share = operator.startsWith(">") ? 1 - below : below;
+  return extremes ? clampShare(share) : awayFromEnds(share, buckets);
+}
+
+/** For an operator of another order than the histogram's, whose bounds are then a mere sample. */
+export function sampledShare(variable: Variable, passes: (value: Value) => boolean): number {
+  if (!variable.statistics) return DEFAULT_INEQ_SEL;
+  const { histogram } = variable.statistics;
+  const share =
+    histogram.length > 1 ? awayFromEnds(histogram.filter(passes).length / histogram.length, histogram.length - 1) : 0.5;
+  return clampShare(commonShare(variable, passes) + uncommonShare(variable) * share);
+}
+
+/** Ends that no index has confirmed may be out of date. */
+function awayFromEnds(share: number, buckets: number): number {
+  const cutoff = 0.01 / buckets;
+  return Math.min(1 - cutoff, Math.max(cutoff, share));
 }
 
 /** get_actual_variable_range */

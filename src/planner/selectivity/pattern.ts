@@ -1,5 +1,8 @@
 /** LIKE and ILIKE, as in PostgreSQL 18's like_support.c. Omitted: regular expressions. */
-import type { Call, Value } from "../../expression/expression";
+import type { Call, Expression, Value } from "../../expression/expression";
+import { constant, strictCall } from "../../expression/nodes";
+import { BOOL, TEXT } from "../../expression/types";
+import { compareValues, SATISFIES } from "../../expression/values";
 import { histogramShare } from "./histogram";
 import { clampShare, commonShare, equalShare, nullShare, uncommonShare, type Variable } from "./variable";
 
@@ -33,6 +36,16 @@ export function likePattern({ name, args: [, pattern] }: Call): Pattern | undefi
 /** make_greater_string: a bound above everything with the prefix. */
 export function afterPrefix(prefix: string): string {
   return prefix.slice(0, -1) + String.fromCharCode(Math.min(0xffff, prefix.charCodeAt(prefix.length - 1) + 1));
+}
+
+/** The operators of text_pattern_ops, ~>=~ and ~<~. */
+export function byteComparison(operator: ">=" | "<", operand: Expression, bound: string): Expression {
+  const passes = (a: Value, b: Value): boolean => SATISFIES[operator](compareValues(a, b));
+  return strictCall(`~${operator}~`, BOOL, [operand, constant(TEXT, bound)], passes);
+}
+
+export function isByteComparison({ name }: Call): boolean {
+  return /^~[<>]=?~$/.test(name);
 }
 
 /** `passes` is the whole condition, with its NOT if it has one. */
