@@ -6,15 +6,21 @@ const HOST = {
   queryStartUs: 15,
   /** Checking a row's visibility and returning it, in a scan that takes a page at a time. */
   seqRowUs: 0.018,
-  /** Reading one TID off a leaf and returning it. */
-  indexEntryUs: 0.035,
+  /** Reading one TID off a leaf. */
+  indexEntryUs: 0.005,
+  /** Returning one row from an index scan. */
+  indexRowUs: 0.026,
+  /** Checking the visibility of a row that a bitmap names, and returning it. */
+  bitmapRowUs: 0.05,
+  /** Stepping over one column of a row, on the way to those that a filter needs. */
+  deformColumnUs: 0.003,
   /** Fetching one TID from a pinned heap page. */
   heapFetchUs: 0.05,
   /** The first touch of a heap page: the check for pruning, and cache misses. */
   heapPageUs: 0.25,
   /** A search within a B-tree page. */
   indexPageUs: 1,
-  /** One operator of a filter on one row, deforming included. */
+  /** One operator of a filter on one row. */
   operatorUs: 0.018,
   /** Adding one TID to a bitmap. */
   bitmapInsertUs: 0.03,

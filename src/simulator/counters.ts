@@ -80,3 +80,15 @@ export function zeroCounters(): Counters {
     streamInProgressSum: 0,
   };
 }
+
+export function hitsOf({ heapHits, indexHits, visibilityMapHits }: Counters): number {
+  return heapHits + indexHits + visibilityMapHits;
+}
+
+export function readsOf({ heapReads, indexReads, visibilityMapReads }: Counters): number {
+  return heapReads + indexReads + visibilityMapReads;
+}
+
+export function elapsedUs({ deviceWaitUs, pageCacheUs, handoffUs, cpuUs }: Counters): number {
+  return deviceWaitUs + pageCacheUs + handoffUs + cpuUs;
+}

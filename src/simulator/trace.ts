@@ -119,13 +119,15 @@ export class Trace {
     this.visits.accesses += Math.round(heapAccesses);
   }
 
-  timeline(): TimelinePoint[] {
+  /** Gaps were drawn before their lengths were settled, so the whole is stretched to the run's final length. */
+  timeline(elapsedUs = this.clock.nowUs + this.offsetUs): TimelinePoint[] {
+    const drawnUs = this.clock.nowUs + this.offsetUs;
     this.noteDistance(this.distance);
     const intervalUs = Math.max(...this.series.map((series) => series.intervalUs));
     for (const series of this.series) series.reach(INTERVALS * intervalUs);
     // The last interval is left out unless it is whole: its means would be too low.
-    return Array.from({ length: Math.floor((this.clock.nowUs + this.offsetUs) / intervalUs) }, (_, index) => ({
-      timeMs: (index * intervalUs) / 1000,
+    return Array.from({ length: Math.floor(drawnUs / intervalUs) }, (_, index) => ({
+      timeMs: (index * intervalUs * (elapsedUs / drawnUs)) / 1000,
       prefetchDistance: this.distances.mean(index),
       readsInFlight: this.reads.mean(index),
       deviceRequestsInFlight: this.requests.mean(index),

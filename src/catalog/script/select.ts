@@ -167,8 +167,8 @@ function projected(input: Relation, outputs: readonly Output[], context: SelectC
   const expanded = calls.length === 0 ? numbered : crossJoin(numbered, setOf(calls, new Frame(input, context), context), "left");
   const frame = new Frame(expanded, context);
   const asField = (part: Expression): Expression | undefined => {
-    if (returnsSet(part)) return frame.reference(numbered.fields.length + calls.indexOf(part));
-    return part.kind === "call" && part.name === "row_number" ? frame.reference(input.fields.length) : undefined;
+    if (part.kind === "call" && part.name === "row_number") return frame.reference(input.fields.length);
+    return returnsSet(part) ? frame.reference(numbered.fields.length + calls.indexOf(part)) : undefined;
   };
   const fields = outputs.map(({ name, expression }) =>
     expression instanceof Unsupported ? failedField(name, expression) : frame.field(name, rewrite(expression, asField)),

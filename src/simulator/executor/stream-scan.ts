@@ -1,0 +1,97 @@
+/** What sequential and bitmap heap scans share: a read stream over ascending blocks, and no work for each row. */
+import type { BitmapHeapScan, SeqScan } from "../../planner/plan";
+import type { Counters } from "../counters";
+import { run } from "../extrapolation";
+import type { ReadStream } from "../read-stream";
+import { nthRow, pagesBefore, type Pages } from "./heap-order";
+import { Node, type Details } from "./node";
+
+export interface StreamPlan {
+  kind: "sequential" | "bitmap";
+  pages: Pages;
+  /** The mean CPU time for the rows of a page. */
+  pageUs: number;
+}
+
+export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Node<P> {
+  /** The share of its pages that the scan has been through. */
+  protected shareDone = 0;
+  /** The heap row after the last one looked at. */
+  protected endRow = 0;
+  private started?: StreamPlan & { stream: ReadStream; before: Counters };
+  private after?: Counters;
+  /** Pages handed to the stream, and taken from it. */
+  private requested = 0;
+  private consumed = 0;
+
+  protected abstract begin(): StreamPlan;
+
+  protected produce(wanted: number): number {
+    const { heap } = this.plan.table;
+    const { pages } = (this.started ??= this.start());
+    const { rows } = this.source();
+    const total = this.totals.rows + wanted;
+    const isSatisfied = total <= rows.size;
+    this.endRow = isSatisfied ? nthRow(rows, total - 1) + 1 : heap.rows;
+    const stop = isSatisfied ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(this.endRow - 1)) + 1) : pages.count;
+    this.consumeUpTo(stop);
+    this.shareDone = stop / Math.max(1, pages.count);
+    this.after = { ...this.execution.backend.counters };
+    return Math.min(total, rows.size) - this.totals.rows;
+  }
+
+  private start(): NonNullable<typeof this.started> {
+    const { backend } = this.execution;
+    const streamPlan = this.begin();
+    const { pages, kind } = streamPlan;
+    const nextBlock = (): number | undefined => (this.requested < pages.count ? pages.blockAt(this.requested++) : undefined);
+    const stream = backend.beginReadStream(this.execution.heapFile(this.plan.table), nextBlock, kind);
+    return { ...streamPlan, stream, before: { ...backend.counters } };
+  }
+
+  private consumeUpTo(stop: number): void {
+    const { backend, host } = this.execution;
+    const { stream, pageUs } = this.started!;
+    const progress = (): number => this.consumed;
+    run(this.execution, {
+      get progress() {
+        return progress();
+      },
+      items: 0,
+      tallies: [],
+      step: () => {
+        if (this.consumed >= stop || stream.next() === undefined) return false;
+        backend.spend(host.heapPageUs + pageUs);
+        this.consumed += 1;
+        return true;
+      },
+      stop: () => stop,
+      jump: (to) => {
+        this.requested += to - this.consumed;
+        this.consumed = to;
+      },
+    });
+  }
+
+  override end(): void {
+    this.started?.stream.end();
+    super.end();
+  }
+
+  /** EXPLAIN (IO), which is shown whatever the server's version. */
+  protected override details(): Details {
+    if (!this.started || !this.after) return {};
+    const { stream, before } = this.started;
+    const gained = (key: keyof Counters): number => this.after![key] - before[key];
+    const [buffers, ios] = [gained("streamBuffers"), gained("streamIos")];
+    return {
+      "Average Prefetch Distance": gained("streamDistanceSum") / Math.max(1, buffers),
+      "Max Prefetch Distance": stream.maxDistance,
+      "Prefetch Capacity": stream.capacity,
+      "I/O Count": ios,
+      "I/O Waits": gained("streamIoWaits"),
+      "Average I/O Size": gained("streamIoBlocks") / Math.max(1, ios),
+      "Average I/Os In Progress": gained("streamInProgressSum") / Math.max(1, ios),
+    };
+  }
+}

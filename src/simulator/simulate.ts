@@ -1,0 +1,63 @@
+/** Runs a plan through the simulator, from the cache state that the settings name. */
+import type { Assumption } from "../catalog/catalog";
+import type { Plan } from "../planner/plan";
+import { BLOCK_BYTES } from "../settings/profile";
+import { cacheStateOf, everywhere } from "./cache-state";
+import { elapsedUs, readsOf, type Counters } from "./counters";
+import { Execution, type Conditions } from "./execution";
+import type { Instrumentation } from "./executor/node";
+import { initNode } from "./executor/nodes";
+import { usesRing } from "./limits";
+import type { HeapVisits, TimelinePoint } from "./trace";
+
+export { Cancelled, type Conditions } from "./execution";
+export type { Instrumentation };
+
+export interface Simulation {
+  root: Instrumentation;
+  /** Of the whole query, with the reads that it waits for after its last row. */
+  counters: Counters;
+  timeline: TimelinePoint[];
+  heapVisits: HeapVisits;
+  assumptions: Assumption[];
+}
+
+const EXTRAPOLATED: Assumption = {
+  text: "The scan is too long to simulate whole. Its figures are extrapolated from windows spread along it.",
+  source: "the simulator",
+};
+
+export function simulate(plan: Plan, conditions: Conditions): Simulation {
+  const cache = conditions.settings["scanlens.cache"];
+  const execution = new Execution(conditions, cacheStateOf(cache));
+  const first = execute(execution, plan);
+  if (cache !== "warm") return first;
+  if (execution.extrapolated) return execute(new Execution(conditions, leftBy(first, conditions)), plan);
+  execution.backend.restart();
+  return execute(execution, plan);
+}
+
+function execute(execution: Execution, plan: Plan): Simulation {
+  const { backend, host } = execution;
+  backend.spend(host.queryStartUs);
+  const node = initNode(execution, plan);
+  node.next(Infinity);
+  const root = node.instrumentation();
+  node.end();
+  const counters = { ...backend.counters };
+  return {
+    root,
+    counters,
+    timeline: backend.trace.timeline(elapsedUs(counters)),
+    heapVisits: backend.trace.heapVisits(),
+    assumptions: [...execution.assumptions.values(), ...(execution.extrapolated ? [EXTRAPOLATED] : [])],
+  };
+}
+
+/** After a run that was not simulated whole, a cache holds all that it read if that fitted, and otherwise none of use. */
+function leftBy({ counters, root }: Simulation, { settings }: Conditions): ReturnType<typeof cacheStateOf> {
+  const scansRing = ({ plan, children }: Instrumentation): boolean =>
+    (plan.type === "Seq Scan" && usesRing(settings, plan.table.heap.blocks)) || children.some(scansRing);
+  const inSharedBuffers = readsOf(counters) <= settings.shared_buffers && !scansRing(root);
+  return () => everywhere(inSharedBuffers, counters.deviceBytes / BLOCK_BYTES <= settings["scanlens.page_cache"]);
+}
