@@ -23,7 +23,10 @@ function proves(given: Expression, wanted: Expression): boolean {
   if (equal(given, wanted)) return true;
   const clause = expanded(given);
   const predicate = expanded(wanted);
-  if (clause.kind === "or") return clause.args.every((arm) => proves(arm, predicate));
+  if (clause.kind === "or") {
+    const goals = predicate.kind === "or" ? predicate.args : [predicate];
+    return clause.args.every((arm) => goals.some((goal) => proves(arm, goal)));
+  }
   if (predicate.kind === "and") return predicate.args.every((part) => proves(clause, part));
   if (predicate.kind === "or" && predicate.args.some((arm) => proves(clause, arm))) return true;
   if (clause.kind === "and") return clause.args.some((part) => proves(part, predicate));

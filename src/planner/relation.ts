@@ -28,9 +28,9 @@ export function buildRelation(
   return { ...restrictions, table, alias, settings, targets, rows };
 }
 
-export function widthBytes({ table }: Relation, targets: Expression[]): number {
+export function widthBytes({ table, empty }: Relation, targets: Expression[]): number {
   return targets.reduce((total, target) => {
-    const measured = target.kind === "column" ? (table.statistics.of(target)?.averageWidthBytes ?? 0) : 0;
+    const measured = target.kind === "column" && !empty ? (table.statistics.of(target)?.averageWidthBytes ?? 0) : 0;
     return total + (measured > 0 ? measured : defaultWidthBytes(target.type));
   }, 0);
 }

@@ -28,7 +28,7 @@ export function restrict(where: Expression[], table: Table): Restrictions {
 }
 
 /** Takes what every arm of an OR has in common out of it. At this level NULL is as good as false. */
-export function canonical(condition: Expression): Expression {
+function canonical(condition: Expression): Expression {
   if (isNull(condition)) return constant(BOOL, false);
   if (condition.kind !== "and" && condition.kind !== "or") return condition;
   const flat = junction(condition.kind, condition.args.map(canonical));

@@ -1,6 +1,7 @@
 /** Bitmaps and the heap scan over one: their costs, and PostgreSQL 18's choose_bitmap_and. */
 import type { Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
+import { BOOL } from "../../expression/types";
 import { cheapestFirst, clampRows, qualCost, sum } from "../cost";
 import { includes, unique } from "../expressions";
 import { implies } from "../implication";
@@ -59,14 +60,7 @@ export function combine(relation: Relation, type: "BitmapAnd" | "BitmapOr", inpu
   const merges = inputs.slice(1).filter(({ plan }) => isAnd || plan.type !== "Bitmap Index Scan").length;
   const cost = sum(inputs.map((input) => input.cost)) + merges * MERGE_OPERATORS * relation.settings.cpu_operator_cost;
   const joined = (lists: Expression[][]): Expression[] =>
-    isAnd
-      ? unique(lists.flat())
-      : [
-          junction(
-            "or",
-            lists.map((list) => junction("and", list)),
-          ),
-        ];
+    isAnd ? unique(lists.flat()) : [{ kind: "or", type: BOOL, args: lists.map((list) => junction("and", list)) }];
   return {
     plan: { type, inputs: inputs.map(({ plan }) => plan), ...estimate(relation, selectivity, cost, cost) },
     cost,

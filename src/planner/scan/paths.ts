@@ -57,6 +57,7 @@ function seqScan({ table, alias, clauses, rows, settings }: Relation): SeqScan {
 /** Scans compete bare. Only then do they get the cost and width of what they produce. */
 export function project(relation: Relation, { plan, order }: Path): Path {
   const { targets, settings, empty } = relation;
-  if (empty) return { plan, order };
+  // An empty scan has no width, unless it has to compute something.
+  if (empty && targets.every(({ kind }) => kind === "column")) return { plan, order };
   return { plan: { ...charge(plan, qualCost(targets, settings)), widthBytes: widthBytes(relation, targets) }, order };
 }

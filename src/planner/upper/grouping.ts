@@ -64,7 +64,9 @@ export function distinctPaths(query: Query, relation: Relation, orders: Orders, 
     order,
   }));
   if (!settings.enable_hashagg) return paths;
-  return [...paths, { plan: aggregate(settings, "Hashed", best.plan, grouping), order: [] }];
+  // PostgreSQL charges the select list again, though the input has computed it.
+  const hashed = charge(aggregate(settings, "Hashed", best.plan, grouping), qualCost(query.targets, settings));
+  return [...paths, { plan: hashed, order: [] }];
 }
 
 /** Each input sorted by the keys as they are, and with the `movable` ones rearranged to suit the order that it has. */
