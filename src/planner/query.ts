@@ -54,7 +54,8 @@ export function bindQuery(select: Select, context: Context): Query {
   const targets = [...selected, ...hidden];
   const having = select.having ? conjuncts(asCondition("HAVING", bind(select.having))) : [];
   const aggregates = collect("aggregate", [...targets, ...having]);
-  const grouped = groupBy.length > 0 || aggregates.length > 0 || select.having !== undefined;
+  const grouped = groupBy.length > 0 || aggregates.length > 0;
+  if (select.having && !grouped) throw new Unsupported("HAVING with neither GROUP BY nor an aggregate is not modelled");
   if (grouped) checkGrouping([...targets, ...having], groupBy, source);
   if (select.distinct && orderBy.some(({ expression }) => !includes(selected, expression))) {
     throw new Unsupported("for SELECT DISTINCT, ORDER BY expressions must appear in select list");

@@ -16,6 +16,9 @@ function restored(dump, kind) {
   );
 }
 
+/** Nor does it have a column's extremes, so the ends of the histogram stand in. */
+const ends = (bounds) => bounds?.replace(/,.*,/, ",");
+
 function catalogFrom(dump) {
   const keys = [...dump.matchAll(/ONLY (\S+)\s+ADD CONSTRAINT (\w+) PRIMARY KEY (.*);/g)];
   const definitions = new Map([
@@ -37,7 +40,12 @@ function catalogFrom(dump) {
     }));
   return catalogOf(
     relations,
-    restored(dump, "attribute").map((row) => ({ ...row, of: row.relname, column: row.attname })),
+    restored(dump, "attribute").map((row) => ({
+      ...row,
+      of: row.relname,
+      column: row.attname,
+      extremes: ends(row.histogram_bounds),
+    })),
   );
 }
 

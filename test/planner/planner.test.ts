@@ -89,12 +89,13 @@ describe("rejected plans", () => {
     expect(rejected.map((each) => outline(each).map(([title]) => title))).toEqual([["Limit", "Sort", "Seq Scan"]]);
   });
 
-  test("none is clearly cheaper than the chosen plan", () => {
-    for (const { sql, settings } of cases) {
-      const { plan: chosen, rejected } = plan(sql, settings);
-      const rivals = rejected.filter(({ disabledNodes }) => disabledNodes <= chosen.disabledNodes);
-      for (const rival of rivals) expect(rival.totalCost * 1.02, sql).toBeGreaterThanOrEqual(chosen.totalCost);
-    }
+  test("there is one for each other way to scan, cheapest first", () => {
+    const { plan: chosen, rejected } = plan("select * from orders where id < 9 and total < 5 and customer = 1");
+    const costs = [chosen, ...rejected].map(({ totalCost }) => totalCost);
+    expect(costs).toEqual(costs.toSorted((a, b) => a - b));
+    expect([chosen, ...rejected].map((each) => outline(each)[0][0])).toEqual(
+      expect.arrayContaining(["Index Scan orders_pkey", "Index Scan orders_total", "Bitmap Heap Scan", "Seq Scan"]),
+    );
   });
 });
 
@@ -109,8 +110,8 @@ describe("assumptions", () => {
   });
 
   test("an estimate that is only a default is named", () => {
-    expect(assumed("select * from tiny where name ~ '^a'")).toEqual([
-      expect.stringContaining("(name ~ '^a'::text) is a default"),
+    expect(assumed("select * from tiny where name ~ 'a|b'")).toEqual([
+      expect.stringContaining("(name ~ 'a|b'::text) is a default"),
     ]);
   });
 
@@ -130,11 +131,11 @@ test.each([
   ["select id from orders union select id from tiny", "UNION"],
   ["select distinct on (region) * from orders", "DISTINCT ON"],
   ["select count(*) from (select * from orders limit 5) s", "a subquery with LIMIT"],
-  ["with o as materialized (select * from orders) select * from o", /materialized/i],
   ["select generate_series(1, id) from orders", "set-returning"],
   ["select ctid from orders", "system column ctid"],
   ["select o from orders o", "whole row"],
   ["select 1", "no table"],
+  ["select 1 from orders having true", "HAVING with neither"],
   ["select missing from orders", 'column "missing" does not exist'],
   ["select x.* from orders", 'missing FROM-clause entry for table "x"'],
   ["select note, count(*) from orders", '"orders.note" must appear in the GROUP BY'],

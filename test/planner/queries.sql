@@ -301,3 +301,69 @@ set seq_page_cost = 0.5
 select * from orders where region = 3 and coupon = 100
 select status, count(*) from orders where total < 500 group by status order by 1
 reset all
+-- Rarer spellings
+select * from orders where email = 'User5@example.com'
+select * from orders where email::text = 'User5@example.com'
+select * from orders where created > date '2024-12-01'
+select * from orders where due > timestamp '2025-01-01 12:00'
+select * from orders where created::date = '2024-05-05'
+select * from orders where extract(year from created) = 2024
+select * from orders where case when paid then total else 0 end > 5
+select * from orders where case when paid then region = 1 else false end
+select * from orders where paid is not distinct from true
+select * from orders where (region = 1) is not true
+select * from orders where status is not distinct from 'pending'
+select * from orders where id not between 10 and 299000
+select * from orders where id between symmetric 100 and 10
+select * from orders where id = any(array[1,2,3])
+select * from orders where id <> all(array[1,2,3])
+select * from orders where id in (1, null, 3)
+select * from orders where coupon not in (1, null)
+select * from orders where starts_with(note, 'abc')
+select * from orders where note ~ '^abc'
+select * from orders where note like '%'
+select * from orders where note like ''
+select * from orders where length(note) = 12
+select * from orders where greatest(customer, coupon) > 5
+select * from orders where nullif(customer, 0) is null
+select * from orders where status || note = 'x'
+select * from orders where region in (1,2,3) order by region, due limit 5
+select * from orders where (customer, created) > (19000, '2024-05-01') order by customer, created desc limit 5
+select * from orders where region = 3 and (due, coupon) > ('2025-01-01', 5)
+select * from orders where (created, id) < ('2024-05-01', 5) order by created desc, id desc limit 20
+select * from orders where weight > 70 or status = 'pending'
+select * from orders where coupon + 1 = 5
+select * from orders where customer = coupon order by coupon limit 5
+select 1 from orders limit 1
+select count(*) from orders having count(*) > 5
+select max(id) from orders having max(id) > 5
+select max(id) from orders where false
+select max(email) from orders
+select max(lower(email)) from orders
+select bool_or(paid) from orders
+select count(id), count(coupon) from orders
+select region from orders group by region having region > 3 or count(*) > 3
+select region, stddev(total), var_pop(total), sum(total), avg(id), sum(id), sum(weight) from orders group by region
+select customer, array_agg(id) from orders group by customer
+select customer, json_agg(id) from orders group by customer
+select id, total, count(*) from orders group by id
+select region + 1, count(*) from orders group by region order by 1
+select distinct paid, status from orders
+select distinct * from tiny
+select * from orders o where o.id = 5 order by o.total
+select * from orders order by id fetch first 5 rows only
+select * from orders order by id limit null offset 0
+select 'a', null, 1.5 from orders
+select * from tiny where code like 'A%'
+select * from tiny where code > 'C'
+select * from tiny where code in ('AX','BX')
+select * from lines where amount % 100 in (1,2) order by amount % 100, product limit 4
+select * from lines where product = 9 order by amount % 100 limit 4
+select * from raw where d order by a limit 4
+select * from orders where total > 999.5 order by total desc nulls last limit 3
+select * from orders where paid and paid
+select * from orders where paid or not paid
+select * from orders where id = 5 and random() < 0.5
+select * from orders where note ~ 'abc'
+select * from lines where label ~ '^c1'
+select * from lines where label !~* '12$'

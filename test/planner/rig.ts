@@ -40,7 +40,7 @@ export function readRecording(file = new URL("recorded.jsonl", import.meta.url))
 export function catalogOf(relations, statistics) {
   const parsed = relations.map((relation) => ({ ...relation, ...parse(relation.definition) }));
   const table = ({ name }) => {
-    const [own, ...indexes] = parsed.filter((each) => each.table.name === name);
+    const [own, ...indexes] = parsed.filter((each) => each.table?.name === name);
     return tableOf(own, indexes, statistics);
   };
   return { table, enumType };

@@ -1,5 +1,5 @@
 /** Bitmaps for ORs whose every arm an index can serve: PostgreSQL 18's generate_bitmap_or_paths. */
-import type { Expression } from "../../expression/expression";
+import { type Expression, operands } from "../../expression/expression";
 import { junction } from "../../expression/logic";
 import { expressionKey } from "../../expression/tree";
 import { sum } from "../cost";
@@ -33,9 +33,9 @@ function similarArms({ table }: Relation, arms: Expression[]): Expression[][] {
   for (const [position, arm] of arms.entries()) {
     let kind: string | number = position;
     if (arm.kind === "comparison" || arm.kind === "call") {
-      const [left, right] = arm.args;
+      const [left, right] = operands(arm);
       const operator = arm.kind === "call" ? arm.name : arm.operator;
-      if (right && !hasColumns(right) && includes(keys, left)) kind = operator + expressionKey(left);
+      if (left && right && !hasColumns(right) && includes(keys, left)) kind = operator + expressionKey(left);
     }
     groups.set(kind, [...(groups.get(kind) ?? []), arm]);
   }

@@ -1,6 +1,6 @@
 /** Which conditions a B-tree can test, as in PostgreSQL 18's match_clause_to_indexcol. */
 import type { Index, IndexKey } from "../../catalog/catalog";
-import type { Comparator, Constant, Expression } from "../../expression/expression";
+import { type Comparator, type Constant, type Expression, operands } from "../../expression/expression";
 import { constant, isConstant } from "../../expression/nodes";
 import { BOOL, TEXT } from "../../expression/types";
 import { compareValues } from "../../expression/values";
@@ -34,7 +34,8 @@ function matchKey(index: Index, key: number, clause: Expression): Match | undefi
   const truth = requiredTruth(clause, expression);
   if (truth !== undefined) return exact(compared(key, expression, "=", constant(BOOL, truth)));
   if (clause.kind === "or") return matchOr(key, indexKey, clause);
-  if (!("args" in clause) || !clause.args[0] || !equal(clause.args[0], expression)) return undefined;
+  const [operand] = operands(clause);
+  if (!operand || !equal(operand, expression)) return undefined;
   switch (clause.kind) {
     case "comparison":
       return isSearchable(indexKey, clause)

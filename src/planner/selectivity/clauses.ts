@@ -128,11 +128,10 @@ function callShare(subject: Subject, call: Call): number {
   if (name === "IS DISTINCT FROM") return 1 - comparisonShare(subject, "=", left, right!);
   if (name.startsWith("IS ")) return truthTestShare(subject, name, left);
   if (name === "coalesce") return booleanShare(examine(subject, call));
-  if (apply && right?.kind === "constant") {
-    const passes = (value: Value): boolean => apply(value, right.value) === true;
-    const pattern = likePattern(call);
-    if (pattern) return patternShare(examine(subject, left), pattern, passes);
-    if (isByteComparison(call)) return sampledShare(examine(subject, left), passes);
+  const pattern = likePattern(call);
+  if (pattern) return patternShare(examine(subject, left), pattern);
+  if (isByteComparison(call) && right?.kind === "constant") {
+    return sampledShare(examine(subject, left), (value) => apply?.(value, right.value) === true);
   }
   if (/^!?~/.test(name)) return name.startsWith("!") ? 1 - DEFAULT_MATCH_SEL : DEFAULT_MATCH_SEL;
   return /^\w/.test(name) ? DEFAULT_FUNCTION_SEL : DEFAULT_MATCHING_SEL;

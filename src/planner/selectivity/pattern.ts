@@ -1,6 +1,7 @@
-/** LIKE and ILIKE, as in PostgreSQL 18's like_support.c. Omitted: regular expressions. */
+/** Patterns, as in PostgreSQL 18's like_support.c. Omitted: regular expressions that LIKE could not express. */
 import type { Call, Expression, Value } from "../../expression/expression";
 import { constant, strictCall } from "../../expression/nodes";
+import { applyOperator } from "../../expression/operators";
 import { BOOL, TEXT } from "../../expression/types";
 import { compareValues, SATISFIES } from "../../expression/values";
 import { histogramShare } from "./histogram";
@@ -21,16 +22,34 @@ export interface Pattern {
   /** The wildcards and characters after it. None means that only the prefix matches. */
   rest: string[];
   negated: boolean;
+  /** Whether a value has the pattern, negated or not. */
+  matches: (value: Value) => boolean;
 }
 
-export function likePattern({ name, args: [, pattern] }: Call): Pattern | undefined {
-  if (!name.includes("~~") || name.includes(" ") || pattern?.kind !== "constant") return undefined;
-  const tokens = String(pattern.value).match(/\\?./gsu) ?? [];
+export function likePattern({ name, args: [operand, pattern] }: Call): Pattern | undefined {
+  const text = pattern?.kind === "constant" ? asLike(name, String(pattern.value)) : undefined;
+  if (!operand || text === undefined) return undefined;
+  const like = applyOperator(name.endsWith("*") ? "~~*" : "~~", [operand, constant(TEXT, text)]);
+  const tokens = text.match(/\\?./gsu) ?? [];
   const variable = name.endsWith("*") ? /^[%_]|[a-z]|\P{ASCII}/iu : /^[%_]/;
   const found = tokens.findIndex((token) => variable.test(token));
   const fixed = found < 0 ? tokens.length : found;
   const prefix = tokens.slice(0, fixed).map((token) => token.replace(/^\\/, ""));
-  return { prefix: prefix.join(""), rest: tokens.slice(fixed), negated: name.startsWith("!") };
+  return {
+    prefix: prefix.join(""),
+    rest: tokens.slice(fixed),
+    negated: name.startsWith("!"),
+    matches: (value) => like.kind === "call" && like.apply?.(value, text) === true,
+  };
+}
+
+/** The LIKE pattern that means the same, for a regular expression that is only text and anchors. */
+function asLike(operator: string, text: string): string | undefined {
+  const escaped = (literal: string): string => literal.replace(/[%_\\]/g, "\\$&");
+  if (/^!?~~\*?$/.test(operator)) return text;
+  if (operator === "starts_with" || operator === "^@") return `${escaped(text)}%`;
+  const parts = /^!?~\*?$/.test(operator) && /^(\^?)([^$()*+.?[\\^{|]*)(\$?)$/.exec(text);
+  return parts ? (parts[1] ? "" : "%") + escaped(parts[2]!) + (parts[3] ? "" : "%") : undefined;
 }
 
 /** make_greater_string: a bound above everything with the prefix. */
@@ -48,17 +67,15 @@ export function isByteComparison({ name }: Call): boolean {
   return /^~[<>]=?~$/.test(name);
 }
 
-/** `passes` is the whole condition, with its NOT if it has one. */
-export function patternShare(variable: Variable, pattern: Pattern, passes: (value: Value) => boolean): number {
-  const matches = (value: Value): boolean => passes(value) !== pattern.negated;
+export function patternShare(variable: Variable, pattern: Pattern): number {
   const share =
     pattern.rest.length === 0
       ? equalShare(variable, pattern.prefix)
-      : commonShare(variable, matches) + uncommonShare(variable) * uncommonMatches(variable, pattern, matches);
+      : commonShare(variable, pattern.matches) + uncommonShare(variable) * uncommonMatches(variable, pattern);
   return clampShare(pattern.negated ? 1 - share - nullShare(variable) : share);
 }
 
-function uncommonMatches(variable: Variable, { prefix, rest }: Pattern, matches: (value: Value) => boolean): number {
+function uncommonMatches(variable: Variable, { prefix, rest, matches }: Pattern): number {
   const histogram = variable.statistics?.histogram ?? [];
   const sample = histogram.slice(1, -1);
   const weight = histogram.length < MIN_SAMPLE ? 0 : Math.min(1, histogram.length / FULL_SAMPLE);
