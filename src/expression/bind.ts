@@ -2,17 +2,17 @@
 import type { Term } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
 import { castTo, isLiteral, literal } from "./cast";
-import { compareRows, isComparator } from "./comparison";
+import { compare, compareRows, isComparator } from "./comparison";
 import { DAY_US, timeOfDayUs } from "./datetime";
 import type { DataType, Expression } from "./expression";
 import { aggregateType } from "./functions/aggregates";
 import { array } from "./functions/containers";
 import { resolveCall } from "./functions/resolve";
-import { asCondition, caseOf, junction } from "./logic";
-import { call, constant, isConstant } from "./nodes";
+import { asCondition, caseOf, caseOver, junction } from "./logic";
+import { call, ComputationError, constant, isConstant } from "./nodes";
 import { applyOperator } from "./operators";
+import { isVolatile } from "./tree";
 import { BOOL, INT4, INT8, isMoment, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN } from "./types";
-import { readValue } from "./values";
 
 export { castTo } from "./cast";
 export { conjuncts } from "./logic";
@@ -25,6 +25,7 @@ export interface Scope {
   nowUs: number;
 }
 
+type CaseTerm = Extract<Term, { kind: "case" }>;
 type FunctionTerm = Extract<Term, { kind: "function" }>;
 
 const CLOCKS = new Map(
@@ -47,7 +48,7 @@ const DAYS_FROM_TODAY = new Map(Object.entries({ yesterday: -1, today: 0, tomorr
 export function bind(term: Term, scope: Scope): Expression {
   switch (term.kind) {
     case "number":
-      return literal([INT4, INT8].find((type) => readValue(type, term.text) !== undefined) ?? NUMERIC, term.text);
+      return literal(numberType(term.text), term.text);
     case "string":
       return constant(UNKNOWN, term.text);
     case "boolean":
@@ -60,6 +61,11 @@ export function bind(term: Term, scope: Scope): Expression {
       return bindParameter(term.name, scope);
     case "cast": {
       const type = resolveType(term.type, (name) => scope.enumType(name));
+      if (type.element && term.operand.kind === "array" && term.operand.args.length > 0) {
+        return array(
+          bindAll(term.operand.args, scope).map((item) => (item.type.element ? item : castTo(item, type.element!))),
+        );
+      }
       const operand = bind(term.operand, scope);
       return castTo(isMoment(type) ? relativeMoment(operand, scope) : operand, type);
     }
@@ -68,10 +74,7 @@ export function bind(term: Term, scope: Scope): Expression {
     case "function":
       return bindFunction(term, scope);
     case "case":
-      return caseOf(
-        term.branches.map(({ when, then }) => ({ when: bind(when, scope), then: bind(then, scope) })),
-        term.otherwise && bind(term.otherwise, scope),
-      );
+      return bindCase(term, scope);
     case "array":
       return array(bindAll(term.args, scope));
     case "row":
@@ -89,6 +92,43 @@ export function bind(term: Term, scope: Scope): Expression {
 
 function bindAll(terms: Term[], scope: Scope): Expression[] {
   return terms.map((term) => bind(term, scope));
+}
+
+function numberType(text: string): DataType {
+  if (!/^-?\d+$/.test(text)) return NUMERIC;
+  const fits = (bits: number): boolean => BigInt.asIntN(bits, BigInt(text)) === BigInt(text);
+  return fits(32) ? INT4 : fits(64) ? INT8 : NUMERIC;
+}
+
+function bindCase({ operand, branches, otherwise = { kind: "null" } }: CaseTerm, scope: Scope): Expression {
+  const subject = operand && bind(operand, scope);
+  if (subject && isVolatile(subject)) {
+    const choices = branches.map(({ when, then }) => ({ when: bind(when, scope), then: bind(then, scope) }));
+    return caseOver(subject, choices, bind(otherwise, scope));
+  }
+  const conditions = branches.map(({ when }) =>
+    subject ? compare("=", subject, bind(when, scope)) : bind(when, scope),
+  );
+  const taken = conditions.findIndex((condition) => isConstant(condition) && condition.value === true);
+  const results = [...branches.map(({ then }) => then), otherwise].map((result, i) => {
+    const condition = conditions[i];
+    const skipped = i !== taken && ((taken >= 0 && i > taken) || (condition !== undefined && isConstant(condition)));
+    return skipped ? bindSkipped(result, scope) : bind(result, scope);
+  });
+  return caseOf(
+    conditions.map((when, i) => ({ when, then: results[i]! })),
+    results.at(-1),
+  );
+}
+
+/** A branch that is never taken only lends its type, so it may divide by zero. */
+function bindSkipped(term: Term, scope: Scope): Expression {
+  try {
+    return bind(term, scope);
+  } catch (error) {
+    if (error instanceof ComputationError) return constant(UNKNOWN, null);
+    throw error;
+  }
 }
 
 function bindColumn(relation: string | undefined, name: string, scope: Scope): Expression {
@@ -132,6 +172,11 @@ function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
   return applyOperator(name, nearMoment ? args.map((arg) => relativeMoment(arg, scope)) : args);
 }
 
+function readClock(name: string, type: DataType, { nowUs }: Scope): Expression {
+  const now = castTo(constant(TIMESTAMPTZ, nowUs), type);
+  return isConstant(now) ? { ...now, unfolded: call(name, type, []) } : now;
+}
+
 function bindFunction(term: FunctionTerm, scope: Scope): Expression {
   const { name, window } = term;
   if (window) {
@@ -141,7 +186,7 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
     return call(name, INT8, []);
   }
   const clock = CLOCKS.get(name);
-  if (clock !== undefined) return castTo(constant(TIMESTAMPTZ, scope.nowUs), { name: clock });
+  if (clock !== undefined) return readClock(name, { name: clock }, scope);
   const args = bindAll(
     term.args.filter((arg) => name !== "count" || arg.kind !== "star"),
     scope,

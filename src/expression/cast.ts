@@ -1,18 +1,18 @@
 /** Casts, and the choice of one type for several expressions, after PostgreSQL 18's parse_coerce.c. */
 import { Unsupported } from "../sql/unsupported";
-import { DAY_US, timeOfDayUs } from "./datetime";
-import type { Constant, DataType, Expression, Value } from "./expression";
-import { readInterval } from "./interval";
-import { constant, type Implementation, isConstant, strictCall } from "./nodes";
+import { DAY_US, roundFraction, timeOfDayUs } from "./datetime";
+import type { Apply, Constant, DataType, Expression, Value } from "./expression";
+import { formatInterval, readInterval } from "./interval";
+import { computed, constant, type Implementation, isConstant, strictCall } from "./nodes";
 import { greatestInteger, roundHalfAway, roundHalfEven } from "./numbers";
 import { isMoment, isNumber, isUnknown, TEXT, typeCategory, typeLabel, UNKNOWN, withoutModifiers } from "./types";
-import { formatValue, parseValue, readValue, scaleOf } from "./values";
+import { arrayElements, formatArray, formatValue, parseValue, readValue, scaleOf } from "./values";
 
 /** A type is cast implicitly to those on its right. */
 const LADDERS = [
   ["int2", "int4", "int8", "oid", "numeric", "float4", "float8"],
   ["date", "timestamp", "timestamptz"],
-  ["bpchar", "varchar", "name", "citext", "text"],
+  ["varchar", "bpchar", "name", "citext", "text"],
 ];
 
 /** How many steps up its ladder an implicit cast goes, if there is one. */
@@ -54,7 +54,13 @@ export function castTo(expression: Expression, type: DataType): Expression {
   if (isConstant(expression) && typeof expression.value === "string" && (isUnknown(from) || isText(from))) {
     return literal(type, expression.value);
   }
-  return strictCall("cast", type, [expression], conversion(from, type));
+  if (isConstant(expression) && expression.written?.type === from && isText(type))
+    return literal(type, expression.written.text);
+  return computed(strictCall("cast", type, [expression], conversion(from, type)), [expression], () =>
+    isNumber(from) && isNumber(type)
+      ? `${typeLabel(type)} out of range`
+      : `cannot cast this ${typeLabel(from)} to ${typeLabel(type)}`,
+  );
 }
 
 function isText(type: DataType): boolean {
@@ -68,9 +74,13 @@ function changesNothing(from: DataType, to: DataType): boolean {
 
 export function literal(type: DataType, text: string): Constant {
   const result = constant(type, parseValue(type, text));
-  const months = type.name === "interval" ? readInterval(text.trim())?.months : 0;
-  if (months) return { ...result, months };
-  const losesDigits = type.name === "numeric" && !type.modifiers && /^-?\d+\.\d*0$/.test(text);
+  const interval = type.name === "interval" ? readInterval(text.trim()) : undefined;
+  if (interval) {
+    const { months } = interval;
+    return { ...result, ...(months !== 0 && { months }), written: { type, text: formatInterval(interval) } };
+  }
+  const losesDigits =
+    /^(numeric|int8)$/.test(type.name) && !type.modifiers && /^-?(\d+\.\d*0|[1-9]\d{15,})$/.test(text);
   return losesDigits ? { ...result, written: { type, text } } : result;
 }
 
@@ -82,8 +92,21 @@ function conversion(from: DataType, to: DataType): Implementation | undefined {
   if (isMoment(from) && isMoment(to)) return momentConversion(from, to);
   if (typeCategory(from) === "timestamp" && typeCategory(to) === "time") return timeOfDayUs;
   if (to.name === "bit" || to.name === "varbit") return undefined;
+  if (from.element && to.element) return elementConversion(from.element, to.element);
   const asText = textOf(from);
   return to.name === "text" ? asText : (value: Value) => readValue(to, asText(value)) ?? null;
+}
+
+function elementConversion(from: DataType, to: DataType): Implementation | undefined {
+  const convert = conversion(from, to) as Apply | undefined;
+  return (
+    convert &&
+    ((array: string) =>
+      formatArray(
+        to,
+        arrayElements(from, array).map((item) => (item === null ? null : convert(item))),
+      ))
+  );
 }
 
 /** The cast to text, which differs from the output form for booleans and char(n). */
@@ -114,6 +137,5 @@ function numberConversion(from: DataType, to: DataType): (value: number) => Valu
 function momentConversion(from: DataType, to: DataType): (value: number) => number {
   if (to.name === "date") return (us) => Math.floor(us / DAY_US);
   if (from.name === "date") return (days) => days * DAY_US;
-  const unitUs = 10 ** (6 - Math.min(to.modifiers?.[0] ?? 6, 6));
-  return (us) => Math.round(us / unitUs) * unitUs;
+  return (us) => roundFraction(us, to.modifiers?.[0]);
 }

@@ -3,12 +3,13 @@
  * PostgreSQL 18; any other pair is cast to the wider type, which hides a column from its index.
  */
 import { Unsupported } from "../sql/unsupported";
+import { joinArray } from "./array-literal";
 import { castTo, commonType, isLiteral, widerType } from "./cast";
 import { DAY_US } from "./datetime";
-import type { Comparator, Constant, DataType, Expression } from "./expression";
+import type { Comparator, Constant, DataType, Expression, Written } from "./expression";
 import { junction, negate } from "./logic";
 import { call, constant, folded, isConstant, isNull } from "./nodes";
-import { BOOL, FLOAT8, isMoment, isUnknown, TEXT, typeCategory, typeLabel, withoutModifiers } from "./types";
+import { arrayOf, BOOL, FLOAT8, isMoment, isUnknown, TEXT, typeCategory, typeLabel, withoutModifiers } from "./types";
 import { compareValues, formatValue } from "./values";
 
 const COMMUTED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
@@ -60,10 +61,11 @@ function needsCast(from: DataType, to: DataType): boolean {
 }
 
 /** Noon becomes half a day, which still sorts rightly among dates. */
-function convertMoment({ type, value }: Constant, to: DataType): Constant {
+function convertMoment({ type, value, unfolded }: Constant, to: DataType): Constant {
   if (typeof value !== "number") return constant(to, null);
   const converted = to.name === "date" ? value / DAY_US : value * DAY_US;
-  return { ...constant(withoutModifiers(to), converted), written: { type, text: formatValue(type, value) } };
+  const written = { type, text: formatValue(type, value) };
+  return { ...constant(withoutModifiers(to), converted), written, ...(unfolded && { unfolded }) };
 }
 
 /** IN. As in PostgreSQL, two or more constants make a list, and every other item an equality of its own. */
@@ -90,7 +92,16 @@ export function inList(operand: Expression, items: Expression[]): Expression {
   const pairs = items.map((item) => comparable("=", operand, item));
   if (!pairs[0]) return constant(BOOL, false);
   const values = pairs.map(([, item]) => (isConstant(item) ? item.value : null));
-  return folded({ kind: "in", type: BOOL, negated: false, args: [pairs[0][0]], values });
+  const written = writtenList(pairs.map(([, item]) => item).filter(isConstant));
+  return folded({ kind: "in", type: BOOL, negated: false, args: [pairs[0][0]], values, written });
+}
+
+function writtenList(items: Constant[]): Written {
+  const element = items[0]?.written?.type ?? items[0]?.type ?? TEXT;
+  const texts = items.map(({ type, value, written }) =>
+    value === null ? null : (written?.text ?? formatValue(type, value)),
+  );
+  return { type: arrayOf(element.name === "varchar" ? TEXT : element), text: joinArray(texts) };
 }
 
 export function compareRows(operator: Comparator, left: Expression[], right: Expression[]): Expression {

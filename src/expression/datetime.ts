@@ -35,6 +35,12 @@ export function timeOfDayUs(us: number): number {
   return us - Math.floor(us / DAY_US) * DAY_US;
 }
 
+/** To the decimal places of a second that a timestamp(p) keeps. */
+export function roundFraction(us: number, precision = 6): number {
+  const unitUs = 10 ** (6 - Math.min(precision, 6));
+  return Math.round(us / unitUs) * unitUs;
+}
+
 /** The 31st becomes the last day of a shorter month. */
 export function addMonths(us: number, months: number): number {
   if (months === 0 || !Number.isFinite(us)) return us;

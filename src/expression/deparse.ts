@@ -1,11 +1,13 @@
-/** Expressions as PostgreSQL 18's EXPLAIN spells them (ruleutils.c). now() and its like appear as their values. */
-import type { Call, Constant, DataType, Expression, Value } from "./expression";
+/** Expressions as PostgreSQL 18's EXPLAIN spells them (ruleutils.c). */
+import type { Call, Constant, DataType, Expression, Value, Written } from "./expression";
 import { quoteIdentifier } from "./identifier";
 import { formatInterval } from "./interval";
 import { arrayOf, INT4, isUnknown, TEXT, typeLabel, withoutModifiers } from "./types";
 import { formatArray, formatValue } from "./values";
 
 export { quoteIdentifier };
+
+const CLOCK_KEYWORD = /^(current_(date|time|timestamp)|localtime(stamp)?)$/;
 
 /** Grammar, not functions, so they are never quoted. */
 const CONSTRUCTS = new Set(["coalesce", "greatest", "least", "nullif", "row"]);
@@ -18,7 +20,7 @@ export function deparseConjuncts(conditions: readonly Expression[]): string {
 export function deparse(node: Expression): string {
   switch (node.kind) {
     case "constant":
-      return deparseConstant(node);
+      return node.unfolded ? deparse(node.unfolded) : deparseConstant(node);
     case "column":
       return quoteIdentifier(node.name);
     case "call":
@@ -31,7 +33,7 @@ export function deparse(node: Expression): string {
       return `(ROW(${left.join(", ")}) ${node.operator} ROW(${fields.join(", ")}))`;
     }
     case "in":
-      return `(${asText(node.args[0])} ${node.negated ? "<> ALL" : "= ANY"} (${deparseList(node.args[0].type, node.values)}))`;
+      return `(${asText(node.args[0])} ${node.negated ? "<> ALL" : "= ANY"} (${deparseList(node.written ?? listOf(node.args[0].type, node.values))}))`;
     case "nullTest":
       return `(${deparse(node.args[0])} IS ${node.negated ? "NOT " : ""}NULL)`;
     case "not":
@@ -39,11 +41,8 @@ export function deparse(node: Expression): string {
     case "and":
     case "or":
       return `(${node.args.map(deparse).join(` ${node.kind.toUpperCase()} `)})`;
-    case "case": {
-      const last = node.args.length - 1;
-      const parts = node.args.map((arg, i) => `${i === last ? "ELSE" : i % 2 ? "THEN" : "WHEN"} ${deparse(arg)}`);
-      return `CASE ${parts.join(" ")} END`;
-    }
+    case "case":
+      return `CASE ${branches(node.args)} END`;
     case "aggregate": {
       const filter = node.filter ? ` FILTER (WHERE ${deparse(node.filter)})` : "";
       return `${node.name}(${node.distinct ? "DISTINCT " : ""}${node.args.map(asText).join(", ") || "*"})${filter}`;
@@ -53,6 +52,11 @@ export function deparse(node: Expression): string {
 
 function list(args: readonly Expression[]): string {
   return args.map(deparse).join(", ");
+}
+
+function branches(args: readonly Expression[]): string {
+  const keyword = (i: number): string => (i === args.length - 1 ? "ELSE" : i % 2 ? "THEN" : "WHEN");
+  return args.map((arg, i) => `${keyword(i)} ${deparse(arg)}`).join(" ");
 }
 
 /** varchar has no operators of its own, and EXPLAIN shows it relabelled. */
@@ -68,7 +72,7 @@ function quote(text: string): string {
 /** A constant goes bare only if it would be read back as the same type. */
 function deparseConstant(node: Constant): string {
   const { value, months } = node;
-  if (value === null) return isUnknown(node.type) ? "NULL" : `NULL::${typeLabel(node.type)}`;
+  if (value === null) return `NULL::${typeLabel(node.type)}`;
   if (typeof value === "boolean") return String(value);
   const { type, text } = node.written ?? {
     type: node.type,
@@ -79,18 +83,23 @@ function deparseConstant(node: Constant): string {
   return isUnknown(type) ? quote(text) : `${quote(text)}::${typeLabel(type)}`;
 }
 
-function deparseList(operand: DataType, values: readonly Value[]): string {
+function listOf(operand: DataType, values: readonly Value[]): Written {
   const element = operand.name === "int2" ? INT4 : operand.name === "varchar" ? TEXT : withoutModifiers(operand);
-  const text = quote(formatArray(element, values));
-  return isUnknown(element) ? text : `${text}::${typeLabel(arrayOf(element))}`;
+  return { type: arrayOf(element), text: formatArray(element, values) };
 }
 
-function deparseCall({ name, type, args }: Call): string {
+function deparseList({ type, text }: Written): string {
+  return type.element && isUnknown(type.element) ? quote(text) : `${quote(text)}::${typeLabel(type)}`;
+}
+
+function deparseCall({ name, type, args, spelledAsCall }: Call): string {
   const [first, second] = args;
   if (name === "array") return `ARRAY[${list(args)}]`;
   if (name === "row_number") return "row_number() OVER ()";
   if (CONSTRUCTS.has(name)) return `${name.toUpperCase()}(${list(args)})`;
-  if (!first) return `${quoteIdentifier(name)}()`;
+  if (!first) return CLOCK_KEYWORD.test(name) ? name.toUpperCase() : `${quoteIdentifier(name)}()`;
+  if (name === "case") return `CASE ${deparse(first)} ${branches(args.slice(1))} END`;
+  if (spelledAsCall) return `${type.name}(${deparse(first)})`;
   if (name === "cast") return `(${deparse(first)})::${typeLabel(type)}`;
   const isOperator = /^(IS |[-+*/<>=~!@#%^&|`?])/.test(name);
   if (isOperator && !second)

@@ -24,7 +24,14 @@ export interface Constant {
   /** How much of an interval was written in months and years, which `value` counts as 30 days each. */
   months?: number;
   /** What PostgreSQL holds, where `value` does not tell: 1.50, or a timestamp converted to compare with a date. */
-  written?: { type: DataType; text: string };
+  written?: Written;
+  /** What PostgreSQL leaves for the executor, and so shows and charges for: `now() - '1 day'::interval`. */
+  unfolded?: Expression;
+}
+
+export interface Written {
+  type: DataType;
+  text: string;
 }
 
 export interface ColumnReference {
@@ -33,7 +40,7 @@ export interface ColumnReference {
   name: string;
 }
 
-/** A function, an arithmetic or pattern operator ("+", "%", "||", "~~"), "cast" or "subscript". */
+/** A function, an arithmetic or pattern operator ("+", "%", "||", "~~"), "cast", "subscript" or "case". */
 export interface Call {
   kind: "call";
   type: DataType;
@@ -41,6 +48,8 @@ export interface Call {
   args: Expression[];
   /** Absent where the arguments do not decide the result (random, generate_series) or it is not computed (md5). */
   apply?: Apply;
+  /** A cast that was written as a call: `date(created_at)`. */
+  spelledAsCall?: boolean;
 }
 
 export type Expression =
@@ -52,7 +61,7 @@ export type Expression =
   /** The left row's fields, then the right row's. Equality of rows becomes AND. */
   | { kind: "rowComparison"; type: DataType; operator: "<" | "<=" | ">" | ">="; args: Expression[] }
   /** IN and = ANY over constants; negated, NOT IN and <> ALL. */
-  | { kind: "in"; type: DataType; negated: boolean; args: [Expression]; values: Value[] }
+  | { kind: "in"; type: DataType; negated: boolean; args: [Expression]; values: Value[]; written?: Written }
   | { kind: "nullTest"; type: DataType; negated: boolean; args: [Expression] }
   /** AND and OR are flattened, and NOT is pushed down as far as it goes. */
   | { kind: "and" | "or" | "not"; type: DataType; args: Expression[] }

@@ -6,6 +6,8 @@ export interface Interval {
   /** The whole length, months included. */
   us: number;
   months: number;
+  /** How much was written in days, which tells '1 day' from '24 hours' when it is printed. */
+  days?: number;
 }
 
 const NUMBER = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?`;
@@ -25,28 +27,35 @@ export function readInterval(text: string): Interval | undefined {
   units.set(name, unit);
   const count = Number(quantity[1]);
   const months = Math.trunc(unit.months * count) + 0;
-  return { us: Math.round(unit.us * count), months };
+  const us = Math.round(unit.us * count);
+  return unit.months === 0 && unit.days === 0 ? { us, months, days: 0 } : { us, months };
 }
 
 function readFields(text: string): Interval | undefined {
   if (/^P[\dT]/.test(text)) return withParser(text);
   let extraUs = 0;
+  let weekDays = 0;
   const lower = text.toLowerCase();
   const rest = lower
     .replace(/^@|\bago$|,/g, " ")
+    .replace(/(?<=[a-df-z])(?=\d)/g, " ")
+    .replace(/^(\d+)-(\d+)\b/, "$1 years $2 months")
     .replace(CLOCK, (_all, sign: string, hours: string, minutes: string, seconds?: string) => {
       extraUs += (sign === "-" ? -1 : 1) * clockUs(hours, minutes, seconds);
       return "";
     })
     .replace(OTHER_UNITS, (_all, count: string, unit: string) => {
-      extraUs += Number(count) * (unit.startsWith("w") ? 7 * DAY_US : 1);
+      if (unit.startsWith("w")) weekDays += 7 * Number(count);
+      else extraUs += Number(count);
       return "";
     })
     .replaceAll("+", "")
     .trim();
   const fields = rest === "" && /\d/.test(text) ? { us: 0, months: 0 } : withParser(rest);
   const sign = lower.endsWith("ago") ? -1 : 1;
-  return fields && { us: sign * Math.round(fields.us + extraUs) + 0, months: sign * fields.months + 0 };
+  if (!fields) return undefined;
+  const us = sign * Math.round(fields.us + extraUs + weekDays * DAY_US) + 0;
+  return { us, months: sign * fields.months + 0, days: sign * Math.trunc((fields.days ?? 0) + weekDays) + 0 };
 }
 
 function withParser(text: string): Interval | undefined {
@@ -62,16 +71,21 @@ function withParser(text: string): Interval | undefined {
     } = parseIntervalLiteral(text);
     const allMonths = 12 * years + months;
     const timeUs = hours * HOUR_US + minutes * MINUTE_US + seconds * SECOND_US + milliseconds * 1000;
-    return { us: Math.round(allMonths * MONTH_US + days * DAY_US + timeUs), months: Math.trunc(allMonths) };
+    return {
+      us: Math.round(allMonths * MONTH_US + days * DAY_US + timeUs),
+      months: Math.trunc(allMonths),
+      days: Math.trunc(days + (allMonths % 1) * 30),
+    };
   } catch {
     return undefined;
   }
 }
 
-export function formatInterval({ us, months }: Interval): string {
+export function formatInterval({ us, months, days }: Interval): string {
   const restUs = us - months * MONTH_US;
-  const timeUs = restUs % DAY_US;
-  const counts = { year: Math.trunc(months / 12), mon: months % 12, day: Math.trunc(restUs / DAY_US) };
+  const day = days ?? Math.trunc(restUs / DAY_US);
+  const timeUs = restUs - day * DAY_US;
+  const counts = { year: Math.trunc(months / 12), mon: months % 12, day };
   const fields = Object.entries(counts)
     .filter(([, count]) => count !== 0)
     .map(([unit, count]) => `${String(count)} ${unit}${count === 1 ? "" : "s"}`);

@@ -2,7 +2,8 @@
 import { Unsupported } from "../sql/unsupported";
 import { castTo, commonType, isLiteral } from "./cast";
 import type { Expression, Value } from "./expression";
-import { constant, folded, isConstant } from "./nodes";
+import { call, constant, folded, isConstant } from "./nodes";
+import { expressionKey, isVolatile } from "./tree";
 import { BOOL, typeCategory, typeLabel, UNKNOWN } from "./types";
 
 const OPPOSITES = { "=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
@@ -44,6 +45,23 @@ export function junction(kind: "and" | "or", conditions: Expression[]): Expressi
     .filter((condition) => !isConstant(condition) || condition.value !== !decisive);
   if (args.some((arg) => isConstant(arg) && arg.value === decisive)) return constant(BOOL, decisive);
   return args.length === 1 ? args[0]! : folded({ kind, type: BOOL, args });
+}
+
+/** (A AND B) OR (A AND C) becomes A AND (B OR C), as in find_duplicate_ors, so that an index can serve A. */
+export function factored(condition: Expression): Expression {
+  if (condition.kind !== "or" || isVolatile(condition)) return condition;
+  const arms = condition.args.map(conjuncts);
+  const keys = arms.map((arm) => new Set(arm.map(expressionKey)));
+  const isShared = (part: Expression): boolean => keys.every((arm) => arm.has(expressionKey(part)));
+  const shared = arms[0]!.filter(isShared);
+  if (shared.length === 0) return condition;
+  const rests = arms.map((arm) =>
+    junction(
+      "and",
+      arm.filter((part) => !isShared(part)),
+    ),
+  );
+  return junction("and", [...shared, junction("or", rests)]);
 }
 
 export function negate(condition: Expression): Expression {
@@ -91,4 +109,19 @@ export function caseOf(
     }
   }
   return args.length === 0 ? castTo(last, type) : { kind: "case", type, args: [...args, castTo(last, type)] };
+}
+
+/** `CASE random(1, 3) WHEN …` draws once, so it is a function of its subject and not a chain of comparisons. */
+export function caseOver(
+  subject: Expression,
+  branches: { when: Expression; then: Expression }[],
+  otherwise: Expression,
+): Expression {
+  const compared = commonType("CASE/WHEN", [subject, ...branches.map(({ when }) => when)]);
+  const type = commonType("CASE", [otherwise, ...branches.map(({ then }) => then)]);
+  const pairs = branches.flatMap(({ when, then }) => [castTo(when, compared), castTo(then, type)]);
+  return call("case", type, [castTo(subject, compared), ...pairs, castTo(otherwise, type)], (value, ...rest) => {
+    const match = value === null ? -1 : rest.findIndex((when, i) => i % 2 === 0 && i < pairs.length && when === value);
+    return rest[match < 0 ? pairs.length : match + 1] ?? null;
+  });
 }

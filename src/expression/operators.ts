@@ -4,7 +4,7 @@ import { castTo, isLiteral } from "./cast";
 import { compare, distinctFrom, inList, isComparator, memberOf, nullTest } from "./comparison";
 import type { Expression, Value } from "./expression";
 import { resolveCall } from "./functions/resolve";
-import { asCondition, junction, negate } from "./logic";
+import { asCondition, factored, junction, negate } from "./logic";
 import { call, constant, isConstant } from "./nodes";
 import { arrayOf, BOOL, isUnknown, TEXT, withoutModifiers } from "./types";
 import { arrayElements } from "./values";
@@ -17,7 +17,8 @@ const TRUTH_TESTS = new Map<string, Value>([
 
 export function applyOperator(name: string, args: Expression[]): Expression {
   const [first, second, third] = args;
-  if (name === "AND" || name === "OR") return junction(name === "AND" ? "and" : "or", args);
+  if (name === "AND") return junction("and", args);
+  if (name === "OR") return factored(junction("or", args));
   if (!first) return resolveCall(name, args);
   if (name === "NOT") return negate(first);
   if (name === "IN") return memberOf(first, args.slice(1));

@@ -1,12 +1,12 @@
 /** Order, input and output of values, as PostgreSQL 18 has them with the C collation, ISO dates and UTC. */
 import { Unsupported } from "../sql/unsupported";
 import { joinArray, splitArray } from "./array-literal";
-import { DAY_US, formatClock, formatDate, readTime, readTimestamp, timeOfDayUs } from "./datetime";
+import { DAY_US, formatClock, formatDate, readTime, readTimestamp, roundFraction, timeOfDayUs } from "./datetime";
 import type { Comparator, DataType, Value } from "./expression";
 import { formatInterval, readInterval } from "./interval";
 import { formatJsonb, readJson } from "./json";
 import { formatDecimal, formatFloat, greatestInteger, roundHalfAway } from "./numbers";
-import { typeCategory, typeLabel, withoutModifiers } from "./types";
+import { isMoment, typeCategory, typeLabel, withoutModifiers } from "./types";
 
 /** NULL is greatest, and NaN next. */
 export function compareValues(a: Value, b: Value): number {
@@ -72,6 +72,8 @@ export function parseValue(type: DataType, text: string): Value {
   if (type.name === "timestamptz" && /:\d\d(\.\d+)? ?[a-z][\w/]{2,}$/i.test(text)) {
     throw new Unsupported(`named time zones are not modelled: write "${text}" with an offset such as +02`);
   }
+  if (isMoment(type) && /^\d{4}-\d\d?-\d\d?$/.test(text))
+    throw new Unsupported(`date/time field value out of range: "${text}"`);
   throw new Unsupported(`invalid input syntax for type ${label}: "${text}"`);
 }
 
@@ -87,16 +89,18 @@ export function readValue(type: DataType, text: string): Value | undefined {
       const us = readTimestamp(trimmed, false);
       return us === undefined ? undefined : Math.floor(us / DAY_US);
     }
-    case "timestamp":
-      return readTimestamp(trimmed, type.name === "timestamptz");
+    case "timestamp": {
+      const us = readTimestamp(trimmed, type.name === "timestamptz");
+      return us === undefined ? undefined : roundFraction(us, type.modifiers?.[0]);
+    }
     case "time":
       return trimmed.includes(":") ? readTime(trimmed, type.name === "timetz") : undefined;
     case "interval":
       return readInterval(trimmed)?.us;
     case "boolean":
-      return /^(t|true|y|yes|on|1)$/i.test(trimmed)
+      return /^(t|tr|tru|true|y|ye|yes|on|1)$/i.test(trimmed)
         ? true
-        : /^(f|false|n|no|off|0)$/i.test(trimmed)
+        : /^(f|fa|fal|fals|false|n|no|of|off|0)$/i.test(trimmed)
           ? false
           : undefined;
     case "enum":

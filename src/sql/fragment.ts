@@ -37,18 +37,22 @@ export function readCommand(text: string): Statement {
   return parsed && "root" in parsed ? readStatement(parsed) : { kind: "ignored" };
 }
 
-/** To pgbench the value is an expression and to psql it is text, so a bare word or date is taken for text. */
+/** To pgbench the value is an expression and to psql it is text, so bare words and dates are taken for text. */
 function variableValue(text: string): Term {
   if (/^\d{4}-\d\d-\d\d/.test(text)) return { kind: "string", text };
   try {
     const term = parseTerm(text);
     // psql drops one pair of quotes, so '''a''' is the literal 'a'.
     if (term.kind === "string" && /^'.*'$/s.test(term.text)) return parseTerm(term.text);
-    if (term.kind !== "name") return term;
+    if (!namesColumn(term)) return term;
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
   }
   return { kind: "string", text };
+}
+
+function namesColumn(term: Term): boolean {
+  return term.kind === "name" || (term.kind === "operator" && term.args.some(namesColumn));
 }
 
 export function readHint(comment: string): Statement | undefined {

@@ -78,7 +78,7 @@ function hasInlineData(statement: string): boolean {
 
 /** The rows of COPY FROM stdin end at a line that holds `\.`. Without one, the client is taken to supply them. */
 function inlineDataEnd(text: string, start: number): number {
-  const terminator = /^\\\.$/gm;
-  terminator.lastIndex = start;
-  return terminator.test(text) ? terminator.lastIndex : start;
+  const boundary = /^\\\.$|^\\?copy\b.*\bfrom stdin\b/gim;
+  boundary.lastIndex = start;
+  return boundary.exec(text)?.[0] === "\\." ? boundary.lastIndex : start;
 }

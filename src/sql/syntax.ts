@@ -37,7 +37,8 @@ export type Term =
   | { kind: "cast"; type: TypeName; operand: Term }
   | { kind: "operator"; name: string; args: Term[] }
   | { kind: "function"; name: string; args: Term[]; distinct?: boolean; filter?: Term; window?: Window }
-  | { kind: "case"; branches: { when: Term; then: Term }[]; otherwise?: Term }
+  /** With an operand, each `when` is a value to compare it with. */
+  | { kind: "case"; operand?: Term; branches: { when: Term; then: Term }[]; otherwise?: Term }
   | { kind: "row" | "array"; args: Term[] }
   | { kind: "subquery"; select: Select }
   | { kind: "unmodelled"; what: string };

@@ -4,7 +4,7 @@
  * a function: "coalesce", "current_date", "subscript".
  */
 import type { A_Const, A_Expr, A_Indirection, FuncCall, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
-import type { CaseExpr, ColumnRef, SortByDir, SortByNulls } from "libpg-query";
+import type { CaseExpr, ColumnRef, NullTest, SortByDir, SortByNulls } from "libpg-query";
 import { valueFunctionName } from "./column-name";
 import { bodiesOf, bodyOf, constantText, dispatch, itemsOf, lastName, names, type Readers, typeName } from "./nodes";
 import type { Select, SortBy, Term } from "./syntax";
@@ -60,8 +60,7 @@ const TERMS: Readers<Term, Context> = {
     name: placeholders.get(location) ?? `$${number}`,
   }),
   BoolExpr: ({ boolop = "", args }, context) => operator(boolop.replace("_EXPR", ""), readTerms(args, context)),
-  NullTest: ({ arg, nulltesttype }, context) =>
-    negatedIf(nulltesttype === "IS_NOT_NULL", operator("IS NULL", [readTerm(arg, context)])),
+  NullTest: readNullTest,
   BooleanTest: ({ arg, booltesttype = "" }, context) =>
     negatedIf(booltesttype.includes("NOT"), operator(booltesttype.replace(/_(NOT_)?/, " "), [readTerm(arg, context)])),
   CoalesceExpr: ({ args }, context) => call("coalesce", readTerms(args, context)),
@@ -117,6 +116,13 @@ function readOperator({ kind = "AEXPR_OP", name: parts, lexpr, rexpr }: A_Expr, 
   }
 }
 
+/** A row IS NOT NULL if none of its fields is null, which is not the opposite of IS NULL. */
+function readNullTest({ arg, nulltesttype }: NullTest, context: Context): Term {
+  const test = (term: Term): Term => negatedIf(nulltesttype === "IS_NOT_NULL", operator("IS NULL", [term]));
+  const operand = readTerm(arg, context);
+  return operand.kind === "row" ? operator("AND", operand.args.map(test)) : test(operand);
+}
+
 function readCall(node: FuncCall, context: Context): Term {
   const { over, agg_filter } = node;
   const name = lastName(node.funcname);
@@ -161,12 +167,15 @@ function readCast({ arg, typeName: raw }: TypeCast, context: Context): Term {
 }
 
 function readCase({ arg, args, defresult }: CaseExpr, context: Context): Term {
-  const operand = arg && readTerm(arg, context);
-  const branches = bodiesOf("CaseWhen", args).map(({ expr, result }) => {
-    const when = readTerm(expr, context);
-    return { when: operand ? operator("=", [operand, when]) : when, then: readTerm(result, context) };
-  });
-  return { kind: "case", branches, ...(defresult && { otherwise: readTerm(defresult, context) }) };
+  return {
+    kind: "case",
+    ...(arg && { operand: readTerm(arg, context) }),
+    branches: bodiesOf("CaseWhen", args).map(({ expr, result }) => ({
+      when: readTerm(expr, context),
+      then: readTerm(result, context),
+    })),
+    ...(defresult && { otherwise: readTerm(defresult, context) }),
+  };
 }
 
 function readSubquery({ subLinkType, testexpr, operName, subselect }: SubLink, context: Context): Term {

@@ -1,4 +1,4 @@
-/** Arithmetic and mathematical functions. Integers do not overflow. */
+/** Arithmetic and mathematical functions. Integers overflow only among constants. */
 import { decimal, finite, roundHalfAway, roundHalfEven, truncate } from "../numbers";
 import { define, type Signature } from "./signature";
 
@@ -59,6 +59,7 @@ export const MATH: Signature[] = [
   bitwise("#", (a, b) => a ^ b),
   bitwise("<<", (a, b) => a << (b & 63n)),
   bitwise(">>", (a, b) => a >> (b & 63n)),
+  unary("~", "int2 -> int2 | int4 -> int4 | int8 -> int8", (value) => -value - 1),
   unary("+", ANY_NUMBER, (value) => value),
   unary("-", ANY_NUMBER, (value) => -value),
   unary("abs @", ANY_NUMBER, Math.abs),
@@ -77,7 +78,7 @@ export const MATH: Signature[] = [
   unary("trunc", "float8 -> float8", Math.trunc),
   define("trunc", "numeric int4? -> numeric", truncate),
   ...(["cbrt", "sin", "cos", "tan", "asin", "acos", "atan", "tanh"] as const).map((name) =>
-    unary(name, "float8 -> float8", Math[name]),
+    unary(name, "float8 -> float8", (value) => Math[name](value)),
   ),
   unary("radians", "float8 -> float8", (degrees) => (degrees * Math.PI) / 180),
   unary("degrees", "float8 -> float8", (radians) => (radians * 180) / Math.PI),

@@ -3,12 +3,24 @@ import { Unsupported } from "../../sql/unsupported";
 import { castTo, commonType, isLiteral } from "../cast";
 import { nullIf } from "../comparison";
 import type { Expression, Value } from "../expression";
-import { call, constant, isConstant, isNull, strictCall } from "../nodes";
-import { BOOL, INT4, INT8, INTERVAL, isMoment, NUMERIC, TEXT, TIMESTAMPTZ, UNKNOWN } from "../types";
-import { compareValues } from "../values";
+import { call, ComputationError, computed, constant, isConstant, isNull, strictCall } from "../nodes";
+import {
+  BOOL,
+  INT4,
+  INT8,
+  INTERVAL,
+  isMoment,
+  NUMERIC,
+  TEXT,
+  TIMESTAMPTZ,
+  typeCategory,
+  typeLabel,
+  UNKNOWN,
+} from "../types";
+import { compareValues, formatValue, readValue } from "../values";
 import { CONTAINER_BUILDERS, JSON_FUNCTIONS } from "./containers";
 import { MATH } from "./math";
-import { bestSignature, type Builder, define, type Signature } from "./signature";
+import { bestSignature, type Builder, define, noSuchOperator, type Signature } from "./signature";
 import { TEXT_BUILDERS, TEXT_FUNCTIONS } from "./text";
 import { atTimeZone, followCalendar, TIME_FUNCTIONS } from "./time";
 import { TO_CHAR } from "./to-char";
@@ -103,7 +115,10 @@ const BUILDERS = new Map<string, Builder>(
 
 /** What is not known may come from an extension or the user, so it is a call that can't be computed, not an error. */
 export function resolveCall(name: string, args: Expression[]): Expression {
-  if (CAST_FUNCTIONS.has(name) && args.length === 1) return castTo(args[0]!, { name });
+  if (CAST_FUNCTIONS.has(name) && args.length === 1) {
+    const cast = castTo(args[0]!, { name });
+    return cast.kind === "call" && cast !== args[0] ? { ...cast, spelledAsCall: true } : cast;
+  }
   return BUILDERS.get(name)?.(args) ?? overloaded(name, args) ?? opaque(name, args);
 }
 
@@ -111,10 +126,28 @@ function overloaded(name: string, given: Expression[]): Expression | undefined {
   const signature = bestSignature(SIGNATURES.get(name) ?? [], given);
   if (!signature) return undefined;
   const args = signature.parameters.map((parameter, i) => castTo(given[i]!, parameter));
-  return followCalendar(name, args, strictCall(name, signature.returns, args, signature.implementation));
+  const result = followCalendar(name, args, strictCall(name, signature.returns, args, signature.implementation));
+  return name.startsWith("->") ? result : checked(name, args, result);
+}
+
+function checked(name: string, args: Expression[], result: Expression): Expression {
+  const { type } = result;
+  if (
+    isConstant(result) &&
+    typeCategory(type) === "integer" &&
+    readValue(type, formatValue(type, result.value ?? 0)) === undefined
+  ) {
+    throw new ComputationError(`${typeLabel(type)} out of range`);
+  }
+  const divisor = /^([/%]|div)$/.test(name) ? args[1] : undefined;
+  const byZero = divisor && isConstant(divisor) && divisor.value === 0;
+  return computed(result, args, () => (byZero ? "division by zero" : `${name} cannot be computed for these arguments`));
 }
 
 function opaque(name: string, args: Expression[]): Expression {
+  const categories = args.map(({ type }) => typeCategory(type));
+  if (/^[-+*/]$/.test(name) && categories.includes("text") && !categories.includes("other"))
+    throw noSuchOperator(name, args);
   if (!PREDICATES.has(name)) return call(name, UNKNOWN, args);
   const container = args.find(({ type }) => type.element !== undefined || type.name === "jsonb")?.type;
   const literalType = name === "?" ? TEXT : ["@>", "<@", "&&"].includes(name) ? container : undefined;

@@ -1,8 +1,9 @@
 /** Overloaded functions and operators, and the choice among them, after PostgreSQL 18's func_select_candidate. */
+import { Unsupported } from "../../sql/unsupported";
 import { isLiteral, promotionSteps } from "../cast";
 import type { DataType, Expression } from "../expression";
 import type { Implementation } from "../nodes";
-import { arrayOf, isUnknown } from "../types";
+import { arrayOf, isUnknown, typeLabel, withoutModifiers } from "../types";
 
 export interface Signature {
   name: string;
@@ -35,6 +36,11 @@ export function define(names: string, forms: string, implementation?: Implementa
 
 function typeNamed(word: string): DataType {
   return word.startsWith("_") ? arrayOf(typeNamed(word.slice(1))) : { name: word.replace("?", "") };
+}
+
+export function noSuchOperator(name: string, args: readonly Expression[]): Unsupported {
+  const types = args.map(({ type }) => typeLabel(withoutModifiers(type)));
+  return new Unsupported(`operator does not exist: ${types.toSpliced(-1, 0, name).join(" ")}`);
 }
 
 const PREFERRED = new Set(["float8", "text", "timestamptz"]);

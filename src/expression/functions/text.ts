@@ -2,11 +2,12 @@
 import { joinArray } from "../array-literal";
 import { castTo, isLiteral, textOf } from "../cast";
 import type { Expression, Value } from "../expression";
+import { quoteIdentifier } from "../identifier";
 import { call, rememberLast, strictCall } from "../nodes";
 import { utf8Bytes } from "../payload";
 import { BOOL, isUnknown, TEXT, typeCategory, withoutModifiers } from "../types";
 import { formatValue } from "../values";
-import { type Builder, define, type Signature } from "./signature";
+import { type Builder, define, noSuchOperator, type Signature } from "./signature";
 
 /** Well under the longest string that JavaScript can hold, so that a few can still be joined. */
 const MAX_LENGTH = 2 ** 26;
@@ -64,7 +65,11 @@ export const TEXT_FUNCTIONS: Signature[] = [
   define("initcap", "text -> text", (text: string) =>
     text.toLowerCase().replace(/(?<![\p{L}\d])\p{L}/gu, (letter) => letter.toUpperCase()),
   ),
-  define("length char_length character_length", "text -> int4", (text: string) => text.length),
+  define(
+    "length char_length character_length",
+    "text -> int4 | bpchar -> int4",
+    (text: string) => Array.from(text).length,
+  ),
   define("length octet_length", "bytea -> int4", (bytes: string) => bytes.length / 2 - 1),
   define("octet_length", "text -> int4", utf8Bytes),
   define("repeat", "text int4 -> text", (text: string, count: number) =>
@@ -144,6 +149,7 @@ function like(name: string): Builder {
     const matcher = rememberLast((source) => likeMatcher(source, name.endsWith("*") ? "i" : ""));
     const negated = name.startsWith("!");
     const { type } = operand;
+    if (typeCategory(type) !== "text" && typeCategory(type) !== "other") throw noSuchOperator(name, [operand, pattern]);
     // A char(n) is matched with its padding.
     const args = [typeCategory(type) === "text" ? operand : castTo(operand, TEXT), castTo(pattern, TEXT)];
     return strictCall(
@@ -197,7 +203,8 @@ function format([template, ...texts]: (string | null)[]): Value {
     if (style === "%") return "%";
     if (position !== undefined) next = Number(position) - 1;
     const text = texts[next++] ?? null;
-    const shown = style !== "L" ? (text ?? "") : text === null ? "NULL" : `'${text.replaceAll("'", "''")}'`;
+    const literal = text === null ? "NULL" : `'${text.replaceAll("'", "''")}'`;
+    const shown = style === "L" ? literal : style === "I" ? quoteIdentifier(text ?? "") : (text ?? "");
     return left ? shown.padEnd(Number(width)) : shown.padStart(Number(width));
   };
   return template?.replace(/%(?:(\d+)\$)?(-?)(\d{0,6})([sIL%])/g, field) ?? null;
