@@ -55,7 +55,8 @@ function commonGroups(column: Column, probes: readonly Group[], values: number, 
   const found = distinct <= STATISTICS_TARGET ? allGroups(column, values) : probes;
   const groups = [...new Map(found.map((group) => [group.from, group])).values()].sort((a, b) => b.size - a.size);
   const standsOut = ({ size }: Group): boolean =>
-    distinct <= STATISTICS_TARGET || (size - values / distinct) * share > 2 * Math.sqrt(size * share * (1 - share)) + 0.5;
+    distinct <= STATISTICS_TARGET ||
+    (size - values / distinct) * share > 2 * Math.sqrt(size * share * (1 - share)) + 0.5;
   return groups.filter((group) => group.size * share >= 2 && standsOut(group)).slice(0, STATISTICS_TARGET);
 }
 

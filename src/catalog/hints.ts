@@ -55,13 +55,15 @@ export function parseHint(version: number, text: string, source: string): Hint {
   let rest = text.slice(subject?.[0].length);
   for (let option; (option = OPTION.exec(rest)); rest = rest.slice(option[0].length))
     options.set(option[1]!.toLowerCase(), option[2] ?? option[3]!);
-  if (!subject || options.size === 0) throw new Unsupported(`a hint is a table or column and its options, as in ${EXAMPLE}`);
+  if (!subject || options.size === 0)
+    throw new Unsupported(`a hint is a table or column and its options, as in ${EXAMPLE}`);
   if (rest.trim() !== "") throw new Unsupported(`expected option=value in the hint, but found "${rest.trim()}"`);
 
   const path = subject[1]!.match(new RegExp(NAME, "g"))!.map(unquoted);
   const isForColumn = !TABLE_OPTIONS.some((name) => options.has(name));
   for (const name of options.keys()) checkOption(name, isForColumn);
-  if (isForColumn && path.length === 1) throw new Unsupported(`these options describe a column: write ${subject[1]}.COLUMN`);
+  if (isForColumn && path.length === 1)
+    throw new Unsupported(`these options describe a column: write ${subject[1]}.COLUMN`);
   return { path, isForColumn, options, source };
 }
 
@@ -93,7 +95,8 @@ export function withHint(hints: TableHints, hint: Hint, attributes: readonly Att
   const name = hint.path.at(-1)!;
   const attribute = attributes.find((each) => each.name === name);
   const names = attributes.map((each) => each.name);
-  if (!attribute) throw new Unsupported(`the hint's column "${name}" does not exist${suggestion(name, ["", ...names])}`);
+  if (!attribute)
+    throw new Unsupported(`the hint's column "${name}" does not exist${suggestion(name, ["", ...names])}`);
   const stated = Object.entries({
     layout: read("layout", parseLayout),
     distinct: read("distinct", parseCount),

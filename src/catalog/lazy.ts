@@ -5,7 +5,10 @@ export function lazy<T>(compute: () => T): () => T {
   return () => (result ??= { value: compute() }).value;
 }
 
-export function memoize<A, T>(compute: (argument: A) => T, keyOf: (argument: A) => unknown = (same) => same): (argument: A) => T {
+export function memoize<A, T>(
+  compute: (argument: A) => T,
+  keyOf: (argument: A) => unknown = (same) => same,
+): (argument: A) => T {
   const results = new Map<unknown, T>();
   return (argument) => {
     const key = keyOf(argument);

@@ -78,7 +78,12 @@ function withExistingValues(table: Rows, condition: Expression): Expression {
 
 /** `(a, b) > (1, 2)` implies `a >= 1`. */
 function leadingBound({ type, operator, args }: Extract<Expression, { kind: "rowComparison" }>): Expression {
-  return { kind: "comparison", type, operator: operator.startsWith("<") ? "<=" : ">=", args: [args[0]!, args[args.length / 2]!] };
+  return {
+    kind: "comparison",
+    type,
+    operator: operator.startsWith("<") ? "<=" : ">=",
+    args: [args[0]!, args[args.length / 2]!],
+  };
 }
 
 function rankRanges(table: Rows, condition: Expression): { column: Column; ranges: RankRange[] } | undefined {
@@ -113,17 +118,27 @@ function rankRanges(table: Rows, condition: Expression): { column: Column; range
 
 function compared(operator: Comparator, equal: RankRange, values: RankRange): RankRange[] {
   const [below, above] = gapsBetween([equal], values);
-  const parts = { "<": [below], "<=": [below, equal], "=": [equal], ">=": [equal, above], ">": [above], "<>": [below, above] };
+  const parts = {
+    "<": [below],
+    "<=": [below, equal],
+    "=": [equal],
+    ">=": [equal, above],
+    ">": [above],
+    "<>": [below, above],
+  };
   return parts[operator] as RankRange[];
 }
 
 function gapsBetween(ranges: readonly RankRange[], whole: RankRange): RankRange[] {
-  return [...ranges, undefined].map((next, at) => ({ from: ranges[at - 1]?.to ?? whole.from, to: next?.from ?? whole.to }));
+  return [...ranges, undefined].map((next, at) => ({
+    from: ranges[at - 1]?.to ?? whole.from,
+    to: next?.from ?? whole.to,
+  }));
 }
 
 function intersectRanges(left: readonly RankRange[], right: readonly RankRange[]): RankRange[] {
   const both: RankRange[] = [];
-  for (let l = 0, r = 0; l < left.length && r < right.length; ) {
+  for (let l = 0, r = 0; l < left.length && r < right.length;) {
     const [from, to] = [Math.max(left[l]!.from, right[r]!.from), Math.min(left[l]!.to, right[r]!.to)];
     if (from < to) both.push({ from, to });
     if (left[l]!.to === to) l++;

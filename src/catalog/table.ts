@@ -66,8 +66,15 @@ function columnFinder({ columns, indexes, heap, nowUs }: TableDescription): Tabl
     indexes.flatMap(({ name, keys }) =>
       keys.map(({ expression }) => {
         let seed = seedOf(expressionKey(expression));
-        const derivation = { rows: heap.rows, rowsBefore: 0, source: `index ${name}`, known: plain, nextSeed: () => seed++ };
-        const derived = (): Column => deriveOrGuess(`The key of ${name}`, expression.type, () => expression, derivation, nowUs);
+        const derivation = {
+          rows: heap.rows,
+          rowsBefore: 0,
+          source: `index ${name}`,
+          known: plain,
+          nextSeed: () => seed++,
+        };
+        const derived = (): Column =>
+          deriveOrGuess(`The key of ${name}`, expression.type, () => expression, derivation, nowUs);
         return [expressionKey(expression), lazy(derived)] as const;
       }),
     ),
@@ -78,7 +85,10 @@ function columnFinder({ columns, indexes, heap, nowUs }: TableDescription): Tabl
 function buildIndex(index: IndexDescription, { heap, columns }: TableDescription, column: Table["column"]): Index {
   const { name, keys, include, unique, predicate } = index;
   const deduplicate =
-    index.deduplicate && !unique && include.length === 0 && keys.every((key) => supportsDeduplication(key.expression.type));
+    index.deduplicate &&
+    !unique &&
+    include.length === 0 &&
+    keys.every((key) => supportsDeduplication(key.expression.type));
   const btree = lazy(() => {
     const contents = {
       members: matching({ heap, column }, predicate, () => UNKNOWN_PREDICATE_SHARE),

@@ -13,7 +13,7 @@ export function everywhere(inSharedBuffers: boolean, inPageCache: boolean): Resi
 export function cacheStateOf(cache: Settings["scanlens.cache"]): CacheState {
   if (cache === "cold" || cache === "warm") return () => everywhere(false, false);
   if (cache === "os") return () => everywhere(false, true);
-  const share = cache === "indexes" ? 0 : cache / 100;
+  const share = cache === "indexes" ? 0 : cache;
   const heap = { inSharedBuffers: (block: number) => uniform(7, block) < share, inPageCache: () => false };
   return (kind) => (kind === "heap" ? heap : everywhere(true, false));
 }

@@ -5,7 +5,7 @@ import { matching } from "../catalog/matching";
 import { deparse } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
 import { subexpressions } from "../expression/tree";
-import { selectivityOf } from "../planner/selectivity";
+import { selectivity } from "../planner/selectivity/clauses";
 import { resolveHost, type HostProfile } from "../settings/host";
 import type { DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
@@ -65,7 +65,7 @@ export class Execution {
   matching(table: Table, conditions: readonly Expression[]): RowSet {
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
     return matching(table, conditions, (condition) => {
-      const share = selectivityOf(table, [condition]);
+      const share = selectivity({ table, clauses: [] }, [condition]);
       const percent = (100 * share).toLocaleString("en-US", { maximumSignificantDigits: 2 });
       const text = `${deparse(condition)} cannot be evaluated, and is taken to keep ${percent}% of the rows at random.`;
       this.assume({ text, source: "the planner's estimate" });
@@ -74,7 +74,8 @@ export class Execution {
   }
 
   private noteLookup(table: Table, part: Expression): void {
-    const subject = part.kind === "in" || (part.kind === "comparison" && part.operator === "=") ? part.args[0] : undefined;
+    const subject =
+      part.kind === "in" || (part.kind === "comparison" && part.operator === "=") ? part.args[0] : undefined;
     if (!subject || (table.column(subject)?.fidelity ?? "derived") === "derived") return;
     const text = `The exact values of ${deparse(subject)} are not known, so each one looked up is taken to be a typical one that exists.`;
     this.assume({ text, source: "the query" });

@@ -75,7 +75,11 @@ class Scan {
   advance(accesses: number, stop: number): boolean {
     const { course } = this;
     const [lastAccess, lastItem] = [this.accesses + accesses, course.items + accesses * MAX_ITEMS_PER_ACCESS];
-    for (let steps = 0; !this.ended && this.accesses < lastAccess && course.items < lastItem && course.progress < stop; steps++) {
+    for (
+      let steps = 0;
+      !this.ended && this.accesses < lastAccess && course.items < lastItem && course.progress < stop;
+      steps++
+    ) {
       if (steps % 256 === 0) this.execution.checkForInterrupts();
       this.ended = !course.step(this.sampling);
     }
@@ -102,7 +106,7 @@ class Scan {
     const { course, execution } = this;
     const longestGap = (stop - course.progress) / MIN_WINDOWS;
     this.sampling = execution.extrapolated = true;
-    for (let last = first, growth = GROWTH.changing; course.progress < stop && !this.ended; ) {
+    for (let last = first, growth = GROWTH.changing; course.progress < stop && !this.ended;) {
       const [start, values] = [course.progress, this.values];
       const gap = Math.max(0, Math.min(start * (growth - 1), longestGap, stop - start - 2 * last.length));
       if (gap > 0) {
@@ -113,7 +117,8 @@ class Scan {
       const measured = this.measure(WINDOW_ACCESSES, stop);
       const window = measured.length >= last.length / 4 ? measured : last;
       const length = Math.min(stop, course.progress) - start;
-      if (gap > 0) this.values = values.map((value, at) => value + (length * (last.rates[at]! + window.rates[at]!)) / 2);
+      if (gap > 0)
+        this.values = values.map((value, at) => value + (length * (last.rates[at]! + window.rates[at]!)) / 2);
       growth = Math.abs(window.timeRate / last.timeRate - 1) < STEADY_WITHIN ? GROWTH.steady : GROWTH.changing;
       last = window;
     }

@@ -116,12 +116,21 @@ export class Btree {
     const openedWith = (leaves: number): number[] => {
       let below = Math.min(leaves, this.leaves);
       return this.levelPages.map((pages, at) => {
-        if (at > 0) below = below === this.levelPages[at - 1] ? pages : below < 2 ? 0 : Math.max(1, Math.ceil((below - 2) / this.fanout));
+        if (at > 0)
+          below =
+            below === this.levelPages[at - 1]
+              ? pages
+              : below < 2
+                ? 0
+                : Math.max(1, Math.ceil((below - 2) / this.fanout));
         return below;
       });
     };
     const [before, after] = [openedWith(Math.min(leaf, this.leaves - 1)), openedWith(leaf + 1)];
-    return this.levelPages.reduce((sum, _, at) => sum + (at < level ? after[at]! : at === level ? page : before[at]!), 0);
+    return this.levelPages.reduce(
+      (sum, _, at) => sum + (at < level ? after[at]! : at === level ? page : before[at]!),
+      0,
+    );
   }
 
   private get entries(): Entries {

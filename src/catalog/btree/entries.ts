@@ -93,7 +93,7 @@ class WalkedEntries implements Entries {
     const { key, members } = this;
     const [first, last] = [this.rankAt(from), this.rankAt(to)];
     if (first >= last) return;
-    for (let rank = this.groupStart(Math.floor(first)); rank < last; ) {
+    for (let rank = this.groupStart(Math.floor(first)); rank < last;) {
       const end = this.groupEnd(rank);
       if (end - rank === 1) {
         const row = key.order.rowAt(rank);

@@ -105,7 +105,8 @@ export function maxPostingTids(keyBytes: number, postingListBytes: number): numb
 function* duplicatesIn(from: number, to: number, contents: LeafContents): Generator<{ row: number; count: number }> {
   const { members, keys } = contents;
   const { order } = keys[0]!;
-  if (to - from === 1 || (keys.length === 1 && members.isAll)) return yield { row: order.rowAt(from), count: to - from };
+  if (to - from === 1 || (keys.length === 1 && members.isAll))
+    return yield { row: order.rowAt(from), count: to - from };
   const tried = spread(to - from, GROUP_SAMPLE_ROWS).map((at) => order.rowAt(from + at));
   const rows = tried.filter(members.has);
   // Stand in for the next member, which a sparse partial index may keep far away.

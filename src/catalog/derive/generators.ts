@@ -48,7 +48,12 @@ export function generated(call: Call, derivation: Derivation, derive: (operand: 
   if (call.name === "row_number") return laidOut(traits, rows, (row) => row + 1, IDENTITY);
   if (call.name === "nextval") return laidOut(traits, rows, (row) => rowsBefore + row + 1, IDENTITY);
   if (call.name === "uuidv7")
-    return laidOut({ ...traits, fidelity: "stand-in" }, rows, (row) => uuidAt((rowsBefore + row) / UUID_V7_ROWS), IDENTITY);
+    return laidOut(
+      { ...traits, fidelity: "stand-in" },
+      rows,
+      (row) => uuidAt((rowsBefore + row) / UUID_V7_ROWS),
+      IDENTITY,
+    );
 
   const quantile = distributionOf(call);
   const seed = derivation.nextSeed();

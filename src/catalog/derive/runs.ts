@@ -28,7 +28,8 @@ export function periodic(formula: Formula): Column | undefined {
     const second = nextFall(along, first, rows);
     if (second >= rows) return [];
     const lengths = [second - first, modulus].filter((length): length is number => Number.isInteger(length));
-    const repeats = (length: number): boolean => spread(rows - length, 32).every((at) => along(at) === along(at + length));
+    const repeats = (length: number): boolean =>
+      spread(rows - length, 32).every((at) => along(at) === along(at + length));
     return [...new Set(lengths)]
       .filter((length) => length > 0 && length < rows && repeats(length))
       .map((length) => compose(basis, cyclic(rows, { length, phase: first % length })));
@@ -106,7 +107,7 @@ function fallBetween(along: RowFunction, from: number, to: number): number {
 
 /** Steps grow slowly enough that a sawtooth cannot be stepped over. */
 function nextFall(along: RowFunction, origin: number, rows: number): number {
-  for (let from = origin; from < rows - 1; ) {
+  for (let from = origin; from < rows - 1;) {
     const to = Math.min(rows - 1, from + 1 + Math.floor((from - origin) / 8));
     if (compareValues(along(from), along(to)) > 0) return fallBetween(along, from, to);
     from = to;

@@ -50,7 +50,10 @@ export function merged(count: number, starts: readonly number[], valueAt: (at: n
 }
 
 function partOf(runs: Run[]): Part {
-  return { runs: runs.filter(({ from, to }) => from < to), size: runs.reduce((sum, run) => sum + run.to - run.from, 0) };
+  return {
+    runs: runs.filter(({ from, to }) => from < to),
+    size: runs.reduce((sum, run) => sum + run.to - run.from, 0),
+  };
 }
 
 /** The pivot is the middle of the longest run, so neither half is empty. */
@@ -59,7 +62,9 @@ function split({ runs }: Part, valueAt: (at: number) => Value): [Part, Part] {
   const middle = Math.floor((longest.from + longest.to) / 2);
   const pivot = valueAt(middle);
   const cuts = runs.map((run) =>
-    run === longest ? middle : firstWhere(run.from, run.to, (at) => (compareValues(valueAt(at), pivot) || at - middle) > 0),
+    run === longest
+      ? middle
+      : firstWhere(run.from, run.to, (at) => (compareValues(valueAt(at), pivot) || at - middle) > 0),
   );
   return [
     partOf(runs.map(({ from }, run) => ({ from, to: cuts[run]! }))),
@@ -69,7 +74,9 @@ function split({ runs }: Part, valueAt: (at: number) => Value): [Part, Part] {
 
 function sort({ runs }: Part, valueAt: (at: number) => Value): number[] {
   return runs
-    .flatMap(({ from, to }) => ordinals(to - from).map((offset) => ({ at: from + offset, value: valueAt(from + offset) })))
+    .flatMap(({ from, to }) =>
+      ordinals(to - from).map((offset) => ({ at: from + offset, value: valueAt(from + offset) })),
+    )
     .sort((a, b) => compareValues(a.value, b.value))
     .map(({ at }) => at);
 }

@@ -165,7 +165,9 @@ export function sieve(rows: number, shares: readonly number[], seed: number): Pe
     return { kind, place: members[kind]!.push(row) - 1 };
   });
   const tiles = Math.floor(rows / length);
-  const starts = startsOf(members.map((list) => tiles * list.length + list.filter((row) => row < rows % length).length));
+  const starts = startsOf(
+    members.map((list) => tiles * list.length + list.filter((row) => row < rows % length).length),
+  );
   return {
     starts,
     rowAt: piecewise(starts.slice(0, -1), (kind, at) => {

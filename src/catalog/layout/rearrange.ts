@@ -34,7 +34,10 @@ function multiplied(column: Column, times: number, carry: (order: Permutation) =
   return { ...column, ...carried(column, carry), rows: column.rows * times, quantile, random: false };
 }
 
-function carried({ order, basis }: Column, carry: (order: Permutation) => Permutation): Pick<Column, "order" | "basis"> {
+function carried(
+  { order, basis }: Column,
+  carry: (order: Permutation) => Permutation,
+): Pick<Column, "order" | "basis"> {
   const next = carry(order);
   return { order: next, basis: basis === order ? next : carry(basis) };
 }

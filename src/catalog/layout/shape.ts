@@ -17,8 +17,7 @@ import {
 import { hexAt, uuidAt } from "./stand-in";
 
 export type Layout =
-  | { kind: "ascending" | "descending" | "scattered" | "cyclic" }
-  | { kind: "runs" | "noisy"; rows: number };
+  { kind: "ascending" | "descending" | "scattered" | "cyclic" } | { kind: "runs" | "noisy"; rows: number };
 
 export interface Shape {
   layout?: Layout;
@@ -115,7 +114,12 @@ function orderOf(layout: Layout, rows: number, distinct: number, seed: number): 
 }
 
 /** Makes rows NULL at random, and leaves the others in their order. */
-function withNulls(rows: number, order: Permutation, share: number, seed: number): { order: Permutation; values: number } {
+function withNulls(
+  rows: number,
+  order: Permutation,
+  share: number,
+  seed: number,
+): { order: Permutation; values: number } {
   if (share === 0) return { order, values: rows };
   const dealt = sieve(rows, [1 - share, share], seed);
   return { order: compose(order, dealt), values: dealt.starts[1]! };

@@ -24,7 +24,8 @@ export function keyOn(column: Column, { descending, nullsFirst }: { descending: 
     valueAt,
     order: compose(column.order, ranks),
     quantile: (rank) => column.quantile(ranks.rowAt(rank)),
-    compare: (a, b) => ((a === null || b === null ? nullsFirst : descending) ? compareValues(b, a) : compareValues(a, b)),
+    compare: (a, b) =>
+      (a === null || b === null ? nullsFirst : descending) ? compareValues(b, a) : compareValues(a, b),
   };
 }
 

@@ -21,18 +21,26 @@ import { computed, loadContext, relationOfColumns, rewritten, withDefaults } fro
 export function defineAttribute(column: ColumnDefinition, { enumType }: StatementContext): AttributeDefinition {
   const serial = /^(small|big)?serial[248]?$/.test(column.type.name);
   const identity = serial ? { start: 1, increment: 1 } : column.identity;
-  return { ...column, type: resolveType(column.type, enumType), identity, notNull: column.notNull || identity !== undefined };
+  return {
+    ...column,
+    type: resolveType(column.type, enumType),
+    identity,
+    notNull: column.notNull || identity !== undefined,
+  };
 }
 
 export function altered(table: TableDefinition, alteration: Alteration, context: DdlContext): TableDefinition {
   const exists = (name: string): boolean => table.attributes.some((attribute) => attribute.name === name);
   switch (alteration.kind) {
     case "addColumn":
-      if (!exists(alteration.column.name)) return withColumn(table, defineAttribute(alteration.column, context), context);
+      if (!exists(alteration.column.name))
+        return withColumn(table, defineAttribute(alteration.column, context), context);
       if (alteration.ifNotExists) return table;
       throw new Unsupported(`column "${alteration.column.name}" of relation "${table.name}" already exists`);
     case "dropColumn":
-      return alteration.ifExists && !exists(alteration.column) ? table : withoutColumn(table, alteration.column, context);
+      return alteration.ifExists && !exists(alteration.column)
+        ? table
+        : withoutColumn(table, alteration.column, context);
     case "renameColumn":
       return withColumnRenamed(table, alteration.column, alteration.to, context);
     case "setType":
@@ -67,7 +75,10 @@ export function alteredRelation<T extends TableDefinition | IndexDefinition>(rel
       fillfactorOf(alteration.options, 100);
       return { ...relation, options: new Map([...relation.options, ...alteration.options]) };
     case "resetOptions":
-      return { ...relation, options: new Map([...relation.options].filter(([name]) => !alteration.names.includes(name))) };
+      return {
+        ...relation,
+        options: new Map([...relation.options].filter(([name]) => !alteration.names.includes(name))),
+      };
     default:
       return relation;
   }
@@ -78,7 +89,11 @@ function withAttribute(table: TableDefinition, name: string, changes: Partial<At
   return { ...table, attributes: table.attributes.map((each) => (each === old ? { ...each, ...changes } : each)) };
 }
 
-type ColumnsChange = (columns: ReadonlyMap<string, Column>, rows: number, context: LoadContext) => ReadonlyMap<string, Column>;
+type ColumnsChange = (
+  columns: ReadonlyMap<string, Column>,
+  rows: number,
+  context: LoadContext,
+) => ReadonlyMap<string, Column>;
 
 /** Changes what the rows say, but not the room that they take. */
 function withColumnsChanged(table: TableDefinition, context: StatementContext, change: ColumnsChange): TableDefinition {
@@ -94,9 +109,15 @@ function withColumnsChanged(table: TableDefinition, context: StatementContext, c
 }
 
 /** A constant default is kept in the catalog. One that differs from row to row needs a rewrite. */
-function withColumn(table: TableDefinition, attribute: AttributeDefinition, context: StatementContext): TableDefinition {
+function withColumn(
+  table: TableDefinition,
+  attribute: AttributeDefinition,
+  context: StatementContext,
+): TableDefinition {
   const widened = { ...table, attributes: [...table.attributes, attribute] };
-  const filled = withColumnsChanged(widened, context, (columns, rows, load) => withDefaults(widened, rows, columns, load));
+  const filled = withColumnsChanged(widened, context, (columns, rows, load) =>
+    withDefaults(widened, rows, columns, load),
+  );
   const varies = attribute.identity ?? attribute.generated?.stored ?? differsByRow(attribute.default, context);
   return varies ? rewritten(filled, context) : filled;
 }
@@ -104,7 +125,8 @@ function withColumn(table: TableDefinition, attribute: AttributeDefinition, cont
 function withoutColumn(table: TableDefinition, name: string, context: StatementContext): TableDefinition {
   const dropped = attributeOf(table, name);
   const uses = ({ keys, predicate, include }: IndexDefinition): boolean =>
-    include.includes(name) || [...keys.map((key) => key.expression), ...predicate].some((each) => columnsOf(each).has(name));
+    include.includes(name) ||
+    [...keys.map((key) => key.expression), ...predicate].some((each) => columnsOf(each).has(name));
   const narrowed = {
     ...table,
     attributes: table.attributes.filter((attribute) => attribute !== dropped),
@@ -113,22 +135,39 @@ function withoutColumn(table: TableDefinition, name: string, context: StatementC
   return withColumnsChanged(narrowed, context, (columns) => new Map([...columns].filter(([each]) => each !== name)));
 }
 
-function withColumnRenamed(table: TableDefinition, name: string, to: string, context: StatementContext): TableDefinition {
+function withColumnRenamed(
+  table: TableDefinition,
+  name: string,
+  to: string,
+  context: StatementContext,
+): TableDefinition {
   const renamed = (each: string): string => (each === name ? to : each);
   const result = withReferences(withAttribute(table, name, { name: to }), name, to);
-  return withColumnsChanged(result, context, (columns) => new Map([...columns].map(([each, column]) => [renamed(each), column])));
+  return withColumnsChanged(
+    result,
+    context,
+    (columns) => new Map([...columns].map(([each, column]) => [renamed(each), column])),
+  );
 }
 
-function withType(table: TableDefinition, alteration: Extract<Alteration, { kind: "setType" }>, context: StatementContext): TableDefinition {
+function withType(
+  table: TableDefinition,
+  alteration: Extract<Alteration, { kind: "setType" }>,
+  context: StatementContext,
+): TableDefinition {
   const { column: name } = alteration;
   const type = resolveType(alteration.type, context.enumType);
   const retyped = withReferences(withAttribute(table, name, { type }), name, name);
   const using: Term = alteration.using ?? { kind: "name", name };
   const converted = withColumnsChanged(retyped, context, (columns, rows, load) => {
     const frame = new Frame(relationOfColumns(rows, columns), load);
-    return new Map(columns).set(name, computed(table, attributeOf(retyped, name), () => frame.bind(using), frame, load));
+    return new Map(columns).set(
+      name,
+      computed(table, attributeOf(retyped, name), () => frame.bind(using), frame, load),
+    );
   });
-  const keepsBytes = !alteration.using && [type, attributeOf(table, name).type].every((each) => /^(text|varchar)$/.test(each.name));
+  const keepsBytes =
+    !alteration.using && [type, attributeOf(table, name).type].every((each) => /^(text|varchar)$/.test(each.name));
   return keepsBytes ? converted : rewritten(converted, context);
 }
 

@@ -24,15 +24,25 @@ export function assumedLoad(table: TableDefinition, rows: number, statement: Sta
 
 /** A constant default, or now(), says little about a column that an application writes. */
 function fillsItself(attribute: AttributeDefinition, context: LoadContext): boolean {
-  return differsByRow(attribute.default, context) || attribute.identity !== undefined || attribute.generated !== undefined;
+  return (
+    differsByRow(attribute.default, context) || attribute.identity !== undefined || attribute.generated !== undefined
+  );
 }
 
-function guess(table: TableDefinition, { name, type }: AttributeDefinition, rows: number, context: LoadContext): Column {
+function guess(
+  table: TableDefinition,
+  { name, type }: AttributeDefinition,
+  rows: number,
+  context: LoadContext,
+): Column {
   const hint = table.hints.columns.get(name);
   const shape = { ...usualShape(type, rows, context.nowUs), ...keyShape(table, name, rows, context), ...hint?.shape };
   const column = inventedColumn(type, rows, shape, context.nextSeed());
   const text = `${table.name}.${name} is ${hint ? "taken" : "assumed"} to have ${describeShape(column, shape)}.`;
-  return { ...column, assumptions: [{ text, source: hint?.source ?? `no load or hint describes it (${table.source})` }] };
+  return {
+    ...column,
+    assumptions: [{ text, source: hint?.source ?? `no load or hint describes it (${table.source})` }],
+  };
 }
 
 /** What a column needs to make its unique keys unique. */
@@ -46,7 +56,9 @@ function keyShape(table: TableDefinition, name: string, rows: number, context: L
     const counts = ["integer", "timestamp", "date"].includes(typeCategory(attribute(name).type));
     return { distinct: rows, layout: { kind: counts ? "ascending" : "scattered" } };
   }
-  const key = keys.find((each) => each.includes(name) && !each.some((of) => isUnique(of) || fillsItself(attribute(of), context)));
+  const key = keys.find(
+    (each) => each.includes(name) && !each.some((of) => isUnique(of) || fillsItself(attribute(of), context)),
+  );
   if (!key || typeCategory(attribute(key.at(-1)!).type) === "timestamp") return {};
   const parents = table.hints.columns.get(key[0]!)?.shape.distinct ?? Math.ceil(rows / ROWS_PER_PARENT);
   if (name === key[0]) return { distinct: parents, layout: { kind: "ascending" } };

@@ -11,7 +11,10 @@ const TOAST_SAMPLE_ROWS = 16;
 export function caveats(table: TableDefinition, rows: Rows, columns: ReadonlyMap<string, Column>): Assumption[] {
   const { name, source } = table;
   const toasts = spread(rowsOf(rows.loads), TOAST_SAMPLE_ROWS).some((row) => tupleAt(table, columns, row).toasted);
-  const toast = { text: `Some values of ${name} are stored out of line. Reads of its TOAST table are not counted.`, source };
+  const toast = {
+    text: `Some values of ${name} are stored out of line. Reads of its TOAST table are not counted.`,
+    source,
+  };
   return [
     size(table, rows),
     visibility(table, rows),
@@ -37,11 +40,16 @@ function visibility(table: TableDefinition, { loads, assumed }: Rows): Assumptio
   const { name, source, hints } = table;
   if (hints.allVisible) {
     const percent = (100 * hints.allVisible.value).toLocaleString("en-US");
-    return { text: `${percent}% of the pages of ${name} are all-visible, spread at random.`, source: hints.allVisible.source };
+    return {
+      text: `${percent}% of the pages of ${name} are all-visible, spread at random.`,
+      source: hints.allVisible.source,
+    };
   }
-  if (assumed) return { text: `${name} is assumed to be vacuumed and analysed, and its indexes grown by inserts.`, source };
+  if (assumed)
+    return { text: `${name} is assumed to be vacuumed and analysed, and its indexes grown by inserts.`, source };
   const unvacuumed = rowsOf(loads.filter(({ step }) => step >= table.vacuumedAtStep));
-  const which = unvacuumed === rowsOf(loads) ? name : `The newest ${unvacuumed.toLocaleString("en-US")} rows of ${name}`;
+  const which =
+    unvacuumed === rowsOf(loads) ? name : `The newest ${unvacuumed.toLocaleString("en-US")} rows of ${name}`;
   const text = `${which} had no VACUUM, and no autovacuum is assumed: index-only scans must visit those pages.`;
   return unvacuumed > 0 ? { text, source } : undefined;
 }

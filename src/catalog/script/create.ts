@@ -21,7 +21,15 @@ export function emptyTable(
 ): TableDefinition {
   fillfactorOf(options, 100);
   const unfilled = { history: [], vacuumedAtStep: 0, analyzedAtStep: 0, hints: NO_HINTS, assumptions: [] };
-  return { schema: namespace.schemaFor(relation), name: relation.name, source, attributes: [], options, indexes: [], ...unfilled };
+  return {
+    schema: namespace.schemaFor(relation),
+    name: relation.name,
+    source,
+    attributes: [],
+    options,
+    indexes: [],
+    ...unfilled,
+  };
 }
 
 export function createdTable(statement: CreateTable, namespace: Namespace, context: DdlContext): TableDefinition {
@@ -32,10 +40,16 @@ export function createdTable(statement: CreateTable, namespace: Namespace, conte
   );
   const attributes = [...copied, ...statement.columns.map((column) => defineAttribute(column, context))];
   let table = { ...emptyTable(statement.table, statement.options, namespace, context.source), attributes };
-  for (const key of statement.keys.toSorted((a, b) => Number(b.primary) - Number(a.primary))) table = withKey(table, key, context);
+  for (const key of statement.keys.toSorted((a, b) => Number(b.primary) - Number(a.primary)))
+    table = withKey(table, key, context);
   for (const index of like?.indexes ? model!.indexes : []) {
     const columns = index.keys.map(({ expression }) => ("name" in expression ? expression.name : "expr"));
-    const name = chooseName(table, index.primary ? [] : columns, index.primary ? "pkey" : index.unique ? "key" : "idx", context);
+    const name = chooseName(
+      table,
+      index.primary ? [] : columns,
+      index.primary ? "pkey" : index.unique ? "key" : "idx",
+      context,
+    );
     table = { ...table, indexes: [...table.indexes, { ...index, name, builtAtStep: 0, analyzed: false }] };
   }
   return table;
@@ -45,9 +59,14 @@ export function createdTableAs(statement: CreateTableAs, namespace: Namespace, c
   const { select, columnNames } = statement;
   const empty = emptyTable(statement.table, statement.options, namespace, context.source);
   const reading = readingTables(namespace, context);
-  const relation = attempt(() => relationOf(select, { ...reading, ...loadContext(empty, context), resize: (length) => length }));
+  const relation = attempt(() =>
+    relationOf(select, { ...reading, ...loadContext(empty, context), resize: (length) => length }),
+  );
   if (relation instanceof Unsupported)
-    return { ...empty, unmodelled: `the query that creates "${empty.name}" could not be followed: ${relation.message}` };
+    return {
+      ...empty,
+      unmodelled: `the query that creates "${empty.name}" could not be followed: ${relation.message}`,
+    };
   const attributes = relation.fields.map(({ name, type }, at) => ({
     name: columnNames[at] ?? name,
     type: isUnknown(type) ? TEXT : type,
@@ -58,10 +77,18 @@ export function createdTableAs(statement: CreateTableAs, namespace: Namespace, c
   return statement.withData ? changed(table, inserted(table, insertion)) : table;
 }
 
-export function withInsert(table: TableDefinition, statement: Insert, namespace: Namespace, context: StatementContext): TableDefinition {
+export function withInsert(
+  table: TableDefinition,
+  statement: Insert,
+  namespace: Namespace,
+  context: StatementContext,
+): TableDefinition {
   const { select, columns } = statement;
   const targets = columns.length > 0 ? columns.map((name) => attributeOf(table, name)) : table.attributes;
-  return changed(table, inserted(table, { select, targets, usesFreeSpaceMap: true, context: readingTables(namespace, context) }));
+  return changed(
+    table,
+    inserted(table, { select, targets, usesFreeSpaceMap: true, context: readingTables(namespace, context) }),
+  );
 }
 
 /** A load that reads a lookup table gets its few literal rows, not an assumed million. */

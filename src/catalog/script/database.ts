@@ -24,7 +24,7 @@ export class Database {
   /** Every hint so far, since its table may be created later, or again. */
   private readonly hints: Hint[] = [];
   /** The hints that have not yet taken effect, and why. */
-  readonly unusedHints = new Map<Hint, string>();
+  readonly unusedHints = new Map<Hint, { message: string; severity: "error" | "warning" }>();
 
   constructor(private readonly nowUs: number) {}
 
@@ -53,7 +53,7 @@ export class Database {
     const hint = parseHint(version, text, source);
     const table = attempt(() => this.namespace.require(subjectOf(hint)));
     this.hints.push(hint);
-    if (table instanceof Unsupported) this.unusedHints.set(hint, table.message);
+    if (table instanceof Unsupported) this.unusedHints.set(hint, { message: table.message, severity: "warning" });
     else this.replace(table, this.applyHint(table, hint));
     return hint;
   }
@@ -84,7 +84,9 @@ export class Database {
         return;
       }
       case "cluster":
-        return this.updateEach(statement.table ? [statement.table] : [], (table) => clustered(table, statement, context));
+        return this.updateEach(statement.table ? [statement.table] : [], (table) =>
+          clustered(table, statement, context),
+        );
       case "reindex":
         return this.reindex(statement.relation);
       case "vacuum":
@@ -127,7 +129,7 @@ export class Database {
   private applyHint(table: TableDefinition, hint: Hint): TableDefinition {
     const hints = attempt(() => withHint(table.hints, hint, table.attributes));
     if (hints instanceof Unsupported) {
-      this.unusedHints.set(hint, hints.message);
+      this.unusedHints.set(hint, { message: hints.message, severity: "error" });
       return table;
     }
     this.unusedHints.delete(hint);
@@ -136,7 +138,8 @@ export class Database {
 
   private createIndex(statement: Of<"createIndex">, context: DdlContext): void {
     this.update(statement.table, (table) => {
-      if (statement.name === undefined || !context.isTaken(table.schema, statement.name)) return withIndex(table, statement, context);
+      if (statement.name === undefined || !context.isTaken(table.schema, statement.name))
+        return withIndex(table, statement, context);
       if (statement.ifNotExists) return table;
       throw new Unsupported(`relation "${statement.name}" already exists`);
     });
@@ -145,7 +148,9 @@ export class Database {
   private alter({ relation, alterations, ifExists }: Of<"alter">, context: DdlContext): void {
     const found = this.namespace.findIndex(relation);
     if (found) {
-      const indexes = found.table.indexes.map((index) => (index === found.index ? alterations.reduce(alteredRelation, index) : index));
+      const indexes = found.table.indexes.map((index) =>
+        index === found.index ? alterations.reduce(alteredRelation, index) : index,
+      );
       this.replace(found.table, { ...found.table, indexes });
     } else if (!ifExists || this.namespace.find(relation)) {
       this.update(relation, (table) => alterations.reduce((result, each) => altered(result, each, context), table));
@@ -157,14 +162,20 @@ export class Database {
     for (const name of relations) {
       const [table, found] = [this.namespace.find(name), this.namespace.findIndex(name)];
       if (table) this.keep((each) => each !== table);
-      else if (found) this.replace(found.table, { ...found.table, indexes: found.table.indexes.filter((each) => each !== found.index) });
+      else if (found)
+        this.replace(found.table, {
+          ...found.table,
+          indexes: found.table.indexes.filter((each) => each !== found.index),
+        });
     }
   }
 
   private reindex(relation: RelationName): void {
     const found = this.namespace.findIndex(relation);
     const table = found?.table ?? this.namespace.require(relation);
-    const indexes = table.indexes.map((index) => (found && index !== found.index ? index : { ...index, builtAtStep: table.history.length }));
+    const indexes = table.indexes.map((index) =>
+      found && index !== found.index ? index : { ...index, builtAtStep: table.history.length },
+    );
     this.replace(table, { ...table, indexes });
   }
 
@@ -187,7 +198,9 @@ export class Database {
   }
 
   private replace(old: TableDefinition, table: TableDefinition): void {
-    this.namespace = this.namespace.with({ tables: this.namespace.tables.map((each) => (each === old ? table : each)) });
+    this.namespace = this.namespace.with({
+      tables: this.namespace.tables.map((each) => (each === old ? table : each)),
+    });
   }
 
   private keep(stays: (table: TableDefinition) => boolean): void {

@@ -37,7 +37,9 @@ function hintedColumns(table: TableDefinition, loads: readonly Load[]): Map<stri
 }
 
 function heapOf(table: TableDefinition, { loads, assumed }: Rows, columns: ReadonlyMap<string, Column>): Heap {
-  const resizes = [...table.hints.columns.values()].some(({ shape }) => (shape.widthBytes ?? shape.nullShare) !== undefined);
+  const resizes = [...table.hints.columns.values()].some(
+    ({ shape }) => (shape.widthBytes ?? shape.nullShare) !== undefined,
+  );
   const whole = { step: 0, rows: rowsOf(loads), columns, starter: false };
   const repacked = resizes && !assumed ? packed(table, whole, { usesFreeSpaceMap: false }) : undefined;
   return new Heap(
@@ -65,7 +67,9 @@ function statisticsFinder(table: TableDefinition, { analyzed }: Rows): TableDesc
   // ANALYZE gathers statistics for the expressions of the indexes that exist when it runs.
   const wasAnalyzed = (expression: Expression): boolean =>
     table.indexes.some(
-      (index) => (!analyzed || index.analyzed) && index.keys.some((key) => expressionKey(key.expression) === expressionKey(expression)),
+      (index) =>
+        (!analyzed || index.analyzed) &&
+        index.keys.some((key) => expressionKey(key.expression) === expressionKey(expression)),
     );
   return (expression, built) => {
     if (expression.kind !== "column" && !wasAnalyzed(expression)) return undefined;

@@ -26,17 +26,24 @@ export function withIndex(table: TableDefinition, statement: IndexStatement, con
 
 export function withKey(table: TableDefinition, key: KeyConstraint, context: DdlContext): TableDefinition {
   const { primary, columns, include, options } = key;
-  const name = key.name ?? chooseName(table, primary ? [] : [...columns, ...include], primary ? "pkey" : "key", context);
+  const name =
+    key.name ?? chooseName(table, primary ? [] : [...columns, ...include], primary ? "pkey" : "key", context);
   const keys = columns.map((column) => {
     const term: Term = { kind: "name", name: attributeOf(table, column).name };
     return { name: column, term, descending: false, nullsFirst: false };
   });
   const index = defineIndex(table, { name, method: "btree", unique: true, keys, include, options }, context);
-  const attributes = table.attributes.map((each) => (primary && columns.includes(each.name) ? { ...each, notNull: true } : each));
+  const attributes = table.attributes.map((each) =>
+    primary && columns.includes(each.name) ? { ...each, notNull: true } : each,
+  );
   return { ...table, attributes, indexes: [...table.indexes, { ...index, primary }] };
 }
 
-function defineIndex(table: TableDefinition, statement: IndexStatement & { name: string }, context: DdlContext): IndexDefinition {
+function defineIndex(
+  table: TableDefinition,
+  statement: IndexStatement & { name: string },
+  context: DdlContext,
+): IndexDefinition {
   const { name, method, unique, include, options, where } = statement;
   fillfactorOf(options, BTREE_FILLFACTOR);
   for (const column of include) attributeOf(table, column);
@@ -45,7 +52,11 @@ function defineIndex(table: TableDefinition, statement: IndexStatement & { name:
   const contents = attempt(() => {
     if (method !== "btree") throw new Unsupported(`${method} indexes are not modelled`);
     return {
-      keys: statement.keys.map(({ term, descending, nullsFirst }) => ({ expression: bound(term), descending, nullsFirst })),
+      keys: statement.keys.map(({ term, descending, nullsFirst }) => ({
+        expression: bound(term),
+        descending,
+        nullsFirst,
+      })),
       predicate: where ? conjuncts(asCondition("WHERE", bound(where))) : [],
     };
   });
@@ -56,8 +67,15 @@ function defineIndex(table: TableDefinition, statement: IndexStatement & { name:
 }
 
 /** ChooseRelationName: table_column_column_label, cut to fit, with a number after the label if that is taken. */
-export function chooseName(table: TableDefinition, columns: readonly string[], label: string, context: DdlContext): string {
-  const numbered = columns.map((column, at) => column + (columns.slice(0, at).filter((each) => each === column).length || ""));
+export function chooseName(
+  table: TableDefinition,
+  columns: readonly string[],
+  label: string,
+  context: DdlContext,
+): string {
+  const numbered = columns.map(
+    (column, at) => column + (columns.slice(0, at).filter((each) => each === column).length || ""),
+  );
   for (let pass = 0; ; pass++) {
     const name = objectName(table.name, numbered.join("_"), label + (pass || ""));
     if (!context.isTaken(table.schema, name) && !table.indexes.some((index) => index.name === name)) return name;

@@ -81,11 +81,20 @@ function sourceOf(
   return { relation: factor === 1 ? relation : relationOf(select, { ...context, resize }), generated: longest >= 0 };
 }
 
-function columnsFrom(table: TableDefinition, { select, targets }: Insertion, frame: Frame, context: LoadContext): Map<string, Column> {
+function columnsFrom(
+  table: TableDefinition,
+  { select, targets }: Insertion,
+  frame: Frame,
+  context: LoadContext,
+): Map<string, Column> {
   const columns = new Map<string, Column>();
   targets.forEach((attribute, at) => {
     const takesDefault = at >= frame.relation.fields.length || select.values?.[0]?.[at]?.kind === "default";
-    if (!takesDefault) columns.set(attribute.name, computed(table, attribute, () => frame.reference(at), frame, context));
+    if (!takesDefault)
+      columns.set(
+        attribute.name,
+        computed(table, attribute, () => frame.reference(at), frame, context),
+      );
   });
   return withDefaults(table, frame.relation.rows, columns, context);
 }
@@ -140,7 +149,11 @@ export function wholeColumns(loads: readonly Load[]): Map<string, Column> {
   return new Map(names.map((name) => [name, appended(loads.map(({ columns }) => columns.get(name)!))]));
 }
 
-export function tupleAt(table: TableDefinition, columns: ReadonlyMap<string, Column>, row: number): ReturnType<typeof heapTuple> {
+export function tupleAt(
+  table: TableDefinition,
+  columns: ReadonlyMap<string, Column>,
+  row: number,
+): ReturnType<typeof heapTuple> {
   return heapTuple(
     table.attributes.map(({ name, type, generated, uncompressed }) => ({
       type,
@@ -155,19 +168,30 @@ export function packed(
   load: Omit<Load, "rowsPerPage">,
   { usesFreeSpaceMap }: Pick<PackingRules, "usesFreeSpaceMap">,
 ): Load {
-  const bytesOf = (count: number): number[] => spread(load.rows, count).map((row) => tupleAt(table, load.columns, row).bytes);
+  const bytesOf = (count: number): number[] =>
+    spread(load.rows, count).map((row) => tupleAt(table, load.columns, row).bytes);
   const few = bytesOf(UNIFORM_SAMPLE_ROWS);
   const sample = few.every((bytes) => bytes === few[0]) ? few : bytesOf(PACKED_SAMPLE_ROWS);
-  const { rowsPerPage, order } = pack(load.rows, sample, { fillfactor: fillfactorOf(table.options, 100), usesFreeSpaceMap });
+  const { rowsPerPage, order } = pack(load.rows, sample, {
+    fillfactor: fillfactorOf(table.options, 100),
+    usesFreeSpaceMap,
+  });
   return { ...load, rowsPerPage, columns: mapValues(load.columns, (column) => reordered(column, order)) };
 }
 
-export function mapValues(columns: ReadonlyMap<string, Column>, change: (column: Column) => Column): Map<string, Column> {
+export function mapValues(
+  columns: ReadonlyMap<string, Column>,
+  change: (column: Column) => Column,
+): Map<string, Column> {
   return new Map([...columns].map(([name, column]) => [name, change(column)]));
 }
 
 /** CLUSTER, VACUUM FULL and some ALTERs write the table anew, with no visibility map, and rebuild its indexes. */
-export function rewritten(table: TableDefinition, context: StatementContext, keys: readonly IndexKey[] = []): TableDefinition {
+export function rewritten(
+  table: TableDefinition,
+  context: StatementContext,
+  keys: readonly IndexKey[] = [],
+): TableDefinition {
   const step = table.history.length;
   const change = (before: Contents): Contents => {
     const rows = rowsOf(before.loads);
@@ -176,15 +200,28 @@ export function rewritten(table: TableDefinition, context: StatementContext, key
     const frame = new Frame(relationOfColumns(rows, columns), loadContext(table, context));
     const sortKeys = keys.map((key) => {
       const { expression } = key;
-      const column = deriveOrGuess("The key of CLUSTER", expression.type, () => expression, frame.derivation(), context.nowUs);
+      const column = deriveOrGuess(
+        "The key of CLUSTER",
+        expression.type,
+        () => expression,
+        frame.derivation(),
+        context.nowUs,
+      );
       return keyOn(column, key);
     });
     const order = keys.length > 0 ? sorting(sortKeys) : undefined;
     const starter = before.loads.every((load) => load.starter);
     const load = { step, rows, starter, columns: mapValues(columns, (column) => order?.apply(column) ?? column) };
     const inexact = { text: "CLUSTER is followed only as far as the index's first key.", source: context.source };
-    const noted = [...sortKeys.flatMap(({ column }) => column.assumptions), ...(order?.exact === false ? [inexact] : [])];
-    return { ...before, loads: [packed(table, load, { usesFreeSpaceMap: false })], assumptions: [...before.assumptions, ...noted] };
+    const noted = [
+      ...sortKeys.flatMap(({ column }) => column.assumptions),
+      ...(order?.exact === false ? [inexact] : []),
+    ];
+    return {
+      ...before,
+      loads: [packed(table, load, { usesFreeSpaceMap: false })],
+      assumptions: [...before.assumptions, ...noted],
+    };
   };
   const indexes = table.indexes.map((index) => ({ ...index, builtAtStep: step + 1 }));
   return { ...table, history: [...table.history, change], indexes };

@@ -7,7 +7,11 @@ import { rewritten } from "./load";
 
 type Of<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;
 
-export function vacuumed(before: TableDefinition, { vacuum, full, analyze }: Of<"vacuum">, context: StatementContext): TableDefinition {
+export function vacuumed(
+  before: TableDefinition,
+  { vacuum, full, analyze }: Of<"vacuum">,
+  context: StatementContext,
+): TableDefinition {
   const table = full ? rewritten(before, context) : before;
   const step = table.history.length;
   return {
@@ -17,7 +21,11 @@ export function vacuumed(before: TableDefinition, { vacuum, full, analyze }: Of<
   };
 }
 
-export function clustered(table: TableDefinition, statement: Of<"cluster">, context: StatementContext): TableDefinition {
+export function clustered(
+  table: TableDefinition,
+  statement: Of<"cluster">,
+  context: StatementContext,
+): TableDefinition {
   const name = statement.index ?? table.clusteredOn;
   if (name === undefined && !statement.table) return table;
   if (name === undefined) throw new Unsupported(`there is no previously clustered index for table "${table.name}"`);
@@ -32,7 +40,11 @@ export function truncated(table: TableDefinition): TableDefinition {
 }
 
 /** Each command is mentioned once, however often it is used. */
-export function written(table: TableDefinition, { command }: Of<"write">, { source }: StatementContext): TableDefinition {
+export function written(
+  table: TableDefinition,
+  { command }: Of<"write">,
+  { source }: StatementContext,
+): TableDefinition {
   const text = `${command} on ${table.name} is not followed: its rows are taken to be as they were before it.`;
   if (table.assumptions.some((assumption) => assumption.text === text)) return table;
   return { ...table, assumptions: [...table.assumptions, { text, source }] };

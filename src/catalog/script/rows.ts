@@ -26,7 +26,8 @@ export function replay(table: TableDefinition, resized?: Contents["resized"]): C
 export function rowsIn(table: TableDefinition, context: StatementContext): Rows {
   const wanted = table.hints.rows?.value;
   const scripted = replay(table);
-  const states = wanted !== undefined && setsSize(scripted.at(-1)!.loads) ? resizedTo(wanted, table, scripted) : scripted;
+  const states =
+    wanted !== undefined && setsSize(scripted.at(-1)!.loads) ? resizedTo(wanted, table, scripted) : scripted;
   const { loads, assumptions } = states.at(-1)!;
   if (!setsSize(loads) || Math.abs(rowsOf(loads) / (wanted ?? rowsOf(loads)) - 1) > RESIZE_TOLERANCE)
     return { loads: [assumedLoad(table, wanted ?? ASSUMED_ROWS, context)], assumptions, assumed: true };

@@ -12,7 +12,16 @@ import { RowSet } from "../layout/row-set";
 import { keyOn, sorting } from "../layout/sort";
 import { lazy } from "../lazy";
 import { attempt, failedField, Frame, type LoadContext } from "./frame";
-import { aliased, crossJoin, mapColumns, ONE_ROW, thinned, type Field, type KeptRanks, type Relation } from "./relation";
+import {
+  aliased,
+  crossJoin,
+  mapColumns,
+  ONE_ROW,
+  thinned,
+  type Field,
+  type KeptRanks,
+  type Relation,
+} from "./relation";
 import { returnsSet, seriesOf, type SeriesContext } from "./series";
 
 export interface SelectContext extends LoadContext, Pick<SeriesContext, "resize"> {
@@ -38,7 +47,8 @@ export function relationOf(select: Select, outer: SelectContext): Relation {
   const targets = targetsOf(select, frame);
   const outputs = [...targets];
   const sortColumns = select.orderBy.map(({ term }) => placeOfSortKey(term, outputs, targets.length, frame));
-  if (partsOf(outputs).some(({ kind }) => kind === "aggregate")) throw new Unsupported("aggregates are not followed in a load");
+  if (partsOf(outputs).some(({ kind }) => kind === "aggregate"))
+    throw new Unsupported("aggregates are not followed in a load");
 
   // A LIMIT is exact on the ascending input, so it goes first where that changes nothing.
   if (select.orderBy.length === 0 && !partsOf(outputs).some(returnsSet))
@@ -86,7 +96,8 @@ function joined(left: Relation, item: From, context: SelectContext): Relation {
       return join(rows, columnsOf(call).size > 0);
     }
     case "join":
-      if (item.type !== "cross" && item.on?.kind !== "boolean") throw new Unsupported("only cross joins are followed in a load");
+      if (item.type !== "cross" && item.on?.kind !== "boolean")
+        throw new Unsupported("only cross joins are followed in a load");
       return joined(joined(left, item.left, context), item.right, context);
     case "unmodelled":
       throw new Unsupported(`${item.what} is not followed in a load`);
@@ -137,7 +148,9 @@ function targetsOf({ targets, values }: Select, frame: Frame): Output[] {
   return listed.flatMap(({ term, name }): Output[] => {
     if (term.kind !== "star") return [{ name, expression: attempt(() => frame.bind(term)) }];
     return frame.relation.fields.flatMap((field, at) =>
-      (term.relation ?? field.qualifier) === field.qualifier ? [{ name: field.name, expression: frame.reference(at) }] : [],
+      (term.relation ?? field.qualifier) === field.qualifier
+        ? [{ name: field.name, expression: frame.reference(at) }]
+        : [],
     );
   });
 }
@@ -150,7 +163,8 @@ function placeOfSortKey(term: Term, outputs: Output[], targets: number, frame: F
   const key = attempt(() => frame.bind(term));
   const same = outputs.findIndex(
     ({ expression }) =>
-      !(key instanceof Unsupported || expression instanceof Unsupported) && expressionKey(expression) === expressionKey(key),
+      !(key instanceof Unsupported || expression instanceof Unsupported) &&
+      expressionKey(expression) === expressionKey(key),
   );
   return same >= 0 ? same : outputs.push({ name: "", expression: key }) - 1;
 }
@@ -164,7 +178,8 @@ function projected(input: Relation, outputs: readonly Output[], context: SelectC
   const rowNumber = laidOut(plainTraits(INT8), input.rows, (row) => row + 1, IDENTITY);
   const numbered = { ...input, fields: [...input.fields, { name: "row_number", type: INT8, column: () => rowNumber }] };
   const calls = partsOf(outputs).filter(returnsSet);
-  const expanded = calls.length === 0 ? numbered : crossJoin(numbered, setOf(calls, new Frame(input, context), context), "left");
+  const expanded =
+    calls.length === 0 ? numbered : crossJoin(numbered, setOf(calls, new Frame(input, context), context), "left");
   const frame = new Frame(expanded, context);
   const asField = (part: Expression): Expression | undefined => {
     if (part.kind === "call" && part.name === "row_number") return frame.reference(input.fields.length);
@@ -176,7 +191,12 @@ function projected(input: Relation, outputs: readonly Output[], context: SelectC
   return { ...expanded, fields };
 }
 
-function sorted(input: Relation, orderBy: readonly SortBy[], places: readonly number[], { source }: SelectContext): Relation {
+function sorted(
+  input: Relation,
+  orderBy: readonly SortBy[],
+  places: readonly number[],
+  { source }: SelectContext,
+): Relation {
   if (orderBy.length === 0 || input.rows === 0) return input;
   const order = attempt(() => sorting(orderBy.map((by, at) => keyOn(input.fields[places[at]!]!.column(), by))));
   const noting = (relation: Relation, text: string): Relation => ({

@@ -30,14 +30,17 @@ export function seriesOf(call: Call, context: SeriesContext): Column {
 }
 
 function unnest({ args: [array, ...others] }: Call): Column {
-  if (array?.kind !== "constant" || others.length > 0) throw new Unsupported("unnest is followed only over one constant array");
+  if (array?.kind !== "constant" || others.length > 0)
+    throw new Unsupported("unnest is followed only over one constant array");
   const element = array.type.element ?? TEXT;
   return listedColumn(plainTraits(element), array.value === null ? [] : arrayElements(element, String(array.value)));
 }
 
 function generateSeries({ type, args }: Call, context: SeriesContext): Column {
   const text = "A generate_series whose bounds vary is taken to have its mean length for every row.";
-  const assumptions: Assumption[] = args.every(({ kind }) => kind === "constant") ? [] : [{ text, source: context.source }];
+  const assumptions: Assumption[] = args.every(({ kind }) => kind === "constant")
+    ? []
+    : [{ text, source: context.source }];
   const [start, stop, step] = args.map((argument) => meanOf(argument, context)) as [number, number, number];
   if (step === 0) throw new Unsupported("step size cannot equal zero");
 
@@ -48,7 +51,8 @@ function generateSeries({ type, args }: Call, context: SeriesContext): Column {
     months === 0
       ? Math.max(0, Math.floor((stop - start) / step + 1 + TOLERANCE))
       : firstNear(0, Number.MAX_SAFE_INTEGER, (row) => !((stop - valueAt(row)) * step >= 0));
-  if (!Number.isSafeInteger(length)) throw new Unsupported("generate_series has no end, or more rows than a table holds");
+  if (!Number.isSafeInteger(length))
+    throw new Unsupported("generate_series has no end, or more rows than a table holds");
 
   const rows = context.resize(length);
   const traits = { ...plainTraits(type), assumptions };

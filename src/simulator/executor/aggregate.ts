@@ -59,7 +59,10 @@ export class AggregateNode extends Node<Aggregate> {
 
   private havingShare(): number {
     if (this.plan.having.length === 0) return 1;
-    this.execution.assume({ text: "Each HAVING condition is taken to keep a third of the groups.", source: "not modelled" });
+    this.execution.assume({
+      text: "Each HAVING condition is taken to keep a third of the groups.",
+      source: "not modelled",
+    });
     return HAVING_SHARE ** this.plan.having.length;
   }
 
@@ -67,7 +70,8 @@ export class AggregateNode extends Node<Aggregate> {
     const { work_mem, hash_mem_multiplier } = this.execution.settings;
     const bytes = groups * (this.plan.widthBytes + HASH_ENTRY_BYTES);
     if (this.plan.strategy !== "Hashed" || bytes <= work_mem * hash_mem_multiplier * 1024) return;
-    const text = "The hash table outgrows work_mem. The I/O of its temporary files is not counted, so the time is too low.";
+    const text =
+      "The hash table outgrows work_mem. The I/O of its temporary files is not counted, so the time is too low.";
     this.execution.assume({ text, source: "not modelled" });
   }
 }

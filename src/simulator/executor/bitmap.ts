@@ -56,7 +56,11 @@ export abstract class BitmapNode<P extends Bitmap = Bitmap> extends Node<P> {
 }
 
 class BitmapIndexScanNode extends BitmapNode<BitmapIndexScan> {
-  private readonly cursor = new LeafCursor(this.execution, new OrientedBtree(this.plan.index, false), this.plan.scanKeys);
+  private readonly cursor = new LeafCursor(
+    this.execution,
+    new OrientedBtree(this.plan.index, false),
+    this.plan.scanKeys,
+  );
 
   protected findMembers(): RowSet {
     const { index, scanKeys } = this.plan;

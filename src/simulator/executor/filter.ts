@@ -9,5 +9,5 @@ import type { Execution } from "../execution";
 export function filterUs({ host }: Execution, table: Table, conditions: readonly Expression[]): number {
   const used = new Set(conditions.flatMap((condition) => [...columnsOf(condition)]));
   const deformed = table.attributes.findLastIndex(({ name }) => used.has(name)) + 1;
-  return deformed * host.deformColumnUs + countOperators([...conditions]) * host.operatorUs;
+  return deformed * host.deformColumnUs + countOperators(conditions) * host.operatorUs;
 }

@@ -26,7 +26,8 @@ export function nthRow(members: RowSet, count: number): number {
 
 export function membersOn(heap: Heap, members: RowSet, block: number): number {
   let count = 0;
-  for (let row = heap.firstRowOf(block), end = heap.firstRowOf(block + 1); row < end; row++) if (members.has(row)) count++;
+  for (let row = heap.firstRowOf(block), end = heap.firstRowOf(block + 1); row < end; row++)
+    if (members.has(row)) count++;
   return count;
 }
 
@@ -63,7 +64,10 @@ function sampledPages(heap: Heap, members: RowSet): Pages {
     count,
     blockAt(ordinal) {
       const run = Math.floor(ordinal / runLength);
-      const [first, end] = [Math.min(ordinal, Math.ceil(run * runLength)), Math.min(count, Math.ceil((run + 1) * runLength))];
+      const [first, end] = [
+        Math.min(ordinal, Math.ceil(run * runLength)),
+        Math.min(count, Math.ceil((run + 1) * runLength)),
+      ];
       const slack = Math.max(0, anchorOf(end) - anchorOf(first) - (end - first) - 1);
       return anchorOf(first) + Math.floor(uniform(8, run) * slack) + ordinal - first;
     },

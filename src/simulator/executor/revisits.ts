@@ -43,7 +43,9 @@ function heldBy(capacityBlocks: number, past: Past): (block: number) => boolean 
 /** The different blocks among the last entries. One that shares its block with n - 1 others counts for 1 / n. */
 function footprint(entries: number, past: Past): number {
   const visits = visitsSince(entries, past);
-  const rows = spread(Math.floor(entries), FOOTPRINT_PROBES).flatMap((back) => past.rowAt(past.progress - 1 - back) ?? []);
+  const rows = spread(Math.floor(entries), FOOTPRINT_PROBES).flatMap(
+    (back) => past.rowAt(past.progress - 1 - back) ?? [],
+  );
   const shares = rows.map((row) => 1 / Math.max(1, visits(past.heap.blockOf(row), Infinity)));
   return (entries * shares.reduce((sum, share) => sum + share, 0)) / Math.max(1, shares.length);
 }

@@ -33,7 +33,9 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     const total = this.totals.rows + wanted;
     const isSatisfied = total <= rows.size;
     this.endRow = isSatisfied ? nthRow(rows, total - 1) + 1 : heap.rows;
-    const stop = isSatisfied ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(this.endRow - 1)) + 1) : pages.count;
+    const stop = isSatisfied
+      ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(this.endRow - 1)) + 1)
+      : pages.count;
     this.consumeUpTo(stop);
     this.shareDone = stop / Math.max(1, pages.count);
     this.after = { ...this.execution.backend.counters };
@@ -44,7 +46,8 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     const { backend } = this.execution;
     const streamPlan = this.begin();
     const { pages, kind } = streamPlan;
-    const nextBlock = (): number | undefined => (this.requested < pages.count ? pages.blockAt(this.requested++) : undefined);
+    const nextBlock = (): number | undefined =>
+      this.requested < pages.count ? pages.blockAt(this.requested++) : undefined;
     const stream = backend.beginReadStream(this.execution.heapFile(this.plan.table), nextBlock, kind);
     return { ...streamPlan, stream, before: { ...backend.counters } };
   }

@@ -31,8 +31,11 @@ export class KeyRanges {
   ) {
     this.lists = tree.index.keys.map((_, key) => this.listOf(key));
     this.lastKey = this.findLastKey();
-    const isAlone = (scanKey: ScanKey): boolean => scanKeys.every((other) => other === scanKey || other.key !== scanKey.key);
-    this.exact = scanKeys.every((each) => each.key <= this.lastKey && each.kind !== "row" && (!this.lists[each.key] || isAlone(each)));
+    const isAlone = (scanKey: ScanKey): boolean =>
+      scanKeys.every((other) => other === scanKey || other.key !== scanKey.key);
+    this.exact = scanKeys.every(
+      (each) => each.key <= this.lastKey && each.kind !== "row" && (!this.lists[each.key] || isAlone(each)),
+    );
     this.spans = tree.btree.size === 0 ? [] : [...this.ranges([], undefined)];
   }
 
@@ -44,7 +47,9 @@ export class KeyRanges {
 
   private listOf(key: number): Value[] | undefined {
     const { column } = this.tree.btree.keys[key]!;
-    const scanKey = this.scanKeys.find((each) => each.key === key && (each.kind === "equal" || (each.kind === "null" && !each.negated)));
+    const scanKey = this.scanKeys.find(
+      (each) => each.key === key && (each.kind === "equal" || (each.kind === "null" && !each.negated)),
+    );
     if (scanKey?.kind !== "equal") return scanKey && [null];
     const values = scanKey.values.filter((value) => value !== null).map((value) => existingValue(column, value));
     return [...new Set(values)].sort((a, b) => this.tree.compareValues(key, a, b));
@@ -59,7 +64,8 @@ export class KeyRanges {
       combinations *= list?.length ?? 1;
       groups *= countDistinct(keys[key]!.column);
       if (combinations * (this.lists[key + 1]?.length ?? 1) > MAX_COMBINATIONS) return key;
-      if (!list && (leaves / groups < DENSE_GROUP_LEAVES || this.scanKeys.some(({ kind }) => kind === "row"))) return key;
+      if (!list && (leaves / groups < DENSE_GROUP_LEAVES || this.scanKeys.some(({ kind }) => kind === "row")))
+        return key;
     }
     return last;
   }
@@ -82,11 +88,12 @@ export class KeyRanges {
     const limits = this.scanKeys.flatMap((each) => (each.key === key && each.kind === "bound" ? [each.value] : []));
     const { from, to } = this.bounded(prefix);
     let previous: Value | undefined;
-    for (let at = Math.max(from, begin), row; at < to && (row = this.tree.rowFrom(at)) !== undefined; ) {
+    for (let at = Math.max(from, begin), row; at < to && (row = this.tree.rowFrom(at)) !== undefined;) {
       const value = valueAt(row);
       const end = this.tree.locate([...prefix, value], true);
       if (end <= at || end > to) break;
-      const guessed = previous === undefined ? limits.includes(value) : isDiscrete && Number(value) === Number(previous) + step;
+      const guessed =
+        previous === undefined ? limits.includes(value) : isDiscrete && Number(value) === Number(previous) + step;
       if (!guessed) yield { from: at, to: at };
       yield* this.ranges([...prefix, value], begin);
       [previous, at] = [value, end];
@@ -109,7 +116,8 @@ export class KeyRanges {
       const turns = all.findIndex((_, at) => tree.directionOf(key + at).descending !== descending);
       const values = turns < 0 ? all : all.slice(0, turns);
       const strict = turns < 0 && !scanKey.operator.endsWith("=");
-      if (scanKey.operator.startsWith(">") !== descending) from = Math.max(from, tree.locate([...prefix, ...values], strict));
+      if (scanKey.operator.startsWith(">") !== descending)
+        from = Math.max(from, tree.locate([...prefix, ...values], strict));
       else to = Math.min(to, tree.locate([...prefix, ...values], !strict));
     }
     return { from, to: Math.max(from, to) };

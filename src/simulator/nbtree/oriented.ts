@@ -43,11 +43,15 @@ export class OrientedBtree {
   /** A test for the rows that the scan meets from `first` on, and before `end`. Most are settled by their rank. */
   between(first: number, end: number): (row: number) => boolean {
     const leading = this.btree.keys[0]!;
-    const [low, high] = (this.backward ? [end, first] : [first, end]).map((row) => groupAround(leading, leading.order.rankOf(row)));
+    const [low, high] = (this.backward ? [end, first] : [first, end]).map((row) =>
+      groupAround(leading, leading.order.rankOf(row)),
+    );
     return (row) => {
       const rank = leading.order.rankOf(row);
       if (rank < low!.from || rank >= high!.to) return false;
-      return (rank >= low!.to && rank < high!.from) || (this.compareRows(row, first) >= 0 && this.compareRows(row, end) < 0);
+      return (
+        (rank >= low!.to && rank < high!.from) || (this.compareRows(row, first) >= 0 && this.compareRows(row, end) < 0)
+      );
     };
   }
 

@@ -1,0 +1,86 @@
+/** EXPLAIN's text format, written from its JSON. */
+import type { Instrumentation } from "../simulator/simulate";
+import { nodeLabel } from "./plan-tree";
+import type { ExplainNode, PlanLine } from "./prediction";
+
+/** Printed as "Key: value", in this order. A count of removed rows is left out when it is 0. */
+const PROPERTIES = [
+  "Disabled",
+  "One-Time Filter",
+  "Sort Key",
+  "Presorted Key",
+  "Group Key",
+  "Index Cond",
+  "Recheck Cond",
+  "Rows Removed by Index Recheck",
+  "Filter",
+  "Rows Removed by Filter",
+  "Heap Fetches",
+  "Index Searches",
+];
+
+export function planLines(run: Instrumentation, node: ExplainNode, depth = 0): PlanLine[] {
+  const line = {
+    depth,
+    label: nodeLabel(run.plan),
+    details: detailsOf(node),
+    startupCost: node["Startup Cost"],
+    totalCost: node["Total Cost"],
+    estimatedRows: node["Plan Rows"],
+    rows: node["Actual Rows"],
+    hits: node["Shared Hit Blocks"],
+    reads: node["Shared Read Blocks"],
+    ioTimeMs: node["Shared I/O Read Time"],
+  };
+  return [line, ...run.children.flatMap((child, at) => planLines(child, node.Plans![at]!, depth + 1))];
+}
+
+export function planText(run: Instrumentation, node: ExplainNode): string[] {
+  const cost = `${node["Startup Cost"].toFixed(2)}..${node["Total Cost"].toFixed(2)}`;
+  const estimate = `(cost=${cost} rows=${node["Plan Rows"]} width=${run.plan.widthBytes})`;
+  const actual =
+    run.loops === 0 ? "(never executed)" : `(actual rows=${node["Actual Rows"].toFixed(2)} loops=${run.loops})`;
+  const children = run.children.flatMap((child, at) => {
+    const below = node.Plans![at]!;
+    const lines = planText(child, below).map((line, index) => (index === 0 ? "->  " : "    ") + line);
+    return below["Subplan Name"] === undefined ? lines : [String(below["Subplan Name"]), ...lines.map(indented)];
+  });
+  return [
+    `${nodeLabel(run.plan)}  ${estimate} ${actual}`,
+    ...[...detailsOf(node), ...buffersOf(node), ...children].map(indented),
+  ];
+}
+
+function indented(line: string): string {
+  return `  ${line}`;
+}
+
+function detailsOf(node: ExplainNode): string[] {
+  const show = (key: string): string => [node[key] as string | number | string[]].flat().join(", ");
+  const mean = (key: string): string => Number(node[key]).toFixed(2);
+  const isShown = (key: string): boolean =>
+    node[key] !== undefined && !(key.startsWith("Rows Removed") && node[key] === 0);
+  return [
+    ...PROPERTIES.filter(isShown).map((key) => `${key}: ${show(key)}`),
+    node["Sort Method"] &&
+      `Sort Method: ${show("Sort Method")}  ${show("Sort Space Type")}: ${show("Sort Space Used")}kB`,
+    counts("Heap Blocks:", { exact: node["Exact Heap Blocks"], lossy: node["Lossy Heap Blocks"] }),
+    node["Max Prefetch Distance"] &&
+      `Prefetch: avg=${mean("Average Prefetch Distance")} max=${show("Max Prefetch Distance")} capacity=${show("Prefetch Capacity")}`,
+    node["I/O Count"] &&
+      `I/O: count=${show("I/O Count")} waits=${show("I/O Waits")} size=${mean("Average I/O Size")} in-progress=${mean("Average I/Os In Progress")}`,
+  ].filter((line) => typeof line === "string");
+}
+
+function buffersOf(node: ExplainNode): string[] {
+  const timeMs = node["Shared I/O Read Time"];
+  return [
+    counts("Buffers: shared", { hit: node["Shared Hit Blocks"], read: node["Shared Read Blocks"] }),
+    timeMs > 0 && `I/O Timings: shared read=${timeMs.toFixed(3)}`,
+  ].filter((line) => typeof line === "string");
+}
+
+function counts(label: string, values: Record<string, ExplainNode[string]>): string | undefined {
+  const shown = Object.entries(values).filter(([, value]) => Number(value) > 0);
+  return shown.length > 0 ? [label, ...shown.map(([name, value]) => `${name}=${Number(value)}`)].join(" ") : undefined;
+}

@@ -1,0 +1,70 @@
+/** The simulated server in words: the lens's labels, and what is assumed of the machine. */
+import type { Assumption } from "../catalog/catalog";
+import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
+import {
+  DEFAULT_SETTINGS,
+  SETTING_NAMES,
+  SETTINGS,
+  showSetting,
+  usesDirectIo,
+  type Settings,
+} from "../settings/settings";
+import { formatBytes, formatCount, formatCounted, formatShare, formatTime } from "./format";
+import type { Prediction } from "./prediction";
+
+const CACHE_STATES = {
+  cold: { label: "cold", text: "Nothing is cached at the start, in shared buffers or in the page cache." },
+  indexes: {
+    label: "indexes cached",
+    text: "The indexes and the visibility map start in shared buffers. The heap is cold.",
+  },
+  os: { label: "in page cache", text: "Everything starts in the kernel's page cache, and nothing in shared buffers." },
+  warm: { label: "warm", text: "The query has just run once from cold, with the same parameters." },
+};
+
+export function cacheState({ "scanlens.cache": cache }: Settings): { label: string; text: string } {
+  if (typeof cache === "string") return CACHE_STATES[cache];
+  const share = formatShare(cache);
+  return {
+    label: `${share} cached`,
+    text: `The indexes and a random ${share} of the heap start in shared buffers. The rest is cold.`,
+  };
+}
+
+export function hasPageCache(settings: Settings, device: DeviceProfile): boolean {
+  return device.pageCache && !usesDirectIo(settings);
+}
+
+export function machineAssumptions(settings: Settings, device: DeviceProfile): Assumption[] {
+  const caps = [
+    Number.isFinite(device.maxIops) ? [`${formatCount(device.maxIops)} IOPS`] : [],
+    Number.isFinite(device.maxMbPerSecond) ? [`${formatCount(device.maxMbPerSecond)} MB/s`] : [],
+  ].flat();
+  const figures = `${formatTime(device.readLatencyUs / 1000)} for a random block${caps.length > 0 ? `, at most ${caps.join(" and ")}` : ""}`;
+  const pageCache = formatBytes(settings["scanlens.page_cache"] * BLOCK_BYTES);
+  const kernel = hasPageCache(settings, device)
+    ? `${pageCache} of page cache and ${settings["scanlens.read_ahead_kb"]} kB of read-ahead`
+    : "reads that bypass the page cache";
+  return [
+    { text: cacheState(settings).text, source: "scanlens.cache" },
+    {
+      text: `The device is ${device.label}${device.estimate ? " (an estimate)" : ""}: ${figures}.`,
+      source: device.source,
+    },
+    {
+      text: `The server is idle Linux with ${formatCounted(settings["scanlens.cpus"], "core")}, ${kernel}.`,
+      source: "scanlens.cpus, scanlens.page_cache, scanlens.read_ahead_kb",
+    },
+    {
+      text: "The time leaves out planning, JIT and sending rows to the client.",
+      source: "CPU costs fitted to runs under EXPLAIN (ANALYZE, TIMING OFF)",
+    },
+  ];
+}
+
+export function shownSettings(settings: Settings): Prediction["settings"] {
+  return SETTING_NAMES.map((name) => {
+    const value = showSetting(settings, name);
+    return { name, value, changed: value !== showSetting(DEFAULT_SETTINGS, name) };
+  }).filter(({ name, changed }) => changed || SETTINGS[name].io);
+}

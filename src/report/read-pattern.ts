@@ -1,0 +1,135 @@
+/** Why a scan's reads are as quick or as slow as they are. */
+import type { DeviceProfile } from "../settings/profile";
+import type { Settings } from "../settings/settings";
+import { readsOf } from "../simulator/counters";
+import type { Simulation } from "../simulator/simulate";
+import type { HeapVisit } from "../simulator/trace";
+import { formatBytes, formatCount, formatCounted, formatRoughly, formatTime } from "./format";
+import { hasPageCache } from "./machine";
+import type { ScanRun } from "./plan-tree";
+import type { Diagnosis } from "./prediction";
+
+export interface Evidence extends Simulation {
+  scan: ScanRun;
+  settings: Settings;
+  device: DeviceProfile;
+}
+
+/** A descent and a few heap blocks. */
+const FEW_READS = 12;
+const CLEAR_TREND = 0.8;
+
+export function readPattern(evidence: Evidence): Diagnosis {
+  const { counters, scan } = evidence;
+  const reads = readsOf(counters);
+  if (counters.deviceRequests === 0) {
+    const text = `The ${formatCounted(reads, "block")} missing from shared buffers come from the page cache, and none from the device.`;
+    return { title: "Served from the page cache", text };
+  }
+  const isStreamed = "Prefetch Capacity" in scan.details && counters.heapReads >= counters.indexReads;
+  if (reads > FEW_READS) return capped(evidence) ?? (isStreamed ? streamed(evidence) : oneAtATime(evidence));
+  const text = `It reads ${formatCounted(reads, "block")}, and waits about ${latency(evidence)} for each request to the device.`;
+  return { title: "A few reads, one after another", text };
+}
+
+function latency({ counters }: Evidence): string {
+  return formatTime(counters.deviceResponseUs / counters.deviceRequests / 1000);
+}
+
+function requestSize({ counters }: Evidence): string {
+  return formatBytes(counters.deviceBytes / counters.deviceRequests);
+}
+
+function capped({ counters, device }: Evidence): Diagnosis | undefined {
+  const { deviceQueuedUs, deviceResponseUs, deviceIopsWaitUs, deviceBandwidthWaitUs, deviceRequests, deviceBytes } =
+    counters;
+  if (deviceQueuedUs < deviceResponseUs / 3) return undefined;
+  if (deviceIopsWaitUs > deviceBandwidthWaitUs) {
+    const text = `${device.label} serves at most ${formatCount(device.maxIops)} requests a second, and the scan makes ${formatCount(deviceRequests)}.`;
+    return { title: "At the device's IOPS limit", text };
+  }
+  const text = `${device.label} delivers at most ${formatCount(device.maxMbPerSecond)} MB a second, and the scan takes ${formatBytes(deviceBytes)} from it.`;
+  return { title: "At the device's throughput limit", text };
+}
+
+/** Index pages, and the heap under an index scan. */
+function oneAtATime(evidence: Evidence): Diagnosis {
+  const { counters, settings, device, heapVisits } = evidence;
+  const waits = `each of ${formatCounted(counters.deviceRequests, "request")} of ${requestSize(evidence)} waits about ${latency(evidence)} for the device`;
+  if (!hasPageCache(settings, device))
+    return {
+      title: "No read-ahead without the page cache",
+      text: `Reads bypass the kernel's cache, and an index scan asks for one block at a time, so in either direction ${waits}.`,
+    };
+  if (counters.fromReadAhead > counters.fromDevice)
+    return {
+      title: "Kernel read-ahead does the prefetching",
+      text: `PostgreSQL asks for one block at a time, but mostly in ascending order, so the kernel reads ahead in requests of ${requestSize(evidence)}.`,
+    };
+  if (counters.indexReads > counters.heapReads)
+    return {
+      title: "Index pages, one read at a time",
+      text: `Leaves are never prefetched, and the scan does not meet them in ascending block order, so ${waits}.`,
+    };
+  const trend = correlation(heapVisits.overview);
+  if (trend < -CLEAR_TREND)
+    return {
+      title: "No read-ahead going backwards",
+      text: `The scan moves backwards through the heap, and the kernel reads ahead only forwards. PostgreSQL does not prefetch for an index scan, so ${waits}.`,
+    };
+  return {
+    title: trend > CLEAR_TREND ? "Gaps defeat read-ahead" : "Scattered rows, one read at a time",
+    text: `The rows lie too far apart for the kernel to read ahead, and PostgreSQL does not prefetch for an index scan, so ${waits}.`,
+  };
+}
+
+function streamed(evidence: Evidence): Diagnosis {
+  const { counters, settings, device, scan } = evidence;
+  const requests = `${formatCounted(counters.deviceRequests, "request")} of ${requestSize(evidence)}`;
+  const figure = (key: string): number => Number(scan.details[key]);
+  const inFlight = formatRoughly(counters.deviceResponseUs / counters.deviceBusyUs);
+  const { io_method, io_workers, effective_io_concurrency: concurrency } = settings;
+  if (counters.fromReadAhead > counters.fromDevice && counters.deviceRequests < counters.readCalls / 2)
+    return {
+      title: "Sequential reads, at the device's pace",
+      text: `Neighbouring blocks are read together, and the kernel reads ahead in ${requests}.`,
+    };
+  if (concurrency === 0)
+    return {
+      title: "Prefetching is off",
+      text: `With effective_io_concurrency = 0, each of ${requests} is waited for in turn.`,
+    };
+  if (io_method === "sync" && !hasPageCache(settings, device))
+    return {
+      title: "Nothing can prefetch",
+      text: `io_method = sync prefetches only into the page cache, which these reads bypass, so each of ${requests} is waited for in turn.`,
+    };
+  const overlap = `The scan makes ${requests}, ${inFlight} at a time.`;
+  if (io_method === "worker" && counters.workerQueueUs > counters.deviceResponseUs / 2)
+    return {
+      title: "Waiting for a free I/O worker",
+      text: `${overlap} Each worker does one read at a time, and with io_workers = ${io_workers} the rest queue.`,
+    };
+  if (figure("Average I/Os In Progress") > 0.9 * concurrency)
+    return {
+      title: "Prefetching is at its limit",
+      text: `${overlap} effective_io_concurrency = ${concurrency} allows no more reads ahead.`,
+    };
+  if (figure("Average Prefetch Distance") > 0.8 * figure("Prefetch Capacity"))
+    return {
+      title: "Prefetching is at its limit",
+      text: `${overlap} It may pin only ${formatCounted(figure("Prefetch Capacity"), "buffer")} ahead, a limit that grows with shared_buffers.`,
+    };
+  return { title: "Waiting for the device", text: `${overlap} Each takes about ${latency(evidence)}.` };
+}
+
+/** Between the order of the visits and their blocks. */
+function correlation(visits: readonly HeapVisit[]): number {
+  const mean = (of: (visit: HeapVisit) => number): number =>
+    visits.reduce((sum, visit) => sum + of(visit), 0) / visits.length;
+  const [midOrder, midBlock] = [mean(({ order }) => order), mean(({ block }) => block)];
+  const covariance = mean(({ order, block }) => (order - midOrder) * (block - midBlock));
+  return (
+    covariance / Math.sqrt(mean(({ order }) => (order - midOrder) ** 2) * mean(({ block }) => (block - midBlock) ** 2))
+  );
+}

@@ -1,0 +1,167 @@
+/** Puts a plan and its simulation together as the prediction that every front end shows. */
+import type { Assumption } from "../catalog/catalog";
+import type { Plan, PlannedQuery } from "../planner/plan";
+import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
+import { resolveServer, type Settings } from "../settings/settings";
+import { elapsedUs, hitsOf, readsOf, type Counters } from "../simulator/counters";
+import type { Simulation } from "../simulator/simulate";
+import { diagnose } from "./diagnosis";
+import { explainNode, rounded } from "./explain-json";
+import { planLines, planText } from "./explain-text";
+import { formatBytes, formatCount, formatCounted, formatTime } from "./format";
+import { cacheState, machineAssumptions, shownSettings } from "./machine";
+import { indexNames, mainScan, nodeName, planLabel } from "./plan-tree";
+import type { Candidate, DeviceFigures, Diagnosis, ExplainDocument, Prediction, Summary } from "./prediction";
+
+export interface Subject {
+  query: string;
+  settings: Settings;
+  device: DeviceProfile;
+  planned: PlannedQuery;
+  /** What was assumed before planning. */
+  assumptions: Assumption[];
+}
+
+export function report(subject: Subject, simulation: Simulation): Prediction {
+  const { query, settings, device, planned } = subject;
+  const { root, counters, timeline, heapVisits } = simulation;
+  const summary = summarize(subject, simulation);
+  const diagnosis = diagnose(simulation, settings, device);
+  const assumptions = assumptionsOf(subject, simulation);
+  const explain: ExplainDocument = {
+    "Query Text": query,
+    Simulated: true,
+    Plan: explainNode(root),
+    "Execution Time": rounded(summary.timeMs, 3),
+    "Read Calls": Math.round(counters.readCalls),
+    "Device Requests": Math.round(counters.deviceRequests),
+    "Device Bytes": Math.round(counters.deviceBytes),
+    Diagnosis: `${diagnosis.title}. ${diagnosis.text}`,
+    Assumptions: assumptions.map(({ text }) => text),
+  };
+  return {
+    query,
+    summary,
+    lens: lensOf(summary),
+    diagnosis,
+    plan: planLines(root, explain.Plan),
+    candidates: [planned.plan, ...planned.rejected].map((plan) => candidate(plan, plan === planned.plan)),
+    ...breakdowns(counters),
+    timeline,
+    heapMap: { tableBlocks: mainScan(root)?.plan.table.heap.blocks ?? 0, ...heapVisits },
+    device: deviceFigures(counters),
+    assumptions,
+    settings: shownSettings(settings),
+    explain,
+    explainText: [...planText(root, explain.Plan), ...footer(explain, summary, diagnosis)].join("\n"),
+  };
+}
+
+function summarize({ settings, device }: Subject, { root, counters }: Simulation): Summary {
+  const scan = mainScan(root);
+  const table = scan?.plan.table;
+  const indexes = scan ? indexNames(scan.plan) : [];
+  const distance = scan?.details["Average Prefetch Distance"];
+  return {
+    scan: nodeName((scan ?? root).plan),
+    target: (table?.name ?? "no table") + (indexes.length > 0 ? ` using ${indexes.join(", ")}` : ""),
+    rows: root.rows,
+    hits: root.hits,
+    reads: root.reads,
+    readBytes: Math.round(root.reads) * BLOCK_BYTES,
+    timeMs: elapsedUs(counters) / 1000,
+    ...(distance !== undefined && { prefetchDistance: Number(distance) }),
+    ...(table?.sizeAssumed && { assumedRows: table.heap.rows }),
+    server: resolveServer(settings).label,
+    device: device.label,
+    cache: cacheState(settings).label,
+  };
+}
+
+function lensOf({
+  scan,
+  reads,
+  readBytes,
+  hits,
+  prefetchDistance,
+  timeMs,
+  cache,
+  device,
+  assumedRows,
+}: Summary): string {
+  const prefetch =
+    prefetchDistance === undefined ? "no prefetch" : `prefetch distance ${formatCount(prefetchDistance)}`;
+  const io =
+    readBytes > 0
+      ? [`${formatCounted(reads, "read")} (${formatBytes(readBytes)})`, prefetch]
+      : [`no reads, ${formatCounted(hits, "hit")}`];
+  const size = assumedRows === undefined ? [] : [`assuming ${formatCount(assumedRows)} rows`];
+  return [scan, ...io, `≈ ${formatTime(timeMs)} ${cache} on ${device}`, ...size].join(" · ");
+}
+
+function assumptionsOf({ planned, assumptions, settings, device }: Subject, simulation: Simulation): Assumption[] {
+  const all = [
+    ...assumptions,
+    ...(mainScan(simulation.root)?.plan.table.assumptions(planned.columns) ?? []),
+    ...planned.assumptions,
+    ...simulation.assumptions,
+    ...machineAssumptions(settings, device),
+  ];
+  return [...new Map(all.map((assumption) => [assumption.text, assumption])).values()];
+}
+
+function candidate(plan: Plan, chosen: boolean): Candidate {
+  const { startupCost, totalCost, disabledNodes } = plan;
+  return { label: planLabel(plan), startupCost, totalCost, chosen, disabled: disabledNodes > 0 };
+}
+
+function breakdowns(counters: Counters): Pick<Prediction, "buffers" | "servedFrom" | "timings"> {
+  return {
+    buffers: {
+      heap: { hits: counters.heapHits, reads: counters.heapReads },
+      index: { hits: counters.indexHits, reads: counters.indexReads },
+      visibilityMap: { hits: counters.visibilityMapHits, reads: counters.visibilityMapReads },
+    },
+    servedFrom: {
+      sharedBuffers: hitsOf(counters),
+      pageCache: counters.fromPageCache,
+      readAhead: counters.fromReadAhead,
+      device: Math.max(0, readsOf(counters) - counters.fromPageCache - counters.fromReadAhead),
+    },
+    timings: {
+      deviceWaitMs: counters.deviceWaitUs / 1000,
+      pageCacheMs: counters.pageCacheUs / 1000,
+      handoffMs: counters.handoffUs / 1000,
+      cpuMs: counters.cpuUs / 1000,
+    },
+  };
+}
+
+function deviceFigures(counters: Counters): DeviceFigures {
+  const { deviceRequests: requests, deviceBytes: bytes, deviceResponseUs, deviceBusyUs } = counters;
+  const timeUs = Math.max(elapsedUs(counters), deviceBusyUs);
+  return {
+    requests,
+    bytes,
+    readsPerSecond: (requests / timeUs) * 1e6,
+    megabytesPerSecond: ((bytes / timeUs) * 1e6) / 2 ** 20,
+    meanRequestKb: bytes / 1024 / Math.max(1, requests),
+    meanWaitMs: deviceResponseUs / 1000 / Math.max(1, requests),
+    queueLength: deviceResponseUs / timeUs,
+    utilization: deviceBusyUs / timeUs,
+  };
+}
+
+function footer(explain: ExplainDocument, { server, cache, device, timeMs }: Summary, diagnosis: Diagnosis): string[] {
+  const requests = explain["Device Requests"];
+  const size =
+    requests > 0
+      ? ` bytes=${explain["Device Bytes"]} size=${(explain["Device Bytes"] / 1024 / requests).toFixed(0)}kB`
+      : "";
+  return [
+    `Read Calls: ${explain["Read Calls"]}`,
+    `Device: requests=${requests}${size}`,
+    `Execution Time: ${timeMs.toFixed(3)} ms`,
+    `Simulated: ${server}, ${cache} on ${device}, about ${formatTime(timeMs)}. ${diagnosis.title}.`,
+  ];
+}
