@@ -59,7 +59,7 @@ test.each(DATA_SETS)("each condition of a one-table query in %s is spelled as in
     const [{ statement }] = parseScript(sql);
     if (statement.kind !== "select") throw new Error(`not a query: ${sql}`);
     const { from, where, tables } = statement.select;
-    if (from[0].kind !== "table" || tables.length > 1 || !where) continue;
+    if (from[0]?.kind !== "table" || tables.length > 1 || !where) continue;
     // A partitioned table has the columns of its first partition.
     const table = dump.includes(`public.${tables[0].name}_01 `) ? `${tables[0].name}_01` : tables[0].name;
     for (const condition of conjuncts(bind(where, scopeOf(dump, table)))) {
