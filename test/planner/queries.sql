@@ -367,3 +367,4 @@ select * from orders where id = 5 and random() < 0.5
 select * from orders where note ~ 'abc'
 select * from lines where label ~ '^c1'
 select * from lines where label !~* '12$'
+select min(total) from orders where total is not null and mood < 'glad'

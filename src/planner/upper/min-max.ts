@@ -1,6 +1,6 @@
 /** min and max as the first row of an index: PostgreSQL 18's planagg.c. */
 import { nullTest } from "../../expression/comparison";
-import { negate } from "../../expression/logic";
+import { conjuncts, negate } from "../../expression/logic";
 import { isVolatile } from "../../expression/tree";
 import { charge, qualCost, sum } from "../cost";
 import { includes } from "../expressions";
@@ -40,7 +40,7 @@ function firstRow(query: Query, { settings }: Relation, { name, args }: Aggregat
   const expression = args[0];
   if (!expression) return undefined;
   const notNull = negate(nullTest(expression));
-  const where = includes(query.where, notNull) ? query.where : [notNull, ...query.where];
+  const where = includes(query.where.flatMap(conjuncts), notNull) ? query.where : [notNull, ...query.where];
   const relation = buildRelation({ ...query, where }, [expression], settings);
   const descending = DESCENDING.get(name)!;
   for (const nullsFirst of [descending, !descending]) {
