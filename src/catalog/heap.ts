@@ -1,6 +1,6 @@
 /** Which block holds a row, and what the visibility map says of it. Omitted: dead rows. */
 import { uniform } from "./layout/random";
-import { Paging } from "./paging";
+import { Paging, type Density } from "./paging";
 
 export const BLOCK_BYTES = 8192;
 export const MAX_BLOCKS = 2 ** 32 - 1;
@@ -9,7 +9,7 @@ export const HEAP_BLOCKS_PER_MAP_BLOCK = 32672;
 /** The rows of one load. */
 export interface HeapSegment {
   rows: number;
-  rowsPerPage: number;
+  density: Density;
   allVisibleShare: number;
 }
 
@@ -21,7 +21,7 @@ export class Heap {
   private readonly paging: Paging;
 
   constructor(private readonly segments: readonly HeapSegment[]) {
-    const paging = new Paging(segments.map(({ rows, rowsPerPage }) => ({ items: rows, itemsPerPage: rowsPerPage })));
+    const paging = new Paging(segments.map(({ rows, density }) => ({ items: rows, ...density })));
     const visibleBlocks = ({ allVisibleShare }: HeapSegment, at: number): number =>
       allVisibleShare * (paging.firstPageOf(at + 1) - paging.firstPageOf(at));
     const lastVacuumed = segments.findLastIndex(({ allVisibleShare }) => allVisibleShare > 0);

@@ -96,7 +96,7 @@ export function withHint(hints: TableHints, hint: Hint, attributes: readonly Att
   const attribute = attributes.find((each) => each.name === name);
   const names = attributes.map((each) => each.name);
   if (!attribute)
-    throw new Unsupported(`the hint's column "${name}" does not exist${suggestion(name, ["", ...names])}`);
+    throw new Unsupported(`the hint's column "${name}" does not exist${suggestion(name, names)}`);
   const stated = Object.entries({
     layout: read("layout", parseLayout),
     distinct: read("distinct", parseCount),

@@ -4,16 +4,21 @@
  * pattern repeated. Omitted: other backends inserting at the same time.
  */
 import { BLOCK_BYTES } from "./heap";
-import { IDENTITY, listed, tiled, type Permutation } from "./layout/permutation";
+import { IDENTITY, listed, tiled, ordinals, spread, type Permutation } from "./layout/permutation";
+import type { Density } from "./paging";
 
 const PAGE_ROOM_BYTES = BLOCK_BYTES - 24;
 const LINE_POINTER_BYTES = 4;
 const MAX_ROWS_PER_PAGE = 291;
 /** The free space map knows a page's room only in these steps. */
 const FREE_SPACE_STEP_BYTES = 32;
+const GLANCED_ROWS = 256;
+/** The sample is stretches of consecutive rows, because a cycle in their sizes decides how they pack. */
+const STRETCHES = 16;
+const STRETCH_ROWS = 1024;
 
 export interface Packing {
-  rowsPerPage: number;
+  density: Density;
   /** From the place in the heap to the place in the load. */
   order: Permutation;
 }
@@ -28,19 +33,30 @@ export function reservedBytes(fillfactor: number): number {
   return Math.floor((BLOCK_BYTES * (100 - fillfactor)) / 100);
 }
 
-/** `sampleBytes` has the tuple sizes of all the rows, or of an even sample of them. */
-export function pack(rows: number, sampleBytes: readonly number[], rules: PackingRules): Packing {
-  const first = sampleBytes[0]!;
-  if (sampleBytes.every((bytes) => bytes === first)) {
+export function pack(rows: number, bytesOf: (row: number) => number, rules: PackingRules): Packing {
+  const [first = 0, ...others] = spread(rows, GLANCED_ROWS).map(bytesOf);
+  if (others.every((bytes) => bytes === first)) {
     const fitting = Math.floor((PAGE_ROOM_BYTES - reservedBytes(rules.fillfactor)) / (first + LINE_POINTER_BYTES));
-    return { rowsPerPage: Math.min(MAX_ROWS_PER_PAGE, Math.max(1, fitting)), order: IDENTITY };
+    return { density: { itemsPerPage: Math.min(MAX_ROWS_PER_PAGE, Math.max(1, fitting)) }, order: IDENTITY };
   }
-  const pages = fillPages(sampleBytes, rules);
-  const full = pages.length > 1 && rows > sampleBytes.length ? pages.slice(0, -1) : pages;
+  const sample = sampleOf(rows);
+  const filled = fillPages(sample.map(bytesOf), rules);
+  // A pattern that repeats must end with a full page.
+  const length = (rows > sample.length && filled.at(-1)![0]) || sample.length;
+  const pages = filled.map((page) => page.filter((row) => row < length)).filter((page) => page.length > 0);
+  const pattern = Uint16Array.from(pages.flatMap((page, at) => page.map(() => at)));
   return {
-    rowsPerPage: full.flat().length / full.length,
-    order: tiled(rows, sampleBytes.length, (count) => listed(pages.flat().filter((row) => row < count))),
+    density: { itemsPerPage: length / pages.length, pattern },
+    order: tiled(rows, length, (count) => listed(pages.flat().filter((row) => row < count))),
   };
+}
+
+function sampleOf(rows: number): number[] {
+  if (rows <= STRETCHES * STRETCH_ROWS) return ordinals(rows);
+  return ordinals(STRETCHES).flatMap((stretch) => {
+    const start = Math.floor(((stretch + 0.5) * rows) / STRETCHES - STRETCH_ROWS / 2);
+    return ordinals(STRETCH_ROWS).map((offset) => start + offset);
+  });
 }
 
 function fillPages(tupleBytes: readonly number[], { fillfactor, usesFreeSpaceMap }: PackingRules): number[][] {

@@ -2,10 +2,15 @@
 import { startsOf } from "./layout/permutation";
 import { firstWhere } from "./layout/search";
 
-export interface Piece {
-  items: number;
+export interface Density {
   /** A mean, where items differ in size. */
   itemsPerPage: number;
+  /** Where it matters just which items share a page: the page of each, in a pattern that repeats. */
+  pattern?: Uint16Array;
+}
+
+export interface Piece extends Density {
+  items: number;
 }
 
 export class Paging {
@@ -17,7 +22,7 @@ export class Paging {
 
   constructor(private readonly pieces: readonly Piece[]) {
     this.firstItems = startsOf(pieces.map(({ items }) => items));
-    this.firstPages = startsOf(pieces.map(({ items, itemsPerPage }) => items / itemsPerPage));
+    this.firstPages = startsOf(pieces.map((piece) => pagesFor(piece, piece.items)));
     this.items = this.firstItems.at(-1)!;
     this.pages = this.items === 0 ? 0 : this.pageOf(this.items - 1) + 1;
   }
@@ -25,14 +30,18 @@ export class Paging {
   /** An item belongs to the page that holds its middle, which keeps rounding errors away from page boundaries. */
   pageOf(item: number): number {
     const at = this.pieceOf(item);
-    return Math.floor(this.firstPages[at]! + (item - this.firstItems[at]! + 0.5) / this.pieces[at]!.itemsPerPage);
+    return Math.floor(this.firstPages[at]! + pagesFor(this.pieces[at]!, item - this.firstItems[at]! + 0.5));
   }
 
   /** For the page after the last, the number of items. */
   firstItemOf(page: number): number {
     if (page >= this.pages) return this.items;
     const at = this.search(this.firstPages, page);
-    return this.firstItems[at]! + Math.ceil((page - this.firstPages[at]!) * this.pieces[at]!.itemsPerPage - 0.5);
+    const { itemsPerPage, pattern } = this.pieces[at]!;
+    const even = this.firstItems[at]! + Math.ceil((page - this.firstPages[at]!) * itemsPerPage - 0.5);
+    if (!pattern) return even;
+    const [from, to] = [Math.max(0, even - pattern.length), Math.min(this.items, even + pattern.length)];
+    return firstWhere(from, to, (item) => this.pageOf(item) >= page);
   }
 
   pieceOf(item: number): number {
@@ -48,4 +57,10 @@ export class Paging {
     const count = this.pieces.length;
     return count === 1 ? 0 : firstWhere(1, count, (next) => starts[next]! > at) - 1;
   }
+}
+
+function pagesFor({ itemsPerPage, pattern }: Density, items: number): number {
+  if (!pattern) return items / itemsPerPage;
+  const repeats = Math.floor(items / pattern.length);
+  return repeats * (pattern[pattern.length - 1]! + 1) + pattern[Math.floor(items - repeats * pattern.length)]!;
 }

@@ -15,10 +15,10 @@ const PARALLEL_SETUP_COST = 1000;
 export function plannerAssumptions(relation: Relation, scans: Path[], plan: Plan): Assumption[] {
   const guessed = collect("call", relation.clauses).filter(isGuessed);
   return [
-    ...(mightBeParallel(relation, scans, plan) ? ["Parallel plans not considered"] : []),
+    ...(mightBeParallel(relation, scans, plan) ? ["Parallel plans not considered: a server may scan this table with several processes"] : []),
     ...guessed.map((clause) => `The row estimate for ${deparse(clause)} is a default, not drawn from statistics`),
     ...collationAssumptions(relation),
-  ].map((text) => ({ text, source: "planner" }));
+  ].map((text) => ({ text: `${text}.`, source: "the planner" }));
 }
 
 function mightBeParallel({ settings, table }: Relation, scans: Path[], plan: Plan): boolean {

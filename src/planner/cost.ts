@@ -46,6 +46,9 @@ export function countOperators(expressions: readonly Expression[]): number {
 
 function ownOperators(node: Expression): number {
   switch (node.kind) {
+    case "constant":
+      // What depends on now() is folded here, but a server computes it for each row.
+      return node.unfolded ? countOperators([node.unfolded]) : 0;
     case "comparison":
       return 1;
     case "rowComparison":

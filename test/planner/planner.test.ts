@@ -101,7 +101,7 @@ describe("rejected plans", () => {
 
 describe("assumptions", () => {
   test("parallel plans are mentioned only where one could win", () => {
-    expect(assumed("select count(*) from orders")).toEqual(["Parallel plans not considered"]);
+    expect(assumed("select count(*) from orders")).toEqual([expect.stringContaining("Parallel plans not considered")]);
     expect(assumed("select * from orders where id = 1")).toEqual([]);
     expect(assumed("select * from raw")).toEqual([]);
     expect(

@@ -2,6 +2,7 @@
 import { countDistinct } from "../layout/column";
 import { spread } from "../layout/permutation";
 import type { Key } from "../layout/sort";
+import { indexTupleBytes } from "../tuple";
 
 export interface Growth {
   fillfactor: number;
@@ -16,6 +17,8 @@ const RANDOM_FILLFACTOR = 69;
 /** Entries that arrive less than about a leaf apart land on the same leaf, in whatever order. */
 const LEAF_ENTRIES = 400;
 const PROBES = 200;
+/** A header and two int8. */
+const SHORT_TUPLE_BYTES = 24;
 
 export function growthOf(keys: readonly Key[], fillfactor: number): Growth {
   const { rows } = keys[0]!;
@@ -25,9 +28,18 @@ export function growthOf(keys: readonly Key[], fillfactor: number): Growth {
   if (direction > 0) return { fillfactor, blockOrder: "ascending" };
   const blockOrder = direction < 0 ? "descending" : "scattered";
   if (fewValues) return { fillfactor: SINGLE_VALUE_FILLFACTOR, blockOrder };
-  // Where inserts always come at one end of a group, the other half of each split never fills.
-  const atGroupEnds = keys.length > 1 && groupRows(keys[0]!) > LEAF_ENTRIES && trend(keys.slice(1)) !== 0;
-  return { fillfactor: direction < 0 || atGroupEnds ? EVEN_SPLIT_FILLFACTOR : RANDOM_FILLFACTOR, blockOrder };
+  // Where inserts always come at one end of a group, the other half of each split never fills. For short keys that
+  // rise, _bt_afternewitemoff sees this coming and splits as it would the rightmost page.
+  const inGroups = keys.length > 1 && groupRows(keys[0]!) > LEAF_ENTRIES ? trend(keys.slice(1)) : 0;
+  if (inGroups > 0 && areShort(keys)) return { fillfactor, blockOrder };
+  return { fillfactor: direction < 0 || inGroups !== 0 ? EVEN_SPLIT_FILLFACTOR : RANDOM_FILLFACTOR, blockOrder };
+}
+
+function areShort(keys: readonly Key[]): boolean {
+  const bytesOf = (row: number): number =>
+    indexTupleBytes(keys.map(({ column, valueAt }) => ({ type: column.type, value: valueAt(row) })));
+  const sizes = spread(keys[0]!.rows, PROBES).map(bytesOf);
+  return sizes.every((bytes) => bytes === sizes[0] && bytes <= SHORT_TUPLE_BYTES);
 }
 
 /** 1 if later rows have later keys all along the table, -1 if earlier ones, and otherwise 0. */

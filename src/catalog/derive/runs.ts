@@ -53,10 +53,19 @@ function fewestRuns(formula: Formula, bases: readonly Permutation[], most: numbe
     for (const [basis, along] of directions) {
       const limit = best ? best.starts.length - 1 : most;
       const starts = limit > 0 && runStarts(along, probes(rows, landmarks(formula, basis)), limit);
-      if (starts) best = { basis, starts, along };
+      if (starts && areAllRuns(formula, { basis, starts, along })) best = { basis, starts, along };
     }
   }
   return best && mergedColumn(formula.traits, rows, formula.valueAt, best);
+}
+
+/** A rare value of an unrelated operand also looks like a few falls. Unlike real runs, more probes find more of them. */
+function areAllRuns({ rows, varying }: Formula, { basis, starts, along }: Runs): boolean {
+  if (varying.length === 1) return true;
+  const ends = ordinals(Math.min(rows, EDGE_PROBES)).flatMap((rank) => [rank, rows - 1 - rank]);
+  const rare = varying.flatMap((part) => ends.map((rank) => basis.rankOf(part.order.rowAt(rank))));
+  const more = [...starts, ...rare, ...spread(rows, EVEN_PROBES - 1)];
+  return runStarts(along, probes(rows, more), starts.length) !== undefined;
 }
 
 /** Places that even probes would miss: where an operand is least, greatest, or equal to a constant beside it. */

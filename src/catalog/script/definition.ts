@@ -5,6 +5,7 @@ import { Unsupported } from "../../sql/unsupported";
 import type { Assumption, Attribute, IndexKey } from "../catalog";
 import type { TableHints } from "../hints";
 import type { Column } from "../layout/column";
+import type { Density } from "../paging";
 
 export interface TableDefinition {
   schema: string;
@@ -49,7 +50,7 @@ export interface IndexDefinition {
 export interface Load {
   step: number;
   rows: number;
-  rowsPerPage: number;
+  density: Density;
   columns: ReadonlyMap<string, Column>;
   /** A few literal rows, which say nothing of the table's real size. */
   starter: boolean;

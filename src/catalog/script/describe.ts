@@ -43,9 +43,9 @@ function heapOf(table: TableDefinition, { loads, assumed }: Rows, columns: Reado
   const whole = { step: 0, rows: rowsOf(loads), columns, starter: false };
   const repacked = resizes && !assumed ? packed(table, whole, { usesFreeSpaceMap: false }) : undefined;
   return new Heap(
-    loads.map(({ step, rows, rowsPerPage }) => ({
+    loads.map(({ step, rows, density }) => ({
       rows,
-      rowsPerPage: repacked?.rowsPerPage ?? rowsPerPage,
+      density: repacked?.density ?? density,
       allVisibleShare: table.hints.allVisible?.value ?? Number(assumed || step < table.vacuumedAtStep),
     })),
   );

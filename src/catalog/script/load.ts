@@ -7,7 +7,7 @@ import { Unsupported } from "../../sql/unsupported";
 import type { IndexKey } from "../catalog";
 import { deriveOrGuess } from "../derive/guess";
 import { laidOut, plainTraits, type Column } from "../layout/column";
-import { IDENTITY, spread } from "../layout/permutation";
+import { IDENTITY } from "../layout/permutation";
 import { mix, seedOf } from "../layout/random";
 import { appended, reordered } from "../layout/rearrange";
 import { keyOn, sorting } from "../layout/sort";
@@ -38,8 +38,6 @@ export interface Insertion {
 const STARTER_ROWS = 1000;
 /** Beyond these, more starter rows change no figure and only cost time. */
 const STARTER_LOADS = 64;
-const PACKED_SAMPLE_ROWS = 16384;
-const UNIFORM_SAMPLE_ROWS = 256;
 
 export function loadContext(table: TableDefinition, context: StatementContext, rowsBefore = 0): LoadContext {
   const seed = mix(seedOf(table.name), table.history.length);
@@ -165,18 +163,12 @@ export function tupleAt(
 
 export function packed(
   table: TableDefinition,
-  load: Omit<Load, "rowsPerPage">,
+  load: Omit<Load, "density">,
   { usesFreeSpaceMap }: Pick<PackingRules, "usesFreeSpaceMap">,
 ): Load {
-  const bytesOf = (count: number): number[] =>
-    spread(load.rows, count).map((row) => tupleAt(table, load.columns, row).bytes);
-  const few = bytesOf(UNIFORM_SAMPLE_ROWS);
-  const sample = few.every((bytes) => bytes === few[0]) ? few : bytesOf(PACKED_SAMPLE_ROWS);
-  const { rowsPerPage, order } = pack(load.rows, sample, {
-    fillfactor: fillfactorOf(table.options, 100),
-    usesFreeSpaceMap,
-  });
-  return { ...load, rowsPerPage, columns: mapValues(load.columns, (column) => reordered(column, order)) };
+  const rules = { fillfactor: fillfactorOf(table.options, 100), usesFreeSpaceMap };
+  const { density, order } = pack(load.rows, (row) => tupleAt(table, load.columns, row).bytes, rules);
+  return { ...load, density, columns: mapValues(load.columns, (column) => reordered(column, order)) };
 }
 
 export function mapValues(
