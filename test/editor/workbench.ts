@@ -1,0 +1,128 @@
+/** The editor in Chromium, driven as a user would drive it. */
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import playwright from "playwright-core";
+import { chromium } from "./programs";
+import { startServer } from "./server";
+
+const OFFLINE = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--no-first-run",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+export class Workbench {
+  page;
+  /** Console errors and exceptions that concern the extension or a webview. A CSP violation is one. */
+  errors = [];
+  #cleanups = [];
+
+  /** Opens a folder that holds `files`. Unless it is `trusted`, the editor is in Restricted Mode. */
+  async start({ files, settings = {}, trusted = false, viewport = { width: 1500, height: 950 } }) {
+    const home = realpathSync(mkdtempSync(path.join(tmpdir(), "scanlens-")));
+    this.#cleanups.push(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+    const folder = path.join(home, "queries");
+    mkdirSync(folder);
+    for (const [name, text] of Object.entries(files)) writeFileSync(path.join(folder, name), text);
+
+    const server = await startServer(home, settings, trusted ? ["--disable-workspace-trust"] : []);
+    this.#cleanups.push(server.stop);
+    const browser = await playwright.chromium.launch({ executablePath: chromium, args: OFFLINE });
+    this.#cleanups.push(() => browser.close());
+    this.page = await browser.newPage({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
+    this.page.setDefaultTimeout(60_000);
+    this.#collectErrors();
+    await this.page.goto(`http://${server.host}/?folder=${encodeURIComponent(folder)}`);
+    await this.page.getByRole("treeitem").first().waitFor();
+  }
+
+  async stop() {
+    for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
+  }
+
+  #collectErrors() {
+    const note = (text) => /scanlens\.scanlens|webview|Content Security/i.test(text) && this.errors.push(text);
+    this.page.on("pageerror", (error) => note(error.stack ?? error.message));
+    this.page.on("console", (message) => {
+      if (message.type() === "error") note(`${message.text()} at ${message.location().url}`);
+    });
+  }
+
+  get lenses() {
+    return this.page.locator(".codelens-decoration a").filter({ visible: true });
+  }
+
+  /** From top to bottom, which is not their order in the page. */
+  lensTexts() {
+    return this.lenses.evaluateAll((links) =>
+      links
+        .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+        .map((link) => link.textContent.replaceAll("\u00a0", " ")),
+    );
+  }
+
+  get report() {
+    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  }
+
+  get status() {
+    return this.page.locator('[id="scanlens.scanlens.scanlens.status"]');
+  }
+
+  get notifications() {
+    return this.page.locator(".notification-list-item-message");
+  }
+
+  /** Picks from the open list. */
+  async choose(label) {
+    await this.page.locator(".quick-input-list .label-name").getByText(label).first().click();
+  }
+
+  async #quickOpen(text) {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(text);
+  }
+
+  async command(title) {
+    await this.#quickOpen(`>${title}`);
+    await this.choose(title);
+  }
+
+  async open(name) {
+    await this.#quickOpen(name);
+    await this.choose(name);
+    await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  }
+
+  async goTo(line, column = 1) {
+    await this.#quickOpen(`:${line}:${column}`);
+    await this.choose(`Go to line ${line}`);
+  }
+
+  /** Selects the text's next occurrence. */
+  async select(text) {
+    await this.page.keyboard.press("ControlOrMeta+f");
+    await this.page.locator(".find-widget.visible").getByRole("textbox", { name: "Find" }).fill(text);
+    await this.page.locator(".find-widget.visible .matchesCount").getByText(/^\d+ of/).waitFor();
+    await this.page.keyboard.press("Escape");
+  }
+
+  async replace(text, replacement) {
+    await this.select(text);
+    await this.page.keyboard.type(replacement);
+  }
+
+  async setTheme(name) {
+    await this.command("Preferences: Color Theme");
+    await this.page.getByPlaceholder(/Color Theme|additional color themes/i).fill(name);
+    await this.choose(name);
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+}
