@@ -2,8 +2,8 @@
  * Which blocks the kernel reads ahead, as in Linux 6.18's mm/readahead.c, in 8 kB blocks rather than pages.
  * The file system has large folios, as XFS and recent ext4 do. Omitted: a shortage of memory for them.
  *
- * With read_ahead_kb 128, reading a file from its start gives windows of 16, 32, 64, 128, 128, … kB.
- * Reading it backwards gives none.
+ * With read_ahead_kb 512, reading a file from its start gives windows of 32, 64, 96, 64, 128, 128, 256, 256, 512, … kB:
+ * they double, but are trimmed to end on a folio's boundary. Reading it backwards gives none.
  */
 import type { PageCache } from "./page-cache";
 import { SEGMENT_BLOCKS, type RelationFile } from "./relation-file";

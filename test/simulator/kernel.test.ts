@@ -3,9 +3,9 @@ import { IN_PAGE_CACHE, IO_METHODS, range, record, rig, sizes } from "./rig";
 
 describe.each(IO_METHODS)("single reads under io_method = %s", (io_method) => {
   test.each([
-    [128, [16, 32, 64, 128, 128]],
-    [512, [32, 64, 128, 256, 512, 512]],
-  ])("with read_ahead_kb %i the windows ramp up to the limit", (limit, windowsKb) => {
+    [128, [16, 32, 16, 32, 32, 64, 64, 128, 128, 128]],
+    [512, [32, 64, 96, 64, 128, 128, 256, 256, 512, 512, 512]],
+  ])("with read_ahead_kb %i the windows ramp up to the limit, trimmed to folio boundaries", (limit, windowsKb) => {
     const seen = record();
     rig({ io_method, "scanlens.read_ahead_kb": limit }).fetch(range(400));
     const kb = sizes(seen.requests()).map((blocks) => 8 * blocks!);
@@ -70,7 +70,7 @@ test("advice fetches its own blocks and starts no read-ahead", () => {
   const { scan, counters } = rig({ io_method: "sync" });
   const pairs = range(100, 1000, 10).flatMap((block) => [block, block + 1]);
   scan([100, 200, 300, ...pairs]);
-  expect(counters).toMatchObject({ deviceBytes: 203 * 8192, fromReadAhead: 202 });
+  expect(counters).toMatchObject({ deviceBytes: 203 * 8192, fromDevice: 3, fromReadAhead: 200 });
 });
 
 test("workers with a descriptor each still keep one read-ahead going", () => {

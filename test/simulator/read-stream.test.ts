@@ -96,15 +96,16 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
     for (const block of range(80, 900_000)) backend.readBuffer(heap, block);
     const reader = stream(range(1000));
     while (reader.next() !== undefined);
-    expect(reader.maxDistance).toBe(94 - 80);
+    // The buffer being handed out is still pinned while the stream looks ahead.
+    expect(reader.maxDistance).toBe(94 - 80 - 1);
   });
 });
 
 describe("advice", () => {
-  test("goes to every scattered read but the first, which is needed at once", () => {
+  test("goes to every scattered read but the first three, which start with nothing queued", () => {
     const seen = record();
     rig({ io_method: "sync" }).scan(range(10, 0, 10));
-    expect(seen.advice().map(([block]) => block)).toEqual(range(9, 10, 10));
+    expect(seen.advice().map(([block]) => block)).toEqual(range(7, 30, 10));
   });
 
   test("stops when the scan reaches a run of neighbours", () => {
