@@ -1,5 +1,5 @@
 // Builds dist/. `node esbuild.mjs cli` builds only the bundles that it names.
-import { copyFile, mkdir } from "node:fs/promises";
+import { copyFile, mkdir, readFile, readdir, writeFile } from "node:fs/promises";
 import process from "node:process";
 import { build } from "esbuild";
 
@@ -7,20 +7,37 @@ const node = { platform: "node", target: "node20", format: "cjs" };
 const browser = { platform: "browser", target: "es2022", format: "iife", minify: true };
 
 const BUNDLES = {
-  cli: { ...node, entryPoints: ["src/cli/main.ts"], banner: { js: "#!/usr/bin/env node" } },
-  extension: { ...node, entryPoints: ["src/extension/main.ts"], external: ["vscode"] },
-  worker: { ...node, entryPoints: ["src/extension/worker/main.ts"] },
-  report: { ...browser, entryPoints: ["webview/main.ts"] },
+  cli: { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
+  extension: { ...node, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
+  worker: { ...node, entryPoints: { worker: "src/extension/worker/main.ts" } },
+  report: { ...browser, entryPoints: { report: "webview/main.ts" } },
+  styles: { entryPoints: { report: "media/styles/report.css" } },
 };
 
 function bundle(name) {
   if (!Object.hasOwn(BUNDLES, name)) throw new Error(`no bundle "${name}": use ${Object.keys(BUNDLES).join(", ")}`);
-  return build({ ...BUNDLES[name], outfile: `dist/${name}.js`, bundle: true, sourcemap: true, logLevel: "warning" });
+  const options = { outdir: "dist", bundle: true, sourcemap: true, metafile: true, logLevel: "warning" };
+  return build({ ...BUNDLES[name], ...options });
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BUNDLES);
+/** The packages in the bundles ask that their licences travel with them. */
+async function writeNotices(results) {
+  const inputs = results.flatMap(({ value }) => Object.keys(value.metafile.inputs));
+  const folders = new Set(inputs.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const notices = await Promise.all([...folders].sort().map(notice));
+  await writeFile("dist/NOTICES.txt", notices.join(`\n${"-".repeat(80)}\n\n`));
+}
+
+async function notice(folder) {
+  const { name, version, license } = JSON.parse(await readFile(`${folder}/package.json`, "utf8"));
+  const file = (await readdir(folder)).find((each) => /^licen[cs]e/i.test(each));
+  return `${name} ${version} (${license})\n\n${file ? await readFile(`${folder}/${file}`, "utf8") : ""}`;
+}
+
+const named = process.argv.slice(2);
 await mkdir("dist", { recursive: true });
 // The parser looks for its WebAssembly beside the bundle that holds it.
 await copyFile("node_modules/libpg-query/wasm/libpg-query.wasm", "dist/libpg-query.wasm");
-const results = await Promise.allSettled(names.map(bundle));
+const results = await Promise.allSettled((named.length > 0 ? named : Object.keys(BUNDLES)).map(bundle));
 if (results.some(({ status }) => status === "rejected")) process.exit(1);
+if (named.length === 0) await writeNotices(results);

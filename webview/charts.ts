@@ -20,7 +20,7 @@ import { element } from "./dom";
 Chart.register(DoughnutController, LineController, ScatterController);
 Chart.register(ArcElement, LineElement, PointElement, LinearScale, Filler, Tooltip);
 
-/** The colours of report.css. Each keeps its meaning throughout the report. */
+/** The colours of theme.css. Each keeps its meaning throughout the report. */
 export type Tone = "device" | "kernel" | "ahead" | "memory";
 
 export function color(name: Tone | "text" | "muted" | "line" | "background", opacity = 1): string {
@@ -81,5 +81,10 @@ export function swatch(tone: Tone, label: string, shape = ""): HTMLElement {
 
 /** A chart's title and key. */
 export function figure(title: string, key: HTMLElement[], content: HTMLElement): HTMLElement {
-  return element("figure", "", element("figcaption", "", element("h3", "", title), ...key), content);
+  return element(
+    "figure",
+    "",
+    element("figcaption", "", element("h3", "", title), element("span", "key", ...key)),
+    content,
+  );
 }

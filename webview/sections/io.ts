@@ -20,11 +20,12 @@ export function buffers({ buffers: { heap, index, visibilityMap }, servedFrom }:
     "buffers",
     "Buffers",
     parts(["Served from", "Blocks"], sources, formatCount),
-    table("Buffers by relation", ["Blocks of the", "Hit", "Read"], rows),
+    table("Buffers by relation", ["Relation", "Hit", "Read"], rows),
   );
 }
 
-export function timings({ timings: { deviceWaitMs, pageCacheMs, handoffMs, cpuMs } }: Prediction): HTMLElement {
+export function timings({ timings, explain }: Prediction): HTMLElement {
+  const { deviceWaitMs, pageCacheMs, handoffMs, cpuMs } = timings;
   const uses: Part[] = [
     { label: "Device wait", tone: "device", amount: deviceWaitMs },
     { label: "Page cache", tone: "kernel", amount: pageCacheMs },
@@ -35,7 +36,15 @@ export function timings({ timings: { deviceWaitMs, pageCacheMs, handoffMs, cpuMs
     "timings",
     "I/O Timings",
     parts(["Spent on", "Time"], uses, formatTime),
-    note("The backend's own time. What the device and the I/O workers do meanwhile counts only when it has to wait."),
+    table(
+      "Times as EXPLAIN reports them",
+      ["In EXPLAIN", "Time"],
+      [
+        { cells: ["I/O Timings: shared read", formatTime(explain.Plan["Shared I/O Read Time"])] },
+        { cells: ["Execution Time", formatTime(explain["Execution Time"])] },
+      ],
+    ),
+    note("I/O counts only while the backend waits for it."),
   );
 }
 

@@ -13,21 +13,22 @@ function formatCost(cost: number): string {
 }
 
 function node(line: PlanLine): HTMLElement {
-  const fact = (label: string, value: string): HTMLElement => element("span", "", `${label} `, element("b", "", value));
+  const fact = (label: string, value: string): HTMLElement =>
+    element("div", "", element("dt", "", label), element("dd", "", value));
+  const cost = `cost=${line.startupCost.toFixed(2)}..${line.totalCost.toFixed(2)}`;
+  const details = [...line.details, cost].map((detail) => element("p", "condition", detail));
   const item = element(
     "li",
     line.depth > 0 ? "child" : "",
-    element("p", "label", line.label),
-    ...line.details.map((detail) => element("p", "condition", detail)),
+    element("div", "", element("p", "label", line.label), ...details),
     element(
-      "p",
+      "dl",
       "facts",
       fact("rows", formatCount(line.rows)),
       fact("estimated", formatCount(line.estimatedRows)),
       fact("hit", formatCount(line.hits)),
       fact("read", formatCount(line.reads)),
       fact("I/O", formatTime(line.ioTimeMs)),
-      fact("cost", `${formatCost(line.startupCost)}..${formatCost(line.totalCost)}`),
     ),
   );
   item.style.setProperty("--depth", String(line.depth));

@@ -53,7 +53,7 @@ function plot(title: string, series: Series[], points: TimelinePoint[]): HTMLEle
       interaction: { mode: "index", intersect: false },
       scales: {
         x: axis("x", { min: 0, max: points.at(-1)?.timeMs, format: formatTime }),
-        y: { ...axis("y", { min: 0 }), grace: "10%" },
+        y: { ...axis("y", { min: 0 }), grace: "5%", suggestedMax: 2 },
       },
       plugins: {
         tooltip: {

@@ -21,13 +21,13 @@ export class ReportPanel {
       "scanlens.report",
       "Scanlens report",
       { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableFindWidget: true, localResourceRoots: [file("dist"), file("media")] },
+      { enableScripts: true, enableFindWidget: true, localResourceRoots: [file("dist")] },
     );
     this.panel.iconPath = file("media", "icon.svg");
     this.panel.onDidDispose(() => listener.closed());
     const { webview } = this.panel;
     webview.onDidReceiveMessage((message: unknown) => isAction(message) && this.act(message));
-    webview.html = page(webview, file("dist", "report.js"), file("media", "report.css"));
+    webview.html = page(webview, file("dist", "report.js"), file("dist", "report.css"));
   }
 
   show(report: Report): void {

@@ -45,8 +45,13 @@ async function lenses(source: Source, environment: Environment, cancelled: Cance
     // Lets a click overtake the rest of a long file.
     await setImmediate();
     if (cancelled()) break;
-    const outcome = predict(query, { cancelled });
-    if (outcome.kind === "predicted") found.push({ offset: query.span.start, title: outcome.prediction.lens });
+    try {
+      const outcome = predict(query, { cancelled });
+      if (outcome.kind === "predicted") found.push({ offset: query.span.start, title: outcome.prediction.lens });
+    } catch (error) {
+      // A fault of ours in one query should not cost the others their lenses.
+      console.error(error);
+    }
   }
   return found;
 }
