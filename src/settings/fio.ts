@@ -12,10 +12,13 @@ interface Run {
   submitUs: number | undefined;
 }
 
+/** Rates within a tenth of each other are the same but for noise. */
+const SAME_RATE = 0.9;
+
 export function fitFio(json: JsonObject, path: string): DeviceProfile {
   const jobs: unknown[] = Array.isArray(json.jobs) ? json.jobs : [];
   const runs = jobs.flatMap((job) => readRun(member(json, "global options"), job) ?? []);
-  const small = runs.filter((run) => run.random && run.requestBytes <= 2 * BLOCK_BYTES);
+  const small = ofOneSize(runs.filter((run) => run.random && run.requestBytes <= 2 * BLOCK_BYTES));
   const large = runs.filter((run) => !run.random && run.requestBytes >= 8 * BLOCK_BYTES);
   const single = required(small, (run) => run.depth === 1, "rw=randread, bs=8k and iodepth=1");
   const streaming = required(large, (run) => run.depth === 1, "rw=read, bs=128k and iodepth=1");
@@ -25,16 +28,24 @@ export function fitFio(json: JsonObject, path: string): DeviceProfile {
   return {
     label: fileName(path),
     source: `fitted to the fio results in ${fileName(path)}`,
-    estimate: false,
+    // Without a deep job of large reads, the throughput cap is only a lower bound.
+    estimate: !runs.some((run) => run.depth > 1 && run.requestBytes >= 8 * BLOCK_BYTES),
     pageCache: true,
     readLatencyUs: single.latencyUs,
     ...fitTransfer(single, streaming, maxMbPerSecond),
-    parallelism: fitParallelism(single, small),
-    maxIops: Math.max(...runs.map((run) => run.iops)),
+    ...fitQueueing(single, small, large),
     maxMbPerSecond,
     maxRequestKb: Infinity,
     submitUs: submitTimes.length > 0 ? Math.min(...submitTimes) : TYPICAL_SUBMIT_US,
   };
+}
+
+/** Latencies compare only at one request size, so the size nearest to a block's is kept. */
+function ofOneSize(runs: readonly Run[]): Run[] {
+  const [nearest] = runs
+    .map((run) => run.requestBytes)
+    .sort((a, b) => Math.abs(a - BLOCK_BYTES) - Math.abs(b - BLOCK_BYTES));
+  return runs.filter((run) => run.requestBytes === nearest);
 }
 
 /** What a large read takes beyond a small one is transfer. If it takes less, the device seeks, as a disk does. */
@@ -50,16 +61,30 @@ function fitTransfer(
   return { sequentialLatencyUs, transferMbPerSecond: maxMbPerSecond };
 }
 
-/** From the run whose latency grew least with its depth. In the others the IOPS cap explains the rest. */
-function fitParallelism(single: Run, runs: readonly Run[]): number {
-  const growths = runs
-    .filter((run) => run.depth > 1)
-    .map((run) => Math.max(0, run.latencyUs / single.latencyUs - 1) / (run.depth - 1));
-  return Math.max(1, 1 / Math.min(...growths));
+function fitQueueing(
+  single: Run,
+  small: readonly Run[],
+  large: readonly Run[],
+): Pick<DeviceProfile, "parallelism" | "maxIops"> {
+  const deep = small.filter((run) => run.depth > 1).sort((a, b) => a.depth - b.depth);
+  const [shallowest, deepest] = [deep[0]!, deep.at(-1)!];
+  const maxIops = Math.max(...small.map((run) => run.iops));
+  const parallelismAt = (run: Run): number =>
+    Math.max(1, (run.depth - 1) / Math.max(0, run.latencyUs / single.latencyUs - 1));
+
+  // Sequential requests come faster, so it is seeking that holds the random ones back, and not a cap.
+  if (large.some((run) => SAME_RATE * run.iops > maxIops))
+    return { parallelism: parallelismAt(deepest), maxIops: Infinity };
+  // A quota that is met at once hides whether requests slow each other.
+  if (shallowest.depth < deepest.depth && shallowest.iops > SAME_RATE * maxIops)
+    return { parallelism: Infinity, maxIops };
+  // The run whose latency grew least. In the others the cap explains the rest.
+  return { parallelism: Math.max(...deep.map(parallelismAt)), maxIops };
 }
 
+/** Of several that suit, the quickest was disturbed least. */
 function required(runs: readonly Run[], suits: (run: Run) => boolean, options: string): Run {
-  const run = runs.find(suits);
+  const [run] = runs.filter(suits).sort((a, b) => a.latencyUs - b.latencyUs);
   if (!run) throw new SettingError(`fio's results need a job with direct=1, ${options}`);
   return run;
 }

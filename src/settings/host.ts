@@ -26,6 +26,7 @@ const HOST = {
   bitmapInsertUs: 0.03,
   /** Sorting and iterating, for each entry of a bitmap. */
   bitmapPageUs: 0.5,
+  /** Comparing two rows in a sort. */
   sortComparisonUs: 0.015,
   /** Copying a row into a sort, and out of it. */
   sortRowUs: 0.08,
@@ -42,8 +43,8 @@ const HOST = {
   systemCallUs: 1.3,
   /** Copying a block out of the page cache. */
   copyBlockUs: 0.7,
-  /** Allocating a block's pages in the page cache. */
-  allocateBlockUs: 0.25,
+  /** Adding a folio to the page cache. A random read takes two for each block; read-ahead grows to one for a window. */
+  allocateFolioUs: 1,
   /** What direct I/O pays in place of the copy: pinning a block's memory, and first touching it after the transfer. */
   directBlockUs: 1.4,
   /** Verifying a block's checksum. */

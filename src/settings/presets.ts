@@ -41,8 +41,8 @@ export const DEVICE_PRESETS = {
   }),
   "sata-ssd": device({
     label: "SATA SSD",
-    source: "Samsung 870 EVO's rated caps; latency and parallelism from Tomas Vondra's 2025 scan benchmarks",
-    estimate: false,
+    source:
+      "Samsung 870 EVO's rated caps; latency and parallelism from another drive, in Tomas Vondra's 2025 benchmarks",
     readLatencyUs: 120,
     parallelism: 20,
     maxIops: 98_000,
@@ -74,7 +74,8 @@ export const DEVICE_PRESETS = {
   }),
   "gcp-pd-ssd": volume({
     label: "Google pd-ssd",
-    source: "Google's 30 IOPS and 0.48 MiB/s per GiB, at 500 GiB; Google gives the latency only as under 1 ms",
+    source:
+      "Google's 30 IOPS and 0.48 MiB/s per GiB, at 500 GiB and without the baseline; Google gives the latency only as under 1 ms",
     readLatencyUs: 700,
     maxIops: 15_000,
     maxMbPerSecond: 240 * MIB,

@@ -4,5 +4,7 @@ import { closest, distance } from "fastest-levenshtein";
 export function suggestion(typed: string, names: readonly string[]): string {
   if (names.length === 0) return "";
   const nearest = closest(typed, names);
-  return distance(typed, nearest) <= Math.min(nearest.length - 1, Math.max(2, nearest.length / 4)) ? `; did you mean "${nearest}"?` : "";
+  return distance(typed, nearest) <= Math.min(nearest.length - 1, Math.max(2, nearest.length / 4))
+    ? `; did you mean "${nearest}"?`
+    : "";
 }

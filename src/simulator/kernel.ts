@@ -6,8 +6,8 @@ import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { usesDirectIo } from "../settings/settings";
 import { Device } from "./device";
 import type { Machine } from "./machine";
-import { PageCache, type Page } from "./page-cache";
-import { Readahead, type ReadaheadLimits, type Window } from "./readahead";
+import { PageCache, type Marker, type Page } from "./page-cache";
+import { Readahead, exactly, type ReadaheadLimits, type Window } from "./readahead";
 import { segmentOf, type RelationFile } from "./relation-file";
 
 /** Neighbouring blocks within one segment. */
@@ -24,6 +24,8 @@ export interface Issued {
   /** The CPU time that the caller spends before it can sleep. */
   readonly cpuUs: number;
   readonly dataAtUs: number;
+  /** Set if the read has only got part of the way. The caller goes on with it once that data has arrived. */
+  readonly resume?: (atUs: number) => Issued;
 }
 
 export class Kernel {
@@ -31,8 +33,8 @@ export class Kernel {
   readonly device: Device;
   private readonly cache: PageCache;
   private readonly limits: ReadaheadLimits;
-  /** The CPU time of the call in progress. */
-  private callUs = 0;
+  /** The time within the call in progress, which moves on with the CPU that it takes. */
+  private nowUs = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -53,9 +55,7 @@ export class Kernel {
 
   /** Starts whatever the read needs. The caller then waits for the data, and pays `copyUs`. */
   read(openFiles: OpenFiles, range: BlockRange, atUs: number): Issued {
-    this.callUs = 0;
-    const dataAtUs = this.direct ? this.readDirect(range, atUs) : this.readBuffered(openFiles, range, atUs);
-    return { cpuUs: this.callUs, dataAtUs };
+    return this.direct ? this.readDirect(range, atUs) : this.readBuffered(this.open(openFiles, range), range, atUs);
   }
 
   /** The backend's time in the kernel. With direct I/O none of it is the page cache's. */
@@ -71,55 +71,62 @@ export class Kernel {
 
   /** Fetches exactly the absent blocks, with no marker, so it starts no read-ahead. Returns the CPU time. */
   advise({ file, block, blocks }: BlockRange, atUs: number): number {
-    this.callUs = 0;
+    this.nowUs = atUs;
     const most = Math.max(this.limits.readAheadBlocks, this.limits.maxRequestBlocks);
-    this.fetchAbsent(file, block, block + Math.min(blocks, most), block, atUs);
-    return this.callUs;
+    this.fetchAbsent(file, exactly(block, Math.min(blocks, most)), block);
+    return this.nowUs - atUs;
   }
 
-  private readDirect({ file, block, blocks }: BlockRange, atUs: number): number {
+  private readDirect({ file, block, blocks }: BlockRange, atUs: number): Issued {
     const { maxRequestBlocks } = this.device;
+    this.nowUs = atUs;
     let dataAtUs = atUs;
     for (let done = 0; done < blocks; done += maxRequestBlocks) {
-      const size = Math.min(maxRequestBlocks, blocks - done);
-      dataAtUs = Math.max(dataAtUs, this.submit(file, block + done, size, atUs));
+      dataAtUs = Math.max(dataAtUs, this.submit(file, block + done, Math.min(maxRequestBlocks, blocks - done)));
     }
     this.machine.counters.fromDevice += blocks;
-    return dataAtUs;
+    return { cpuUs: this.nowUs - atUs, dataAtUs };
   }
 
-  private readBuffered(openFiles: OpenFiles, range: BlockRange, atUs: number): number {
-    const readahead = this.open(openFiles, range);
-    const end = range.block + range.blocks;
+  /** filemap_read sleeps on each page in turn, so a miss or a marker behind a page in flight is not yet seen. */
+  private readBuffered(readahead: Readahead, { file, block: start, blocks }: BlockRange, atUs: number): Issued {
+    const end = start + blocks;
+    this.nowUs = atUs;
     let dataAtUs = atUs;
-    for (let block = range.block; block < end; block++) {
-      const page = this.cache.find(range.file, block) ?? this.fault(readahead, block, end, dataAtUs);
-      const { marker } = page;
-      if (marker?.set) {
-        marker.set = false;
-        const window = readahead.onMarker(marker.block, end - marker.block);
-        if (window) this.fetchWindow(readahead, window, end, atUs);
+    for (let block = start; block < end; block++) {
+      const found = this.cache.find(file, block);
+      if (dataAtUs > this.nowUs && (!found || found.marker?.set)) {
+        const rest = { file, block, blocks: end - block };
+        return { cpuUs: this.nowUs - atUs, dataAtUs, resume: (laterUs) => this.readBuffered(readahead, rest, laterUs) };
       }
+      const page = found ?? this.fault(readahead, block, end);
+      if (page.marker?.set) this.passMarker(readahead, page.marker, end);
       dataAtUs = Math.max(dataAtUs, page.readyAtUs);
       this.countSource(page);
     }
     readahead.nextBlock = end;
-    return dataAtUs;
+    return { cpuUs: this.nowUs - atUs, dataAtUs };
   }
 
-  private fault(readahead: Readahead, block: number, end: number, atUs: number): Page {
-    this.fetchWindow(readahead, readahead.onMiss(block, end - block), end, atUs);
+  private fault(readahead: Readahead, block: number, end: number): Page {
+    this.fetchWindow(readahead, readahead.onMiss(block, end - block), end);
     const page = this.cache.find(readahead.file, block);
     if (!page) throw new Error(`block ${block} is beyond the end of its file`);
     return page;
   }
 
-  private fetchWindow({ file, endBlock }: Readahead, window: Window, demandEnd: number, atUs: number): void {
+  private passMarker(readahead: Readahead, marker: Marker, end: number): void {
+    marker.set = false;
+    const window = readahead.onMarker(marker.block, end - marker.block);
+    if (window) this.fetchWindow(readahead, window, end);
+  }
+
+  private fetchWindow({ file, endBlock }: Readahead, window: Window, demandEnd: number): void {
     const end = Math.min(window.start + window.size, endBlock);
     const marker = { block: window.start + window.size - window.asyncSize, set: true };
     // Only a folio that this window allocates gets the marker.
     const markedBlocks = this.absentRun(file, marker.block, Math.min(window.markerBlocks, end - marker.block));
-    this.fetchAbsent(file, window.start, end, demandEnd, atUs);
+    this.fetchAbsent(file, { ...window, size: end - window.start }, demandEnd);
     for (let offset = 0; offset < markedBlocks; offset++) {
       const page = this.cache.find(file, marker.block + offset);
       if (page) page.marker = marker;
@@ -127,15 +134,16 @@ export class Kernel {
   }
 
   /** One request for each run of absent blocks. Those before `demandEnd` are what the caller asked for. */
-  private fetchAbsent(file: RelationFile, start: number, end: number, demandEnd: number, atUs: number): void {
+  private fetchAbsent(file: RelationFile, { start, size, folioBlocks }: Window, demandEnd: number): void {
+    const end = start + size;
     for (let block = start; block < end;) {
       const blocks = this.absentRun(file, block, Math.min(end - block, this.device.maxRequestBlocks));
       if (blocks === 0) {
         block++;
         continue;
       }
-      const readyAtUs = this.submit(file, block, blocks, atUs);
-      this.callUs += blocks * this.machine.host.allocateBlockUs;
+      this.nowUs += Math.ceil(blocks / folioBlocks) * this.machine.host.allocateFolioUs;
+      const readyAtUs = this.submit(file, block, blocks);
       for (const runEnd = block + blocks; block < runEnd; block++) {
         this.cache.insert(file, block, readyAtUs, block < demandEnd ? "demand" : "readAhead");
       }
@@ -148,9 +156,10 @@ export class Kernel {
     return blocks;
   }
 
-  private submit(file: RelationFile, block: number, blocks: number, atUs: number): number {
-    this.callUs += this.profile.submitUs;
-    return this.device.submit(file, block, blocks, atUs);
+  private submit(file: RelationFile, block: number, blocks: number): number {
+    const dataAtUs = this.device.submit(file, block, blocks, this.nowUs);
+    this.nowUs += this.profile.submitUs;
+    return dataAtUs;
   }
 
   private countSource(page: Page): void {

@@ -13,6 +13,7 @@ export interface Window {
   readonly size: number;
   /** The marker goes this many blocks before the end. */
   readonly asyncSize: number;
+  readonly folioBlocks: number;
   /** The size of the folio that carries the marker. A scan that skips blocks is less likely to miss a large one. */
   readonly markerBlocks: number;
 }
@@ -72,7 +73,7 @@ export class Readahead {
 
   private restartAt(start: number, size: number, asyncSize: number): Window {
     this.folioBlocks = FIRST_FOLIO_BLOCKS;
-    this.window = { start, size, asyncSize, markerBlocks: 1 };
+    this.window = { start, size, asyncSize, folioBlocks: this.folioBlocks, markerBlocks: 1 };
     return this.window;
   }
 
@@ -82,7 +83,8 @@ export class Readahead {
     const overhang = (start + fullSize) % Math.min(folioBlocks, alignmentOf(max));
     const size = overhang < fullSize ? fullSize - overhang : fullSize;
     this.folioBlocks = Math.min(folioBlocks, 2 ** Math.floor(Math.log2(size)));
-    this.window = { start, size, asyncSize: size, markerBlocks: Math.min(this.folioBlocks, alignmentOf(start)) };
+    const markerBlocks = Math.min(this.folioBlocks, alignmentOf(start));
+    this.window = { start, size, asyncSize: size, folioBlocks: this.folioBlocks, markerBlocks };
     return this.window;
   }
 
@@ -105,8 +107,8 @@ export class Readahead {
   }
 }
 
-function exactly(start: number, size: number): Window {
-  return { start, size, asyncSize: 0, markerBlocks: 0 };
+export function exactly(start: number, size: number): Window {
+  return { start, size, asyncSize: 0, folioBlocks: FIRST_FOLIO_BLOCKS, markerBlocks: 0 };
 }
 
 /** The largest power of two that divides a positive number of blocks. */

@@ -105,6 +105,23 @@ describe("fio's output", () => {
     expect(profile).toMatchObject({ parallelism: Infinity, maxIops: 16_000 });
   });
 
+  test("of a volume whose quota binds from depth 4 shows no limit to its parallelism", () => {
+    const jobs = [job("randread", 8, 1, 600), job("randread", 8, 4, 1330), job("randread", 8, 16, 5400)];
+    expect(load(fio([...jobs, job("read", 128, 1, 1000)])).parallelism).toBe(Infinity);
+  });
+
+  test("with jobs of other kinds and sizes gives the same profile", () => {
+    const others = [job("randread", 4, 1, 11_000), job("randread", 4, 32, 150_000), job("read", 8, 1, 70)];
+    expect(load(fio([...others, job("randwrite", 8, 1, 50), job("randread", 8, 1, 15_000), ...DISK]))).toEqual(
+      load(fio(DISK)),
+    );
+  });
+
+  test("is an estimate until a deep job of large reads has found the throughput cap", () => {
+    expect(load(fio(DISK)).estimate).toBe(true);
+    expect(load(fio([...DISK, job("read", 128, 16, 12_000)])).estimate).toBe(false);
+  });
+
   test.each([
     [fio(DISK, "0"), "direct=1"],
     [fio(DISK.slice(1)), "rw=randread, bs=8k and iodepth=1"],

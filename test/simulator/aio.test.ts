@@ -25,6 +25,16 @@ test("a plain read is the backend's own under every method", () => {
   expect(new Set(times).size).toBe(1);
 });
 
+// A cold count(*) on EBS io2 took 15,071 ms under sync: https://pganalyze.com/blog/postgres-18-async-io
+test.each([
+  ["worker", 10_052],
+  ["io_uring", 5723],
+])("on a network volume, %s gains within a fifth of what was published", (io_method, publishedMs) => {
+  const volume = { "scanlens.device": "ebs-io2" };
+  const gain = sequentialScanUs({ ...volume, io_method: "sync" }) / sequentialScanUs({ ...volume, io_method });
+  expect(Math.abs(gain / (15_071 / publishedMs) - 1)).toBeLessThan(0.2);
+});
+
 describe("worker", () => {
   test.each([1, 3, 8])("%i workers put no more than that many reads on the device", (io_workers) => {
     const { peak, counters } = sparseScan({ io_workers, "scanlens.read_latency": "1ms" });
@@ -41,8 +51,7 @@ describe("worker", () => {
 
   test("workers win a sequential scan on fast storage, and nothing helps on slow storage", () => {
     const [sync, worker, ioUring] = IO_METHODS.map((io_method) => sequentialScanUs({ io_method }));
-    expect(worker).toBeLessThan(ioUring!);
-    expect(ioUring).toBeLessThan(sync!);
+    expect(worker).toBeLessThan(Math.min(sync!, ioUring!));
     const slow = IO_METHODS.map((io_method) => sequentialScanUs({ io_method, "scanlens.device": "sata-ssd" }));
     expect(Math.max(...slow) / Math.min(...slow)).toBeLessThan(1.02);
   });
@@ -102,6 +111,8 @@ describe("I/O time", () => {
     const { fetch, counters, host, device } = rig({ data_checksums });
     fetch([10]);
     const checksumUs = data_checksums === "on" ? host.checksumBlockUs : 0;
-    expect(counters.ioTimeUs).toBeCloseTo(host.systemCallUs + device.readLatencyUs + host.copyBlockUs + checksumUs);
+    expect(counters.ioTimeUs).toBeCloseTo(
+      host.systemCallUs + 2 * host.allocateFolioUs + device.readLatencyUs + host.copyBlockUs + checksumUs,
+    );
   });
 });

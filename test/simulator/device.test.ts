@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEVICE_PRESETS, resolveDevice, type DeviceProfile } from "../../src/settings/device";
+import { fitFio } from "../../src/settings/fio";
 import { resolveHost } from "../../src/settings/host";
 import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
 import { Clock } from "../../src/simulator/clock";
@@ -18,7 +19,7 @@ function load(profile: DeviceProfile, { depth = 1, blocks = 1, step = -100 }) {
   const device = new Device({ ...machine, trace: new Trace(clock) }, profile);
   const file = new RelationFile("heap", 2 ** 32, COLD);
   const slots = range(depth, 0, 0);
-  for (const block of range(4000, 1e6, step)) {
+  for (const block of range(4000, 1e7, step)) {
     const atUs = Math.min(...slots);
     slots[slots.indexOf(atUs)] = device.submit(file, block, blocks, atUs);
   }
@@ -35,6 +36,30 @@ test.each(jobs)("a profile fitted from fio repeats the job $job options within 5
   const { iops } = load(profile, { depth: Number(job.iodepth), ...shape });
   expect(Math.abs(iops / read.iops - 1)).toBeLessThan(0.05);
 });
+
+test.each(["nvme", "sata-ssd", "hdd", "ebs-gp3", "ebs-io2", "gcp-pd-ssd", "azure-premium-v2"] as const)(
+  "fio's jobs on %s give a profile that also predicts other depths and sizes within 15%",
+  (name) => {
+    const shapeOf = (depth: number, blocks: number) => ({ depth, blocks, step: blocks > 1 ? blocks : -1000 });
+    const results = jobs.map(({ "job options": { rw, iodepth } }) => {
+      const { iops, mbPerSecond, counters } = load(
+        DEVICE_PRESETS[name],
+        shapeOf(Number(iodepth), rw === "read" ? 16 : 1),
+      );
+      const read = {
+        iops,
+        bw_bytes: 1e6 * mbPerSecond,
+        lat_ns: { mean: (1000 * counters.deviceResponseUs) / counters.deviceRequests },
+      };
+      return { "job options": { rw, direct: "1" }, read };
+    });
+    const fitted = fitFio({ jobs: results }, "fio.json");
+    for (const shape of [shapeOf(2, 1), shapeOf(3, 1), shapeOf(8, 1), shapeOf(3, 4), shapeOf(2, 16), shapeOf(6, 16)]) {
+      const ratio = load(fitted, shape).iops / load(DEVICE_PRESETS[name], shape).iops;
+      expect(Math.abs(ratio - 1), JSON.stringify(shape)).toBeLessThan(0.15);
+    }
+  },
+);
 
 test("small reads meet the IOPS cap", () => {
   const { iops, counters } = load(DEVICE_PRESETS["ebs-gp3"], { depth: 16 });

@@ -80,6 +80,53 @@ test("workers with a descriptor each still keep one read-ahead going", () => {
 });
 
 test.each([
+  ["sync", 2],
+  ["worker", 3],
+])("under %s a marker behind a page in flight waits, which leaves %i windows in flight", (io_method, depth) => {
+  const { scan, backend, counters } = rig({ io_method, "scanlens.read_latency": "2ms" }, { blocks: 6400 });
+  scan(range(6400), "sequential");
+  expect(counters.deviceResponseUs / backend.nowUs).toBeCloseTo(depth, 0);
+});
+
+describe("single reads of a 160 MB file, against Linux 7.3 on ext4 with read_ahead_kb 512", () => {
+  function draws() {
+    let state = 1;
+    return () => (state = (state * 48271) % 2147483647) / 2147483647;
+  }
+
+  type Pattern = (random: () => number) => number[];
+  const runs =
+    (count: number, blocks: number): Pattern =>
+    (random) =>
+      range(count).flatMap(() => range(blocks, Math.floor(19_000 * random())));
+
+  // The requests that the block device counted, and the blocks in the page cache afterwards, with one pread a block.
+  test.each<[string, Pattern, number, number]>([
+    ["forwards", () => range(8000), 132, 8064],
+    ["backwards", () => range(4000, 9000, -1), 4000, 4000],
+    ["30% of the blocks", (random) => range(8000).filter(() => random() < 0.3), 148, 8037],
+    ["10% of the blocks", (random) => range(16_000).filter(() => random() < 0.1), 1572, 2249],
+    ["at random", (random) => range(6000).map(() => Math.floor(8000 * random())), 4433, 5091],
+    ["rising with jitter", (random) => range(16_000).map((i) => Math.floor(100 + i / 2 + 8 * random())), 132, 8092],
+    [
+      "rising with much jitter",
+      (random) => range(16_000).map((i) => Math.floor(100 + i / 2 + 100 * random())),
+      278,
+      8178,
+    ],
+    ["falling with jitter", (random) => range(16_000).map((i) => Math.floor(9000 - i / 2 - 8 * random())), 7088, 7602],
+    ["20 interleaved ramps", () => range(8000).map((i) => (i % 20) * 900 + Math.floor(i / 20)), 344, 9928],
+    ["runs of 4", runs(1000, 4), 2329, 9624],
+    ["runs of 20", runs(200, 20), 873, 7486],
+  ])("%s", (_, pattern, requests, blocks) => {
+    const { fetch, counters } = rig({ "scanlens.read_ahead_kb": 512 }, { blocks: 20_480 });
+    fetch([...new Set(pattern(draws()))]);
+    expect(Math.abs(counters.deviceRequests / requests - 1)).toBeLessThan(0.2);
+    expect(Math.abs(counters.deviceBytes / 8192 / blocks - 1)).toBeLessThan(0.05);
+  });
+});
+
+test.each([
   ["8MB", { fromPageCache: 1000, fromDevice: 1000 }],
   ["4MB", { fromPageCache: 0, fromDevice: 2000 }],
 ])("a page cache of %s, read through twice with 1,000 blocks", (size, expected) => {

@@ -3,7 +3,7 @@
  * once several buffered reads are in flight, further ones go to kernel threads, which do the copying.
  * Omitted: the cost of creating those threads.
  */
-import type { Kernel } from "../kernel";
+import type { Issued, Kernel } from "../kernel";
 import { ioMaxConcurrency } from "../limits";
 import type { Machine } from "../machine";
 import { verifyUs, type IoMethod, type Read } from "./method";
@@ -56,7 +56,7 @@ export class IoUringMethod implements IoMethod {
     const sleeps = read.doneAtUs > clock.nowUs;
     if (sleeps) {
       if (this.inFlight.get(read) === "thread") this.threads.sleepOn(read);
-      else clock.waitForDevice(read.doneAtUs);
+      else this.sleepOn(read);
       this.kernel.spend(host.systemCallUs);
       clock.catchUp();
     }
@@ -71,14 +71,29 @@ export class IoUringMethod implements IoMethod {
   }
 
   private issue(read: Read): Path {
+    const { clock } = this.machine;
+    const issued = this.kernel.read(this.sync.openFiles, read, clock.nowUs);
+    this.follow(read, issued, clock.nowUs);
+    if (read.doneAtUs > clock.nowUs) return "inline";
+    this.kernel.spend(this.kernel.copyUs(read.blocks));
+    return "copied";
+  }
+
+  /** When a page that the read stopped at arrives, the kernel interrupts the backend to go on with it. */
+  private follow(read: Read, { cpuUs, dataAtUs, resume }: Issued, atUs: number): void {
     const { clock, trace } = this.machine;
-    const { cpuUs, dataAtUs } = this.kernel.read(this.sync.openFiles, read, clock.nowUs);
     this.kernel.spend(cpuUs);
-    const cached = dataAtUs <= clock.nowUs;
-    if (cached) this.kernel.spend(this.kernel.copyUs(read.blocks));
-    read.doneAtUs = Math.max(dataAtUs, clock.nowUs);
-    trace.noteRead(read.submittedAtUs, read.doneAtUs);
-    return cached ? "copied" : "inline";
+    if (resume) clock.schedule(dataAtUs, (readyAtUs) => this.follow(read, resume(readyAtUs), readyAtUs));
+    else {
+      read.doneAtUs = Math.max(dataAtUs, atUs + cpuUs);
+      trace.noteRead(read.submittedAtUs, read.doneAtUs);
+    }
+  }
+
+  private sleepOn(read: Read): void {
+    const { clock } = this.machine;
+    while (read.doneAtUs === Infinity) clock.runNextEvent();
+    clock.waitForDevice(read.doneAtUs);
   }
 
   /** Takes every completion that is ready, not just the one waited for. */

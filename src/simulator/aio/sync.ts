@@ -1,5 +1,5 @@
 /** Reads that the backend does itself, with a blocking system call: all of them under io_method = sync. */
-import type { BlockRange, Kernel, OpenFiles } from "../kernel";
+import type { BlockRange, Issued, Kernel, OpenFiles } from "../kernel";
 import type { Machine } from "../machine";
 import { verifyUs, type Read } from "./method";
 
@@ -18,9 +18,7 @@ export class SyncIo {
     clock.catchUp();
     const startUs = clock.nowUs;
     this.kernel.spend(host.systemCallUs);
-    const { cpuUs, dataAtUs } = this.kernel.read(this.openFiles, read, clock.nowUs);
-    this.kernel.spend(cpuUs);
-    clock.waitForDevice(dataAtUs);
+    this.sleepOn(this.kernel.read(this.openFiles, read, clock.nowUs));
     this.kernel.spend(this.kernel.copyUs(read.blocks));
     clock.spendCpu(verifyUs(this.machine, read));
     read.doneAtUs = clock.nowUs;
@@ -32,5 +30,14 @@ export class SyncIo {
     const { clock, host } = this.machine;
     this.kernel.spend(host.systemCallUs);
     this.kernel.spend(this.kernel.advise(range, clock.nowUs));
+  }
+
+  private sleepOn({ cpuUs, dataAtUs, resume }: Issued): void {
+    const { clock } = this.machine;
+    this.kernel.spend(cpuUs);
+    clock.waitForDevice(dataAtUs);
+    if (!resume) return;
+    clock.catchUp();
+    this.sleepOn(resume(clock.nowUs));
   }
 }

@@ -3,7 +3,7 @@
  * PostgreSQL's I/O workers, and the kernel threads behind io_uring.
  * Workers share the cores that the backend leaves free. Omitted: time slices, priorities and hyper-threading.
  */
-import type { Kernel, OpenFiles } from "../kernel";
+import type { Issued, Kernel, OpenFiles } from "../kernel";
 import type { Machine } from "../machine";
 import { verifyUs, type Read } from "./method";
 
@@ -83,7 +83,7 @@ export class WorkerPool {
   }
 
   private takeRead(worker: Worker, atUs: number): void {
-    const { clock, counters, host } = this.machine;
+    const { counters, host } = this.machine;
     const read = this.queue.shift();
     worker.asleep = !read;
     if (!read) return;
@@ -91,12 +91,19 @@ export class WorkerPool {
     counters.workerQueueUs += Math.max(0, atUs - read.submittedAtUs - host.signalUs - host.wakeUpUs);
 
     read.startedAtUs = this.wakeOthers(atUs);
-    const { cpuUs, dataAtUs } = this.kernel.read(worker.openFiles, read, read.startedAtUs + host.systemCallUs);
-    const issuedAtUs = this.run(read.startedAtUs, host.systemCallUs + cpuUs);
+    const enteredAtUs = this.run(read.startedAtUs, host.systemCallUs);
+    this.follow(worker, read, this.kernel.read(worker.openFiles, read, enteredAtUs), enteredAtUs);
+  }
+
+  /** The worker sleeps each time that the kernel lacks the next page. */
+  private follow(worker: Worker, read: Read, { cpuUs, dataAtUs, resume }: Issued, atUs: number): void {
+    const { clock, host } = this.machine;
+    const issuedAtUs = this.run(atUs, cpuUs);
     read.dataAtUs = dataAtUs;
     clock.schedule(Math.max(issuedAtUs, dataAtUs), (readyAtUs) => {
       read.resumedAtUs = dataAtUs > issuedAtUs ? this.run(readyAtUs, host.contextSwitchUs) : readyAtUs;
-      this.copy(worker, read);
+      if (resume) this.follow(worker, read, resume(read.resumedAtUs), read.resumedAtUs);
+      else this.copy(worker, read);
     });
   }
 
