@@ -7,7 +7,11 @@ await loadParser();
 export const NOW_MS = Date.UTC(2026, 0, 1);
 
 export function read(text, settings = {}) {
-  const environment = { overrides: Object.entries(settings), nowMs: NOW_MS, readFile: (path) => readFileSync(path, "utf8") };
+  const environment = {
+    overrides: Object.entries(settings),
+    nowMs: NOW_MS,
+    readFile: (path) => readFileSync(path, "utf8"),
+  };
   return readScript([{ name: "test.sql", text }], environment);
 }
 
@@ -38,4 +42,5 @@ export function scansOf(plan) {
 }
 
 /** The model cannot know the random draw, so a count is allowed two standard deviations on top of its share. */
-export const isNear = (predicted, real, share = 0.05) => Math.abs(predicted - real) <= share * real + 2 * Math.sqrt(real);
+export const isNear = (predicted, real, share = 0.05) =>
+  Math.abs(predicted - real) <= share * real + 2 * Math.sqrt(real);

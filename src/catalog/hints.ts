@@ -95,8 +95,7 @@ export function withHint(hints: TableHints, hint: Hint, attributes: readonly Att
   const name = hint.path.at(-1)!;
   const attribute = attributes.find((each) => each.name === name);
   const names = attributes.map((each) => each.name);
-  if (!attribute)
-    throw new Unsupported(`the hint's column "${name}" does not exist${suggestion(name, names)}`);
+  if (!attribute) throw new Unsupported(`the hint's column "${name}" does not exist${suggestion(name, names)}`);
   const stated = Object.entries({
     layout: read("layout", parseLayout),
     distinct: read("distinct", parseCount),

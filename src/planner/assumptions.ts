@@ -15,7 +15,9 @@ const PARALLEL_SETUP_COST = 1000;
 export function plannerAssumptions(relation: Relation, scans: Path[], plan: Plan): Assumption[] {
   const guessed = collect("call", relation.clauses).filter(isGuessed);
   return [
-    ...(mightBeParallel(relation, scans, plan) ? ["Parallel plans not considered: a server may scan this table with several processes"] : []),
+    ...(mightBeParallel(relation, scans, plan)
+      ? ["Parallel plans not considered: a server may scan this table with several processes"]
+      : []),
     ...guessed.map((clause) => `The row estimate for ${deparse(clause)} is a default, not drawn from statistics`),
     ...collationAssumptions(relation),
   ].map((text) => ({ text: `${text}.`, source: "the planner" }));

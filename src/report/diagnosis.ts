@@ -6,7 +6,7 @@ import type { Simulation } from "../simulator/simulate";
 import { formatCount, formatCounted, formatShare } from "./format";
 import { mainScan, nodesOf } from "./plan-tree";
 import type { Diagnosis } from "./prediction";
-import { readPattern, type Evidence } from "./read-pattern";
+import { readPattern, waitsForWorkers, type Evidence } from "./read-pattern";
 
 /** Waste is worth a sentence when it is this many times the useful work. */
 const WASTE_FACTOR = 10;
@@ -31,7 +31,7 @@ function bottleneck(evidence: Evidence): Diagnosis {
     return { title: "All in shared buffers", text };
   }
   const pattern = readPattern(evidence);
-  if (most === deviceWaitUs) return pattern;
+  if (most === deviceWaitUs || (most === handoffUs && waitsForWorkers(evidence))) return pattern;
   if (most === handoffUs) {
     const text = `Each read is handed to a sleeping process, which must wake the backend in turn. That is ${share} of the time, because too few reads are in flight to hide it.`;
     return { title: "The hand-off costs more than the reads", text };

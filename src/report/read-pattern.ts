@@ -32,6 +32,11 @@ export function readPattern(evidence: Evidence): Diagnosis {
   return { title: "A few reads, one after another", text };
 }
 
+export function waitsForWorkers({ counters, settings }: Evidence): boolean {
+  const { workerQueueUs, deviceResponseUs } = counters;
+  return settings.io_method === "worker" && deviceResponseUs > 0 && workerQueueUs > deviceResponseUs / 2;
+}
+
 function latency({ counters }: Evidence): string {
   return formatTime(counters.deviceResponseUs / counters.deviceRequests / 1000);
 }
@@ -105,7 +110,7 @@ function streamed(evidence: Evidence): Diagnosis {
       text: `io_method = sync prefetches only into the page cache, which these reads bypass, so each of ${requests} is waited for in turn.`,
     };
   const overlap = `The scan makes ${requests}, ${inFlight} at a time.`;
-  if (io_method === "worker" && counters.workerQueueUs > counters.deviceResponseUs / 2)
+  if (waitsForWorkers(evidence))
     return {
       title: "Waiting for a free I/O worker",
       text: `${overlap} Each worker does one read at a time, and with io_workers = ${io_workers} the rest queue.`,

@@ -26,11 +26,10 @@ export interface Course {
 
 /** Work is counted in items. A buffer access takes about as long to simulate as this many. */
 const ACCESS_WORK = 8;
-const WORK_LIMIT = 4_000_000;
-/** In buffer accesses: enough for read-ahead and the look-ahead distance to settle. */
-const WARM_UP_ACCESSES = 600;
-const WINDOW_ACCESSES = 2400;
-const MAX_ITEMS_PER_ACCESS = 64;
+const WORK_LIMIT = 5_000_000;
+/** Enough for read-ahead and the look-ahead distance to settle. */
+const WARM_UP_WORK = 40_000;
+const WINDOW_WORK = 40_000;
 const MIN_WINDOWS = 6;
 const GROWTH = { steady: 3, changing: 1.4 };
 const STEADY_WITHIN = 0.1;
@@ -48,8 +47,9 @@ interface Window {
 export function run(execution: Execution, course: Course): boolean {
   const scan = new Scan(execution, course);
   const limit = execution.conditions.workLimit ?? WORK_LIMIT;
-  for (let accesses = WINDOW_ACCESSES; scan.advance(accesses, Infinity); accesses *= 4) {
-    const window = scan.measure(accesses, Infinity);
+  // The start is simulated whole in any case: that is where the caches change fastest.
+  for (let work = limit / 8; scan.advance(work, Infinity); work *= 2) {
+    const window = scan.measure(Math.min(work, WINDOW_WORK), Infinity);
     if (scan.ended) break;
     const stop = course.stop();
     if ((stop - course.progress) * window.workRate <= limit) continue;
@@ -72,31 +72,27 @@ class Scan {
   }
 
   /** Returns false if the scan has ended. */
-  advance(accesses: number, stop: number): boolean {
+  advance(work: number, stop: number): boolean {
     const { course } = this;
-    const [lastAccess, lastItem] = [this.accesses + accesses, course.items + accesses * MAX_ITEMS_PER_ACCESS];
-    for (
-      let steps = 0;
-      !this.ended && this.accesses < lastAccess && course.items < lastItem && course.progress < stop;
-      steps++
-    ) {
+    const end = this.work + work;
+    for (let steps = 0; !this.ended && this.work < end && course.progress < stop; steps++) {
       if (steps % 256 === 0) this.execution.checkForInterrupts();
       this.ended = !course.step(this.sampling);
     }
     return !this.ended;
   }
 
-  measure(accesses: number, stop: number): Window {
+  measure(work: number, stop: number): Window {
     const { counters } = this.execution.backend;
     const read = (): number[] => [
       this.course.progress,
       elapsedUs(counters),
       counters.heapHits + counters.heapReads,
-      this.course.items + ACCESS_WORK * this.accesses,
+      this.work,
       ...this.values,
     ];
     const before = read();
-    this.advance(accesses, stop);
+    this.advance(work, stop);
     const [length = 0, ...gains] = read().map((value, at) => value - before[at]!);
     const [timeRate = 0, heapAccessRate = 0, workRate = 0, ...rates] = gains.map((gain) => gain / length);
     return { length, rates, timeRate, heapAccessRate, workRate };
@@ -113,8 +109,8 @@ class Scan {
         execution.backend.trace.skip(gap * last.timeRate, gap * last.heapAccessRate);
         course.jump(Math.floor(start + gap), last.length);
       }
-      this.advance(WARM_UP_ACCESSES, stop);
-      const measured = this.measure(WINDOW_ACCESSES, stop);
+      this.advance(WARM_UP_WORK, stop);
+      const measured = this.measure(WINDOW_WORK, stop);
       const window = measured.length >= last.length / 4 ? measured : last;
       const length = Math.min(stop, course.progress) - start;
       if (gap > 0)
@@ -124,9 +120,9 @@ class Scan {
     }
   }
 
-  private get accesses(): number {
+  private get work(): number {
     const { counters } = this.execution.backend;
-    return hitsOf(counters) + readsOf(counters);
+    return this.course.items + ACCESS_WORK * (hitsOf(counters) + readsOf(counters));
   }
 
   private get values(): number[] {

@@ -8,7 +8,8 @@ import process from "node:process";
 const DATABASE = `scanlens_recording_${process.pid}`;
 const PREAMBLE = `create extension pg_buffercache; set max_parallel_workers_per_gather = 0; set jit = off;
   set synchronize_seqscans = off; set timezone = 'UTC'; select from setseed(0.5) \\g /dev/null`;
-const KEPT = /^(Plans|Node Type|Scan Direction|(Index|Relation) Name|Actual Rows|Shared (Hit|Read) Blocks|Heap Fetches|Index Searches)$/;
+const KEPT =
+  /^(Plans|Node Type|Scan Direction|(Index|Relation) Name|Actual Rows|Shared (Hit|Read) Blocks|Heap Fetches|Index Searches)$/;
 
 // The first run plans the query, and leaves the catalog and the metapages cached in the backend.
 const measured = (query) => `prepare q as ${query}
@@ -18,7 +19,8 @@ const measured = (query) => `prepare q as ${query}
   \\echo ,
   deallocate q;`;
 
-const psql = (database, input) => execFileSync("psql", ["-XqAt", "-v", "ON_ERROR_STOP=1", database], { input, encoding: "utf8" });
+const psql = (database, input) =>
+  execFileSync("psql", ["-XqAt", "-v", "ON_ERROR_STOP=1", database], { input, encoding: "utf8" });
 const pruned = (key, value) => (key === "" || /^\d+$/.test(key) || KEPT.test(key) ? value : undefined);
 const fileOf = (name) => `${import.meta.dirname}/${name}`;
 
@@ -28,7 +30,10 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : scripts.map
   psql("postgres", `create database ${DATABASE}`);
   try {
     const runs = JSON.parse(`[${psql(DATABASE, `${PREAMBLE}\n${script}`).trim().slice(0, -1)}]`).flat();
-    writeFileSync(fileOf(`${name}.json`), `[\n${runs.map(({ Plan }) => JSON.stringify(Plan, pruned)).join(",\n")}\n]\n`);
+    writeFileSync(
+      fileOf(`${name}.json`),
+      `[\n${runs.map(({ Plan }) => JSON.stringify(Plan, pruned)).join(",\n")}\n]\n`,
+    );
   } finally {
     psql("postgres", `drop database ${DATABASE}`);
   }

@@ -71,3 +71,28 @@ select a, b from (
 create index on shuffled (a) with (deduplicate_items = off);
 vacuum (freeze, analyze) shuffled;
 SELECT * FROM shuffled WHERE a BETWEEN 1000 AND 1050 ORDER BY a;
+
+create table linear_25 (a double precision, b text) with (fillfactor = 25);
+create table cyclic_1 (like linear_25) with (fillfactor = 25);
+create table cyclic_10 (like linear_25) with (fillfactor = 25);
+create table cyclic_25 (like linear_25) with (fillfactor = 25);
+with clean as (select 100000 * (i::double precision / 300000) as x from generate_series(1, 300000) s(i))
+insert into linear_25 select x + random_normal(0, 25000), sha256(x::text::bytea) from clean;
+with clean as (select 100000 * (mod(i, 30000)::double precision / 30000) as x from generate_series(1, 300000) s(i))
+insert into cyclic_1 select x + random_normal(0, 1000), sha256(x::text::bytea) from clean;
+with clean as (select 100000 * (mod(i, 30000)::double precision / 30000) as x from generate_series(1, 300000) s(i))
+insert into cyclic_10 select x + random_normal(0, 10000), sha256(x::text::bytea) from clean;
+with clean as (select 100000 * (mod(i, 30000)::double precision / 30000) as x from generate_series(1, 300000) s(i))
+insert into cyclic_25 select x + random_normal(0, 25000), sha256(x::text::bytea) from clean;
+create index on linear_25 (a);
+create index on cyclic_1 (a);
+create index on cyclic_10 (a);
+create index on cyclic_25 (a);
+vacuum analyze linear_25, cyclic_1, cyclic_10, cyclic_25;
+set enable_seqscan = off;
+set enable_bitmapscan = off;
+SELECT * FROM linear_25 WHERE a BETWEEN 20000 AND 32138;
+SELECT * FROM cyclic_1 WHERE a BETWEEN 20000 AND 21066;
+SELECT * FROM cyclic_1 WHERE a BETWEEN 20000 AND 32138;
+SELECT * FROM cyclic_10 WHERE a BETWEEN 5000 AND 17138;
+SELECT * FROM cyclic_25 WHERE a BETWEEN 20000 AND 32138;

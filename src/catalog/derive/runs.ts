@@ -1,5 +1,6 @@
 /** Layouts that are found by walking an operand's order and noting where the result falls. */
 import type { RowFunction } from "../../expression/evaluate";
+import type { Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import { isConstant, mergedColumn, ranksOf, type Column, type Runs } from "../layout/column";
 import { IDENTITY, compose, cyclic, ordinals, reversed, spread, type Permutation } from "../layout/permutation";
@@ -70,13 +71,16 @@ function areAllRuns({ rows, varying }: Formula, { basis, starts, along }: Runs):
 
 /** Places that even probes would miss: where an operand is least, greatest, or equal to a constant beside it. */
 function landmarks({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
-  const constants = expression.kind === "in" ? expression.values.slice(0, MAX_RUNS) : [];
-  if (expression.kind === "comparison" && isConstant(parts[1]!)) constants.push(parts[1]!.quantile(0));
-  return varying.flatMap((part) =>
-    [0, rows - 1, ...constants.map((value) => Math.min(ranksOf(part, value).from, rows - 1))].map((rank) =>
-      basis.rankOf(part.order.rowAt(rank)),
-    ),
-  );
+  const listed = expression.kind === "in" ? expression.values.slice(0, MAX_RUNS) : [];
+  const isComparable = (value: Value): boolean => varying.every((part) => typeof part.quantile(0) === typeof value);
+  const constants = [...listed, ...parts.filter(isConstant).map((part) => part.quantile(0))].filter(isComparable);
+  return varying.flatMap((part) => {
+    const equal = constants.flatMap((value) => {
+      const { from, to } = ranksOf(part, value);
+      return [Math.min(from, rows - 1), ...spread(to - from, EDGE_PROBES).map((offset) => from + offset)];
+    });
+    return [0, rows - 1, ...equal].map((rank) => basis.rankOf(part.order.rowAt(rank)));
+  });
 }
 
 /** Dense at both ends, where the runs of numbers written as text are short; each with its neighbour, to catch noise. */

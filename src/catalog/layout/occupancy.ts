@@ -59,7 +59,7 @@ function looksEven(sorted: Float64Array, from: number, to: number): boolean {
   return sorted.every((position, at) => Math.abs((position - from) / (to - from) - at / sorted.length) <= allowed);
 }
 
-function interpolate(xs: readonly number[], ys: readonly number[], x: number): number {
+export function interpolate(xs: readonly number[], ys: readonly number[], x: number): number {
   const last = xs.length - 1;
   if (x <= xs[0]!) return ys[0]!;
   if (x >= xs[last]!) return ys[last]!;

@@ -98,7 +98,8 @@ export class RowSet {
     return this.drawn;
   }
 
-  private draw(tries: number): number[] {
+  /** The members among so many evenly spread candidates. */
+  draw(tries: number): number[] {
     return spread(this.candidates, tries)
       .map(this.memberAt)
       .filter((row) => row !== REJECTED);

@@ -52,7 +52,12 @@ function defineIndex(
   const contents = attempt(() => {
     if (method !== "btree") throw new Unsupported(`${method} indexes are not modelled`);
     return {
-      keys: statement.keys.map(({ term, descending, nullsFirst, operatorClass }) => ({ expression: bound(term), descending, nullsFirst, operatorClass })),
+      keys: statement.keys.map(({ term, descending, nullsFirst, operatorClass }) => ({
+        expression: bound(term),
+        descending,
+        nullsFirst,
+        operatorClass,
+      })),
       predicate: where ? conjuncts(asCondition("WHERE", bound(where))) : [],
     };
   });

@@ -33,7 +33,10 @@ export class Namespace {
   require(name: RelationName): TableDefinition {
     const table = this.find(name);
     if (table) return table;
-    const nearest = suggestion(name.name, this.tables.map((each) => each.name).filter((each) => each !== name.name));
+    const nearest = suggestion(
+      name.name,
+      this.tables.map((each) => each.name).filter((each) => each !== name.name),
+    );
     throw new Unsupported(
       `relation "${qualified(name)}" does not exist${nearest || ": no CREATE TABLE above defines it"}`,
     );

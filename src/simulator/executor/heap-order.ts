@@ -1,6 +1,7 @@
 /** A set of rows in the order of the heap: where its nth row lies, and which pages it touches. */
 import type { Heap } from "../../catalog/heap";
-import { IDENTITY, spread } from "../../catalog/layout/permutation";
+import { interpolate } from "../../catalog/layout/occupancy";
+import { IDENTITY, startsOf } from "../../catalog/layout/permutation";
 import { uniform } from "../../catalog/layout/random";
 import type { RowSet } from "../../catalog/layout/row-set";
 import { firstWhere } from "../../catalog/layout/search";
@@ -13,7 +14,10 @@ export interface Pages {
 
 /** The rows that are tested one by one, before a sample is trusted. */
 const TESTED_ROWS = 200_000;
-const PROBED_MEMBERS = 1024;
+/** A probe tests every row of its page, so wide rows allow more probes. */
+const PROBED_ROWS = 500_000;
+const MAX_PROBES = 30_000;
+const KNOTS = 16;
 
 /** The row of the member that has `count` members before it. */
 export function nthRow(members: RowSet, count: number): number {
@@ -46,30 +50,33 @@ export function pagesBefore(pages: Pages, block: number): number {
 
 /** Too many to list: as many pages as a sample suggests, in runs of neighbours of the mean length that it shows. */
 function sampledPages(heap: Heap, members: RowSet): Pages {
-  const probed = spread(members.sample.length, PROBED_MEMBERS).map((at) => heap.blockOf(members.sample[at]!));
-  let [pages, runs] = [0, 0];
-  for (const block of probed) {
-    const weight = members.size / probed.length / Math.max(1, membersOn(heap, members, block));
-    pages += weight;
-    if (membersOn(heap, members, block + 1) === 0) runs += weight;
-  }
-  const occupancy = members.occupancy(IDENTITY);
-  const count = Math.min(heap.blocks, Math.round(pages));
+  const drawn = members.draw(Math.min(MAX_PROBES, Math.floor((PROBED_ROWS * heap.blocks) / heap.rows)));
+  const probed = drawn.length > members.sample.length ? drawn : members.sample;
+  const blocks = probed.map((row) => heap.blockOf(row)).sort((a, b) => a - b);
+  // A member that shares its page with n - 1 others stands for 1 / n of a page.
+  const weights = blocks.map((block) => members.size / blocks.length / Math.max(1, membersOn(heap, members, block)));
+  const ordinals = startsOf(weights);
+  const runs = startsOf(weights.filter((_, at) => membersOn(heap, members, blocks[at]! + 1) === 0)).at(-1)!;
+  const count = Math.min(heap.blocks, Math.round(ordinals.at(-1)!));
   const runLength = count / Math.max(1, runs);
-  const anchorOf = (ordinal: number): number => {
-    const row = Math.min(heap.rows - 1, occupancy.positionOf((ordinal / count) * members.size));
-    return Math.min(Math.max(ordinal, heap.blockOf(row)), heap.blocks - count + ordinal);
-  };
+  const skippedBefore = gapsAlong(blocks, ordinals, heap.blocks - count);
   return {
     count,
     blockAt(ordinal) {
       const run = Math.floor(ordinal / runLength);
-      const [first, end] = [
-        Math.min(ordinal, Math.ceil(run * runLength)),
-        Math.min(count, Math.ceil((run + 1) * runLength)),
-      ];
-      const slack = Math.max(0, anchorOf(end) - anchorOf(first) - (end - first) - 1);
-      return anchorOf(first) + Math.floor(uniform(8, run) * slack) + ordinal - first;
+      const [least, next] = [skippedBefore(run * runLength), skippedBefore((run + 1) * runLength)];
+      return ordinal + least + Math.floor(uniform(8, run) * (next - least));
     },
   };
+}
+
+/** From a page's ordinal to the blocks before it that are not among the pages, which never fall or pass `most`. */
+function gapsAlong(blocks: readonly number[], ordinals: readonly number[], most: number): (ordinal: number) => number {
+  const knots = [...blocks.keys()].filter(
+    (at) => at % Math.ceil(blocks.length / KNOTS) === 0 || at === blocks.length - 1,
+  );
+  let skipped = 0;
+  const xs = knots.map((at) => ordinals[at]!);
+  const ys = knots.map((at) => (skipped = Math.min(most, Math.max(skipped, blocks[at]! - ordinals[at]!))));
+  return (ordinal) => Math.floor(interpolate(xs, ys, ordinal));
 }

@@ -118,7 +118,9 @@ export class IndexScanNode extends Node<IndexScan> {
     this.used = this.batch.length;
     const rowAt = (at: number): number | undefined => tree.rowFrom(cursor.positionAt(at));
     const past = { heap: table.heap, tree, entries: this.entries(), rowAt, progress, windowLength };
-    this.heapFetch.reopen(execution.backend.open("heap", table.heap.blocks, residencyAfter(execution, past)));
+    this.heapFetch.reopen(
+      execution.backend.open("heap", table.heap.blocks, residencyAfter(execution, execution.heapFile(table), past)),
+    );
   }
 
   private lazyMatching(conditions: readonly Expression[]): () => RowSet {

@@ -7,7 +7,7 @@ import { spread } from "../../catalog/layout/permutation";
 import type { RowSet } from "../../catalog/layout/row-set";
 import type { Execution } from "../execution";
 import type { OrientedBtree } from "../nbtree/oriented";
-import type { Residency } from "../relation-file";
+import type { RelationFile, Residency } from "../relation-file";
 
 export interface Past {
   heap: Heap;
@@ -21,22 +21,30 @@ export interface Past {
 const FOOTPRINT_PROBES = 48;
 const ITERATIONS = 6;
 
-export function residencyAfter({ cacheState, settings }: Execution, past: Past): Residency {
-  const initial = cacheState("heap");
-  const inSharedBuffers = heldBy(settings.shared_buffers, past);
-  const inPageCache = heldBy(settings["scanlens.page_cache"], past);
+/** `simulated` is the heap as the start of the scan left it, with the blocks that read-ahead fetched unasked. */
+export function residencyAfter({ settings }: Execution, simulated: RelationFile, past: Past): Residency {
+  const initial = simulated.residency;
+  const pageCacheHorizon = horizonOf(settings["scanlens.page_cache"], past);
+  const inPageCache = visitsWithin(pageCacheHorizon, past);
+  const inSharedBuffers = visitsWithin(horizonOf(settings.shared_buffers, past), past);
+  const wasFetched = (block: number): boolean =>
+    pageCacheHorizon === past.progress && simulated.pageCacheMapping.get(block) > 0;
   return {
     inSharedBuffers: (block) => initial.inSharedBuffers(block) || inSharedBuffers(block),
-    inPageCache: (block) => initial.inPageCache(block) || inPageCache(block),
+    inPageCache: (block) => initial.inPageCache(block) || wasFetched(block) || inPageCache(block),
   };
 }
 
-function heldBy(capacityBlocks: number, past: Past): (block: number) => boolean {
+function horizonOf(capacityBlocks: number, past: Past): number {
   let horizon = past.heap.blocks <= capacityBlocks ? past.progress : Math.min(capacityBlocks, past.progress);
   for (let round = 0; round < ITERATIONS && horizon < past.progress; round++)
     horizon = Math.min(past.progress, (horizon * capacityBlocks) / footprint(horizon, past));
-  // The window's own blocks push the oldest out as it goes.
-  const visits = visitsSince(horizon < past.progress ? horizon - past.windowLength / 2 : horizon, past);
+  return horizon;
+}
+
+/** The window's own blocks push the oldest out as it goes. */
+function visitsWithin(horizon: number, past: Past): (block: number) => boolean {
+  const visits = visitsSince(horizon < past.progress ? horizon - 1.5 * past.windowLength : horizon, past);
   return (block) => visits(block, 1) > 0;
 }
 

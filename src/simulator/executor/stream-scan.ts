@@ -54,9 +54,9 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
 
   private consumeUpTo(stop: number): void {
     const { backend, host } = this.execution;
-    const { stream, pageUs } = this.started!;
+    const { stream, pages, pageUs } = this.started!;
     const progress = (): number => this.consumed;
-    run(this.execution, {
+    const whole = run(this.execution, {
       get progress() {
         return progress();
       },
@@ -74,6 +74,15 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
         this.consumed = to;
       },
     });
+    if (!whole && stop === pages.count) this.settle(pages.count);
+  }
+
+  /** Each page is one access, which the windows of an extrapolation give only to within a read or two. */
+  private settle(accesses: number): void {
+    const { counters } = this.execution.backend;
+    const { before } = this.started!;
+    const [hits, reads] = [counters.heapHits - before.heapHits, counters.heapReads - before.heapReads];
+    counters[reads > hits ? "heapReads" : "heapHits"] += accesses - hits - reads;
   }
 
   override end(): void {

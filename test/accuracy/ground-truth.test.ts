@@ -1,0 +1,19 @@
+import { stdout } from "node:process";
+import { expect, test } from "vitest";
+import { score } from "./score";
+
+test.for([
+  {
+    group: "scan",
+    shares: { plan: 95, rows: 95, reads: 95, accesses: 90, calls: 90, requests: 85, wait: 70 },
+    time: { median: 1.25, p90: 1.8 },
+  },
+])("the $group cases meet their targets", ({ group, shares, time }) => {
+  const result = score(group);
+  stdout.write(
+    `${group}: ${JSON.stringify(result, (_, value) => (typeof value === "number" ? +value.toFixed(2) : value))}\n`,
+  );
+  for (const [measure, least] of Object.entries(shares))
+    expect.soft(result.shares[measure], measure).toBeGreaterThanOrEqual(least);
+  for (const [rank, most] of Object.entries(time)) expect.soft(result.time[rank], rank).toBeLessThanOrEqual(most);
+});

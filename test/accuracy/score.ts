@@ -1,0 +1,58 @@
+// Scores predictions against test/ground-truth, by the measures of its README.
+import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isNear, predicted, read, scansOf } from "../script";
+
+export const TRUTH = join(import.meta.dirname, "../ground-truth");
+
+/** The machine that the ground truth was recorded on. */
+const MACHINE = {
+  "scanlens.device": join(TRUTH, "device.fio.json"),
+  "scanlens.read_ahead_kb": "512",
+  "scanlens.cpus": "2",
+  "scanlens.page_cache": "20GB",
+};
+
+const qError = (a, b, slack) => Math.max((a + slack) / (b + slack), (b + slack) / (a + slack));
+const sameBlocks = (ours, real, { exact }) => (exact ? Math.abs(ours - real) <= 0.02 * real + 1 : isNear(ours, real));
+
+/** How to read each measure off a run, and when two readings agree. */
+const MEASURES = {
+  plan: [(run) => scansOf(run.Plan), (ours, real) => ours === real],
+  rows: [(run) => run.Plan["Actual Rows"], (ours, real) => isNear(ours, real)],
+  reads: [(run) => run.Plan["Shared Read Blocks"], sameBlocks],
+  accesses: [(run) => run.Plan["Shared Read Blocks"] + run.Plan["Shared Hit Blocks"], sameBlocks],
+  calls: [(run) => run["Read Calls"], (ours, real) => isNear(ours, real, 0.1)],
+  requests: [(run) => run["Device Requests"], (ours, real) => qError(ours, real, 10) <= 1.3],
+  wait: [
+    (run) => run.Plan["Shared I/O Read Time"],
+    (ours, real, { measured }) => qError(ours, real, 0.5 + 0.1 * measured["Execution Time"]) <= 1.5,
+  ],
+};
+
+/** The cases of a data set are one script, so that its tables are worked out once. */
+function runDataSet(name, group) {
+  const cases = JSON.parse(readFileSync(join(TRUTH, name, "cases.json"), "utf8")).filter(
+    (each) => each.group === group,
+  );
+  const statements = cases.map(({ server, cache, settings, sql }) => {
+    const all = { "scanlens.server": server, "scanlens.cache": cache, ...settings };
+    return ["RESET ALL", ...Object.entries(all).map(([key, value]) => `SET ${key} = '${value}'`), sql, ""].join(";\n");
+  });
+  const { queries } = read(readFileSync(join(TRUTH, name, "setup.sql"), "utf8") + statements.join(""), MACHINE);
+  return cases.map((each, at) => ({ ...each, run: predicted(queries[at]).explain }));
+}
+
+/** The percentage of cases that agree on each measure, and the q-error of the time. */
+export function score(group) {
+  const names = readdirSync(TRUTH).filter((name) => existsSync(join(TRUTH, name, "cases.json")));
+  const cases = names.flatMap((name) => runDataSet(name, group));
+  const shares = Object.entries(MEASURES).map(([measure, [reading, agrees]]) => {
+    const measured = cases.filter((each) => reading(each.measured) != null);
+    const agreeing = measured.filter((each) => agrees(reading(each.run), reading(each.measured), each));
+    return [measure, (100 * agreeing.length) / measured.length];
+  });
+  const errors = cases.map(({ run, measured }) => qError(run["Execution Time"], measured["Execution Time"], 0.5));
+  const rank = (share) => errors.toSorted((a, b) => a - b)[Math.ceil(share * errors.length) - 1];
+  return { cases: cases.length, shares: Object.fromEntries(shares), time: { median: rank(0.5), p90: rank(0.9) } };
+}
