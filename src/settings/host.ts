@@ -3,56 +3,56 @@ import type { Settings } from "./settings";
 
 const HOST = {
   /** Starting and ending the executor. */
-  queryStartUs: 15,
+  queryStartUs: 6,
   /** Checking a row's visibility and returning it, in a scan that takes a page at a time. */
-  seqRowUs: 0.018,
+  seqRowUs: 0.033,
   /** Reading one TID off a leaf. */
   indexEntryUs: 0.005,
   /** Returning one row from an index scan. */
-  indexRowUs: 0.026,
+  indexRowUs: 0.035,
   /** Checking the visibility of a row that a bitmap names, and returning it. */
-  bitmapRowUs: 0.05,
+  bitmapRowUs: 0.08,
   /** Stepping over one column of a row, on the way to those that a filter needs. */
-  deformColumnUs: 0.003,
+  deformColumnUs: 0.0015,
   /** Fetching one TID from a pinned heap page. */
-  heapFetchUs: 0.05,
+  heapFetchUs: 0.04,
   /** The first touch of a heap page: the check for pruning, and cache misses. */
   heapPageUs: 0.25,
   /** A search within a B-tree page. */
   indexPageUs: 1,
   /** One operator of a filter on one row. */
-  operatorUs: 0.018,
+  operatorUs: 0.014,
   /** Adding one TID to a bitmap. */
-  bitmapInsertUs: 0.03,
+  bitmapInsertUs: 0.05,
   /** Sorting and iterating, for each entry of a bitmap. */
-  bitmapPageUs: 0.5,
+  bitmapPageUs: 0.55,
   /** Comparing two rows in a sort. */
-  sortComparisonUs: 0.015,
+  sortComparisonUs: 0.02,
   /** Copying a row into a sort, and out of it. */
-  sortRowUs: 0.08,
+  sortRowUs: 0.035,
   /** For each row and aggregate. */
   aggregateRowUs: 0.02,
   /** Finding a row's group in a hash table. */
-  hashRowUs: 0.06,
+  hashRowUs: 0.085,
 
   /** Looking a block up in the buffer pool, and pinning it. */
-  bufferHitUs: 0.1,
+  bufferHitUs: 0.055,
   /** What a miss adds: taking a victim, and changing the mapping. */
-  bufferMissUs: 0.3,
+  bufferMissUs: 0.25,
   /** Entering the kernel for a read, advice or a submission, with PostgreSQL's own work around it. */
-  systemCallUs: 1.3,
+  systemCallUs: 1.7,
   /** Copying a block out of the page cache. */
-  copyBlockUs: 0.7,
+  copyBlockUs: 0.4,
   /** Adding a folio to the page cache. A random read takes two for each block; read-ahead grows to one for a window. */
-  allocateFolioUs: 1,
+  allocateFolioUs: 2.5,
   /** What direct I/O pays in place of the copy: pinning a block's memory, and first touching it after the transfer. */
-  directBlockUs: 1.4,
+  directBlockUs: 1.2,
   /** Verifying a block's checksum. */
-  checksumBlockUs: 0.5,
+  checksumBlockUs: 0.85,
   /** What the waker pays to wake a sleeping process. */
-  signalUs: 8,
+  signalUs: 10,
   /** From the signal until the sleeper runs. */
-  wakeUpUs: 24,
+  wakeUpUs: 25,
   /** What a worker pays to get going again after it has slept on the device. */
   contextSwitchUs: 18,
 };

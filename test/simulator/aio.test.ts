@@ -42,11 +42,12 @@ describe("worker", () => {
     expect(counters.workerQueueUs).toBeGreaterThan(counters.deviceResponseUs / 2);
   });
 
+  // Tomas Vondra measured 3.0 and 1.06 on SATA. On NVMe this host's CPU would hold sync back.
   test("three workers make a sparse scan about three times slower than sync, and twelve catch up", () => {
-    const syncUs = sparseScan({ io_method: "sync" }).timeUs;
-    const slowdown = sparseScan({ io_workers: 3 }).timeUs / syncUs;
-    expect(slowdown > 2.5 && slowdown < 4).toBe(true);
-    expect(sparseScan({ io_workers: 12 }).timeUs / syncUs).toBeLessThan(1.25);
+    const timeUs = (settings: Changes) => sparseScan({ "scanlens.device": "sata-ssd", ...settings }).timeUs;
+    const syncUs = timeUs({ io_method: "sync" });
+    expect(timeUs({ io_workers: 3 }) / syncUs).toBeCloseTo(3, 0);
+    expect(timeUs({ io_workers: 12 }) / syncUs).toBeLessThan(1.25);
   });
 
   test("workers win a sequential scan on fast storage, and nothing helps on slow storage", () => {
