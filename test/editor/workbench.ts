@@ -107,7 +107,10 @@ export class Workbench {
   async select(text) {
     await this.page.keyboard.press("ControlOrMeta+f");
     await this.page.locator(".find-widget.visible").getByRole("textbox", { name: "Find" }).fill(text);
-    await this.page.locator(".find-widget.visible .matchesCount").getByText(/^\d+ of/).waitFor();
+    await this.page
+      .locator(".find-widget.visible .matchesCount")
+      .getByText(/^\d+ of/)
+      .waitFor();
     await this.page.keyboard.press("Escape");
   }
 
@@ -120,6 +123,18 @@ export class Workbench {
     await this.command("Preferences: Color Theme");
     await this.page.getByPlaceholder(/Color Theme|additional color themes/i).fill(name);
     await this.choose(name);
+  }
+
+  /** Discards any edits. */
+  async closeAll() {
+    const tabs = this.page.locator(".tabs-container .tab");
+    for (let count = await tabs.count(); count > 0; count--) {
+      // By mouse: a webview takes the focus late, which would close the palette.
+      const isEdited = await tabs.last().evaluate((tab) => tab.classList.contains("dirty"));
+      await tabs.last().click({ button: "middle" });
+      if (isEdited) await this.page.getByRole("button", { name: "Don't Save" }).click();
+      await tabs.nth(count - 1).waitFor({ state: "detached" });
+    }
   }
 
   clipboard() {

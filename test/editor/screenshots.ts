@@ -1,0 +1,34 @@
+/** `npm run screenshots` takes the README's picture. */
+import { readFileSync } from "node:fs";
+import { onTestFinished, test } from "vitest";
+import { hasEditor } from "./programs";
+import { Workbench } from "./workbench";
+
+const settings = {
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.activityBar.location": "hidden",
+  "workbench.layoutControl.enabled": false,
+  "window.commandCenter": false,
+  "window.title": "${activeEditorShort}",
+  "breadcrumbs.enabled": false,
+  "editor.lineHeight": 24,
+  "editor.codeLensFontSize": 13,
+  "editor.occurrencesHighlight": "off",
+};
+
+test.skipIf(!hasEditor())("lenses, and the report beside them", async () => {
+  const editor = new Workbench();
+  onTestFinished(() => editor.stop());
+  const files = { "direction.sql": readFileSync("media/examples/direction.sql", "utf8") };
+  await editor.start({ files, settings, trusted: true, viewport: { width: 1520, height: 940 } });
+  await editor.command("View: Toggle Primary Side Bar Visibility");
+  await editor.open("direction.sql");
+  await editor.lenses.getByText("Backward").click();
+  await editor.report.locator("canvas").first().waitFor();
+  await editor.command("View: Decrease Editor Width");
+  await editor.command("View: Decrease Editor Width");
+  await editor.page.mouse.move(300, 850);
+  // Scroll bars take a moment to fade.
+  await editor.page.waitForTimeout(2000);
+  await editor.page.screenshot({ path: "media/screenshots/report.png" });
+});
