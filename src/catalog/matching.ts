@@ -88,7 +88,7 @@ function leadingBound({ type, operator, args }: Extract<Expression, { kind: "row
 
 function rankRanges(table: Rows, condition: Expression): { column: Column; ranges: RankRange[] } | undefined {
   const subject = ["comparison", "in", "nullTest", "not"].includes(condition.kind) && "args" in condition;
-  const column = table.column(subject ? condition.args[0]! : condition);
+  const column = table.column(subject ? condition.args[0] : condition);
   if (!column) return undefined;
   const values: RankRange = { from: 0, to: nonNullRows(column) };
   const equalTo = (list: readonly Value[]): RankRange[] =>

@@ -43,7 +43,8 @@ export function planText(run: Instrumentation, node: ExplainNode): string[] {
   const children = run.children.flatMap((child, at) => {
     const below = node.Plans![at]!;
     const lines = planText(child, below).map((line, index) => (index === 0 ? "->  " : "    ") + line);
-    return below["Subplan Name"] === undefined ? lines : [String(below["Subplan Name"]), ...lines.map(indented)];
+    const subplan = below["Subplan Name"];
+    return typeof subplan === "string" ? [subplan, ...lines.map(indented)] : lines;
   });
   return [
     `${nodeLabel(run.plan)}  ${estimate} ${actual}`,

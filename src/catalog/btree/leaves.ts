@@ -102,7 +102,11 @@ export function maxPostingTids(keyBytes: number, postingListBytes: number): numb
 }
 
 /** The sets of entries with equal keys, in one group of the first key. A large group is told from a sample. */
-function* duplicatesIn(from: number, to: number, contents: LeafContents): Generator<{ row: number; count: number }> {
+function* duplicatesIn(
+  from: number,
+  to: number,
+  contents: LeafContents,
+): Generator<{ row: number; count: number }, void, void> {
   const { members, keys } = contents;
   const { order } = keys[0]!;
   if (to - from === 1 || (keys.length === 1 && members.isAll))

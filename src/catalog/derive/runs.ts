@@ -88,7 +88,7 @@ function probes(rows: number, extra: readonly number[]): number[] {
   const edge = ordinals(EDGE_PROBES);
   for (let at = EDGE_PROBES; at < rows; at = Math.ceil(at * 1.25)) edge.push(at);
   const even = spread(rows, EVEN_PROBES).flatMap((at) => [at, at + 1]);
-  const all = [...edge, ...edge.map((at) => rows - 1 - at), ...even, ...extra];
+  const all = [...edge, ...edge.map((at) => rows - 1 - at), ...even, ...extra.flatMap((at) => [at - 1, at])];
   return [...new Set(all)].filter((at) => at >= 0 && at < rows).sort((a, b) => a - b);
 }
 

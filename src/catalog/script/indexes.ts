@@ -74,11 +74,12 @@ export function chooseName(
   label: string,
   context: DdlContext,
 ): string {
-  const numbered = columns.map(
-    (column, at) => column + (columns.slice(0, at).filter((each) => each === column).length || ""),
+  const suffixed = (name: string, number: number): string => (number === 0 ? name : `${name}${number}`);
+  const numbered = columns.map((name, at) =>
+    suffixed(name, columns.slice(0, at).filter((each) => each === name).length),
   );
   for (let pass = 0; ; pass++) {
-    const name = objectName(table.name, numbered.join("_"), label + (pass || ""));
+    const name = objectName(table.name, numbered.join("_"), suffixed(label, pass));
     if (!context.isTaken(table.schema, name) && !table.indexes.some((index) => index.name === name)) return name;
   }
 }

@@ -44,7 +44,7 @@ function generateSeries({ type, args }: Call, context: SeriesContext): Column {
   const [start, stop, step] = args.map((argument) => meanOf(argument, context)) as [number, number, number];
   if (step === 0) throw new Unsupported("step size cannot equal zero");
 
-  const months = args[2]!.kind === "constant" ? (args[2]!.months ?? 0) : 0;
+  const months = args[2]!.kind === "constant" ? (args[2].months ?? 0) : 0;
   const valueAt = (row: number): number =>
     months === 0 ? start + row * step : addMonths(start, row * months) + row * (step - months * MONTH_US);
   const length =
