@@ -11,7 +11,12 @@ const settings = {
   "window.commandCenter": false,
   "window.title": "${activeEditorShort}",
   "breadcrumbs.enabled": false,
-  "editor.lineHeight": 24,
+  "editor.lineHeight": 28,
+  "editor.scrollbar.vertical": "hidden",
+  "editor.scrollbar.horizontal": "hidden",
+  "editor.overviewRulerBorder": false,
+  "editor.hideCursorInOverviewRuler": true,
+  "editor.folding": false,
   "editor.codeLensFontSize": 13,
   "editor.occurrencesHighlight": "off",
 };
@@ -20,15 +25,15 @@ test.skipIf(!hasEditor())("lenses, and the report beside them", async () => {
   const editor = new Workbench();
   onTestFinished(() => editor.stop());
   const files = { "direction.sql": readFileSync("media/examples/direction.sql", "utf8") };
-  await editor.start({ files, settings, trusted: true, viewport: { width: 1520, height: 940 } });
+  await editor.start({ files, settings, trusted: true, viewport: { width: 1540, height: 1000 } });
   await editor.command("View: Toggle Primary Side Bar Visibility");
   await editor.open("direction.sql");
   await editor.lenses.getByText("Backward").click();
   await editor.report.locator("canvas").first().waitFor();
-  await editor.command("View: Decrease Editor Width");
-  await editor.command("View: Decrease Editor Width");
-  await editor.page.mouse.move(300, 850);
-  // Scroll bars take a moment to fade.
-  await editor.page.waitForTimeout(2000);
+  await editor.command("Decrease Editor Width");
+  await editor.command("Decrease Editor Width");
+  await editor.goTo(22);
+  // The charts take a moment to follow the new width.
+  await editor.page.waitForTimeout(1000);
   await editor.page.screenshot({ path: "media/screenshots/report.png" });
 });

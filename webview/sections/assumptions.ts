@@ -10,7 +10,11 @@ export function assumptions({ prediction, borrowed }: Report): HTMLElement {
   return section(
     "assumptions",
     "Assumptions",
-    element("ul", "", ...items.map(({ text, source }) => element("li", "", text, element("small", "", `Source: ${source}`)))),
+    element(
+      "ul",
+      "",
+      ...items.map(({ text, source }) => element("li", "", text, element("small", "", `Source: ${source}`))),
+    ),
     disclosure("settings", changed > 0 ? `Settings (${changed} changed)` : "Settings", () => settings(prediction)),
     disclosure("explain", "As EXPLAIN text", () =>
       scroller("EXPLAIN text", element("pre", "", prediction.explainText)),

@@ -1,4 +1,5 @@
 /** Heap blocks in the order visited: a line is sequential, and a cloud is random. */
+import type { ChartDataset } from "chart.js";
 import { formatCount, formatCounted } from "../../src/report/format";
 import type { HeapVisit, Prediction } from "../../src/report/prediction";
 import { axis, chart, color, figure, swatch } from "../charts";
@@ -30,13 +31,13 @@ export function heapMap({ heapMap: { tableBlocks, accesses, overview, closeUp } 
 
 function plot(title: string, visits: HeapVisit[], tableBlocks: number): HTMLElement {
   const point = ({ order, block }: HeapVisit): { x: number; y: number } => ({ x: order + 1, y: block });
-  const dataset = (hit: boolean, label: string, fill: string) => ({
+  const dataset = (hit: boolean, label: string, fill: string): ChartDataset<"scatter"> => ({
     label,
     data: visits.filter((visit) => visit.hit === hit).map(point),
     pointStyle: hit ? "triangle" : "circle",
     backgroundColor: fill,
     hoverBackgroundColor: fill,
-    clip: false as const,
+    clip: false,
   });
   const isCloseUp = visits.length <= CLOSE_UP_ACCESSES;
   const radius = isCloseUp ? 3 : visits.length > 500 ? 1.5 : 2;

@@ -52,7 +52,8 @@ export class ReportPanel {
     switch (action) {
       // A hidden page is destroyed, and says this again when it is back.
       case "ready":
-        return this.show(this.report);
+        this.show(this.report);
+        return;
       case "copy-text":
         return vscode.env.clipboard.writeText(explainText);
       case "copy-json":

@@ -35,7 +35,10 @@ export class Reporter {
       const progress = { location: vscode.ProgressLocation.Window, title: "Simulating" };
       const result = await vscode.window.withProgress(progress, () => this.simulate({ document, place }, token));
       if (!result) return;
-      if ("reason" in result) return explainRefusal(result.reason);
+      if ("reason" in result) {
+        explainRefusal(result.reason);
+        return;
+      }
       this.refreshing.cancel();
       const panel = this.shown?.panel ?? this.createPanel(result.report);
       this.shown = { document, place: result.place, panel };
