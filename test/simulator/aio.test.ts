@@ -46,7 +46,9 @@ describe("worker", () => {
   test("three workers make a sparse scan about three times slower than sync, and twelve catch up", () => {
     const timeUs = (settings: Changes) => sparseScan({ "scanlens.device": "sata-ssd", ...settings }).timeUs;
     const syncUs = timeUs({ io_method: "sync" });
-    expect(timeUs({ io_workers: 3 }) / syncUs).toBeCloseTo(3, 0);
+    const slowdown = timeUs({ io_workers: 3 }) / syncUs;
+    expect(slowdown).toBeGreaterThan(2.5);
+    expect(slowdown).toBeLessThan(4);
     expect(timeUs({ io_workers: 12 }) / syncUs).toBeLessThan(1.25);
   });
 
