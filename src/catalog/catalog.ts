@@ -1,13 +1,16 @@
 /** What a query sees of the database. Every source of facts fills this same description. */
 import type { DataType, Expression, Value } from "../expression/expression";
-import type { RelationName } from "../sql/syntax";
+import type { RelationName, Select } from "../sql/syntax";
 import type { Heap } from "./heap";
 import type { Btree } from "./btree/btree";
 import type { Column } from "./layout/column";
+import type { RowSet } from "./layout/row-set";
 
 export interface Catalog {
   /** Throws Unsupported for a table that is unknown or not modelled. */
   table(name: RelationName): Table;
+  /** A view's query, which the planner puts in the place of its name. */
+  view(name: RelationName): { select: Select; columnNames: string[] } | undefined;
   enumType(name: string): DataType | undefined;
 }
 
@@ -71,11 +74,61 @@ export interface Index {
   readonly btree: Btree;
 }
 
+/** A block range index with minmax summaries. */
+export interface BrinIndex {
+  name: string;
+  keys: Expression[];
+  pagesPerRange: number;
+  /** `pages` counts the metapage and the range map too. */
+  readonly statistics: { pages: number; rangeMapPages: number };
+}
+
+/** A range runs from `from` up to, but not including, `to`. MINVALUE and MAXVALUE are -Infinity and Infinity. */
+export type PartitionBound =
+  | { kind: "range"; from: Value[]; to: Value[] }
+  | { kind: "list"; values: Value[] }
+  | { kind: "hash"; modulus: number; remainder: number }
+  | { kind: "default" };
+
+/** A partitioned table has statistics and columns over all its rows, but it is its partitions that are scanned. */
+export interface Partitioning {
+  strategy: "range" | "list" | "hash";
+  keys: Expression[];
+  /** In the order of their bounds, the default last. A partition may itself be partitioned. */
+  partitions: { bound: PartitionBound; readonly table: Table }[];
+  /** The partition that holds these values of the keys, if any does. */
+  partitionOf(values: readonly Value[]): number | undefined;
+}
+
+/** Where a table's large values are stored out of line. */
+export interface Toast {
+  heap: Heap;
+  /** Its entries are the chunks, in the order of the heap. */
+  btree: Btree;
+  /** A value's chunks, as rows of `heap`. Undefined where the value is in line. */
+  chunksOf(column: string, row: number): { from: number; to: number; bytes: number } | undefined;
+  columns: ReadonlySet<string>;
+}
+
+export interface ForeignKey {
+  columns: string[];
+  references: RelationName;
+  referencedColumns: string[];
+}
+
 export interface Table {
   name: string;
   attributes: Attribute[];
   /** Newest first, as the planner lists them. */
   indexes: Index[];
+  brinIndexes: BrinIndex[];
+  /** Indexes of a kind that is not modelled, and the columns that each is on. */
+  otherIndexes: { name: string; method: string; columns: string[] }[];
+  foreignKeys: ForeignKey[];
+  partitioning?: Partitioning;
+  readonly toast?: Toast;
+  /** Row versions that UPDATE or DELETE left behind. They take room in the heap and its indexes, and match nothing. */
+  dead?: RowSet;
   statistics: TableStatistics;
   heap: Heap;
   /** What the simulator believes of a column, or of an expression that is an index key. */

@@ -41,6 +41,9 @@ export function buildTable(description: TableDescription): Table {
     heap,
     column,
     sizeAssumed,
+    brinIndexes: [],
+    otherIndexes: [],
+    foreignKeys: [],
     indexes: description.indexes.map((index) => buildIndex(index, description, column)).reverse(),
     statistics: {
       pages: heap.blocks,

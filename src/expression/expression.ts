@@ -38,6 +38,8 @@ export interface ColumnReference {
   kind: "column";
   type: DataType;
   name: string;
+  /** The alias of its scan, unique in the query. Absent in a query on one table, and for a scan's own columns. */
+  relation?: string;
 }
 
 /** A function, an arithmetic or pattern operator ("+", "%", "||", "~~"), "cast", "subscript" or "case". */

@@ -1,4 +1,7 @@
 /** Statements as the rest of Scanlens sees them. Names are folded as PostgreSQL folds them; nothing is typed yet. */
+import type { RelationName, Select, SortBy, Term, TypeName } from "./query-syntax";
+
+export type * from "./query-syntax";
 
 /** UTF-16 offsets into the text, and the line (from 1) on which the statement's first token stands. */
 export interface Span {
@@ -11,79 +14,6 @@ export interface Located {
   statement: Statement;
   text: string;
   span: Span;
-}
-
-export interface RelationName {
-  schema?: string;
-  name: string;
-}
-
-/** `name` is the grammar's: int4, float8, bpchar, timestamptz, serial. */
-export interface TypeName {
-  name: string;
-  modifiers: number[];
-  array: boolean;
-}
-
-export type Term =
-  | { kind: "number"; text: string }
-  | { kind: "string"; text: string }
-  | { kind: "boolean"; value: boolean }
-  | { kind: "null" }
-  | { kind: "default" }
-  | { kind: "name"; relation?: string; name: string }
-  | { kind: "star"; relation?: string }
-  | { kind: "parameter"; name: string }
-  | { kind: "cast"; type: TypeName; operand: Term }
-  | { kind: "operator"; name: string; args: Term[] }
-  | { kind: "function"; name: string; args: Term[]; distinct?: boolean; filter?: Term; window?: Window }
-  /** With an operand, each `when` is a value to compare it with. */
-  | { kind: "case"; operand?: Term; branches: { when: Term; then: Term }[]; otherwise?: Term }
-  | { kind: "row" | "array"; args: Term[] }
-  | { kind: "subquery"; select: Select }
-  | { kind: "unmodelled"; what: string };
-
-export interface Window {
-  partitionBy: Term[];
-  orderBy: SortBy[];
-}
-
-export interface SortBy {
-  term: Term;
-  descending: boolean;
-  nullsFirst: boolean;
-}
-
-export interface Target {
-  term: Term;
-  /** The alias, or the name that PostgreSQL would give the column. */
-  name: string;
-}
-
-export type From =
-  | { kind: "table"; table: RelationName; alias: string; columnAliases: string[] }
-  | { kind: "function"; call: Term; alias: string; columnAliases: string[] }
-  | { kind: "subquery"; select: Select; alias: string; columnAliases: string[] }
-  | { kind: "join"; type: "cross" | "inner" | "left" | "right" | "full"; left: From; right: From; on?: Term }
-  | { kind: "unmodelled"; what: string };
-
-export interface Select {
-  with: { name: string; columnAliases: string[]; select: Select }[];
-  targets: Target[];
-  /** The rows of a VALUES list, which has no targets. */
-  values?: Term[][];
-  from: From[];
-  where?: Term;
-  groupBy: Term[];
-  having?: Term;
-  distinct: boolean;
-  orderBy: SortBy[];
-  limit?: Term;
-  offset?: Term;
-  /** Clauses that this tree leaves out, in the user's words: "UNION", "DISTINCT ON", "FOR UPDATE". */
-  unmodelled: string[];
-  /** Every table read anywhere in the statement, including the clauses left out. CTE names are not tables. */
-  tables: RelationName[];
 }
 
 export interface ColumnDefinition {

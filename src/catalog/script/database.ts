@@ -39,7 +39,7 @@ export class Database {
         this.described.set(definition, describe(definition, { ...context, source: definition.source }));
       return this.described.get(definition)!;
     };
-    return { table, enumType: context.enumType };
+    return { table, view: () => undefined, enumType: context.enumType };
   }
 
   setSearchPath(list: string | undefined): void {
