@@ -16,7 +16,7 @@ const settings = {
   "editor.scrollbar.horizontal": "hidden",
   "editor.overviewRulerBorder": false,
   "editor.hideCursorInOverviewRuler": true,
-  "editor.folding": false,
+  "editor.scrollBeyondLastLine": false,
   "editor.codeLensFontSize": 13,
   "editor.occurrencesHighlight": "off",
 };
