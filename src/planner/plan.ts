@@ -1,5 +1,10 @@
-/** The plan tree that the planner hands to the simulator. Node types are EXPLAIN's. */
-import type { Assumption, Index, Table } from "../catalog/catalog";
+/**
+ * The plan tree that the planner hands to the simulator. Node types are EXPLAIN's.
+ *
+ * Nodes pass on no values. Each scan has a current row, and an expression anywhere above it names that row's columns by
+ * the scan's alias. In a scan's own conditions its own columns have no alias, and one with an alias is a parameter.
+ */
+import type { Assumption, BrinIndex, Index, Table } from "../catalog/catalog";
 import type { Expression, Value } from "../expression/expression";
 
 export interface Estimate {
@@ -9,7 +14,27 @@ export interface Estimate {
   widthBytes: number;
   /** Nodes in this subtree that an enable_* setting has switched off. */
   disabledNodes: number;
+  /** The subqueries that this node's own expressions hold. */
+  subPlans?: SubPlan[];
+  /** What the node computes for its parent, where that is more than passing columns on; at the top, the select list. */
+  computes?: Expression[];
+  /** Under a Gather, the processes share this node's work instead of each repeating it. */
+  parallelAware?: boolean;
 }
+
+/** A subquery in an expression, where it stands as a call named SUBPLAN with its `name` as a constant first argument. */
+export interface SubPlan {
+  /** "InitPlan 1", "SubPlan 2" */
+  name: string;
+  plan: Plan;
+  /** What a scalar subquery returns, or what ANY compares the call's other argument with for equality. */
+  output?: Expression;
+  test: "scalar" | "exists" | "any" | "array";
+  /** An InitPlan and a hashed SubPlan run once. Any other runs for each evaluation. */
+  runs: "once" | "each";
+}
+
+export const SUBPLAN = "subplan";
 
 export type Inequality = "<" | "<=" | ">" | ">=";
 
@@ -19,6 +44,8 @@ export type ScanKey = { key: number; clause: Expression } & (
   | { kind: "bound"; operator: Inequality; value: Value }
   | { kind: "row"; operator: Inequality; values: Value[] }
   | { kind: "null"; negated: boolean }
+  /** Its value comes from an outer row or a subplan, and is found at each rescan. */
+  | { kind: "runtime"; operator: "=" | Inequality; value: Expression }
 );
 
 export interface SortKey {
@@ -53,7 +80,7 @@ export interface BitmapHeapScan extends Scan {
 
 export interface BitmapIndexScan extends Estimate {
   type: "Bitmap Index Scan";
-  index: Index;
+  index: Index | BrinIndex;
   scanKeys: ScanKey[];
 }
 
@@ -86,6 +113,7 @@ export interface Limit extends Estimate {
 export interface Aggregate extends Estimate {
   type: "Aggregate" | "Group" | "Unique";
   strategy: "Plain" | "Sorted" | "Hashed";
+  partialMode?: "Partial" | "Finalize";
   input: Plan;
   groupKeys: Expression[];
   aggregates: Expression[];
@@ -99,7 +127,103 @@ export interface Result extends Estimate {
   empty: boolean;
 }
 
-export type Plan = SeqScan | IndexScan | BitmapHeapScan | Sort | Limit | Aggregate | Result;
+export type JoinType = "Inner" | "Left" | "Full" | "Right" | "Semi" | "Anti" | "Right Semi" | "Right Anti";
+
+export interface Join extends Estimate {
+  type: "Nested Loop" | "Hash Join" | "Merge Join";
+  joinType: JoinType;
+  outer: Plan;
+  /** A Hash, under a hash join. */
+  inner: Plan;
+  innerUnique: boolean;
+  /** The hash or merge clauses, each an equality. None for a nested loop. */
+  keys: { outer: Expression; inner: Expression; clause: Expression }[];
+  /** Decides whether two rows match. */
+  joinFilter: Expression[];
+  /** Applies to the result, NULL-extended rows included. */
+  filter: Expression[];
+}
+
+/** Keeps its input's rows: in a hash table, in a list, or for each value of the `cacheKeys`. */
+export interface Store extends Estimate {
+  type: "Hash" | "Materialize" | "Memoize";
+  input: Plan;
+  cacheKeys: Expression[];
+}
+
+/** Partitions or the arms of a UNION. Above it, its own alias names the row of whichever input is current. */
+export interface Append extends Estimate {
+  type: "Append" | "Merge Append";
+  inputs: Plan[];
+  alias: string;
+  /** For each column, its expression in each input. */
+  columns: ReadonlyMap<string, Expression[]>;
+  /** A Merge Append's order, in terms of its own alias. */
+  keys: SortKey[];
+  /** For pruning at each rescan: an input is left out unless its partition holds these values of the keys. */
+  pruning?: { table: Table; values: Expression[]; partitions: number[] };
+}
+
+/** A subquery or CTE that is planned apart. Expressions above it refer straight to the scans in its `input`. */
+export interface SubqueryScan extends Estimate {
+  type: "Subquery Scan" | "CTE Scan";
+  alias: string;
+  /** Scans of one CTE have copies of its plan with aliases of their own. Only the first to run reads anything. */
+  cteName?: string;
+  input: Plan;
+  filter: Expression[];
+}
+
+/** Window functions stand in expressions as calls named after them, with no arguments. */
+export interface WindowAgg extends Estimate {
+  type: "WindowAgg";
+  input: Plan;
+  partitionBy: Expression[];
+  orderBy: SortKey[];
+  functions: Expression[];
+  /** A bound on row_number or rank, beyond which a partition's rows are dropped. */
+  runCondition?: { clause: Expression; rows: number };
+}
+
+export interface Gather extends Estimate {
+  type: "Gather" | "Gather Merge";
+  input: Plan;
+  workers: number;
+}
+
+/** Passes its input on. The writes of a ModifyTable, and the locks of a LockRows, are not counted. */
+export interface Passage extends Estimate {
+  type: "ModifyTable" | "LockRows" | "ProjectSet";
+  input: Plan;
+  modifies?: { operation: "Update" | "Delete" | "Insert"; table: string };
+}
+
+/** Rows that come from no table. `values` has the columns that are known; the rest is as the planner estimates. */
+export interface ListScan extends Estimate {
+  type: "Values Scan" | "Function Scan";
+  alias: string;
+  /** Before the filter. */
+  listRows: number;
+  values: ReadonlyMap<string, (row: number) => Value>;
+  filter: Expression[];
+}
+
+export type Plan =
+  | SeqScan
+  | IndexScan
+  | BitmapHeapScan
+  | ListScan
+  | SubqueryScan
+  | Join
+  | Store
+  | Append
+  | Sort
+  | Limit
+  | Aggregate
+  | WindowAgg
+  | Gather
+  | Passage
+  | Result;
 
 export interface PlannedQuery {
   plan: Plan;
