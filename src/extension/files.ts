@@ -1,5 +1,5 @@
 /** Reads the files that settings name, such as a device profile. */
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 
 export interface FileAccess {
@@ -14,14 +14,19 @@ const MAX_FILE_BYTES = 16 * 2 ** 20;
 export function fileReader({ folders, trusted }: FileAccess): (name: string) => string {
   return (name) => {
     const candidates = path.isAbsolute(name) ? [name] : folders.map((folder) => path.resolve(folder, name));
-    const allowed = candidates.filter((file) => trusted || folders.some((folder) => isInside(folder, file)));
-    const file = allowed.find(isSmallFile);
+    const isAllowed = (file: string): boolean => trusted || folders.some((folder) => isInside(folder, file));
+    const file = candidates.filter(isAllowed).find(isSmallFile);
     if (file === undefined) throw new Error(`cannot read "${name}"`);
     return readFileSync(file, "utf8");
   };
 }
 
+/** By name first, so that nothing outside is touched, and then with links followed. */
 function isInside(folder: string, file: string): boolean {
+  return isBelow(folder, file) && existsSync(file) && isBelow(realpathSync(folder), realpathSync(file));
+}
+
+function isBelow(folder: string, file: string): boolean {
   const relative = path.relative(folder, file);
   return !path.isAbsolute(relative) && relative.split(path.sep)[0] !== "..";
 }

@@ -1,0 +1,39 @@
+import { beforeAll, expect, test } from "vitest";
+import { loadParser } from "../../src/analysis";
+import { runJob } from "../../src/extension/worker/jobs";
+
+const text = "CREATE TABLE t (a int);\n  SELECT a FROM t; -- all\n\nSELECT count(*) FROM t;\n";
+const source = { name: "a.sql", text };
+
+function run(job, input, { settings = [], cancelFlag = new Int32Array(1) } = {}) {
+  return runJob({ id: 0, job, input, cancelFlag, context: { settings, nowMs: 0, folders: [], trusted: true } });
+}
+
+beforeAll(loadParser);
+
+test("each query has a lens at its start", async () => {
+  const lenses = await run("lenses", source);
+  expect(lenses.map(({ offset }) => offset)).toEqual([text.indexOf("SELECT"), text.lastIndexOf("SELECT")]);
+});
+
+test("a job that is cancelled after it starts predicts no more", async () => {
+  const cancelFlag = new Int32Array(1);
+  const lenses = run("lenses", source, { cancelFlag });
+  cancelFlag[0] = 1;
+  expect(await lenses).toEqual([]);
+});
+
+test.each(["  SELECT a", "a FROM", "; --", "all"])("a cursor before %j is in the first query", async (at) => {
+  const simulation = await run("simulate", [{ sources: [source], offset: text.indexOf(at) }]);
+  expect(simulation.prediction.query).toBe("SELECT a FROM t");
+});
+
+test("a cursor in DDL is in no query", async () => {
+  expect((await run("simulate", [{ sources: [source], offset: 3 }])).reason).toMatch(/no query here/);
+});
+
+test("a wrong editor setting silences the lenses, and is the command's reason", async () => {
+  const settings = [["work_mem", "plenty"]];
+  expect(await run("lenses", source, { settings })).toEqual([]);
+  expect((await run("simulate", [{ sources: [source] }], { settings })).reason).toMatch(/work_mem/);
+});
