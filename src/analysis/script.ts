@@ -2,12 +2,12 @@
 import type { Catalog } from "../catalog/catalog";
 import type { Hint } from "../catalog/hints";
 import { Database } from "../catalog/script/database";
-import { resolveDevice, type DeviceProfile } from "../settings/device";
-import { SettingError, type Settings } from "../settings/settings";
+import { resolveDevice } from "../settings/device";
+import { SettingError } from "../settings/settings";
 import { parseScript } from "../sql/parse";
 import type { Located, Span, Statement } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
-import { SessionSettings, type Assignments } from "./session-settings";
+import { SessionSettings, type Assignments, type Configuration, type Warning } from "./session-settings";
 import { Variables } from "./variables";
 
 export interface Source {
@@ -24,21 +24,18 @@ export interface Environment {
   readFile: (path: string) => string;
 }
 
-export interface Message {
+export interface Message extends Warning {
   severity: "error" | "warning";
   topic: "syntax" | "schema" | "hint" | "setting";
-  text: string;
   source: string;
   span: Span;
 }
 
 /** A SELECT that reads a table, or a broken statement that was meant to be one. */
-export interface Query extends Located {
+export interface Query extends Located, Configuration {
   statement: Extract<Statement, { kind: "select" | "syntaxError" }>;
   source: string;
   catalog: Catalog;
-  settings: Settings;
-  device: DeviceProfile;
   variables: Variables;
   nowUs: number;
 }
@@ -98,15 +95,13 @@ class Reader {
     const { database, variables, nowUs } = this;
     const place = `${source}:${span.line}`;
     const addQuery = (query: Query["statement"]): void => {
-      const { current: settings, device } = this.settings;
       this.queries.push({
         statement: query,
         text,
         span,
         source,
         catalog: database.catalog(),
-        settings,
-        device,
+        ...this.settings.current,
         variables,
         nowUs,
       });
@@ -125,9 +120,12 @@ class Reader {
           span: { ...span, line: statement.line },
         });
         return;
-      case "set":
+      case "set": {
         if (["search_path", "all"].includes(statement.name)) database.setSearchPath(statement.value);
-        return this.settings.set(statement.name, statement.value);
+        const warning = this.settings.set(statement.name, statement.value);
+        if (warning) this.messages.push({ ...warning, severity: "warning", topic: "setting", source, span });
+        return;
+      }
       case "variable":
         this.variables = variables.with(statement.name, statement.value, place);
         return;

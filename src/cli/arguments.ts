@@ -1,76 +1,43 @@
 /** Reads the command line. */
 import { parseArgs } from "node:util";
 import { suggestion } from "../settings/suggestion";
+import { Call, SEE_HELP, UsageError, type Command } from "./command";
 
-export class UsageError extends Error {}
+const EVERYWHERE: Command["options"] = { help: { help: "" }, version: { help: "" } };
 
-export interface SimulateCall {
-  command: "simulate";
-  files: string[];
-  query: string | undefined;
-  overrides: [name: string, value: string][];
-  runs: number;
-  format: "text" | "json";
+/** Options may stand before the command's name. A call with no command has the name "". */
+export function parseArguments(words: string[], commands: Readonly<Record<string, Command>>): Call {
+  const anyOption = Object.assign({}, ...Object.values(commands).map(({ options }) => options)) as Command["options"];
+  const [name = ""] = tokenize(words, anyOption).positionals;
+  if (name !== "" && !Object.hasOwn(commands, name))
+    throw new UsageError(`unknown command "${name}"${suggestion(name, Object.keys(commands)) || SEE_HELP}`);
+  const options = { ...EVERYWHERE, ...(commands[name]?.options ?? anyOption) };
+  const { positionals, tokens = [] } = tokenize(words, options);
+  const operands = positionals.slice(1);
+  if (operands.length > 0 && commands[name]!.operands === undefined)
+    throw new UsageError(`${name} takes only options, not "${operands[0]}"${SEE_HELP}`);
+  const given = tokens.flatMap((token) => (token.kind === "option" ? [checked(token, options)] : []));
+  return new Call(name, operands, given);
 }
 
-export type Call = SimulateCall | { command: "help" | "version" | "settings" };
-
-const COMMANDS = ["simulate", "settings", "help"];
-const MAX_RUNS = 100_000;
-const SEE_HELP = "; see scanlens --help";
-
-const OPTIONS = {
-  query: { type: "string" },
-  set: { type: "string", multiple: true },
-  runs: { type: "string" },
-  format: { type: "string" },
-  help: { type: "boolean", short: "h" },
-  version: { type: "boolean" },
-} as const;
-
-export function parseArguments(words: string[]): Call {
-  checkOptions(words);
-  // Strict parsing would refuse a query that starts with a comment, taking its "--" for an option.
-  const { values, positionals } = parseArgs({ args: words, options: OPTIONS, allowPositionals: true, strict: false });
-  const {
-    query,
-    set = [],
-    runs = "1",
-    format = "text",
-  } = values as Partial<Record<string, string>> & { set?: string[] };
-  const [command, ...files] = positionals;
-  if (values.help || values.version) return { command: values.help ? "help" : "version" };
-  if (command === "help" || command === "settings") return { command };
-  if (command === undefined) throw new UsageError(`no command given${SEE_HELP}`);
-  if (command !== "simulate")
-    throw new UsageError(`unknown command "${command}"${suggestion(command, COMMANDS) || SEE_HELP}`);
-  if (files.length === 0 && query === undefined)
-    throw new UsageError(`simulate needs at least one SQL file${SEE_HELP}`);
-  if (format !== "text" && format !== "json") throw new UsageError(`--format must be text or json, not "${format}"`);
-  return { command, files, query, overrides: set.map(parseAssignment), runs: parseRuns(runs), format };
+/** Strict parsing would refuse a query that starts with a comment, taking its "--" for an option. */
+function tokenize(args: string[], declared: Command["options"]): ReturnType<typeof parseArgs> {
+  const types = Object.entries(declared).map(
+    ([name, { value }]) => [name, { type: value ? "string" : "boolean" }] as const,
+  );
+  const options = { ...Object.fromEntries(types), help: { type: "boolean", short: "h" } } as const;
+  return parseArgs({ args, options, strict: false, tokens: true });
 }
 
-function checkOptions(words: string[]): void {
-  const names = Object.keys(OPTIONS).map((name) => `--${name}`);
-  for (const token of parseArgs({ args: words, options: OPTIONS, strict: false, tokens: true }).tokens) {
-    if (token.kind !== "option") continue;
-    const { name, rawName, value } = token;
-    if (!Object.hasOwn(OPTIONS, name))
-      throw new UsageError(`unknown option ${rawName}${suggestion(rawName, names) || SEE_HELP}`);
-    const lacksValue = value === undefined || names.includes(value);
-    if (OPTIONS[name as keyof typeof OPTIONS].type === "string" && lacksValue)
-      throw new UsageError(`${rawName} needs a value`);
-  }
-}
-
-function parseAssignment(text: string): [string, string] {
-  const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(text) ?? [];
-  if (name === undefined || value === undefined) throw new UsageError(`--set takes NAME=VALUE, not "${text}"`);
-  return [name, value.replace(/^\s*'(.*)'\s*$/s, "$1")];
-}
-
-function parseRuns(text: string): number {
-  const runs = /^\d+$/.test(text) ? Number(text) : 0;
-  if (runs >= 1 && runs <= MAX_RUNS) return runs;
-  throw new UsageError(`--runs must be a whole number from 1 to ${MAX_RUNS}, not "${text}"`);
+function checked(
+  { name, rawName, value }: { name: string; rawName: string; value: string | undefined },
+  options: Command["options"],
+): [name: string, value: string] {
+  const names = Object.keys(options).map((each) => `--${each}`);
+  if (!Object.hasOwn(options, name))
+    throw new UsageError(`unknown option ${rawName}${suggestion(rawName, names) || SEE_HELP}`);
+  const takesValue = options[name]!.value !== undefined;
+  if (takesValue && (value === undefined || names.includes(value))) throw new UsageError(`${rawName} needs a value`);
+  if (!takesValue && value !== undefined) throw new UsageError(`${rawName} takes no value`);
+  return [name, value ?? ""];
 }

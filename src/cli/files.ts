@@ -1,7 +1,7 @@
 /** Reading the files that a call names. */
 import { readFileSync } from "node:fs";
 import type { Source } from "../analysis";
-import { UsageError } from "./arguments";
+import { UsageError } from "./command";
 
 const STDIN = 0;
 

@@ -1,34 +1,40 @@
-import { DEFAULT_SETTINGS, SETTING_NAMES, SETTINGS, showSetting } from "../settings/settings";
+/** --help, written from the commands' declarations. */
+import type { Command } from "./command";
 import { wrapped } from "./terminal";
 
-export const HELP = `Predicts what a query costs PostgreSQL in I/O, with no server and no data.
-
-Usage:
-  scanlens simulate FILE... [options]   predict each query in the files
-  scanlens settings                     list the settings, with their defaults
-
-The files are read in order, and - is standard input. Their CREATE, INSERT and
-SET statements describe the database; nothing is executed.
-
-Options:
-  --query SQL        predict only this statement, after reading the files
-  --set NAME=VALUE   change a setting, overriding any SET; may be repeated
-  --runs N           draw \\set ... random() parameters N times; report means
-  --format FORMAT    text (the default) or json, with EXPLAIN's keys
-  -h, --help         show this help
-  --version          show the version
-
-Examples:
+const EXAMPLES = `Examples:
   scanlens simulate schema.sql --query 'SELECT * FROM orders WHERE id < 5000'
   scanlens simulate queries.sql --set scanlens.device=ebs-gp3 --set io_workers=8
+
+scanlens COMMAND --help lists a command's options, and --version shows the version.
 
 Exit status: 0 if every query was predicted, 1 if some were not, and 2 for a
 wrong call, setting or file.`;
 
-export function settingsHelp(): string {
-  const entries = SETTING_NAMES.map((name) => {
-    const { description, values } = SETTINGS[name];
-    return `${name} = ${showSetting(DEFAULT_SETTINGS, name) || "''"}\n${wrapped(`${description} Takes ${values.range}.`, "    ")}`;
-  });
-  return entries.join("\n");
+export function overview(commands: Readonly<Record<string, Command>>): string {
+  const rows = Object.entries(commands).map(([name, command]): Row => [usage(name, command), command.summary]);
+  const purpose = "Predicts what a query costs PostgreSQL in I/O, with no server and no data.";
+  return [purpose, `Usage:\n${columns(rows)}`, EXAMPLES].join("\n\n");
+}
+
+export function commandHelp(name: string, command: Command): string {
+  const { summary, details } = command;
+  const rows = Object.entries(command.options).map(([option, { value = "", help }]): Row => [
+    `--${option} ${value}`,
+    help,
+  ]);
+  const options = rows.length > 0 && `Options:\n${columns(rows)}`;
+  const parts = [`Usage: ${usage(name, command)}${options ? " [options]" : ""}\n  ${summary}`, options, details];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+type Row = [term: string, meaning: string];
+
+function usage(name: string, { operands }: Command): string {
+  return ["scanlens", name, operands].filter(Boolean).join(" ");
+}
+
+function columns(rows: readonly Row[]): string {
+  const width = Math.max(...rows.map(([term]) => term.length));
+  return rows.map(([term, meaning]) => wrapped(meaning, `  ${term.padEnd(width)}   `)).join("\n");
 }

@@ -2,19 +2,43 @@
 import process from "node:process";
 import { version } from "../../package.json";
 import { SettingError } from "../settings/settings";
-import { parseArguments, UsageError } from "./arguments";
-import { HELP, settingsHelp } from "./help";
-import { simulateCommand } from "./simulate";
+import { parseArguments } from "./arguments";
+import { SEE_HELP, UsageError, type Command } from "./command";
+import { COMPARING } from "./compare";
+import { commandHelp, overview } from "./help";
+import { ScriptErrors } from "./queries";
+import { MEASURING } from "./server";
+import { settings } from "./settings";
+import { simulate } from "./simulate";
 import { complain, print } from "./terminal";
 
+const help: Command = {
+  operands: "[COMMAND]",
+  summary: "show help",
+  options: {},
+  run: ({ operands }) => showHelp(operands[0]),
+};
+
+const COMMANDS: Record<string, Command> = { simulate, ...COMPARING, ...MEASURING, settings, help };
+
 async function main(words: string[]): Promise<number> {
-  const call = parseArguments(words);
-  if (call.command === "simulate") return simulateCommand(call);
-  print({ help: HELP, version, settings: settingsHelp() }[call.command]);
+  const call = parseArguments(words, COMMANDS);
+  if (call.has("help")) return showHelp(call.name);
+  if (call.has("version")) {
+    print(version);
+    return 0;
+  }
+  if (call.name === "") throw new UsageError(`no command given${SEE_HELP}`);
+  return COMMANDS[call.name]!.run(call);
+}
+
+function showHelp(name = ""): number {
+  print(Object.hasOwn(COMMANDS, name) ? commandHelp(name, COMMANDS[name]!) : overview(COMMANDS));
   return 0;
 }
 
 function failed(error: unknown): number {
+  if (error instanceof ScriptErrors) return 2;
   const isExpected = error instanceof UsageError || error instanceof SettingError;
   complain(
     `scanlens: ${isExpected ? "" : "internal error: "}${error instanceof Error ? error.message : String(error)}`,

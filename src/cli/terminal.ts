@@ -14,6 +14,10 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, undefined, 2));
+}
+
 export function complain(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }

@@ -31,6 +31,13 @@ export function withSetting(settings: Settings, name: string, text: string): Set
   return { ...settings, [key]: value };
 }
 
+export type Assignments = readonly (readonly [name: string, value: string])[];
+
+/** The defaults, changed in order. */
+export function settingsFrom(assignments: Assignments): Settings {
+  return assignments.reduce((settings, [name, value]) => withSetting(settings, name, value), DEFAULT_SETTINGS);
+}
+
 function nearestSetting(name: string): string {
   return suggestion(name, SETTING_NAMES) || suggestion(`scanlens.${name}`, SETTING_NAMES);
 }

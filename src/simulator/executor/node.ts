@@ -4,6 +4,7 @@ import type { RowSet } from "../../catalog/layout/row-set";
 import type { Bitmap, Plan } from "../../planner/plan";
 import { hitsOf, readsOf } from "../counters";
 import type { Execution } from "../execution";
+import type { Prefetching } from "../prefetching";
 
 /** Figures that only some nodes have, under EXPLAIN's keys. */
 export type Details = Record<string, number | string>;
@@ -18,6 +19,7 @@ export interface Instrumentation {
   reads: number;
   ioTimeUs: number;
   details: Details;
+  prefetching: Prefetching | undefined;
   children: Instrumentation[];
 }
 
@@ -56,7 +58,7 @@ export abstract class Node<P extends Plan | Bitmap = Plan | Bitmap> {
 
   instrumentation(): Instrumentation {
     const children = this.children.map((child) => child.instrumentation());
-    return { plan: this.plan, ...this.totals, details: this.details(), children };
+    return { plan: this.plan, ...this.totals, details: this.details(), prefetching: this.prefetching(), children };
   }
 
   /** ExecEndNode. It comes after EXPLAIN has printed the node, so only the query's totals show what it costs. */
@@ -65,6 +67,10 @@ export abstract class Node<P extends Plan | Bitmap = Plan | Bitmap> {
   }
 
   protected abstract produce(wanted: number): number;
+
+  protected prefetching(): Prefetching | undefined {
+    return undefined;
+  }
 
   protected details(): Details {
     return {};

@@ -1,0 +1,60 @@
+/** The files and options that every predicting command takes, read as its queries. */
+import { loadParser, readScript, type Query } from "../analysis";
+import { SEE_HELP, UsageError, type Call, type Command } from "./command";
+import { readSource, readText } from "./files";
+import { complain } from "./terminal";
+
+const QUERY_SOURCE = "--query";
+const MAX_RUNS = 100_000;
+
+export const QUERY_OPTIONS = {
+  query: { value: "SQL", help: "take only this statement, after reading the files" },
+  set: { value: "NAME=VALUE", help: "change a setting, overriding any SET; may be repeated" },
+  runs: { value: "N", help: "draw \\set ... random() parameters N times, and report means" },
+} satisfies Command["options"];
+
+export const ABOUT_FILES = `The files are read in order, and - is standard input. Their statements describe
+the database; nothing is executed.`;
+
+/** Thrown once the errors in the files have been printed. */
+export class ScriptErrors extends Error {}
+
+export async function queriesOf(call: Call): Promise<Query[]> {
+  const query = call.last("query");
+  if (call.operands.length === 0 && query === undefined)
+    throw new UsageError(`${call.name} needs at least one SQL file${SEE_HELP}`);
+  const overrides = call.all("set").map((text) => assignment("--set", text));
+  const sources = [
+    ...call.operands.map(readSource),
+    ...(query === undefined ? [] : [{ name: QUERY_SOURCE, text: query }]),
+  ];
+  await loadParser();
+  const script = readScript(sources, { overrides, nowMs: Date.now(), readFile: readText });
+  for (const { source, span, severity, text } of script.messages)
+    complain(`${source}:${span.line}: ${severity}: ${text}`);
+  if (script.messages.some(({ severity }) => severity === "error")) throw new ScriptErrors();
+
+  const queries = script.queries.filter(({ source }) => query === undefined || source === QUERY_SOURCE);
+  if (queries.length === 0 && query !== undefined) throw new UsageError("--query holds no SELECT that reads a table");
+  if (queries.length === 0) complain("scanlens: the files hold no SELECT that reads a table; give one with --query");
+  return queries;
+}
+
+export function runsOf(call: Call): number | undefined {
+  return call.count("runs", MAX_RUNS);
+}
+
+export function assignment(option: string, text: string): [name: string, value: string] {
+  const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined) throw new UsageError(`${option} takes NAME=VALUE, not "${text}"`);
+  return [name, value.replace(/^\s*'(.*)'\s*$/s, "$1")];
+}
+
+export function placeOf({ source, span }: Query): string {
+  return `${source}:${span.line}`;
+}
+
+/** The query, under its place if it is from a file. */
+export function headingOf(query: Query): string {
+  return `${query.source === QUERY_SOURCE ? "" : `-- ${placeOf(query)}\n`}${query.text};\n`;
+}

@@ -1,0 +1,5 @@
+/** When a scan began to read ahead, or why it did not. */
+export interface Prefetching {
+  startUs?: number;
+  whyNot?: string;
+}
