@@ -1,6 +1,7 @@
 /** The settings at one place in a script: defaults, then the server's, the editor's, SET, and the command line's. */
+import { lackOf } from "../settings/availability";
 import type { DeviceProfile } from "../settings/device";
-import { isSetting, settingsFrom, type Assignments, type Settings } from "../settings/settings";
+import { isSetting, settingsFrom, type Assignment, type Assignments, type Settings } from "../settings/settings";
 
 export type { Assignments };
 
@@ -14,7 +15,7 @@ export interface Configuration {
 /** A SET that is valid, but has no effect. `fix` is an assignment that would give it one. */
 export interface Warning {
   text: string;
-  fix?: readonly [name: string, value: string];
+  fix?: Assignment;
 }
 
 type Scope = "system" | "session";
@@ -40,7 +41,7 @@ export class SessionSettings {
     else changed.set(key, value);
     const scopes = { ...this.scopes, [scope]: changed };
     [this.current, this.scopes] = [this.resolved(scopes), scopes];
-    return undefined;
+    return value === undefined ? undefined : lackOf(this.current.settings, key);
   }
 
   private resolved({ system, session }: typeof this.scopes): Configuration {

@@ -1,6 +1,6 @@
-/** Every setting. PostgreSQL's keep the names, units, ranges and defaults of 18's guc_tables.c on Linux. */
+/** Every setting. PostgreSQL's keep the names, units, ranges and defaults of guc_tables.c on Linux. */
 import { DEVICE_PRESETS } from "./presets";
-import { SERVER_NAMES, type ServerName } from "./servers";
+import { SERVERS, SERVER_NAMES, type Server, type ServerName } from "./servers";
 import {
   BOOLEAN,
   PERCENTAGE,
@@ -22,7 +22,11 @@ export interface Setting<T> {
   /** In the setting's base unit. */
   readonly default: T;
   readonly effect: Effect;
+  /** The servers that have it. On the others it keeps its default. */
   readonly versions: readonly ServerName[];
+  /** Neon's build has it, whatever the version. */
+  readonly neon?: boolean;
+  readonly exceptions?: { readonly [Name in ServerName]?: { readonly default?: T; readonly values?: Values<T> } };
   /** Bears on how a given plan does its I/O. */
   readonly io: boolean;
   readonly description: string;
@@ -34,6 +38,18 @@ function setting<T>(values: Values<T>, initial: NoInfer<T>, effect: Effect, desc
 
 function io<T>(values: Values<T>, initial: NoInfer<T>, effect: Effect, description: string): Setting<T> {
   return { ...setting(values, initial, effect, description), io: true };
+}
+
+function only<T>(has: (server: Server) => boolean, base: Setting<T>): Setting<T> {
+  return { ...base, versions: SERVER_NAMES.filter((name) => has(SERVERS[name])) };
+}
+
+function unless<T>(exceptions: NoInfer<Setting<T>["exceptions"]>, base: Setting<T>): Setting<T> {
+  return { ...base, exceptions };
+}
+
+function onNeon<T>(base: Setting<T>): Setting<T> {
+  return { ...base, neon: true };
 }
 
 function enable(what: string): Setting<boolean> {
@@ -48,6 +64,11 @@ function processes(min: number, initial: number): Setting<number> {
   return setting(integer(min, MAX_BACKENDS), initial, "restart", "More processes leave each fewer buffers to pin.");
 }
 
+const since18 = (server: Server): boolean => server !== SERVERS["17"];
+const sizesPool = (server: Server): boolean => server.sizesWorkerPool;
+const patched = (server: Server): boolean => server.indexPrefetch !== undefined;
+
+const STARTING_RULES = oneOf(["second-leaf", "block-switches", "items", "reads", "always"]);
 const INT_MAX = 2 ** 31 - 1;
 const MAX_BACKENDS = 2 ** 18 - 1;
 const OVERRIDE_US = wordOrNumber(["auto"], real(0, 10e6, "us"));
@@ -56,7 +77,7 @@ const PARALLEL_SCAN_SIZE = integer(0, Math.floor(INT_MAX / 3), "8kB");
 // prettier-ignore
 export const SETTINGS = {
   "scanlens.server": io(oneOf(SERVER_NAMES), "18", "model",
-    "The PostgreSQL version to imitate."),
+    "The PostgreSQL version to imitate. index-prefetch (v33) and index-prefetch-2025 are unreleased patches."),
   "scanlens.cache": io(wordOrNumber(["cold", "indexes", "os", "warm"], PERCENTAGE), "cold", "model",
     "What is cached at the start: nothing (cold), the indexes in shared buffers (indexes), everything in the page " +
     "cache (os), what a first run left (warm), or a percentage of the heap in shared buffers."),
@@ -73,29 +94,48 @@ export const SETTINGS = {
     "The server's cores, which the backend shares with I/O workers."),
   "scanlens.page_cache": io(integer(128, INT_MAX, "8kB"), 2 ** 21, "model",
     "The memory that the server's kernel has for caching files."),
+  "scanlens.prefetch_start": only(patched, unless({ "index-prefetch-2025": { default: "second-leaf" } },
+    io(STARTING_RULES, "block-switches", "model",
+    "When the unreleased patches start to prefetch: at the second leaf page (second-leaf), at the fourth heap block " +
+    "(block-switches), after read_stream_threshold rows (items) or heap reads (reads), or at once (always)."))),
 
   shared_buffers: io(integer(16, 2 ** 30 - 1, "8kB"), 16384, "restart",
     "The size of the buffer pool. It also bounds how far a scan can look ahead."),
-  io_method: io(oneOf(["sync", "worker", "io_uring"]), "worker", "restart",
-    "Who carries out the reads of sequential and bitmap scans."),
-  io_workers: io(integer(1, 32), 3, "reload",
-    "The number of I/O workers. Each does one read at a time."),
-  effective_io_concurrency: io(integer(0, 1000), 16, "session",
-    "The most reads that a scan starts ahead of need. 0 turns prefetching off."),
-  io_combine_limit: io(integer(1, 128, "8kB"), 16, "session",
-    "The largest read that neighbouring blocks are combined into."),
-  io_max_combine_limit: io(integer(1, 128, "8kB"), 16, "restart",
-    "A silent cap on io_combine_limit."),
-  io_max_concurrency: io(except(0, integer(-1, 1024)), -1, "restart",
-    "The most reads that one process has in flight. -1 picks up to 64, from shared_buffers."),
+  io_method: only(since18, unless({ 17: { default: "sync" } },
+    io(oneOf(["sync", "worker", "io_uring"]), "worker", "restart",
+    "Who carries out the reads that a scan starts ahead of need."))),
+  io_workers: only(since18, io(integer(1, 32), 3, "reload",
+    "The number of I/O workers. Each does one read at a time. From 19 it stands for io_min_workers and io_max_workers.")),
+  io_min_workers: only(sizesPool, io(integer(1, 32), 2, "reload",
+    "The I/O workers that an idle server keeps.")),
+  io_max_workers: only(sizesPool, io(integer(1, 32), 8, "reload",
+    "The most I/O workers that a backlog of reads can call up.")),
+  io_worker_launch_interval: only(sizesPool, io(integer(0, INT_MAX, "ms"), 100, "reload",
+    "The least time between the starts of two I/O workers.")),
+  effective_io_concurrency: unless({ 17: { default: 1 } }, io(integer(0, 1000), 16, "session",
+    "The most reads that a scan starts ahead of need. 0 turns prefetching off.")),
+  io_combine_limit: unless({ 17: { values: integer(1, 32, "8kB") } }, io(integer(1, 128, "8kB"), 16, "session",
+    "The largest read that neighbouring blocks are combined into.")),
+  io_max_combine_limit: only(since18, unless({ 17: { default: 32 } }, io(integer(1, 128, "8kB"), 16, "restart",
+    "A silent cap on io_combine_limit."))),
+  io_max_concurrency: only(since18, io(except(0, integer(-1, 1024)), -1, "restart",
+    "The most reads that one process has in flight. -1 picks up to 64, from shared_buffers.")),
+  enable_indexscan_prefetch: onNeon(only(patched, io(BOOLEAN, true, "session",
+    "Whether index scans prefetch heap blocks, with the unreleased patches or on Neon."))),
+  enable_indexonlyscan_prefetch: onNeon(only(() => false, io(BOOLEAN, true, "session",
+    "Whether index-only scans prefetch leaf pages, on Neon."))),
+  read_stream_threshold: only(patched, io(integer(0, INT_MAX), 10, "session",
+    "The rows or reads after which the unreleased patches prefetch, when scanlens.prefetch_start is items or reads.")),
   debug_io_direct: io(listOf(["data", "wal", "wal_init"]), [], "restart",
     "With data, reads bypass the page cache and the kernel's read-ahead."),
-  data_checksums: io(BOOLEAN, true, "initdb",
-    "Whether each block's checksum is verified as it is read."),
+  data_checksums: unless({ 17: { default: false } }, io(BOOLEAN, true, "initdb",
+    "Whether each block's checksum is verified as it is read.")),
   max_connections: processes(1, 100),
   max_worker_processes: processes(0, 8),
   max_wal_senders: processes(0, 10),
-  autovacuum_worker_slots: processes(1, 16),
+  autovacuum_worker_slots: only(since18, processes(1, 16)),
+  autovacuum_max_workers: setting(integer(1, MAX_BACKENDS), 3, "restart",
+    "On 17, more processes leave each fewer buffers to pin. Later versions count autovacuum_worker_slots."),
 
   work_mem: setting(integer(64, INT_MAX, "kB"), 4096, "session",
     "The memory for one sort or bitmap, before it spills or turns lossy."),
@@ -108,6 +148,8 @@ export const SETTINGS = {
   cpu_tuple_cost: cost(0.01, "a row"),
   cpu_index_tuple_cost: cost(0.005, "an index entry"),
   cpu_operator_cost: cost(0.0025, "an operator or function call"),
+  parallel_setup_cost: cost(1000, "starting parallel workers"),
+  parallel_tuple_cost: cost(0.1, "passing a row from a parallel worker to the leader"),
   enable_seqscan: enable("sequential scans"),
   enable_indexscan: enable("index scans and index-only scans"),
   enable_indexonlyscan: enable("index-only scans"),
@@ -115,6 +157,24 @@ export const SETTINGS = {
   enable_sort: enable("sorts"),
   enable_incremental_sort: enable("incremental sorts"),
   enable_hashagg: enable("hashed aggregation"),
+  enable_nestloop: enable("nested loops"),
+  enable_hashjoin: enable("hash joins"),
+  enable_mergejoin: enable("merge joins"),
+  enable_memoize: enable("caching the inner side of a nested loop"),
+  enable_material: enable("materialisation"),
+  enable_gathermerge: enable("Gather Merge"),
+  enable_parallel_hash: enable("hash tables that parallel workers build together"),
+  enable_parallel_append: enable("spreading parallel workers over partitions"),
+  enable_partition_pruning: setting(BOOLEAN, true, "session",
+    "When off, every partition is scanned, whatever the conditions."),
+  join_collapse_limit: setting(integer(1, INT_MAX), 8, "session",
+    "The most tables whose JOINs the planner reorders. 1 keeps the order as written."),
+  from_collapse_limit: setting(integer(1, INT_MAX), 8, "session",
+    "A subquery is merged into its parent if that leaves no more tables than this."),
+  max_parallel_workers: setting(integer(0, 1024), 8, "session",
+    "The most parallel workers that the server runs at once."),
+  parallel_leader_participation: setting(BOOLEAN, true, "session",
+    "Whether the leader of a parallel plan scans too."),
   max_parallel_workers_per_gather: setting(integer(0, 1024), 2, "session",
     "The most parallel workers for one scan. 0 rules out parallel plans."),
   min_parallel_table_scan_size: setting(PARALLEL_SCAN_SIZE, 1024, "session",

@@ -16,7 +16,7 @@ export interface Values<T> {
   show(value: T): string;
 }
 
-export type Unit = "kB" | "8kB" | "us";
+export type Unit = "kB" | "8kB" | "us" | "ms";
 
 type Scale = ReadonlyMap<string, number>;
 
@@ -26,6 +26,7 @@ const UNITS: Record<Unit, { scale: Scale; size: number; hint: string }> = {
   kB: { scale: BYTES, size: 1024, hint: "units are B, kB, MB, GB and TB" },
   "8kB": { scale: BYTES, size: 8192, hint: "units are B, kB, MB, GB and TB" },
   us: { scale: MICROSECONDS, size: 1, hint: "units are us, ms and s" },
+  ms: { scale: new Map([["min", 60e6], ...MICROSECONDS]), size: 1e3, hint: "units are us, ms, s and min" },
 };
 
 function parseNumber(text: string, unit?: Unit): number | undefined {

@@ -1,5 +1,5 @@
 /** The limits that PostgreSQL 18 derives from its settings (bufmgr.c, freelist.c, read_stream.c, aio_init.c). */
-import { resolveServer, type Settings } from "../settings/settings";
+import { hasSetting, resolveServer, type Settings } from "../settings/settings";
 
 /** 256 kB */
 const BASE_RING_BUFFERS = 32;
@@ -13,7 +13,9 @@ export function ioCombineLimitBlocks(settings: Settings): number {
 export function pinLimit(settings: Settings): number {
   const processes =
     settings.max_connections +
-    settings.autovacuum_worker_slots +
+    (hasSetting(settings, "autovacuum_worker_slots")
+      ? settings.autovacuum_worker_slots
+      : settings.autovacuum_max_workers) +
     settings.max_worker_processes +
     settings.max_wal_senders +
     resolveServer(settings).systemProcesses;
