@@ -1,14 +1,14 @@
 /** From terms to typed expressions: PostgreSQL 18's transformExpr and eval_const_expressions in one pass. */
-import type { Term } from "../sql/syntax";
+import type { Select, SortBy, Term } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
 import { castTo, isLiteral, literal } from "./cast";
 import { compare, compareRows, isComparator } from "./comparison";
 import { DAY_US, timeOfDayUs } from "./datetime";
-import type { DataType, Expression } from "./expression";
-import { aggregateType } from "./functions/aggregates";
+import type { DataType, Direction, Expression } from "./expression";
+import { aggregateType, windowType } from "./functions/aggregates";
 import { array } from "./functions/containers";
 import { resolveCall } from "./functions/resolve";
-import { asCondition, caseOf, caseOver, junction } from "./logic";
+import { asCondition, caseOf, caseOver, junction, negate, OPPOSITES } from "./logic";
 import { call, ComputationError, constant, isConstant } from "./nodes";
 import { applyOperator } from "./operators";
 import { isVolatile } from "./tree";
@@ -17,10 +17,18 @@ import { BOOL, INT4, INT8, isMoment, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN 
 export { castTo } from "./cast";
 export { conjuncts } from "./logic";
 
+export type SubqueryTest = "scalar" | "exists" | "any" | "array";
+
 export interface Scope {
   column(relation: string | undefined, name: string): Expression | undefined;
   /** `name` is "sk" for `:sk`, and "$1" for `$1`. */
   parameter?(name: string): Term | undefined;
+  /** What stands for a parameter that has no value. Without this, one is refused. */
+  unbound?(name: string): Expression;
+  /** Without this, subqueries and most window functions are refused. `operand` is what ANY compares. */
+  subquery?(select: Select, test: SubqueryTest, operand?: Term, operator?: string): Expression;
+  /** `t.*` inside an expression. */
+  row?(relation: string | undefined): Expression;
   enumType(name: string): DataType | undefined;
   nowUs: number;
 }
@@ -82,9 +90,10 @@ export function bind(term: Term, scope: Scope): Expression {
     case "default":
       throw new Unsupported("DEFAULT is not allowed in this context");
     case "star":
+      if (scope.row) return scope.row(term.relation);
       throw new Unsupported("* is not modelled inside an expression");
     case "subquery":
-      throw new Unsupported("subqueries are not modelled");
+      return bindSubquery(scope, term.select, "scalar");
     case "unmodelled":
       throw new Unsupported(`${term.what} is not modelled`);
   }
@@ -92,6 +101,11 @@ export function bind(term: Term, scope: Scope): Expression {
 
 function bindAll(terms: Term[], scope: Scope): Expression[] {
   return terms.map((term) => bind(term, scope));
+}
+
+function bindSubquery(scope: Scope, ...link: Parameters<NonNullable<Scope["subquery"]>>): Expression {
+  if (!scope.subquery) throw new Unsupported("subqueries are not modelled");
+  return scope.subquery(...link);
 }
 
 function numberType(text: string): DataType {
@@ -140,6 +154,7 @@ function bindColumn(relation: string | undefined, name: string, scope: Scope): E
 /** A value is bound without its own name in scope, so that `\set n :n + 1` can't recurse for ever. */
 function bindParameter(name: string, scope: Scope): Expression {
   const value = scope.parameter?.(name);
+  if (!value && scope.unbound) return scope.unbound(name);
   if (!value) throw new Unsupported(`parameter ${name.startsWith("$") ? name : `:${name}`} has no value`);
   return bind(value, {
     column: (relation, column) => scope.column(relation, column),
@@ -159,6 +174,19 @@ function relativeMoment(expression: Expression, { nowUs }: Scope): Expression {
 }
 
 function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
+  const [operand, set, more] = terms;
+  if (set?.kind === "subquery" && !more && /^IN$| (ANY|ALL)$/.test(name)) {
+    const [operator = "=", quantifier] = name === "IN" ? [] : name.split(" ");
+    if (quantifier !== "ALL") return bindSubquery(scope, set.select, "any", operand, operator);
+    const opposite = isComparator(operator) ? OPPOSITES[operator] : `!${operator}`;
+    return negate(bindSubquery(scope, set.select, "any", operand, opposite));
+  }
+  // Drivers expand the one parameter of `IN ($1)` into a list.
+  if (name === "IN" && set?.kind === "parameter" && !more) {
+    const value = scope.parameter?.(set.name);
+    if (value?.kind === "array") return bindOperator(name, [operand!, ...value.args], scope);
+    if (!value) return bindOperator("= ANY", terms, scope);
+  }
   const rows = terms.flatMap((term) => (term.kind === "row" ? [term.args] : []));
   if (rows.length === terms.length && (name === "IN" || isComparator(name))) {
     const [left = [], ...others] = rows.map((fields) => bindAll(fields, scope));
@@ -178,8 +206,11 @@ function readClock(name: string, type: DataType, { nowUs }: Scope): Expression {
 }
 
 function bindFunction(term: FunctionTerm, scope: Scope): Expression {
-  const { name, window } = term;
-  if (window) {
+  const { name, window, order = [] } = term;
+  const [first] = term.args;
+  if (first?.kind === "subquery" && (name === "exists" || name === "array"))
+    return bindSubquery(scope, first.select, name);
+  if (window && !scope.subquery) {
     if (name !== "row_number" || window.partitionBy.length + window.orderBy.length > 0) {
       throw new Unsupported("window functions other than row_number() OVER () are not modelled");
     }
@@ -191,8 +222,33 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
     term.args.filter((arg) => name !== "count" || arg.kind !== "star"),
     scope,
   );
-  const type = aggregateType(name, args[0]?.type ?? UNKNOWN);
-  if (!type) return resolveCall(name, args);
+  const keys = (window?.orderBy ?? order).map((key) => bind(key.term, scope));
+  const input = (/^(mode|percentile_)/.test(name) ? keys : args)[0]?.type ?? UNKNOWN;
+  const type = aggregateType(name, input);
+  if (window) {
+    const { partitionBy, orderBy, frameEnd } = window;
+    return {
+      kind: "call",
+      type: type ?? windowType(name, input),
+      name,
+      args: [...args, ...bindAll(partitionBy, scope), ...keys],
+      over: { partitions: partitionBy.length, order: orderBy.map(directionOf), frameEnd },
+    };
+  }
+  const { distinct = false } = term;
+  if (!type && !distinct && !term.filter && keys.length === 0) return resolveCall(name, args);
   const filter = term.filter && asCondition("FILTER", bind(term.filter, scope));
-  return { kind: "aggregate", type, name, distinct: term.distinct ?? false, args, ...(filter && { filter }) };
+  return {
+    kind: "aggregate",
+    type: type ?? UNKNOWN,
+    name,
+    distinct,
+    args: [...args, ...keys],
+    ...(filter && { filter }),
+    ...(keys.length > 0 && { order: order.map(directionOf) }),
+  };
+}
+
+function directionOf({ descending, nullsFirst }: SortBy): Direction {
+  return { descending, nullsFirst };
 }

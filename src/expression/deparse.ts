@@ -22,7 +22,7 @@ export function deparse(node: Expression): string {
     case "constant":
       return node.unfolded ? deparse(node.unfolded) : deparseConstant(node);
     case "column":
-      return quoteIdentifier(node.name);
+      return (node.relation === undefined ? "" : `${quoteIdentifier(node.relation)}.`) + quoteIdentifier(node.name);
     case "call":
       return deparseCall(node);
     case "comparison":
@@ -92,10 +92,12 @@ function deparseList({ type, text }: Written): string {
   return type.element && isUnknown(type.element) ? quote(text) : `${quote(text)}::${typeLabel(type)}`;
 }
 
-function deparseCall({ name, type, args, spelledAsCall }: Call): string {
+function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
   const [first, second] = args;
   if (name === "array") return `ARRAY[${list(args)}]`;
+  if (over) return `${name}() OVER w1`;
   if (name === "row_number") return "row_number() OVER ()";
+  if (name === "subplan" && first?.kind === "constant") return `(${String(first.value)})`;
   if (CONSTRUCTS.has(name)) return `${name.toUpperCase()}(${list(args)})`;
   if (!first) return CLOCK_KEYWORD.test(name) ? name.toUpperCase() : `${quoteIdentifier(name)}()`;
   if (name === "case") return `CASE ${deparse(first)} ${branches(args.slice(1))} END`;

@@ -42,6 +42,11 @@ export interface ColumnReference {
   relation?: string;
 }
 
+export interface Direction {
+  descending: boolean;
+  nullsFirst: boolean;
+}
+
 /** A function, an arithmetic or pattern operator ("+", "%", "||", "~~"), "cast", "subscript" or "case". */
 export interface Call {
   kind: "call";
@@ -52,6 +57,8 @@ export interface Call {
   apply?: Apply;
   /** A cast that was written as a call: `date(created_at)`. */
   spelledAsCall?: boolean;
+  /** A window function. Its last arguments are the window's PARTITION BY and ORDER BY expressions. */
+  over?: { partitions: number; order: Direction[]; frameEnd?: "row" | "partition" };
 }
 
 export type Expression =
@@ -69,7 +76,16 @@ export type Expression =
   | { kind: "and" | "or" | "not"; type: DataType; args: Expression[] }
   /** Each condition followed by its result, then the ELSE. */
   | { kind: "case"; type: DataType; args: Expression[] }
-  | { kind: "aggregate"; type: DataType; name: string; distinct: boolean; args: Expression[]; filter?: Expression };
+  /** With an `order`, its last arguments are the expressions of its ORDER BY. */
+  | {
+      kind: "aggregate";
+      type: DataType;
+      name: string;
+      distinct: boolean;
+      args: Expression[];
+      filter?: Expression;
+      order?: Direction[];
+    };
 
 export type Apply = (...args: Value[]) => Value;
 

@@ -6,7 +6,7 @@ import { call, constant, folded, isConstant } from "./nodes";
 import { expressionKey, isVolatile } from "./tree";
 import { BOOL, typeCategory, typeLabel, UNKNOWN } from "./types";
 
-const OPPOSITES = { "=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
+export const OPPOSITES = { "=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
 
 const OPPOSITE_CALLS = new Map(
   (

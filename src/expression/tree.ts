@@ -46,7 +46,9 @@ export function rewrite(expression: Expression, replace: (node: Expression) => E
     expression,
     operands(expression).map((operand) => rewrite(operand, replace)),
   );
-  return result.kind === "aggregate" && result.filter ? { ...result, filter: rewrite(result.filter, replace) } : result;
+  if (result.kind !== "aggregate" || !result.filter) return result;
+  const filter = rewrite(result.filter, replace);
+  return filter === result.filter ? result : { ...result, filter };
 }
 
 const keys = new WeakMap<Expression, string>();
@@ -66,9 +68,9 @@ function headKey(node: Expression): string {
     case "constant":
       return `${valueKey(node.value)}:${typeKey(node.type)}${node.months ? `:${String(node.months)}` : ""}`;
     case "column":
-      return `column ${JSON.stringify(node.name)}`;
+      return `column ${JSON.stringify(node.name)}${node.relation === undefined ? "" : JSON.stringify(node.relation)}`;
     case "call":
-      return `call ${JSON.stringify(node.name)}:${typeKey(node.type)}`;
+      return `call ${JSON.stringify(node.name)}:${typeKey(node.type)}${node.over ? JSON.stringify(node.over) : ""}`;
     case "comparison":
     case "rowComparison":
       return node.operator;

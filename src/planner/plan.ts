@@ -14,15 +14,20 @@ export interface Estimate {
   widthBytes: number;
   /** Nodes in this subtree that an enable_* setting has switched off. */
   disabledNodes: number;
-  /** The subqueries that this node's own expressions hold. */
+  /** The subqueries that this node is the lowest to use, and on top of a query its InitPlans. Names are unique. */
   subPlans?: SubPlan[];
-  /** What the node computes for its parent, where that is more than passing columns on; at the top, the select list. */
+  /** What the node computes for each row that it returns. The top node also lists the bare columns of the select list. */
   computes?: Expression[];
   /** Under a Gather, the processes share this node's work instead of each repeating it. */
   parallelAware?: boolean;
+  /** Tested at each start. Unless all of these hold, the node does not run. */
+  oneTimeFilter?: Expression[];
 }
 
-/** A subquery in an expression, where it stands as a call named SUBPLAN with its `name` as a constant first argument. */
+/**
+ * A subquery in an expression, where it stands as a call named SUBPLAN. The arguments are its `name` as a constant, the
+ * operand of an ANY, and then the outer columns that it uses.
+ */
 export interface SubPlan {
   /** "InitPlan 1", "SubPlan 2" */
   name: string;

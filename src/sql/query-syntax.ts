@@ -23,7 +23,15 @@ export type Term =
   | { kind: "parameter"; name: string }
   | { kind: "cast"; type: TypeName; operand: Term }
   | { kind: "operator"; name: string; args: Term[] }
-  | { kind: "function"; name: string; args: Term[]; distinct?: boolean; filter?: Term; window?: Window }
+  | {
+      kind: "function";
+      name: string;
+      args: Term[];
+      distinct?: boolean;
+      filter?: Term;
+      order?: SortBy[];
+      window?: Window;
+    }
   /** With an operand, each `when` is a value to compare it with. */
   | { kind: "case"; operand?: Term; branches: { when: Term; then: Term }[]; otherwise?: Term }
   | { kind: "row" | "array"; args: Term[] }
@@ -33,6 +41,8 @@ export type Term =
 export interface Window {
   partitionBy: Term[];
   orderBy: SortBy[];
+  /** Where the frame ends, if not at the current row's last peer. */
+  frameEnd?: "row" | "partition";
 }
 
 export interface SortBy {
@@ -49,25 +59,58 @@ export interface Target {
 
 export type From =
   | { kind: "table"; table: RelationName; alias: string; columnAliases: string[] }
-  | { kind: "function"; call: Term; alias: string; columnAliases: string[] }
-  | { kind: "subquery"; select: Select; alias: string; columnAliases: string[] }
-  | { kind: "join"; type: "cross" | "inner" | "left" | "right" | "full"; left: From; right: From; on?: Term }
+  | { kind: "function"; call: Term; alias: string; columnAliases: string[]; ordinality?: boolean }
+  | { kind: "subquery"; select: Select; alias: string; columnAliases: string[]; lateral?: boolean }
+  | {
+      kind: "join";
+      type: "cross" | "inner" | "left" | "right" | "full";
+      left: From;
+      right: From;
+      on?: Term;
+      using?: string[] | "natural";
+      alias?: string;
+    }
   | { kind: "unmodelled"; what: string };
 
+export interface WithQuery {
+  name: string;
+  columnAliases: string[];
+  select: Select;
+  /** It is computed once and kept: because it says so, writes, or is read more than once. */
+  materialized?: boolean;
+  /** It reads itself. */
+  recursive?: boolean;
+}
+
+/** What a statement does with the rows that its Select yields. */
+export interface Modification {
+  operation: "Update" | "Delete" | "Insert";
+  table: RelationName;
+  set: { column: string; term: Term }[];
+  returning: Target[];
+}
+
 export interface Select {
-  with: { name: string; columnAliases: string[]; select: Select }[];
+  with: WithQuery[];
   targets: Target[];
   /** The rows of a VALUES list, which has no targets. */
   values?: Term[][];
+  /** The two sides of a set operation, which has no targets. */
+  combines?: { operator: "UNION" | "INTERSECT" | "EXCEPT"; all: boolean; left: Select; right: Select };
+  /** UPDATE and DELETE have no targets, and their table is the first in `from`. */
+  modifies?: Modification;
   from: From[];
   where?: Term;
   groupBy: Term[];
   having?: Term;
   distinct: boolean;
+  distinctOn?: Term[];
   orderBy: SortBy[];
   limit?: Term;
   offset?: Term;
-  /** Clauses that this tree leaves out, in the user's words: "UNION", "DISTINCT ON", "FOR UPDATE". */
+  /** FOR UPDATE or one of its kin. */
+  locks?: boolean;
+  /** Clauses that this tree leaves out, in the user's words: "GROUPING SETS", "WITH TIES". */
   unmodelled: string[];
   /** Every table read anywhere in the statement, including the clauses left out. CTE names are not tables. */
   tables: RelationName[];

@@ -1,31 +1,107 @@
-/** SELECT and VALUES. */
-import type { Alias, JoinExpr, Node, RangeFunction, RangeVar, SelectStmt, WithClause } from "libpg-query";
+/** SELECT and VALUES, and the rows that UPDATE, DELETE and INSERT look for. */
+import type { Alias, DeleteStmt, InsertStmt, JoinExpr, Node, RangeFunction, RangeVar } from "libpg-query";
+import type { SelectStmt, UpdateStmt, WithClause } from "libpg-query";
 import { columnName } from "./column-name";
 import { bodiesOf, bodyOf, dispatch, itemsOf, names, type Readers, relationName } from "./nodes";
-import type { From, RelationName, Select } from "./syntax";
+import type { From, Modification, RelationName, Select, Target, Term, WithQuery } from "./query-syntax";
 import { type Context, readOrder, readTerm, readTerms } from "./terms";
 
 export function readSelect(node: SelectStmt, outer: Context): Select {
-  const { withClause, valuesLists, whereClause, havingClause, limitCount, limitOffset } = node;
-  const context = { ...outer, withNames: [...outer.withNames, ...withNames(withClause)] };
+  const { withClause, valuesLists, whereClause, havingClause, limitCount, limitOffset, distinctClause } = node;
+  const context = { ...within(withClause, outer), windows: bodiesOf("WindowDef", node.windowClause) };
+  // Plain DISTINCT is a list of one empty node.
+  const hasOn = Object.keys(distinctClause?.[0] ?? {}).length > 0;
   return {
-    with: readWith(withClause, outer),
-    targets: bodiesOf("ResTarget", node.targetList).map(({ name, val }) => ({
-      term: readTerm(val, context),
-      name: name ?? columnName(val) ?? "?column?",
-    })),
+    with: readWith(node, outer),
+    targets: readTargets(node.targetList, context),
     ...(valuesLists && { values: valuesLists.map((row) => readTerms(itemsOf(row), context)) }),
+    ...(node.larg && { combines: readSetOperation(node, context) }),
     from: (node.fromClause ?? []).map((item) => readFrom(item, context)),
     ...(whereClause && { where: readTerm(whereClause, context) }),
     groupBy: readTerms(node.groupClause, context),
     ...(havingClause && { having: readTerm(havingClause, context) }),
-    distinct: node.distinctClause !== undefined,
+    distinct: distinctClause !== undefined,
+    ...(hasOn && { distinctOn: readTerms(distinctClause, context) }),
     orderBy: readOrder(node.sortClause, context),
     ...(limitCount && !bodyOf("A_Const", limitCount)?.isnull && { limit: readTerm(limitCount, context) }),
     ...(limitOffset && { offset: readTerm(limitOffset, context) }),
+    ...(node.lockingClause && { locks: true }),
     unmodelled: clausesLeftOut(node),
-    tables: [...new Map(tablesIn(node, outer.withNames).map((table) => [JSON.stringify(table), table])).values()],
+    tables: tablesOf(node, outer),
   };
+}
+
+/** UPDATE, DELETE or INSERT as the query that finds its rows. Undefined for any other node. */
+export function readModification(node: Node | undefined, context: Context): Select | undefined {
+  return dispatch(MODIFICATIONS, node, context);
+}
+
+const MODIFICATIONS: Readers<Select, Context> = {
+  UpdateStmt: (node, context) => readSearch("Update", node, node.fromClause, context),
+  DeleteStmt: (node, context) => readSearch("Delete", node, node.usingClause, context),
+  InsertStmt: (node, context) => {
+    const { withClause, selectStmt: subquery = { SelectStmt: {} } } = node;
+    const targetList: Node[] = [{ ResTarget: { val: { ColumnRef: { fields: [{ A_Star: {} }] } } } }];
+    const select = readSelect({ withClause, targetList, fromClause: [{ RangeSubselect: { subquery } }] }, context);
+    return { ...select, modifies: modification("Insert", node, context) };
+  },
+};
+
+function readSearch(
+  operation: "Update" | "Delete",
+  node: UpdateStmt | DeleteStmt,
+  others: Node[] | undefined,
+  context: Context,
+): Select {
+  const { withClause, whereClause, relation = {} } = node;
+  return {
+    ...readSelect({ withClause, whereClause, fromClause: [{ RangeVar: relation }, ...(others ?? [])] }, context),
+    with: readWith(node, context),
+    modifies: modification(operation, node, context),
+    tables: tablesOf(node, context),
+  };
+}
+
+function modification(
+  operation: Modification["operation"],
+  { relation, withClause, targetList, returningClause }: UpdateStmt & InsertStmt,
+  outer: Context,
+): Modification {
+  const context = within(withClause, outer);
+  return {
+    operation,
+    table: relationName(relation),
+    set: bodiesOf("ResTarget", targetList).map(({ name = "", val }) => ({
+      column: name,
+      term: assigned(val, context),
+    })),
+    returning: readTargets(returningClause?.exprs, context),
+  };
+}
+
+/** In `SET (a, b) = (SELECT …)` the subquery runs once, so it stands for the first column alone. */
+function assigned(node: Node | undefined, context: Context): Term {
+  const { source, colno = 1 } = bodyOf("MultiAssignRef", node) ?? {};
+  const term = readTerm(source ?? node, context);
+  if (!source) return term;
+  if (term.kind === "row") return term.args[colno - 1] ?? { kind: "default" };
+  return colno === 1 ? { kind: "function", name: "fields", args: [term] } : { kind: "default" };
+}
+
+function readTargets(nodes: Node[] | undefined, context: Context): Target[] {
+  return bodiesOf("ResTarget", nodes).map(({ name, val }) => ({
+    term: readTerm(val, context),
+    name: name ?? columnName(val) ?? "?column?",
+  }));
+}
+
+function readSetOperation({ op, all = false, larg = {}, rarg = {} }: SelectStmt, context: Context): Select["combines"] {
+  const operator = op === "SETOP_UNION" ? "UNION" : op === "SETOP_EXCEPT" ? "EXCEPT" : "INTERSECT";
+  return { operator, all, left: readSelect(larg, context), right: readSelect(rarg, context) };
+}
+
+function within(clause: WithClause | undefined, outer: Context): Context {
+  return { ...outer, withNames: [...outer.withNames, ...withNames(clause)] };
 }
 
 function withNames(clause: WithClause | undefined): string[] {
@@ -37,36 +113,38 @@ function namesSeenBy(position: number, clause: WithClause | undefined, outer: re
   return [...outer, ...withNames(clause).slice(0, clause?.recursive ? undefined : position)];
 }
 
-function readWith(clause: WithClause | undefined, context: Context): Select["with"] {
-  return bodiesOf("CommonTableExpr", clause?.ctes).flatMap(({ ctename = "", aliascolnames, ctequery }, i) => {
+function readWith({ withClause: clause, ...body }: Pick<SelectStmt, "withClause">, outer: Context): WithQuery[] {
+  const queries = bodiesOf("CommonTableExpr", clause?.ctes);
+  if (queries.length === 0) return [];
+  const readers = [...queries, body].map((part) => tablesIn(part, []));
+  return queries.map(({ ctename: name = "", aliascolnames, ctequery, ctematerialized }, i) => {
+    const context = { ...outer, withNames: namesSeenBy(i, clause, outer.withNames) };
+    const reads = (tables: RelationName[]): number =>
+      tables.filter((each) => !each.schema && each.name === name).length;
     const query = bodyOf("SelectStmt", ctequery);
-    if (!query) return [];
-    const select = readSelect(query, { ...context, withNames: namesSeenBy(i, clause, context.withNames) });
-    return [{ name: ctename, columnAliases: names(aliascolnames), select }];
+    const recursive = clause?.recursive === true && reads(readers[i]!) > 0;
+    const shared = ctematerialized !== "CTEMaterializeNever" && reads(readers.slice(i + 1).flat()) > 1;
+    return {
+      name,
+      columnAliases: names(aliascolnames),
+      select: query
+        ? readSelect(query, context)
+        : (readModification(ctequery, context) ?? { ...readSelect({}, context), unmodelled: ["MERGE"] }),
+      materialized: !query || recursive || shared || ctematerialized === "CTEMaterializeAlways",
+      recursive,
+    };
   });
 }
 
-const LOCKS = {
-  LCS_NONE: "FOR UPDATE",
-  LCS_FORKEYSHARE: "FOR KEY SHARE",
-  LCS_FORSHARE: "FOR SHARE",
-  LCS_FORNOKEYUPDATE: "FOR NO KEY UPDATE",
-  LCS_FORUPDATE: "FOR UPDATE",
-};
-
 function clausesLeftOut(node: SelectStmt): string[] {
-  const withQueries = bodiesOf("CommonTableExpr", node.withClause?.ctes);
   return [
-    node.larg && node.op?.replace("SETOP_", ""),
-    node.withClause?.recursive && "WITH RECURSIVE",
-    withQueries.some(({ ctequery }) => !bodyOf("SelectStmt", ctequery)) && "a WITH query that writes",
-    // Plain DISTINCT is a list of one empty node.
-    Object.keys(node.distinctClause?.[0] ?? {}).length > 0 && "DISTINCT ON",
     bodiesOf("GroupingSet", node.groupClause).length > 0 && "GROUPING SETS",
-    node.windowClause && "WINDOW",
     node.limitOption === "LIMIT_OPTION_WITH_TIES" && "WITH TIES",
-    ...bodiesOf("LockingClause", node.lockingClause).map(({ strength = "LCS_NONE" }) => LOCKS[strength]),
   ].filter((clause) => typeof clause === "string");
+}
+
+function tablesOf(tree: unknown, context: Context): RelationName[] {
+  return [...new Map(tablesIn(tree, context.withNames).map((table) => [JSON.stringify(table), table])).values()];
 }
 
 /** Walks the raw tree, so that it also sees into what is not modelled. */
@@ -88,10 +166,11 @@ function readFrom(node: Node | undefined, context: Context): From {
 
 const FROM_ITEMS: Readers<From, Context> = {
   RangeVar: (table) => ({ kind: "table", table: relationName(table), ...aliases(table.alias, table.relname) }),
-  RangeSubselect: ({ subquery, alias }, context) => ({
+  RangeSubselect: ({ subquery, alias, lateral }, context) => ({
     kind: "subquery",
     select: readSelect(bodyOf("SelectStmt", subquery) ?? {}, context),
     ...aliases(alias, "unnamed_subquery"),
+    ...(lateral && { lateral }),
   }),
   RangeFunction: readFunction,
   JoinExpr: readJoin,
@@ -102,21 +181,28 @@ function aliases(alias: Alias | undefined, otherwise = ""): { alias: string; col
   return { alias: alias?.aliasname ?? otherwise, columnAliases: names(alias?.colnames) };
 }
 
-function readFunction({ functions = [], ordinality, alias }: RangeFunction, context: Context): From {
-  if (ordinality) return { kind: "unmodelled", what: "WITH ORDINALITY" };
+function readFunction({ functions = [], ordinality, alias, coldeflist }: RangeFunction, context: Context): From {
   if (functions.length > 1) return { kind: "unmodelled", what: "ROWS FROM" };
   const [call] = itemsOf(functions[0]);
-  return { kind: "function", call: readTerm(call, context), ...aliases(alias, columnName(call)) };
+  return {
+    kind: "function",
+    call: readTerm(call, context),
+    ...aliases(alias, columnName(call)),
+    ...(coldeflist && { columnAliases: bodiesOf("ColumnDef", coldeflist).map(({ colname = "" }) => colname) }),
+    ...(ordinality && { ordinality }),
+  };
 }
 
-function readJoin({ jointype, isNatural, usingClause, larg, rarg, quals }: JoinExpr, context: Context): From {
-  if (isNatural || usingClause) return { kind: "unmodelled", what: isNatural ? "NATURAL JOIN" : "JOIN with USING" };
+function readJoin({ jointype, isNatural, usingClause, larg, rarg, quals, alias }: JoinExpr, context: Context): From {
   const outer = (["left", "right", "full"] as const).find((type) => jointype === `JOIN_${type.toUpperCase()}`);
+  const using = isNatural ? "natural" : usingClause && names(usingClause);
   return {
     kind: "join",
-    type: outer ?? (quals ? "inner" : "cross"),
+    type: outer ?? ((quals ?? using) ? "inner" : "cross"),
     left: readFrom(larg, context),
     right: readFrom(rarg, context),
     ...(quals && { on: readTerm(quals, context) }),
+    ...(using && { using }),
+    ...(alias && { alias: alias.aliasname }),
   };
 }

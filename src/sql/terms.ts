@@ -4,15 +4,17 @@
  * a function: "coalesce", "current_date", "subscript".
  */
 import type { A_Const, A_Expr, A_Indirection, FuncCall, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
-import type { CaseExpr, ColumnRef, NullTest, SortByDir, SortByNulls } from "libpg-query";
+import type { CaseExpr, ColumnRef, NullTest, SortByDir, SortByNulls, WindowDef } from "libpg-query";
 import { valueFunctionName } from "./column-name";
 import { bodiesOf, bodyOf, constantText, dispatch, itemsOf, lastName, names, type Readers, typeName } from "./nodes";
-import type { Select, SortBy, Term } from "./syntax";
+import type { Select, SortBy, Term, Window } from "./query-syntax";
 
 export interface Context {
   placeholders: ReadonlyMap<number, string>;
   /** The WITH queries in scope. */
   withNames: readonly string[];
+  /** The WINDOW clause. */
+  windows?: WindowDef[];
   depth: number;
   readSelect(select: SelectStmt, context: Context): Select;
 }
@@ -126,8 +128,6 @@ function readNullTest({ arg, nulltesttype }: NullTest, context: Context): Term {
 function readCall(node: FuncCall, context: Context): Term {
   const { over, agg_filter } = node;
   const name = lastName(node.funcname);
-  if (node.agg_order) return unmodelled(node.agg_within_group ? "WITHIN GROUP" : "ORDER BY in an aggregate");
-  if (over?.name !== undefined || over?.refname !== undefined) return unmodelled("a named window");
   const args = name === "make_interval" ? intervalArguments(node.args ?? []) : node.args;
   return {
     kind: "function",
@@ -135,9 +135,28 @@ function readCall(node: FuncCall, context: Context): Term {
     args: node.agg_star ? [{ kind: "star" }] : readTerms(args, context),
     ...(node.agg_distinct && { distinct: true }),
     ...(agg_filter && { filter: readTerm(agg_filter, context) }),
-    ...(over && {
-      window: { partitionBy: readTerms(over.partitionClause, context), orderBy: readOrder(over.orderClause, context) },
-    }),
+    ...(node.agg_order && { order: readOrder(node.agg_order, context) }),
+    ...(over && { window: readWindow(over, over.name ?? over.refname, context) }),
+  };
+}
+
+/** Bits of a window's frameOptions, from parsenodes.h. */
+const FRAME_ROWS = 0x4;
+const FRAME_END_UNBOUNDED = 0x100;
+
+/** A window takes what it does not say from the one that it names, which must be defined before it. */
+function readWindow(own: WindowDef, name: string | undefined, context: Context): Window {
+  const { windows = [] } = context;
+  const position = name === undefined ? -1 : windows.findIndex((each) => each.name === name);
+  const named = windows[position];
+  const base = named && readWindow(named, named.refname, { ...context, windows: windows.slice(0, position) });
+  const { frameOptions = 0 } = own;
+  const frameEnd =
+    frameOptions & FRAME_END_UNBOUNDED ? "partition" : frameOptions & FRAME_ROWS ? "row" : base?.frameEnd;
+  return {
+    partitionBy: base?.partitionBy ?? readTerms(own.partitionClause, context),
+    orderBy: own.orderClause ? readOrder(own.orderClause, context) : (base?.orderBy ?? []),
+    ...(frameEnd && { frameEnd }),
   };
 }
 

@@ -1,6 +1,6 @@
 /** The built-in aggregates and their result types. */
 import type { DataType } from "../expression";
-import { arrayOf, BOOL, FLOAT8, INT8, NUMERIC, TEXT, typeCategory, withoutModifiers } from "../types";
+import { arrayOf, BOOL, FLOAT8, INT4, INT8, NUMERIC, TEXT, typeCategory, withoutModifiers } from "../types";
 
 function sumType(input: DataType): DataType {
   if (typeCategory(input) !== "integer") return input;
@@ -22,7 +22,7 @@ const RESULTS: [names: string, result: (input: DataType) => DataType][] = [
   ["corr covar_pop covar_samp regr_slope regr_intercept regr_r2 percentile_cont", () => FLOAT8],
   ["array_agg", arrayOf],
   ["string_agg", () => TEXT],
-  ["json_agg json_object_agg", () => ({ name: "json" })],
+  ["json_agg json_object_agg json_agg_strict", () => ({ name: "json" })],
   ["jsonb_agg jsonb_object_agg", () => ({ name: "jsonb" })],
 ];
 
@@ -33,4 +33,10 @@ const AGGREGATES = new Map(
 /** Undefined if the function is not an aggregate. */
 export function aggregateType(name: string, input: DataType): DataType | undefined {
   return AGGREGATES.get(name)?.(withoutModifiers(input));
+}
+
+/** For a window function that is not an aggregate. lag, first_value and their like return what they are given. */
+export function windowType(name: string, input: DataType): DataType {
+  if (/^(row_number|rank|dense_rank)$/.test(name)) return INT8;
+  return name === "ntile" ? INT4 : /^(percent_rank|cume_dist)$/.test(name) ? FLOAT8 : input;
 }
