@@ -1,0 +1,266 @@
+/**
+ * What an import saw that pg_stats does not hold, and the layout that it shows. `correlation` is 1 for a table that is
+ * only nearly sorted, and near 0 whether rows lie alone, in runs or in cycles. Runs of TIDs in index order tell them apart.
+ */
+import { Unsupported } from "../sql/unsupported";
+import { entriesOf } from "./btree/entries";
+import type { ColumnStatistics } from "./catalog";
+import type { Heap } from "./heap";
+import { groupAround, laidOut, nonNullRows, type Column } from "./layout/column";
+import { jitter } from "./layout/jitter";
+import {
+  IDENTITY,
+  compose,
+  concatenated,
+  cyclic,
+  invert,
+  reversed,
+  scattered,
+  scatteredRuns,
+  sieve,
+  spread,
+  type Permutation,
+} from "./layout/permutation";
+import { seedOf } from "./layout/random";
+import { RowSet } from "./layout/row-set";
+import { keyOn } from "./layout/sort";
+import { returnsOf, tally, type Tally } from "./layout/tally";
+
+export interface Sample extends Tally {
+  kind: "sample";
+  schema: string;
+  table: string;
+  column: string;
+  /** Different values in each run, summed. */
+  values: number;
+}
+
+export interface ToastSize {
+  kind: "toast";
+  schema: string;
+  table: string;
+  pages: number;
+  /** Chunks. */
+  rows: number;
+}
+
+export type Observation = Sample | ToastSize;
+
+export const MAX_RUN_ENTRIES = 2048;
+
+const FIELDS = {
+  sample: {
+    names: ["schema", "table", "column"],
+    counts: ["runs", "entries", "values", "blocks", "switches", "stretches", "strides", "jump"],
+  },
+  toast: { names: ["schema", "table"], counts: ["pages", "rows"] },
+};
+
+/** JSON keeps any name on the comment's one line. */
+export function observationComment({ kind, ...fields }: Observation): string {
+  return `-- scanlens: ${kind} ${JSON.stringify(fields)}`;
+}
+
+/** Undefined for any other hint. Throws Unsupported for a malformed one. */
+export function readObservation(hint: string): Observation | undefined {
+  const kind = /^(sample|toast) (?=\{)/.exec(hint)?.[1] as Observation["kind"] | undefined;
+  if (!kind) return undefined;
+  const fields = parsed(hint.slice(kind.length));
+  const isCount = (value: unknown): boolean => typeof value === "number" && value >= 0 && value < 2 ** 53;
+  const wrong =
+    FIELDS[kind].names.find((name) => typeof fields[name] !== "string") ??
+    FIELDS[kind].counts.find((name) => !isCount(fields[name]));
+  if (wrong) throw new Unsupported(`this ${kind} hint has no valid "${wrong}"`);
+  const seen = { ...fields, kind } as Observation;
+  if (
+    seen.kind === "sample" &&
+    !(seen.runs >= 1 && seen.entries >= seen.runs && seen.entries <= seen.runs * MAX_RUN_ENTRIES)
+  )
+    throw new Unsupported(`a sample's runs must each have from 1 to ${MAX_RUN_ENTRIES} entries`);
+  return seen;
+}
+
+function parsed(json: string): Record<string, unknown> {
+  try {
+    return JSON.parse(json) as Record<string, unknown>;
+  } catch {
+    throw new Unsupported("this hint's JSON is damaged");
+  }
+}
+
+interface Context {
+  heap: Heap;
+  statistics: ColumnStatistics;
+  source: string;
+}
+
+/** The column that `build` makes from statistics, with the groups of equal values and the layout that the sample shows. */
+export function sampledColumn(sample: Sample, context: Context, build: (of: ColumnStatistics) => Column): Column {
+  const { heap, statistics, source } = context;
+  const distinct = distinctOf(sample, statistics, heap.rows);
+  const column = build({ ...statistics, distinct });
+  if (nonNullRows(column) < 2) return column;
+  const { order, label, random } = fitLayout(sample, column, { ...context, statistics: { ...statistics, distinct } });
+  const name = `${sample.table}.${sample.column}`;
+  const text = `${name} lies ${label}, going by ${sample.runs} sampled runs of TIDs.`;
+  const traits = { ...column, random, assumptions: [{ text, source }] };
+  return order === column.order ? { ...column, ...traits } : laidOut(traits, column.rows, column.quantile, order);
+}
+
+/** ANALYZE reads whole pages, so it finds too few values where equal ones lie together. Runs count them directly. */
+function distinctOf(
+  { runs, entries, values }: Sample,
+  { distinct, nullFraction }: ColumnStatistics,
+  rows: number,
+): number {
+  // A run ends, on average, halfway through its last value.
+  const seen = (1 - nullFraction) * rows * (values === entries ? 1 : (values - runs / 2) / entries);
+  const isTelling = values >= 4 * runs && seen > 1.1 * countOf(distinct, rows);
+  return isTelling ? Math.round(seen) : distinct;
+}
+
+function countOf(distinct: number, rows: number): number {
+  return Math.max(1, Math.round(distinct < 0 ? -distinct * rows : distinct));
+}
+
+interface Layout {
+  order: Permutation;
+  /** Follows "lies". */
+  label: string;
+  random?: boolean;
+}
+
+interface Trial extends Layout {
+  tally: Tally;
+  misfit: number;
+}
+
+/** A misfit that the sample's own noise explains. */
+const CLOSE_ENOUGH = 0.15;
+const REFINEMENTS = 4;
+const TRIAL_RUNS = 8;
+
+/** Samples each kind of layout as the server's table was sampled, and keeps the one whose counts come nearest. */
+function fitLayout(sample: Sample, column: Column, context: Context): Required<Layout> {
+  const { rows } = column;
+  const seed = seedOf(`${sample.table}.${sample.column}`);
+  const attempt = trialOf(sample, column, context);
+  const nearest = (trials: Trial[]): Trial => trials.reduce((best, next) => (next.misfit < best.misfit ? next : best));
+  const withNoise = (base: Layout, widthRows: number): Trial =>
+    attempt({
+      order: compose(
+        jitter(rows, (share) => share * widthRows, seed),
+        base.order,
+      ),
+      label: `${base.label}, with rows displaced by up to ${roughly(widthRows)} places`,
+    });
+  /** Scales the noise until a count that grows with it is the sample's. */
+  const refined = (base: Trial, widthRows: number, countIn: (tally: Tally) => number): Trial[] => {
+    const trials = [base];
+    const wanted = countIn(sample) - countIn(base.tally);
+    while (wanted > 0 && trials.length <= REFINEMENTS) {
+      trials.push(withNoise(base, Math.min(rows, widthRows)));
+      const factor = wanted / Math.max(wanted / 8, countIn(trials.at(-1)!.tally) - countIn(base.tally));
+      if (Math.abs(factor - 1) < 0.02) break;
+      widthRows *= factor;
+    }
+    return trials;
+  };
+
+  const given = attempt({ order: column.order, label: "as its correlation suggests", random: column.random }, true);
+  if (given.misfit < CLOSE_ENOUGH) return { random: false, ...given };
+  const trials = plainLayouts(sample, rows, context.statistics, seed).map((layout) => attempt(layout));
+  const rowsPerBlock = rows / context.heap.blocks;
+  const narrow = refined(nearest(trials), rowsPerBlock / 2, (counts) => returnsOf(counts) / counts.entries);
+  const best = nearest([given, ...narrow]);
+  const wide =
+    best.misfit < CLOSE_ENOUGH ? [] : refined(trials[0]!, 4 * sample.jump * rowsPerBlock, ({ jump }) => jump);
+  return { random: false, ...nearest([best, ...wide]) };
+}
+
+/** Each takes its one parameter straight from the counts. The first is plain order. */
+function plainLayouts(sample: Sample, rows: number, statistics: ColumnStatistics, seed: number): Layout[] {
+  const { runs, entries, stretches } = sample;
+  const falls = statistics.correlation < 0;
+  const ordered = { order: falls ? reversed(rows) : IDENTITY, label: `in ${falls ? "descending" : "ascending"} order` };
+  const breakShare = (stretches - runs) / entries;
+  const runRows = Math.ceil(Math.min(rows / 16, 1 / breakShare));
+  const passes = Math.max(2, Math.round(stretches / runs));
+  // Each row that was moved away costs a switch there and one back.
+  const movedShare = Math.min(0.5, returnsOf(sample) / entries / 2);
+  const inCycles = (length: number): Layout => ({
+    order: compose(cyclic(rows, { length, phase: 0 }), ordered.order),
+    label: `in cycles of ${roughly(length)} rows`,
+  });
+  const apart = (share: number, where: string, move: (dealt: ReturnType<typeof sieve>) => Permutation): Layout[] =>
+    share > 0 && share <= 0.5
+      ? [
+          {
+            order: compose(move(sieve(rows, [1 - share, share], seed)), ordered.order),
+            label: `${ordered.label}, but for ${roughly(100 * share)}% of the rows, which lie ${where}`,
+          },
+        ]
+      : [];
+  return [
+    ordered,
+    { order: scattered(rows, seed), label: "scattered", random: true },
+    { order: scatteredRuns(rows, { length: runRows, phase: 0 }, seed), label: `in runs of ${roughly(runRows)} rows` },
+    inCycles(Math.min(rows, countOf(statistics.distinct, rows))),
+    inCycles(Math.ceil(rows / passes)),
+    ...apart(movedShare, "at the end", invert),
+    ...apart(breakShare, "anywhere", (dealt) => {
+      const kept = dealt.starts[1]!;
+      const strayed = concatenated([0, kept], [IDENTITY, scattered(rows - kept, seed)]);
+      return compose(dealt, compose(strayed, invert(dealt)));
+    }),
+  ];
+}
+
+function trialOf(sample: Sample, column: Column, context: Context): (layout: Layout, isWhole?: boolean) => Trial {
+  const { rows, quantile } = column;
+  const { heap, statistics } = context;
+  const values = nonNullRows(column);
+  const nulls = values < rows ? sieve(rows, [values / rows, 1 - values / rows], seedOf(sample.column)) : IDENTITY;
+  const starts = spread(values, TRIAL_RUNS).map((rank) => groupAround(column, rank).from);
+  const length = Math.ceil(sample.entries / sample.runs);
+  return (layout, isWhole) => {
+    const order = isWhole ? layout.order : compose(layout.order, nulls);
+    const key = keyOn(laidOut(column, rows, quantile, order), { descending: false, nullsFirst: false });
+    const entries = entriesOf(RowSet.all(rows), [key], 0, rows);
+    const counts = tally(
+      starts.map((from) => {
+        const run: number[] = [];
+        entries.collect(from, Math.min(values, from + length), run);
+        return run.map((row) => (row * heap.blocks) / rows);
+      }),
+    );
+    const drift = Math.abs(correlationOf(order, values, rows) - statistics.correlation);
+    // Ties raise pg_stats' correlation, and `order` leaves them unsorted, so it only tells order from none.
+    return { ...layout, tally: counts, misfit: misfitOf(counts, sample) + Math.max(0, drift - 0.5) };
+  };
+}
+
+/** Reads and returns are what a scan pays for, so they weigh most. */
+function misfitOf(ours: Tally, real: Tally): number {
+  const apart = (countIn: (counts: Tally) => number, slack: number): number =>
+    Math.abs(Math.log((countIn(ours) / ours.entries + slack) / (countIn(real) / real.entries + slack)));
+  const blocks = real.blocks / real.entries;
+  return (
+    2 * apart((counts) => counts.blocks, 0) +
+    apart(returnsOf, blocks / 50) +
+    apart((counts) => counts.stretches, blocks / 10) / 2 +
+    apart((counts) => counts.strides, blocks / 2) / 2 +
+    Math.abs(Math.log(ours.jump / real.jump)) / 4
+  );
+}
+
+/** Spearman's, between rank and row. */
+function correlationOf(order: Permutation, values: number, rows: number): number {
+  const ranks = spread(values, 256);
+  const squares = ranks.reduce((sum, rank) => sum + (rank / values - order.rowAt(rank) / rows) ** 2, 0);
+  return 1 - (6 * squares) / ranks.length;
+}
+
+function roughly(value: number): string {
+  return value.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+}
