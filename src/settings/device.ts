@@ -38,7 +38,7 @@ function readDeviceFile(path: string, readFile: ReadFile): string {
   }
 }
 
-function parseDevice(text: string, path: string): DeviceProfile {
+export function parseDevice(text: string, path: string): DeviceProfile {
   const json = parseJson(text);
   try {
     if (!isJsonObject(json)) throw new SettingError("it does not hold a JSON object");

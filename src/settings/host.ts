@@ -34,6 +34,28 @@ const HOST = {
   aggregateRowUs: 0.02,
   /** Finding a row's group in a hash table. */
   hashRowUs: 0.085,
+  /** Resetting an inner plan for the next outer row. */
+  rescanUs: 0.15,
+  /** Forming a joined row, or passing a stored one on. */
+  joinRowUs: 0.04,
+  /** Copying a row into a hash table or a tuplestore. */
+  storeRowUs: 0.1,
+  /** Probing a join's hash table. It is mostly cache misses, and so less for a table that fits the CPU's cache. */
+  hashProbeUs: 0.25,
+  /** Writing a block of a temporary file into the page cache. */
+  tempWriteBlockUs: 6,
+  /** Reading it back. */
+  tempReadBlockUs: 2,
+  /** Starting parallel workers, and waiting for them to exit. */
+  parallelLaunchUs: 4000,
+  /** Passing a row from a worker to the leader. */
+  gatherRowUs: 0.1,
+  /** Opening the TOAST table and its index for one value. */
+  detoastUs: 2,
+  /** Reassembling a kilobyte of a value, and passing over it once. */
+  detoastKbUs: 1,
+  /** Testing the summary of one BRIN range. */
+  brinRangeUs: 0.4,
 
   /** Looking a block up in the buffer pool, and pinning it. */
   bufferHitUs: 0.055,

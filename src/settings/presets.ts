@@ -101,7 +101,7 @@ export const DEVICE_PRESETS = {
   }),
   neon: service({
     label: "Neon",
-    source: "Neon's pageserver benchmark (218 µs) plus a guessed round trip; Neon's own prefetching is not modelled",
+    source: "Neon's pageserver benchmark (218 µs) plus a guessed round trip; index scans prefetch as Neon's do",
     readLatencyUs: 500,
   }),
 } as const;

@@ -30,7 +30,7 @@ export const BLOCK_BYTES = 8192;
 /** A typical figure for Linux's block layer with an NVMe driver. */
 export const TYPICAL_SUBMIT_US = 4;
 
-const PROFILE_VERSION = 1;
+export const PROFILE_VERSION = 1;
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 

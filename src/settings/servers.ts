@@ -19,6 +19,10 @@ export interface Server {
 
   /** The release whose read_stream.c it has. */
   readonly readStream: "17" | "18" | "19";
+  /** A block whose read is in progress takes a place in the stream. Otherwise the look-ahead waits for it on the spot. */
+  readonly joinsReads: boolean;
+  /** A stream that is reset leaves its reads to finish on their own, and drops those that it had put off. */
+  readonly abandonsReads: boolean;
   /** A bitmap heap scan has a read stream. Otherwise it gives the kernel advice, and reads one block at a time. */
   readonly bitmapStream: boolean;
   readonly indexPrefetch?: IndexPrefetchRules;
@@ -49,6 +53,8 @@ const POSTGRES_18: Server = {
   label: "PostgreSQL 18",
   unreleased: false,
   readStream: "18",
+  joinsReads: false,
+  abandonsReads: false,
   bitmapStream: true,
   sizesWorkerPool: false,
   uringOffload: { inFlight: 5, blocks: Infinity },
@@ -66,6 +72,7 @@ const POSTGRES_19: Server = {
   ...POSTGRES_18,
   label: "PostgreSQL 19",
   readStream: "19",
+  joinsReads: true,
   sizesWorkerPool: true,
   uringOffload: { inFlight: 4, blocks: 4 },
   postingListsAscendBackward: false,
@@ -91,6 +98,9 @@ export const SERVERS: Readonly<Record<ServerName, Server>> = {
     ...POSTGRES_19,
     label: "index prefetching patch v33 (unreleased)",
     unreleased: true,
+    abandonsReads: true,
+    // From the capacity of 99 buffers that its EXPLAIN (IO) shows with default settings.
+    systemProcesses: 30,
     indexPrefetch: { indexOnlyScans: true, pauses: true, givesUp: false },
   },
   "index-prefetch-2025": {

@@ -5,7 +5,8 @@
  */
 import type { HostProfile } from "../settings/host";
 import type { DeviceProfile } from "../settings/profile";
-import type { Settings } from "../settings/settings";
+import { resolveServer, type Settings } from "../settings/settings";
+import { AdvisedReads } from "./advised-reads";
 import { Aio } from "./aio/aio";
 import { BufferManager } from "./buffer-manager";
 import { Ring, type Buffer } from "./buffer-pool";
@@ -14,12 +15,13 @@ import { zeroCounters, type Counters } from "./counters";
 import { Kernel } from "./kernel";
 import { ringBuffers, usesRing } from "./limits";
 import type { Machine } from "./machine";
-import { ReadStream18, type NextBlock, type ReadStream } from "./read-stream";
+import { PrefetchStats } from "./prefetching";
+import { ReadStream, type BlockReader, type NextBlock, type StreamKind } from "./read-stream";
 import { RelationFile, type FileKind, type Residency } from "./relation-file";
 import { Trace } from "./trace";
 
 export { zeroCounters };
-export type { Buffer, Counters, FileKind, ReadStream, RelationFile, Residency };
+export type { BlockReader, Buffer, Counters, FileKind, RelationFile, Residency };
 
 export class Backend {
   readonly counters: Counters = zeroCounters();
@@ -61,11 +63,27 @@ export class Backend {
     this.buffers.release(buffer);
   }
 
-  beginReadStream(file: RelationFile, nextBlock: NextBlock, kind: "sequential" | "bitmap"): ReadStream {
+  /** Says that a block will soon be read. */
+  prefetchBuffer(file: RelationFile, block: number): void {
+    this.buffers.prefetchBuffer(file, block);
+  }
+
+  /** One for each scan. */
+  prefetchStats(): PrefetchStats {
+    return new PrefetchStats(this.counters, this.trace, () => this.nowUs);
+  }
+
+  /** A read stream, unless this server's scans of that kind have none. */
+  beginReading(file: RelationFile, nextBlock: NextBlock, kind: StreamKind, stats: PrefetchStats): BlockReader {
+    return kind === "bitmap" && !resolveServer(this.machine.settings).bitmapStream
+      ? new AdvisedReads(this.machine, this.buffers, { kind, file, nextBlock, ring: undefined, stats })
+      : this.beginReadStream(file, nextBlock, kind, stats);
+  }
+
+  beginReadStream(file: RelationFile, nextBlock: NextBlock, kind: StreamKind, stats: PrefetchStats): ReadStream {
     const { settings } = this.machine;
-    const sequential = kind === "sequential";
-    const ring = sequential && usesRing(settings, file.blocks) ? new Ring(ringBuffers(settings)) : undefined;
-    return new ReadStream18(this.machine, this.buffers, this.aio, { file, nextBlock, ring, sequential });
+    const ring = kind === "sequential" && usesRing(settings, file.blocks) ? new Ring(ringBuffers(settings)) : undefined;
+    return new ReadStream(this.machine, this.buffers, this.aio, { kind, file, nextBlock, ring, stats });
   }
 
   /** Lets the machine fall idle, then counts from zero with the caches as they are. End every stream first. */

@@ -1,12 +1,13 @@
 /**
- * Reading blocks into the pool, and what is counted, as in PostgreSQL 18's bufmgr.c.
+ * Reading blocks into the pool, and what is counted, as in PostgreSQL's bufmgr.c.
  * Omitted: short reads, and forwarded buffers (the block that cuts a read short is pinned by the next start instead).
  */
+import { resolveServer } from "../settings/settings";
 import type { Aio } from "./aio/aio";
 import { Read } from "./aio/method";
 import { BufferPool, type Buffer, type Ring } from "./buffer-pool";
 import type { BlockRange } from "./kernel";
-import { pinLimit } from "./limits";
+import { REFCOUNT_ARRAY_ENTRIES, pinLimit } from "./limits";
 import type { Machine } from "./machine";
 import { SEGMENT_BLOCKS, type RelationFile } from "./relation-file";
 
@@ -17,14 +18,19 @@ export interface ReadOperation {
   readonly hit: boolean;
   /** Absent while the read is put off until the wait, as io_method = sync has it. */
   readonly read?: Read;
+  readonly synchronous?: boolean;
+  /** The read is that of an earlier request for the same block. */
+  readonly joined?: boolean;
 }
 
-/** The pins that a backend tracks in an array; it assumes that all are in use. */
-const REFCOUNT_ARRAY_ENTRIES = 8;
+/** Whether the backend does a read itself, submits it at once, or stages it for a batch. */
+export type Manner = "synchronous" | "alone" | "batched";
 
 export class BufferManager {
   private readonly pool: BufferPool;
   private readonly pinLimit: number;
+  private readonly joinsReads: boolean;
+  private abandoned: ReadOperation[] = [];
 
   constructor(
     private readonly machine: Machine,
@@ -32,6 +38,7 @@ export class BufferManager {
   ) {
     this.pool = new BufferPool(machine.settings.shared_buffers);
     this.pinLimit = pinLimit(machine.settings);
+    this.joinsReads = resolveServer(machine.settings).joinsReads;
   }
 
   /** GetAdditionalPinLimit */
@@ -42,6 +49,7 @@ export class BufferManager {
   /** ReadBuffer. The backend does this read itself under every io_method. */
   readBuffer(file: RelationFile, block: number): Buffer {
     const buffer = this.pin(file, block);
+    this.awaitInProgress(buffer);
     if (buffer.valid) this.countHit(buffer);
     else {
       this.aio.perform(this.issue(file, block, 1));
@@ -50,14 +58,23 @@ export class BufferManager {
     return buffer;
   }
 
+  /** PrefetchBuffer */
+  prefetchBuffer(file: RelationFile, block: number): void {
+    this.machine.clock.spendCpu(this.machine.host.bufferHitUs);
+    if (!this.pool.has(file, block)) this.aio.advise({ file, block, blocks: 1 });
+  }
+
   release(buffer: Buffer): void {
     this.pool.unpin(buffer);
   }
 
   /** StartReadBuffers. Covers the first block if that is a hit, and otherwise the leading run of misses. */
-  startRead({ file, block, blocks }: BlockRange, ring: Ring | undefined, synchronously: boolean): ReadOperation {
+  startRead({ file, block, blocks }: BlockRange, ring: Ring | undefined, manner: Manner): ReadOperation {
     const first = this.pin(file, block, ring);
     const buffers = [first];
+    if (this.joinsReads && first.read && !this.aio.isComplete(first.read))
+      return { buffers, hit: false, read: first.read, joined: true };
+    this.awaitInProgress(first);
     if (first.valid) {
       this.countHit(first);
       return { buffers, hit: true };
@@ -70,20 +87,40 @@ export class BufferManager {
 
     const read = this.issue(file, block, buffers.length);
     for (const buffer of buffers) buffer.read = read;
-    if (synchronously) this.aio.perform(read);
-    else this.aio.start(read);
+    if (manner === "batched") this.aio.start(read);
+    else if (manner === "alone") this.aio.startAlone(read);
+    else {
+      this.aio.perform(read);
+      return { buffers, hit: false, read, synchronous: true };
+    }
     return { buffers, hit: false, read };
   }
 
   /** WaitReadBuffers. Returns whether the backend was held up, which a read that it does itself always counts as. */
-  waitRead({ buffers, read }: ReadOperation): boolean {
+  waitRead({ buffers, read, synchronous = false, joined }: ReadOperation): boolean {
     if (!read) this.readPutOff(buffers);
-    const waited = !read || this.aio.consume(read);
+    const waited = !read || this.aio.consume(read) || synchronous;
+    if (joined) this.countHit(buffers[0]!);
     for (const buffer of buffers) {
       buffer.valid = true;
       buffer.read = undefined;
     }
     return waited;
+  }
+
+  /** A read that is under way keeps its own pins. One that was put off is never done. */
+  abandon(operation: ReadOperation): void {
+    if (!operation.read) return;
+    for (const { file, block } of operation.buffers) this.pool.pin(file, block);
+    this.abandoned.push(operation);
+  }
+
+  finishAbandoned(): void {
+    for (const operation of this.abandoned) {
+      this.waitRead(operation);
+      for (const buffer of operation.buffers) this.release(buffer);
+    }
+    this.abandoned = [];
   }
 
   /** A block that was asked for twice may have become valid since its read was put off. */
@@ -98,16 +135,17 @@ export class BufferManager {
     }
   }
 
-  /** Finding the block's read in progress, the backend waits for it on the spot. */
   private pin(file: RelationFile, block: number, ring?: Ring): Buffer {
     if (!(block >= 0 && block < file.blocks)) throw new Error(`no block ${block} in a ${file.kind} of ${file.blocks}`);
     this.machine.clock.spendCpu(this.machine.host.bufferHitUs);
-    const buffer = this.pool.pin(file, block, ring);
-    if (buffer.read) {
-      this.aio.wait(buffer.read);
-      buffer.valid = true;
-    }
-    return buffer;
+    return this.pool.pin(file, block, ring);
+  }
+
+  /** Finding the block's read in progress, the backend waits for it on the spot. */
+  private awaitInProgress(buffer: Buffer): void {
+    if (!buffer.read) return;
+    this.aio.wait(buffer.read);
+    buffer.valid = true;
   }
 
   private countHit({ file, block }: Buffer): void {

@@ -3,7 +3,7 @@
  * Omitted: the file system's own reads, and fragmented files.
  */
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
-import { usesDirectIo } from "../settings/settings";
+import { isNeon, usesDirectIo } from "../settings/settings";
 import { Device } from "./device";
 import type { Machine } from "./machine";
 import { PageCache, type Marker, type Page } from "./page-cache";
@@ -30,8 +30,11 @@ export interface Issued {
 
 export class Kernel {
   readonly direct: boolean;
+  readonly takesAdvice: boolean;
   readonly device: Device;
   private readonly cache: PageCache;
+  /** Neon has no page cache, but keeps the answers to prefetch requests until they are read. */
+  private readonly answers = new Map<RelationFile, Map<number, number>>();
   private readonly limits: ReadaheadLimits;
   /** The time within the call in progress, which moves on with the CPU that it takes. */
   private nowUs = 0;
@@ -42,6 +45,7 @@ export class Kernel {
   ) {
     const { settings } = machine;
     this.direct = usesDirectIo(settings) || !profile.pageCache;
+    this.takesAdvice = !this.direct || isNeon(settings);
     this.device = new Device(machine, profile);
     this.cache = new PageCache(settings["scanlens.page_cache"]);
     // A window must not push out the one before it, which is still being read.
@@ -73,16 +77,30 @@ export class Kernel {
   advise({ file, block, blocks }: BlockRange, atUs: number): number {
     this.nowUs = atUs;
     const most = Math.max(this.limits.readAheadBlocks, this.limits.maxRequestBlocks);
-    this.fetchAbsent(file, exactly(block, Math.min(blocks, most)), block);
+    if (this.direct) this.requestAhead({ file, block, blocks });
+    else this.fetchAbsent(file, exactly(block, Math.min(blocks, most)), block);
     return this.nowUs - atUs;
+  }
+
+  private requestAhead({ file, block: start, blocks }: BlockRange): void {
+    if (!this.answers.has(file)) this.answers.set(file, new Map());
+    const answers = this.answers.get(file)!;
+    for (let block = start; block < start + blocks; block++)
+      if (!answers.has(block)) answers.set(block, this.submit(file, block, 1));
   }
 
   private readDirect({ file, block, blocks }: BlockRange, atUs: number): Issued {
     const { maxRequestBlocks } = this.device;
+    const answers = this.answers.get(file);
     this.nowUs = atUs;
     let dataAtUs = atUs;
     for (let done = 0; done < blocks; done += maxRequestBlocks) {
-      dataAtUs = Math.max(dataAtUs, this.submit(file, block + done, Math.min(maxRequestBlocks, blocks - done)));
+      const answerAtUs = answers?.get(block + done);
+      answers?.delete(block + done);
+      dataAtUs = Math.max(
+        dataAtUs,
+        answerAtUs ?? this.submit(file, block + done, Math.min(maxRequestBlocks, blocks - done)),
+      );
     }
     this.machine.counters.fromDevice += blocks;
     return { cpuUs: this.nowUs - atUs, dataAtUs };

@@ -1,9 +1,11 @@
-/** The limits that PostgreSQL 18 derives from its settings (bufmgr.c, freelist.c, read_stream.c, aio_init.c). */
+/** The limits that PostgreSQL derives from its settings (bufmgr.c, freelist.c, read_stream.c, aio_init.c). */
 import { hasSetting, resolveServer, type Settings } from "../settings/settings";
 
 /** 256 kB */
 const BASE_RING_BUFFERS = 32;
 const INT16_MAX = 32767;
+/** The pins that a backend tracks in an array; it assumes that all are in use. */
+export const REFCOUNT_ARRAY_ENTRIES = 8;
 
 export function ioCombineLimitBlocks(settings: Settings): number {
   return Math.min(settings.io_combine_limit, settings.io_max_combine_limit);
@@ -28,18 +30,30 @@ export function usesRing(settings: Settings, tableBlocks: number): boolean {
 }
 
 export function ringBuffers(settings: Settings): number {
+  const inFlight = hasAio(settings) ? ioCombineLimitBlocks(settings) * settings.effective_io_concurrency : 0;
   return Math.min(
-    BASE_RING_BUFFERS + ioCombineLimitBlocks(settings) * settings.effective_io_concurrency,
+    BASE_RING_BUFFERS + inFlight,
     Math.max(BASE_RING_BUFFERS, pinLimit(settings)),
     Math.floor(settings.shared_buffers / 8),
   );
 }
 
+/** The pins that a read stream would like. */
+export function wantedPins(settings: Settings): number {
+  const combineLimit = ioCombineLimitBlocks(settings);
+  const maxIos = settings.effective_io_concurrency;
+  const wanted = hasAio(settings) ? (maxIos + 1) * combineLimit : Math.max(4 * maxIos, combineLimit);
+  return Math.min(wanted, INT16_MAX - combineLimit);
+}
+
 /** The furthest that a read stream looks ahead. */
 export function maxPinnedBuffers(settings: Settings, strategyLimit: number): number {
-  const combineLimit = ioCombineLimitBlocks(settings);
-  const wanted = Math.min((settings.effective_io_concurrency + 1) * combineLimit, INT16_MAX - combineLimit);
-  return Math.max(1, Math.min(wanted, strategyLimit, pinLimit(settings)));
+  const pins = pinLimit(settings) - (hasAio(settings) ? 0 : REFCOUNT_ARRAY_ENTRIES);
+  return Math.max(1, Math.min(wantedPins(settings), strategyLimit, pins));
+}
+
+function hasAio(settings: Settings): boolean {
+  return hasSetting(settings, "io_method");
 }
 
 export function ioMaxConcurrency(settings: Settings): number {

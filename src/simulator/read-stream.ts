@@ -1,36 +1,36 @@
 /**
- * Look-ahead as in PostgreSQL 18's read_stream.c.
- * Omitted: the fast path for cached blocks, which gives the same reads, and tablespaces' own settings.
- *
- * The distance starts at 1, doubles with each read consumed and falls by 1 with each hit. A cold sequential scan so
- * reads 1, 2, 4, 8, 16, 16, … blocks at a time; scattered misses keep 1, 3, 7, 15, 16, … reads in progress.
+ * Look-ahead as in PostgreSQL's read_stream.c, from 17 to 19. distance.ts has the rules that differ.
+ * Omitted: tablespaces' own settings, and 17's rules for advice, which no query's scan reaches.
  */
+import { resolveServer } from "../settings/settings";
 import type { Aio } from "./aio/aio";
 import type { BufferManager, ReadOperation } from "./buffer-manager";
 import type { Buffer, Ring } from "./buffer-pool";
-import { ioCombineLimitBlocks, maxPinnedBuffers } from "./limits";
+import { Distance18, Distance19, type Distance, type StreamState } from "./distance";
+import { ioCombineLimitBlocks, maxPinnedBuffers, wantedPins } from "./limits";
 import type { Machine } from "./machine";
+import type { Limit, PrefetchStats } from "./prefetching";
 import type { RelationFile } from "./relation-file";
 
 export type NextBlock = () => number | undefined;
 
-export interface ReadStream {
+export interface BlockReader {
   /** The next block, read and pinned. The one before is released. */
   next(): number | undefined;
+  /** Forgets the blocks that it has asked for, and starts again from a distance of 1. */
+  reset(): void;
   /** Waits for every read that was started, wanted or not. */
   end(): void;
-  /** The most buffers that it may pin. */
-  readonly capacity: number;
-  /** The most that it had pinned when it handed one out. */
-  readonly maxDistance: number;
 }
 
+export type StreamKind = "sequential" | "bitmap" | "index";
+
 export interface StreamOptions {
+  readonly kind: StreamKind;
   readonly file: RelationFile;
   readonly nextBlock: NextBlock;
   readonly ring: Ring | undefined;
-  /** READ_STREAM_SEQUENTIAL: leave prefetching to the kernel's read-ahead. */
-  readonly sequential: boolean;
+  readonly stats: PrefetchStats;
 }
 
 interface InProgressIo {
@@ -39,26 +39,26 @@ interface InProgressIo {
   readonly position: number;
 }
 
-export class ReadStream18 implements ReadStream {
-  readonly capacity: number;
-  maxDistance = 0;
+export class ReadStream implements BlockReader, StreamState {
+  /** The range that is waiting to grow: not yet pinned or started. */
+  private pendingBlock = 0;
+  pendingBlocks = 0;
 
+  private readonly capacity: number;
   private readonly maxIos: number;
-  private readonly combineLimit: number;
   private readonly synchronous: boolean;
   private readonly adviceEnabled: boolean;
 
-  /** 0 once the blocks have run out. */
-  private distance = 1;
+  private distance: Distance;
+  /** The blocks have run out, for good or until `resume`. */
+  private stopped = false;
   private readonly pinned: Buffer[] = [];
   /** A read keeps its place here until it is consumed, however early it ends. */
   private readonly ios: InProgressIo[] = [];
-  /** The range that is waiting to grow: not yet pinned or started. */
-  private pendingBlock = 0;
-  private pendingBlocks = 0;
   private heldBackBlock: number | undefined;
   private current: Buffer | undefined;
   private position = 0;
+  private fastPath = false;
 
   /** The block after the last read started, and the last jump away from it that the consumer has yet to reach. */
   private sequentialBlock = -1;
@@ -71,35 +71,78 @@ export class ReadStream18 implements ReadStream {
     private readonly options: StreamOptions,
   ) {
     const { settings } = machine;
-    this.capacity = maxPinnedBuffers(settings, options.ring?.size ?? settings.shared_buffers);
+    this.capacity = options.stats.capacity = maxPinnedBuffers(settings, options.ring?.size ?? settings.shared_buffers);
     this.maxIos = Math.max(1, settings.effective_io_concurrency);
-    this.combineLimit = ioCombineLimitBlocks(settings);
     this.synchronous = settings.effective_io_concurrency === 0;
-    this.adviceEnabled = aio.takesAdvice && !this.synchronous && !options.sequential;
+    // A sequential scan leaves prefetching to the kernel's read-ahead.
+    this.adviceEnabled = aio.takesAdvice && !this.synchronous && options.kind !== "sequential";
+    this.distance = this.firstDistance();
+  }
+
+  get pinnedBuffers(): number {
+    return this.pinned.length;
+  }
+
+  get iosInProgress(): number {
+    return this.ios.length;
   }
 
   next(): number | undefined {
-    const { counters, trace } = this.machine;
+    const { stats, kind } = this.options;
     this.releaseCurrent();
-    if (this.pinned.length === 0 && this.distance > 0) this.lookAhead();
-    const distance = this.pinned.length;
-    trace.noteDistance(distance);
-    if (distance === 0) return undefined;
+    if (this.pinned.length === 0 && !this.stopped) this.lookAhead();
+    if (this.pinned.length === 0) {
+      this.machine.trace.noteDistance(0);
+      return undefined;
+    }
+    stats.noteDistance(this.pinned.length);
+    stats.noteLimit(this.limit());
+    this.handOut();
+    stats.blocksAhead = this.pinned.length + this.pendingBlocks;
+    this.fastPath = kind !== "bitmap" && this.distance.readsInline(this);
+    return this.current?.block;
+  }
 
-    counters.streamBuffers += 1;
-    counters.streamDistanceSum += distance;
-    this.maxDistance = Math.max(this.maxDistance, distance);
-    return this.handOut()?.block;
+  /** Asks for blocks again, at the distance that it had reached. */
+  resume(): void {
+    this.stopped = false;
+  }
+
+  reset(): void {
+    const abandons = resolveServer(this.machine.settings).abandonsReads;
+    this.stopped = true;
+    this.releaseCurrent();
+    this.buffers.finishAbandoned();
+    while (this.pinned.length > 0) {
+      this.handOut(abandons);
+      this.releaseCurrent();
+    }
+    this.options.stats.noteReset();
+    this.distance = this.firstDistance();
+    this.heldBackBlock = undefined;
+    this.pendingBlocks = 0;
+    this.stopped = this.fastPath = false;
   }
 
   end(): void {
-    this.distance = 0;
-    this.releaseCurrent();
-    while (this.pinned.length > 0) {
-      this.handOut();
-      this.releaseCurrent();
-    }
-    this.machine.trace.noteDistance(0);
+    this.reset();
+    this.buffers.finishAbandoned();
+  }
+
+  private firstDistance(): Distance {
+    const { settings } = this.machine;
+    const combineLimit = ioCombineLimitBlocks(settings);
+    const { readStream } = resolveServer(settings);
+    if (readStream === "19") return new Distance19(this.capacity, combineLimit);
+    return new Distance18(readStream === "17" ? Math.min(this.capacity, combineLimit) : this.capacity, combineLimit);
+  }
+
+  /** Pins follow from effective_io_concurrency too, unless the pool or the ring allows fewer. */
+  private limit(): Limit | undefined {
+    if (this.ios.length === this.maxIos) return "concurrency";
+    const isAtCapacity = this.pinned.length + this.pendingBlocks >= this.capacity;
+    if (!isAtCapacity && this.buffers.additionalPins > this.pendingBlocks) return undefined;
+    return isAtCapacity && this.capacity === wantedPins(this.machine.settings) ? "concurrency" : "pins";
   }
 
   private releaseCurrent(): void {
@@ -107,23 +150,25 @@ export class ReadStream18 implements ReadStream {
     this.current = undefined;
   }
 
-  private handOut(): Buffer | undefined {
-    const oldest = this.ios[0];
-    if (oldest?.position === this.position) this.consume(oldest.operation);
+  private handOut(abandon = false): void {
+    if (this.ios[0]?.position === this.position) {
+      const { operation } = this.ios.shift()!;
+      if (abandon) this.buffers.abandon(operation);
+      else this.consume(operation);
+    }
     this.current = this.pinned.shift();
     this.position += 1;
     this.lookAhead();
-    return this.current;
   }
 
   private consume(operation: ReadOperation): void {
-    if (this.buffers.waitRead(operation)) this.machine.counters.streamIoWaits += 1;
-    this.ios.shift();
-    this.distance = Math.min(2 * this.distance, this.capacity);
+    const waited = this.buffers.waitRead(operation);
+    if (waited) this.options.stats.noteWait();
+    this.distance.onRead(waited);
     if (operation.buffers[0]?.block === this.sequentialUntilProcessed) this.sequentialUntilProcessed = undefined;
   }
 
-  /** The reads that one look-ahead starts are submitted as a batch. */
+  /** The reads that one look-ahead starts are submitted as a batch, except in an index scan. */
   private lookAhead(): void {
     if (this.gatherBlocks() && this.pendingReadIsDue()) this.startPendingRead();
     this.aio.submitStaged();
@@ -131,14 +176,14 @@ export class ReadStream18 implements ReadStream {
 
   /** Returns false if it had to hold a block back. */
   private gatherBlocks(): boolean {
-    while (this.ios.length < this.maxIos && this.pinned.length + this.pendingBlocks < this.distance) {
-      if (this.pendingBlocks === this.combineLimit) {
+    while (!this.stopped && this.ios.length < this.maxIos && this.distance.wantsBlock(this)) {
+      if (this.distance.isFull(this)) {
         this.startPendingRead();
         continue;
       }
       const block = this.heldBackBlock ?? this.options.nextBlock();
       this.heldBackBlock = undefined;
-      if (block === undefined) this.distance = 0;
+      if (block === undefined) this.stopped = true;
       else if (!this.addToPendingRead(block)) {
         this.heldBackBlock = block;
         return false;
@@ -162,29 +207,31 @@ export class ReadStream18 implements ReadStream {
   /** It is due when it can grow no further, or when the consumer would otherwise have nothing. */
   private pendingReadIsDue(): boolean {
     if (this.pendingBlocks === 0 || this.ios.length === this.maxIos) return false;
-    const starved = this.pendingBlocks >= this.distance && this.pinned.length === 0;
-    return this.pendingBlocks === this.combineLimit || starved || this.distance === 0;
+    return this.stopped || this.distance.isFull(this) || this.pinned.length === 0;
   }
 
   /** Returns false if the backend has too few pins left, and can do without for now. */
   private startPendingRead(): boolean {
     const allowance = Math.max(this.buffers.additionalPins, this.pinned.length === 0 ? 1 : 0);
     if (allowance < this.pendingBlocks) {
-      this.distance = Math.min(this.distance, this.pinned.length + allowance);
+      this.distance.blocks = Math.min(this.distance.blocks, this.pinned.length + allowance);
       if (this.pinned.length > 0) return false;
     }
-    const { file, ring } = this.options;
+    const { file, ring, kind, stats } = this.options;
     const block = this.pendingBlock;
     const advise = this.adviceEnabled && this.wantsAdvice(block);
     const range = { file, block, blocks: Math.min(this.pendingBlocks, allowance) };
-    const operation = this.buffers.startRead(range, ring, this.synchronous);
+    const manner = this.synchronous || this.fastPath ? "synchronous" : kind === "index" ? "alone" : "batched";
+    const operation = this.buffers.startRead(range, ring, manner);
     const blocks = operation.buffers.length;
 
-    if (!operation.hit) {
+    if (operation.hit) this.distance.onHit(this);
+    else {
       if (advise) this.aio.advise({ file, block, blocks });
-      this.addIo(operation);
+      this.ios.push({ operation, position: this.position + this.pinned.length });
+      stats.noteIo(blocks, this.ios.length);
       this.sequentialBlock = block + blocks;
-    } else if (this.distance > 1) this.distance -= 1;
+    }
     for (const buffer of operation.buffers) this.pinned.push(buffer);
     this.pendingBlock += blocks;
     this.pendingBlocks -= blocks;
@@ -196,13 +243,5 @@ export class ReadStream18 implements ReadStream {
     if (block === this.sequentialBlock) return this.sequentialUntilProcessed !== undefined;
     this.sequentialUntilProcessed = block;
     return this.pinned.length > 0;
-  }
-
-  private addIo(operation: ReadOperation): void {
-    const { counters } = this.machine;
-    this.ios.push({ operation, position: this.position + this.pinned.length });
-    counters.streamIos += 1;
-    counters.streamIoBlocks += operation.buffers.length;
-    counters.streamInProgressSum += this.ios.length;
   }
 }

@@ -35,10 +35,10 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
   });
 
   test("cached blocks leave the distance at 1", () => {
-    const { stream, counters } = rig({ io_method }, { residency: { ...COLD, inSharedBuffers: () => true } });
+    const { stream, stats, counters } = rig({ io_method }, { residency: { ...COLD, inSharedBuffers: () => true } });
     const reader = stream(range(50));
     while (reader.next() !== undefined);
-    expect([reader.maxDistance, counters.heapHits, counters.readCalls]).toEqual([1, 50, 0]);
+    expect([stats.maxDistance, counters.heapHits, counters.readCalls]).toEqual([1, 50, 0]);
   });
 
   test("each hit takes 1 off the distance", () => {
@@ -66,7 +66,7 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
   });
 
   test("ending early starts the pending range and waits for every read", () => {
-    const { stream, counters, backend } = rig({ io_method });
+    const { stream, stats, counters, backend } = rig({ io_method });
     const reader = stream(range(100, 0, 10));
     for (let count = 0; count < 4; count++) reader.next();
     const stoppedAtUs = backend.nowUs;
@@ -74,7 +74,7 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
     expect(counters.heapReads).toBe(4 + 15 + 1);
     expect(counters.fromDevice + counters.fromReadAhead).toBe(20);
     expect(backend.nowUs).toBeGreaterThan(stoppedAtUs);
-    expect(reader.next()).toBeUndefined();
+    expect(stats.droppedBlocks).toBe(16);
   });
 
   test.each([
@@ -84,20 +84,21 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
     ["1GB", 0, 16],
     ["128kB", 16, 1],
   ])("with shared_buffers %s and concurrency %i it pins at most %i", (shared_buffers, concurrency, capacity) => {
-    const reader = rig({ io_method, shared_buffers, effective_io_concurrency: concurrency }).stream(range(5000));
+    const { stream, stats } = rig({ io_method, shared_buffers, effective_io_concurrency: concurrency });
+    const reader = stream(range(5000));
     while (reader.next() !== undefined);
-    expect(reader.capacity).toBe(capacity);
-    expect(reader.maxDistance).toBeLessThanOrEqual(capacity);
-    expect(reader.maxDistance).toBeGreaterThan(capacity - 32);
+    expect(stats.capacity).toBe(capacity);
+    expect(stats.maxDistance).toBeLessThanOrEqual(capacity);
+    expect(stats.maxDistance).toBeGreaterThan(capacity - 32);
   });
 
   test("pins held elsewhere in the plan shorten the distance", () => {
-    const { backend, heap, stream } = rig({ io_method });
+    const { backend, heap, stats, stream } = rig({ io_method });
     for (const block of range(80, 900_000)) backend.readBuffer(heap, block);
     const reader = stream(range(1000));
     while (reader.next() !== undefined);
     // The buffer being handed out is still pinned while the stream looks ahead.
-    expect(reader.maxDistance).toBe(94 - 80 - 1);
+    expect(stats.maxDistance).toBe(94 - 80 - 1);
   });
 });
 

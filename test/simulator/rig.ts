@@ -2,7 +2,7 @@
 import { onTestFinished, vi } from "vitest";
 import { resolveDevice } from "../../src/settings/device";
 import { resolveHost } from "../../src/settings/host";
-import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
+import { settingsFrom } from "../../src/settings/settings";
 import { Backend, type Residency } from "../../src/simulator/backend";
 import { Device } from "../../src/simulator/device";
 import { Kernel } from "../../src/simulator/kernel";
@@ -17,22 +17,21 @@ export function range(count: number, first = 0, step = 1) {
 }
 
 export function rig(changes: Record<string, string | number> = {}, { blocks = 1_000_000, residency = COLD } = {}) {
-  const settings = Object.entries(changes).reduce(
-    (all, [name, value]) => withSetting(all, name, String(value)),
-    DEFAULT_SETTINGS,
-  );
+  const settings = settingsFrom(Object.entries(changes).map(([name, value]) => [name, String(value)]));
   const device = resolveDevice(settings, () => "");
   const host = resolveHost(settings);
   const backend = new Backend(settings, device, host);
   const heap = backend.open("heap", blocks, residency);
 
-  function stream(list: number[], kind: "sequential" | "bitmap" = "bitmap") {
+  const stats = backend.prefetchStats();
+
+  function stream(list: number[], kind = "bitmap") {
     let next = 0;
-    return backend.beginReadStream(heap, () => list[next++], kind);
+    return backend.beginReading(heap, () => list[next++], kind, stats);
   }
 
   /** Returns the blocks that the stream handed out. */
-  function scan(list: number[], kind: "sequential" | "bitmap" = "bitmap", pageUs = 1) {
+  function scan(list: number[], kind = "bitmap", pageUs = 1) {
     const reader = stream(list, kind);
     const handedOut = [];
     for (let block; (block = reader.next()) !== undefined; backend.spend(pageUs)) handedOut.push(block);
@@ -44,7 +43,7 @@ export function rig(changes: Record<string, string | number> = {}, { blocks = 1_
     for (const block of list) backend.release(backend.readBuffer(heap, block));
   }
 
-  return { backend, counters: backend.counters, device, host, heap, stream, scan, fetch };
+  return { backend, counters: backend.counters, device, host, heap, stats, stream, scan, fetch };
 }
 
 /** Each list holds [first block, blocks], in order. */

@@ -21,7 +21,7 @@ const METHODS: Record<Settings["io_method"], MethodClass | undefined> = {
 
 export class Aio {
   readonly asynchronous: boolean;
-  /** Advice is how sync prefetches, and it needs a page cache. */
+  /** Advice is how sync prefetches, and it needs somewhere to put the blocks. */
   readonly takesAdvice: boolean;
   private readonly sync: SyncIo;
   private readonly method: IoMethod | undefined;
@@ -32,13 +32,13 @@ export class Aio {
 
   constructor(
     private readonly machine: Machine,
-    kernel: Kernel,
+    private readonly kernel: Kernel,
   ) {
     const Method = METHODS[machine.settings.io_method];
     this.sync = new SyncIo(machine, kernel);
     this.method = Method && new Method(machine, kernel, this.sync);
     this.asynchronous = this.method !== undefined;
-    this.takesAdvice = !this.asynchronous && !kernel.direct;
+    this.takesAdvice = !this.asynchronous && kernel.takesAdvice;
     this.maxHandles = ioMaxConcurrency(machine.settings);
   }
 
@@ -51,7 +51,7 @@ export class Aio {
   }
 
   advise(range: BlockRange): void {
-    this.sync.advise(range);
+    if (this.kernel.takesAdvice) this.sync.advise(range);
   }
 
   /** Stages the read. It is submitted with its batch, or as soon as the backend must wait. */
@@ -60,6 +60,15 @@ export class Aio {
     this.handles.push(read);
     this.staged.push(read);
     if (this.staged.length === SUBMIT_BATCH_SIZE) this.submitStaged();
+  }
+
+  /** Outside a batch, submitting is part of starting, and so counts as I/O time. */
+  startAlone(read: Read): void {
+    const { clock, counters } = this.machine;
+    const startUs = clock.nowUs;
+    this.start(read);
+    this.submitStaged();
+    counters.ioTimeUs += clock.nowUs - startUs;
   }
 
   submitStaged(): void {
@@ -89,7 +98,7 @@ export class Aio {
     return slept;
   }
 
-  private isComplete(read: Read): boolean {
+  isComplete(read: Read): boolean {
     this.machine.clock.catchUp();
     return this.method?.isComplete(read) ?? true;
   }

@@ -1,24 +1,41 @@
-/** An index scan's visits to the heap and the visibility map, as in PostgreSQL 18's heapam_handler.c and visibilitymap.c. */
-import type { Table } from "../../catalog/catalog";
+/**
+ * An index scan's way from leaf pages to heap rows, as in PostgreSQL's heapam_handler.c and visibilitymap.c: one block
+ * at a time, when the scan gets to it. stream-fetch.ts and neon-fetch.ts add prefetching.
+ */
 import { HEAP_BLOCKS_PER_MAP_BLOCK } from "../../catalog/heap";
+import type { IndexScan } from "../../planner/plan";
+import { resolveServer } from "../../settings/settings";
 import type { Backend, Buffer, RelationFile } from "../backend";
 import type { Execution } from "../execution";
+import type { Prefetching, PrefetchStats } from "../prefetching";
+
+/** What one leaf page holds for the scan. */
+export interface Batch {
+  /** The matching heap rows, in scan order. */
+  readonly rows: readonly number[];
+  /** The entries that were looked at to find them. */
+  readonly entries: number;
+  /** Where the scan stands once it is through with them. */
+  readonly progress: number;
+}
+
+export interface Leaves {
+  /** Reads the next leaf. */
+  next(): Batch | undefined;
+  /** Asks for the leaves up to this many ahead of the last one read. */
+  prefetch(distance: number): void;
+}
 
 /** The block in use stays pinned, so asking for it again is no access. */
 class PinnedBlock {
   private buffer: Buffer | undefined;
 
-  constructor(
-    private readonly backend: Backend,
-    public file: RelationFile,
-  ) {}
+  constructor(private readonly backend: Backend) {}
 
-  /** Returns whether that took an access. */
-  switchTo(block: number): boolean {
-    if (this.buffer?.block === block) return false;
+  switchTo(file: RelationFile, block: number): void {
+    if (this.buffer?.block === block) return;
     this.release();
-    this.buffer = this.backend.readBuffer(this.file, block);
-    return true;
+    this.buffer = this.backend.readBuffer(file, block);
   }
 
   release(): void {
@@ -28,37 +45,112 @@ class PinnedBlock {
 }
 
 export class HeapFetch {
-  private readonly heapBlock: PinnedBlock;
-  private readonly mapBlock: PinnedBlock;
+  /** Rows that were looked up in the heap. */
+  readonly tally = { fetches: 0 };
+  readonly stats: PrefetchStats;
+  /** The progress of the batch in hand, and the entries of all so far. */
+  progress = 0;
+  entries = 0;
+
+  protected readonly indexOnly: boolean;
+  protected heapFile: RelationFile;
+  protected rows: readonly number[] = [];
+  /** The place in `rows` of the row last returned. */
+  protected item = -1;
+  /** The heap block in use. */
+  protected block: number | undefined;
+  private readonly mapFile: RelationFile;
+  private readonly heapPin: PinnedBlock;
+  private readonly mapPin: PinnedBlock;
 
   constructor(
-    private readonly execution: Execution,
-    private readonly table: Table,
+    protected readonly execution: Execution,
+    protected readonly plan: IndexScan,
+    protected readonly leaves: Leaves,
+    private readonly whyNot?: string,
   ) {
-    this.heapBlock = new PinnedBlock(execution.backend, execution.heapFile(table));
-    this.mapBlock = new PinnedBlock(execution.backend, execution.visibilityMapFile(table));
+    const { backend } = execution;
+    this.stats = backend.prefetchStats();
+    this.indexOnly = plan.type === "Index Only Scan";
+    this.heapFile = execution.heapFile(plan.table);
+    this.mapFile = execution.visibilityMapFile(plan.table);
+    this.heapPin = new PinnedBlock(backend);
+    this.mapPin = new PinnedBlock(backend);
   }
 
-  fetch(block: number): void {
+  get hasRow(): boolean {
+    return this.item + 1 < this.rows.length;
+  }
+
+  /** Moves on to the next leaf, which may have no rows. Returns false at the end. */
+  nextBatch(): boolean {
+    const batch = this.takeBatch();
+    if (!batch) return false;
+    this.rows = batch.rows;
+    this.item = -1;
+    this.progress = batch.progress;
+    this.entries += batch.entries;
+    return true;
+  }
+
+  /** The batch's next row, fetched from the heap if need be. */
+  nextRow(): number {
     const { backend, host } = this.execution;
-    backend.spend(host.heapFetchUs + (this.heapBlock.switchTo(block) ? host.heapPageUs : 0));
+    const row = this.rows[++this.item]!;
+    const block = this.plan.table.heap.blockOf(row);
+    if (this.indexOnly && this.isAllVisible(block)) return row;
+    if (block !== this.block) {
+      this.read(block);
+      this.block = block;
+      backend.spend(host.heapPageUs);
+    }
+    backend.spend(host.heapFetchUs);
+    this.tally.fetches += 1;
+    return row;
   }
 
-  /** A map page that VACUUM has not made yet is not read, and means no. */
-  isAllVisible(block: number): boolean {
-    const mapBlock = Math.floor(block / HEAP_BLOCKS_PER_MAP_BLOCK);
-    if (mapBlock < this.table.heap.visibilityMapBlocks) this.mapBlock.switchTo(mapBlock);
-    return this.table.heap.isAllVisible(block);
+  /** The leaves will start again. */
+  rescan(): void {
+    this.rows = [];
+    this.progress = 0;
+    if (!resolveServer(this.execution.settings).rescanKeepsPin) this.releaseHeap();
   }
 
-  /** Goes on with another view of what is cached. */
-  reopen(heapFile: RelationFile): void {
-    this.heapBlock.release();
-    this.heapBlock.file = heapFile;
+  /** The leaves will go on from a later place, with another view of what is cached. */
+  jump(progress: number, heapFile: RelationFile): void {
+    this.rows = [];
+    this.progress = progress;
+    this.heapFile = heapFile;
+    this.releaseHeap();
   }
 
   end(): void {
-    this.heapBlock.release();
-    this.mapBlock.release();
+    this.releaseHeap();
+    this.mapPin.release();
+  }
+
+  prefetching(): Prefetching | undefined {
+    return this.stats.prefetching() ?? (this.whyNot === undefined ? undefined : { whyNot: this.whyNot });
+  }
+
+  protected takeBatch(): Batch | undefined {
+    return this.leaves.next();
+  }
+
+  protected read(block: number): void {
+    this.heapPin.switchTo(this.heapFile, block);
+  }
+
+  protected releaseHeap(): void {
+    this.heapPin.release();
+    this.block = undefined;
+  }
+
+  /** A map page that VACUUM has not made yet is not read, and means no. */
+  protected isAllVisible(block: number): boolean {
+    const { heap } = this.plan.table;
+    const mapBlock = Math.floor(block / HEAP_BLOCKS_PER_MAP_BLOCK);
+    if (mapBlock < heap.visibilityMapBlocks) this.mapPin.switchTo(this.mapFile, mapBlock);
+    return heap.isAllVisible(block);
   }
 }

@@ -2,7 +2,8 @@
 import type { BitmapHeapScan, SeqScan } from "../../planner/plan";
 import type { Counters } from "../counters";
 import { run } from "../extrapolation";
-import type { ReadStream } from "../read-stream";
+import type { Prefetching } from "../prefetching";
+import type { BlockReader } from "../read-stream";
 import { nthRow, pagesBefore, type Pages } from "./heap-order";
 import { Node, type Details } from "./node";
 
@@ -18,8 +19,8 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
   protected shareDone = 0;
   /** The heap row after the last one looked at. */
   protected endRow = 0;
-  private started?: StreamPlan & { stream: ReadStream; before: Counters };
-  private after?: Counters;
+  private started?: StreamPlan & { stream: BlockReader; before: Counters };
+  private readonly stats = this.execution.backend.prefetchStats();
   /** Pages handed to the stream, and taken from it. */
   private requested = 0;
   private consumed = 0;
@@ -38,7 +39,6 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
       : pages.count;
     this.consumeUpTo(stop);
     this.shareDone = stop / Math.max(1, pages.count);
-    this.after = { ...this.execution.backend.counters };
     return Math.min(total, rows.size) - this.totals.rows;
   }
 
@@ -48,7 +48,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     const { pages, kind } = streamPlan;
     const nextBlock = (): number | undefined =>
       this.requested < pages.count ? pages.blockAt(this.requested++) : undefined;
-    const stream = backend.beginReadStream(this.execution.heapFile(this.plan.table), nextBlock, kind);
+    const stream = backend.beginReading(this.execution.heapFile(this.plan.table), nextBlock, kind, this.stats);
     return { ...streamPlan, stream, before: { ...backend.counters } };
   }
 
@@ -61,7 +61,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
         return progress();
       },
       items: 0,
-      tallies: [],
+      tallies: [this.stats.tally],
       step: () => {
         if (this.consumed >= stop || stream.next() === undefined) return false;
         backend.spend(host.heapPageUs + pageUs);
@@ -90,20 +90,11 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     super.end();
   }
 
-  /** EXPLAIN (IO), which is shown whatever the server's version. */
+  protected override prefetching(): Prefetching | undefined {
+    return this.stats.prefetching();
+  }
+
   protected override details(): Details {
-    if (!this.started || !this.after) return {};
-    const { stream, before } = this.started;
-    const gained = (key: keyof Counters): number => this.after![key] - before[key];
-    const [buffers, ios] = [gained("streamBuffers"), gained("streamIos")];
-    return {
-      "Average Prefetch Distance": gained("streamDistanceSum") / Math.max(1, buffers),
-      "Max Prefetch Distance": stream.maxDistance,
-      "Prefetch Capacity": stream.capacity,
-      "I/O Count": ios,
-      "I/O Waits": gained("streamIoWaits"),
-      "Average I/O Size": gained("streamIoBlocks") / Math.max(1, ios),
-      "Average I/Os In Progress": gained("streamInProgressSum") / Math.max(1, ios),
-    };
+    return this.stats.details();
   }
 }

@@ -28,6 +28,7 @@ export class KeyRanges {
   constructor(
     private readonly tree: OrientedBtree,
     private readonly scanKeys: readonly ScanKey[],
+    private readonly canSkip: boolean,
   ) {
     this.lists = tree.index.keys.map((_, key) => this.listOf(key));
     this.lastKey = this.findLastKey();
@@ -64,7 +65,10 @@ export class KeyRanges {
       combinations *= list?.length ?? 1;
       groups *= countDistinct(keys[key]!.column);
       if (combinations * (this.lists[key + 1]?.length ?? 1) > MAX_COMBINATIONS) return key;
-      if (!list && (leaves / groups < DENSE_GROUP_LEAVES || this.scanKeys.some(({ kind }) => kind === "row")))
+      if (
+        !list &&
+        (!this.canSkip || leaves / groups < DENSE_GROUP_LEAVES || this.scanKeys.some(({ kind }) => kind === "row"))
+      )
         return key;
     }
     return last;

@@ -1,10 +1,11 @@
 /**
- * The pages that a B-tree scan reads, as in PostgreSQL 18's nbtsearch.c: a descent, steps to the neighbouring leaf,
+ * The pages that a B-tree scan reads, as in PostgreSQL's nbtsearch.c: a descent, steps to the neighbouring leaf,
  * and a new descent when the next range lies further off. Omitted: the pin that an index-only scan keeps on its leaf.
  */
 import { startsOf } from "../../catalog/layout/permutation";
 import { firstWhere } from "../../catalog/layout/search";
 import type { ScanKey } from "../../planner/plan";
+import { resolveServer, type Server } from "../../settings/settings";
 import type { Execution } from "../execution";
 import type { RelationFile } from "../relation-file";
 import { KeyRanges } from "./key-ranges";
@@ -14,6 +15,7 @@ export class LeafCursor {
   /** Descents from the root. */
   readonly tally = { searches: 0 };
   readonly keyRanges: KeyRanges;
+  private readonly server: Server;
   private readonly file: RelationFile;
   private readonly spanStarts: number[];
   private ranges: Iterator<Range, void>;
@@ -23,13 +25,17 @@ export class LeafCursor {
   private isFirstLeaf = false;
   /** The last leaf gave no reason to stop. */
   private continues = false;
+  private prefetchedLeaf = 0;
 
   constructor(
     private readonly execution: Execution,
     private readonly tree: OrientedBtree,
     scanKeys: readonly ScanKey[],
+    /** An index-only scan keeps its leaf pinned. */
+    private readonly keepsPin = false,
   ) {
-    this.keyRanges = new KeyRanges(tree, scanKeys);
+    this.server = resolveServer(execution.settings);
+    this.keyRanges = new KeyRanges(tree, scanKeys, this.server.skipScan);
     this.file = execution.indexFile(tree.index);
     this.spanStarts = startsOf(this.keyRanges.spans.map(({ from, to }) => to - from));
     this.ranges = this.keyRanges.from(0);
@@ -85,14 +91,25 @@ export class LeafCursor {
     return parts;
   }
 
+  /** Asks for the leaves up to this many beyond the present one, whether or not the scan will get that far. */
+  prefetch(distance: number): void {
+    const { leaf = 0, tree } = this;
+    const last = Math.min(leaf + distance, tree.btree.leaves - 1);
+    for (let next = Math.max(leaf, this.prefetchedLeaf) + 1; next <= last; next++)
+      this.execution.backend.prefetchBuffer(this.file, tree.blockOf(next));
+    this.prefetchedLeaf = last;
+  }
+
   private nextRange(): Range | undefined {
     return this.ranges.next().value ?? undefined;
   }
 
   /** A scan that is past its first leaf tries the neighbour before it gives up and descends. */
   private moveTowards(target: number): number {
-    const { leaf, tree } = this;
-    const steps = leaf !== undefined && (this.continues || !this.isFirstLeaf);
+    const { leaf, server, tree } = this;
+    const steps = leaf !== undefined && (this.continues || (server.triesNeighbourLeaf && !this.isFirstLeaf));
+    if (steps && tree.backward && server.rereadsLeafBackward && !this.keepsPin && leaf >= 0)
+      this.visit(tree.blockOf(leaf));
     if (steps) this.visit(tree.blockOf(leaf + 1));
     this.isFirstLeaf = !steps || target > leaf + 1;
     if (this.isFirstLeaf) {
