@@ -77,6 +77,8 @@ const HOST = {
   wakeUpUs: 25,
   /** What a worker pays to get going again after it has slept on the device. */
   contextSwitchUs: 18,
+  /** From the request for another I/O worker until it takes its first read. A guess. */
+  forkUs: 1000,
 };
 
 export type HostProfile = Readonly<typeof HOST>;

@@ -28,6 +28,8 @@ export interface Server {
   readonly indexPrefetch?: IndexPrefetchRules;
   /** The pool of I/O workers grows from io_min_workers to io_max_workers. */
   readonly sizesWorkerPool: boolean;
+  /** The most sleepers that an I/O worker wakes when it leaves reads in the queue. */
+  readonly workerFanOut: number;
   /** io_uring hands a buffered read to a kernel thread once this many are in flight, or if it has this many blocks. */
   readonly uringOffload: { readonly inFlight: number; readonly blocks: number };
   /** The autovacuum launcher, the slot sync worker and the auxiliary processes: each has a share of the pins. */
@@ -57,6 +59,7 @@ const POSTGRES_18: Server = {
   abandonsReads: false,
   bitmapStream: true,
   sizesWorkerPool: false,
+  workerFanOut: 2,
   uringOffload: { inFlight: 5, blocks: Infinity },
   systemProcesses: 40,
   postingListsAscendBackward: true,
@@ -74,6 +77,7 @@ const POSTGRES_19: Server = {
   readStream: "19",
   joinsReads: true,
   sizesWorkerPool: true,
+  workerFanOut: 1,
   uringOffload: { inFlight: 4, blocks: 4 },
   postingListsAscendBackward: false,
   rescanKeepsPin: true,

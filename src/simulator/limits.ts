@@ -56,6 +56,13 @@ function hasAio(settings: Settings): boolean {
   return hasSetting(settings, "io_method");
 }
 
+export function ioWorkers(settings: Settings): { min: number; max: number } {
+  const { io_workers, io_min_workers, io_max_workers } = settings;
+  return resolveServer(settings).sizesWorkerPool
+    ? { min: Math.min(io_min_workers, io_max_workers), max: io_max_workers }
+    : { min: io_workers, max: io_workers };
+}
+
 export function ioMaxConcurrency(settings: Settings): number {
   const configured = settings.io_max_concurrency;
   return configured === -1 ? Math.min(Math.max(pinLimit(settings), 1), 64) : configured;

@@ -8,6 +8,11 @@ test.for([
     shares: { plan: 95, rows: 95, reads: 95, accesses: 90, calls: 90, requests: 85, wait: 70 },
     time: { median: 1.25, p90: 1.8 },
   },
+  {
+    group: "prefetch",
+    shares: { plan: 95, reads: 95, accesses: 90, calls: 85, requests: 80, distance: 80, wait: 65 },
+    time: { median: 1.3, p90: 2 },
+  },
 ])("the $group cases meet their targets", ({ group, shares, time }) => {
   const result = score(group);
   stdout.write(

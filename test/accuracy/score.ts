@@ -1,7 +1,7 @@
 // Scores predictions against test/ground-truth, by the measures of its README.
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isNear, predicted, read, scansOf } from "../script";
+import { isNear, nodesOf, predicted, read, scansOf } from "../script";
 
 export const TRUTH = join(import.meta.dirname, "../ground-truth");
 
@@ -24,6 +24,13 @@ const MEASURES = {
   accesses: [(run) => run.Plan["Shared Read Blocks"] + run.Plan["Shared Hit Blocks"], sameBlocks],
   calls: [(run) => run["Read Calls"], (ours, real) => isNear(ours, real, 0.1)],
   requests: [(run) => run["Device Requests"], (ours, real) => qError(ours, real, 10) <= 1.3],
+  distance: [
+    (run) =>
+      nodesOf(run.Plan)
+        .map((node) => node["Average Prefetch Distance"])
+        .find((distance) => distance > 0),
+    (ours, real) => qError(ours, real, 1) <= 1.3,
+  ],
   wait: [
     (run) => run.Plan["Shared I/O Read Time"],
     (ours, real, { measured }) => qError(ours, real, 0.5 + 0.1 * measured["Execution Time"]) <= 1.5,
@@ -36,11 +43,12 @@ function runDataSet(name, group) {
     (each) => each.group === group,
   );
   const statements = cases.map(({ server, cache, settings, sql }) => {
-    const all = { "scanlens.server": server, "scanlens.cache": cache, ...settings };
+    const pool = server === "index-prefetch" && { io_workers: 3 };
+    const all = { "scanlens.server": server, "scanlens.cache": cache, ...pool, ...settings };
     return ["RESET ALL", ...Object.entries(all).map(([key, value]) => `SET ${key} = '${value}'`), sql, ""].join(";\n");
   });
   const { queries } = read(readFileSync(join(TRUTH, name, "setup.sql"), "utf8") + statements.join(""), MACHINE);
-  return cases.map((each, at) => ({ ...each, run: predicted(queries[at]).explain }));
+  return cases.map((each, at) => ({ ...each, run: predicted(queries[at], { previewPatch: false }).explain }));
 }
 
 /** The percentage of cases that agree on each measure, and the q-error of the time. */

@@ -1,8 +1,10 @@
 /**
- * io_method = io_uring, as in PostgreSQL 18's method_io_uring.c. The backend issues reads and verifies them itself;
- * once several buffered reads are in flight, further ones go to kernel threads, which do the copying.
+ * io_method = io_uring, as in PostgreSQL's method_io_uring.c. The backend issues reads and verifies them itself;
+ * once several buffered reads are in flight, further ones go to kernel threads (IOSQE_ASYNC), which do the copying.
+ * From 19 so do large ones.
  * Omitted: the cost of creating those threads.
  */
+import { resolveServer } from "../../settings/settings";
 import type { Issued, Kernel } from "../kernel";
 import { ioMaxConcurrency } from "../limits";
 import type { Machine } from "../machine";
@@ -10,8 +12,6 @@ import { verifyUs, type IoMethod, type Read } from "./method";
 import type { SyncIo } from "./sync";
 import { WorkerPool } from "./worker-pool";
 
-/** With more than this many in flight, a buffered read is flagged IOSQE_ASYNC. */
-const MAX_INLINE_IN_FLIGHT = 4;
 /** Linux's bound on io-wq threads for regular files, unless the ring is smaller. */
 const THREADS_PER_CPU = 4;
 
@@ -38,11 +38,12 @@ export class IoUringMethod implements IoMethod {
   }
 
   submit(reads: readonly Read[]): void {
-    const { clock, host } = this.machine;
+    const { clock, host, settings } = this.machine;
+    const { inFlight, blocks } = resolveServer(settings).uringOffload;
     this.kernel.spend(host.systemCallUs);
     for (const read of reads) {
       clock.catchUp();
-      const offload = !this.kernel.direct && this.inFlight.size > MAX_INLINE_IN_FLIGHT;
+      const offload = !this.kernel.direct && (this.inFlight.size >= inFlight || read.blocks >= blocks);
       this.inFlight.set(read, offload ? this.offload(read) : this.issue(read));
     }
   }

@@ -9,6 +9,8 @@ import { verifyUs, type Read } from "./method";
 
 export interface PoolOptions {
   readonly workers: number;
+  /** Set if a backlog can add workers. */
+  readonly growth?: { readonly maxWorkers: number; readonly intervalUs: number };
   /** Called once for each worker. */
   readonly openFiles: () => OpenFiles;
   /** The most sleepers that a worker wakes when it leaves reads in the queue. */
@@ -32,13 +34,14 @@ export class WorkerPool {
   private readonly spareCores: Core[];
   /** The read that the backend sleeps on. */
   private awaited: Read | undefined;
+  private nextLaunchAtUs = 0;
 
   constructor(
     private readonly machine: Machine,
     private readonly kernel: Kernel,
     private readonly options: PoolOptions,
   ) {
-    const spareCpus = Math.min(machine.settings["scanlens.cpus"] - 1, options.workers);
+    const spareCpus = Math.min(machine.settings["scanlens.cpus"] - 1, options.growth?.maxWorkers ?? options.workers);
     this.spareCores = Array.from({ length: spareCpus }, () => ({ freeAtUs: 0 }));
     this.workers = Array.from({ length: options.workers }, () => ({ openFiles: options.openFiles(), asleep: true }));
   }
@@ -112,8 +115,23 @@ export class WorkerPool {
     let nowUs = atUs;
     for (let wakeUps = Math.min(this.options.fanOut, this.queue.length); wakeUps > 0; wakeUps--) {
       if (this.wakeSleeper(nowUs + signalUs)) nowUs = this.run(nowUs, signalUs);
+      else this.grow(nowUs);
     }
     return nowUs;
+  }
+
+  /** With every worker busy and more reads queued than there are workers, the postmaster is asked for another. */
+  private grow(atUs: number): void {
+    const { growth, openFiles } = this.options;
+    const { workers, machine } = this;
+    if (!growth || workers.length >= growth.maxWorkers || this.queue.length <= workers.length) return;
+    if (atUs < this.nextLaunchAtUs) return;
+    this.nextLaunchAtUs = atUs + growth.intervalUs;
+    const worker = { openFiles: openFiles(), asleep: false };
+    workers.push(worker);
+    machine.clock.schedule(atUs + machine.host.forkUs, (readyAtUs) => {
+      this.takeRead(worker, readyAtUs);
+    });
   }
 
   private copy(worker: Worker, read: Read): void {

@@ -1,8 +1,11 @@
 /**
- * io_method = worker, as in PostgreSQL 18's method_worker.c. At most io_workers reads reach the kernel at once, and
- * each worker has its own descriptors, so read-ahead sees only its share of a scan. Omitted: other backends' reads.
+ * io_method = worker, as in PostgreSQL's method_worker.c. Each worker does one read at a time, and has its own
+ * descriptors, so read-ahead sees only its share of a scan. From 19 the pool starts small, and a backlog makes it grow.
+ * Omitted: other backends' reads, idle workers' exit, and 19's rule that a worker often woken in vain wakes no other.
  */
+import { resolveServer } from "../../settings/settings";
 import type { Kernel } from "../kernel";
+import { ioWorkers } from "../limits";
 import type { Machine } from "../machine";
 import type { IoMethod, Read } from "./method";
 import type { SyncIo } from "./sync";
@@ -10,7 +13,6 @@ import { WorkerPool } from "./worker-pool";
 
 /** A ring of 64 with one entry kept empty. */
 const QUEUE_CAPACITY = 63;
-const WAKEUP_FANOUT = 2;
 
 export class WorkerMethod implements IoMethod {
   private readonly pool: WorkerPool;
@@ -20,10 +22,13 @@ export class WorkerMethod implements IoMethod {
     kernel: Kernel,
     private readonly sync: SyncIo,
   ) {
+    const { settings } = machine;
+    const { min, max } = ioWorkers(settings);
     this.pool = new WorkerPool(machine, kernel, {
-      workers: machine.settings.io_workers,
+      workers: min,
+      growth: { maxWorkers: max, intervalUs: 1000 * settings.io_worker_launch_interval },
       openFiles: () => new Map(),
-      fanOut: WAKEUP_FANOUT,
+      fanOut: resolveServer(settings).workerFanOut,
       verifies: true,
     });
   }
