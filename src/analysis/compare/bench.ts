@@ -1,0 +1,149 @@
+/** One query, run under any number of scenarios. It remembers each result, because comparisons overlap. */
+import type { Assumption } from "../../catalog/catalog";
+import { cacheState } from "../../report/machine";
+import type { Diagnosis, Prediction, Timings } from "../../report/prediction";
+import { lackOf } from "../../settings/availability";
+import { resolveDevice } from "../../settings/device";
+import {
+  SettingError,
+  isSetting,
+  resolveServer,
+  settingsFrom,
+  type Assignments,
+  type Settings,
+} from "../../settings/settings";
+import { Cancelled } from "../../simulator/simulate";
+import { Unsupported } from "../../sql/unsupported";
+import { predict, type Options } from "../predict";
+import { readScript, type Environment, type Query, type Source } from "../script";
+import { canonical, withClause } from "./factors";
+import type { Progress } from "./progress";
+import type { Scenario } from "./scenario";
+
+/** A query, and what it was read from. */
+export interface Subject {
+  query: Query;
+  sources: readonly Source[];
+  environment: Environment;
+}
+
+/** As much of a prediction as a comparison uses. */
+export interface Measurement {
+  timeMs: number;
+  reads: number;
+  ioWaitMs: number;
+  prefetchDistance?: number;
+  timings: Timings;
+  /** "Sort over Seq Scan" */
+  plan: string;
+  diagnosis: Diagnosis;
+  /** "PostgreSQL 18 · NVMe · cold" */
+  conditions: string;
+  assumptions: Assumption[];
+  /** Changes that had no effect, and parts of the query that were left out. */
+  warnings: string[];
+}
+
+export type Trial = Measurement | { reason: string };
+
+const SCENARIO_SOURCE = "the scenario";
+
+export class Bench {
+  private readonly trials = new Map<string, Trial>();
+  private readonly rewritten = new Map<string, Query>();
+
+  constructor(private readonly subject: Subject) {}
+
+  get query(): Query {
+    return this.subject.query;
+  }
+
+  get heading(): Pick<Progress, "query" | "conditions"> {
+    return { query: this.query.text, conditions: conditionsOf(this.query) };
+  }
+
+  /** Throws Cancelled. A scenario that is wrong or cannot be predicted gets its reason. */
+  run(scenario: Scenario, options: Options): Trial {
+    if (options.cancelled?.()) throw new Cancelled();
+    try {
+      const changes = scenario.changes.map(canonical);
+      const query = this.queryUnder({ ...scenario, changes });
+      const { setup, query: text } = scenario;
+      // The device is in the key because its file may have been edited.
+      const key = JSON.stringify([changes.toSorted(), setup, text, query.device, options.runs]);
+      const trial = this.trials.get(key) ?? tried(query, changes, options);
+      this.trials.set(key, trial);
+      return trial;
+    } catch (error) {
+      if (error instanceof SettingError || error instanceof Unsupported) return { reason: error.message };
+      throw error;
+    }
+  }
+
+  /** Throws SettingError for a scenario whose settings are wrong. */
+  settingsUnder({ changes }: Scenario): Settings {
+    return this.queryUnder({ changes: changes.map(canonical).filter(([name]) => isSetting(name)) }).settings;
+  }
+
+  private queryUnder({ changes, setup = "", query: text = "" }: Scenario): Query {
+    const query = setup.trim() || text.trim() ? this.reread(setup, text.trim() || this.query.text) : this.query;
+    const assignments = [...query.assignments, ...changes.filter(([name]) => isSetting(name))];
+    const settings = settingsFrom(assignments);
+    const device = resolveDevice(settings, this.subject.environment.readFile);
+    const { statement } = query;
+    const changed = "select" in statement && { ...statement, select: changes.reduce(withClause, statement.select) };
+    return { ...query, assignments, settings, device, statement: changed || statement };
+  }
+
+  /** The script up to the query, and then the scenario's SQL. */
+  private reread(setup: string, text: string): Query {
+    const sql = `${setup}\n;\n${text}`;
+    const known = this.rewritten.get(sql);
+    if (known) return known;
+    const { sources, environment, query } = this.subject;
+    const at = sources.findLastIndex(({ name }) => name === query.source);
+    const above = { name: query.source, text: sources[at]!.text.slice(0, query.span.start) };
+    const script = readScript([...sources.slice(0, at), above, { name: SCENARIO_SOURCE, text: sql }], environment);
+    const complaint = script.messages.find(({ source }) => source === SCENARIO_SOURCE);
+    if (complaint) throw new Unsupported(`the scenario's SQL fails: ${complaint.text}`);
+    const found = script.queries.find(({ source, span }) => source === SCENARIO_SOURCE && span.start > setup.length);
+    if (!found) throw new Unsupported("the scenario's SQL does not end in a SELECT that reads a table");
+    this.rewritten.set(sql, found);
+    return found;
+  }
+}
+
+function tried(query: Query, changes: Assignments, options: Options): Trial {
+  const outcome = predict(query, { ...options, previewPatch: false });
+  if (outcome.kind === "cancelled") throw new Cancelled();
+  if (outcome.kind === "unsupported") return { reason: outcome.reason };
+  return { ...measured(outcome.prediction, withoutEffect(query.settings, changes)), conditions: conditionsOf(query) };
+}
+
+function conditionsOf({ settings, device }: Query): string {
+  return [resolveServer(settings).label, device.label, cacheState(settings).label].join(" · ");
+}
+
+function measured(prediction: Prediction, warnings: string[]): Omit<Measurement, "conditions"> {
+  const { summary, timings, candidates, diagnosis, assumptions, explain } = prediction;
+  const { timeMs, reads, prefetchDistance } = summary;
+  return {
+    timeMs,
+    reads,
+    ioWaitMs: explain.Plan["Shared I/O Read Time"],
+    prefetchDistance,
+    timings,
+    plan: candidates[0]!.label,
+    diagnosis,
+    assumptions,
+    warnings: typeof explain.Partial === "string" ? [...warnings, `Predicted in part: ${explain.Partial}`] : warnings,
+  };
+}
+
+function withoutEffect(settings: Settings, changes: Assignments): string[] {
+  return changes.flatMap(([name]) => {
+    if (name === "io_combine_limit" && settings.io_combine_limit > settings.io_max_combine_limit)
+      return "io_max_combine_limit caps io_combine_limit";
+    return lackOf(settings, name)?.text ?? [];
+  });
+}

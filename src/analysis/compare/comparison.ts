@@ -1,0 +1,28 @@
+/** Scenarios side by side. The first is the baseline. */
+import type { Options } from "../predict";
+import type { Bench } from "./bench";
+import { nameOf } from "./factors";
+import type { Progress } from "./progress";
+import { against, type Result } from "./result";
+import { checkCount, type Scenario } from "./scenario";
+
+export interface Row {
+  name: string;
+  scenario: Scenario;
+  /** Absent until its turn has come. */
+  result?: Result;
+}
+
+export interface Comparison extends Progress {
+  kind: "comparison";
+  rows: Row[];
+}
+
+export function* compare(bench: Bench, scenarios: readonly Scenario[], options: Options = {}): Generator<Comparison> {
+  checkCount(scenarios);
+  const rows: Row[] = scenarios.map((scenario) => ({ name: nameOf(scenario), scenario }));
+  for (const [index, row] of rows.entries()) {
+    row.result = against(bench.run(row.scenario, options), bench.run(scenarios[0]!, options));
+    yield { kind: "comparison", ...bench.heading, rows, done: index + 1, total: rows.length };
+  }
+}

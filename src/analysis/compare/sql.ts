@@ -1,0 +1,61 @@
+/** A scenario as SQL: SET for a file or a session, ALTER SYSTEM for a server. */
+import { lackOf } from "../../settings/availability";
+import { isSetting, resolveServer, standsFor } from "../../settings/settings";
+import type { Assignment, Settings } from "../../settings/settings";
+import type { Bench } from "./bench";
+import { canonical, changeLabel } from "./factors";
+import { READ_AHEAD, needOf } from "./levers";
+import type { Scenario } from "./scenario";
+
+export type SqlFormat = "set" | "alter-system";
+
+/** Throws SettingError for a wrong setting. */
+export function scenarioSql(bench: Bench, scenario: Scenario, format: SqlFormat): string {
+  const changes = scenario.changes.map(canonical);
+  const settings = bench.settingsUnder(scenario);
+  const statements = format === "set" ? changes.map(set) : alterSystem(changes, settings);
+  const [setup, query] = [scenario.setup, scenario.query].map(terminated);
+  const { label, unreleased } = resolveServer(settings);
+  const lines = [setup, ...statements, query].filter(Boolean);
+  return [...(unreleased ? [comment(`For the ${label}`)] : []), ...lines].join("\n") || comment("Nothing changes");
+}
+
+/** Scanlens takes any setting in a SET, and a real server does not. */
+function set(change: Assignment): string {
+  const [name] = change;
+  if (!isSetting(name)) return comment(`In the query: ${changeLabel(change)}`);
+  const need = needOf(name);
+  const caveat =
+    need === "reload" || need === "restart" ? ` ${comment(`on a server, ALTER SYSTEM and a ${need}`)}` : "";
+  return `SET ${assigned(change)};${caveat}`;
+}
+
+function alterSystem(changes: Assignment[], settings: Settings): string[] {
+  const lines = changes.flatMap(([name, value]) => {
+    if (name === READ_AHEAD) return comment(`As root: echo ${value} > /sys/block/DEVICE/queue/read_ahead_kb`);
+    if (!isSetting(name) || !needOf(name)) return comment(`Not for ALTER SYSTEM: ${changeLabel([name, value])}`);
+    const lack = lackOf(settings, name);
+    if (lack) return comment(lack.text);
+    return standsFor(resolveServer(settings), name).map((each) => `ALTER SYSTEM SET ${assigned([each, value])};`);
+  });
+  if (lines.every((line) => line.startsWith("--"))) return lines;
+  const restarting = changes.map(([name]) => name).filter((name) => needOf(name) === "restart");
+  const restart = restarting.length > 0 ? [comment(`Then restart the server, for ${restarting.join(", ")}.`)] : [];
+  return [...lines, "SELECT pg_reload_conf();", ...restart];
+}
+
+function assigned([name, value]: Assignment): string {
+  return `${name} = ${/^\d+(\.\d+)?$/.test(value) ? value : `'${value.replaceAll("'", "''")}'`}`;
+}
+
+/** A line break would end the comment, and what followed would run. */
+export function comment(text: string): string {
+  return `-- ${text.replace(/\p{Cc}+/gu, " ")}`;
+}
+
+/** The semicolon goes on a line of its own where the last line might end in a comment. */
+function terminated(sql: string | undefined): string {
+  const text = sql?.trim() ?? "";
+  if (/--.*$/.test(text)) return `${text}\n;`;
+  return text === "" || text.endsWith(";") ? text : `${text};`;
+}

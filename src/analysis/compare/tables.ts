@@ -1,0 +1,128 @@
+/** A comparison, sweep or search as tables: rounded for people, or with a plain number in each cell for programs. */
+import type { Best } from "./best";
+import type { Comparison, Row } from "./comparison";
+import { METRICS, type Metric, type Result } from "./result";
+import type { Sweep } from "./sweep";
+
+export type Study = Comparison | Sweep | Best;
+
+export interface Table {
+  title?: string;
+  headings: string[];
+  rows: string[][];
+  /** This many columns after the first hold figures, and are aligned to the right. */
+  figures: number;
+}
+
+export type Datum = string | number | boolean | undefined;
+
+export function tablesOf(study: Study, metric: Metric): Table[] {
+  if (study.kind === "sweep") return sweepTables(study, metric);
+  if (study.kind === "comparison" || study.findings.length === 0) return [scenarioTable(study.rows)];
+  const findings = study.findings.map(({ name, now, text, need }) => [name, now, text, need]);
+  return [scenarioTable(study.rows), { headings: ["Setting", "Now", "Effect", "Needs"], rows: findings, figures: 0 }];
+}
+
+function scenarioTable(rows: readonly Row[]): Table {
+  const shown = ["time", "reads", "wait", "distance"] as const;
+  const cells = ({ name, result }: Row, index: number): string[] => {
+    if (!result || "reason" in result) return [name, ...shown.map(() => ""), "", result ? "not predicted" : ""];
+    const plan = result.planChanged ? `changed: ${result.plan}` : index === 0 ? result.plan : "";
+    return [
+      name,
+      ...shown.map((metric) => result.figures[metric].text),
+      index === 0 ? "baseline" : result.change,
+      plan,
+    ];
+  };
+  return {
+    headings: ["Scenario", ...shown.map((metric) => METRICS[metric]), "Change", "Plan"],
+    rows: rows.map(cells),
+    figures: shown.length + 1,
+  };
+}
+
+const CHANGED_PLAN = "*";
+
+function sweepTables({ x, y, series }: Sweep, metric: Metric): Table[] {
+  const cell = (result: Result | undefined): string => {
+    if (!result || "reason" in result) return result ? "n/a" : "";
+    return result.figures[metric].text + (result.planChanged ? CHANGED_PLAN : "");
+  };
+  if (y)
+    return series.map(({ name, grid }) => ({
+      title: `${name}: ${METRICS[metric]}`,
+      headings: [`${y.name} \\ ${x.name}`, ...x.labels],
+      rows: grid.map((row, at) => [y.labels[at]!, ...row.map(cell)]),
+      figures: x.labels.length,
+    }));
+  const rows = x.labels.map((label, at) => [label, ...series.map(({ grid }) => cell(grid[0]![at]))]);
+  return [
+    { title: METRICS[metric], headings: [x.name, ...series.map(({ name }) => name)], rows, figures: series.length },
+  ];
+}
+
+interface Entry {
+  name: string;
+  /** The values of the swept factors. */
+  point: Record<string, string>;
+  result: Result;
+}
+
+/** Every result so far, the baseline's first. */
+export function entriesOf(study: Study): Entry[] {
+  if (study.kind !== "sweep")
+    return study.rows.flatMap(({ name, result }) => (result ? { name, point: {}, result } : []));
+  const { x, y, series } = study;
+  const pointAt = (row: number, column: number): Entry["point"] => ({
+    [x.name]: x.labels[column]!,
+    ...(y && { [y.name]: y.labels[row]! }),
+  });
+  return series.flatMap(({ name, grid }) =>
+    grid.flatMap((line, row) =>
+      line.flatMap((result, column) => (result ? { name, point: pointAt(row, column), result } : [])),
+    ),
+  );
+}
+
+/** What a reader of the tables must know besides. */
+export function notesOf(study: Study): string[] {
+  const entries = entriesOf(study);
+  const notes = entries.flatMap(({ name, result }) =>
+    "reason" in result ? `${name}: not predicted: ${result.reason}` : result.warnings.map((text) => `${name}: ${text}`),
+  );
+  const isMarked = study.kind === "sweep" && entries.some(({ result }) => "plan" in result && result.planChanged);
+  return [...(isMarked ? [`${CHANGED_PLAN} marks a plan other than the baseline's.`] : []), ...new Set(notes)];
+}
+
+/** Those of the first result, and of any other that the simulator could not run whole. */
+export function assumptionsOf(study: Study): string[] {
+  const [first = [], ...rest] = entriesOf(study).flatMap(({ result }) =>
+    "reason" in result ? [] : [result.assumptions],
+  );
+  return [
+    ...new Set([...first, ...rest.flat().filter(({ source }) => source === "the simulator")].map(({ text }) => text)),
+  ];
+}
+
+/** One for each result, all with the same keys. */
+export function recordsOf(study: Study): Record<string, Datum>[] {
+  const rounded = (value: number | undefined): Datum => (value === undefined ? value : Number(value.toFixed(3)));
+  return entriesOf(study).map(({ name, point, result }) => {
+    const found = "reason" in result ? undefined : result;
+    return {
+      Scenario: name,
+      ...point,
+      "Execution Time": rounded(found?.timeMs),
+      "Shared Read Blocks": rounded(found?.reads),
+      "Shared I/O Read Time": rounded(found?.ioWaitMs),
+      "Average Prefetch Distance": rounded(found?.prefetchDistance),
+      "Speed-up": rounded(found?.figures.speedup.value),
+      Plan: found?.plan,
+      "Plan Changed": found?.planChanged,
+      Conditions: found?.conditions,
+      Warnings: found?.warnings.join("; ") || undefined,
+      Unsupported: "reason" in result ? result.reason : undefined,
+    };
+  });
+}

@@ -1,0 +1,93 @@
+/** Runs a comparison, sweep or search on each query of a call, and prints it. */
+import {
+  Bench,
+  ComparisonError,
+  comment,
+  csv,
+  entriesOf,
+  finished,
+  markdown,
+  recordsOf,
+  scenarioSql,
+  type Metric,
+  type Options,
+  type Study,
+} from "../../analysis";
+import { UsageError, type Call } from "../command";
+import { readSource, readText } from "../files";
+import { assignment, headingOf, placeOf, queriesOf, runsOf } from "../queries";
+import { complain, print, printJson } from "../terminal";
+import { studyText } from "./text";
+
+export const FORMATS = ["text", "json", "markdown", "csv"] as const;
+export const SQL_FORMATS = ["set", "alter-system"] as const;
+
+interface Output {
+  format: (typeof FORMATS | typeof SQL_FORMATS)[number];
+  metric: Metric;
+}
+
+type Start = (bench: Bench, options: Options) => Iterable<Study>;
+
+/** Gives the exit status. */
+export async function runStudies(call: Call, { format, metric }: Output, start: Start): Promise<number> {
+  const options = { runs: runsOf(call) };
+  const queries = await queriesOf(call);
+  const script = {
+    sources: call.operands.filter((path) => path !== "-").map(readSource),
+    environment: {
+      overrides: call.all("set").map((text) => assignment("--set", text)),
+      nowMs: Date.now(),
+      readFile: readText,
+    },
+  };
+  script.sources.push({ name: "--query", text: call.last("query") ?? "" });
+  const studies = queries.map((query, at) => {
+    const bench = new Bench({ ...script, query });
+    const study = refusing(() => finished(start(bench, options)));
+    const reasons = entriesOf(study).flatMap(({ result }) => ("reason" in result ? result.reason : []));
+    for (const reason of new Set(reasons)) complain(`${placeOf(query)}: not predicted: ${reason}`);
+    const gap = at > 0 ? "\n" : "";
+    if (format === "text") print(`${gap}${headingOf(query)}\n${studyText(study, metric)}`);
+    if (format === "markdown") print(gap + markdown(study, metric));
+    if (format === "set" || format === "alter-system") print(gap + asSql(bench, study, format));
+    return { study, place: placeOf(query), isPredicted: reasons.length === 0 };
+  });
+  if (format === "json") printJson(studies.map(({ study }) => asJson(study)));
+  if (format === "csv")
+    print(csv(studies.flatMap(({ study, place }) => recordsOf(study).map((record) => ({ Query: place, ...record })))));
+  return studies.every(({ isPredicted }) => isPredicted) ? 0 : 1;
+}
+
+function refusing(run: () => Study): Study {
+  try {
+    return run();
+  } catch (cause) {
+    throw cause instanceof ComparisonError ? new UsageError(cause.message, { cause }) : cause;
+  }
+}
+
+/** A search gives its recommendation alone, so that the output can be piped into psql. */
+function asSql(bench: Bench, study: Study, format: (typeof SQL_FORMATS)[number]): string {
+  const rows = study.kind === "sweep" ? [] : study.rows.slice(1, study.kind === "best" ? 2 : undefined);
+  const blocks = rows.map(
+    ({ name, scenario }) => `${comment(`Scenario: ${name}`)}\n${scenarioSql(bench, scenario, format)}`,
+  );
+  const verdict = study.kind === "best" && study.verdict !== undefined ? [comment(study.verdict)] : [];
+  return [[comment(`For ${placeOf(bench.query)}`), ...verdict].join("\n"), ...blocks].join("\n\n");
+}
+
+function asJson(study: Study): object {
+  const entries = entriesOf(study);
+  const results = recordsOf(study).map((record, at) => {
+    const { result } = entries[at]!;
+    const changes = study.kind !== "sweep" && { Changes: Object.fromEntries(study.rows[at]!.scenario.changes) };
+    const assumed = "assumptions" in result && { Assumptions: result.assumptions.map(({ text }) => text) };
+    return { ...record, ...changes, ...assumed };
+  });
+  const search = study.kind === "best" && {
+    Verdict: study.verdict,
+    Settings: study.findings.map(({ name, now, text, need }) => ({ Name: name, Now: now, Effect: text, Needs: need })),
+  };
+  return { "Query Text": study.query, Simulated: true, Results: results, ...search };
+}
