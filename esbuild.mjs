@@ -11,7 +11,8 @@ const BUNDLES = {
   extension: { ...node, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
   worker: { ...node, entryPoints: { worker: "src/extension/worker/main.ts" } },
   report: { ...browser, entryPoints: { report: "webview/main.ts" } },
-  styles: { entryPoints: { report: "media/styles/report.css" } },
+  panel: { ...browser, entryPoints: { panel: "webview/panel/main.ts" } },
+  styles: { entryPoints: ["media/styles/report.css", "media/styles/panel.css"] },
 };
 
 function bundle(name) {

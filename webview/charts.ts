@@ -1,12 +1,14 @@
 /** chart.js in the editor's colours. A canvas cannot use CSS variables, so they are read when a chart is made. */
 import {
   ArcElement,
+  CategoryScale,
   Chart,
   DoughnutController,
   Filler,
   LinearScale,
   LineController,
   LineElement,
+  LogarithmicScale,
   PointElement,
   ScatterController,
   Tooltip,
@@ -18,7 +20,8 @@ import { formatCount } from "../src/report/format";
 import { element } from "./dom";
 
 Chart.register(DoughnutController, LineController, ScatterController);
-Chart.register(ArcElement, LineElement, PointElement, LinearScale, Filler, Tooltip);
+Chart.register(ArcElement, LineElement, PointElement, Filler, Tooltip);
+Chart.register(CategoryScale, LinearScale, LogarithmicScale);
 
 /** The colours of theme.css. Each keeps its meaning throughout the report. */
 export type Tone = "device" | "kernel" | "ahead" | "memory";
@@ -32,6 +35,10 @@ export function resetCharts(): void {
   for (const chart of Object.values(Chart.instances)) chart.destroy();
   Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: color("muted") });
   Object.assign(Chart.defaults.font, { family: getComputedStyle(document.body).fontFamily, size: 11 });
+}
+
+export function dropDetachedCharts(): void {
+  for (const each of Object.values(Chart.instances)) if (!each.canvas.isConnected) each.destroy();
 }
 
 export function chart<Type extends ChartType>(

@@ -66,3 +66,8 @@ export function meter(share: number): HTMLElement {
   fill.style.width = `${100 * share}%`;
   return Object.assign(element("span", "meter", fill), { ariaHidden: "true" });
 }
+
+/** VS Code applies a theme by rewriting the variables in the root's style attribute. */
+export function onThemeChange(listener: () => void): void {
+  new MutationObserver(listener).observe(document.documentElement, { attributeFilter: ["style"] });
+}

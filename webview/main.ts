@@ -1,7 +1,7 @@
 /** The report's page. It draws a finished prediction, and draws it again when that or the theme changes. */
 import type { Report } from "../src/extension/report/messages";
 import { resetCharts } from "./charts";
-import { element } from "./dom";
+import { element, onThemeChange } from "./dom";
 import { host, onReport } from "./host";
 import { answer, header } from "./sections/answer";
 import { assumptions, footer } from "./sections/assumptions";
@@ -41,7 +41,6 @@ function saveView(): void {
 
 addEventListener("scrollend", saveView);
 addEventListener("toggle", saveView, { capture: true });
-// VS Code applies a theme by rewriting the variables in the root's style attribute.
-new MutationObserver(() => shown && draw(shown)).observe(document.documentElement, { attributeFilter: ["style"] });
+onThemeChange(() => shown && draw(shown));
 onReport(draw);
 host.postMessage("ready");

@@ -3,7 +3,7 @@ import { provideVSCodeDesignSystem, vsCodeButton } from "@vscode/webview-ui-tool
 
 provideVSCodeDesignSystem().register(vsCodeButton());
 
-export function button(label: string, appearance: "secondary" | "icon", onClick: () => void): HTMLElement {
+export function button(label: string, appearance: "primary" | "secondary", onClick: () => void): HTMLElement {
   const node = document.createElement("vscode-button");
   node.setAttribute("appearance", appearance);
   node.textContent = label;

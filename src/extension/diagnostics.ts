@@ -1,14 +1,16 @@
-/** Underlines wrong hints and settings in open SQL documents. */
+/** Underlines wrong hints and settings in open SQL documents, and offers the fixes that come with them. */
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { contextOf, isSql, sourceOf } from "./documents";
+import { SQL_DOCUMENTS, contextOf, isSql, sourceOf } from "./documents";
 import { Latest } from "./latest";
+import { quickFixes } from "./quick-fixes";
 import { onDidChangeSettings } from "./settings/configuration";
 import type { Message } from "./worker/protocol";
 
 export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("scanlens");
   const checks = new Map<vscode.TextDocument, Latest>();
+  const found = new WeakMap<vscode.TextDocument, { version: number; messages: Message[] }>();
 
   function check(document: vscode.TextDocument): void {
     // Other schemes hold copies, such as the old side of a diff.
@@ -16,9 +18,14 @@ export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
     const latest = checks.get(document) ?? new Latest();
     checks.set(document, latest);
     latest.runAfterPause(async (token) => {
+      const { version } = document;
       const messages = await analyzer.run("check", sourceOf(document), contextOf(document), token);
-      const diagnostics = messages?.map((message) => diagnostic(document, message));
-      if (diagnostics) collection.set(document.uri, diagnostics);
+      if (!messages) return;
+      found.set(document, { version, messages });
+      collection.set(
+        document.uri,
+        messages.map((message) => diagnostic(document, message)),
+      );
     });
   }
 
@@ -28,10 +35,24 @@ export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
     collection.delete(document.uri);
   }
 
+  function provideCodeActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
+    const { version, messages = [] } = found.get(document) ?? {};
+    if (version !== document.version) return [];
+    return messages.flatMap((message) => {
+      const problem = diagnostic(document, message);
+      return message.fix && problem.range.intersection(range) ? quickFixes(document, problem, message.fix) : [];
+    });
+  }
+
   vscode.workspace.textDocuments.forEach(check);
   return vscode.Disposable.from(
     new vscode.Disposable(() => checks.forEach((latest) => latest.cancel())),
     collection,
+    vscode.languages.registerCodeActionsProvider(
+      SQL_DOCUMENTS,
+      { provideCodeActions },
+      { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+    ),
     onDidChangeSettings(() => vscode.workspace.textDocuments.forEach(check)),
     vscode.workspace.onDidOpenTextDocument(check),
     vscode.workspace.onDidChangeTextDocument(({ document }) => check(document)),

@@ -1,13 +1,16 @@
 /** "Open example". The first line of each file in media/examples is a comment that describes it. */
 import * as vscode from "vscode";
 
-export async function openExample(extensionUri: vscode.Uri): Promise<void> {
+/** The walkthrough names its example. Otherwise the user chooses. */
+export async function openExample(extensionUri: vscode.Uri, name?: unknown): Promise<void> {
   const examples = readExamples(vscode.Uri.joinPath(extensionUri, "media", "examples"));
-  const chosen = await vscode.window.showQuickPick(examples, { title: "Scanlens examples" });
+  const named = (await examples).find(({ label }) => label === name);
+  const chosen = named ?? (await vscode.window.showQuickPick(examples, { title: "Scanlens examples" }));
   if (!chosen) return;
   // An untitled copy, so that experiments leave the example whole.
   const document = await vscode.workspace.openTextDocument({ language: "sql", content: chosen.content });
-  await vscode.window.showTextDocument(document);
+  // Beside the walkthrough, which would otherwise be hidden.
+  await vscode.window.showTextDocument(document, named && vscode.ViewColumn.Beside);
 }
 
 async function readExamples(folder: vscode.Uri): Promise<(vscode.QuickPickItem & { content: string })[]> {

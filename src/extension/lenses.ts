@@ -15,18 +15,19 @@ export function showLenses(analyzer: Analyzer): vscode.Disposable {
       async provideCodeLenses(document, token) {
         if (!isLensOn()) return [];
         const lenses = await analyzer.run("lenses", sourceOf(document), contextOf(document), token);
-        return lenses?.map((lens) => codeLens(document, lens));
+        return lenses?.flatMap((lens) => codeLenses(document, lens));
       },
     }),
   );
 }
 
-function codeLens(document: vscode.TextDocument, { offset, title }: Lens): vscode.CodeLens {
+function codeLenses(document: vscode.TextDocument, { offset, title }: Lens): vscode.CodeLens[] {
   const position = document.positionAt(offset);
-  return new vscode.CodeLens(new vscode.Range(position, position), {
-    title,
-    tooltip: "Simulated by Scanlens. Click for the report.",
-    command: "scanlens.showReport",
-    arguments: [document.uri, offset],
-  });
+  return [
+    { title, tooltip: "Simulated by Scanlens. Click for the report.", command: "scanlens.showReport" },
+    { title: "Compare settings", tooltip: "Try other settings, versions and devices", command: "scanlens.compareAt" },
+  ].map(
+    (command) =>
+      new vscode.CodeLens(new vscode.Range(position, position), { ...command, arguments: [document.uri, offset] }),
+  );
 }

@@ -17,12 +17,16 @@ test("the .vsix holds what the extension needs and no more", async () => {
     "dist/NOTICES.txt",
     "dist/extension.js",
     "dist/libpg-query.wasm",
+    "dist/panel.css",
+    "dist/panel.js",
     "dist/report.css",
     "dist/report.js",
     "dist/worker.js",
+    "media/activity.svg",
     ...readdirSync("media/examples").map((name) => `media/examples/${name}`),
     "media/icon.png",
     "media/icon.svg",
+    ...readdirSync("media/walkthrough").map((name) => `media/walkthrough/${name}`),
     "package.json",
   ]);
 });

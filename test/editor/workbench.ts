@@ -15,6 +15,8 @@ const OFFLINE = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+const COMPARE_LINK = /^Compare.settings$/;
+
 export class Workbench {
   page;
   /** Console errors and exceptions that concern the extension or a webview. A CSP violation is one. */
@@ -53,7 +55,11 @@ export class Workbench {
   }
 
   get lenses() {
-    return this.page.locator(".codelens-decoration a").filter({ visible: true });
+    return this.page.locator(".codelens-decoration a").filter({ visible: true, hasNotText: COMPARE_LINK });
+  }
+
+  get compareLinks() {
+    return this.page.locator(".codelens-decoration a").filter({ visible: true, hasText: COMPARE_LINK });
   }
 
   /** From top to bottom, which is not their order in the page. */
@@ -66,7 +72,11 @@ export class Workbench {
   }
 
   get report() {
-    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    return this.page.frameLocator('iframe.webview.ready:not([src*="webviewView"])').frameLocator("#active-frame");
+  }
+
+  get panel() {
+    return this.page.frameLocator('iframe.webview.ready[src*="webviewView"]').frameLocator("#active-frame");
   }
 
   get status() {

@@ -6,7 +6,10 @@ const text = "CREATE TABLE t (a int);\n  SELECT a FROM t; -- all\n\nSELECT count
 const source = { name: "a.sql", text };
 
 function run(job, input, { settings = [], cancelFlag = new Int32Array(1) } = {}) {
-  return runJob({ id: 0, job, input, cancelFlag, context: { settings, nowMs: 0, folders: [], trusted: true } });
+  return runJob(
+    { id: 0, job, input, cancelFlag, context: { settings, nowMs: 0, folders: [], trusted: true } },
+    () => {},
+  );
 }
 
 beforeAll(loadParser);

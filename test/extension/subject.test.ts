@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { afterEdit, readings } from "../../src/extension/report/subject";
+import { afterEdit, readings } from "../../src/extension/subject";
 
 test.each(['"SELECT 1"', "'SELECT 1'", "`SELECT 1`", '"""SELECT 1"""', "SELECT 1"])(
   "the selection %s in another language is read without its quotes",

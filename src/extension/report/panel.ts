@@ -1,6 +1,6 @@
 /** The webview that draws a report. */
-import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import { loadPage } from "../page";
 import { isAction, type Action, type Report, type ToPage } from "./messages";
 
 interface Listener {
@@ -16,18 +16,17 @@ export class ReportPanel {
     private report: Report,
     private readonly listener: Listener,
   ) {
-    const file = (...segments: string[]): vscode.Uri => vscode.Uri.joinPath(extensionUri, ...segments);
     this.panel = vscode.window.createWebviewPanel(
       "scanlens.report",
       "Scanlens report",
       { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableFindWidget: true, localResourceRoots: [file("dist")] },
+      { enableFindWidget: true },
     );
-    this.panel.iconPath = file("media", "icon.svg");
+    this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.svg");
     this.panel.onDidDispose(() => listener.closed());
     const { webview } = this.panel;
     webview.onDidReceiveMessage((message: unknown) => isAction(message) && this.act(message));
-    webview.html = page(webview, file("dist", "report.js"), file("dist", "report.css"));
+    loadPage(webview, extensionUri, "report");
   }
 
   show(report: Report): void {
@@ -64,25 +63,4 @@ export class ReportPanel {
         return vscode.commands.executeCommand("scanlens.configure");
     }
   }
-}
-
-/** Holds no text of the user's. The toolkit reads the nonce for its styles from the csp-nonce tag. */
-function page(webview: vscode.Webview, script: vscode.Uri, styles: vscode.Uri): string {
-  const nonce = randomUUID();
-  const policy = `default-src 'none'; style-src ${webview.cspSource} 'nonce-${nonce}'; script-src 'nonce-${nonce}'`;
-  return `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <meta property="csp-nonce" content="${nonce}">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Scanlens report</title>
-    <link rel="stylesheet" href="${webview.asWebviewUri(styles).toString()}">
-  </head>
-  <body>
-    <main></main>
-    <script nonce="${nonce}" src="${webview.asWebviewUri(script).toString()}"></script>
-  </body>
-</html>`;
 }

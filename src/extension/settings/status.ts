@@ -1,7 +1,7 @@
 /** The status bar item: the server, device and cache state of the editor's settings, or what is wrong with them. */
 import * as vscode from "vscode";
 import { resolveDevice } from "../../settings/device";
-import { DEFAULT_SETTINGS, SettingError, resolveServer, showSetting, withSetting } from "../../settings/settings";
+import { SettingError, resolveServer, settingsFrom, showSetting } from "../../settings/settings";
 import { contextOf, isSql } from "../documents";
 import { fileReader } from "../files";
 import type { Context } from "../worker/protocol";
@@ -43,7 +43,7 @@ function appearance(context: Context): Pick<vscode.StatusBarItem, "text" | "tool
 }
 
 function describe(context: Context): string {
-  const settings = context.settings.reduce((all, [name, value]) => withSetting(all, name, value), DEFAULT_SETTINGS);
+  const settings = settingsFrom(context.settings);
   const device = resolveDevice(settings, fileReader(context));
   return [resolveServer(settings).label, device.label, showSetting(settings, "scanlens.cache")].join(" · ");
 }

@@ -6,15 +6,21 @@ import type { Request, Response } from "./protocol";
 
 const parserLoaded = loadParser();
 
+function send(response: Response): void {
+  parentPort?.postMessage(response);
+}
+
 async function respond(request: Request): Promise<Response> {
+  const { id } = request;
   try {
     await parserLoaded;
-    return { id: request.id, output: await runJob(request) };
+    const output = await runJob(request, (soFar) => send({ id, output: soFar, isFinal: false }));
+    return { id, output, isFinal: true };
   } catch (error) {
-    return { id: request.id, error: error instanceof Error ? error : new Error(String(error)) };
+    return { id, error: error instanceof Error ? error : new Error(String(error)) };
   }
 }
 
 parentPort?.on("message", (request: Request) => {
-  void respond(request).then((response) => parentPort?.postMessage(response));
+  void respond(request).then(send);
 });

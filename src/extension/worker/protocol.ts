@@ -1,7 +1,9 @@
 /** What the extension asks of its worker thread, and what comes back. All of it survives structured cloning. */
-import type { Message, Source } from "../../analysis";
+import type { Message, Scenario, Source, SqlFormat, Metric, Study } from "../../analysis";
 import type { Prediction } from "../../report/prediction";
 import type { FileAccess } from "../files";
+import type { Answer, PanelState } from "../panel/messages";
+import type { Span } from "../../sql/syntax";
 
 export type { Message, Source };
 
@@ -27,13 +29,26 @@ export type Simulation =
   | { kind: "predicted"; prediction: Prediction; attempt: number; offset: number }
   | { kind: "unsupported"; reason: string };
 
+export interface Refusal {
+  reason: string;
+}
+
+/** To add a job, declare it here and list its function in jobs.ts. */
 export interface Jobs {
   check: { input: Source; output: Message[] };
   lenses: { input: Source; output: Lens[] };
   simulate: { input: Attempt[]; output: Simulation };
+  /** Where the queries are. */
+  spans: { input: Source; output: Span[] };
+  /** What the side panel shows. */
+  study: { input: { attempts: Attempt[]; state: PanelState }; output: Answer };
+  sql: { input: { attempts: Attempt[]; scenario: Scenario; format: SqlFormat }; output: { text: string } | Refusal };
+  document: { input: { study: Study; metric: Metric; format: "markdown" | "csv" }; output: string };
 }
 
 export type JobName = keyof Jobs;
+
+export type Output = Jobs[JobName]["output"];
 
 export interface Request<Name extends JobName = JobName> {
   id: number;
@@ -44,4 +59,4 @@ export interface Request<Name extends JobName = JobName> {
   cancelFlag: Int32Array;
 }
 
-export type Response = { id: number; output: Jobs[JobName]["output"] } | { id: number; error: Error };
+export type Response = { id: number; output: Output; isFinal: boolean } | { id: number; error: Error };

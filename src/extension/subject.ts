@@ -1,5 +1,5 @@
-/** The place in a document that a report is about: a cursor or a selection. */
-import type { Attempt, Source } from "../worker/protocol";
+/** The place in a document that a report or the side panel is about: a cursor or a selection. */
+import type { Attempt, Source } from "./worker/protocol";
 
 export interface Place {
   start: number;
@@ -50,4 +50,17 @@ export function afterEdit({ start, end }: Place, { rangeOffset, rangeLength, tex
   if (start === end) return { start: newStart, end: newStart };
   const newEnd = rangeOffset >= end ? end : Math.max(end, editEnd) + growth;
   return { start: newStart, end: newEnd };
+}
+
+/** The statement that a cursor is in, or beside. */
+export function statementAt(text: string, spans: readonly Place[], offset: number): Place | undefined {
+  const inside = spans.find(({ start, end }) => start <= offset && offset <= end);
+  return inside ?? spans.findLast((span) => isBeside(text, span, offset));
+}
+
+/** In the indentation before a statement, or in the semicolon, spaces and comment after it. */
+function isBeside(text: string, { start, end }: Place, offset: number): boolean {
+  return offset < start
+    ? /^[ \t]*$/.test(text.slice(offset, start))
+    : /^;?[ \t]*(-(-.*)?)?$/.test(text.slice(end, offset));
 }

@@ -1,0 +1,159 @@
+/** The side panel: keeps its state, has the worker study the query at the cursor, and passes the answer to its page. */
+import * as vscode from "vscode";
+import type { Scenario } from "../../analysis";
+import type { Analyzer } from "../analyzer";
+import { contextOf } from "../documents";
+import { Latest } from "../latest";
+import { loadPage } from "../page";
+import { onDidChangeSettings } from "../settings/configuration";
+import { originOf, readingsOf, reveal, type Target } from "../target";
+import { copy } from "./copy";
+import { Follower } from "./follower";
+import type { Answer, FromPage, PanelState, Tab, ToPage, View } from "./messages";
+import { StoredState } from "./state";
+
+const VIEW_ID = "scanlens.panel";
+
+export class SidePanel {
+  private webviewView?: vscode.WebviewView;
+  private view: View = { activity: "idle" };
+  /** The scenario to show open, until the page is there to be told. */
+  private opened?: number;
+  private readonly state: StoredState;
+  private readonly follower: Follower;
+  private readonly studying = new Latest();
+  private readonly listeners: vscode.Disposable;
+
+  constructor(
+    private readonly analyzer: Analyzer,
+    private readonly context: vscode.ExtensionContext,
+  ) {
+    this.state = new StoredState(context.workspaceState);
+    this.follower = new Follower(
+      analyzer,
+      () => this.isVisible,
+      (event) => this.refresh(event),
+    );
+    this.listeners = vscode.Disposable.from(
+      this.follower,
+      onDidChangeSettings(() => this.refresh("edited")),
+      vscode.window.registerWebviewViewProvider(VIEW_ID, { resolveWebviewView: (view) => this.attach(view) }),
+    );
+  }
+
+  /** With no target it keeps its query. */
+  open(target: Target | undefined, tab: Tab): Promise<void> {
+    return this.show(target, { ...this.state.current, tab });
+  }
+
+  /** For other parts of the extension: adds a scenario, unless it is there already, and reveals it. */
+  openScenario(target: Target, scenario: Scenario): Promise<void> {
+    const { current } = this.state;
+    const at = current.scenarios.findIndex((each) => JSON.stringify(each) === JSON.stringify(scenario));
+    const scenarios = at < 0 ? [...current.scenarios, scenario] : current.scenarios;
+    this.opened = at < 0 ? scenarios.length - 1 : at;
+    return this.show(target, { ...current, tab: "compare", set: undefined, scenarios });
+  }
+
+  dispose(): void {
+    this.studying.cancel();
+    this.listeners.dispose();
+  }
+
+  private get isVisible(): boolean {
+    return this.webviewView?.visible ?? false;
+  }
+
+  private async show(target: Target | undefined, state: PanelState): Promise<void> {
+    const stored = this.state.change(state);
+    if (this.isVisible) this.postState();
+    if (target) this.follower.moveTo(target);
+    else this.refresh("asked");
+    await Promise.all([stored, vscode.commands.executeCommand(`${VIEW_ID}.focus`)]);
+  }
+
+  private attach(view: vscode.WebviewView): void {
+    this.webviewView = view;
+    view.onDidDispose(() => (this.webviewView = undefined));
+    view.onDidChangeVisibility(() => !view.visible && this.studying.cancel());
+    view.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
+    loadPage(view.webview, this.context.extensionUri, "panel");
+  }
+
+  private async receive(message: FromPage): Promise<unknown> {
+    const { target } = this.follower;
+    switch (message.kind) {
+      // A hidden page is destroyed, and says this again when it is back.
+      case "ready":
+        this.postState();
+        this.refresh("asked");
+        return this.follower.catchUp();
+      case "state": {
+        const stored = this.state.change(message.state);
+        this.refresh("asked");
+        return stored;
+      }
+      case "cancel":
+        this.studying.cancel();
+        return this.update({ activity: "cancelled" });
+      case "resume":
+        return this.refresh("asked");
+      case "reveal":
+        return target && reveal(target);
+      case "example":
+        return vscode.commands.executeCommand("scanlens.openExample");
+      case "set-aside":
+        await this.state.setAside(async (content) =>
+          vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "json", content })),
+        );
+        return this.update({});
+      case "copy-sql":
+      case "copy-document": {
+        const { answer } = this.view;
+        if (!target || !answer || !("study" in answer)) return undefined;
+        const shown = { target, study: answer.study, metric: this.state.current.metric };
+        return this.post({ kind: "said", text: await copy(this.analyzer, shown, message) });
+      }
+    }
+  }
+
+  /** Nothing is simulated while the panel is hidden. */
+  private refresh(cause: "moved" | "edited" | "asked"): void {
+    const { target } = this.follower;
+    // Another query's figures must not stand under this one's name.
+    if (cause === "moved") this.view = { activity: "idle" };
+    if (!target || !this.isVisible) return this.update({});
+    const task = (token: vscode.CancellationToken): Promise<void> => this.study(target, token);
+    if (cause === "edited") this.studying.runAfterPause(task);
+    else void this.studying.run(task);
+  }
+
+  private async study(target: Target, token: vscode.CancellationToken): Promise<void> {
+    this.update({ origin: originOf(target), activity: "working", isStale: true });
+    const take = (answer: Answer, activity: View["activity"]): void =>
+      this.update({ activity, isStale: false, ...("reason" in answer ? answer : { answer, reason: undefined }) });
+    try {
+      const input = { attempts: await readingsOf(target), state: this.state.current };
+      const context = contextOf(target.document);
+      const answer = await this.analyzer.run("study", input, context, token, (soFar) => take(soFar, "working"));
+      if (answer) take(answer, "idle");
+    } catch (error) {
+      take({ reason: `internal error: ${error instanceof Error ? error.message : String(error)}` }, "idle");
+      throw error;
+    }
+  }
+
+  private update(change: Partial<View>): void {
+    this.view = { ...this.view, ...change, refusal: this.state.refusal };
+    this.post({ kind: "view", view: this.view });
+  }
+
+  private postState(): void {
+    this.post({ kind: "state", state: this.state.current, opened: this.opened });
+    this.opened = undefined;
+  }
+
+  private post(message: ToPage): void {
+    if (this.isVisible) void this.webviewView?.webview.postMessage(message);
+  }
+}
