@@ -16,6 +16,13 @@ module.exports = {
       ),
     ),
     forbid("pure-layers-import-no-node", { path: folders(LAYERS) }, { dependencyTypes: ["core"] }),
+    forbid("postgres-imports-no-front-end", { path: folders(["postgres"]) }, { path: folders(["cli", "extension"]) }),
+    forbid(
+      "postgres-runs-no-analysis",
+      { path: folders(["postgres"]) },
+      { path: folders(["simulator", "analysis"]), dependencyTypesNot: ["type-only"] },
+    ),
+    forbid("only-postgres-connects", { pathNot: folders(["postgres"]) }, { path: "node_modules/(@types/)?pg(pass)?/" }),
     forbid(
       "front-ends-stay-apart",
       { path: "^src/(cli|extension)/" },

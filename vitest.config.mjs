@@ -3,7 +3,13 @@ import { defineConfig } from "vitest/config";
 // These limits end a hang. They are far above what a test takes, so that a busy machine fails none.
 const MINUTE_MS = 60_000;
 
-const unit = { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/editor/**"], testTimeout: 2 * MINUTE_MS };
+const unit = {
+  name: "unit",
+  include: ["test/**/*.test.ts"],
+  exclude: ["test/editor/**"],
+  testTimeout: 2 * MINUTE_MS,
+  hookTimeout: 5 * MINUTE_MS,
+};
 
 /** Runs after the other tests, so that the editor and the browser have the cores to themselves. */
 const editor = {

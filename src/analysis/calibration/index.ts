@@ -1,0 +1,2 @@
+/** Making a device profile from measurements. */
+export { fitToPlan, fitToQuery } from "./from-plan";

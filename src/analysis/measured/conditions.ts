@@ -1,0 +1,88 @@
+/** Predicts a query under the conditions that it was measured in. A server is rarely cold. */
+import { formatShare, formatTime } from "../../report/format";
+import type { Prediction } from "../../report/prediction";
+import { SettingError, isSetting, settingsFrom, type Assignments } from "../../settings/settings";
+import { Cancelled } from "../../simulator/simulate";
+import { predict, type Options } from "../predict";
+import type { Query } from "../script";
+import { MeasureError, hasBuffers, hasIoTime, type MeasuredPlan } from "./plan";
+
+/** Throws MeasureError for a query that cannot be predicted, and Cancelled. */
+export function predicted(query: Query, options: Options): Prediction {
+  const outcome = predict(query, options);
+  if (outcome.kind === "cancelled") throw new Cancelled();
+  if (outcome.kind === "unsupported") throw new MeasureError(`the query cannot be predicted: ${outcome.reason}`);
+  return outcome.prediction;
+}
+
+/** Changes that Scanlens does not know are passed over, since a server has many more settings. */
+export function withSettings(query: Query, changes: Assignments): Query {
+  return changes.reduce((before, change) => {
+    if (!isSetting(change[0]) || change[0] === "scanlens.device") return before;
+    const assignments = [...before.assignments, change];
+    try {
+      return { ...before, assignments, settings: settingsFrom(assignments) };
+    } catch (error) {
+      if (error instanceof SettingError) return before;
+      throw error;
+    }
+  }, query);
+}
+
+function withCache(query: Query, state: string): Query {
+  return withSettings(query, [["scanlens.cache", state]]);
+}
+
+/** A read that takes less than this came from memory. The quickest flash takes about as long. */
+export const PAGE_CACHE_READ_MS = 0.015;
+
+/** A share of reads this near to a cold start's is one. */
+const AS_GOOD_AS_COLD = 0.9;
+
+export interface Conditions {
+  query: Query;
+  prediction: Prediction;
+  /** Why that cache state was taken. */
+  reason: string;
+}
+
+/** Picks the scanlens.cache under which the predicted share of hits is the measured one. */
+export function underMeasuredCache(query: Query, plan: MeasuredPlan, options: Options): Conditions {
+  const under = (state: string, reason: string): Conditions => {
+    const changed = withCache(query, state);
+    return { query: changed, prediction: predicted(changed, options), reason };
+  };
+  if (!hasBuffers(plan))
+    return {
+      query,
+      prediction: predicted(query, options),
+      reason: "The plan has no buffer counts, so what was cached is unknown.",
+    };
+  const { hits, reads, ioTimeMs } = plan.nodes[0]!;
+  if (reads === 0) return under("100%", "The server found every block in shared buffers, and so does the prediction.");
+
+  const measuredShare = reads / (hits + reads);
+  const readShare = ({ prediction: { summary } }: Conditions): number =>
+    summary.reads / Math.max(1, summary.hits + summary.reads);
+  const found = `${formatShare(1 - measuredShare)} of the server's accesses were hits`;
+  const cold = under("cold", `${found}, which fits a cold start.`);
+  if (measuredShare >= AS_GOOD_AS_COLD * readShare(cold)) {
+    const os = under("os", `${found}, and its reads were so quick that the kernel's page cache must have served them.`);
+    const waitOf = ({ prediction }: Conditions): number => prediction.explain.Plan["Shared I/O Read Time"];
+    const isQuick = ioTimeMs / reads < PAGE_CACHE_READ_MS && ioTimeMs ** 2 < waitOf(os) * waitOf(cold);
+    return hasIoTime(plan) && isQuick ? os : cold;
+  }
+
+  const indexes = under("indexes", `${found}, so the prediction starts with the indexes in shared buffers.`);
+  const heapShare = Math.round(1000 * (1 - measuredShare / readShare(indexes))) / 10;
+  // An index-only scan reads nothing once its index is cached, so no share of the heap gives it a few reads.
+  if (heapShare <= 0) return measuredShare > (readShare(cold) + readShare(indexes)) / 2 ? cold : indexes;
+  const partly = under(
+    `${heapShare}%`,
+    `${found}, so the prediction starts with the indexes and ${heapShare}% of the heap in shared buffers.`,
+  );
+  const perRead = ioTimeMs / reads;
+  if (!hasIoTime(plan) || perRead >= PAGE_CACHE_READ_MS) return partly;
+  const doubt = `Its reads took ${formatTime(perRead)} each, so the page cache may have served what the prediction asks of the device.`;
+  return { ...partly, reason: `${partly.reason} ${doubt}` };
+}

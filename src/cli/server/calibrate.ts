@@ -1,0 +1,78 @@
+/** scanlens calibrate */
+import { fitToPlan, fitToQuery } from "../../analysis/calibration";
+import { FIO_JOB, PROBE_FILE_BYTES, checkProfilePath, probeDevice, profileText, saveProfile } from "../../postgres";
+import { formatBytes, formatTime } from "../../report/format";
+import { parseDevice, resolveDevice, type DeviceProfile } from "../../settings/device";
+import { settingsFrom } from "../../settings/settings";
+import { SEE_HELP, UsageError, type Call, type Command } from "../command";
+import { readSource, readText } from "../files";
+import { QUERY_OPTIONS, assignment } from "../queries";
+import { complain, print } from "../terminal";
+import { asTask, reporting } from "./dialogue";
+import { plansIn, withQueries } from "./plans";
+
+const MB = 2 ** 20;
+const MAX_FILE_MB = 2 ** 20;
+
+const WAYS: Record<string, (value: string, call: Call) => DeviceProfile | Promise<DeviceProfile>> = {
+  fio(path) {
+    const { name, text } = readSource(path);
+    return parseDevice(text, name);
+  },
+  plan: fromPlan,
+  folder(folder, call) {
+    const megabytes = call.count("size", MAX_FILE_MB);
+    return asTask((task) => probeDevice(folder, { ...task, fileBytes: megabytes && megabytes * MB }));
+  },
+};
+
+export const calibrate: Command = {
+  operands: "[FILE...]",
+  summary: "make a device profile from a measurement",
+  details: `Give one of --fio, --plan and --folder. With --plan, the files and --query say what
+was run; without them, only a plan with an index scan will do.`,
+  options: {
+    "print-job": { help: "print the job to give to fio" },
+    fio: { value: "FILE", help: "fit to fio's JSON output" },
+    plan: { value: "FILE", help: "fit to the I/O Timings in the output of EXPLAIN (ANALYZE, BUFFERS)" },
+    folder: { value: "FOLDER", help: "time direct reads of a scratch file there, which loads the device for 10 s" },
+    size: { value: "MB", help: `the scratch file's size, ${formatBytes(PROBE_FILE_BYTES)} by default` },
+    query: QUERY_OPTIONS.query,
+    set: QUERY_OPTIONS.set,
+    label: { value: "NAME", help: "what reports call the device" },
+    output: { value: "FILE", help: "save the profile, rather than print it" },
+  },
+  run: (call) =>
+    reporting(async () => {
+      if (call.has("print-job")) {
+        print(FIO_JOB);
+        return 0;
+      }
+      const [way, ...others] = Object.keys(WAYS).filter((name) => call.has(name));
+      if (way === undefined || others.length > 0)
+        throw new UsageError(`calibrate takes one of --fio, --plan, --folder and --print-job${SEE_HELP}`);
+      if (way !== "plan" && call.operands.length > 0)
+        throw new UsageError("calibrate takes SQL files only with --plan");
+      const path = call.last("output");
+      if (path !== undefined) await checkProfilePath(path);
+      const fitted = await WAYS[way]!(call.last(way)!, call);
+      const profile = { ...fitted, label: call.last("label") ?? fitted.label };
+      if (path === undefined) {
+        print(profileText(profile).trimEnd());
+        return 0;
+      }
+      await saveProfile(path, profile);
+      print(
+        `Wrote ${path}: ${formatTime(profile.readLatencyUs / 1000)} for a random block. Use it with --set scanlens.device=${path}`,
+      );
+      return 0;
+    }),
+};
+
+async function fromPlan(path: string, call: Call): Promise<DeviceProfile> {
+  const plans = plansIn(path).sort((a, b) => a.nodes[0]!.reads - b.nodes[0]!.reads);
+  if (call.operands.length > 0) return fitToQuery(...(await withQueries(call, plans)).at(-1)!);
+  complain("scanlens: warning: without the schema, reads are taken to be random; read-ahead would flatter the device");
+  const settings = settingsFrom(call.all("set").map((text) => assignment("--set", text)));
+  return fitToPlan(plans.at(-1)!, resolveDevice(settings, readText));
+}

@@ -1,0 +1,70 @@
+/** Measured beside predicted, as text and as JSON. */
+import type { MeasuredComparison, NodeComparison, NodeFigures } from "../../analysis/measured";
+import { formatCount, formatRoughly, formatTime } from "../../report/format";
+import { wrapped } from "../terminal";
+
+type Figure = Exclude<keyof NodeFigures, "label">;
+
+/** For each figure: its heading, its key in EXPLAIN, and how it is shown. */
+const FIGURES: [Figure, heading: string, key: string, format: (value: number) => string][] = [
+  ["estimatedRows", "estimate", "Plan Rows", formatCount],
+  ["rows", "rows", "Actual Rows", formatCount],
+  ["loops", "loops", "Actual Loops", formatCount],
+  ["hits", "hits", "Shared Hit Blocks", formatCount],
+  ["reads", "reads", "Shared Read Blocks", formatCount],
+  ["ioTimeMs", "I/O wait", "Shared I/O Read Time", formatTime],
+  ["prefetchDistance", "distance", "Average Prefetch Distance", formatRoughly],
+];
+
+const SIDES = ["measured", "predicted"] as const;
+
+export function comparisonText({ nodes, timeMs, notes, prediction }: MeasuredComparison): string {
+  const figures = FIGURES.filter(([name]) => nodes.some(({ measured }) => measured?.[name] !== undefined));
+  const cellsOf = (node: NodeFigures | undefined): string[] =>
+    figures.map(([name, , , format]) => (node?.[name] === undefined ? "-" : format(node[name])));
+  const headings = figures.map(([, heading]) => heading);
+  const rows = [headings, ...nodes.flatMap((node) => SIDES.map((side) => cellsOf(node[side])))];
+  const widths = headings.map((_, column) => rows.reduce((width, row) => Math.max(width, row[column]!.length), 0));
+  const line = (side: string, cells: string[]): string =>
+    `  ${side.padEnd(9)}${cells.map((cell, column) => cell.padStart(widths[column]! + 3)).join("")}`;
+
+  const { server, device, cache } = prediction.summary;
+  const measured = timeMs.measured === undefined ? "" : `${formatTime(timeMs.measured)} measured, `;
+  return [
+    line("", headings),
+    ...nodes.flatMap((node) => [
+      titleOf(node),
+      ...SIDES.flatMap((side) => (node[side] ? line(side, cellsOf(node[side])) : [])),
+    ]),
+    `\nExecution time: ${measured}${formatTime(timeMs.predicted)} predicted (${server}, ${device}, ${cache})`,
+    ...notes.map((note) => wrapped(note, "  - ")),
+  ].join("\n");
+}
+
+function titleOf({ depth, measured, predicted }: NodeComparison): string {
+  if (!measured) return `${predicted!.label}  (only predicted)`;
+  const difference = !predicted
+    ? "  (not predicted)"
+    : predicted.label === measured.label
+      ? ""
+      : `  (predicted: ${predicted.label})`;
+  return `${depth > 0 ? `${"  ".repeat(depth - 1)}-> ` : ""}${measured.label}${difference}`;
+}
+
+export function comparisonJson({ query, samePlan, nodes, timeMs, notes, prediction }: MeasuredComparison): object {
+  const keyed = (node: NodeFigures | undefined): object | undefined =>
+    node && { Node: node.label, ...Object.fromEntries(FIGURES.map(([name, , key]) => [key, node[name]])) };
+  return {
+    "Query Text": query,
+    "Same Plan": samePlan,
+    Nodes: nodes.map(({ depth, measured, predicted }) => ({
+      Depth: depth,
+      Measured: keyed(measured),
+      Predicted: keyed(predicted),
+    })),
+    "Execution Time": { Measured: timeMs.measured, Predicted: prediction.explain["Execution Time"] },
+    Cache: prediction.summary.cache,
+    Notes: notes,
+    Assumptions: prediction.explain.Assumptions,
+  };
+}

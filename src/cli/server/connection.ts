@@ -1,0 +1,33 @@
+/** The options that name a server, and asking for its password. */
+import { DEFAULT_TIMEOUT_MS, LiveError, describeTarget, type SessionOptions } from "../../postgres";
+import type { Call, Command } from "../command";
+import { ask, asTask, canAsk } from "./dialogue";
+
+const MAX_TIMEOUT_SECONDS = 86_400;
+
+export const CONNECTION_OPTIONS = {
+  dbname: { value: "TARGET", help: "a URL, key=value pairs or a database's name, as for psql" },
+  timeout: { value: "SECONDS", help: `the limit for each statement, ${DEFAULT_TIMEOUT_MS / 1000} by default` },
+} satisfies Command["options"];
+
+export const ABOUT_CONNECTING = `It connects as psql does, with PG* variables, .pgpass and .pg_service.conf, and
+asks for a password if it needs one.`;
+
+export function connectionOf(call: Call): SessionOptions {
+  const seconds = call.count("timeout", MAX_TIMEOUT_SECONDS);
+  return { target: call.last("dbname"), timeoutMs: seconds && 1000 * seconds };
+}
+
+export async function onServer<T>(
+  connection: SessionOptions,
+  work: (options: SessionOptions) => Promise<T>,
+): Promise<T> {
+  try {
+    return await asTask((task) => work({ ...connection, ...task }));
+  } catch (error) {
+    if (!(error instanceof LiveError) || error.kind !== "password-needed") throw error;
+    if (!canAsk()) throw new LiveError(error.kind, `${error.message}; put it in PGPASSWORD or .pgpass`);
+    const password = await ask(`Password for ${describeTarget(connection)}: `, { secret: true });
+    return asTask((task) => work({ ...connection, ...task, password }));
+  }
+}

@@ -1,0 +1,34 @@
+/** scanlens import */
+import { importSnapshot } from "../../postgres";
+import { formatCounted } from "../../report/format";
+import { SEE_HELP, UsageError, type Command } from "../command";
+import { complain, print } from "../terminal";
+import { ABOUT_CONNECTING, CONNECTION_OPTIONS, connectionOf, onServer } from "./connection";
+import { reporting } from "./dialogue";
+
+export const importCommand: Command = {
+  operands: "SNAPSHOT.sql",
+  summary: "save a server's schema, statistics and settings",
+  details: `It only reads, and needs no superuser or extension. It replaces a file only if
+that is a whole snapshot.\n\n${ABOUT_CONNECTING}`,
+  options: {
+    ...CONNECTION_OPTIONS,
+    schema: { value: "NAME", help: "take only this schema; may be repeated" },
+    "no-samples": { help: "read no rows, and so leave layouts to their correlation" },
+  },
+  run: (call) =>
+    reporting(async () => {
+      const [path, ...more] = call.operands;
+      // A URL here may hold a password, so it is not repeated.
+      if (path === undefined || more.length > 0 || /:\/\/|=/.test(path))
+        throw new UsageError(`import takes one file to write, and the server after --dbname${SEE_HELP}`);
+      const choices = { schemas: call.all("schema"), sample: !call.has("no-samples") };
+      const imported = await onServer(connectionOf(call), (options) =>
+        importSnapshot(path, { ...options, ...choices }),
+      );
+      for (const warning of imported.warnings) complain(`scanlens: warning: ${warning}`);
+      const contents = `${formatCounted(imported.tables, "table")}, ${formatCounted(imported.sampledColumns, "sampled column")}`;
+      print(`Wrote ${path}: ${contents}, from PostgreSQL ${imported.version}.`);
+      return 0;
+    }),
+};

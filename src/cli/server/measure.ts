@@ -1,0 +1,67 @@
+/** scanlens measure */
+import type { Query } from "../../analysis";
+import { MeasureError, compareMeasured, compareRun, measurable } from "../../analysis/measured";
+import type { MeasuredComparison, MeasuredOptions } from "../../analysis/measured";
+import { describeTarget, measureOnServer } from "../../postgres";
+import { UsageError, type Call, type Command } from "../command";
+import { headingOf, QUERY_OPTIONS } from "../queries";
+import { complain, print, printJson } from "../terminal";
+import { comparisonJson, comparisonText } from "./comparison";
+import { ABOUT_CONNECTING, CONNECTION_OPTIONS, connectionOf, onServer } from "./connection";
+import { ask, canAsk, reporting } from "./dialogue";
+import { oneQuery, plansIn, withQueries } from "./plans";
+
+/** A query, and how to compare it with its run. */
+type Measured = [Query, (options: MeasuredOptions) => MeasuredComparison];
+
+export const measure: Command = {
+  operands: "FILE...",
+  summary: "set a real run of a query beside its prediction",
+  details: `The files describe the database. Only the one SELECT is sent to the server, under
+EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.\n\n${ABOUT_CONNECTING}`,
+  options: {
+    query: QUERY_OPTIONS.query,
+    set: QUERY_OPTIONS.set,
+    plan: { value: "FILE", help: "do not connect, but read the output of EXPLAIN ANALYZE or auto_explain" },
+    ...CONNECTION_OPTIONS,
+    yes: { help: "run the query without asking first" },
+    format: { value: "FORMAT", help: "text (the default) or json" },
+  },
+  run: (call) =>
+    reporting(async () => {
+      const format = call.choice("format", ["text", "json"]);
+      const runs = call.has("plan") ? await fromPlans(call) : [await fromServer(call)];
+      const documents = runs.map(([query, compare], at) => {
+        try {
+          const comparison = compare({ keepCache: query.assignments.some(([name]) => name === "scanlens.cache") });
+          if (format === "text") print(`${at > 0 ? "\n" : ""}${headingOf(query)}\n${comparisonText(comparison)}`);
+          return comparisonJson(comparison);
+        } catch (error) {
+          if (!(error instanceof MeasureError)) throw error;
+          complain(`scanlens: ${error.message}`);
+          return { "Query Text": query.text, Unsupported: error.message };
+        }
+      });
+      if (format === "json") printJson(documents);
+      return documents.some((document) => "Unsupported" in document) ? 1 : 0;
+    }),
+};
+
+async function fromPlans(call: Call): Promise<Measured[]> {
+  if (call.has("dbname")) throw new UsageError("--plan does not connect, so it cannot go with --dbname");
+  const pairs = await withQueries(call, plansIn(call.last("plan")!));
+  return pairs.map(([query, plan]) => [query, (options) => compareMeasured(query, plan, options)]);
+}
+
+async function fromServer(call: Call): Promise<Measured> {
+  const [query, connection] = [await oneQuery(call), connectionOf(call)];
+  const request = measurable(query);
+  const server = describeTarget(connection);
+  if (!call.has("yes")) {
+    if (!canAsk()) throw new UsageError(`this would run the query on ${server}; confirm that with --yes`);
+    complain(`${request.sql};\n\nThis runs the query on ${server}, in a read-only transaction.`);
+    if (!/^y(es)?$/i.test((await ask("Go on? [y/N] ")).trim())) throw new UsageError("the query was not run");
+  }
+  const run = await onServer(connection, (options) => measureOnServer(request, options));
+  return [query, (options) => compareRun(query, run, options)];
+}
