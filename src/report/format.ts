@@ -38,3 +38,8 @@ export function formatBytes(bytes: number): string {
 export function formatShare(share: number): string {
   return `${formatRoughly(100 * share)}%`;
 }
+
+/** "2.2× faster" */
+export function formatFactor(speedUp: number): string {
+  return speedUp >= 1 ? `${formatRoughly(speedUp)}× faster` : `${formatRoughly(1 / speedUp)}× slower`;
+}

@@ -5,10 +5,15 @@ import {
   DEFAULT_SETTINGS,
   SETTING_NAMES,
   SETTINGS,
+  defaultsOf,
+  hasSetting,
+  resolveServer,
   showSetting,
+  standsFor,
   usesDirectIo,
   type Settings,
 } from "../settings/settings";
+import { ioWorkers } from "../simulator/limits";
 import { formatBytes, formatCount, formatCounted, formatShare, formatTime } from "./format";
 import type { Prediction } from "./prediction";
 
@@ -46,6 +51,7 @@ export function machineAssumptions(settings: Settings, device: DeviceProfile): A
     ? `${pageCache} of page cache and ${settings["scanlens.read_ahead_kb"]} kB of read-ahead`
     : "reads that bypass the page cache";
   return [
+    ...serverAssumptions(settings),
     { text: cacheState(settings).text, source: "scanlens.cache" },
     {
       text: `The device is ${device.label}${device.estimate ? " (an estimate)" : ""}: ${figures}.`,
@@ -62,9 +68,32 @@ export function machineAssumptions(settings: Settings, device: DeviceProfile): A
   ];
 }
 
+function serverAssumptions(settings: Settings): Assumption[] {
+  const { label, unreleased, measured } = resolveServer(settings);
+  const { min, max } = ioWorkers(settings);
+  const texts = [
+    unreleased && `The server has the ${label}. No version of PostgreSQL includes it.`,
+    !measured &&
+      `The rules for ${unreleased ? "this patch" : label} come from its source code, and have not been checked against a server.`,
+    settings.io_method === "worker" &&
+      min < max &&
+      `The query finds ${formatCounted(min, "I/O worker")} running. A busy server may already have up to ${max}.`,
+  ];
+  return texts.filter((text) => text !== false).map((text) => ({ text, source: "scanlens.server" }));
+}
+
+/** A setting has changed if it differs from this server's default. */
 export function shownSettings(settings: Settings): Prediction["settings"] {
-  return SETTING_NAMES.map((name) => {
-    const value = showSetting(settings, name);
-    return { name, value, changed: value !== showSetting(DEFAULT_SETTINGS, name) };
-  }).filter(({ name, changed }) => changed || SETTINGS[name].io);
+  const defaults = {
+    ...defaultsOf(settings["scanlens.server"]),
+    "scanlens.server": DEFAULT_SETTINGS["scanlens.server"],
+  };
+  const server = resolveServer(settings);
+  const names = SETTING_NAMES.filter((name) => hasSetting(settings, name) && standsFor(server, name).includes(name));
+  return names
+    .map((name) => {
+      const value = showSetting(settings, name);
+      return { name, value, changed: value !== showSetting(defaults, name) };
+    })
+    .filter(({ name, changed }) => changed || SETTINGS[name].io);
 }

@@ -37,7 +37,7 @@ export interface Summary {
   reads: number;
   readBytes: number;
   timeMs: number;
-  /** Absent where the plan has no read stream. */
+  /** Absent where the main scan does not prefetch. */
   prefetchDistance?: number;
   /** The table's rows, where its size is an assumption. */
   assumedRows?: number;
@@ -45,6 +45,45 @@ export interface Summary {
   server: string;
   device: string;
   cache: string;
+  /** The server is a patch. */
+  unreleased: boolean;
+}
+
+/** What keeps a scan from having more reads under way. */
+export type Cap = "effective_io_concurrency" | "pin limit" | "workers" | "device";
+
+/** The same plan with the unreleased index prefetching patch. */
+export interface PatchPreview {
+  distance: number;
+  timeMs: number;
+  speedUp: number;
+}
+
+/** Of the main scan. */
+export interface Prefetch {
+  /** A few sentences that say all of the rest. */
+  text: string;
+  startMs?: number;
+  cap?: Cap;
+  /** Asked for ahead, and never used. */
+  unusedBlocks?: number;
+  /** With random parameters, the share of the runs in which it prefetched. */
+  shareOfRuns?: number;
+  /** "ends within the first leaf page". Absent where the server cannot prefetch for such a scan at all. */
+  whyNot?: string;
+  /** Present only where the patch would make a difference. */
+  patch?: PatchPreview;
+}
+
+/** The execution time over many draws of the random parameters. */
+export interface Benchmark {
+  runs: number;
+  meanMs: number;
+  stddevMs: number;
+  p5Ms: number;
+  p95Ms: number;
+  /** For one client, with no time between its queries. */
+  tps: number;
 }
 
 export interface Diagnosis {
@@ -148,6 +187,8 @@ export interface Prediction {
   /** The code lens's text. */
   lens: string;
   diagnosis: Diagnosis;
+  prefetch: Prefetch;
+  benchmark?: Benchmark;
   plan: PlanLine[];
   /** The chosen plan first. */
   candidates: Candidate[];

@@ -1,6 +1,6 @@
 /** Why a scan's reads are as quick or as slow as they are. */
 import type { DeviceProfile } from "../settings/profile";
-import type { Settings } from "../settings/settings";
+import { isNeon, type Settings } from "../settings/settings";
 import { readsOf } from "../simulator/counters";
 import type { Simulation } from "../simulator/simulate";
 import type { HeapVisit } from "../simulator/trace";
@@ -8,6 +8,7 @@ import { formatBytes, formatCount, formatCounted, formatRoughly, formatTime } fr
 import { hasPageCache } from "./machine";
 import type { ScanRun } from "./plan-tree";
 import type { Diagnosis } from "./prediction";
+import { queuesAtDevice, queuesForWorkers, workerSetting } from "./prefetch";
 
 export interface Evidence extends Simulation {
   scan: ScanRun;
@@ -26,15 +27,16 @@ export function readPattern(evidence: Evidence): Diagnosis {
     const text = `The ${formatCounted(reads, "block")} missing from shared buffers come from the page cache, and none from the device.`;
     return { title: "Served from the page cache", text };
   }
-  const isStreamed = "Prefetch Capacity" in scan.details && counters.heapReads >= counters.indexReads;
+  const { distance, shareOfRuns = 1 } = scan.prefetching ?? {};
+  const prefetchesReads = counters.heapReads >= counters.indexReads || isNeon(evidence.settings);
+  const isStreamed = distance !== undefined && shareOfRuns >= 0.5 && prefetchesReads;
   if (reads > FEW_READS) return capped(evidence) ?? (isStreamed ? streamed(evidence) : oneAtATime(evidence));
   const text = `It reads ${formatCounted(reads, "block")}, and waits about ${latency(evidence)} for each request to the device.`;
   return { title: "A few reads, one after another", text };
 }
 
 export function waitsForWorkers({ counters, settings }: Evidence): boolean {
-  const { workerQueueUs, deviceResponseUs } = counters;
-  return settings.io_method === "worker" && deviceResponseUs > 0 && workerQueueUs > deviceResponseUs / 2;
+  return queuesForWorkers(counters, settings);
 }
 
 function latency({ counters }: Evidence): string {
@@ -46,9 +48,8 @@ function requestSize({ counters }: Evidence): string {
 }
 
 function capped({ counters, device }: Evidence): Diagnosis | undefined {
-  const { deviceQueuedUs, deviceResponseUs, deviceIopsWaitUs, deviceBandwidthWaitUs, deviceRequests, deviceBytes } =
-    counters;
-  if (deviceQueuedUs < deviceResponseUs / 3) return undefined;
+  const { deviceIopsWaitUs, deviceBandwidthWaitUs, deviceRequests, deviceBytes } = counters;
+  if (!queuesAtDevice(counters)) return undefined;
   if (deviceIopsWaitUs > deviceBandwidthWaitUs) {
     const text = `${device.label} serves at most ${formatCount(device.maxIops)} requests a second, and the scan makes ${formatCount(deviceRequests)}.`;
     return { title: "At the device's IOPS limit", text };
@@ -59,7 +60,10 @@ function capped({ counters, device }: Evidence): Diagnosis | undefined {
 
 /** Index pages, and the heap under an index scan. */
 function oneAtATime(evidence: Evidence): Diagnosis {
-  const { counters, settings, device, heapVisits } = evidence;
+  const { counters, settings, device, heapVisits, scan } = evidence;
+  const unprefetched = scan.prefetching
+    ? `prefetching ${scan.prefetching.shareOfRuns ? "seldom begins" : "does not begin"}`
+    : "PostgreSQL does not prefetch for an index scan";
   const waits = `each of ${formatCounted(counters.deviceRequests, "request")} of ${requestSize(evidence)} waits about ${latency(evidence)} for the device`;
   if (!hasPageCache(settings, device))
     return {
@@ -80,20 +84,19 @@ function oneAtATime(evidence: Evidence): Diagnosis {
   if (trend < -CLEAR_TREND)
     return {
       title: "No read-ahead going backwards",
-      text: `The scan moves backwards through the heap, and the kernel reads ahead only forwards. PostgreSQL does not prefetch for an index scan, so ${waits}.`,
+      text: `The scan moves backwards through the heap, and the kernel reads ahead only forwards. As ${unprefetched}, ${waits}.`,
     };
   return {
     title: trend > CLEAR_TREND ? "Gaps defeat read-ahead" : "Scattered rows, one read at a time",
-    text: `The rows lie too far apart for the kernel to read ahead, and PostgreSQL does not prefetch for an index scan, so ${waits}.`,
+    text: `The rows lie too far apart for the kernel to read ahead, and ${unprefetched}, so ${waits}.`,
   };
 }
 
 function streamed(evidence: Evidence): Diagnosis {
   const { counters, settings, device, scan } = evidence;
   const requests = `${formatCounted(counters.deviceRequests, "request")} of ${requestSize(evidence)}`;
-  const figure = (key: string): number => Number(scan.details[key]);
   const inFlight = formatRoughly(counters.deviceResponseUs / counters.deviceBusyUs);
-  const { io_method, io_workers, effective_io_concurrency: concurrency } = settings;
+  const { io_method, effective_io_concurrency: concurrency } = settings;
   if (counters.fromReadAhead > counters.fromDevice && counters.deviceRequests < counters.readCalls / 2)
     return {
       title: "Sequential reads, at the device's pace",
@@ -104,7 +107,7 @@ function streamed(evidence: Evidence): Diagnosis {
       title: "Prefetching is off",
       text: `With effective_io_concurrency = 0, each of ${requests} is waited for in turn.`,
     };
-  if (io_method === "sync" && !hasPageCache(settings, device))
+  if (io_method === "sync" && !hasPageCache(settings, device) && !isNeon(settings))
     return {
       title: "Nothing can prefetch",
       text: `io_method = sync prefetches only into the page cache, which these reads bypass, so each of ${requests} is waited for in turn.`,
@@ -113,17 +116,17 @@ function streamed(evidence: Evidence): Diagnosis {
   if (waitsForWorkers(evidence))
     return {
       title: "Waiting for a free I/O worker",
-      text: `${overlap} Each worker does one read at a time, and with io_workers = ${io_workers} the rest queue.`,
+      text: `${overlap} Each worker does one read at a time, and with ${workerSetting(settings)} the rest queue.`,
     };
-  if (figure("Average I/Os In Progress") > 0.9 * concurrency)
+  if (scan.prefetching?.limit === "concurrency")
     return {
       title: "Prefetching is at its limit",
       text: `${overlap} effective_io_concurrency = ${concurrency} allows no more reads ahead.`,
     };
-  if (figure("Average Prefetch Distance") > 0.8 * figure("Prefetch Capacity"))
+  if (scan.prefetching?.limit === "pins")
     return {
       title: "Prefetching is at its limit",
-      text: `${overlap} It may pin only ${formatCounted(figure("Prefetch Capacity"), "buffer")} ahead, a limit that grows with shared_buffers.`,
+      text: `${overlap} It may pin only ${formatCounted(Number(scan.details["Prefetch Capacity"]), "buffer")} ahead, a limit that grows with shared_buffers.`,
     };
   return { title: "Waiting for the device", text: `${overlap} Each takes about ${latency(evidence)}.` };
 }

@@ -5,13 +5,16 @@ import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
 import { elapsedUs, hitsOf, readsOf, type Counters } from "../simulator/counters";
 import type { Simulation } from "../simulator/simulate";
+import { benchmarkKeys, benchmarkLine, benchmarkOf } from "./benchmark";
 import { diagnose } from "./diagnosis";
 import { explainNode, rounded } from "./explain-json";
 import { planLines, planText } from "./explain-text";
-import { formatBytes, formatCount, formatCounted, formatTime } from "./format";
+import { formatTime } from "./format";
+import { lensOf, withoutPrefetch } from "./lens";
 import { cacheState, machineAssumptions, shownSettings } from "./machine";
 import { indexNames, mainScan, nodeName, planLabel } from "./plan-tree";
-import type { Candidate, DeviceFigures, Diagnosis, ExplainDocument, Prediction, Summary } from "./prediction";
+import type { Candidate, DeviceFigures, ExplainDocument, PatchPreview, Prediction, Summary } from "./prediction";
+import { prefetchOf } from "./prefetch";
 
 export interface Subject {
   query: string;
@@ -20,6 +23,9 @@ export interface Subject {
   planned: PlannedQuery;
   /** What was assumed before planning. */
   assumptions: Assumption[];
+  /** One for each draw of the random parameters. */
+  timesMs: readonly number[];
+  patch: PatchPreview | undefined;
 }
 
 export function report(subject: Subject, simulation: Simulation): Prediction {
@@ -27,23 +33,30 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
   const { root, counters, timeline, heapVisits } = simulation;
   const summary = summarize(subject, simulation);
   const diagnosis = diagnose(simulation, settings, device);
+  const prefetch = prefetchOf(simulation, settings, subject.patch);
+  const benchmark = benchmarkOf(subject.timesMs);
   const assumptions = assumptionsOf(subject, simulation);
   const explain: ExplainDocument = {
     "Query Text": query,
     Simulated: true,
+    Server: summary.server,
     Plan: explainNode(root),
     "Execution Time": rounded(summary.timeMs, 3),
+    ...(benchmark && benchmarkKeys(benchmark)),
     "Read Calls": Math.round(counters.readCalls),
     "Device Requests": Math.round(counters.deviceRequests),
     "Device Bytes": Math.round(counters.deviceBytes),
     Diagnosis: `${diagnosis.title}. ${diagnosis.text}`,
+    Prefetching: prefetch.text,
     Assumptions: assumptions.map(({ text }) => text),
   };
   return {
     query,
     summary,
-    lens: lensOf(summary),
+    lens: lensOf(summary, prefetch, benchmark),
     diagnosis,
+    prefetch,
+    ...(benchmark && { benchmark }),
     plan: planLines(root, explain.Plan),
     candidates: [planned.plan, ...planned.rejected].map((plan) => candidate(plan, plan === planned.plan)),
     ...breakdowns(counters),
@@ -53,7 +66,10 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
     assumptions,
     settings: shownSettings(settings),
     explain,
-    explainText: [...planText(root, explain.Plan), ...footer(explain, summary, diagnosis)].join("\n"),
+    explainText: [
+      ...planText(root, explain.Plan),
+      ...footer(explain, summary, { diagnosis, prefetch, benchmark }),
+    ].join("\n"),
   };
 }
 
@@ -61,7 +77,8 @@ function summarize({ settings, device }: Subject, { root, counters }: Simulation
   const scan = mainScan(root);
   const table = scan?.plan.table;
   const indexes = scan ? indexNames(scan.plan) : [];
-  const distance = scan?.details["Average Prefetch Distance"];
+  const distance = scan?.prefetching?.distance;
+  const { label: server, unreleased } = resolveServer(settings);
   return {
     scan: nodeName((scan ?? root).plan),
     target: (table?.name ?? "no table") + (indexes.length > 0 ? ` using ${indexes.join(", ")}` : ""),
@@ -70,33 +87,13 @@ function summarize({ settings, device }: Subject, { root, counters }: Simulation
     reads: root.reads,
     readBytes: Math.round(root.reads) * BLOCK_BYTES,
     timeMs: elapsedUs(counters) / 1000,
-    ...(distance !== undefined && { prefetchDistance: Number(distance) }),
+    ...(distance !== undefined && { prefetchDistance: distance }),
     ...(table?.sizeAssumed && { assumedRows: table.heap.rows }),
-    server: resolveServer(settings).label,
+    server,
+    unreleased,
     device: device.label,
     cache: cacheState(settings).label,
   };
-}
-
-function lensOf({
-  scan,
-  reads,
-  readBytes,
-  hits,
-  prefetchDistance,
-  timeMs,
-  cache,
-  device,
-  assumedRows,
-}: Summary): string {
-  const prefetch =
-    prefetchDistance === undefined ? "no prefetch" : `prefetch distance ${formatCount(prefetchDistance)}`;
-  const io =
-    readBytes > 0
-      ? [`${formatCounted(reads, "read")} (${formatBytes(readBytes)})`, prefetch]
-      : [`no reads, ${formatCounted(hits, "hit")}`];
-  const size = assumedRows === undefined ? [] : [`assuming ${formatCount(assumedRows)} rows`];
-  return [scan, ...io, `≈ ${formatTime(timeMs)} ${cache} on ${device}`, ...size].join(" · ");
 }
 
 function assumptionsOf({ planned, assumptions, settings, device }: Subject, simulation: Simulation): Assumption[] {
@@ -152,7 +149,12 @@ function deviceFigures(counters: Counters): DeviceFigures {
   };
 }
 
-function footer(explain: ExplainDocument, { server, cache, device, timeMs }: Summary, diagnosis: Diagnosis): string[] {
+function footer(
+  explain: ExplainDocument,
+  { server, cache, device, timeMs }: Summary,
+  { diagnosis, prefetch, benchmark }: Pick<Prediction, "diagnosis" | "prefetch" | "benchmark">,
+): string[] {
+  const remark = withoutPrefetch(prefetch);
   const requests = explain["Device Requests"];
   const size =
     requests > 0
@@ -162,6 +164,8 @@ function footer(explain: ExplainDocument, { server, cache, device, timeMs }: Sum
     `Read Calls: ${explain["Read Calls"]}`,
     `Device: requests=${requests}${size}`,
     `Execution Time: ${timeMs.toFixed(3)} ms`,
+    ...(benchmark ? [benchmarkLine(benchmark)] : []),
+    ...(remark === undefined ? [] : [`Prefetch: none (${remark})`]),
     `Simulated: ${server}, ${cache} on ${device}, about ${formatTime(timeMs)}. ${diagnosis.title}.`,
   ];
 }

@@ -16,6 +16,8 @@ export interface IndexPrefetchRules {
 export interface Server {
   readonly label: string;
   readonly unreleased: boolean;
+  /** The ground truth has runs recorded from it. */
+  readonly measured: boolean;
 
   /** The release whose read_stream.c it has. */
   readonly readStream: "17" | "18" | "19";
@@ -54,6 +56,7 @@ export interface Server {
 const POSTGRES_18: Server = {
   label: "PostgreSQL 18",
   unreleased: false,
+  measured: true,
   readStream: "18",
   joinsReads: false,
   abandonsReads: false,
@@ -74,6 +77,7 @@ const POSTGRES_18: Server = {
 const POSTGRES_19: Server = {
   ...POSTGRES_18,
   label: "PostgreSQL 19",
+  measured: false,
   readStream: "19",
   joinsReads: true,
   sizesWorkerPool: true,
@@ -102,6 +106,7 @@ export const SERVERS: Readonly<Record<ServerName, Server>> = {
     ...POSTGRES_19,
     label: "index prefetching patch v33 (unreleased)",
     unreleased: true,
+    measured: true,
     abandonsReads: true,
     // From the capacity of 99 buffers that its EXPLAIN (IO) shows with default settings.
     systemProcesses: 30,
@@ -111,6 +116,7 @@ export const SERVERS: Readonly<Record<ServerName, Server>> = {
     ...POSTGRES_18,
     label: "index prefetching patch of December 2025 (unreleased)",
     unreleased: true,
+    measured: false,
     indexPrefetch: { indexOnlyScans: false, pauses: false, givesUp: true },
     postingListsAscendBackward: false,
   },

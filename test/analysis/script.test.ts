@@ -51,7 +51,7 @@ describe("variables", () => {
 
   test("one run states its draw, and several give the mean", () => {
     const script = `${TABLE}\\set n random(1, 1000)\nSELECT * FROM t WHERE a <= :n`;
-    const { summary, explain } = prediction(script);
+    const { summary, explain } = prediction(script, {}, { runs: 1 });
     expect(explain.Assumptions).toContain(`:n is ${summary.rows}, one random draw.`);
     const mean = prediction(script, {}, { runs: 50 });
     expect(Math.abs(mean.summary.rows - 500.5)).toBeLessThan(5);

@@ -1,7 +1,14 @@
 /** The top of the report: which query, how long, and why. */
 import type { Action, Report } from "../../src/extension/report/messages";
-import { formatBytes, formatCount, formatTime } from "../../src/report/format";
-import type { Prediction, Summary } from "../../src/report/prediction";
+import {
+  formatBytes,
+  formatCount,
+  formatFactor,
+  formatRoughly,
+  formatShare,
+  formatTime,
+} from "../../src/report/format";
+import type { Benchmark, Prediction, Prefetch, Summary } from "../../src/report/prediction";
 import { element, figures, scroller, type Child } from "../dom";
 import { host } from "../host";
 import { button } from "../toolkit";
@@ -9,7 +16,7 @@ import { button } from "../toolkit";
 const COPIED_MS = 2000;
 
 export function header({ prediction, origin, outdated }: Report): HTMLElement {
-  const { scan, target } = prediction.summary;
+  const { scan, target, unreleased } = prediction.summary;
   const status = Object.assign(element("span", "status"), { role: "status" });
   const copy = (label: string, action: Action): HTMLElement =>
     button(label, "secondary", () => {
@@ -26,6 +33,7 @@ export function header({ prediction, origin, outdated }: Report): HTMLElement {
       "div",
       "toolbar",
       element("span", "badge", "Simulated"),
+      unreleased && element("span", "badge", "Unreleased patch"),
       link(origin, "Go to the query", "reveal"),
       actions,
     ),
@@ -34,7 +42,7 @@ export function header({ prediction, origin, outdated }: Report): HTMLElement {
   );
 }
 
-export function answer({ summary, diagnosis }: Prediction): HTMLElement {
+export function answer({ summary, diagnosis, prefetch, benchmark }: Prediction): HTMLElement {
   const { timeMs, cache, device, server, assumedRows } = summary;
   const time = element(
     "div",
@@ -51,7 +59,8 @@ export function answer({ summary, diagnosis }: Prediction): HTMLElement {
       time,
       element("div", "", element("h2", "", diagnosis.title), element("p", "", diagnosis.text)),
     ),
-    headline(summary),
+    headline(summary, prefetch),
+    benchmark && spread(benchmark),
     assumedRows !== undefined &&
       warning(
         `The table's size is a guess: ${formatCount(assumedRows)} rows. `,
@@ -62,12 +71,30 @@ export function answer({ summary, diagnosis }: Prediction): HTMLElement {
   return Object.assign(node, { ariaLabel: "Answer" });
 }
 
-function headline({ reads, readBytes, hits, rows, prefetchDistance }: Summary): HTMLElement {
+function headline({ reads, readBytes, hits, rows, prefetchDistance }: Summary, prefetch: Prefetch): HTMLElement {
   return figures("headline", [
     { label: "Blocks read", value: formatCount(reads), detail: reads > 0 ? formatBytes(readBytes) : undefined },
     { label: "Buffer hits", value: formatCount(hits) },
     { label: "Rows", value: formatCount(rows) },
-    { label: "Prefetch distance", value: prefetchDistance === undefined ? "none" : formatCount(prefetchDistance) },
+    {
+      label: "Prefetch distance",
+      value: prefetchDistance === undefined ? "none" : formatCount(prefetchDistance),
+      detail: reads > 0 ? aboutDistance(prefetch) : undefined,
+    },
+  ]);
+}
+
+function aboutDistance({ patch, whyNot, shareOfRuns = 1 }: Prefetch): string | undefined {
+  if (patch) return `unreleased patch: ${formatFactor(patch.speedUp)}`;
+  return shareOfRuns < 1 ? `in ${formatShare(shareOfRuns)} of runs` : whyNot;
+}
+
+function spread({ runs, stddevMs, p5Ms, p95Ms, tps }: Benchmark): HTMLElement {
+  return figures("headline", [
+    { label: "Transactions a second", value: formatRoughly(tps), detail: "one client" },
+    { label: "Standard deviation", value: formatTime(stddevMs) },
+    { label: "Random draws", value: formatCount(runs) },
+    { label: "5th to 95th percentile", value: `${formatTime(p5Ms)} to ${formatTime(p95Ms)}` },
   ]);
 }
 

@@ -1,0 +1,44 @@
+/** The one line above a query. */
+import {
+  formatBytes,
+  formatCount,
+  formatCounted,
+  formatFactor,
+  formatRoughly,
+  formatShare,
+  formatTime,
+} from "./format";
+import type { Benchmark, Prefetch, Summary } from "./prediction";
+
+export function lensOf(summary: Summary, prefetch: Prefetch, benchmark: Benchmark | undefined): string {
+  const { scan, reads, readBytes, hits, timeMs, cache, device, assumedRows, unreleased } = summary;
+  const io =
+    readBytes > 0
+      ? [`${formatCounted(reads, "read")} (${formatBytes(readBytes)})`, prefetching(summary, prefetch)]
+      : [`no reads, ${formatCounted(hits, "hit")}`];
+  const spread = benchmark ? ` ± ${formatTime(benchmark.stddevMs)}` : "";
+  return [
+    scan,
+    ...io,
+    `≈ ${formatTime(timeMs)}${spread} ${cache} on ${device}`,
+    ...(benchmark ? [`${formatRoughly(benchmark.tps)} tps`] : []),
+    ...(unreleased ? ["unreleased patch"] : []),
+    ...(assumedRows === undefined ? [] : [`assuming ${formatCount(assumedRows)} rows`]),
+  ].join(" · ");
+}
+
+function prefetching({ prefetchDistance }: Summary, prefetch: Prefetch): string {
+  const { shareOfRuns = 1 } = prefetch;
+  if (prefetchDistance !== undefined) {
+    const when = shareOfRuns < 1 ? ` in ${formatShare(shareOfRuns)} of runs` : "";
+    return `prefetch distance ${formatCount(prefetchDistance)}${when}`;
+  }
+  const remark = withoutPrefetch(prefetch);
+  return remark === undefined ? "no prefetch" : `no prefetch (${remark})`;
+}
+
+/** What there is to say of a scan that does not prefetch. */
+export function withoutPrefetch({ startMs, patch, whyNot }: Prefetch): string | undefined {
+  if (startMs !== undefined) return undefined;
+  return patch ? `unreleased patch: distance ${formatCount(patch.distance)}, ${formatFactor(patch.speedUp)}` : whyNot;
+}
