@@ -4,8 +4,9 @@ import { bind, castTo, type Scope } from "../expression/bind";
 import { isLiteral } from "../expression/cast";
 import type { Expression } from "../expression/expression";
 import { asCondition } from "../expression/logic";
+import { call } from "../expression/nodes";
 import { isVolatile } from "../expression/tree";
-import { TEXT } from "../expression/types";
+import { TEXT, UNKNOWN } from "../expression/types";
 import type { Settings } from "../settings/settings";
 import type { From, Select, Term } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
@@ -120,6 +121,7 @@ export function bindTerm(term: Term, source: Source, context: Context): Expressi
   const expression = bind(term, {
     column: (relation, name) => ((relation ?? source.name) === source.name ? findColumn(source, name) : undefined),
     parameter: (name) => context.parameter?.(name),
+    unbound: (name) => call(name.startsWith("$") ? name : `:${name}`, UNKNOWN, []),
     enumType: (name) => context.catalog.enumType(name),
     nowUs: context.nowUs,
   });

@@ -35,6 +35,8 @@ export interface SubPlan {
   /** What a scalar subquery returns, or what ANY compares the call's other argument with for equality. */
   output?: Expression;
   test: "scalar" | "exists" | "any" | "array";
+  /** Of an ANY or ALL that does not test for equality. */
+  operator?: string;
   /** An InitPlan and a hashed SubPlan run once. Any other runs for each evaluation. */
   runs: "once" | "each";
 }
@@ -235,6 +237,6 @@ export interface PlannedQuery {
   /** The best whole plan over each other way to scan the table, cheapest first. */
   rejected: Plan[];
   assumptions: Assumption[];
-  /** The table's columns that the query's conditions, ordering and grouping use. */
-  columns: ReadonlySet<string>;
+  /** What is not modelled, and so is missing from the plan. */
+  partial?: string;
 }

@@ -2,7 +2,7 @@
 import type { Select } from "../sql/syntax";
 import { plannerAssumptions } from "./assumptions";
 import type { Context } from "./from";
-import { cheapest, compareTotals, type Path, survivors } from "./path";
+import { cheapest, compareTotals, survivors, type Path } from "./path";
 import { expressionsOf } from "./pathkeys";
 import type { Plan, PlannedQuery } from "./plan";
 import { bindQuery, decidingColumns, type Query } from "./query";
@@ -11,7 +11,7 @@ import { project, scanPaths } from "./scan/paths";
 import { distinctPaths, groupingInput, groupingPaths } from "./upper/grouping";
 import { limit } from "./upper/limit";
 import { minMaxPaths } from "./upper/min-max";
-import { type Orders, wantedOrders } from "./upper/orders";
+import { wantedOrders, type Orders } from "./upper/orders";
 import { ordered } from "./upper/sort";
 
 export type { Context };
@@ -33,8 +33,7 @@ export function planQuery(select: Select, context: Context): PlannedQuery {
   return {
     plan,
     rejected: otherWays(plan, alternatives),
-    assumptions: plannerAssumptions(relation, scans, plan),
-    columns: decidingColumns(query),
+    assumptions: [...query.table.assumptions(decidingColumns(query)), ...plannerAssumptions(relation, scans, plan)],
   };
 }
 

@@ -1,9 +1,9 @@
 /** A simulated plan with the keys of PostgreSQL 18's EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON), and 19's IO. */
 import { deparse, deparseConjuncts } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
-import type { Bitmap, Plan, SortKey } from "../planner/plan";
+import type { SortKey } from "../planner/plan";
+import { inputsOf, isTableScan, type AnyPlan } from "../simulator/plan-walk";
 import type { Instrumentation } from "../simulator/simulate";
-import { inputsOf } from "./plan-tree";
 import type { ExplainNode } from "./prediction";
 
 type Keys = Partial<ExplainNode>;
@@ -14,68 +14,95 @@ export function rounded(value: number, decimals: number): number {
 
 export function explainNode(run: Instrumentation, relationship: Keys = {}): ExplainNode {
   const { plan, children } = run;
+  const loops = Math.max(1, run.loops);
   const details = Object.entries(run.details).map(([key, value]): [string, string | number] => [
     key,
-    typeof value === "string" ? value : rounded(value, key.startsWith("Average") ? 3 : 0),
+    typeof value === "string"
+      ? value
+      : rounded(key.startsWith("Rows Removed") ? value / loops : value, key.startsWith("Average") ? 3 : 0),
   ]);
   return {
     "Node Type": plan.type,
-    ...(plan.type === "Aggregate" && { Strategy: plan.strategy, "Partial Mode": "Simple" }),
+    ...(plan.type === "Aggregate" && { Strategy: plan.strategy, "Partial Mode": plan.partialMode ?? "Simple" }),
     ...relationship,
+    ...(plan.parallelAware && { "Parallel Aware": true }),
     ...target(plan),
     "Startup Cost": rounded(plan.startupCost, 2),
     "Total Cost": rounded(plan.totalCost, 2),
     "Plan Rows": plan.rows,
     "Plan Width": plan.widthBytes,
-    "Actual Rows": rounded(run.rows, 2),
-    "Actual Loops": run.loops,
+    "Actual Rows": rounded(run.rows / loops, 2),
+    "Actual Loops": Math.round(run.loops),
     ...(isDisabled(plan) && { Disabled: true }),
     ...conditions(plan),
     ...Object.fromEntries(details),
     "Shared Hit Blocks": Math.round(run.hits),
     "Shared Read Blocks": Math.round(run.reads),
+    ...(run.tempWritten + run.tempRead > 0 && {
+      "Temp Read Blocks": Math.round(run.tempRead),
+      "Temp Written Blocks": Math.round(run.tempWritten),
+    }),
     "Shared I/O Read Time": rounded(run.ioTimeUs / 1000, 3),
-    ...(children.length > 0 && { Plans: children.map((child, at) => explainNode(child, relationshipOf(plan, at))) }),
+    ...(children.length > 0 && {
+      Plans: children.map((child) => explainNode(child, relationshipOf(plan, child.plan))),
+    }),
   };
 }
 
-function isDisabled(plan: Plan | Bitmap): boolean {
+function isDisabled(plan: AnyPlan): boolean {
   return plan.disabledNodes > inputsOf(plan).reduce((sum, input) => sum + input.disabledNodes, 0);
 }
 
-function relationshipOf(parent: Plan | Bitmap, at: number): Keys {
-  if (parent.type === "Result") return { "Parent Relationship": "InitPlan", "Subplan Name": `InitPlan ${at + 1}` };
-  return { "Parent Relationship": "inputs" in parent ? "Member" : "Outer" };
+function relationshipOf(parent: AnyPlan, child: AnyPlan): Keys {
+  const named = (relationship: string, name: string): Keys => ({
+    "Parent Relationship": relationship,
+    "Subplan Name": name,
+  });
+  const subPlan = parent.subPlans?.find(({ plan }) => plan === child);
+  if (subPlan) return named(subPlan.name.split(" ")[0]!, subPlan.name);
+  if (parent.type === "Result") return named("InitPlan", `InitPlan ${inputsOf(parent).indexOf(child) + 1}`);
+  if (parent.type === "CTE Scan") return named("InitPlan", `CTE ${parent.cteName}`);
+  if (parent.type === "Subquery Scan") return { "Parent Relationship": "Subquery" };
+  const isInner = "inner" in parent && parent.inner === child;
+  return { "Parent Relationship": "inputs" in parent ? "Member" : isInner ? "Inner" : "Outer" };
 }
 
-function target(plan: Plan | Bitmap): Keys {
+function target(plan: AnyPlan): Keys {
   return {
+    ...("joinType" in plan && { "Join Type": plan.joinType, "Inner Unique": plan.innerUnique }),
+    ...("modifies" in plan &&
+      plan.modifies && { Operation: plan.modifies.operation, "Relation Name": plan.modifies.table }),
     ...("backward" in plan && { "Scan Direction": plan.backward ? "Backward" : "Forward" }),
     ...("index" in plan && { "Index Name": plan.index.name }),
-    ...("table" in plan && { "Relation Name": plan.table.name, Alias: plan.alias }),
+    ...(isTableScan(plan) && { "Relation Name": plan.table.name }),
+    ...(plan.type === "CTE Scan" && { "CTE Name": plan.cteName }),
+    ...("alias" in plan && !("inputs" in plan) && { Alias: plan.alias }),
+    ...("workers" in plan && { "Workers Planned": plan.workers }),
   };
 }
 
-function conditions(plan: Plan | Bitmap): Keys {
-  const shown = (key: string, conjuncts: readonly Expression[]): Keys =>
+function conditions(plan: AnyPlan): Keys {
+  const shown = (key: string, conjuncts: readonly Expression[] = []): Keys =>
     conjuncts.length > 0 ? { [key]: deparseConjuncts([...new Set(conjuncts)]) } : {};
   const listed = (key: string, items: string[]): Keys => (items.length > 0 ? { [key]: items } : {});
+  const clausesOf = (keys: readonly { clause: Expression }[]): Expression[] => keys.map(({ clause }) => clause);
   return {
-    ...("scanKeys" in plan &&
-      shown(
-        "Index Cond",
-        plan.scanKeys.map(({ clause }) => clause),
-      )),
+    ...shown("One-Time Filter", plan.oneTimeFilter),
+    ...("scanKeys" in plan && shown("Index Cond", clausesOf(plan.scanKeys))),
     ...("recheck" in plan && shown("Recheck Cond", plan.recheck)),
+    ...("joinType" in plan && shown(plan.type.replace("Join", "Cond"), clausesOf(plan.keys))),
+    ...("joinFilter" in plan && shown("Join Filter", plan.joinFilter)),
     ...("filter" in plan && shown("Filter", plan.filter)),
-    ...("keys" in plan && listed("Sort Key", plan.keys.map(sortKey))),
-    ...("keys" in plan &&
+    ...("keys" in plan && !("joinType" in plan) && listed("Sort Key", plan.keys.map(sortKey))),
+    ...("presortedKeys" in plan &&
       listed(
         "Presorted Key",
         plan.keys.slice(0, plan.presortedKeys).map(({ expression }) => deparse(expression)),
       )),
     ...("groupKeys" in plan && plan.type !== "Unique" && listed("Group Key", plan.groupKeys.map(deparse))),
     ...("having" in plan && shown("Filter", plan.having)),
+    ...(plan.type === "Memoize" && { "Cache Key": plan.cacheKeys.map(deparse).join(", ") }),
+    ...(plan.type === "WindowAgg" && plan.runCondition && shown("Run Condition", [plan.runCondition.clause])),
     ...("empty" in plan && plan.empty && { "One-Time Filter": "false" }),
   };
 }

@@ -1,6 +1,6 @@
 /** EXPLAIN's text format, written from its JSON. */
 import type { Instrumentation } from "../simulator/simulate";
-import { nodeLabel } from "./plan-tree";
+import { nodeLabel, own, visitedRows } from "./plan-tree";
 import type { ExplainNode, PlanLine } from "./prediction";
 
 /** Printed as "Key: value", in this order. A count of removed rows is left out when it is 0. */
@@ -10,27 +10,40 @@ const PROPERTIES = [
   "Sort Key",
   "Presorted Key",
   "Group Key",
+  "Workers Planned",
+  "Workers Launched",
+  "Cache Key",
+  "Run Condition",
+  "Hash Cond",
+  "Merge Cond",
+  "Join Filter",
+  "Rows Removed by Join Filter",
   "Index Cond",
   "Recheck Cond",
   "Rows Removed by Index Recheck",
   "Filter",
   "Rows Removed by Filter",
+  "Dead Rows Visited",
   "Heap Fetches",
   "Index Searches",
 ];
 
 export function planLines(run: Instrumentation, node: ExplainNode, depth = 0): PlanLine[] {
+  const subplan = node["Subplan Name"];
   const line = {
     depth,
-    label: nodeLabel(run.plan),
-    details: detailsOf(node),
+    label: (typeof subplan === "string" ? `${subplan}: ` : "") + nodeLabel(run.plan),
+    details: [...detailsOf(node), ...[temporaryOf(node)].filter((each) => each !== undefined)],
     startupCost: node["Startup Cost"],
     totalCost: node["Total Cost"],
-    estimatedRows: node["Plan Rows"],
-    rows: node["Actual Rows"],
+    estimatedRows: node["Plan Rows"] * Math.max(1, run.loops),
+    rows: run.rows,
+    visitedRows: visitedRows(run),
+    loops: run.loops,
     hits: node["Shared Hit Blocks"],
     reads: node["Shared Read Blocks"],
     ioTimeMs: node["Shared I/O Read Time"],
+    own: { hits: own(run, "hits"), reads: own(run, "reads"), timeMs: own(run, "timeUs") / 1000 },
   };
   return [line, ...run.children.flatMap((child, at) => planLines(child, node.Plans![at]!, depth + 1))];
 }
@@ -39,7 +52,9 @@ export function planText(run: Instrumentation, node: ExplainNode): string[] {
   const cost = `${node["Startup Cost"].toFixed(2)}..${node["Total Cost"].toFixed(2)}`;
   const estimate = `(cost=${cost} rows=${node["Plan Rows"]} width=${run.plan.widthBytes})`;
   const actual =
-    run.loops === 0 ? "(never executed)" : `(actual rows=${node["Actual Rows"].toFixed(2)} loops=${run.loops})`;
+    run.loops === 0
+      ? "(never executed)"
+      : `(actual rows=${node["Actual Rows"].toFixed(2)} loops=${Math.round(run.loops)})`;
   const children = run.children.flatMap((child, at) => {
     const below = node.Plans![at]!;
     const lines = planText(child, below).map((line, index) => (index === 0 ? "->  " : "    ") + line);
@@ -65,6 +80,11 @@ function detailsOf(node: ExplainNode): string[] {
     ...PROPERTIES.filter(isShown).map((key) => `${key}: ${show(key)}`),
     node["Sort Method"] &&
       `Sort Method: ${show("Sort Method")}  ${show("Sort Space Type")}: ${show("Sort Space Used")}kB`,
+    node["Hash Buckets"] &&
+      `Buckets: ${show("Hash Buckets")}  Batches: ${show("Hash Batches")}  Memory Usage: ${show("Peak Memory Usage")}kB`,
+    node["Cache Misses"] &&
+      `Hits: ${show("Cache Hits")}  Misses: ${show("Cache Misses")}  Evictions: ${show("Cache Evictions")}  Memory Usage: ${show("Peak Memory Usage")}kB`,
+    node["Disk Usage"] && `Disk Usage: ${show("Disk Usage")}kB`,
     counts("Heap Blocks:", { exact: node["Exact Heap Blocks"], lossy: node["Lossy Heap Blocks"] }),
     node["Max Prefetch Distance"] &&
       `Prefetch: avg=${mean("Average Prefetch Distance")} max=${show("Max Prefetch Distance")} capacity=${show("Prefetch Capacity")}`,
@@ -75,10 +95,18 @@ function detailsOf(node: ExplainNode): string[] {
 
 function buffersOf(node: ExplainNode): string[] {
   const timeMs = node["Shared I/O Read Time"];
+  const kinds = [
+    counts("shared", { hit: node["Shared Hit Blocks"], read: node["Shared Read Blocks"] }),
+    temporaryOf(node),
+  ];
   return [
-    counts("Buffers: shared", { hit: node["Shared Hit Blocks"], read: node["Shared Read Blocks"] }),
+    kinds.some(Boolean) && `Buffers: ${kinds.filter(Boolean).join(", ")}`,
     timeMs > 0 && `I/O Timings: shared read=${timeMs.toFixed(3)}`,
   ].filter((line) => typeof line === "string");
+}
+
+function temporaryOf(node: ExplainNode): string | undefined {
+  return counts("temp", { read: node["Temp Read Blocks"], written: node["Temp Written Blocks"] });
 }
 
 function counts(label: string, values: Record<string, ExplainNode[string]>): string | undefined {

@@ -17,11 +17,15 @@ export function lensOf(summary: Summary, prefetch: Prefetch, benchmark: Benchmar
       ? [`${formatCounted(reads, "read")} (${formatBytes(readBytes)})`, prefetching(summary, prefetch)]
       : [`no reads, ${formatCounted(hits, "hit")}`];
   const spread = benchmark ? ` ± ${formatTime(benchmark.stddevMs)}` : "";
+  const { costliest, tempBytes, writes, partial } = summary;
   return [
-    scan,
+    costliest ? `${costliest.scans} scans, costliest ${scan} on ${costliest.table}` : scan,
     ...io,
+    ...(tempBytes > 0 ? [`spills ${formatBytes(tempBytes)}`] : []),
     `≈ ${formatTime(timeMs)}${spread} ${cache} on ${device}`,
     ...(benchmark ? [`${formatRoughly(benchmark.tps)} tps`] : []),
+    ...(writes ? ["writes not counted"] : []),
+    ...(partial ? ["partial"] : []),
     ...(unreleased ? ["unreleased patch"] : []),
     ...(assumedRows === undefined ? [] : [`assuming ${formatCount(assumedRows)} rows`]),
   ].join(" · ");

@@ -28,14 +28,22 @@ export interface ExplainDocument {
 }
 
 export interface Summary {
-  /** "Index Scan Backward" */
+  /** The costliest: "Index Scan Backward" */
   scan: string;
+  /** Its table, where the query has several scans. */
+  costliest?: { table: string; scans: number };
+  /** "UPDATE", whose writes are not counted. */
+  writes?: string;
+  /** What is not modelled, and so missing from the figures. */
+  partial?: string;
   /** "t using idx" */
   target: string;
   rows: number;
   hits: number;
   reads: number;
   readBytes: number;
+  /** Written to temporary files. */
+  tempBytes: number;
   timeMs: number;
   /** Absent where the main scan does not prefetch. */
   prefetchDistance?: number;
@@ -102,11 +110,16 @@ export interface PlanLine {
   details: string[];
   startupCost: number;
   totalCost: number;
+  /** Rows are sums over the loops. */
   estimatedRows: number;
   rows: number;
+  visitedRows: number;
+  loops: number;
   hits: number;
   reads: number;
   ioTimeMs: number;
+  /** Without the children's. */
+  own: Accesses & { timeMs: number };
 }
 
 export interface Candidate {
@@ -181,6 +194,16 @@ export interface DeviceFigures {
   utilization: number;
 }
 
+/** The value that a placeholder took. Values are SQL literals. */
+export interface ParameterValue {
+  name: string;
+  value: string;
+  /** The user has not set it. */
+  typical: boolean;
+  /** Of the column that it is compared with, where their frequencies differ. */
+  extremes?: { common: string; rare: string };
+}
+
 export interface Prediction {
   query: string;
   summary: Summary;
@@ -189,6 +212,7 @@ export interface Prediction {
   diagnosis: Diagnosis;
   prefetch: Prefetch;
   benchmark?: Benchmark;
+  parameters: ParameterValue[];
   plan: PlanLine[];
   /** The chosen plan first. */
   candidates: Candidate[];

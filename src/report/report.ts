@@ -4,6 +4,7 @@ import type { Plan, PlannedQuery } from "../planner/plan";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
 import { elapsedUs, hitsOf, readsOf, type Counters } from "../simulator/counters";
+import { plansIn } from "../simulator/plan-walk";
 import type { Simulation } from "../simulator/simulate";
 import { benchmarkKeys, benchmarkLine, benchmarkOf } from "./benchmark";
 import { diagnose } from "./diagnosis";
@@ -12,8 +13,16 @@ import { planLines, planText } from "./explain-text";
 import { formatTime } from "./format";
 import { lensOf, withoutPrefetch } from "./lens";
 import { cacheState, machineAssumptions, shownSettings } from "./machine";
-import { indexNames, mainScan, nodeName, planLabel } from "./plan-tree";
-import type { Candidate, DeviceFigures, ExplainDocument, PatchPreview, Prediction, Summary } from "./prediction";
+import { indexNames, mainScan, nodeName, planLabel, scansOf } from "./plan-tree";
+import type {
+  Candidate,
+  DeviceFigures,
+  ExplainDocument,
+  ParameterValue,
+  PatchPreview,
+  Prediction,
+  Summary,
+} from "./prediction";
 import { prefetchOf } from "./prefetch";
 
 export interface Subject {
@@ -23,14 +32,15 @@ export interface Subject {
   planned: PlannedQuery;
   /** What was assumed before planning. */
   assumptions: Assumption[];
+  parameters: ParameterValue[];
   /** One for each draw of the random parameters. */
   timesMs: readonly number[];
   patch: PatchPreview | undefined;
 }
 
 export function report(subject: Subject, simulation: Simulation): Prediction {
-  const { query, settings, device, planned } = subject;
-  const { root, counters, timeline, heapVisits } = simulation;
+  const { query, settings, device, planned, parameters } = subject;
+  const { root, counters, timeline, heapVisits, serialization } = simulation;
   const summary = summarize(subject, simulation);
   const diagnosis = diagnose(simulation, settings, device);
   const prefetch = prefetchOf(simulation, settings, subject.patch);
@@ -41,6 +51,16 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
     Simulated: true,
     Server: summary.server,
     Plan: explainNode(root),
+    ...(summary.partial !== undefined && { Partial: summary.partial }),
+    ...(serialization && {
+      Serialization: {
+        "Shared Hit Blocks": Math.round(serialization.hits),
+        "Shared Read Blocks": Math.round(serialization.reads),
+      },
+    }),
+    ...(parameters.length > 0 && {
+      Parameters: Object.fromEntries(parameters.map(({ name, value }) => [name, value])),
+    }),
     "Execution Time": rounded(summary.timeMs, 3),
     ...(benchmark && benchmarkKeys(benchmark)),
     "Read Calls": Math.round(counters.readCalls),
@@ -57,6 +77,7 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
     diagnosis,
     prefetch,
     ...(benchmark && { benchmark }),
+    parameters,
     plan: planLines(root, explain.Plan),
     candidates: [planned.plan, ...planned.rejected].map((plan) => candidate(plan, plan === planned.plan)),
     ...breakdowns(counters),
@@ -68,27 +89,39 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
     explain,
     explainText: [
       ...planText(root, explain.Plan),
+      ...(serialization
+        ? [`Serialization: shared hit=${Math.round(serialization.hits)} read=${Math.round(serialization.reads)}`]
+        : []),
+      ...(summary.partial === undefined ? [] : [`Partial: ${summary.partial}`]),
       ...footer(explain, summary, { diagnosis, prefetch, benchmark }),
     ].join("\n"),
   };
 }
 
-function summarize({ settings, device }: Subject, { root, counters }: Simulation): Summary {
+function summarize({ settings, device, planned }: Subject, { root, counters, serialization }: Simulation): Summary {
   const scan = mainScan(root);
   const table = scan?.plan.table;
   const indexes = scan ? indexNames(scan.plan) : [];
   const distance = scan?.prefetching?.distance;
   const { label: server, unreleased } = resolveServer(settings);
+  const scans = scansOf(root);
+  const assumed = [table, ...scans.map(({ plan }) => plan.table)].find((each) => each?.sizeAssumed);
+  const [modification] = plansIn(planned.plan).flatMap((plan) => ("modifies" in plan ? (plan.modifies ?? []) : []));
+  const reads = root.reads + (serialization?.reads ?? 0);
   return {
+    ...(table && scans.length > 1 && { costliest: { table: table.name, scans: scans.length } }),
+    ...(modification && { writes: modification.operation.toUpperCase() }),
+    ...(planned.partial !== undefined && { partial: planned.partial }),
     scan: nodeName((scan ?? root).plan),
     target: (table?.name ?? "no table") + (indexes.length > 0 ? ` using ${indexes.join(", ")}` : ""),
     rows: root.rows,
-    hits: root.hits,
-    reads: root.reads,
-    readBytes: Math.round(root.reads) * BLOCK_BYTES,
+    hits: root.hits + (serialization?.hits ?? 0),
+    reads,
+    readBytes: Math.round(reads) * BLOCK_BYTES,
+    tempBytes: Math.round(root.tempWritten) * BLOCK_BYTES,
     timeMs: elapsedUs(counters) / 1000,
     ...(distance !== undefined && { prefetchDistance: distance }),
-    ...(table?.sizeAssumed && { assumedRows: table.heap.rows }),
+    ...(assumed && { assumedRows: assumed.heap.rows }),
     server,
     unreleased,
     device: device.label,
@@ -99,7 +132,6 @@ function summarize({ settings, device }: Subject, { root, counters }: Simulation
 function assumptionsOf({ planned, assumptions, settings, device }: Subject, simulation: Simulation): Assumption[] {
   const all = [
     ...assumptions,
-    ...(mainScan(simulation.root)?.plan.table.assumptions(planned.columns) ?? []),
     ...planned.assumptions,
     ...simulation.assumptions,
     ...machineAssumptions(settings, device),

@@ -3,7 +3,7 @@ import type { Settings } from "./settings";
 
 const HOST = {
   /** Starting and ending the executor. */
-  queryStartUs: 6,
+  queryStartUs: 15,
   /** Checking a row's visibility and returning it, in a scan that takes a page at a time. */
   seqRowUs: 0.033,
   /** Reading one TID off a leaf. */

@@ -1,17 +1,13 @@
-/** What the nodes of one query share: the backend, its open files, and what has been assumed along the way. */
-import type { Assumption, Index, Table } from "../catalog/catalog";
-import type { RowSet } from "../catalog/layout/row-set";
-import { matching } from "../catalog/matching";
-import { deparse } from "../expression/deparse";
-import type { Expression } from "../expression/expression";
-import { subexpressions } from "../expression/tree";
-import { selectivity } from "../planner/selectivity/clauses";
+/** What the nodes of one query share: the backend, its open files, and the rows that the plan makes. */
+import type { Table } from "../catalog/catalog";
 import { resolveHost, type HostProfile } from "../settings/host";
-import type { DeviceProfile } from "../settings/profile";
+import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
 import { Backend } from "./backend";
 import type { CacheState } from "./cache-state";
+import { FillingCaches } from "./filling";
 import type { FileKind, RelationFile } from "./relation-file";
+import type { Contents } from "./rows/contents";
 
 export interface Conditions {
   settings: Settings;
@@ -28,61 +24,66 @@ export class Execution {
   readonly settings: Settings;
   readonly host: HostProfile;
   readonly backend: Backend;
-  readonly assumptions = new Map<string, Assumption>();
+  readonly filling: FillingCaches;
+  /** Blocks of temporary files. */
+  readonly temp = { read: 0, written: 0 };
+  /** What simulating has taken: rows and index entries looked at, and the buffer accesses that were only filled in. */
+  readonly effort = { items: 0, skippedAccesses: 0 };
   extrapolated = false;
+  /** The processes that share the work of the node that is running. */
+  participants = 1;
   private readonly files = new Map<object, RelationFile>();
 
   constructor(
     readonly conditions: Conditions,
     readonly cacheState: CacheState,
+    readonly contents: Contents,
   ) {
     this.settings = conditions.settings;
     this.host = resolveHost(this.settings);
     this.backend = new Backend(this.settings, conditions.device, this.host);
+    this.filling = new FillingCaches(this.settings);
   }
 
-  heapFile(table: Table): RelationFile {
-    return this.file(table.heap, "heap", table.heap.blocks);
+  get workMemBytes(): number {
+    return this.settings.work_mem * 1024;
+  }
+
+  get hashMemBytes(): number {
+    return this.workMemBytes * this.settings.hash_mem_multiplier;
+  }
+
+  heapFile({ heap }: Pick<Table, "heap">): RelationFile {
+    return this.file(heap, "heap", heap.blocks);
   }
 
   visibilityMapFile(table: Table): RelationFile {
     return this.file(table, "visibilityMap", table.heap.visibilityMapBlocks);
   }
 
-  indexFile(index: Index): RelationFile {
-    return this.file(index, "index", index.btree.blocks);
+  /** `owner` is the same object each time. */
+  file(owner: object, kind: FileKind, blocks: number): RelationFile {
+    if (!this.files.has(owner))
+      this.files.set(owner, this.backend.open(kind, blocks, this.filling.watch(this.cacheState(kind))));
+    return this.files.get(owner)!;
   }
 
-  assume(assumption: Assumption): void {
-    this.assumptions.set(assumption.text, assumption);
+  /** Temporary files are buffered. What the page cache cannot hold goes to the device and back, at its full rate. */
+  spill(writtenBytes: number, readBytes: number): void {
+    const [written, read] = [Math.ceil(writtenBytes / BLOCK_BYTES), Math.ceil(readBytes / BLOCK_BYTES)];
+    if (written + read === 0) return;
+    this.temp.written += written;
+    this.temp.read += read;
+    const uncached =
+      Math.max(0, Math.max(written, read) - this.settings["scanlens.page_cache"]) / Math.max(written, read);
+    const deviceUs = (uncached * (writtenBytes + readBytes)) / this.conditions.device.maxMbPerSecond;
+    this.backend.spend(written * this.host.tempWriteBlockUs + read * this.host.tempReadBlockUs + deviceUs);
+    const text =
+      "Temporary files stay in the page cache as far as they fit, and nothing waits for them to be written out.";
+    this.contents.beliefs.assume({ text, source: "the simulator" });
   }
 
   checkForInterrupts(): void {
     if (this.conditions.cancelled?.()) throw new Cancelled();
-  }
-
-  /** The rows that pass. Where that cannot be worked out, the planner's estimate is believed. */
-  matching(table: Table, conditions: readonly Expression[]): RowSet {
-    for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
-    return matching(table, conditions, (condition) => {
-      const share = selectivity({ table, clauses: [] }, [condition]);
-      const percent = (100 * share).toLocaleString("en-US", { maximumSignificantDigits: 2 });
-      const text = `${deparse(condition)} cannot be evaluated, and is taken to keep ${percent}% of the rows at random.`;
-      this.assume({ text, source: "the planner's estimate" });
-      return share;
-    });
-  }
-
-  private noteLookup(table: Table, part: Expression): void {
-    const subject =
-      part.kind === "in" || (part.kind === "comparison" && part.operator === "=") ? part.args[0] : undefined;
-    if (!subject || (table.column(subject)?.fidelity ?? "derived") === "derived") return;
-    const text = `The exact values of ${deparse(subject)} are not known, so each one looked up is taken to be a typical one that exists.`;
-    this.assume({ text, source: "the query" });
-  }
-
-  private file(owner: object, kind: FileKind, blocks: number): RelationFile {
-    if (!this.files.has(owner)) this.files.set(owner, this.backend.open(kind, blocks, this.cacheState(kind)));
-    return this.files.get(owner)!;
   }
 }

@@ -11,11 +11,9 @@ import type { Execution } from "./execution";
 
 /** A scan, as a line of progress in units of its own. */
 export interface Course {
-  readonly progress: number;
-  /** Rows and index entries looked at so far. */
-  readonly items: number;
+  progress(): number;
   /** The node's own sums, which are filled in like the backend's. */
-  readonly tallies: readonly object[];
+  tallies(): readonly object[];
   /** Does a little. False at the end or, unless `sampling`, when the parent has the rows that it wanted. */
   step(sampling: boolean): boolean;
   /** The progress at which the parent will have its rows. */
@@ -27,8 +25,7 @@ export interface Course {
 /** Work is counted in items. A buffer access takes about as long to simulate as this many. */
 const ACCESS_WORK = 8;
 const WORK_LIMIT = 5_000_000;
-/** Enough for read-ahead and the look-ahead distance to settle. */
-const WARM_UP_WORK = 40_000;
+/** A warm-up of the same length comes first: enough for read-ahead and the look-ahead distance to settle. */
 const WINDOW_WORK = 40_000;
 const MIN_WINDOWS = 6;
 const GROWTH = { steady: 3, changing: 1.4 };
@@ -45,14 +42,16 @@ interface Window {
 
 /** Returns whether the scan was simulated whole. */
 export function run(execution: Execution, course: Course): boolean {
-  const scan = new Scan(execution, course);
-  const limit = execution.conditions.workLimit ?? WORK_LIMIT;
+  // The more the query has taken already, the less is left for this scan.
+  const thrift = WORK_LIMIT / (WORK_LIMIT + workOf(execution));
+  const limit = (execution.conditions.workLimit ?? WORK_LIMIT) * thrift ** 3;
+  const scan = new Scan(execution, course, WINDOW_WORK * thrift ** 2);
   // The start is simulated whole in any case: that is where the caches change fastest.
   for (let work = limit / 8; scan.advance(work, Infinity); work *= 2) {
-    const window = scan.measure(Math.min(work, WINDOW_WORK), Infinity);
+    const window = scan.measure(Math.min(work, scan.windowWork), Infinity);
     if (scan.ended) break;
     const stop = course.stop();
-    if ((stop - course.progress) * window.workRate <= limit) continue;
+    if ((stop - course.progress()) * window.workRate <= limit) continue;
     scan.extrapolate(window, stop);
     return false;
   }
@@ -62,21 +61,19 @@ export function run(execution: Execution, course: Course): boolean {
 class Scan {
   ended = false;
   private sampling = false;
-  private readonly sums: Record<string, number>[];
 
   constructor(
     private readonly execution: Execution,
     private readonly course: Course,
-  ) {
-    this.sums = [execution.backend.counters, ...course.tallies] as Record<string, number>[];
-  }
+    readonly windowWork: number,
+  ) {}
 
   /** Returns false if the scan has ended. */
   advance(work: number, stop: number): boolean {
-    const { course } = this;
-    const end = this.work + work;
-    for (let steps = 0; !this.ended && this.work < end && course.progress < stop; steps++) {
-      if (steps % 256 === 0) this.execution.checkForInterrupts();
+    const { course, execution } = this;
+    const end = workOf(execution) + work;
+    for (let steps = 0; !this.ended && workOf(execution) < end && course.progress() < stop; steps++) {
+      if (steps % 256 === 0) execution.checkForInterrupts();
       this.ended = !course.step(this.sampling);
     }
     return !this.ended;
@@ -85,10 +82,10 @@ class Scan {
   measure(work: number, stop: number): Window {
     const { counters } = this.execution.backend;
     const read = (): number[] => [
-      this.course.progress,
+      this.course.progress(),
       elapsedUs(counters),
       counters.heapHits + counters.heapReads,
-      this.work,
+      workOf(this.execution),
       ...this.values,
     ];
     const before = read();
@@ -100,19 +97,24 @@ class Scan {
 
   extrapolate(first: Window, stop: number): void {
     const { course, execution } = this;
-    const longestGap = (stop - course.progress) / MIN_WINDOWS;
+    const longestGap = (stop - course.progress()) / MIN_WINDOWS;
     this.sampling = execution.extrapolated = true;
-    for (let last = first, growth = GROWTH.changing; course.progress < stop && !this.ended;) {
-      const [start, values] = [course.progress, this.values];
+    // A loop no longer pulls its input once it is sampling, so its rates must be measured again.
+    const fresh = this.measure(this.windowWork, stop);
+    for (
+      let last = fresh.length > 0 ? fresh : first, growth = GROWTH.changing;
+      course.progress() < stop && !this.ended;
+    ) {
+      const [start, values] = [course.progress(), this.values];
       const gap = Math.max(0, Math.min(start * (growth - 1), longestGap, stop - start - 2 * last.length));
       if (gap > 0) {
         execution.backend.trace.skip(gap * last.timeRate, gap * last.heapAccessRate);
         course.jump(Math.floor(start + gap), last.length);
       }
-      this.advance(WARM_UP_WORK, stop);
-      const measured = this.measure(WINDOW_WORK, stop);
+      this.advance(this.windowWork, stop);
+      const measured = this.measure(this.windowWork, stop);
       const window = measured.length >= last.length / 4 ? measured : last;
-      const length = Math.min(stop, course.progress) - start;
+      const length = Math.min(stop, course.progress()) - start;
       if (gap > 0)
         this.values = values.map((value, at) => value + (length * (last.rates[at]! + window.rates[at]!)) / 2);
       growth = Math.abs(window.timeRate / last.timeRate - 1) < STEADY_WITHIN ? GROWTH.steady : GROWTH.changing;
@@ -120,9 +122,8 @@ class Scan {
     }
   }
 
-  private get work(): number {
-    const { counters } = this.execution.backend;
-    return this.course.items + ACCESS_WORK * (hitsOf(counters) + readsOf(counters));
+  private get sums(): Record<string, number>[] {
+    return [this.execution.backend.counters, this.execution.temp, ...this.course.tallies()] as Record<string, number>[];
   }
 
   private get values(): number[] {
@@ -130,7 +131,18 @@ class Scan {
   }
 
   private set values(values: number[]) {
+    const accesses = accessesOf(this.execution);
     let at = 0;
     for (const sums of this.sums) for (const key of Object.keys(sums)) sums[key] = values[at++]!;
+    this.execution.effort.skippedAccesses += accessesOf(this.execution) - accesses;
   }
+}
+
+function accessesOf({ backend: { counters } }: Execution): number {
+  return hitsOf(counters) + readsOf(counters);
+}
+
+function workOf(execution: Execution): number {
+  const { items, skippedAccesses } = execution.effort;
+  return items + ACCESS_WORK * (accessesOf(execution) - skippedAccesses);
 }

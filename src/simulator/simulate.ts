@@ -6,8 +6,9 @@ import { cacheStateOf, everywhere } from "./cache-state";
 import { elapsedUs, readsOf, type Counters } from "./counters";
 import { Execution, type Conditions } from "./execution";
 import type { Instrumentation } from "./executor/node";
-import { initNode } from "./executor/nodes";
+import { initNode, senderOf } from "./executor/nodes";
 import { usesRing } from "./limits";
+import { Contents } from "./rows/contents";
 import type { HeapVisits, TimelinePoint } from "./trace";
 
 export { Cancelled, type Conditions } from "./execution";
@@ -15,6 +16,8 @@ export type { Instrumentation };
 
 export interface Simulation {
   root: Instrumentation;
+  /** Fetching out-of-line values for the client, which EXPLAIN counts only with SERIALIZE. */
+  serialization: Pick<Instrumentation, "hits" | "reads" | "timeUs"> | undefined;
   /** Of the whole query, with the reads that it waits for after its last row. */
   counters: Counters;
   timeline: TimelinePoint[];
@@ -29,10 +32,11 @@ const EXTRAPOLATED: Assumption = {
 
 export function simulate(plan: Plan, conditions: Conditions): Simulation {
   const cache = conditions.settings["scanlens.cache"];
-  const execution = new Execution(conditions, cacheStateOf(cache));
+  const contents = new Contents(plan);
+  const execution = new Execution(conditions, cacheStateOf(cache), contents);
   const first = execute(execution, plan);
   if (cache !== "warm") return first;
-  if (execution.extrapolated) return execute(new Execution(conditions, leftBy(first, conditions)), plan);
+  if (execution.extrapolated) return execute(new Execution(conditions, leftBy(first, conditions), contents), plan);
   execution.backend.restart();
   return execute(execution, plan);
 }
@@ -41,16 +45,26 @@ function execute(execution: Execution, plan: Plan): Simulation {
   const { backend, host } = execution;
   backend.spend(host.queryStartUs);
   const node = initNode(execution, plan);
-  node.next(Infinity);
+  const sender = senderOf(execution, plan, node);
+  (sender ?? node).next(Infinity);
   const root = node.instrumentation();
+  const sent = sender?.instrumentation();
   node.end();
   const counters = { ...backend.counters };
   return {
     root,
+    serialization: sent && {
+      hits: sent.hits - root.hits,
+      reads: sent.reads - root.reads,
+      timeUs: sent.timeUs - root.timeUs,
+    },
     counters,
     timeline: backend.trace.timeline(elapsedUs(counters)),
     heapVisits: backend.trace.heapVisits(),
-    assumptions: [...execution.assumptions.values(), ...(execution.extrapolated ? [EXTRAPOLATED] : [])],
+    assumptions: [
+      ...execution.contents.beliefs.assumptions.values(),
+      ...(execution.extrapolated ? [EXTRAPOLATED] : []),
+    ],
   };
 }
 

@@ -16,7 +16,8 @@ function node(line: PlanLine): HTMLElement {
   const fact = (label: string, value: string): HTMLElement =>
     element("div", "", element("dt", "", label), element("dd", "", value));
   const cost = `cost=${line.startupCost.toFixed(2)}..${line.totalCost.toFixed(2)}`;
-  const details = [...line.details, cost].map((detail) => element("p", "condition", detail));
+  const loops = line.loops === 1 ? "" : line.loops === 0 ? " (never executed)" : ` loops=${formatCount(line.loops)}`;
+  const details = [...line.details, cost + loops].map((detail) => element("p", "condition", detail));
   const item = element(
     "li",
     line.depth > 0 ? "child" : "",
@@ -24,11 +25,12 @@ function node(line: PlanLine): HTMLElement {
     element(
       "dl",
       "facts",
-      fact("rows", formatCount(line.rows)),
+      fact("visited", formatCount(line.visitedRows)),
+      fact("returned", formatCount(line.rows)),
       fact("estimated", formatCount(line.estimatedRows)),
-      fact("hit", formatCount(line.hits)),
-      fact("read", formatCount(line.reads)),
-      fact("I/O", formatTime(line.ioTimeMs)),
+      fact("own hits", formatCount(line.own.hits)),
+      fact("own reads", formatCount(line.own.reads)),
+      fact("own time", formatTime(line.own.timeMs)),
     ),
   );
   item.style.setProperty("--depth", String(line.depth));

@@ -13,8 +13,6 @@ import type { Prefetching, PrefetchStats } from "../prefetching";
 export interface Batch {
   /** The matching heap rows, in scan order. */
   readonly rows: readonly number[];
-  /** The entries that were looked at to find them. */
-  readonly entries: number;
   /** Where the scan stands once it is through with them. */
   readonly progress: number;
 }
@@ -48,9 +46,8 @@ export class HeapFetch {
   /** Rows that were looked up in the heap. */
   readonly tally = { fetches: 0 };
   readonly stats: PrefetchStats;
-  /** The progress of the batch in hand, and the entries of all so far. */
+  /** The progress of the batch in hand. */
   progress = 0;
-  entries = 0;
 
   protected readonly indexOnly: boolean;
   protected heapFile: RelationFile;
@@ -89,7 +86,6 @@ export class HeapFetch {
     this.rows = batch.rows;
     this.item = -1;
     this.progress = batch.progress;
-    this.entries += batch.entries;
     return true;
   }
 

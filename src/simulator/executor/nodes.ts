@@ -1,49 +1,138 @@
-/** ExecInitNode, and the nodes that only pass rows on. */
-import type { Limit, Plan, Result } from "../../planner/plan";
+/** ExecInitNode */
+import type { Expression } from "../../expression/expression";
+import type { Plan, SubqueryScan } from "../../planner/plan";
 import type { Execution } from "../execution";
+import { isTableScan, scopeOf } from "../plan-walk";
 import { AggregateNode } from "./aggregate";
+import { AppendNode, MergeAppendNode } from "./append";
+import { bitmapNode } from "./bitmap";
 import { BitmapHeapScanNode } from "./bitmap-heap-scan";
+import { detoasters } from "./detoast";
+import { ArgumentsNode, choresOf, EvaluationNode, type Chore } from "./evaluation";
+import { GatherNode } from "./gather";
+import { HashJoinNode } from "./hash-join";
 import { IndexScanNode } from "./index-scan";
-import { Node } from "./node";
+import { MergeJoinNode } from "./merge-join";
+import { NestedLoopNode } from "./nested-loop";
+import type { Node } from "./node";
+import { LimitNode, ListScanNode, PassageNode, ResultNode, SubqueryScanNode, WindowAggNode } from "./passing";
 import { SeqScanNode } from "./seq-scan";
 import { SortNode } from "./sort";
+import { HashNode, MaterializeNode, MemoizeNode, Tuplestore } from "./store";
+import { SubPlanState } from "./subplan";
 
 export function initNode(execution: Execution, plan: Plan): Node {
-  const init = (...inputs: Plan[]): Node[] => inputs.map((input) => initNode(execution, input));
-  switch (plan.type) {
-    case "Seq Scan":
-      return new SeqScanNode(execution, plan);
-    case "Index Scan":
-    case "Index Only Scan":
-      return new IndexScanNode(execution, plan);
-    case "Bitmap Heap Scan":
-      return new BitmapHeapScanNode(execution, plan);
-    case "Sort":
-    case "Incremental Sort":
-      return new SortNode(execution, plan, init(plan.input));
-    case "Aggregate":
-    case "Group":
-    case "Unique":
-      return new AggregateNode(execution, plan, init(plan.input));
-    case "Limit":
-      return new LimitNode(execution, plan, init(plan.input));
-    case "Result":
-      return new ResultNode(execution, plan, init(...plan.initPlans));
-  }
+  return new Initializer(execution).node(plan);
 }
 
-class LimitNode extends Node<Limit> {
-  protected produce(wanted: number): number {
-    const count = Math.min(wanted, this.plan.count - this.totals.rows);
-    const skipped = this.totals.loops === 0 ? this.plan.offset : 0;
-    return count > 0 ? Math.max(0, this.children[0]!.next(skipped + count) - skipped) : 0;
-  }
+/** Fetches the out-of-line values of the select list for the client. Undefined if there are none. */
+export function senderOf(execution: Execution, plan: Plan, node: Node): Node | undefined {
+  const columns = (plan.computes ?? []).filter((target) => target.kind === "column");
+  const chores = plan.type === "ModifyTable" ? [] : detoasters(execution, columns, scopeOf(plan));
+  return chores.length > 0 ? new EvaluationNode(execution, plan, node, { bare: plan, chores }) : undefined;
 }
 
-class ResultNode extends Node<Result> {
-  protected produce(): number {
-    if (this.plan.empty || this.totals.loops > 0) return 0;
-    for (const initPlan of this.children) initPlan.next(1);
-    return 1;
+class Initializer {
+  private readonly ctes = new Map<string, Tuplestore>();
+
+  constructor(private readonly execution: Execution) {}
+
+  node(plan: Plan): Node {
+    const { execution } = this;
+    const { contents } = execution;
+    const subPlans = (plan.subPlans ?? []).map((subPlan) => new SubPlanState(subPlan, this.node(subPlan.plan)));
+    const choresFor = (expressions: readonly Expression[]): Chore[] =>
+      choresOf(execution, expressions, scopeOf(plan), subPlans);
+    const filter = "having" in plan ? plan.having : "filter" in plan ? plan.filter : [];
+    const conditions = filter
+      .map((condition) => ({ condition, chores: choresFor([condition]) }))
+      .filter(
+        ({ condition, chores }) => chores.length > 0 || (isTableScan(plan) && contents.needsSubPlan(plan, condition)),
+      );
+    const others = filter.filter((each) => !conditions.some(({ condition }) => condition === each));
+    const bare: Plan = conditions.length === 0 ? plan : { ...plan, ["having" in plan ? "having" : "filter"]: others };
+
+    const forOutput = [
+      ...(plan.computes ?? []),
+      ...("joinFilter" in plan ? [...plan.joinFilter, ...plan.keys.map(({ clause }) => clause)] : []),
+    ];
+    const forInput = "aggregates" in plan ? plan.aggregates : [];
+    const node = this.bareNode(bare, { chores: choresFor(forInput), subPlans });
+    const chores = choresFor(forOutput);
+    if (subPlans.length + conditions.length + chores.length === 0 && !contents.gateOf(plan)) return node;
+    const perRow = new Set([...filter, ...forOutput, ...forInput].flatMap((each) => contents.subPlansIn(each)));
+    const atStart = subPlans.filter(({ subPlan }) => subPlan.runs === "once" || !perRow.has(subPlan));
+    return new EvaluationNode(execution, plan, node, { bare, atStart, conditions, chores, subPlans });
+  }
+
+  /** `forInput` is what an aggregate's arguments take. */
+  private bareNode(plan: Plan, forInput: { chores: Chore[]; subPlans: SubPlanState[] }): Node {
+    const { execution } = this;
+    const init = (...inputs: Plan[]): Node[] => inputs.map((input) => this.node(input));
+    switch (plan.type) {
+      case "Seq Scan":
+        return new SeqScanNode(execution, plan);
+      case "Index Scan":
+      case "Index Only Scan":
+        return new IndexScanNode(execution, plan);
+      case "Bitmap Heap Scan":
+        return new BitmapHeapScanNode(execution, plan, bitmapNode(execution, plan.bitmap, plan));
+      case "Values Scan":
+      case "Function Scan":
+        return new ListScanNode(execution, plan);
+      case "Subquery Scan":
+        return new SubqueryScanNode(execution, plan, init(plan.input));
+      case "CTE Scan":
+        return this.cteScan(plan);
+      case "Nested Loop":
+        return new NestedLoopNode(execution, plan, init(plan.outer, plan.inner));
+      case "Hash Join":
+        return new HashJoinNode(execution, plan, init(plan.outer, plan.inner));
+      case "Merge Join":
+        return new MergeJoinNode(execution, plan, init(plan.outer, plan.inner));
+      case "Hash":
+        return new HashNode(execution, plan, init(plan.input));
+      case "Materialize":
+        return new MaterializeNode(execution, plan, init(plan.input));
+      case "Memoize":
+        return new MemoizeNode(execution, plan, init(plan.input));
+      case "Append":
+        return new AppendNode(execution, plan, init(...plan.inputs));
+      case "Merge Append":
+        return new MergeAppendNode(execution, plan, init(...plan.inputs));
+      case "Sort":
+      case "Incremental Sort":
+        return new SortNode(execution, plan, init(plan.input));
+      case "Aggregate":
+      case "Group":
+      case "Unique": {
+        const input = this.node(plan.input);
+        if (forInput.chores.length === 0) return new AggregateNode(execution, plan, [input]);
+        return new AggregateNode(execution, plan, [
+          new ArgumentsNode(execution, plan.input, input, { bare: plan.input, ...forInput }),
+        ]);
+      }
+      case "WindowAgg":
+        return new WindowAggNode(execution, plan, init(plan.input));
+      case "Gather":
+      case "Gather Merge":
+        return new GatherNode(execution, plan, init(plan.input));
+      case "Limit":
+        return new LimitNode(execution, plan, init(plan.input));
+      case "Result":
+        return new ResultNode(execution, plan, init(...plan.initPlans));
+      case "ModifyTable":
+      case "LockRows":
+      case "ProjectSet":
+        return new PassageNode(execution, plan, init(plan.input));
+    }
+  }
+
+  private cteScan(plan: SubqueryScan): Node {
+    const { execution, ctes } = this;
+    const name = plan.cteName ?? plan.alias;
+    const children = ctes.has(name) ? [] : [this.node(plan.input)];
+    if (children[0]) ctes.set(name, new Tuplestore(execution, plan.input, children[0]));
+    return new SubqueryScanNode(execution, plan, children, ctes.get(name));
   }
 }

@@ -1,27 +1,38 @@
 /** nodeSeqscan.c in PostgreSQL 18. Omitted: synchronized scans, so it always starts at block 0. */
-import { lazy } from "../../catalog/lazy";
 import { IDENTITY } from "../../catalog/layout/permutation";
 import type { SeqScan } from "../../planner/plan";
 import { filterUs } from "./filter";
-import type { Details, Source } from "./node";
+import type { Details } from "./node";
 import { StreamScan, type StreamPlan } from "./stream-scan";
 
 export class SeqScanNode extends StreamScan<SeqScan> {
-  private readonly rows = lazy(() => this.execution.matching(this.plan.table, this.plan.filter));
+  private readonly tally = { removed: 0, dead: 0 };
+  private readonly rowUs = this.execution.host.seqRowUs + filterUs(this.execution, this.plan.table, this.plan.filter);
 
-  override source(): Source {
-    return { table: this.plan.table, rows: this.rows() };
+  protected planStream(): StreamPlan {
+    const { heap, dead } = this.plan.table;
+    return {
+      kind: "sequential",
+      pages: { count: heap.blocks, blockAt: IDENTITY.rowAt },
+      pageUs: (heap.rows / heap.blocks) * this.rowUs,
+      note: (_, heapRows, returned) => {
+        const unseen = dead ? Math.min(heapRows - returned, (heapRows * dead.size) / heap.rows) : 0;
+        this.tally.dead += unseen;
+        this.tally.removed += Math.max(0, heapRows - unseen - returned);
+      },
+    };
   }
 
-  protected begin(): StreamPlan {
-    const { table, filter } = this.plan;
-    const { rows, blocks } = table.heap;
-    const rowUs = this.execution.host.seqRowUs + filterUs(this.execution, table, filter);
-    return { kind: "sequential", pages: { count: blocks, blockAt: IDENTITY.rowAt }, pageUs: (rows / blocks) * rowUs };
+  protected override sums(): object[] {
+    return [this.tally, ...super.sums()];
   }
 
   protected override details(): Details {
-    const removed = { "Rows Removed by Filter": Math.max(0, this.endRow - this.totals.rows) };
-    return { ...(this.plan.filter.length > 0 && removed), ...super.details() };
+    const { removed, dead } = this.tally;
+    return {
+      ...(this.plan.filter.length > 0 && { "Rows Removed by Filter": removed }),
+      ...(dead > 0 && { "Dead Rows Visited": dead }),
+      ...super.details(),
+    };
   }
 }

@@ -1,10 +1,10 @@
 /** What sequential and bitmap heap scans share: a read stream over ascending blocks, and no work for each row. */
+import type { RowSet } from "../../catalog/layout/row-set";
 import type { BitmapHeapScan, SeqScan } from "../../planner/plan";
-import type { Counters } from "../counters";
 import { run } from "../extrapolation";
 import type { Prefetching } from "../prefetching";
 import type { BlockReader } from "../read-stream";
-import { nthRow, pagesBefore, type Pages } from "./heap-order";
+import { pagesBefore, rowFinder, type Pages } from "../rows/heap-order";
 import { Node, type Details } from "./node";
 
 export interface StreamPlan {
@@ -12,82 +12,98 @@ export interface StreamPlan {
   pages: Pages;
   /** The mean CPU time for the rows of a page. */
   pageUs: number;
+  /** Is told of each stretch of the scan: the share of its pages, the heap rows passed, and the rows returned. */
+  note(share: number, heapRows: number, returned: number): void;
+}
+
+interface Pass extends StreamPlan {
+  rows: RowSet;
+  rowAt: (count: number) => number;
+  stream: BlockReader;
+  /** Pages handed to the stream, and taken from it. */
+  requested: number;
+  consumed: number;
+  /** The heap row after the last one looked at. */
+  endRow: number;
 }
 
 export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Node<P> {
-  /** The share of its pages that the scan has been through. */
-  protected shareDone = 0;
-  /** The heap row after the last one looked at. */
-  protected endRow = 0;
-  private started?: StreamPlan & { stream: BlockReader; before: Counters };
   private readonly stats = this.execution.backend.prefetchStats();
-  /** Pages handed to the stream, and taken from it. */
-  private requested = 0;
-  private consumed = 0;
+  private pass?: Pass;
 
-  protected abstract begin(): StreamPlan;
+  protected abstract planStream(): StreamPlan;
+
+  protected override begin(): void {
+    const { execution, plan } = this;
+    this.pass?.stream.end();
+    super.begin();
+    const { rows } = execution.contents.tableRowsOf(plan).boundTo(this.parameters);
+    const streamPlan = this.planStream();
+    const { pages, kind } = streamPlan;
+    const nextBlock = (): number | undefined =>
+      pass.requested < pages.count ? pages.blockAt(pass.requested++) : undefined;
+    const stream = execution.backend.beginReading(execution.heapFile(plan.table), nextBlock, kind, this.stats);
+    const pass: Pass = {
+      ...streamPlan,
+      rows: rows(),
+      rowAt: rowFinder(rows()),
+      stream,
+      requested: 0,
+      consumed: 0,
+      endRow: 0,
+    };
+    this.pass = pass;
+  }
 
   protected produce(wanted: number): number {
     const { heap } = this.plan.table;
-    const { pages } = (this.started ??= this.start());
-    const { rows } = this.source();
-    const total = this.totals.rows + wanted;
+    const pass = this.pass!;
+    const { pages, rows, consumed, endRow } = pass;
+    const total = this.returned + wanted;
     const isSatisfied = total <= rows.size;
-    this.endRow = isSatisfied ? nthRow(rows, total - 1) + 1 : heap.rows;
+    pass.endRow = isSatisfied ? Math.max(endRow, pass.rowAt(total - 1) + 1) : heap.rows;
     const stop = isSatisfied
-      ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(this.endRow - 1)) + 1)
+      ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(pass.endRow - 1)) + 1)
       : pages.count;
-    this.consumeUpTo(stop);
-    this.shareDone = stop / Math.max(1, pages.count);
-    return Math.min(total, rows.size) - this.totals.rows;
+    if (stop > consumed) this.consumeUpTo(pass, stop);
+    const returned = Math.min(total, rows.size) - this.returned;
+    pass.note((pass.consumed - consumed) / Math.max(1, pages.count), pass.endRow - endRow, returned);
+    return returned;
   }
 
-  private start(): NonNullable<typeof this.started> {
-    const { backend } = this.execution;
-    const streamPlan = this.begin();
-    const { pages, kind } = streamPlan;
-    const nextBlock = (): number | undefined =>
-      this.requested < pages.count ? pages.blockAt(this.requested++) : undefined;
-    const stream = backend.beginReading(this.execution.heapFile(this.plan.table), nextBlock, kind, this.stats);
-    return { ...streamPlan, stream, before: { ...backend.counters } };
-  }
-
-  private consumeUpTo(stop: number): void {
+  private consumeUpTo(pass: Pass, stop: number): void {
     const { backend, host } = this.execution;
-    const { stream, pages, pageUs } = this.started!;
-    const progress = (): number => this.consumed;
+    const { counters } = backend;
+    const { heapHits, heapReads } = counters;
+    const { consumed } = pass;
     const whole = run(this.execution, {
-      get progress() {
-        return progress();
-      },
-      items: 0,
-      tallies: [this.stats.tally],
+      progress: () => pass.consumed,
+      tallies: () => [this.stats.tally],
       step: () => {
-        if (this.consumed >= stop || stream.next() === undefined) return false;
-        backend.spend(host.heapPageUs + pageUs);
-        this.consumed += 1;
+        if (pass.consumed >= stop || pass.stream.next() === undefined) return false;
+        backend.spend(host.heapPageUs + pass.pageUs);
+        pass.consumed += 1;
         return true;
       },
       stop: () => stop,
       jump: (to) => {
-        this.requested += to - this.consumed;
-        this.consumed = to;
+        pass.requested += to - pass.consumed;
+        pass.consumed = to;
       },
     });
-    if (!whole && stop === pages.count) this.settle(pages.count);
-  }
-
-  /** Each page is one access, which the windows of an extrapolation give only to within a read or two. */
-  private settle(accesses: number): void {
-    const { counters } = this.execution.backend;
-    const { before } = this.started!;
-    const [hits, reads] = [counters.heapHits - before.heapHits, counters.heapReads - before.heapReads];
-    counters[reads > hits ? "heapReads" : "heapHits"] += accesses - hits - reads;
+    if (whole || consumed > 0 || stop < pass.pages.count) return;
+    // Each page is one access, which the windows of an extrapolation give only to within a read or two.
+    const [hits, reads] = [counters.heapHits - heapHits, counters.heapReads - heapReads];
+    counters[reads > hits ? "heapReads" : "heapHits"] += stop - hits - reads;
   }
 
   override end(): void {
-    this.started?.stream.end();
+    this.pass?.stream.end();
     super.end();
+  }
+
+  protected override sums(): object[] {
+    return [this.stats.tally];
   }
 
   protected override prefetching(): Prefetching | undefined {

@@ -12,8 +12,6 @@ import { KeyRanges } from "./key-ranges";
 import type { OrientedBtree, Range } from "./oriented";
 
 export class LeafCursor {
-  /** Descents from the root. */
-  readonly tally = { searches: 0 };
   readonly keyRanges: KeyRanges;
   private readonly server: Server;
   private readonly file: RelationFile;
@@ -31,12 +29,14 @@ export class LeafCursor {
     private readonly execution: Execution,
     private readonly tree: OrientedBtree,
     scanKeys: readonly ScanKey[],
+    /** Descents from the root. */
+    private readonly tally: { searches: number },
     /** An index-only scan keeps its leaf pinned. */
     private readonly keepsPin = false,
   ) {
     this.server = resolveServer(execution.settings);
     this.keyRanges = new KeyRanges(tree, scanKeys, this.server.skipScan);
-    this.file = execution.indexFile(tree.index);
+    this.file = execution.file(tree.btree, "index", tree.btree.blocks);
     this.spanStarts = startsOf(this.keyRanges.spans.map(({ from, to }) => to - from));
     this.ranges = this.keyRanges.from(0);
     this.range = this.nextRange();

@@ -5,6 +5,7 @@ import { IDENTITY, startsOf } from "../../catalog/layout/permutation";
 import { uniform } from "../../catalog/layout/random";
 import type { RowSet } from "../../catalog/layout/row-set";
 import { firstWhere } from "../../catalog/layout/search";
+import { lazy } from "../../catalog/lazy";
 
 /** Ascending blocks. */
 export interface Pages {
@@ -19,13 +20,22 @@ const PROBED_ROWS = 500_000;
 const MAX_PROBES = 30_000;
 const KNOTS = 16;
 
-/** The row of the member that has `count` members before it. */
-export function nthRow(members: RowSet, count: number): number {
-  if (members.isAll) return count;
-  if (members.isSmall) return Float64Array.from(members.list()).sort()[count] ?? members.tableRows - 1;
-  for (let row = 0, left = count; count < TESTED_ROWS && row < Math.min(TESTED_ROWS, members.tableRows); row++)
-    if (members.has(row) && left-- === 0) return row;
-  return Math.min(members.tableRows - 1, Math.floor(members.occupancy(IDENTITY).positionOf(count + 0.5)));
+/** Finds the member that has so many members before it. The counts that it is asked for must not fall. */
+export function rowFinder(members: RowSet): (count: number) => number {
+  if (members.isAll) return (count) => count;
+  const listed = lazy(() => Float64Array.from(members.list()).sort());
+  const occupancy = lazy(() => members.occupancy(IDENTITY));
+  const lastRow = members.tableRows - 1;
+  let [row, passed, isLost] = [-1, -1, members.candidates < TESTED_ROWS / 10];
+  return (count) => {
+    const end = isLost || count - passed > TESTED_ROWS ? row : Math.min(lastRow, row + TESTED_ROWS);
+    while (passed < count && row < end) if (members.has(++row)) passed++;
+    isLost ||= passed < count;
+    if (!isLost) return row;
+    return members.isSmall
+      ? (listed()[count] ?? lastRow)
+      : Math.min(lastRow, Math.floor(occupancy().positionOf(count + 0.5)));
+  };
 }
 
 export function membersOn(heap: Heap, members: RowSet, block: number): number {

@@ -1,0 +1,71 @@
+/** Walks over plans. */
+import { operands, type Expression } from "../expression/expression";
+import { subexpressions } from "../expression/tree";
+import { SUBPLAN, type Bitmap, type BitmapHeapScan, type IndexScan, type Plan, type SeqScan } from "../planner/plan";
+
+export type AnyPlan = Plan | Bitmap;
+export type TableScan = SeqScan | IndexScan | BitmapHeapScan;
+
+export function isTableScan(plan: AnyPlan): plan is TableScan {
+  return "table" in plan;
+}
+
+export function inputsOf(plan: AnyPlan): AnyPlan[] {
+  if ("input" in plan) return [plan.input];
+  if ("outer" in plan) return [plan.outer, plan.inner];
+  if ("bitmap" in plan) return [plan.bitmap];
+  return "inputs" in plan ? plan.inputs : "initPlans" in plan ? plan.initPlans : [];
+}
+
+/** The plan and all under it, subplans included. */
+export function plansIn(plan: AnyPlan): AnyPlan[] {
+  const below = [...inputsOf(plan), ...(plan.subPlans ?? []).map((subPlan) => subPlan.plan)];
+  return [plan, ...below.flatMap(plansIn)];
+}
+
+/** The relation that a column with no alias belongs to, in this node's expressions. */
+export function scopeOf(plan: AnyPlan): string {
+  if ("alias" in plan && !("input" in plan)) return plan.alias;
+  const [first] = inputsOf(plan);
+  return first ? scopeOf(first) : "";
+}
+
+export function aliasesIn(plan: AnyPlan): Set<string> {
+  return new Set(plansIn(plan).flatMap((each) => ("alias" in each ? [each.alias] : [])));
+}
+
+/** The aliases that an expression names. A column with none counts as `scope`. */
+export function aliasesOf(expression: Expression, scope: string): Set<string> {
+  return new Set(
+    subexpressions(expression).flatMap((part) => (part.kind === "column" ? [part.relation ?? scope] : [])),
+  );
+}
+
+/** The name of the subplan that a call stands for. */
+export function subPlanName(expression: Expression): string | undefined {
+  const [name] = expression.kind === "call" && expression.name === SUBPLAN ? operands(expression) : [];
+  return name?.kind === "constant" ? String(name.value) : undefined;
+}
+
+/** The aliases that a plan takes parameters from. */
+export function outerAliasesOf(plan: AnyPlan): Set<string> {
+  const own = aliasesIn(plan);
+  const named = plansIn(plan).flatMap((each) =>
+    expressionsOf(each).flatMap((part) => [...aliasesOf(part, scopeOf(each))]),
+  );
+  return new Set(named.filter((alias) => alias !== "" && !own.has(alias)));
+}
+
+export function expressionsOf(plan: AnyPlan): Expression[] {
+  return [
+    plan.computes ?? [],
+    plan.oneTimeFilter ?? [],
+    (plan.subPlans ?? []).flatMap(({ output }) => output ?? []),
+    "filter" in plan ? plan.filter : [],
+    "scanKeys" in plan ? plan.scanKeys.map(({ clause }) => clause) : [],
+    "joinFilter" in plan ? [...plan.joinFilter, ...plan.keys.map(({ clause }) => clause)] : [],
+    "presortedKeys" in plan ? plan.keys.map(({ expression }) => expression) : [],
+    "having" in plan ? [...plan.having, ...plan.groupKeys, ...plan.aggregates] : [],
+    "columns" in plan ? [...plan.columns.values(), plan.pruning?.values ?? []].flat() : [],
+  ].flat();
+}

@@ -1,0 +1,55 @@
+/** Finds the rows whose keys equal those of a given row: a join's matches, a group's members, a window's partition. */
+import type { Expression } from "../../expression/expression";
+import type { Evaluator, Reader } from "./evaluator";
+import type { Expand } from "./expansion";
+import type { Rows } from "./rows";
+import { joined, NO_ROW, thinned, type Tuple } from "./tuple";
+
+export interface Side {
+  rows: Rows;
+  scope: string;
+  keys: readonly Expression[];
+  /** The rows do not depend on the outer row. */
+  independent: boolean;
+}
+
+/** Where no key can be looked up, this many rows are hashed. More than that give a noisy count, though a fair one. */
+const HASHED_ROWS = 32_768;
+
+/** NULL matches nothing. */
+export function matcher(
+  evaluator: Evaluator,
+  { rows, scope, keys, independent }: Side,
+  probes: readonly Reader[],
+): Expand {
+  const readers = keys.map((key) => evaluator.key(key, scope));
+  const agree = (tuple: Tuple, except: number): boolean =>
+    readers.every((read, at) => at === except || (read(tuple) ?? NaN) === probes[at]!(tuple));
+  for (const [at, key] of keys.entries()) {
+    const lookup = rows.lookup(key);
+    if (!lookup) continue;
+    return (tuple, limit) => {
+      const value = probes[at]!(tuple);
+      const found = value === null ? [] : lookup(value, tuple, limit);
+      return keys.length === 1 ? found : found.filter((both) => agree(both, at));
+    };
+  }
+  if (!independent) return (tuple, limit) => rows.sample(tuple, limit).filter((both) => agree(both, -1));
+
+  let table: Map<string, Tuple[]> | undefined;
+  const keyOf = (from: readonly Reader[], tuple: Tuple): string => JSON.stringify(from.map((read) => read(tuple)));
+  return (tuple, limit) => {
+    table ??= groupBy(rows.sample(NO_ROW, HASHED_ROWS), (each) => keyOf(readers, each));
+    const bucket = probes.some((read) => read(tuple) === null) ? [] : (table.get(keyOf(probes, tuple)) ?? []);
+    return thinned(bucket, limit).map((inner) => joined(tuple, inner));
+  };
+}
+
+export function groupBy<K>(tuples: readonly Tuple[], keyOf: (tuple: Tuple) => K): Map<K, Tuple[]> {
+  const groups = new Map<K, Tuple[]>();
+  for (const tuple of tuples) {
+    const key = keyOf(tuple);
+    if (!groups.get(key)?.push(tuple)) groups.set(key, [tuple]);
+  }
+  return groups;
+}

@@ -1,0 +1,157 @@
+/** The rows of a scan: a table's in heap or index order, or a list's. */
+import { ranksOf } from "../../catalog/layout/column";
+import { spread } from "../../catalog/layout/permutation";
+import { sortRows } from "../../catalog/layout/sort";
+import { existingValue } from "../../catalog/matching";
+import type { Expression } from "../../expression/expression";
+import { KeyRanges } from "../nbtree/key-ranges";
+import { OrientedBtree } from "../nbtree/oriented";
+import type { TableScan } from "../plan-walk";
+import type { Evaluator } from "./evaluator";
+import { PATIENCE_ROWS } from "./expansion";
+import { rowFinder } from "./heap-order";
+import { Parameters, type BoundScan } from "./parameters";
+import { Rows, type Lookup } from "./rows";
+import { standIns, withSlot, type Tuple } from "./tuple";
+
+const LONGEST_STRIDE = 512;
+
+export class TableRows extends Rows {
+  readonly parameters: Parameters;
+  readonly boundTo: (outer: Tuple) => BoundScan;
+  private readonly slot: number;
+  private readonly tree: OrientedBtree | undefined;
+
+  constructor(
+    private readonly evaluator: Evaluator,
+    private readonly plan: TableScan,
+  ) {
+    super();
+    this.parameters = new Parameters(evaluator, plan.table, plan.alias);
+    this.boundTo = this.parameters.scan(plan, plan.filter);
+    this.slot = evaluator.slotOf(plan.alias);
+    this.tree = "index" in plan ? new OrientedBtree(plan.index, plan.backward) : undefined;
+  }
+
+  override *run(outer: Tuple, share: number): Generator<Tuple, void> {
+    const bound = this.boundTo(outer);
+    const { candidates, passes } = this.walk(bound, share === 0 ? undefined : this.rowAround(outer, share));
+    let fruitless = 0;
+    for (const row of candidates) {
+      fruitless = passes(row) ? 0 : fruitless + 1;
+      if (fruitless === 0) yield withSlot(outer, this.slot, row, 1);
+      if (fruitless < PATIENCE_ROWS) continue;
+      const last = withSlot(outer, this.slot, row, 1);
+      return yield* standIns(this.orderedSample(outer).filter((later) => this.compare(later, last) > 0));
+    }
+  }
+
+  override size(outer: Tuple): number {
+    return this.boundTo(outer).rows().size;
+  }
+
+  lookup(key: Expression): Lookup | undefined {
+    const { alias, table } = this.plan;
+    const local = this.evaluator.local(key, alias);
+    if (local?.alias !== alias) return undefined;
+    const column = this.evaluator.beliefs.column(table, local.expression);
+    return (value, outer, limit) => {
+      const { from, to } = ranksOf(column, existingValue(column, value));
+      const { has } = this.boundTo(outer).rows();
+      const rows = spread(to - from, limit).map((at) => column.order.rowAt(from + at));
+      return rows.filter(has).map((row) => withSlot(outer, this.slot, row, (outer.weight * (to - from)) / rows.length));
+    };
+  }
+
+  compare(a: Tuple, b: Tuple): number {
+    const [x, y] = [this.rowOf(a), this.rowOf(b)];
+    return this.tree ? this.tree.compareRows(x, y) : x - y;
+  }
+
+  protected draw(outer: Tuple, limit: number): readonly Tuple[] {
+    const bound = this.boundTo(outer);
+    const walk = this.tree && this.walk(bound, undefined);
+    if (walk && walk.length <= limit)
+      return [...walk.candidates].filter(walk.passes).map((row) => withSlot(outer, this.slot, row, 1));
+    const rows = bound.rows();
+    const picks = spread(rows.sample.length, limit);
+    return picks.map((at) => withSlot(outer, this.slot, rows.sample[at]!, rows.size / picks.length));
+  }
+
+  protected override sorted(tuples: readonly Tuple[]): readonly Tuple[] {
+    const byRow = new Map(tuples.map((tuple) => [this.rowOf(tuple), tuple]));
+    const rows = sortRows([...byRow.keys()], this.tree?.btree.keys ?? []);
+    return (this.tree?.backward ? rows.reverse() : rows).map((row) => byRow.get(row)!);
+  }
+
+  private rowOf({ slots }: Tuple): number {
+    return (slots[this.slot] ?? 0) as number;
+  }
+
+  private rowAround(outer: Tuple, share: number): number {
+    const rows = this.boundTo(outer).rows();
+    const tuple = this.tree && this.around(outer, share * rows.size);
+    return tuple ? this.rowOf(tuple) : rowFinder(rows)(Math.floor(share * rows.size));
+  }
+
+  /** The rows that the scan looks at, from the first or from a given one. */
+  private walk(
+    bound: BoundScan,
+    first: number | undefined,
+  ): { length: number; candidates: Iterable<number>; passes: (row: number) => boolean } {
+    if (this.tree) {
+      const ranges = new KeyRanges(this.tree, bound.scanKeys, true);
+      return {
+        length: ranges.spans.reduce((sum, { from, to }) => sum + to - from, 0),
+        candidates: entriesIn(this.tree, ranges, first === undefined ? 0 : Math.floor(this.tree.positionOf(first))),
+        passes: (ranges.exact ? bound.passing() : bound.rows()).has,
+      };
+    }
+    const rows = bound.rows();
+    if (!rows.isSmall || rows.isAll)
+      return { length: rows.tableRows, candidates: between(first ?? 0, rows.tableRows), passes: rows.has };
+    const listed = sortRows(rows.list(), []).filter((row) => row >= (first ?? 0));
+    return { length: listed.length, candidates: listed, passes: () => true };
+  }
+}
+
+/** Most runs end after a row or two, so entries are fetched in growing strides. */
+function* entriesIn(tree: OrientedBtree, ranges: KeyRanges, position: number): Generator<number, void> {
+  let stride = 32;
+  for (const range of ranges.from(position))
+    for (let { from } = range; from < range.to; from += stride, stride = Math.min(LONGEST_STRIDE, 2 * stride)) {
+      const rows = tree.rowsIn({ from, to: Math.min(range.to, from + stride) });
+      yield* tree.backward ? rows.reverse() : rows;
+    }
+}
+
+function* between(from: number, to: number): Generator<number, void> {
+  for (let row = from; row < to; row++) yield row;
+}
+
+/** VALUES, a function in FROM, or the one row of a SELECT with no table. */
+export class ListRows extends Rows {
+  constructor(
+    private readonly slot: number,
+    private readonly count: number,
+  ) {
+    super();
+  }
+
+  override *run(outer: Tuple, share: number): Generator<Tuple, void> {
+    for (const row of between(Math.floor(share * this.count), this.count)) yield withSlot(outer, this.slot, row, 1);
+  }
+
+  lookup(): undefined {
+    return undefined;
+  }
+
+  compare(a: Tuple, b: Tuple): number {
+    return Number(a.slots[this.slot]) - Number(b.slots[this.slot]);
+  }
+
+  protected draw(outer: Tuple, limit: number): readonly Tuple[] {
+    const rows = spread(this.count, limit);
+    return rows.map((row) => withSlot(outer, this.slot, row, this.count / rows.length));
+  }
+}
