@@ -1,13 +1,14 @@
 /** The statistics that ANALYZE would gather, as in analyze.c: the expectation of its random sample, not one draw. */
 import type { Value } from "../expression/expression";
 import type { ColumnStatistics } from "./catalog";
-import { groupAround, nonNullRows, probeGroups, type Column } from "./layout/column";
+import { groupsOf, nonNullRows, probeGroups, type Column } from "./layout/column";
+import { rankCorrelation } from "./layout/correlation";
 import { ordinals, spread, startsOf } from "./layout/permutation";
 import { keyOn, sortRows } from "./layout/sort";
 import { heapTuple } from "./tuple";
 
 const STATISTICS_TARGET = 100;
-const SAMPLE_ROWS = 300 * STATISTICS_TARGET;
+export const SAMPLE_ROWS = 300 * STATISTICS_TARGET;
 /** Enough to tell the correlation to about 0.02, and far closer near 1, where the planner cares. */
 const CORRELATION_ROWS = 2000;
 const WIDTH_ROWS = 200;
@@ -19,7 +20,7 @@ interface Group {
 
 export function analyze(column: Column): ColumnStatistics {
   const values = nonNullRows(column);
-  const nullFraction = 1 - values / column.rows;
+  const nullFraction = 1 - values / Math.max(1, column.rows);
   if (values === 0)
     return { nullFraction, averageWidthBytes: 0, distinct: 0, mostCommon: [], histogram: [], correlation: 0 };
   const probes = probeGroups(column);
@@ -50,7 +51,7 @@ function sampledDistinct(probes: readonly { size: number; rows: number }[], valu
 /** All values if they are few; otherwise those that the sample would show to be above the rest. */
 function commonGroups(column: Column, probes: readonly Group[], values: number, distinct: number): Group[] {
   // A query's constant would not match a stand-in, and the planner would take it for a rare value.
-  if (column.fidelity !== "derived" && typeof column.quantile(0) !== "boolean") return [];
+  if (["stand-in", "guess"].includes(column.fidelity) && typeof column.quantile(0) !== "boolean") return [];
   const share = Math.min(1, SAMPLE_ROWS / column.rows);
   const found = distinct <= STATISTICS_TARGET ? allGroups(column, values) : probes;
   const groups = [...new Map(found.map((group) => [group.from, group])).values()].sort((a, b) => b.size - a.size);
@@ -61,10 +62,8 @@ function commonGroups(column: Column, probes: readonly Group[], values: number, 
 }
 
 function allGroups(column: Column, values: number): Group[] {
-  const groups: Group[] = [];
-  for (let from = 0; from < values && groups.length < SAMPLE_ROWS; from += groups.at(-1)!.size)
-    groups.push({ from, size: groupAround(column, from).to - from });
-  return groups;
+  const groups = groupsOf(column, SAMPLE_ROWS).filter(({ from }) => from < values);
+  return groups.map(({ from, to }) => ({ from, size: to - from }));
 }
 
 function histogram(column: Column, common: readonly Group[], values: number): Value[] {
@@ -81,12 +80,10 @@ function histogram(column: Column, common: readonly Group[], values: number): Va
 /** Between the order of the values and that of the heap, in which equal values count as sorted. */
 function correlation(column: Column, values: number): number {
   const sample = spread(values, CORRELATION_ROWS).map((rank) => column.order.rowAt(rank));
-  const count = sample.length;
-  if (count < 2) return 1;
-  const places = new Map(sample.toSorted((a, b) => a - b).map((row, place) => [row, place]));
-  const sorted = sortRows(sample, [keyOn(column, { descending: false, nullsFirst: false })]);
-  const squares = sorted.reduce((sum, row, place) => sum + (places.get(row)! - place) ** 2, 0);
-  return 1 - (6 * squares) / (count * (count * count - 1));
+  return rankCorrelation(
+    ordinals(sample.length),
+    sortRows(sample, [keyOn(column, { descending: false, nullsFirst: false })]),
+  );
 }
 
 function averageWidthBytes({ type, quantile }: Column, values: number): number {

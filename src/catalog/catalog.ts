@@ -1,8 +1,8 @@
 /** What a query sees of the database. Every source of facts fills this same description. */
 import type { DataType, Expression, Value } from "../expression/expression";
 import type { RelationName, Select } from "../sql/syntax";
-import type { Heap } from "./heap";
 import type { Btree } from "./btree/btree";
+import type { Heap } from "./heap";
 import type { Column } from "./layout/column";
 import type { RowSet } from "./layout/row-set";
 
@@ -79,6 +79,8 @@ export interface BrinIndex {
   name: string;
   keys: Expression[];
   pagesPerRange: number;
+  /** Ranges from this block on have no summary until the next VACUUM, and so match anything. */
+  summarizedBlocks: number;
   /** `pages` counts the metapage and the range map too. */
   readonly statistics: { pages: number; rangeMapPages: number };
 }
@@ -95,9 +97,9 @@ export interface Partitioning {
   strategy: "range" | "list" | "hash";
   keys: Expression[];
   /** In the order of their bounds, the default last. A partition may itself be partitioned. */
-  partitions: { bound: PartitionBound; readonly table: Table }[];
+  partitions: { bound: PartitionBound; table: () => Table }[];
   /** The partition that holds these values of the keys, if any does. */
-  partitionOf(values: readonly Value[]): number | undefined;
+  partitionOf: (values: readonly Value[]) => number | undefined;
 }
 
 /** Where a table's large values are stored out of line. */
@@ -112,7 +114,7 @@ export interface Toast {
 
 export interface ForeignKey {
   columns: string[];
-  references: RelationName;
+  references: () => Table;
   referencedColumns: string[];
 }
 
@@ -123,7 +125,8 @@ export interface Table {
   indexes: Index[];
   brinIndexes: BrinIndex[];
   /** Indexes of a kind that is not modelled, and the columns that each is on. */
-  otherIndexes: { name: string; method: string; columns: string[] }[];
+  otherIndexes: { name: string; reason: string; columns: string[] }[];
+  uniqueKeys: Expression[][];
   foreignKeys: ForeignKey[];
   partitioning?: Partitioning;
   readonly toast?: Toast;

@@ -1,5 +1,7 @@
-/** Which block holds a row, and what the visibility map says of it. Omitted: dead rows. */
+/** Which block holds a row, and what the visibility map says of it. */
+import { ordinals, spread } from "./layout/permutation";
 import { uniform } from "./layout/random";
+import { memoize } from "./lazy";
 import { Paging, type Density } from "./paging";
 
 export const BLOCK_BYTES = 8192;
@@ -11,7 +13,11 @@ export interface HeapSegment {
   rows: number;
   density: Density;
   allVisibleShare: number;
+  /** The all-visible pages come first, as in a table that is only appended to. Otherwise they lie at random. */
+  visibleFirst?: boolean;
 }
+
+const SAMPLE_BLOCKS = 512;
 
 export class Heap {
   readonly rows: number;
@@ -20,7 +26,12 @@ export class Heap {
   readonly visibilityMapBlocks: number;
   private readonly paging: Paging;
 
-  constructor(private readonly segments: readonly HeapSegment[]) {
+  private readonly segments: readonly HeapSegment[];
+  private readonly isWritten?: (block: number) => boolean;
+
+  /** `written` tells the rows that were updated or deleted since the last vacuum. */
+  constructor(all: readonly HeapSegment[], written?: (row: number) => boolean) {
+    const segments = (this.segments = all.filter(({ rows }) => rows > 0));
     const paging = new Paging(segments.map(({ rows, density }) => ({ items: rows, ...density })));
     const visibleBlocks = ({ allVisibleShare }: HeapSegment, at: number): number =>
       allVisibleShare * (paging.firstPageOf(at + 1) - paging.firstPageOf(at));
@@ -28,7 +39,13 @@ export class Heap {
     this.paging = paging;
     this.rows = paging.items;
     this.blocks = paging.pages;
-    this.allVisibleBlocks = Math.round(segments.map(visibleBlocks).reduce((sum, blocks) => sum + blocks, 0));
+    this.isWritten = written && memoize((block) => this.rowsOn(block).some(written));
+    const sample = written ? spread(this.blocks, SAMPLE_BLOCKS) : [];
+    this.allVisibleBlocks = Math.round(
+      sample.length > 0
+        ? (this.blocks * sample.filter((block) => this.isAllVisible(block)).length) / sample.length
+        : segments.map(visibleBlocks).reduce((sum, blocks) => sum + blocks, 0),
+    );
     this.visibilityMapBlocks = Math.ceil(paging.firstPageOf(lastVacuumed + 1) / HEAP_BLOCKS_PER_MAP_BLOCK);
   }
 
@@ -41,9 +58,19 @@ export class Heap {
     return this.paging.firstItemOf(block);
   }
 
-  /** The newest load on a page decides. A share is spread at random over its load's pages. */
+  rowsOn(block: number): number[] {
+    const first = this.firstRowOf(block);
+    return ordinals(this.firstRowOf(block + 1) - first).map((at) => first + at);
+  }
+
+  /** The newest load on a page decides. */
   isAllVisible(block: number): boolean {
+    if (this.isWritten?.(block)) return false;
     if (this.allVisibleBlocks === this.blocks) return true;
-    return uniform(4, block) < this.segments[this.paging.pieceOf(this.firstRowOf(block + 1) - 1)]!.allVisibleShare;
+    const { paging } = this;
+    const at = paging.pieceOf(this.firstRowOf(block + 1) - 1);
+    const { allVisibleShare, visibleFirst } = this.segments[at]!;
+    if (!visibleFirst) return uniform(4, block) < allVisibleShare;
+    return block - paging.firstPageOf(at) < allVisibleShare * (paging.firstPageOf(at + 1) - paging.firstPageOf(at));
   }
 }

@@ -4,11 +4,11 @@ import type { Comparator, Expression, Value } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
 import { compareValues } from "../expression/values";
 import type { Table } from "./catalog";
-import { nonNullRows, ranksOf, type Column, type RankRange } from "./layout/column";
+import { nearestValue, nonNullRows, ranksOf, type Column, type RankRange } from "./layout/column";
 import { seedOf, uniform } from "./layout/random";
 import { RowSet } from "./layout/row-set";
 
-type Rows = Pick<Table, "heap" | "column">;
+type Rows = Pick<Table, "column"> & { heap: { rows: number } };
 
 /** The share of rows that pass a condition which cannot be evaluated. */
 export type GuessShare = (condition: Expression) => number;
@@ -59,6 +59,7 @@ function byChance(condition: Expression, share: number): RowSet["has"] {
 /** Whoever looks a value up expects it to be there. Among stand-ins it is not, so one of them takes its place. */
 export function existingValue(column: Column, value: Value): Value {
   if (column.fidelity === "derived" || value === null) return value;
+  if (column.fidelity === "sampled") return nearestValue(column, value);
   const { from, to } = ranksOf(column, value);
   const values = nonNullRows(column);
   return from < to || values === 0 ? value : column.quantile(Math.floor(uniform(5, seedOf(String(value))) * values));

@@ -24,7 +24,8 @@ export class Paging {
     this.firstItems = startsOf(pieces.map(({ items }) => items));
     this.firstPages = startsOf(pieces.map((piece) => pagesFor(piece, piece.items)));
     this.items = this.firstItems.at(-1)!;
-    this.pages = this.items === 0 ? 0 : this.pageOf(this.items - 1) + 1;
+    // In a bloated relation the last item's middle may lie pages before the end.
+    this.pages = this.items === 0 ? 0 : Math.max(this.pageOf(this.items - 1) + 1, Math.round(this.firstPages.at(-1)!));
   }
 
   /** An item belongs to the page that holds its middle, which keeps rounding errors away from page boundaries. */
@@ -39,7 +40,7 @@ export class Paging {
     const at = this.search(this.firstPages, page);
     const { itemsPerPage, pattern } = this.pieces[at]!;
     const even = this.firstItems[at]! + Math.ceil((page - this.firstPages[at]!) * itemsPerPage - 0.5);
-    if (!pattern) return even;
+    if (!pattern) return Math.min(this.items, even + 0);
     const [from, to] = [Math.max(0, even - pattern.length), Math.min(this.items, even + pattern.length)];
     return firstWhere(from, to, (item) => this.pageOf(item) >= page);
   }

@@ -3,27 +3,36 @@ import type { Expression, Value } from "../expression/expression";
 import { columnsOf, expressionKey } from "../expression/tree";
 import { supportsDeduplication } from "../expression/types";
 import { Unsupported } from "../sql/unsupported";
+import { brinStatistics } from "./brin";
 import { Btree, type BtreeOptions } from "./btree/btree";
-import type { Assumption, Attribute, ColumnStatistics, Index, Table } from "./catalog";
+import type { Assumption, BrinIndex, ColumnStatistics, Index, Table, Toast } from "./catalog";
 import { deriveOrGuess } from "./derive/guess";
-import { MAX_BLOCKS, type Heap } from "./heap";
+import { MAX_BLOCKS } from "./heap";
 import { nonNullRows, type Column } from "./layout/column";
 import { seedOf } from "./layout/random";
 import { keyOn } from "./layout/sort";
 import { lazy, memoize } from "./lazy";
 import { matching } from "./matching";
 
-export interface IndexDescription extends Omit<Index, "statistics" | "btree">, BtreeOptions {}
+export interface IndexDescription extends Omit<Index, "statistics" | "btree">, BtreeOptions {
+  believedRows?: number;
+}
 
-export interface TableDescription {
-  name: string;
-  attributes: Attribute[];
-  heap: Heap;
+export type BrinDescription = Omit<BrinIndex, "statistics">;
+
+export interface TableDescription extends Pick<
+  Table,
+  "name" | "attributes" | "heap" | "dead" | "otherIndexes" | "uniqueKeys" | "foreignKeys" | "sizeAssumed"
+> {
   columns: ReadonlyMap<string, Column>;
   /** Oldest first. */
   indexes: IndexDescription[];
   statisticsOf(expression: Expression, table: Table): ColumnStatistics | undefined;
-  sizeAssumed: boolean;
+  /** An index key's values, where they are known apart from the columns that it is made of. */
+  keyColumns: (expression: Expression) => Column | undefined;
+  believedRows: number;
+  brinIndexes: BrinDescription[];
+  toast: () => Toast | undefined;
   assumptions: Assumption[];
   nowUs: number;
 }
@@ -32,7 +41,7 @@ export interface TableDescription {
 const UNKNOWN_PREDICATE_SHARE = 1 / 3;
 
 export function buildTable(description: TableDescription): Table {
-  const { name, attributes, heap, columns, sizeAssumed } = description;
+  const { name, attributes, heap, columns, sizeAssumed, dead, otherIndexes, uniqueKeys, foreignKeys } = description;
   if (heap.blocks > MAX_BLOCKS) throw new Unsupported(`table "${name}" would outgrow PostgreSQL's limit of 32 TB`);
   const column = columnFinder(description);
   const table: Table = {
@@ -41,13 +50,24 @@ export function buildTable(description: TableDescription): Table {
     heap,
     column,
     sizeAssumed,
-    brinIndexes: [],
-    otherIndexes: [],
-    foreignKeys: [],
+    dead,
+    otherIndexes,
+    uniqueKeys,
+    foreignKeys,
+    get toast() {
+      return description.toast();
+    },
+    brinIndexes: description.brinIndexes.map((index) => ({
+      ...index,
+      statistics: brinStatistics(
+        Math.ceil(index.summarizedBlocks / index.pagesPerRange),
+        index.keys.map((key) => column(key)!),
+      ),
+    })),
     indexes: description.indexes.map((index) => buildIndex(index, description, column)).reverse(),
     statistics: {
       pages: heap.blocks,
-      rows: heap.rows,
+      rows: description.believedRows,
       allVisiblePages: heap.allVisibleBlocks,
       of: memoize((expression) => description.statisticsOf(expression, table), expressionKey),
       extremes: (expression) => extremesOf(column(expression)),
@@ -62,12 +82,23 @@ export function buildTable(description: TableDescription): Table {
   return table;
 }
 
-function columnFinder({ columns, indexes, heap, nowUs }: TableDescription): Table["column"] {
+function columnFinder({
+  columns,
+  indexes: btrees,
+  brinIndexes,
+  keyColumns,
+  heap,
+  nowUs,
+}: TableDescription): Table["column"] {
+  const indexes = [
+    ...btrees.map(({ name, keys }) => ({ name, keys: keys.map((key) => key.expression) })),
+    ...brinIndexes,
+  ];
   const plain = (expression: Expression): Column | undefined =>
     expression.kind === "column" ? columns.get(expression.name) : undefined;
   const computed = new Map(
     indexes.flatMap(({ name, keys }) =>
-      keys.map(({ expression }) => {
+      keys.map((expression) => {
         let seed = seedOf(expressionKey(expression));
         const derivation = {
           rows: heap.rows,
@@ -77,6 +108,7 @@ function columnFinder({ columns, indexes, heap, nowUs }: TableDescription): Tabl
           nextSeed: () => seed++,
         };
         const derived = (): Column =>
+          keyColumns(expression) ??
           deriveOrGuess(`The key of ${name}`, expression.type, () => expression, derivation, nowUs);
         return [expressionKey(expression), lazy(derived)] as const;
       }),
@@ -85,7 +117,11 @@ function columnFinder({ columns, indexes, heap, nowUs }: TableDescription): Tabl
   return (expression) => plain(expression) ?? computed.get(expressionKey(expression))?.();
 }
 
-function buildIndex(index: IndexDescription, { heap, columns }: TableDescription, column: Table["column"]): Index {
+function buildIndex(
+  index: IndexDescription,
+  { heap, columns, believedRows }: TableDescription,
+  column: Table["column"],
+): Index {
   const { name, keys, include, unique, predicate } = index;
   const deduplicate =
     index.deduplicate &&
@@ -110,7 +146,8 @@ function buildIndex(index: IndexDescription, { heap, columns }: TableDescription
       return btree();
     },
     get statistics() {
-      return { pages: btree().blocks, rows: btree().size, levels: Math.max(1, btree().levelPages.length) };
+      const rows = predicate.length === 0 ? believedRows : (index.believedRows ?? btree().size);
+      return { pages: index.blocks ?? btree().blocks, rows, levels: Math.max(1, btree().levelPages.length) };
     },
   };
 }

@@ -5,13 +5,14 @@ import { payloadBytes, typeStorage } from "../expression/types";
 export interface Datum {
   type: DataType;
   value: Value;
-  /** Set by STORAGE EXTERNAL or PLAIN. */
-  uncompressed?: boolean;
+  /** PLAIN, MAIN or EXTERNAL, in lower case. Anything else is EXTENDED. */
+  storage?: string;
 }
 
 const SHORT_VARLENA_BYTES = 126;
 const TOAST_THRESHOLD_BYTES = 2032;
-const TOAST_POINTER_BYTES = 18;
+const MAX_TUPLE_BYTES = 8160;
+export const TOAST_POINTER_BYTES = 18;
 const INDEX_COMPRESSION_BYTES = 510;
 
 export function align(bytes: number, to = 8): number {
@@ -40,7 +41,7 @@ const PGLZ_TAG_BYTES = 3 + 1 / 8;
 
 /** pglz on text that repeats itself, which is what generators write. Other text is taken to be incompressible. */
 function compressed(datum: Datum, plain: Stored): Stored {
-  if (typeof datum.value !== "string" || datum.uncompressed) return plain;
+  if (typeof datum.value !== "string" || datum.storage === "plain" || datum.storage === "external") return plain;
   const period = datum.value.indexOf(datum.value.slice(0, 32), 1);
   if (period < 0 || !datum.value.startsWith(datum.value.slice(period))) return plain;
   const bytes = 8 + Math.ceil(period * 1.125 + Math.ceil((plain.bytes - period) / PGLZ_MATCH_BYTES) * PGLZ_TAG_BYTES);
@@ -51,26 +52,42 @@ export interface HeapTuple {
   bytes: number;
   /** What each attribute takes in the heap page. */
   fieldBytes: number[];
-  /** Whether a value was moved to the TOAST table. */
-  toasted: boolean;
+  /** What each takes in the TOAST table, if it was moved there. */
+  outOfLineBytes: (number | undefined)[];
 }
 
-export function heapTuple(row: readonly Datum[]): HeapTuple {
+/** TOAST acts on a row beyond its threshold, and then goes on until the row is down to `targetBytes`. */
+export function heapTuple(row: readonly Datum[], targetBytes = TOAST_THRESHOLD_BYTES): HeapTuple {
   const headerBytes = align(row.some(({ value }) => value === null) ? 23 + Math.ceil(row.length / 8) : 23);
   const fields = row.map(stored);
-  let toasted = false;
-  // Largest first: one pass compresses, and the next moves out what is still too big.
-  const shrink = (smaller: (at: number) => Stored): void => {
-    for (const at of [...fields.keys()].sort((a, b) => fields[b]!.bytes - fields[a]!.bytes))
-      if (tooBig() && fields[at]!.bytes > align(TOAST_POINTER_BYTES)) fields[at] = smaller(at);
+  const outOfLineBytes: (number | undefined)[] = [];
+  const exceeds = (limit: number): boolean => headerBytes + dataBytes(fields) > limit;
+  const largestFirst = (main: boolean, limit: number, shrink: (at: number) => void): void => {
+    for (const at of [...fields.keys()].sort((a, b) => fields[b]!.bytes - fields[a]!.bytes)) {
+      const { type, storage } = row[at]!;
+      const yields = typeStorage(type).lengthBytes < 0 && storage !== "plain" && (storage === "main") === main;
+      if (yields && exceeds(limit) && fields[at]!.bytes > align(TOAST_POINTER_BYTES)) shrink(at);
+    }
   };
-  const tooBig = (): boolean => headerBytes + dataBytes(fields) > TOAST_THRESHOLD_BYTES;
-  if (tooBig()) {
-    shrink((at) => compressed(row[at]!, fields[at]!));
-    toasted = tooBig();
-    shrink(() => ({ bytes: TOAST_POINTER_BYTES, alignBytes: 1 }));
+  const compress = (at: number): void => void (fields[at] = compressed(row[at]!, fields[at]!));
+  const moveOut = (at: number): void => {
+    outOfLineBytes[at] = fields[at]!.bytes - (fields[at]!.alignBytes === 1 ? 1 : 4);
+    fields[at] = { bytes: TOAST_POINTER_BYTES, alignBytes: 1 };
+  };
+  if (exceeds(TOAST_THRESHOLD_BYTES)) {
+    largestFirst(false, targetBytes, (at) => {
+      compress(at);
+      if (headerBytes + fields[at]!.bytes > targetBytes) moveOut(at);
+    });
+    largestFirst(false, targetBytes, moveOut);
+    largestFirst(true, targetBytes, compress);
+    largestFirst(true, MAX_TUPLE_BYTES, moveOut);
   }
-  return { bytes: align(headerBytes + dataBytes(fields)), fieldBytes: fields.map(({ bytes }) => bytes), toasted };
+  return {
+    bytes: align(headerBytes + dataBytes(fields)),
+    fieldBytes: fields.map(({ bytes }) => bytes),
+    outOfLineBytes,
+  };
 }
 
 export function indexTupleBytes(row: readonly Datum[]): number {

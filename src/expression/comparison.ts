@@ -12,7 +12,7 @@ import { call, constant, folded, isConstant, isNull } from "./nodes";
 import { arrayOf, BOOL, FLOAT8, isMoment, isUnknown, TEXT, typeCategory, typeLabel, withoutModifiers } from "./types";
 import { compareValues, formatValue } from "./values";
 
-const COMMUTED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
+export const COMMUTED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
 
 export function isComparator(name: string): name is Comparator {
   return Object.hasOwn(COMMUTED, name);

@@ -94,6 +94,7 @@ function deparseList({ type, text }: Written): string {
 
 function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
   const [first, second] = args;
+  if (/^[$:]/.test(name) && !first) return name;
   if (name === "array") return `ARRAY[${list(args)}]`;
   if (over) return `${name}() OVER w1`;
   if (name === "row_number") return "row_number() OVER ()";

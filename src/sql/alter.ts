@@ -1,10 +1,11 @@
 /** ALTER and DROP. */
 import type { AlterObjectSchemaStmt, AlterTableCmd, AlterTableStmt, Constraint, DropStmt } from "libpg-query";
-import type { ObjectType, RangeVar, RenameStmt } from "libpg-query";
-import { columnKeys, readColumn, readIdentity, readKey } from "./create";
-import { bodiesOf, bodyOf, itemsOf, names, options, relationName, typeName } from "./nodes";
-import type { Alteration, KeyConstraint, Statement } from "./syntax";
-import { type Context, readTerm } from "./terms";
+import type { AlterEnumStmt, ObjectType, RangeVar, RenameStmt } from "libpg-query";
+import { columnForeignKeys, columnKeys, readColumn, readForeignKey, readIdentity, readKey } from "./create";
+import { bodiesOf, bodyOf, itemsOf, lastName, names, options, relationName, typeName } from "./nodes";
+import { readBound } from "./partition";
+import type { Alteration, ForeignKeyConstraint, KeyConstraint, Statement } from "./syntax";
+import { readTerm, type Context } from "./terms";
 
 function isRelation(type: ObjectType | undefined): boolean {
   return /^OBJECT_(TABLE|INDEX|VIEW|MATVIEW|FOREIGN_TABLE)$/.test(type ?? "");
@@ -12,14 +13,12 @@ function isRelation(type: ObjectType | undefined): boolean {
 
 function alter(node: { relation?: RangeVar; missing_ok?: boolean }, alterations: Alteration[]): Statement {
   if (alterations.length === 0) return { kind: "ignored" };
-  return { kind: "alter", relation: relationName(node.relation), ifExists: node.missing_ok ?? false, alterations };
+  const { relation, missing_ok: ifExists = false } = node;
+  return { kind: "alter", relation: relationName(relation), only: !relation?.inh, ifExists, alterations };
 }
 
 export function readAlterTable(node: AlterTableStmt, context: Context): Statement {
   const commands = isRelation(node.objtype) ? bodiesOf("AlterTableCmd", node.cmds) : [];
-  if (commands.some(({ subtype }) => subtype === "AT_AddInherit")) {
-    return { kind: "unmodelled", relation: relationName(node.relation), what: "an inherited table" };
-  }
   return alter(
     node,
     commands.flatMap((command) => readAction(command, context)),
@@ -27,15 +26,18 @@ export function readAlterTable(node: AlterTableStmt, context: Context): Statemen
 }
 
 const addKey = (key: KeyConstraint): Alteration => ({ kind: "addKey", key });
+const addForeignKey = (key: ForeignKeyConstraint): Alteration => ({ kind: "addForeignKey", key });
 
 function readAction({ subtype, name = "", def, missing_ok = false }: AlterTableCmd, context: Context): Alteration[] {
   const column = bodyOf("ColumnDef", def) ?? {};
   const constraint = bodyOf("Constraint", def) ?? {};
+  const partition = bodyOf("PartitionCmd", def) ?? {};
   switch (subtype) {
     case "AT_AddColumn":
       return [
         { kind: "addColumn", column: readColumn(column, context), ifNotExists: missing_ok },
         ...columnKeys(column).map(addKey),
+        ...columnForeignKeys(column).map(addForeignKey),
       ];
     case "AT_DropColumn":
       return [{ kind: "dropColumn", column: name, ifExists: missing_ok }];
@@ -62,20 +64,47 @@ function readAction({ subtype, name = "", def, missing_ok = false }: AlterTableC
       return [{ kind: "resetOptions", names: [...options(itemsOf(def)).keys()] }];
     case "AT_ClusterOn":
       return [{ kind: "clusterOn", index: name }];
+    case "AT_AttachPartition":
+      // An index that is attached has no bound, and is known by its keys.
+      if (!partition.bound) return [];
+      return [{ kind: "attach", partition: relationName(partition.name), bound: readBound(partition.bound, context) }];
+    case "AT_DetachPartition":
+      return [{ kind: "detach", partition: relationName(partition.name) }];
+    case "AT_AddInherit":
+      return [{ kind: "inherit", parent: relationName(bodyOf("RangeVar", def)) }];
     default:
       return [];
   }
 }
 
 function readConstraint(constraint: Constraint): Alteration[] {
-  if (constraint.contype !== "CONSTR_NOTNULL") return readKey(constraint).map(addKey);
+  const { contype, conname: name, indexname: index } = constraint;
+  if (index !== undefined) return [{ kind: "adoptIndex", index, name, primary: contype === "CONSTR_PRIMARY" }];
+  if (contype !== "CONSTR_NOTNULL")
+    return [...readKey(constraint).map(addKey), ...readForeignKey(constraint).map(addForeignKey)];
   return names(constraint.keys).map((column) => ({ kind: "setNotNull", column, notNull: true }));
 }
 
 export function readRename(node: RenameStmt): Statement {
   const { renameType, subname = "", newname: to = "" } = node;
   if (renameType === "OBJECT_COLUMN") return alter(node, [{ kind: "renameColumn", column: subname, to }]);
+  if (renameType === "OBJECT_TABCONSTRAINT") return alter(node, [{ kind: "renameConstraint", name: subname, to }]);
+  if (renameType === "OBJECT_SCHEMA") return { kind: "renameSchema", schema: subname, to };
+  if (renameType === "OBJECT_TYPE" || renameType === "OBJECT_DOMAIN")
+    return { kind: "alterType", name: lastName(itemsOf(node.object)), alteration: { kind: "rename", to } };
   return alter(node, isRelation(renameType) ? [{ kind: "rename", to }] : []);
+}
+
+export function readAlterEnum(node: AlterEnumStmt): Statement {
+  const { oldVal, newVal = "", newValNeighbor: neighbour, newValIsAfter: after = false } = node;
+  return {
+    kind: "alterType",
+    name: lastName(node.typeName),
+    alteration:
+      oldVal === undefined
+        ? { kind: "addLabel", label: newVal, neighbour, after }
+        : { kind: "renameLabel", label: oldVal, to: newVal },
+  };
 }
 
 export function readSetSchema(node: AlterObjectSchemaStmt): Statement {

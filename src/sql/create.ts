@@ -2,8 +2,17 @@
 import type { ColumnDef, Constraint, CreateStmt, IndexStmt, IntoClause } from "libpg-query";
 import { columnName } from "./column-name";
 import { bodiesOf, lastName, names, options, relationName, typeName } from "./nodes";
-import type { ColumnDefinition, CreateIndex, CreateTableAs, KeyConstraint, Select, Statement } from "./syntax";
-import { type Context, readTerm, sortBy } from "./terms";
+import { readBound, readPartitionKey } from "./partition";
+import type {
+  ColumnDefinition,
+  CreateIndex,
+  CreateTableAs,
+  ForeignKeyConstraint,
+  KeyConstraint,
+  Select,
+  Statement,
+} from "./syntax";
+import { readTerm, sortBy, type Context } from "./terms";
 
 /** From TableLikeOption in parsenodes.h. */
 const LIKE_DEFAULTS = 1 << 3;
@@ -18,6 +27,11 @@ export function readCreateTable(node: CreateStmt, context: Context): Statement {
     if ("ColumnDef" in element) return columnKeys(element.ColumnDef);
     return "Constraint" in element ? readKey(element.Constraint) : [];
   });
+  const foreignKeys = [
+    ...bodiesOf("ColumnDef", elements).flatMap(columnForeignKeys),
+    ...bodiesOf("Constraint", elements).flatMap((constraint) => readForeignKey(constraint)),
+  ];
+  const parents = bodiesOf("RangeVar", node.inhRelations).map((parent) => relationName(parent));
   const required = bodiesOf("Constraint", elements)
     .filter(forbidsNulls)
     .flatMap((constraint) => names(constraint.keys));
@@ -33,22 +47,16 @@ export function readCreateTable(node: CreateStmt, context: Context): Statement {
     ifNotExists: node.if_not_exists ?? false,
     columns: columns.map((column) => (required.includes(column.name) ? { ...column, notNull: true } : column)),
     keys,
+    foreignKeys,
     options: options(node.options),
     ...(like && { like }),
+    inherits: node.partbound ? [] : parents,
+    ...(node.partspec && { partitionBy: readPartitionKey(node.partspec, context) }),
+    ...(node.partbound && { partitionOf: { parent: parents[0]!, bound: readBound(node.partbound, context) } }),
   };
 }
 
-function unusualTable({
-  partspec,
-  partbound,
-  inhRelations,
-  ofTypename,
-  accessMethod,
-  tableElts,
-}: CreateStmt): string | undefined {
-  if (partspec) return "a partitioned table";
-  if (partbound) return "a partition";
-  if (inhRelations) return "an inherited table";
+function unusualTable({ ofTypename, accessMethod, tableElts }: CreateStmt): string | undefined {
   if (ofTypename) return "a typed table";
   if (bodiesOf("TableLikeClause", tableElts).length > 1) return "a table with several LIKE clauses";
   return (accessMethod ?? "heap") === "heap" ? undefined : "a table that is not a heap";
@@ -70,6 +78,7 @@ export function readColumn(column: ColumnDef, context: Context): ColumnDefinitio
     notNull: constraints.some(forbidsNulls) || /^(small|big)?serial[248]?$/.test(type.name),
     ...(initial && { default: readTerm(initial.raw_expr, context) }),
     ...(identity && { identity: readIdentity(identity) }),
+    ...(column.storage_name !== undefined && { storage: column.storage_name }),
     ...(generated && {
       generated: { term: readTerm(generated.raw_expr, context), stored: generated.generated_kind === "s" },
     }),
@@ -100,6 +109,16 @@ export function readKey(constraint: Constraint, columns = names(constraint.keys)
   return [conname === undefined ? key : { name: conname, ...key }];
 }
 
+export function columnForeignKeys({ colname = "", constraints }: ColumnDef): ForeignKeyConstraint[] {
+  return bodiesOf("Constraint", constraints).flatMap((constraint) => readForeignKey(constraint, [colname]));
+}
+
+export function readForeignKey(constraint: Constraint, columns = names(constraint.fk_attrs)): ForeignKeyConstraint[] {
+  const { contype, conname: name, pktable, pk_attrs } = constraint;
+  if (contype !== "CONSTR_FOREIGN") return [];
+  return [{ name, columns, references: relationName(pktable), referencedColumns: names(pk_attrs) }];
+}
+
 export function createTableAs(into: IntoClause, select: Select, ifNotExists = false): CreateTableAs {
   return {
     kind: "createTableAs",
@@ -127,6 +146,7 @@ export function readCreateIndex(node: IndexStmt, context: Context): CreateIndex 
     kind: "createIndex",
     ...(node.idxname !== undefined && { name: node.idxname }),
     table: relationName(node.relation),
+    only: !node.relation?.inh,
     ifNotExists: node.if_not_exists ?? false,
     method: node.accessMethod ?? "btree",
     unique: node.unique ?? false,

@@ -28,17 +28,26 @@ export function parseTerm(text: string): Term {
   return statement.select.targets[0]!.term;
 }
 
-/** Of psql's and pgbench's commands, only `\set` and `\copy` bear on a prediction. */
+/** Of psql's and pgbench's commands, only `\set`, `\i` and `\copy` bear on a prediction. */
 export function readCommand(text: string): Statement {
   const [, name, value] = /^\\set\s+(\S+)(.*)$/s.exec(text.replace(/\\\r?\n/g, "\n")) ?? [];
-  if (name !== undefined) return { kind: "variable", name, value: variableValue(value!.trim()) };
-  const copy = /^\\copy\s+([^(\s].*?)\sfrom\s/is.exec(text);
-  const parsed = copy && runGrammar(`COPY ${copy[1]!} FROM stdin`);
+  if (name !== undefined) return { kind: "variable", name: parameterName(name), value: variableValue(value!.trim()) };
+  const [, relative, quoted, bare] =
+    /^\\(?:i|include|(ir|include_relative))\s+(?:'((?:[^']|'')+)'|([^\s;]+))/.exec(text) ?? [];
+  const path = quoted?.replaceAll("''", "'") ?? bare;
+  if (path !== undefined) return { kind: "include", path, relative: relative !== undefined };
+  const [, table, inline] = /^\\copy\s+([^(\s].*?)\sfrom\s+(stdin\b.*)?/is.exec(text) ?? [];
+  const parsed = table !== undefined && runGrammar(`COPY ${table} FROM ${inline ?? "'file'"}`);
   return parsed && "root" in parsed ? readStatement(parsed) : { kind: "ignored" };
 }
 
+/** `1` and `$1` name one parameter, and so do `id`, `:id` and `@id`. */
+export function parameterName(written: string): string {
+  return written.replace(/^[:@]/, "").replace(/^\d+$/, "$$$&");
+}
+
 /** To pgbench the value is an expression and to psql it is text, so bare words and dates are taken for text. */
-function variableValue(text: string): Term {
+export function variableValue(text: string): Term {
   if (/^\d{4}-\d\d-\d\d/.test(text)) return { kind: "string", text };
   try {
     const term = parseTerm(text);

@@ -1,10 +1,11 @@
-/** Runs PostgreSQL's grammar on one statement, with psql's placeholders and with offsets in UTF-16. */
+/** Runs PostgreSQL's grammar on one statement, with placeholders and with offsets in UTF-16. */
 import { hasSqlDetails, type Node, parseSync } from "libpg-query";
-import { tokens } from "./tokens";
+import { beyondLimit, MAX_STATEMENT_BYTES } from "./limits";
+import { placeholdersIn, STAND_IN, type Replacement } from "./placeholders";
 
 export interface Tree {
   root: Node | undefined;
-  /** The names of `:name` placeholders, by the location that their nodes have. */
+  /** The names of placeholders other than `$1`, by the location that their nodes have. */
   placeholders: ReadonlyMap<number, string>;
 }
 
@@ -13,37 +14,47 @@ export interface Failure {
   offset: number;
 }
 
+export const TOO_DEEP: Failure = { message: "the statement is nested too deeply", offset: 0 };
+
 export function runGrammar(text: string): Tree | Failure {
+  if (text.length > MAX_STATEMENT_BYTES) return { message: beyondLimit("statement", MAX_STATEMENT_BYTES), offset: 0 };
   const nul = text.indexOf("\0");
   if (nul >= 0) return { message: "invalid NUL character", offset: nul };
-  const { sql, placeholders } = withoutPlaceholders(text);
+  const replacements = placeholdersIn(text);
+  const { sql, placeholders } = respelled(text, replacements);
   try {
     return { root: parseSync(sql).stmts?.[0]?.stmt, placeholders };
   } catch (error) {
-    const offset = utf16Offset(sql, hasSqlDetails(error) ? (error.sqlDetails?.cursorPosition ?? 0) : 0);
-    const written = /^:\S[\w']*/.exec(text.slice(offset))?.[0] ?? STAND_IN;
-    const message = (error instanceof Error ? error.message : String(error)).replace(STAND_IN, () => written);
-    return { message: abridged(message), offset };
+    const message = error instanceof Error ? error.message : String(error);
+    if (/^(memory exhausted|stack depth|maximum call stack)/i.test(message)) return TOO_DEEP;
+    const cursor = utf16Offset(sql, hasSqlDetails(error) ? (error.sqlDetails?.cursorPosition ?? 0) : 0);
+    const { start, end } = writtenAt(cursor, replacements);
+    return { message: abridged(message.replace(STAND_IN, () => text.slice(start, end) || STAND_IN)), offset: start };
   }
 }
 
-const STAND_IN = "$0";
 const encoder = new TextEncoder();
 
-/** Each placeholder becomes a parameter of the same length, so that nothing moves. */
-function withoutPlaceholders(text: string): { sql: string; placeholders: Map<number, string> } {
+function respelled(text: string, replacements: readonly Replacement[]): Pick<Tree, "placeholders"> & { sql: string } {
   const placeholders = new Map<number, string>();
-  let sql = "";
-  let bytes = 0;
-  for (const { kind, start, end } of text.includes(":") ? tokens(text) : []) {
-    if (kind !== "placeholder") continue;
-    const before = text.slice(sql.length, start);
-    bytes += encoder.encode(before).length;
-    placeholders.set(bytes, text.slice(start + 1, end).replaceAll("'", ""));
-    sql += before + STAND_IN.padEnd(end - start);
-    bytes += end - start;
+  let [sql, bytes, reached] = ["", 0, 0];
+  for (const { start, end, name, sql: spelling } of replacements) {
+    const piece = text.slice(reached, start) + spelling;
+    bytes += encoder.encode(piece).length;
+    if (name !== undefined) placeholders.set(bytes - spelling.length + spelling.indexOf(STAND_IN), name);
+    [sql, reached] = [sql + piece, end];
   }
-  return { sql: sql + text.slice(sql.length), placeholders };
+  return { sql: sql + text.slice(reached), placeholders };
+}
+
+/** From an offset in the respelled text to the placeholder that was written there, or else to an empty span. */
+function writtenAt(offset: number, replacements: readonly Replacement[]): { start: number; end: number } {
+  for (const { start, end, sql } of replacements) {
+    if (offset < start) break;
+    if (offset < start + sql.length) return { start, end };
+    offset += end - start - sql.length;
+  }
+  return { start: offset, end: offset };
 }
 
 function utf16Offset(text: string, codePoints: number): number {

@@ -1,21 +1,31 @@
 /** Text to statements. Half-typed SQL is normal input: it becomes a syntaxError, and the rest is still read. */
 import { loadModule } from "libpg-query";
 import { readCommand, readHint } from "./fragment";
-import type { Failure, Tree } from "./grammar";
-import { type Place, placeFinder } from "./lines";
+import { runGrammar, TOO_DEEP, type Failure } from "./grammar";
+import { placeFinder, type Place } from "./lines";
 import { statementAt } from "./split";
 import { readStatement } from "./statements";
+import { statisticsAt } from "./statistics";
 import type { Located, Statement } from "./syntax";
-import { type Token, tokens } from "./tokens";
+import { tokens, type Token } from "./tokens";
 
 export { parseTerm } from "./fragment";
+
+export type Parsed = { statement: Statement } | Failure;
 
 export function loadParser(): Promise<void> {
   return loadModule();
 }
 
-/** A span runs from a statement's first token to its last, without the semicolon. Needs `loadParser` first. */
-export function parseScript(text: string): Located[] {
+/** The comments with which goose, sql-migrate, dbmate, tern, MyBatis and Play part a migration from its undoing. */
+const DOWN = /^--\s*(\+(goose|migrate)\s+down|migrate:down|-- create above \/ drop below|\/\/\s*@undo|!downs)\b/i;
+const UP = /^--\s*(\+(goose|migrate)\s+up|migrate:up|!ups)\b/gim;
+
+/**
+ * A span runs from a statement's first token to its last, without the semicolon. Needs `loadParser` first. `parse` may
+ * remember what `parseStatement` gave.
+ */
+export function parseScript(text: string, parse = parseStatement): Located[] {
   const script: Located[] = [];
   const placeOf = placeFinder(text);
   const add = (statement: Statement | undefined, start: number, end: number): void => {
@@ -23,62 +33,63 @@ export function parseScript(text: string): Located[] {
       script.push({ statement, text: text.slice(start, end), span: { start, end, line: placeOf(start).line } });
   };
   const addHint = ({ start, end }: Token): void => add(readHint(text.slice(start, end)), start, end);
+  /** Gives the place to go on from. */
+  const addWithData = (statement: Statement, start: number, end: number): number => {
+    const { data, next } = statement.kind === "copy" ? inlineData(text, end) : { data: undefined, next: end };
+    add(data === undefined ? statement : ({ ...statement, data } as Statement), start, end);
+    return next;
+  };
 
-  for (let [token] = tokens(text); token;) {
-    const { kind, start } = token;
-    let { end } = token;
+  const readFrom = (token: Token): number => {
+    const { kind, start, end } = token;
+    const written = text.slice(start, end);
+    if (written === ";" || written === "\\;") return end;
     if (kind === "comment") {
       addHint(token);
-    } else if (kind === "command") {
-      if (text[start + 1] !== ";")
-        add(
-          guarded(() => readCommand(text.slice(start, end)), { kind: "ignored" }),
-          start,
-          end,
-        );
-    } else if (text[start] !== ";") {
-      const piece = statementAt(text, start);
-      end = piece.end;
-      piece.comments.forEach(addHint);
-      add(
-        statementOf(piece.parsed, text.slice(start, end), (offset) => placeOf(start + offset)),
-        start,
-        end,
-      );
+      UP.lastIndex = end;
+      return DOWN.test(written) ? (UP.exec(text)?.index ?? text.length) : end;
     }
-    [token] = tokens(text, hasInlineData(text.slice(start, end)) ? inlineDataEnd(text, end) : end);
-  }
+    if (kind === "command") return addWithData(guarded(() => readCommand(written)) ?? { kind: "ignored" }, start, end);
+    const statistics = statisticsAt(text, start);
+    if (statistics) return addWithData(statistics.statement, start, statistics.end);
+    const piece = statementAt(text, start, parse);
+    piece.comments.forEach(addHint);
+    const { parsed } = piece;
+    const statement =
+      "statement" in parsed
+        ? parsed.statement
+        : syntaxError(parsed.message, placeOf(start + parsed.offset), text.slice(start, piece.end));
+    return addWithData(statement, start, piece.end);
+  };
+
+  for (let [token] = tokens(text); token;) [token] = tokens(text, readFrom(token));
   return script;
 }
 
-function statementOf(parsed: Tree | Failure, text: string, placeOf: (offset: number) => Place): Statement {
-  const syntaxError = ({ message, offset }: Failure): Statement => ({
-    kind: "syntaxError",
-    message,
-    ...placeOf(offset),
-    looksLikeQuery: /^[\s(]*(select|with|table|explain)\b/i.test(text),
-  });
-  if ("message" in parsed) return syntaxError(parsed);
-  return guarded(() => readStatement(parsed), syntaxError({ message: "stack depth limit exceeded", offset: 0 }));
+export function parseStatement(text: string): Parsed {
+  const tree = runGrammar(text);
+  return "message" in tree ? tree : (guarded(() => ({ statement: readStatement(tree) })) ?? TOO_DEEP);
+}
+
+function syntaxError(message: string, place: Place, text: string): Statement {
+  return { kind: "syntaxError", message, ...place, looksLikeQuery: /^[\s(]*(select|with|table|explain)\b/i.test(text) };
 }
 
 /** The grammar accepts trees that are deeper than JavaScript's stack. */
-function guarded(read: () => Statement, tooDeep: Statement): Statement {
+function guarded<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (error instanceof RangeError) return tooDeep;
+    if (error instanceof RangeError) return undefined;
     throw error;
   }
 }
 
-function hasInlineData(statement: string): boolean {
-  return /^\\?copy\b/i.test(statement) && /\bfrom\s+stdin\b/i.test(statement);
-}
-
 /** The rows of COPY FROM stdin end at a line that holds `\.`. Without one, the client is taken to supply them. */
-function inlineDataEnd(text: string, start: number): number {
-  const boundary = /^\\\.$|^\\?copy\b.*\bfrom stdin\b/gim;
+function inlineData(text: string, start: number): { data?: string; next: number } {
+  const boundary = /\n(?:(\\\.)(?=\r?\n|\r?$)|\\?copy\b.*\bfrom stdin\b)/gi;
   boundary.lastIndex = start;
-  return boundary.exec(text)?.[0] === "\\." ? boundary.lastIndex : start;
+  const found = boundary.exec(text);
+  if (!found?.[1]) return { next: start };
+  return { data: text.slice(text.indexOf("\n", start) + 1, found.index + 1), next: boundary.lastIndex };
 }

@@ -1,12 +1,12 @@
 /** Finds where a statement ends: at its semicolon, or where the next one begins if it is broken or has none. */
-import { type Failure, runGrammar, type Tree } from "./grammar";
-import { type Token, tokens } from "./tokens";
+import type { Failure } from "./grammar";
+import { tokens, type Token } from "./tokens";
 
-export interface Piece {
+export interface Piece<T> {
   end: number;
   /** The comments inside it. */
   comments: Token[];
-  parsed: Tree | Failure;
+  parsed: T | Failure;
 }
 
 /** A line that starts with a command's keyword, and so may start a statement. */
@@ -25,26 +25,28 @@ interface Extent {
 }
 
 const COMMANDS = `select with insert update delete merge create alter drop truncate explain set reset vacuum analyze
-  cluster reindex copy begin commit rollback grant revoke prepare`.split(/\s+/);
+  cluster reindex copy begin commit rollback grant revoke prepare execute`.split(/\s+/);
 const OPENING = new RegExp(String.raw`(?<=\n[ \t]{0,80})\b(?:${COMMANDS.join("|")})\b`, "gi");
 
 /** `start` is the statement's first token. */
-export function statementAt(text: string, start: number): Piece {
+export function statementAt<T extends object>(
+  text: string,
+  start: number,
+  parse: (sql: string) => T | Failure,
+): Piece<T> {
   // A file without semicolons would be read to its end for each statement, so look only as far as it takes.
   for (let limit = 4; ; limit *= 4) {
     const { end, comments, openings, partial } = measure(text, start, limit);
-    const parsed = runGrammar(text.slice(start, end));
+    const parsed = parse(text.slice(start, end));
     const errorAt = "message" in parsed ? start + parsed.offset : undefined;
     if (partial && (errorAt ?? end) >= end) continue;
     const next = errorAt === undefined ? undefined : openings.find((at) => startsAnother(text, start, at, errorAt));
-    if (next) return wholeOf(text.slice(0, next.start), start);
+    if (next) {
+      const before = measure(text.slice(0, next.start), start, Infinity);
+      return { end: before.end, comments: before.comments, parsed: parse(text.slice(start, before.end)) };
+    }
     if (!partial) return { end, comments, parsed };
   }
-}
-
-function wholeOf(text: string, start: number): Piece {
-  const { end, comments } = measure(text, start, Infinity);
-  return { end, comments, parsed: runGrammar(text.slice(start, end)) };
 }
 
 function measure(text: string, start: number, limit: number): Extent {

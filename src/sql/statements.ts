@@ -1,6 +1,6 @@
 /** From the grammar's tree to a statement. */
-import type { CopyStmt, CreateTableAsStmt, InsertStmt, Node, RangeVar, VacuumStmt, VariableSetStmt } from "libpg-query";
-import { readAlterTable, readDrop, readRename, readSetSchema } from "./alter";
+import type { CreateTableAsStmt, Node, RangeVar, VacuumStmt, VariableSetStmt } from "libpg-query";
+import { readAlterEnum, readAlterTable, readDrop, readRename, readSetSchema } from "./alter";
 import { createTableAs, readCreateIndex, readCreateTable } from "./create";
 import type { Tree } from "./grammar";
 import {
@@ -12,12 +12,14 @@ import {
   lastName,
   names,
   options,
-  type Readers,
   relationName,
+  typeName,
+  type Readers,
 } from "./nodes";
 import { readSelect } from "./select";
 import type { Statement } from "./syntax";
-import type { Context } from "./terms";
+import { readTerms, type Context } from "./terms";
+import { readCopyFrom, readDelete, readInsert, readUpdate, unfollowedWrite } from "./writes";
 
 const IGNORED: Statement = { kind: "ignored" };
 
@@ -32,11 +34,8 @@ function read(node: Node | undefined, context: Context): Statement {
 /** A statement that is only planned changes nothing, but a query is still worth a prediction. */
 function readUnexecuted(node: Node | undefined, context: Context): Statement {
   const statement = read(node, context);
-  return statement.kind === "select" ? statement : IGNORED;
-}
-
-function write(command: string): (node: { relation?: RangeVar }) => Statement {
-  return ({ relation }) => ({ kind: "write", table: relationName(relation), command });
+  if (statement.kind === "write") return statement.select ? { kind: "select", select: statement.select } : IGNORED;
+  return statement.kind === "select" || statement.kind === "execute" ? statement : IGNORED;
 }
 
 function unmodelled(relation: RangeVar | undefined, what: string): Statement {
@@ -49,19 +48,37 @@ const STATEMENTS: Readers<Statement, Context> = {
     return node.intoClause ? createTableAs(node.intoClause, select) : { kind: "select", select };
   },
   ExplainStmt: (node, context) => (isOn(options(node.options), "analyze") ? read : readUnexecuted)(node.query, context),
-  PrepareStmt: ({ query }, context) => readUnexecuted(query, context),
+  PrepareStmt: ({ name = "", argtypes, query }, context) => ({
+    kind: "prepare",
+    name,
+    types: bodiesOf("TypeName", argtypes).map((type) => typeName(type)),
+    statement: readUnexecuted(query, context),
+  }),
+  ExecuteStmt: ({ name = "", params }, context) => ({ kind: "execute", name, args: readTerms(params, context) }),
+  DeclareCursorStmt: ({ query }, context) => readUnexecuted(query, context),
   InsertStmt: readInsert,
-  UpdateStmt: write("UPDATE"),
-  DeleteStmt: write("DELETE"),
-  MergeStmt: write("MERGE"),
-  RefreshMatViewStmt: write("REFRESH MATERIALIZED VIEW"),
-  CopyStmt: readCopy,
+  UpdateStmt: readUpdate,
+  DeleteStmt: readDelete,
+  MergeStmt: unfollowedWrite("MERGE"),
+  RefreshMatViewStmt: unfollowedWrite("REFRESH MATERIALIZED VIEW"),
+  CopyStmt: (node, context) => (node.is_from ? readCopyFrom(node) : read(node.query, context)),
   CreateStmt: readCreateTable,
   CreateTableAsStmt: readCreateTableAs,
   IndexStmt: readCreateIndex,
-  ViewStmt: ({ view }) => unmodelled(view, "a view"),
+  ViewStmt: ({ view, aliases, query }, context) => ({
+    kind: "createView",
+    view: relationName(view),
+    columnNames: names(aliases),
+    select: readSelect(bodyOf("SelectStmt", query) ?? {}, context),
+  }),
   CreateForeignTableStmt: ({ base }) => unmodelled(base?.relation, "a foreign table"),
-  CreateEnumStmt: ({ typeName, vals }) => ({ kind: "createEnum", name: lastName(typeName), labels: names(vals) }),
+  CreateEnumStmt: (node) => ({ kind: "createEnum", name: lastName(node.typeName), labels: names(node.vals) }),
+  CreateDomainStmt: (node) => ({
+    kind: "createDomain",
+    name: lastName(node.domainname),
+    type: typeName(node.typeName),
+  }),
+  AlterEnumStmt: readAlterEnum,
   AlterTableStmt: readAlterTable,
   RenameStmt: readRename,
   AlterObjectSchemaStmt: readSetSchema,
@@ -79,25 +96,11 @@ const STATEMENTS: Readers<Statement, Context> = {
   ReindexStmt: ({ relation }) => (relation ? { kind: "reindex", relation: relationName(relation) } : IGNORED),
   VacuumStmt: readVacuum,
   VariableSetStmt: readSet,
+  AlterSystemStmt: ({ setstmt = {} }) => {
+    const statement = readSet(setstmt);
+    return statement.kind === "set" ? { ...statement, scope: "system" } : statement;
+  },
 };
-
-function readInsert({ relation, cols, selectStmt, withClause }: InsertStmt, context: Context): Statement {
-  const query = bodyOf("SelectStmt", selectStmt) ?? { valuesLists: [{ List: {} }] };
-  const merged = withClause && {
-    ctes: [...(withClause.ctes ?? []), ...(query.withClause?.ctes ?? [])],
-    recursive: withClause.recursive ?? query.withClause?.recursive,
-  };
-  return {
-    kind: "insert",
-    table: relationName(relation),
-    columns: bodiesOf("ResTarget", cols).map(({ name = "" }) => name),
-    select: readSelect(merged ? { ...query, withClause: merged } : query, context),
-  };
-}
-
-function readCopy(node: CopyStmt, context: Context): Statement {
-  return node.is_from ? write("COPY")(node) : read(node.query, context);
-}
 
 function readCreateTableAs({ into = {}, query, if_not_exists }: CreateTableAsStmt, context: Context): Statement {
   const select = bodyOf("SelectStmt", query);

@@ -24,7 +24,28 @@ export interface ColumnDefinition {
   identity?: { start: number; increment: number };
   /** GENERATED ALWAYS AS. A virtual column takes no space. */
   generated?: { term: Term; stored: boolean };
+  storage?: string;
 }
+
+export interface ForeignKeyConstraint {
+  name?: string;
+  columns: string[];
+  references: RelationName;
+  /** None means the primary key. */
+  referencedColumns: string[];
+}
+
+export interface PartitionKey {
+  strategy: "range" | "list" | "hash";
+  keys: Term[];
+}
+
+/** FOR VALUES. */
+export type BoundSpecification =
+  | { kind: "range"; from: Term[]; to: Term[] }
+  | { kind: "list"; values: Term[] }
+  | { kind: "hash"; modulus: number; remainder: number }
+  | { kind: "default" };
 
 /** PRIMARY KEY or UNIQUE, whether written on a column or on the table. */
 export interface KeyConstraint {
@@ -44,8 +65,12 @@ export interface CreateTable {
   ifNotExists: boolean;
   columns: ColumnDefinition[];
   keys: KeyConstraint[];
+  foreignKeys: ForeignKeyConstraint[];
   options: StorageOptions;
   like?: { table: RelationName; defaults: boolean; indexes: boolean };
+  inherits: RelationName[];
+  partitionBy?: PartitionKey;
+  partitionOf?: { parent: RelationName; bound: BoundSpecification };
 }
 
 /** CREATE TABLE AS, SELECT INTO and CREATE MATERIALIZED VIEW. */
@@ -63,6 +88,8 @@ export interface CreateIndex {
   kind: "createIndex";
   name?: string;
   table: RelationName;
+  /** ON ONLY, which leaves the partitions alone. */
+  only: boolean;
   ifNotExists: boolean;
   method: string;
   unique: boolean;
@@ -83,7 +110,14 @@ export type Alteration =
   | { kind: "addIdentity"; column: string; start: number; increment: number }
   | { kind: "setStorage"; column: string; storage: string }
   | { kind: "addKey"; key: KeyConstraint }
+  /** ADD PRIMARY KEY or UNIQUE, USING INDEX. */
+  | { kind: "adoptIndex"; index: string; name?: string; primary: boolean }
+  | { kind: "addForeignKey"; key: ForeignKeyConstraint }
   | { kind: "dropConstraint"; name: string }
+  | { kind: "renameConstraint"; name: string; to: string }
+  | { kind: "attach"; partition: RelationName; bound: BoundSpecification }
+  | { kind: "detach"; partition: RelationName }
+  | { kind: "inherit"; parent: RelationName }
   | { kind: "setOptions"; options: StorageOptions }
   | { kind: "resetOptions"; names: string[] }
   | { kind: "clusterOn"; index: string }
@@ -98,33 +132,77 @@ export interface Insert {
   select: Select;
 }
 
+/** UPDATE, DELETE, MERGE, and COPY from a file. */
+export interface Write {
+  kind: "write";
+  table: RelationName;
+  command: string;
+  /** The scan inside it, as a query. */
+  select?: Select;
+  /** What it does to the rows, where no other table has a say. A DELETE has no assignments. */
+  effect?: { where?: Term; assignments: { column: string; term: Term }[] };
+}
+
+/** COPY FROM stdin. `data` is the lines that follow it, if the file has them. */
+export interface Copy {
+  kind: "copy";
+  table: RelationName;
+  columns: string[];
+  format: { csv: boolean; delimiter: string; nullText: string; header: boolean };
+  data?: string;
+}
+
+/** pg_restore_relation_stats or pg_restore_attribute_stats, with its arguments as text. */
+export interface RestoreStatistics {
+  kind: "statistics";
+  of: "relation" | "attribute";
+  relation: RelationName;
+  values: ReadonlyMap<string, string>;
+}
+
+export type TypeAlteration =
+  | { kind: "addLabel"; label: string; neighbour?: string; after: boolean }
+  | { kind: "renameLabel"; label: string; to: string }
+  | { kind: "rename"; to: string };
+
 export type Statement =
   | { kind: "select"; select: Select }
+  | { kind: "prepare"; name: string; types: TypeName[]; statement: Statement }
+  | { kind: "execute"; name: string; args: Term[] }
   | CreateTable
   | CreateTableAs
   | CreateIndex
+  | { kind: "createView"; view: RelationName; columnNames: string[]; select: Select }
   | Insert
-  /** ALTER TABLE and ALTER INDEX. Actions with no bearing on a scan (owner, CHECK, foreign keys) are left out. */
-  | { kind: "alter"; relation: RelationName; ifExists: boolean; alterations: Alteration[] }
+  | Copy
+  | Write
+  | RestoreStatistics
+  /** ALTER TABLE and ALTER INDEX. Actions with no bearing on a scan (owner, CHECK) are left out. */
+  | { kind: "alter"; relation: RelationName; only: boolean; ifExists: boolean; alterations: Alteration[] }
   | { kind: "drop"; relations: RelationName[]; ifExists: boolean }
   | { kind: "dropSchema"; schemas: string[] }
   | { kind: "truncate"; tables: RelationName[]; restartIdentity: boolean }
   | { kind: "createEnum"; name: string; labels: string[] }
+  | { kind: "createDomain"; name: string; type: TypeName }
+  | { kind: "alterType"; name: string; alteration: TypeAlteration }
+  | { kind: "renameSchema"; schema: string; to: string }
   | { kind: "cluster"; table?: RelationName; index?: string }
   | { kind: "reindex"; relation: RelationName }
   /** VACUUM and ANALYZE. No tables means all of them. */
   | { kind: "vacuum"; tables: RelationName[]; vacuum: boolean; full: boolean; analyze: boolean }
-  /** SET and RESET, which has no value. RESET ALL has the name "all". A list is joined by commas. */
-  | { kind: "set"; name: string; value?: string }
+  /** SET, ALTER SYSTEM and RESET, which has no value. RESET ALL has the name "all". A list is joined by commas. */
+  | { kind: "set"; name: string; value?: string; scope?: "system" }
+  /** `\i`, or `\ir`, whose path can only be relative to its own file. */
+  | { kind: "include"; path: string; relative: boolean }
   /** `\set name value`, of pgbench or psql. */
   | { kind: "variable"; name: string; value: Term }
   /** A comment that starts with `scanlens:` or `scanlens vN:`; `text` is what follows the colon. */
   | { kind: "hint"; version: number; text: string }
-  /** UPDATE, DELETE, MERGE and COPY FROM: they change a table's rows in a way that is not followed. */
-  | { kind: "write"; table: RelationName; command: string }
-  /** DDL that makes a relation into something not modelled: a view, a partitioned, inherited or foreign table. */
+  /** DDL that makes a relation into something not modelled: a foreign or typed table. */
   | { kind: "unmodelled"; relation: RelationName; what: string }
   /** Valid, and of no consequence to a scan. */
   | { kind: "ignored" }
   /** `line` and `column` (from 1) are the error's place. `looksLikeQuery` goes by the first word. */
   | { kind: "syntaxError"; message: string; line: number; column: number; looksLikeQuery: boolean };
+
+export type Of<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;

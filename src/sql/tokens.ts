@@ -7,7 +7,7 @@ export interface Token {
   end: number;
 }
 
-const NAME = String.raw`[a-z_\x80-\uffff][\w\x80-\uffff]*`;
+export const NAME = String.raw`[a-z_\x80-\uffff][\w\x80-\uffff]*`;
 const SPACE = /[\s\ufeff]*/y;
 const DOLLAR_TAG = new RegExp(String.raw`\$(?:${NAME})?\$`, "iy");
 
@@ -41,9 +41,10 @@ function tokenAt(text: string, start: number): Token {
     end === undefined ? { kind: "unclosed", start, end: text.length } : { kind, start, end };
   const first = text.charAt(start);
   if (first === "'" || first === '"') return closed("quoted", quoteEnd(text, start, false));
-  if (/^e'/i.test(text.slice(start, start + 2))) return closed("quoted", quoteEnd(text, start + 1, true));
+  if ("(),;".includes(first)) return { kind: "other", start, end: start + 1 };
+  if ("eE".includes(first) && text[start + 1] === "'") return closed("quoted", quoteEnd(text, start + 1, true));
   if (text.startsWith("/*", start)) return closed("comment", commentEnd(text, start));
-  const tagEnd = matchEnd(DOLLAR_TAG, text, start);
+  const tagEnd = first === "$" ? matchEnd(DOLLAR_TAG, text, start) : undefined;
   if (tagEnd !== undefined) {
     const closing = text.indexOf(text.slice(start, tagEnd), tagEnd);
     return closed("body", closing < 0 ? undefined : closing + tagEnd - start);
@@ -55,10 +56,11 @@ function tokenAt(text: string, start: number): Token {
   throw new Error("the last pattern matches any character");
 }
 
-function quoteEnd(text: string, start: number, escapes: boolean): number | undefined {
-  const quote = text[start];
+export function quoteEnd(text: string, start: number, escapes: boolean): number | undefined {
+  const quote = text[start]!;
   for (let i = start + 1; i < text.length; i++) {
-    if (escapes && text[i] === "\\") i++;
+    if (!escapes && (i = text.indexOf(quote, i)) < 0) break;
+    if (text[i] === "\\") i++;
     else if (text[i] === quote && text[++i] !== quote) return i;
   }
   return undefined;

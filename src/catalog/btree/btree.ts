@@ -1,6 +1,7 @@
 /** A B-tree's pages: which leaf holds an entry, and which blocks lead to it. Omitted: deleted and half-dead pages. */
 import type { Value } from "../../expression/expression";
 import { shuffle, startsOf } from "../layout/permutation";
+import { firstWhere } from "../layout/search";
 import type { Key } from "../layout/sort";
 import { Paging } from "../paging";
 import { indexTupleBytes } from "../tuple";
@@ -13,8 +14,13 @@ export interface BtreeOptions {
   deduplicate: boolean;
   /** Grown by inserts, not built by CREATE INDEX. */
   grown: boolean;
+  /** The blocks in use, where they are known. The leaves are then as full as that makes them. */
+  blocks?: number;
 }
 
+export const BTREE_FILLFACTOR = 90;
+/** Leaves that hold less than this share of what a build would give them have been split. */
+const BUILT_DENSITY = 0.87;
 const BUILT_POSTING_LIST_BYTES = 808;
 const GROWN_POSTING_LIST_BYTES = 1352;
 /** What an internal page has for its items after the first, at their fixed fillfactor of 70. */
@@ -24,6 +30,8 @@ export class Btree {
   readonly keys: readonly Key[];
   readonly size: number;
   readonly blocks: number;
+  /** What a leaf holds, as a share of what its rules would put there. Below 1 only where the size is known. */
+  readonly density: number;
   /** Pages on each level, leaves first. */
   readonly levelPages: readonly number[];
   private readonly paging: Paging;
@@ -34,16 +42,20 @@ export class Btree {
 
   constructor(
     private readonly contents: LeafContents,
-    { fillfactor, deduplicate, grown }: BtreeOptions,
+    { fillfactor, deduplicate, grown, blocks }: BtreeOptions,
   ) {
     this.keys = contents.keys;
     const growth: Growth = grown ? growthOf(this.keys, fillfactor) : { fillfactor, blockOrder: "ascending" };
-    this.blockOrder = growth.blockOrder;
     this.postingListBytes = !deduplicate ? 0 : grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
     const { pieces, separatorBytes } = packLeaves(contents, { ...growth, postingListBytes: this.postingListBytes });
-    this.paging = new Paging(pieces);
-    this.size = this.paging.items;
     this.fanout = Math.max(2, Math.floor(INTERNAL_ROOM_BYTES / (separatorBytes + LINE_POINTER_BYTES)) + 1);
+    const packed = new Paging(pieces);
+    this.size = packed.items;
+    const leaves = blocks === undefined || this.size === 0 ? packed.pages : leavesAmong(blocks, this.fanout);
+    this.density =
+      leaves === packed.pages ? 1 : startsOf(pieces.map((each) => each.items / each.itemsPerPage)).at(-1)! / leaves;
+    this.paging = new Paging(pieces.map((piece) => ({ ...piece, itemsPerPage: piece.itemsPerPage * this.density })));
+    this.blockOrder = (this.density < BUILT_DENSITY ? growthOf(this.keys, fillfactor) : growth).blockOrder;
     const levelPages = this.size === 0 ? [] : [this.paging.pages];
     // The last page of a level keeps the item that would have moved to its right sibling.
     while (levelPages.at(-1)! > 1) levelPages.push(Math.ceil((levelPages.at(-1)! - 1) / this.fanout));
@@ -136,4 +148,10 @@ export class Btree {
   private get entries(): Entries {
     return (this.lazyEntries ??= entriesOf(this.contents.members, this.keys, 0, this.size));
   }
+}
+
+/** Apart from the metapage and the pages above them. */
+function leavesAmong(blocks: number, fanout: number): number {
+  const total = (pages: number): number => (pages <= 1 ? pages : pages + total(Math.ceil((pages - 1) / fanout)));
+  return Math.max(1, firstWhere(1, blocks, (leaves) => 1 + total(leaves) > blocks) - 1);
 }

@@ -2,17 +2,23 @@
 import type { DataType, Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import type { Assumption } from "../catalog";
+import { lazy } from "../lazy";
 import { merged } from "./merge";
-import { IDENTITY, compose, listed, ordinals, spread, type Period, type Permutation } from "./permutation";
+import { compose, IDENTITY, listed, ordinals, spread, type Period, type Permutation } from "./permutation";
 import { firstNear, firstWhere } from "./search";
+
+const FIDELITIES = ["derived", "sampled", "stand-in", "guess"] as const;
 
 /** What is known of a column apart from its values. It passes from an expression's operands to its result. */
 export interface Traits {
   type: DataType;
   /** Drawn at random for each row, so unrelated to heap order. */
   random: boolean;
-  /** Stand-ins have the real values' shape, but a query's constant will not be among them. Guesses lack even that. */
-  fidelity: "derived" | "stand-in" | "guess";
+  /**
+   * Sampled values lie close to the real ones. Stand-ins have their shape, but a query's constant will not be among
+   * them. Guesses lack even that.
+   */
+  fidelity: (typeof FIDELITIES)[number];
   assumptions: readonly Assumption[];
 }
 
@@ -41,12 +47,11 @@ export function plainTraits(type: DataType): Traits {
 }
 
 export function combinedTraits(type: DataType, parts: readonly Column[]): Traits {
-  const has = (fidelity: Traits["fidelity"]): boolean => parts.some((part) => part.fidelity === fidelity);
   const varying = parts.filter((part) => !isConstant(part));
   return {
     type,
     random: varying.length > 0 && varying.every((part) => part.random),
-    fidelity: has("guess") ? "guess" : has("stand-in") ? "stand-in" : "derived",
+    fidelity: FIDELITIES.findLast((fidelity) => parts.some((part) => part.fidelity === fidelity)) ?? "derived",
     assumptions: [...new Set(parts.flatMap((part) => part.assumptions))],
   };
 }
@@ -54,6 +59,16 @@ export function combinedTraits(type: DataType, parts: readonly Column[]): Traits
 export function laidOut(traits: Traits, rows: number, quantile: Column["quantile"], order: Permutation): Column {
   const valueAt = order === IDENTITY ? quantile : (row: number): Value => quantile(order.rankOf(row));
   return { ...traitsOf(traits), rows, valueAt, quantile, order, basis: order };
+}
+
+/** A wide table has many columns that no query asks for. With `valueAt`, single values do not build it either. */
+export function deferredColumn(type: DataType, rows: number, build: () => Column, valueAt?: Column["valueAt"]): Column {
+  const built = lazy(build);
+  const parts = ["random", "fidelity", "assumptions", "valueAt", "quantile", "order", "basis"] as const;
+  const getters = parts.map(
+    (part) => [part, { enumerable: true, get: () => (part === "valueAt" && valueAt) || built()[part] }] as const,
+  );
+  return Object.defineProperties({ type, rows }, Object.fromEntries(getters)) as Column;
 }
 
 export function constantColumn(traits: Traits, rows: number, value: Value): Column {
@@ -96,6 +111,25 @@ export function groupAround({ rows, quantile }: Pick<Column, "rows" | "quantile"
     from: rank + 1 - firstNear(1, rank + 1, (back) => quantile(rank - back) !== value),
     to: firstNear(rank + 1, rows, (next) => quantile(next) !== value),
   };
+}
+
+/** The first groups of equal values. */
+export function groupsOf(column: Column, most: number): RankRange[] {
+  const groups: RankRange[] = [];
+  for (let from = 0; from < column.rows && groups.length < most; from = groups.at(-1)!.to)
+    groups.push(groupAround(column, from));
+  return groups;
+}
+
+/** What stands for a value among sampled ones: the rarer of its neighbours. A number beyond them all is absent. */
+export function nearestValue(column: Column, value: Value): Value {
+  const { from, to } = ranksOf(column, value);
+  const values = nonNullRows(column);
+  const neighbours = [from - 1, from]
+    .filter((rank) => rank >= 0 && rank < values)
+    .map((rank) => groupAround(column, rank));
+  if (from < to || neighbours.length < (typeof value === "string" ? 1 : 2)) return value;
+  return column.quantile(neighbours.reduce((a, b) => (b.to - b.from < a.to - a.from ? b : a)).from);
 }
 
 export function nonNullRows(column: Column): number {

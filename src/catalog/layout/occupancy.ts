@@ -43,6 +43,10 @@ export class Occupancy {
     return new Occupancy([...knots.keys()], [...knots.values()]);
   }
 
+  get isEven(): boolean {
+    return this.positions.length === 2;
+  }
+
   countBefore(position: number): number {
     return interpolate(this.positions, this.counts, position);
   }

@@ -1,7 +1,7 @@
 /** What becomes of a column when its table's rows are repeated, reordered or appended to. */
 import { compareValues } from "../../expression/values";
-import { combinedTraits, laidOut, mergedColumn, type Column } from "./column";
-import { IDENTITY, compose, concatenated, invert, piecewise, startsOf, type Permutation } from "./permutation";
+import { combinedTraits, deferredColumn, laidOut, mergedColumn, type Column } from "./column";
+import { compose, concatenated, IDENTITY, invert, piecewise, startsOf, type Permutation } from "./permutation";
 
 /** Each row `times` in a row, as on the outer side of a cross join. */
 export function stretched(column: Column, times: number): Column {
@@ -59,8 +59,13 @@ function ascending(column: Column): Column {
 }
 
 /** One column from the same column of several loads. */
-export function appended(parts: readonly Column[]): Column {
-  if (parts.length === 1) return parts[0]!;
+export function appended(all: readonly Column[]): Column {
+  const parts = all.filter(({ rows }) => rows > 0);
+  if (parts.length <= 1) return parts[0] ?? all[0]!;
+  return deferredColumn(parts[0]!.type, startsOf(parts.map(({ rows }) => rows)).at(-1)!, () => endToEnd(parts));
+}
+
+function endToEnd(parts: readonly Column[]): Column {
   const starts = startsOf(parts.map((part) => part.rows));
   const rows = starts.pop()!;
   const along = piecewise(starts, (part, rank) => parts[part]!.quantile(rank));

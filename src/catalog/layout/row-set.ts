@@ -49,6 +49,12 @@ export class RowSet {
     return this.pure && this.candidates === this.tableRows;
   }
 
+  /** The same rows, in a table that has grown since. */
+  within(tableRows: number): RowSet {
+    const has = (row: number): boolean => row < this.tableRows && this.has(row);
+    return tableRows === this.tableRows ? this : new RowSet(tableRows, this.candidates, this.memberAt, has, this.pure);
+  }
+
   where(test: RowSet["has"]): RowSet {
     const memberAt = (candidate: number): number => {
       const row = this.memberAt(candidate);

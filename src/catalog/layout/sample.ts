@@ -26,6 +26,13 @@ export function estimateDistinct(counts: readonly number[], rows: number): numbe
   return Math.round(counts.length + once ** 2 / (2 * twice + (once * share) / (1 - share)));
 }
 
+/** A chi-square test. Differences in frequency that chance explains are noise, and are best smoothed away. */
+export function looksUniform(counts: readonly number[], distinct: number): boolean {
+  const sampled = startsOf(counts).at(-1)!;
+  const chiSquare = (distinct / sampled) * counts.reduce((sum, count) => sum + count ** 2, 0) - sampled;
+  return chiSquare <= distinct + 4 * Math.sqrt(2 * distinct);
+}
+
 /** A quantile function over `rows` with the sample's distribution, and as many distinct values as it suggests. */
 export function quantileOfSample(type: DataType, sample: readonly Value[], rows: number): Column["quantile"] {
   const tallied = [...tally(sample.filter((value) => value !== null))].sort(([a], [b]) => compareValues(a, b));
@@ -37,9 +44,7 @@ export function quantileOfSample(type: DataType, sample: readonly Value[], rows:
   const distinct = estimateDistinct(counts, nonNull);
   const between = interpolator(type, values);
 
-  // Differences in frequency that chance explains (a chi-square test) are noise, and are smoothed away.
-  const chiSquare = (distinct / sampled) * counts.reduce((sum, count) => sum + count ** 2, 0) - sampled;
-  if (chiSquare <= distinct + 4 * Math.sqrt(2 * distinct))
+  if (looksUniform(counts, distinct))
     return (rank) =>
       rank >= nonNull ? null : between((Math.floor((rank / nonNull) * distinct) * values.length) / distinct);
 

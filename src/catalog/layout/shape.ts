@@ -4,10 +4,10 @@ import { defaultWidthBytes, typeCategory } from "../../expression/types";
 import { countDistinct, laidOut, nonNullRows, plainTraits, type Column } from "./column";
 import { jitter } from "./jitter";
 import {
-  IDENTITY,
   compose,
   cyclic,
   evenParts,
+  IDENTITY,
   reversed,
   scattered,
   scatteredRuns,
@@ -114,7 +114,7 @@ function orderOf(layout: Layout, rows: number, distinct: number, seed: number): 
 }
 
 /** Makes rows NULL at random, and leaves the others in their order. */
-function withNulls(
+export function withNulls(
   rows: number,
   order: Permutation,
   share: number,
@@ -133,6 +133,12 @@ function room(type: DataType, { min, max }: Shape): number {
   return type.labels?.length ?? (whole ? max - min + 1 : Infinity);
 }
 
+/** A value of the type that takes about so many bytes. */
+function spelledAs(type: DataType, hex: (digits: number) => string, bytes: number): string {
+  if (type.name === "bytea") return `\\x${hex(2 * bytes)}`;
+  return type.name === "jsonb" ? `"x${hex(Math.max(8, bytes - 9))}"` : hex(bytes);
+}
+
 function inventedValues(type: DataType, distinct: number, shape: Shape): (level: number) => Value {
   const category = typeCategory(type);
   const fraction = (level: number): number => (level + 0.5) / distinct;
@@ -146,7 +152,7 @@ function inventedValues(type: DataType, distinct: number, shape: Shape): (level:
     case "text":
     case "other": {
       const digits = shape.widthBytes ?? Math.min(defaultWidthBytes(type), type.modifiers?.[0] ?? Infinity);
-      return (level) => hexAt(fraction(level), digits);
+      return (level) => spelledAs(type, (count) => hexAt(fraction(level), count), digits);
     }
     default: {
       const min = shape.min ?? Math.min(1, (shape.max ?? Infinity) - distinct + 1);

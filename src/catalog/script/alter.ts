@@ -1,4 +1,4 @@
-/** ALTER TABLE and ALTER INDEX. */
+/** What ALTER does to one table's columns, keys and options. */
 import type { Expression } from "../../expression/expression";
 import { columnsOf, rewrite } from "../../expression/tree";
 import { resolveType } from "../../expression/types";
@@ -10,6 +10,7 @@ import {
   changed,
   columnReference,
   fillfactorOf,
+  withAttribute,
   type AttributeDefinition,
   type IndexDefinition,
   type TableDefinition,
@@ -25,6 +26,7 @@ export function defineAttribute(column: ColumnDefinition, { enumType }: Statemen
     ...column,
     type: resolveType(column.type, enumType),
     identity,
+    storage: column.storage?.toLowerCase(),
     notNull: column.notNull || identity !== undefined,
   };
 }
@@ -52,11 +54,22 @@ export function altered(table: TableDefinition, alteration: Alteration, context:
     case "addIdentity":
       return withAttribute(table, alteration.column, { identity: alteration });
     case "setStorage":
-      return withAttribute(table, alteration.column, { uncompressed: /^(external|plain)$/i.test(alteration.storage) });
+      return withAttribute(table, alteration.column, { storage: alteration.storage.toLowerCase() });
     case "addKey":
       return withKey(table, alteration.key, context);
     case "dropConstraint":
-      return { ...table, indexes: table.indexes.filter(({ name }) => name !== alteration.name) };
+      return {
+        ...table,
+        indexes: table.indexes.filter(({ name }) => name !== alteration.name),
+        foreignKeys: table.foreignKeys.filter(({ name }) => name !== alteration.name),
+      };
+    case "renameConstraint":
+      return withIndexChanged(table, alteration.name, { name: alteration.to });
+    case "adoptIndex":
+      return withIndexChanged(table, alteration.index, {
+        name: alteration.name ?? alteration.index,
+        primary: alteration.primary,
+      });
     case "clusterOn":
       return { ...table, clusteredOn: alteration.index };
     case "setSchema":
@@ -84,9 +97,8 @@ export function alteredRelation<T extends TableDefinition | IndexDefinition>(rel
   }
 }
 
-function withAttribute(table: TableDefinition, name: string, changes: Partial<AttributeDefinition>): TableDefinition {
-  const old = attributeOf(table, name);
-  return { ...table, attributes: table.attributes.map((each) => (each === old ? { ...each, ...changes } : each)) };
+function withIndexChanged(table: TableDefinition, name: string, changes: Partial<IndexDefinition>): TableDefinition {
+  return { ...table, indexes: table.indexes.map((index) => (index.name === name ? { ...index, ...changes } : index)) };
 }
 
 type ColumnsChange = (
@@ -124,13 +136,14 @@ function withColumn(
 
 function withoutColumn(table: TableDefinition, name: string, context: StatementContext): TableDefinition {
   const dropped = attributeOf(table, name);
-  const uses = ({ keys, predicate, include }: IndexDefinition): boolean =>
-    include.includes(name) ||
+  const uses = ({ keys, predicate, include, unmodelled }: IndexDefinition): boolean =>
+    [...include, ...(unmodelled?.columns ?? [])].includes(name) ||
     [...keys.map((key) => key.expression), ...predicate].some((each) => columnsOf(each).has(name));
   const narrowed = {
     ...table,
     attributes: table.attributes.filter((attribute) => attribute !== dropped),
     indexes: table.indexes.filter((index) => !uses(index)),
+    foreignKeys: table.foreignKeys.filter(({ columns }) => !columns.includes(name)),
   };
   return withColumnsChanged(narrowed, context, (columns) => new Map([...columns].filter(([each]) => each !== name)));
 }
@@ -157,7 +170,7 @@ function withType(
 ): TableDefinition {
   const { column: name } = alteration;
   const type = resolveType(alteration.type, context.enumType);
-  const retyped = withReferences(withAttribute(table, name, { type }), name, name);
+  const retyped = withReferences(withAttribute(table, name, { type, statistics: undefined }), name, name);
   const using: Term = alteration.using ?? { kind: "name", name };
   const converted = withColumnsChanged(retyped, context, (columns, rows, load) => {
     const frame = new Frame(relationOfColumns(rows, columns), load);
@@ -176,11 +189,20 @@ function withReferences(table: TableDefinition, name: string, to: string): Table
   const reference = columnReference(attributeOf(table, to));
   const updated = (expression: Expression): Expression =>
     rewrite(expression, (part) => (part.kind === "column" && part.name === name ? reference : undefined));
+  const renamed = (names: readonly string[]): string[] => names.map((each) => (each === name ? to : each));
   const indexes = table.indexes.map((index) => ({
     ...index,
     keys: index.keys.map((key) => ({ ...key, expression: updated(key.expression) })),
     predicate: index.predicate.map(updated),
-    include: index.include.map((each) => (each === name ? to : each)),
+    include: renamed(index.include),
+    unmodelled: index.unmodelled && { ...index.unmodelled, columns: renamed(index.unmodelled.columns) },
   }));
-  return { ...table, indexes };
+  const { partitionBy, foreignKeys, hints } = table;
+  return {
+    ...table,
+    indexes,
+    foreignKeys: foreignKeys.map((key) => ({ ...key, columns: renamed(key.columns) })),
+    partitionBy: partitionBy && { ...partitionBy, keys: partitionBy.keys.map(updated) },
+    hints: { ...hints, columns: new Map([...hints.columns].map(([each, hint]) => [each === name ? to : each, hint])) },
+  };
 }

@@ -1,35 +1,30 @@
 /** What the user is told of a table whose script leaves something open. */
 import type { Assumption } from "../catalog";
-import type { Column } from "../layout/column";
-import { spread } from "../layout/permutation";
 import { rowsOf, type TableDefinition } from "./definition";
-import { tupleAt } from "./load";
+import { toastAssumption } from "./out-of-line";
 import type { Rows } from "./rows";
 
-const TOAST_SAMPLE_ROWS = 16;
-
-export function caveats(table: TableDefinition, rows: Rows, columns: ReadonlyMap<string, Column>): Assumption[] {
-  const { name, source } = table;
-  const toasts = spread(rowsOf(rows.loads), TOAST_SAMPLE_ROWS).some((row) => tupleAt(table, columns, row).toasted);
-  const toast = {
-    text: `Some values of ${name} are stored out of line. Reads of its TOAST table are not counted.`,
-    source,
-  };
+export function caveats(table: TableDefinition, rows: Rows): Assumption[] {
   return [
     size(table, rows),
     visibility(table, rows),
     statistics(table, rows),
-    toasts ? toast : undefined,
+    deadRows(table, rows),
+    toastAssumption(table),
     ...rows.assumptions,
     ...table.assumptions,
-    ...table.indexes.map((index) => index.unmodelled),
   ].filter((assumption) => assumption !== undefined);
 }
 
-function size({ name, source, hints }: TableDefinition, { loads, assumed }: Rows): Assumption | undefined {
+function deadRows({ name, source }: TableDefinition, { dead }: Rows): Assumption | undefined {
+  const text = `${name} has ${dead?.size.toLocaleString("en-US")} dead rows. No VACUUM has removed them, and no earlier scan has marked their index entries dead.`;
+  return dead && { text, source };
+}
+
+function size({ name, source, hints, restored }: TableDefinition, { loads, assumed }: Rows): Assumption | undefined {
   const rows = rowsOf(loads).toLocaleString("en-US");
   if (hints.rows) {
-    const how = assumed ? "" : ", as if its largest generate_series ran that far";
+    const how = assumed || restored ? "" : ", as if its largest generate_series ran that far";
     return { text: `${name} has ${rows} rows${how}.`, source: hints.rows.source };
   }
   const text = `${name} is assumed to have ${rows} rows. State its size with a comment: -- scanlens: ${name} rows=10M`;
@@ -47,7 +42,13 @@ function visibility(table: TableDefinition, { loads, assumed }: Rows): Assumptio
   }
   if (assumed)
     return { text: `${name} is assumed to be vacuumed and analysed, and its indexes grown by inserts.`, source };
-  const unvacuumed = rowsOf(loads.filter(({ step }) => step >= table.vacuumedAtStep));
+  const restored = table.vacuumedAtStep === 0 ? loads[0]?.visibility : undefined;
+  if (restored && restored.allVisibleShare < 0.995) {
+    const where = restored.visibleFirst ? "its oldest, as in a table that is only appended to" : "spread at random";
+    const text = `${Math.round(100 * restored.allVisibleShare)}% of the pages of ${name} are all-visible. They are taken to be ${where}.`;
+    return { text, source: table.restored!.source };
+  }
+  const unvacuumed = rowsOf(loads.filter((load) => load.step >= table.vacuumedAtStep && !load.visibility));
   const which =
     unvacuumed === rowsOf(loads) ? name : `The newest ${unvacuumed.toLocaleString("en-US")} rows of ${name}`;
   const text = `${which} had no VACUUM, and no autovacuum is assumed: index-only scans must visit those pages.`;

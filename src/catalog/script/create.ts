@@ -1,17 +1,30 @@
 /** CREATE TABLE in its forms, and the INSERTs that fill it. */
+import { columnsOf } from "../../expression/tree";
 import { isUnknown, TEXT } from "../../expression/types";
-import type { CreateTable, CreateTableAs, Insert, RelationName, StorageOptions } from "../../sql/syntax";
+import type {
+  CreateTable,
+  CreateTableAs,
+  ForeignKeyConstraint,
+  Insert,
+  RelationName,
+  StorageOptions,
+} from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
 import { NO_HINTS } from "../hints";
 import { defineAttribute } from "./alter";
-import { attributeOf, changed, fillfactorOf, rowsOf, type TableDefinition } from "./definition";
+import { withoutDead } from "./dead-rows";
+import { attributeOf, changed, fillfactorOf, noted, rowsOf, type TableDefinition } from "./definition";
 import { attempt, type StatementContext } from "./frame";
-import { chooseName, withKey, type DdlContext } from "./indexes";
+import { withIndexLike, withKey, type DdlContext } from "./indexes";
 import { inserted, loadContext, relationOfColumns, wholeColumns, type Insertion } from "./load";
 import type { Namespace } from "./namespace";
+import { partitionKeyOf } from "./partitions";
 import type { Relation } from "./relation";
 import { replay, rowsIn } from "./rows";
 import { relationOf } from "./select";
+
+/** pg_dump --inserts writes one for each row. */
+const MAX_LITERAL_INSERTS = 1000;
 
 export function emptyTable(
   relation: RelationName,
@@ -22,6 +35,9 @@ export function emptyTable(
   fillfactorOf(options, 100);
   const unfilled = { history: [], vacuumedAtStep: 0, analyzedAtStep: 0, hints: NO_HINTS, assumptions: [] };
   return {
+    oid: namespace.parts.nextOid,
+    foreignKeys: [],
+    partitions: [],
     schema: namespace.schemaFor(relation),
     name: relation.name,
     source,
@@ -33,26 +49,43 @@ export function emptyTable(
 }
 
 export function createdTable(statement: CreateTable, namespace: Namespace, context: DdlContext): TableDefinition {
-  const { like } = statement;
+  const { like, partitionOf, partitionBy, inherits } = statement;
   const model = like && namespace.require(like.table);
   const copied = (model?.attributes ?? []).map((attribute) =>
     like?.defaults ? attribute : { name: attribute.name, type: attribute.type, notNull: attribute.notNull },
   );
-  const attributes = [...copied, ...statement.columns.map((column) => defineAttribute(column, context))];
-  let table = { ...emptyTable(statement.table, statement.options, namespace, context.source), attributes };
+  const inherited = [...inherits, ...(partitionOf ? [partitionOf.parent] : [])].flatMap(
+    (parent) => namespace.require(parent).attributes,
+  );
+  const own = partitionOf ? [] : statement.columns.map((column) => defineAttribute(column, context));
+  const byName = new Map(
+    [...inherited, ...copied, ...own].map((each) => [each.name, { ...each, statistics: undefined, sample: undefined }]),
+  );
+  let table: TableDefinition = {
+    ...emptyTable(statement.table, statement.options, namespace, context.source),
+    attributes: [...byName.values()],
+  };
   for (const key of statement.keys.toSorted((a, b) => Number(b.primary) - Number(a.primary)))
     table = withKey(table, key, context);
-  for (const index of like?.indexes ? model!.indexes : []) {
-    const columns = index.keys.map(({ expression }) => ("name" in expression ? expression.name : "expr"));
-    const name = chooseName(
-      table,
-      index.primary ? [] : columns,
-      index.primary ? "pkey" : index.unique ? "key" : "idx",
-      context,
-    );
-    table = { ...table, indexes: [...table.indexes, { ...index, name, builtAtStep: 0, analyzed: false }] };
-  }
-  return table;
+  for (const index of like?.indexes ? model!.indexes : []) table = withIndexLike(table, index, context);
+  for (const key of statement.foreignKeys) table = withForeignKey(table, key, namespace.put(table));
+  return { ...table, partitionBy: partitionBy && partitionKeyOf(table, partitionBy, context) };
+}
+
+/** A key to a table that the files lack is left out: it would only have sharpened estimates. */
+export function withForeignKey(
+  table: TableDefinition,
+  key: ForeignKeyConstraint,
+  namespace: Namespace,
+): TableDefinition {
+  const { columns, name = `${[table.name, ...columns].join("_")}_fkey` } = key;
+  const target = namespace.find(key.references);
+  const primary = target?.indexes
+    .find((index) => index.primary)
+    ?.keys.flatMap(({ expression }) => [...columnsOf(expression)]);
+  const referencedColumns = key.referencedColumns.length > 0 ? key.referencedColumns : (primary ?? []);
+  if (!target || referencedColumns.length !== columns.length) return table;
+  return { ...table, foreignKeys: [...table.foreignKeys, { name, columns, referencedColumns, oid: target.oid }] };
 }
 
 export function createdTableAs(statement: CreateTableAs, namespace: Namespace, context: DdlContext): TableDefinition {
@@ -84,6 +117,8 @@ export function withInsert(
   context: StatementContext,
 ): TableDefinition {
   const { select, columns } = statement;
+  if (select.values && table.history.length >= MAX_LITERAL_INSERTS)
+    return noted(table, `Only the first ${MAX_LITERAL_INSERTS} INSERTs into ${table.name} are followed.`, context);
   const targets = columns.length > 0 ? columns.map((name) => attributeOf(table, name)) : table.attributes;
   return changed(
     table,
@@ -96,8 +131,12 @@ function readingTables(namespace: Namespace, context: StatementContext): Inserti
   const relation = (name: RelationName): Relation => {
     const table = namespace.require(name);
     if (table.unmodelled) throw new Unsupported(table.unmodelled);
-    const scripted = replay(table).at(-1)!.loads;
-    const loads = scripted.length > 0 && !table.hints.rows ? scripted : rowsIn(table, context).loads;
+    if (table.view ?? table.partitionBy) throw new Unsupported(`"${table.name}" is not a plain table`);
+    const scripted = replay(table).at(-1)!;
+    const { loads } = withoutDead(
+      scripted.loads.length > 0 && !table.hints.rows ? scripted : rowsIn(table, context),
+      context,
+    );
     const columns = wholeColumns(loads);
     return relationOfColumns(rowsOf(loads), new Map(table.attributes.map(({ name }) => [name, columns.get(name)!])));
   };

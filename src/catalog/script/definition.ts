@@ -1,13 +1,19 @@
 /** A table as the script has left it so far. Statements replace definitions and never change them. */
+import { bind, type Scope } from "../../expression/bind";
 import type { DataType, Expression } from "../../expression/expression";
-import type { ColumnDefinition, StorageOptions } from "../../sql/syntax";
+import type { ColumnDefinition, Select, StorageOptions, Term } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
-import type { Assumption, Attribute, IndexKey } from "../catalog";
+import type { Assumption, Attribute, IndexKey, PartitionBound, Partitioning } from "../catalog";
+import type { Arguments, RelationSize } from "../dump/statistics";
+import type { HeapSegment } from "../heap";
 import type { TableHints } from "../hints";
 import type { Column } from "../layout/column";
+import { RowSet } from "../layout/row-set";
 import type { Density } from "../paging";
+import type { Sample, ToastSize } from "../samples";
 
 export interface TableDefinition {
+  oid: number;
   schema: string;
   name: string;
   source: string;
@@ -16,8 +22,21 @@ export interface TableDefinition {
   /** Oldest first. */
   indexes: IndexDefinition[];
   clusteredOn?: string;
+  foreignKeys: { name?: string; columns: string[]; oid: number; referencedColumns: string[] }[];
+  partitionBy?: Pick<Partitioning, "strategy" | "keys">;
+  /** In the order of their bounds. */
+  partitions: { oid: number; bound: PartitionBound }[];
+  parent?: number;
+  /** For a partition that has no rows: how many to assume, and what its keys must be. */
+  assumedRows?: number;
+  within?: { column: string; bound: PartitionBound }[];
+  /** Its first step is then the restoring of its statistics. */
+  restored?: { size: RelationSize; toast?: ToastSize; source: string };
+  view?: { select: Select; columnNames: string[] };
   /** What has happened to the rows. A step is a place in this list. */
   history: Change[];
+  /** Since the last VACUUM. */
+  hasWrites?: boolean;
   vacuumedAtStep: number;
   analyzedAtStep: number;
   hints: TableHints;
@@ -27,23 +46,30 @@ export interface TableDefinition {
   unmodelled?: string;
 }
 
-export interface AttributeDefinition extends Attribute, Pick<ColumnDefinition, "default" | "identity" | "generated"> {
-  uncompressed?: boolean;
+export interface AttributeDefinition
+  extends Attribute, Pick<ColumnDefinition, "default" | "identity" | "generated" | "storage"> {
+  statistics?: Arguments;
+  sample?: Sample;
 }
 
 export interface IndexDefinition {
   name: string;
+  method: string;
   keys: IndexKey[];
   include: string[];
   unique: boolean;
   primary: boolean;
+  constraint?: boolean;
   predicate: Expression[];
   options: StorageOptions;
   builtAtStep: number;
   /** Whether ANALYZE has run since it was created. */
   analyzed: boolean;
-  /** Why the planner is not shown it. */
-  unmodelled?: Assumption;
+  /** Restored, and good until it is rebuilt. */
+  size?: RelationSize;
+  keyStatistics?: ReadonlyMap<number, Arguments>;
+  /** Why the planner is not shown it, and the columns that it is on. */
+  unmodelled?: { reason: string; columns: string[] };
 }
 
 /** The rows that one statement added, in heap order. */
@@ -54,6 +80,8 @@ export interface Load {
   columns: ReadonlyMap<string, Column>;
   /** A few literal rows, which say nothing of the table's real size. */
   starter: boolean;
+  /** Where it is known apart from the script's VACUUMs. */
+  visibility?: Pick<HeapSegment, "allVisibleShare" | "visibleFirst">;
 }
 
 export interface Contents {
@@ -61,12 +89,44 @@ export interface Contents {
   assumptions: readonly Assumption[];
   /** The load that a rows hint lengthens or shortens, and by what factor. */
   resized?: { step: number; factor: number };
+  /** Among the rows of all the loads, as they were at the last write. */
+  dead?: RowSet;
+  /** The key that a column references, if it is a foreign key. */
+  referenced?: (column: string) => (() => Column | undefined) | undefined;
 }
 
 export type Change = (before: Contents) => Contents;
 
-export function changed(table: TableDefinition, change: Change): TableDefinition {
-  return { ...table, history: [...table.history, change] };
+/** Each later state of the table replays the change, so it remembers its result. */
+export function changed(table: TableDefinition, change: Change, restored = table.restored): TableDefinition {
+  const results = new WeakMap<Contents, Contents>();
+  const once: Change = (before) => results.get(before) ?? results.set(before, change(before)).get(before)!;
+  return { ...table, restored, history: [...table.history, once] };
+}
+
+/** Each text is mentioned once, however often its cause recurs. */
+export function noted(table: TableDefinition, text: string, { source }: { source: string }): TableDefinition {
+  if (table.assumptions.some((assumption) => assumption.text === text)) return table;
+  return { ...table, assumptions: [...table.assumptions, { text, source }] };
+}
+
+export function withAttribute(
+  table: TableDefinition,
+  name: string,
+  changes: Partial<AttributeDefinition>,
+): TableDefinition {
+  const old = attributeOf(table, name);
+  return { ...table, attributes: table.attributes.map((each) => (each === old ? { ...each, ...changes } : each)) };
+}
+
+export function uniqueKeysOf({ indexes }: TableDefinition): Expression[][] {
+  return indexes
+    .filter(({ unique, predicate, keys }) => unique && predicate.length === 0 && keys.length > 0)
+    .map(({ keys }) => keys.map(({ expression }) => expression));
+}
+
+export function bindOver(table: TableDefinition, term: Term, context: Omit<Scope, "column">): Expression {
+  return bind(term, { ...context, column: (_, column) => columnReference(attributeOf(table, column)) });
 }
 
 export function rowsOf(loads: readonly Load[]): number {

@@ -1,69 +1,161 @@
 /** From a table's definition and history to the description that queries see. */
+import { deparse } from "../../expression/deparse";
 import type { Expression } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
 import { BOOLEAN } from "../../settings/values";
 import { analyze } from "../analyze";
-import type { Table } from "../catalog";
-import { Heap } from "../heap";
+import { DEFAULT_PAGES_PER_RANGE } from "../brin";
+import { BTREE_FILLFACTOR } from "../btree/btree";
+import type { ForeignKey, Table } from "../catalog";
+import { inferredColumn } from "../dump/column";
+import { columnStatistics, type Arguments } from "../dump/statistics";
+import { Heap, type HeapSegment } from "../heap";
 import { hinted } from "../hints";
 import type { Column } from "../layout/column";
+import { seedOf } from "../layout/random";
 import { lazy } from "../lazy";
-import { buildTable, type IndexDescription, type TableDescription } from "../table";
+import { buildTable, type BrinDescription, type IndexDescription, type TableDescription } from "../table";
 import { caveats } from "./caveats";
-import { fillfactorOf, rowsOf, type IndexDefinition, type Load, type TableDefinition } from "./definition";
+import {
+  attributeOf,
+  columnReference,
+  fillfactorOf,
+  rowsOf,
+  uniqueKeysOf,
+  type Contents,
+  type IndexDefinition,
+  type Load,
+  type TableDefinition,
+} from "./definition";
 import type { StatementContext } from "./frame";
-import { BTREE_FILLFACTOR } from "./indexes";
 import { packed, wholeColumns } from "./load";
+import { toastIn } from "./out-of-line";
 import { rowsIn, type Rows } from "./rows";
 
-export function describe(table: TableDefinition, context: StatementContext): Table {
-  const rows = rowsIn(table, context);
+export function describe(table: TableDefinition, foreignKeys: ForeignKey[], context: StatementContext): Table {
+  const rows = rowsIn(table, context, referencedBy(table, foreignKeys));
   const columns = rows.assumed ? wholeColumns(rows.loads) : hintedColumns(table, rows.loads);
+  const heap = heapOf(table, rows, columns);
+  const indexes = (method: string): IndexDefinition[] =>
+    table.indexes.filter((index) => !index.unmodelled && index.method === method);
   return buildTable({
     name: table.name,
     attributes: table.attributes,
-    heap: heapOf(table, rows, columns),
+    heap,
     columns,
-    indexes: table.indexes.filter((index) => !index.unmodelled).map((index) => describeIndex(index, rows)),
+    keyColumns: restoredKeys(table, heap.rows),
+    dead: rows.dead?.within(heap.rows),
+    believedRows: heap.rows - (rows.analyzed ?? { deadRows: rows.dead?.size ?? 0 }).deadRows,
+    indexes: indexes("btree").map((index) => describeIndex(table, index, rows)),
+    brinIndexes: indexes("brin").map((index) => describeBrin(table, index, rows, heap)),
+    otherIndexes: table.indexes.flatMap(({ name, unmodelled }) => (unmodelled ? { name, ...unmodelled } : [])),
+    uniqueKeys: uniqueKeysOf(table),
+    foreignKeys,
+    toast: lazy(() => toastIn(table, heap.rows, columns)),
     statisticsOf: statisticsFinder(table, rows),
     sizeAssumed: rows.assumed && !table.hints.rows,
-    assumptions: caveats(table, rows, columns),
+    assumptions: caveats(table, rows),
     nowUs: context.nowUs,
   });
+}
+
+/** A unique column is left alone, so that no column waits for itself. */
+function referencedBy(table: TableDefinition, foreignKeys: readonly ForeignKey[]): Contents["referenced"] {
+  const isUnique = (name: string): boolean =>
+    uniqueKeysOf(table).some(([key, ...more]) => key?.kind === "column" && key.name === name && more.length === 0);
+  const single = foreignKeys.filter(({ columns }) => columns.length === 1 && !isUnique(columns[0]!));
+  if (single.length === 0) return undefined;
+  return (name) => {
+    const key = single.find(({ columns }) => columns[0] === name);
+    const { type } = attributeOf(table, key ? name : table.attributes[0]!.name);
+    return key && (() => key.references().column(columnReference({ name: key.referencedColumns[0]!, type })));
+  };
 }
 
 function hintedColumns(table: TableDefinition, loads: readonly Load[]): Map<string, Column> {
   return new Map([...wholeColumns(loads)].map(([name, column]) => [name, hinted(table, name, column)]));
 }
 
-function heapOf(table: TableDefinition, { loads, assumed }: Rows, columns: ReadonlyMap<string, Column>): Heap {
-  const resizes = [...table.hints.columns.values()].some(
-    ({ shape }) => (shape.widthBytes ?? shape.nullShare) !== undefined,
-  );
+function heapOf(table: TableDefinition, { loads, assumed, dead }: Rows, columns: ReadonlyMap<string, Column>): Heap {
+  const { hints, restored, vacuumedAtStep } = table;
+  const resizes = [...hints.columns.values()].some(({ shape }) => (shape.widthBytes ?? shape.nullShare) !== undefined);
   const whole = { step: 0, rows: rowsOf(loads), columns, starter: false };
-  const repacked = resizes && !assumed ? packed(table, whole, { usesFreeSpaceMap: false }) : undefined;
-  return new Heap(
-    loads.map(({ step, rows, density }) => ({
+  const repacked = resizes && !assumed && !restored ? packed(table, whole, { usesFreeSpaceMap: false }) : undefined;
+  const segments = loads.map(({ step, rows, density, visibility }): HeapSegment => {
+    const known = assumed || step < vacuumedAtStep ? { allVisibleShare: 1 } : (visibility ?? { allVisibleShare: 0 });
+    return {
       rows,
       density: repacked?.density ?? density,
-      allVisibleShare: table.hints.allVisible?.value ?? Number(assumed || step < table.vacuumedAtStep),
-    })),
-  );
+      ...(hints.allVisible ? { allVisibleShare: hints.allVisible.value } : known),
+    };
+  });
+  return new Heap(segments, dead?.within(rowsOf(loads)).has);
 }
 
-/** An index looks grown once most of its entries have come by inserts. */
-function describeIndex(index: IndexDefinition, { loads, assumed }: Rows): IndexDescription {
+/** An index looks grown once most of its entries have come by inserts. A known size grows with the table. */
+function describeIndex(
+  { restored }: TableDefinition,
+  index: IndexDefinition,
+  { loads, assumed }: Rows,
+): IndexDescription {
   const inserted = rowsOf(loads.filter(({ step }) => step >= index.builtAtStep));
+  const size = restored && restored.size.rows > 0 ? index.size : undefined;
+  const scaled = (count: number): number => Math.round((count * rowsOf(loads)) / restored!.size.rows);
   return {
     ...index,
     fillfactor: fillfactorOf(index.options, BTREE_FILLFACTOR),
     deduplicate: BOOLEAN.parse(index.options.get("deduplicate_items") ?? "on") ?? true,
-    grown: assumed || 2 * inserted > rowsOf(loads),
+    grown: !size && (assumed || 2 * inserted > rowsOf(loads)),
+    ...(size && { blocks: scaled(size.pages), believedRows: scaled(size.rows) }),
+  };
+}
+
+function describeBrin(
+  table: TableDefinition,
+  index: IndexDefinition,
+  { loads, assumed }: Rows,
+  heap: Heap,
+): BrinDescription {
+  const summarized = rowsOf(
+    loads.filter(
+      ({ step, visibility }) => assumed || visibility || step < Math.max(index.builtAtStep, table.vacuumedAtStep),
+    ),
+  );
+  return {
+    name: index.name,
+    keys: index.keys.map(({ expression }) => expression),
+    pagesPerRange: Math.max(1, Math.round(Number(index.options.get("pages_per_range"))) || DEFAULT_PAGES_PER_RANGE),
+    summarizedBlocks: summarized === heap.rows ? heap.blocks : heap.blockOf(summarized),
+  };
+}
+
+function keyStatistics(table: TableDefinition, expression: Expression): Arguments | undefined {
+  if (expression.kind === "column") return attributeOf(table, expression.name).statistics;
+  const given = table.indexes.flatMap(({ keys, keyStatistics: all }) =>
+    keys.flatMap((key, at) =>
+      expressionKey(key.expression) === expressionKey(expression) ? (all?.get(at) ?? []) : [],
+    ),
+  );
+  return given[0];
+}
+
+/** An indexed expression with statistics of its own is inferred from them, until the table is rewritten. */
+function restoredKeys(table: TableDefinition, rows: number): TableDescription["keyColumns"] {
+  return (expression) => {
+    const given = rows > 0 && table.history.length === 1 ? keyStatistics(table, expression) : undefined;
+    if (!given || !table.restored) return undefined;
+    const [{ type }, name] = [expression, deparse(expression)];
+    const statistics = columnStatistics(type, given);
+    const subject = { type, tableRows: rows, seed: seedOf(name), widthBytes: statistics.averageWidthBytes };
+    return inferredColumn(statistics, { ...subject, name, source: table.restored.source });
   };
 }
 
 function statisticsFinder(table: TableDefinition, { analyzed }: Rows): TableDescription["statisticsOf"] {
-  const staleColumns = lazy(() => (analyzed?.stale ? wholeColumns(analyzed.loads) : undefined));
+  const seen = lazy(() =>
+    analyzed && (analyzed.stale || analyzed.deadRows > 0) ? wholeColumns(analyzed.loads()) : undefined,
+  );
+  const keepsRestored = table.restored && table.analyzedAtStep <= 1;
   // ANALYZE gathers statistics for the expressions of the indexes that exist when it runs.
   const wasAnalyzed = (expression: Expression): boolean =>
     table.indexes.some(
@@ -72,9 +164,13 @@ function statisticsFinder(table: TableDefinition, { analyzed }: Rows): TableDesc
         index.keys.some((key) => expressionKey(key.expression) === expressionKey(expression)),
     );
   return (expression, built) => {
+    const isHinted = expression.kind === "column" && table.hints.columns.has(expression.name);
+    const given = keepsRestored && !isHinted ? keyStatistics(table, expression) : undefined;
+    if (given) return columnStatistics(expression.type, given);
     if (expression.kind !== "column" && !wasAnalyzed(expression)) return undefined;
-    const isUnhinted = expression.kind === "column" && !table.hints.columns.has(expression.name);
-    const column = (isUnhinted ? staleColumns()?.get(expression.name) : undefined) ?? built.column(expression);
+    const column =
+      (expression.kind === "column" && !isHinted ? seen()?.get(expression.name) : undefined) ??
+      built.column(expression);
     return column && analyze(column);
   };
 }

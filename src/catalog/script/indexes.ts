@@ -1,13 +1,14 @@
 /** CREATE INDEX and key constraints, with the names that PostgreSQL 18's indexcmds.c would choose. */
-import { bind, conjuncts } from "../../expression/bind";
+import { conjuncts } from "../../expression/bind";
 import type { Expression } from "../../expression/expression";
 import { asCondition } from "../../expression/logic";
+import { expressionKey } from "../../expression/tree";
 import type { CreateIndex, KeyConstraint, Term } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
-import { attributeOf, columnReference, fillfactorOf, type IndexDefinition, type TableDefinition } from "./definition";
+import { BTREE_FILLFACTOR } from "../btree/btree";
+import { attributeOf, bindOver, fillfactorOf, type IndexDefinition, type TableDefinition } from "./definition";
 import { attempt, type StatementContext } from "./frame";
 
-export const BTREE_FILLFACTOR = 90;
 /** NAMEDATALEN, less the terminator. */
 const MAX_NAME_LENGTH = 63;
 
@@ -16,7 +17,7 @@ export interface DdlContext extends StatementContext {
   isTaken: (schema: string, name: string) => boolean;
 }
 
-type IndexStatement = Omit<CreateIndex, "kind" | "table" | "ifNotExists">;
+type IndexStatement = Omit<CreateIndex, "kind" | "table" | "ifNotExists" | "only">;
 
 export function withIndex(table: TableDefinition, statement: IndexStatement, context: DdlContext): TableDefinition {
   const columns = [...statement.keys.map((key) => key.name), ...statement.include];
@@ -36,7 +37,43 @@ export function withKey(table: TableDefinition, key: KeyConstraint, context: Ddl
   const attributes = table.attributes.map((each) =>
     primary && columns.includes(each.name) ? { ...each, notNull: true } : each,
   );
-  return { ...table, attributes, indexes: [...table.indexes, { ...index, primary }] };
+  return { ...table, attributes, indexes: [...table.indexes, { ...index, primary, constraint: true }] };
+}
+
+/** For LIKE, and for a partition. */
+export function withIndexLike(table: TableDefinition, model: IndexDefinition, context: DdlContext): TableDefinition {
+  const columns = model.unmodelled?.columns ?? [
+    ...model.keys.map(({ expression }) => ("name" in expression ? expression.name : "expr")),
+    ...model.include,
+  ];
+  const name = chooseName(
+    table,
+    model.primary ? [] : columns,
+    model.primary ? "pkey" : model.constraint ? "key" : "idx",
+    context,
+  );
+  const index = {
+    ...model,
+    name,
+    builtAtStep: table.history.length,
+    analyzed: false,
+    size: undefined,
+    keyStatistics: undefined,
+  };
+  return { ...table, indexes: [...table.indexes, index] };
+}
+
+export function isSameIndex(a: IndexDefinition, b: IndexDefinition): boolean {
+  const shapeOf = ({ method, unique, keys, include, predicate, unmodelled }: IndexDefinition): string =>
+    JSON.stringify([
+      method,
+      unique,
+      keys.map((key) => [expressionKey(key.expression), key.descending]),
+      include,
+      predicate.map(expressionKey),
+      unmodelled?.columns,
+    ]);
+  return shapeOf(a) === shapeOf(b);
 }
 
 function defineIndex(
@@ -47,10 +84,14 @@ function defineIndex(
   const { name, method, unique, include, options, where } = statement;
   fillfactorOf(options, BTREE_FILLFACTOR);
   for (const column of include) attributeOf(table, column);
-  const bound = (term: Term): Expression =>
-    bind(term, { ...context, column: (_, column) => columnReference(attributeOf(table, column)) });
+  const bound = (term: Term): Expression => bindOver(table, term, context);
   const contents = attempt(() => {
-    if (method !== "btree") throw new Unsupported(`${method} indexes are not modelled`);
+    if (method !== "btree" && method !== "brin") throw new Unsupported(`${method} indexes are not modelled`);
+    if (
+      method === "brin" &&
+      (where || statement.keys.some(({ operatorClass = "minmax_ops" }) => !operatorClass.endsWith("minmax_ops")))
+    )
+      throw new Unsupported("of BRIN indexes, only plain minmax is modelled");
     return {
       keys: statement.keys.map(({ term, descending, nullsFirst, operatorClass }) => ({
         expression: bound(term),
@@ -61,19 +102,26 @@ function defineIndex(
       predicate: where ? conjuncts(asCondition("WHERE", bound(where))) : [],
     };
   });
-  const index = { name, unique, include, options, primary: false, builtAtStep: table.history.length, analyzed: false };
+  const index = {
+    name,
+    method,
+    unique,
+    include,
+    options,
+    primary: false,
+    builtAtStep: table.history.length,
+    analyzed: false,
+  };
   if (!(contents instanceof Unsupported)) return { ...index, ...contents };
-  const text = `Index ${name} is not considered (${contents.message}), so the server's plan may differ.`;
-  return { ...index, keys: [], predicate: [], unmodelled: { text, source: context.source } };
+  const written = JSON.stringify(statement.keys);
+  const columns = table.attributes
+    .map((each) => each.name)
+    .filter((each) => written.includes(`"name":${JSON.stringify(each)}`));
+  return { ...index, keys: [], predicate: [], unmodelled: { reason: contents.message, columns } };
 }
 
 /** ChooseRelationName: table_column_column_label, cut to fit, with a number after the label if that is taken. */
-export function chooseName(
-  table: TableDefinition,
-  columns: readonly string[],
-  label: string,
-  context: DdlContext,
-): string {
+function chooseName(table: TableDefinition, columns: readonly string[], label: string, context: DdlContext): string {
   const suffixed = (name: string, number: number): string => (number === 0 ? name : `${name}${number}`);
   const numbered = columns.map((name, at) =>
     suffixed(name, columns.slice(0, at).filter((each) => each === name).length),

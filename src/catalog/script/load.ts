@@ -13,7 +13,9 @@ import { appended, reordered } from "../layout/rearrange";
 import { keyOn, sorting } from "../layout/sort";
 import { pack, type PackingRules } from "../packing";
 import { heapTuple } from "../tuple";
+import { withoutDead } from "./dead-rows";
 import {
+  changed,
   fillfactorOf,
   rowsOf,
   type AttributeDefinition,
@@ -35,7 +37,7 @@ export interface Insertion {
 }
 
 /** Fewer literal rows than this are an example, not the data. */
-const STARTER_ROWS = 1000;
+export const STARTER_ROWS = 1000;
 /** Beyond these, more starter rows change no figure and only cost time. */
 const STARTER_LOADS = 64;
 
@@ -147,17 +149,33 @@ export function wholeColumns(loads: readonly Load[]): Map<string, Column> {
   return new Map(names.map((name) => [name, appended(loads.map(({ columns }) => columns.get(name)!))]));
 }
 
+export function merged(loads: readonly Load[]): Pick<Load, "rows" | "columns"> {
+  return { rows: rowsOf(loads), columns: wholeColumns(loads) };
+}
+
+/** An expression over a load's columns. `subject` opens a sentence. */
+export function computedOver(
+  { rows, columns }: Pick<Load, "rows" | "columns">,
+  subject: string,
+  expression: Expression,
+  context: LoadContext,
+): Column {
+  const derivation = new Frame(relationOfColumns(rows, columns), context).derivation();
+  return deriveOrGuess(subject, expression.type, () => expression, derivation, context.nowUs);
+}
+
 export function tupleAt(
   table: TableDefinition,
   columns: ReadonlyMap<string, Column>,
   row: number,
 ): ReturnType<typeof heapTuple> {
   return heapTuple(
-    table.attributes.map(({ name, type, generated, uncompressed }) => ({
+    table.attributes.map(({ name, type, generated, storage }) => ({
       type,
-      uncompressed,
+      storage,
       value: generated?.stored === false ? null : columns.get(name)!.valueAt(row),
     })),
+    Number(table.options.get("toast_tuple_target")) || undefined,
   );
 }
 
@@ -166,6 +184,7 @@ export function packed(
   load: Omit<Load, "density">,
   { usesFreeSpaceMap }: Pick<PackingRules, "usesFreeSpaceMap">,
 ): Load {
+  if (table.partitionBy) return { ...load, density: { itemsPerPage: 1 } };
   const rules = { fillfactor: fillfactorOf(table.options, 100), usesFreeSpaceMap };
   const { density, order } = pack(load.rows, (row) => tupleAt(table, load.columns, row).bytes, rules);
   return { ...load, density, columns: mapValues(load.columns, (column) => reordered(column, order)) };
@@ -185,22 +204,14 @@ export function rewritten(
   keys: readonly IndexKey[] = [],
 ): TableDefinition {
   const step = table.history.length;
-  const change = (before: Contents): Contents => {
-    const rows = rowsOf(before.loads);
+  const change = (old: Contents): Contents => {
+    const before = withoutDead(old, context);
+    const { rows, columns } = merged(before.loads);
     if (rows === 0) return before;
-    const columns = wholeColumns(before.loads);
-    const frame = new Frame(relationOfColumns(rows, columns), loadContext(table, context));
-    const sortKeys = keys.map((key) => {
-      const { expression } = key;
-      const column = deriveOrGuess(
-        "The key of CLUSTER",
-        expression.type,
-        () => expression,
-        frame.derivation(),
-        context.nowUs,
-      );
-      return keyOn(column, key);
-    });
+    const loading = loadContext(table, context);
+    const sortKeys = keys.map((key) =>
+      keyOn(computedOver({ rows, columns }, "The key of CLUSTER", key.expression, loading), key),
+    );
     const order = keys.length > 0 ? sorting(sortKeys) : undefined;
     const starter = before.loads.every((load) => load.starter);
     const load = { step, rows, starter, columns: mapValues(columns, (column) => order?.apply(column) ?? column) };
@@ -215,6 +226,6 @@ export function rewritten(
       assumptions: [...before.assumptions, ...noted],
     };
   };
-  const indexes = table.indexes.map((index) => ({ ...index, builtAtStep: step + 1 }));
-  return { ...table, history: [...table.history, change], indexes };
+  const indexes = table.indexes.map((index) => ({ ...index, builtAtStep: step + 1, size: undefined }));
+  return changed({ ...table, indexes }, change);
 }

@@ -1,18 +1,18 @@
-/** VACUUM, ANALYZE, CLUSTER and TRUNCATE, and the writes that are not followed. */
-import type { Statement } from "../../sql/syntax";
+/** VACUUM, ANALYZE, CLUSTER and REINDEX and TRUNCATE. */
+import type { Of } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
-import type { TableDefinition } from "./definition";
+import { withoutDead } from "./dead-rows";
+import { changed, type IndexDefinition, type TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";
+import { isSameIndex } from "./indexes";
 import { rewritten } from "./load";
-
-type Of<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;
 
 export function vacuumed(
   before: TableDefinition,
   { vacuum, full, analyze }: Of<"vacuum">,
   context: StatementContext,
 ): TableDefinition {
-  const table = full ? rewritten(before, context) : before;
+  const table = full ? rewritten(before, context) : vacuum && before.hasWrites ? pruned(before, context) : before;
   const step = table.history.length;
   return {
     ...table,
@@ -21,31 +21,40 @@ export function vacuumed(
   };
 }
 
+function pruned(table: TableDefinition, context: StatementContext): TableDefinition {
+  const text = `VACUUM is taken to leave the live rows of ${table.name} spread evenly over its pages, and its indexes as if rebuilt.`;
+  return changed({ ...table, hasWrites: false }, (before) =>
+    before.dead
+      ? { ...withoutDead(before, context), assumptions: [...before.assumptions, { text, source: context.source }] }
+      : before,
+  );
+}
+
 export function clustered(
   table: TableDefinition,
   statement: Of<"cluster">,
   context: StatementContext,
+  like?: IndexDefinition,
 ): TableDefinition {
+  if (table.partitionBy) return table;
   const name = statement.index ?? table.clusteredOn;
   if (name === undefined && !statement.table) return table;
   if (name === undefined) throw new Unsupported(`there is no previously clustered index for table "${table.name}"`);
-  const index = table.indexes.find((each) => each.name === name);
+  const index = table.indexes.find((each) => each.name === name || (like && isSameIndex(each, like)));
   if (!index) throw new Unsupported(`index "${name}" for table "${table.name}" does not exist`);
   return { ...rewritten(table, context, index.keys), clusteredOn: name };
 }
 
 export function truncated(table: TableDefinition): TableDefinition {
   const indexes = table.indexes.map((index) => ({ ...index, builtAtStep: 0 }));
-  return { ...table, indexes, history: [], vacuumedAtStep: 0, analyzedAtStep: 0, assumptions: [] };
+  return { ...table, indexes, history: [], restored: undefined, vacuumedAtStep: 0, analyzedAtStep: 0, assumptions: [] };
 }
 
-/** Each command is mentioned once, however often it is used. */
-export function written(
-  table: TableDefinition,
-  { command }: Of<"write">,
-  { source }: StatementContext,
-): TableDefinition {
-  const text = `${command} on ${table.name} is not followed: its rows are taken to be as they were before it.`;
-  if (table.assumptions.some((assumption) => assumption.text === text)) return table;
-  return { ...table, assumptions: [...table.assumptions, { text, source }] };
+/** One index, or all. */
+export function reindexed(table: TableDefinition, only?: IndexDefinition): TableDefinition {
+  const rebuilt = { builtAtStep: table.history.length, size: undefined };
+  return {
+    ...table,
+    indexes: table.indexes.map((index) => (only && index !== only ? index : { ...index, ...rebuilt })),
+  };
 }

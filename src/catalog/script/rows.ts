@@ -1,14 +1,12 @@
 /** Replays a table's history to find its rows, and falls back on assumed ones. */
-import type { Assumption } from "../catalog";
 import { ASSUMED_ROWS, assumedLoad } from "./assumed";
+import { withoutDead } from "./dead-rows";
 import { rowsOf, type Contents, type Load, type TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";
 
-export interface Rows {
-  loads: readonly Load[];
-  assumptions: readonly Assumption[];
-  /** What the last ANALYZE saw. Absent if the script runs none on these rows. */
-  analyzed?: { loads: readonly Load[]; stale: boolean };
+export interface Rows extends Contents {
+  /** The live rows that the last ANALYZE saw. Absent if the script runs none on these rows. */
+  analyzed?: { loads: () => readonly Load[]; deadRows: number; stale: boolean };
   /** Not from the script, so taken to be those of a table in use: vacuumed, analysed, its indexes grown. */
   assumed: boolean;
 }
@@ -16,25 +14,37 @@ export interface Rows {
 /** A cross join can only be resized in whole multiples. */
 const RESIZE_TOLERANCE = 0.05;
 
+const EMPTY: Contents = { loads: [], assumptions: [] };
+
 /** The contents before each step of the history, and after the last. */
-export function replay(table: TableDefinition, resized?: Contents["resized"]): Contents[] {
-  const states: Contents[] = [{ loads: [], assumptions: [], resized }];
+export function replay(table: TableDefinition, start = EMPTY): Contents[] {
+  const states = [start];
   for (const change of table.history) states.push(change(states.at(-1)!));
   return states;
 }
 
-export function rowsIn(table: TableDefinition, context: StatementContext): Rows {
+export function rowsIn(table: TableDefinition, context: StatementContext, referenced?: Contents["referenced"]): Rows {
   const wanted = table.hints.rows?.value;
-  const scripted = replay(table);
+  const scripted = replay(table, table.restored && referenced ? { ...EMPTY, referenced } : EMPTY);
   const states =
     wanted !== undefined && setsSize(scripted.at(-1)!.loads) ? resizedTo(wanted, table, scripted) : scripted;
-  const { loads, assumptions } = states.at(-1)!;
-  if (!setsSize(loads) || Math.abs(rowsOf(loads) / (wanted ?? rowsOf(loads)) - 1) > RESIZE_TOLERANCE)
-    return { loads: [assumedLoad(table, wanted ?? ASSUMED_ROWS, context)], assumptions, assumed: true };
-
-  const seen = states[table.analyzedAtStep]!.loads;
-  const stale = seen.at(-1)?.step !== loads.at(-1)!.step;
-  return { loads, assumptions, assumed: false, ...(setsSize(seen) && { analyzed: { loads: seen, stale } }) };
+  const last = states.at(-1)!;
+  const { loads, assumptions } = last;
+  if (!setsSize(loads) || Math.abs(rowsOf(loads) / (wanted ?? rowsOf(loads)) - 1) > RESIZE_TOLERANCE) {
+    const load = assumedLoad(table, wanted ?? table.assumedRows ?? ASSUMED_ROWS, context, referenced);
+    return { loads: [load], assumptions, assumed: true };
+  }
+  const seen = states[Math.max(table.analyzedAtStep, Number(!!table.restored))]!;
+  const stale =
+    seen.loads.at(-1)?.step !== loads.at(-1)!.step ||
+    (seen.dead !== last.dead && !!last.dead) ||
+    rowsOf(seen.loads) !== rowsOf(loads);
+  const analyzed = {
+    loads: () => withoutDead(seen, context).loads,
+    deadRows: last.dead ? (seen.dead?.size ?? 0) : 0,
+    stale,
+  };
+  return { ...last, assumed: false, ...(setsSize(seen.loads) && { analyzed }) };
 }
 
 function setsSize(loads: readonly Load[]): boolean {
@@ -46,5 +56,6 @@ function resizedTo(wanted: number, table: TableDefinition, states: readonly Cont
   const added = states.slice(1).map(({ loads }, step) => rowsOf(loads) - rowsOf(states[step]!.loads));
   const largest = added.reduce((most, rows) => Math.max(most, rows));
   const others = rowsOf(states.at(-1)!.loads) - largest;
-  return replay(table, { step: added.indexOf(largest), factor: (wanted - others) / largest });
+  const resized = { step: added.indexOf(largest), factor: (wanted - others) / largest };
+  return largest > 0 ? replay(table, { ...states[0]!, resized }) : replay({ ...table, history: [] });
 }

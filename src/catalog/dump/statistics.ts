@@ -1,0 +1,57 @@
+/** What pg_restore_relation_stats and pg_restore_attribute_stats were given, as numbers and values. */
+import { splitArray } from "../../expression/array-literal";
+import type { DataType, Value } from "../../expression/expression";
+import { compareValues, readValue } from "../../expression/values";
+import { Unsupported } from "../../sql/unsupported";
+import type { ColumnStatistics } from "../catalog";
+
+/** A call's arguments, by name. They stay text until a query needs the column. */
+export type Arguments = ReadonlyMap<string, string>;
+
+/** From pg_class. */
+export interface RelationSize {
+  pages: number;
+  rows: number;
+  allVisiblePages: number;
+}
+
+/** Undefined for a relation that was never vacuumed or analysed, and for a partitioned one. */
+export function relationSize(given: Arguments): RelationSize | undefined {
+  const [pages, rows] = [numberOf(given, "relpages", -1), Math.round(numberOf(given, "reltuples", -1))];
+  if (pages < 0 || rows < 0 || (pages === 0 && rows > 0)) return undefined;
+  return { pages, rows, allVisiblePages: Math.min(pages, Math.max(0, numberOf(given, "relallvisible", 0))) };
+}
+
+export function checkNumbers(given: Arguments): void {
+  for (const name of ["null_frac", "correlation", "n_distinct", "avg_width"]) numberOf(given, name, 0);
+}
+
+export function columnStatistics(type: DataType, given: Arguments): ColumnStatistics {
+  const valuesOf = (name: string): (Value | undefined)[] =>
+    splitArray(given.get(name) ?? "{}").map((text) => (text === null ? undefined : readValue(type, text)));
+  const frequencies = splitArray(given.get("most_common_freqs") ?? "{}").map((text) => Math.fround(Number(text)));
+  const within = (name: string, least: number, most: number): number =>
+    Math.min(most, Math.max(least, numberOf(given, name, 0)));
+  return {
+    nullFraction: within("null_frac", 0, 1),
+    averageWidthBytes: within("avg_width", 0, 8192),
+    distinct: within("n_distinct", -1, Infinity),
+    correlation: within("correlation", -1, 1),
+    mostCommon: valuesOf("most_common_vals").flatMap((value, at) =>
+      value !== undefined && frequencies[at]! > 0 ? [{ value, frequency: Math.min(1, frequencies[at]!) }] : [],
+    ),
+    // The server's collation may have put text in another order than ours.
+    histogram: valuesOf("histogram_bounds")
+      .filter((value) => value !== undefined)
+      .sort(compareValues),
+  };
+}
+
+/** All but the counts of pages and bytes are float4. */
+function numberOf(given: Arguments, name: string, otherwise: number): number {
+  const text = given.get(name) ?? "null";
+  if (/^null$/i.test(text)) return otherwise;
+  const value = /^rel(pages|allvisible)$/.test(name) ? Number(text) : Math.fround(Number(text));
+  if (text.trim() === "" || !Number.isFinite(value)) throw new Unsupported(`invalid value "${text}" for ${name}`);
+  return value;
+}

@@ -1,0 +1,50 @@
+/** The order of partitions, and which one takes a row, as in partbounds.c and execPartition.c. */
+import type { DataType, Value } from "../../expression/expression";
+import { compareValues } from "../../expression/values";
+import type { PartitionBound, Partitioning } from "../catalog";
+import { firstWhere } from "../layout/search";
+import { rowHash } from "./hash";
+
+/** As compareValues, but MINVALUE and MAXVALUE lie beyond text as well. */
+export function compareToBound(a: Value, b: Value): number {
+  const beyond = (value: Value): number => Number(value === Infinity) - Number(value === -Infinity);
+  return beyond(a) - beyond(b) || compareValues(a, b);
+}
+
+function compareRows(a: readonly Value[], b: readonly Value[]): number {
+  return a.reduce<number>((sign, value, at) => sign || compareToBound(value, b[at]!), 0);
+}
+
+export function compareBounds(a: PartitionBound, b: PartitionBound): number {
+  if (a.kind === "range" && b.kind === "range") return compareRows(a.from, b.from);
+  if (a.kind === "list" && b.kind === "list") return compareValues(a.values[0]!, b.values[0]!);
+  if (a.kind === "hash" && b.kind === "hash") return a.modulus - b.modulus || a.remainder - b.remainder;
+  return Number(a.kind === "default") - Number(b.kind === "default");
+}
+
+export function overlap(a: PartitionBound, b: PartitionBound): boolean {
+  if (a.kind === "range" && b.kind === "range") return compareRows(a.from, b.to) < 0 && compareRows(b.from, a.to) < 0;
+  if (a.kind === "list" && b.kind === "list") return a.values.some((value) => b.values.includes(value));
+  if (a.kind === "hash" && b.kind === "hash") return (a.remainder - b.remainder) % Math.min(a.modulus, b.modulus) === 0;
+  return a.kind === b.kind;
+}
+
+/** `bounds` are in order. */
+export function router(types: readonly DataType[], bounds: readonly PartitionBound[]): Partitioning["partitionOf"] {
+  const fallback = bounds.at(-1)?.kind === "default" ? bounds.length - 1 : undefined;
+  const ranges = bounds.filter((bound) => bound.kind === "range");
+  const hashes = bounds.filter((bound) => bound.kind === "hash");
+  const listed = new Map(
+    bounds.flatMap((bound, at) => (bound.kind === "list" ? bound.values.map((value) => [value, at]) : [])),
+  );
+  return (values) => {
+    if (hashes.length > 0) {
+      const hash = rowHash(types, values);
+      const at = hashes.findIndex(({ modulus, remainder }) => Number(hash % BigInt(modulus)) === remainder);
+      return at < 0 ? undefined : at;
+    }
+    if (ranges.length === 0 || values.includes(null)) return listed.get(values[0]!) ?? fallback;
+    const at = firstWhere(0, ranges.length, (each) => compareRows(values, ranges[each]!.to) < 0);
+    return at < ranges.length && compareRows(values, ranges[at]!.from) >= 0 ? at : fallback;
+  };
+}

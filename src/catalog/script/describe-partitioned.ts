@@ -1,0 +1,69 @@
+/** A partitioned table as queries see it: its partitions, and their rows end to end. */
+import type { Expression } from "../../expression/expression";
+import { expressionKey } from "../../expression/tree";
+import { analyze } from "../analyze";
+import type { ColumnStatistics, ForeignKey, Table } from "../catalog";
+import { columnStatistics } from "../dump/statistics";
+import { Heap } from "../heap";
+import { appended } from "../layout/rearrange";
+import { lazy, memoize } from "../lazy";
+import { attributeOf, uniqueKeysOf, type TableDefinition } from "./definition";
+import { routerOf } from "./partitions";
+
+export function describePartitioned(
+  definition: TableDefinition,
+  parts: readonly (() => Table)[],
+  foreignKeys: ForeignKey[],
+): Table {
+  const { name, attributes, partitionBy, partitions } = definition;
+  const tables = lazy(() => parts.map((part) => part()));
+  const heap = lazy(
+    () =>
+      new Heap(
+        tables().map(({ heap: { rows, blocks } }) => ({
+          rows,
+          density: { itemsPerPage: rows / blocks },
+          allVisibleShare: 0,
+        })),
+      ),
+  );
+  const column = memoize((expression: Expression) => {
+    const columns = tables().map((table) => table.column(expression));
+    return columns.length > 0 && columns.every((each) => each !== undefined) ? appended(columns) : undefined;
+  }, expressionKey);
+  const statisticsOf = (expression: Expression): ColumnStatistics | undefined => {
+    if (expression.kind !== "column") return undefined;
+    const given = attributeOf(definition, expression.name).statistics;
+    const whole = given ? undefined : column(expression);
+    return given ? columnStatistics(expression.type, given) : whole && analyze(whole);
+  };
+  return {
+    name,
+    attributes,
+    indexes: [],
+    brinIndexes: [],
+    otherIndexes: [],
+    uniqueKeys: uniqueKeysOf(definition),
+    foreignKeys,
+    partitioning: {
+      ...partitionBy!,
+      partitions: partitions.map(({ bound }, at) => ({ bound, table: parts[at]! })),
+      partitionOf: routerOf(definition),
+    },
+    statistics: {
+      pages: 0,
+      get rows() {
+        return tables().reduce((sum, table) => sum + table.statistics.rows, 0);
+      },
+      allVisiblePages: 0,
+      of: memoize(statisticsOf, expressionKey),
+      extremes: () => undefined,
+    },
+    get heap() {
+      return heap();
+    },
+    column,
+    sizeAssumed: false,
+    assumptions: () => [],
+  };
+}

@@ -1,0 +1,65 @@
+/** INSERT, UPDATE, DELETE and COPY. */
+import { bodiesOf, bodyOf, names, options, relationName } from "./nodes";
+import { readModification } from "./select";
+import type { Statement, Write } from "./syntax";
+import { readTerm, type Context } from "./terms";
+import type { CopyStmt, DeleteStmt, InsertStmt, RangeVar, UpdateStmt } from "libpg-query";
+
+export function readInsert({ relation, cols, selectStmt, withClause }: InsertStmt, context: Context): Statement {
+  const query = bodyOf("SelectStmt", selectStmt) ?? { valuesLists: [{ List: {} }] };
+  const merged = withClause && {
+    ctes: [...(withClause.ctes ?? []), ...(query.withClause?.ctes ?? [])],
+    recursive: withClause.recursive ?? query.withClause?.recursive,
+  };
+  return {
+    kind: "insert",
+    table: relationName(relation),
+    columns: bodiesOf("ResTarget", cols).map(({ name = "" }) => name),
+    select: context.readSelect(merged ? { ...query, withClause: merged } : query, context),
+  };
+}
+
+export function unfollowedWrite(command: string): (node: { relation?: RangeVar }) => Write {
+  return ({ relation }) => ({ kind: "write", table: relationName(relation), command });
+}
+
+export function readUpdate(node: UpdateStmt, context: Context): Write {
+  const assignments = bodiesOf("ResTarget", node.targetList).map(({ name = "", val }) => ({
+    column: name,
+    term: readTerm(val, context),
+  }));
+  const write = { ...unfollowedWrite("UPDATE")(node), select: readModification({ UpdateStmt: node }, context) };
+  return withEffect(write, node, node.fromClause ? undefined : assignments, context);
+}
+
+export function readDelete(node: DeleteStmt, context: Context): Write {
+  const write = { ...unfollowedWrite("DELETE")(node), select: readModification({ DeleteStmt: node }, context) };
+  return withEffect(write, node, node.usingClause ? undefined : [], context);
+}
+
+function withEffect(
+  write: Write,
+  { whereClause }: UpdateStmt | DeleteStmt,
+  assignments: NonNullable<Write["effect"]>["assignments"] | undefined,
+  context: Context,
+): Write {
+  const where = whereClause && readTerm(whereClause, context);
+  return { ...write, ...(assignments && { effect: { assignments, where } }) };
+}
+
+export function readCopyFrom(node: CopyStmt): Statement {
+  if (node.filename !== undefined) return unfollowedWrite("COPY")(node);
+  const given = options(node.options);
+  const csv = given.get("format") === "csv";
+  return {
+    kind: "copy",
+    table: relationName(node.relation),
+    columns: names(node.attlist),
+    format: {
+      csv,
+      delimiter: given.get("delimiter") ?? (csv ? "," : "\t"),
+      nullText: given.get("null") ?? (csv ? "" : "\\N"),
+      header: !/^(false|off|0)$/.test(given.get("header") ?? "off"),
+    },
+  };
+}
