@@ -7,6 +7,7 @@ import { answer, header } from "./sections/answer";
 import { assumptions, footer } from "./sections/assumptions";
 import { heapMap } from "./sections/heap-map";
 import { buffers, device, timings } from "./sections/io";
+import { measured } from "./sections/measured";
 import { plan } from "./sections/plan";
 import { timeline } from "./sections/timeline";
 
@@ -22,6 +23,7 @@ function draw(report: Report): void {
     report.outdated === undefined ? "" : "outdated",
     header(report),
     answer(prediction),
+    measured(report),
     plan(prediction),
     element("div", "pair", buffers(prediction), timings(prediction)),
     timeline(prediction),

@@ -4,3 +4,4 @@ export { predict, type Options, type Outcome } from "./predict";
 export { readScript, type Environment, type Message, type Query, type Script, type Source } from "./script";
 export * from "./compare";
 export { Cancelled } from "../simulator/simulate";
+export { Memory } from "./memory";

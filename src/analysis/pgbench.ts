@@ -11,6 +11,7 @@ export interface PgbenchFunction {
   /** The least and the most arguments. */
   arity: readonly [number, number];
   isRandom?: true;
+  returnsDouble?: true;
   apply(args: readonly number[], share: number): number;
 }
 
@@ -80,6 +81,8 @@ export const PGBENCH_FUNCTIONS: ReadonlyMap<string, PgbenchFunction> = new Map(
     hash_murmur2: hash,
     hash_fnv1a: hash,
     permute,
+    int: { arity: [1, 1], apply: ([value = 0]) => Math.round(value) },
+    double: { arity: [1, 1], returnsDouble: true, apply: ([value = 0]) => value },
     debug: { arity: [1, 1], apply: ([value = 0]) => value },
   } satisfies Record<string, PgbenchFunction>),
 );

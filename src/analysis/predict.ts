@@ -5,7 +5,8 @@ import { lacksOf } from "../settings/availability";
 import { elapsedUs } from "../simulator/counters";
 import { Cancelled, type Conditions } from "../simulator/simulate";
 import type { Select } from "../sql/syntax";
-import { Unsupported } from "../sql/unsupported";
+import { UnknownRelation, Unsupported } from "../sql/unsupported";
+import { withTypicalValues } from "./parameters/typical";
 import { previewPatch } from "./patch-preview";
 import { runsOf, together } from "./runs";
 import type { Query } from "./script";
@@ -18,7 +19,9 @@ export interface Options extends Pick<Conditions, "cancelled" | "workLimit"> {
 }
 
 export type Outcome =
-  { kind: "predicted"; prediction: Prediction } | { kind: "unsupported"; reason: string } | { kind: "cancelled" };
+  | { kind: "predicted"; prediction: Prediction } /** `unknownTable` asks the user for a schema. */
+  | { kind: "unsupported"; reason: string; unknownTable?: boolean }
+  | { kind: "cancelled" };
 
 export function predict(query: Query, options: Options = {}): Outcome {
   const { statement } = query;
@@ -27,7 +30,10 @@ export function predict(query: Query, options: Options = {}): Outcome {
   try {
     return { kind: "predicted", prediction: predictSelect(query, statement.select, options) };
   } catch (error) {
+    if (error instanceof UnknownRelation) return { kind: "unsupported", reason: error.message, unknownTable: true };
     if (error instanceof Unsupported) return { kind: "unsupported", reason: error.message };
+    if (error instanceof RangeError && error.message.includes("call stack"))
+      return { kind: "unsupported", reason: "the statement is nested too deeply" };
     if (error instanceof Cancelled) return { kind: "cancelled" };
     throw error;
   }
@@ -36,7 +42,8 @@ export function predict(query: Query, options: Options = {}): Outcome {
 function predictSelect(query: Query, select: Select, options: Options): Prediction {
   const { text, settings, device, assignments } = query;
   const conditions = { cancelled: options.cancelled, workLimit: options.workLimit, settings, device };
-  const runs = runsOf(query, select, conditions, options.runs);
+  const parameters = withTypicalValues(query, select);
+  const runs = runsOf({ ...query, variables: parameters.variables }, select, conditions, options.runs);
   const { planned, simulation, assumptions } = together(runs);
   const ignored = lacksOf(settings, assignments).map(({ name, text }) => ({
     text: `${text}. It is ignored.`,
@@ -47,7 +54,8 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
     settings,
     device,
     planned,
-    assumptions: [...assumptions, ...ignored],
+    parameters: parameters.shown,
+    assumptions: [...parameters.assumptions, ...assumptions, ...ignored],
     timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
     patch: options.previewPatch === false ? undefined : previewPatch(runs, simulation, assignments, conditions),
   };

@@ -1,13 +1,19 @@
 /** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
 import type { Catalog } from "../catalog/catalog";
-import type { Hint } from "../catalog/hints";
-import { Database } from "../catalog/script/database";
+import { seedOf } from "../catalog/layout/random";
+import { catalogOf } from "../catalog/script/catalog";
+import { Namespace } from "../catalog/script/namespace";
+import { executed } from "../catalog/script/statements";
+import { snapshotFault } from "../catalog/snapshot-frame";
 import { resolveDevice } from "../settings/device";
-import { SettingError } from "../settings/settings";
-import { parseScript } from "../sql/parse";
-import type { Located, Span, Statement } from "../sql/syntax";
+import { SettingError } from "../settings/error";
+import type { Assignments } from "../settings/settings";
+import { parameterName, variableValue } from "../sql/fragment";
+import type { Located, Of, Span, Statement } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
-import { SessionSettings, type Assignments, type Configuration, type Warning } from "./session-settings";
+import { Includes } from "./includes";
+import { Memory } from "./memory";
+import { SessionSettings, type Configuration, type Warning } from "./session-settings";
 import { Variables } from "./variables";
 
 export interface Source {
@@ -20,20 +26,27 @@ export interface Environment {
   settings?: Assignments;
   /** The command line's, which override a SET. */
   overrides?: Assignments;
+  /** Read before the sources, for their tables alone. A source that is among them sees only those before it. */
+  schema?: readonly Source[];
+  /** Values that the user has given a query's placeholders. They override `\set`. */
+  parameters?: (query: string) => Assignments;
   nowMs: number;
   readFile: (path: string) => string;
+  memory?: Memory;
 }
 
 export interface Message extends Warning {
   severity: "error" | "warning";
-  topic: "syntax" | "schema" | "hint" | "setting";
+  topic: "syntax" | "schema" | "hint" | "setting" | "file";
   source: string;
   span: Span;
 }
 
-/** A SELECT that reads a table, or a broken statement that was meant to be one. */
+/** A statement that reads a table, or a broken one that was meant to be a SELECT. */
 export interface Query extends Located, Configuration {
-  statement: Extract<Statement, { kind: "select" | "syntaxError" }>;
+  statement: Of<"select" | "syntaxError">;
+  /** For PREPARE and EXECUTE, the text of the statement that was prepared. */
+  body?: string;
   source: string;
   catalog: Catalog;
   variables: Variables;
@@ -48,70 +61,94 @@ export interface Script {
 /** Cheap: no table is worked out until a query is predicted. Throws SettingError for a wrong environment. */
 export function readScript(sources: readonly Source[], environment: Environment): Script {
   const reader = new Reader(environment);
-  for (const { name, text } of sources) for (const located of parseScript(text)) reader.read(located, name);
+  const { schema = [] } = environment;
+  const open = schema.findIndex(({ name }) => sources.some((source) => source.name === name));
+  for (const source of open < 0 ? schema : schema.slice(0, open)) reader.readFile(source);
+  reader.reconnect();
+  for (const source of sources) reader.readFile(source);
   return reader.finish();
 }
 
+const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = { hint: "hint", set: "setting", include: "file" };
+
 class Reader {
-  private readonly queries: Query[] = [];
+  private queries: Query[] = [];
   private readonly messages: Message[] = [];
   private readonly nowUs: number;
-  private readonly database: Database;
+  private readonly memory: Memory;
   private readonly settings: SessionSettings;
-  private readonly hintPlaces = new Map<Hint, Pick<Message, "source" | "span">>();
+  private readonly includes = new Includes();
+  private readonly hintPlaces = new Map<string, Pick<Message, "source" | "span">>();
+  private readonly prepared = new Map<string, Of<"prepare"> & { text: string }>();
+  private namespace: Namespace;
   private variables = new Variables();
 
-  constructor({ settings = [], overrides = [], nowMs, readFile }: Environment) {
-    this.nowUs = nowMs * 1000;
-    this.database = new Database(this.nowUs);
+  constructor(private readonly environment: Environment) {
+    const { settings = [], overrides = [], nowMs, readFile, memory = new Memory() } = environment;
+    [this.nowUs, this.memory, this.namespace] = [nowMs * 1000, memory, memory.start];
     this.settings = new SessionSettings(settings, overrides, (current) => resolveDevice(current, readFile));
   }
 
-  read(located: Located, source: string): void {
-    const { statement, span } = located;
-    try {
-      this.run(located, source);
-    } catch (error) {
-      if (!(error instanceof Unsupported || error instanceof SettingError)) throw error;
-      const topic = statement.kind === "hint" ? "hint" : statement.kind === "set" ? "setting" : "schema";
+  readFile(file: Source): void {
+    const source = file.name;
+    const fault = snapshotFault(file.text);
+    if (fault !== undefined) {
       this.messages.push({
-        severity: topic === "schema" ? "warning" : "error",
-        topic,
-        text: error.message,
+        severity: "error",
+        topic: "file",
+        text: fault,
         source,
-        span,
+        span: { start: 0, end: file.text.indexOf("\n"), line: 1 },
       });
+      return;
+    }
+    for (const located of this.memory.statementsOf(file)) {
+      try {
+        this.run(located, source);
+      } catch (error) {
+        if (!(error instanceof Unsupported || error instanceof SettingError)) throw error;
+        const topic = TOPICS[located.statement.kind] ?? "schema";
+        this.messages.push({
+          severity: topic === "schema" ? "warning" : "error",
+          topic,
+          text: error.message,
+          source,
+          span: located.span,
+        });
+      }
     }
   }
 
+  /** What a migration has SET for itself does not last. */
+  reconnect(): void {
+    this.settings.set("all", undefined);
+    this.queries = [];
+  }
+
   finish(): Script {
-    const unused = [...this.database.unusedHints].map(([hint, { message, severity }]): Message => {
-      return { severity, topic: "hint", text: message, ...this.hintPlaces.get(hint)! };
-    });
+    const unused = [...this.namespace.parts.hints].flatMap(([{ source }, problem]): Message[] =>
+      problem
+        ? [{ severity: problem.severity, topic: "hint", text: problem.message, ...this.hintPlaces.get(source)! }]
+        : [],
+    );
     return { queries: this.queries, messages: [...this.messages, ...unused] };
   }
 
-  private run({ statement, text, span }: Located, source: string): void {
-    const { database, variables, nowUs } = this;
+  private run(located: Located, source: string): void {
+    const { statement, span, text } = located;
     const place = `${source}:${span.line}`;
-    const addQuery = (query: Query["statement"]): void => {
-      this.queries.push({
-        statement: query,
-        text,
-        span,
-        source,
-        catalog: database.catalog(),
-        ...this.settings.current,
-        variables,
-        nowUs,
-      });
-    };
     switch (statement.kind) {
-      case "select":
-        if (statement.select.tables.length > 0) addQuery(statement);
+      case "ignored":
         return;
+      case "select":
+        return this.addQuery(located, source, statement);
+      case "prepare":
+        this.prepared.set(statement.name, { ...statement, text: bodyOfPrepare(text) });
+        return this.addQuery(located, source, statement.statement, { body: bodyOfPrepare(text) });
+      case "execute":
+        return this.execute(located, source, statement);
       case "syntaxError":
-        if (statement.looksLikeQuery) return addQuery(statement);
+        if (statement.looksLikeQuery) return this.addQuery(located, source, statement);
         this.messages.push({
           severity: "warning",
           topic: "syntax",
@@ -120,20 +157,61 @@ class Reader {
           span: { ...span, line: statement.line },
         });
         return;
-      case "set": {
-        if (["search_path", "all"].includes(statement.name)) database.setSearchPath(statement.value);
-        const warning = this.settings.set(statement.name, statement.value);
-        if (warning) this.messages.push({ ...warning, severity: "warning", topic: "setting", source, span });
-        return;
-      }
       case "variable":
-        this.variables = variables.with(statement.name, statement.value, place);
+        this.variables = this.variables.with(statement.name, statement.value, place);
         return;
+      case "include":
+        return this.includes.within(statement, source, this.environment.readFile, (file) => this.readFile(file));
+      case "set": {
+        const warning = this.settings.set(statement.name, statement.value, statement.scope);
+        if (warning) this.messages.push({ ...warning, severity: "warning", topic: "setting", source, span });
+        break;
+      }
       case "hint":
-        this.hintPlaces.set(database.addHint(statement, place), { source, span });
-        return;
+        this.hintPlaces.set(place, { source, span });
+        break;
+      case "write":
+        if (statement.select) this.addQuery(located, source, { kind: "select", select: statement.select });
+        if (!this.namespace.find(statement.table)) return;
+        break;
       default:
-        database.run(statement, { source: place, parameter: variables.draw(0, 1, nowUs).parameter });
     }
+    const { namespace, nowUs, variables } = this;
+    const step = `${place} ${nowUs} ${variables.key} ${text}${statement.kind === "copy" ? seedOf(statement.data ?? "") : ""}`;
+    this.namespace = this.memory.after(namespace, step, () =>
+      executed(namespace, statement, { source: place, nowUs, parameter: variables.draw(0, 1, nowUs).parameter }),
+    );
   }
+
+  private execute(located: Located, source: string, { name, args }: Of<"execute">): void {
+    const prepared = this.prepared.get(name);
+    if (!prepared) throw new Unsupported(`prepared statement "${name}" does not exist`);
+    const place = `${source}:${located.span.line}`;
+    const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.variables);
+    this.addQuery(located, source, prepared.statement, { body: prepared.text, variables });
+  }
+
+  private addQuery(located: Located, source: string, statement: Statement, given: Partial<Query> = {}): void {
+    if (statement.kind !== "syntaxError" && (statement.kind !== "select" || statement.select.tables.length === 0))
+      return;
+    const variables = (this.environment.parameters?.(located.text) ?? []).reduce(
+      (all, [name, value]) => all.with(parameterName(name), variableValue(value), "the parameter's value"),
+      given.variables ?? this.variables,
+    );
+    const { nowUs } = this;
+    this.queries.push({
+      ...located,
+      ...this.settings.current,
+      ...given,
+      statement,
+      source,
+      catalog: catalogOf(this.namespace, nowUs),
+      variables,
+      nowUs,
+    });
+  }
+}
+
+function bodyOfPrepare(text: string): string {
+  return text.replace(/^prepare\b.*?[\s)]as\b\s*/is, "");
 }

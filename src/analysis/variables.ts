@@ -5,7 +5,7 @@ import { mix, seedOf, uniform } from "../catalog/layout/random";
 import { bind } from "../expression/bind";
 import { compile } from "../expression/evaluate";
 import type { Expression, Value } from "../expression/expression";
-import { isNumber } from "../expression/types";
+import { isNumber, typeCategory } from "../expression/types";
 import type { Term } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
 import { PGBENCH_FUNCTIONS } from "./pgbench";
@@ -19,10 +19,15 @@ interface Variable {
 }
 
 export class Variables {
-  constructor(private readonly latest: ReadonlyMap<string, Variable> = new Map()) {}
+  /** `key` is equal only for the same assignments. */
+  constructor(
+    private readonly latest: ReadonlyMap<string, Variable> = new Map(),
+    readonly key = "",
+  ) {}
 
   with(name: string, term: Term, source: string): Variables {
-    return new Variables(new Map(this.latest).set(name, { name, term, source, earlier: this.latest }));
+    const latest = new Map(this.latest).set(name, { name, term, source, earlier: this.latest });
+    return new Variables(latest, this.key + JSON.stringify([name, term]));
   }
 
   /** Each call of random takes one value from each of `runs` equal slices of its range, so a few give a steady mean. */
@@ -65,13 +70,15 @@ export class Draw {
         throw new Unsupported(`\\set ${name} gives ${part.name} the wrong number of arguments`);
       const args = part.args.map((arg) => Number(this.evaluate(resolved(arg), name)));
       if (!args.every(Number.isFinite)) throw new Unsupported(`\\set ${name} must give ${part.name} numbers`);
-      return number(builtin.apply(args, builtin.isRandom ? this.shareOf(seedOf(name) + randomCalls++) : 0));
+      const share = builtin.isRandom ? this.shareOf(seedOf(name) + randomCalls++) : 0;
+      return number(builtin.apply(args, share), builtin.returnsDouble);
     };
     const whole = resolved(term);
-    const text = isNumber(this.bind(widened(whole)).type) ? String(this.evaluate(whole, name)) : undefined;
-    if (randomCalls > 0)
-      this.random.set(name, { text: `:${name} is ${text === undefined ? "" : `${text}, `}one random draw.`, source });
-    return text === undefined ? whole : { kind: "number", text };
+    const { type } = this.bind(widened(whole));
+    const value = isNumber(type) ? number(this.evaluate(whole, name), typeCategory(type) !== "integer") : whole;
+    const shown = value.kind === "number" ? `${value.text}, ` : "";
+    if (randomCalls > 0) this.random.set(name, { text: `:${name} is ${shown}one random draw.`, source });
+    return value;
   }
 
   private bind(term: Term): Expression {
@@ -98,8 +105,11 @@ export class Draw {
   }
 }
 
-function number(value: number): Term {
-  return { kind: "number", text: String(value) };
+/** A double keeps its point, or dividing it would drop the remainder. */
+function number(value: Value, isDouble = false): Term {
+  if (value === null) return { kind: "null" };
+  const text = String(value);
+  return { kind: "number", text: isDouble && /^-?\d+$/.test(text) ? `${text}.0` : text };
 }
 
 /** pgbench's integers are all 64 bits wide. An integer beside a date or a text is psql's, and stays as it is. */

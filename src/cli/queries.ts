@@ -1,7 +1,11 @@
 /** The files and options that every predicting command takes, read as its queries. */
 import { loadParser, readScript, type Query } from "../analysis";
+import type { Subject } from "../analysis/compare/bench";
+import { isParameter } from "../analysis/compare/factors";
+import { Memory } from "../analysis/memory";
+import type { Assignment } from "../settings/settings";
 import { SEE_HELP, UsageError, type Call, type Command } from "./command";
-import { readSource, readText } from "./files";
+import { readSources, readText } from "./files";
 import { complain } from "./terminal";
 
 const QUERY_SOURCE = "--query";
@@ -10,26 +14,40 @@ const MAX_RUNS = 100_000;
 export const QUERY_OPTIONS = {
   query: { value: "SQL", help: "take only this statement, after reading the files" },
   set: { value: "NAME=VALUE", help: "change a setting, overriding any SET; may be repeated" },
+  param: { value: "NAME=VALUE", help: "give a placeholder such as $1 or :id its value; may be repeated" },
   runs: { value: "N", help: "draw \\set ... random() parameters N times, and report means" },
 } satisfies Command["options"];
 
-export const ABOUT_FILES = `The files are read in order, and - is standard input. Their statements describe
-the database; nothing is executed.`;
+export const ABOUT_FILES = `The files are read in order. A folder is read as migrations, and - is standard
+input. Their statements describe the database; nothing is executed.`;
 
 /** Thrown once the errors in the files have been printed. */
 export class ScriptErrors extends Error {}
 
 export async function queriesOf(call: Call): Promise<Query[]> {
+  return (await subjectsOf(call)).map(({ query }) => query);
+}
+
+/** Each query, with what it was read from. */
+export async function subjectsOf(call: Call): Promise<Subject[]> {
   const query = call.last("query");
   if (call.operands.length === 0 && query === undefined)
     throw new UsageError(`${call.name} needs at least one SQL file${SEE_HELP}`);
   const overrides = call.all("set").map((text) => assignment("--set", text));
   const sources = [
-    ...call.operands.map(readSource),
+    ...call.operands.flatMap(readSources),
     ...(query === undefined ? [] : [{ name: QUERY_SOURCE, text: query }]),
   ];
   await loadParser();
-  const script = readScript(sources, { overrides, nowMs: Date.now(), readFile: readText });
+  const values = call.all("param").map((text) => splitAtEquals("--param", text));
+  const environment = {
+    overrides,
+    parameters: () => values,
+    nowMs: Date.now(),
+    readFile: readText,
+    memory: new Memory(),
+  };
+  const script = readScript(sources, environment);
   for (const { source, span, severity, text } of script.messages)
     complain(`${source}:${span.line}: ${severity}: ${text}`);
   if (script.messages.some(({ severity }) => severity === "error")) throw new ScriptErrors();
@@ -37,17 +55,22 @@ export async function queriesOf(call: Call): Promise<Query[]> {
   const queries = script.queries.filter(({ source }) => query === undefined || source === QUERY_SOURCE);
   if (queries.length === 0 && query !== undefined) throw new UsageError("--query holds no SELECT that reads a table");
   if (queries.length === 0) complain("scanlens: the files hold no SELECT that reads a table; give one with --query");
-  return queries;
+  return queries.map((each) => ({ query: each, sources, environment }));
 }
 
 export function runsOf(call: Call): number | undefined {
   return call.count("runs", MAX_RUNS);
 }
 
-export function assignment(option: string, text: string): [name: string, value: string] {
+function splitAtEquals(option: string, text: string): Assignment {
   const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(text) ?? [];
   if (name === undefined || value === undefined) throw new UsageError(`${option} takes NAME=VALUE, not "${text}"`);
-  return [name, value.replace(/^\s*'(.*)'\s*$/s, "$1")];
+  return [name, value];
+}
+
+export function assignment(option: string, text: string): Assignment {
+  const [name, value] = splitAtEquals(option, text);
+  return [name, isParameter(name) ? value : value.replace(/^\s*'(.*)'\s*$/s, "$1")];
 }
 
 export function placeOf({ source, span }: Query): string {

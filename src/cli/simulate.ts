@@ -1,8 +1,9 @@
 /** scanlens simulate */
 import { predict, type Outcome, type Query } from "../analysis";
 import type { Prediction } from "../report/prediction";
+import { refuseLacking } from "../settings/availability";
 import type { Command } from "./command";
-import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, queriesOf, runsOf } from "./queries";
+import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, runsOf, subjectsOf } from "./queries";
 import { complain, print, printJson, wrapped } from "./terminal";
 
 export const simulate: Command = {
@@ -12,7 +13,9 @@ export const simulate: Command = {
   options: { ...QUERY_OPTIONS, format: { value: "FORMAT", help: "text (the default) or json, with EXPLAIN's keys" } },
   async run(call) {
     const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
-    const queries = await queriesOf(call);
+    const subjects = await subjectsOf(call);
+    for (const { query, environment } of subjects) refuseLacking(query.settings, environment.overrides ?? []);
+    const queries = subjects.map(({ query }) => query);
     const outcomes = queries.map((query, at) => {
       const outcome = predict(query, { runs });
       if (outcome.kind === "unsupported") complain(`${placeOf(query)}: not predicted: ${outcome.reason}`);

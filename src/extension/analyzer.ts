@@ -3,41 +3,57 @@ import { Worker } from "node:worker_threads";
 import type { CancellationToken } from "vscode";
 import type { Context, JobName, Jobs, Output, Request, Response } from "./worker/protocol";
 
+/** A working thread looks at its cancel flag many times a second. One that has not for this long is hung. */
+const SILENCE_MS = 30_000;
+const MEMORY_MB = 2048;
+
 export class Analyzer {
   private worker?: Worker;
-  private readonly waiting = new Map<number, (response: Response) => void>();
+  private watchdog?: NodeJS.Timeout;
+  private readonly waiting = new Map<number, (response: Response | undefined) => void>();
+  private readonly heartbeat = sharedCounter();
   private nextId = 0;
 
-  constructor(private readonly workerPath: string) {}
+  /** `onLost` hears why a worker had to be replaced. */
+  constructor(
+    private readonly workerPath: string,
+    private readonly onLost: (reason: string) => void,
+    private readonly silenceMs = SILENCE_MS,
+  ) {}
 
-  /** Undefined once the token is cancelled. Rejects only for a fault of ours. A long job tells what it has so far. */
+  /**
+   * Undefined once the token is cancelled or the worker lost. Rejects only for a fault of ours. A long job tells what it
+   * has so far.
+   */
   async run<Name extends JobName>(
     job: Name,
     input: Jobs[Name]["input"],
     context: Context,
-    token: CancellationToken,
+    token?: CancellationToken,
     onProgress?: (soFar: Jobs[Name]["output"]) => void,
   ): Promise<Jobs[Name]["output"] | undefined> {
-    if (token.isCancellationRequested) return undefined;
-    const cancelFlag = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-    const listener = token.onCancellationRequested(() => Atomics.store(cancelFlag, 0, 1));
-    const response = await this.send({ id: this.nextId++, job, input, context, cancelFlag }, (soFar) => {
-      if (!token.isCancellationRequested) onProgress?.(soFar);
+    if (token?.isCancellationRequested) return undefined;
+    const cancelFlag = sharedCounter();
+    const listener = token?.onCancellationRequested(() => Atomics.store(cancelFlag, 0, 1));
+    const request = { id: this.nextId++, job, input, context, cancelFlag, heartbeat: this.heartbeat };
+    const response = await this.send(request, (soFar) => {
+      if (!token?.isCancellationRequested) onProgress?.(soFar);
     });
-    listener.dispose();
-    if (Atomics.load(cancelFlag, 0) !== 0) return undefined;
+    listener?.dispose();
+    if (!response || Atomics.load(cancelFlag, 0) !== 0) return undefined;
     if ("error" in response) throw response.error;
     return response.output;
   }
 
   dispose(): void {
+    clearInterval(this.watchdog);
     void this.worker?.removeAllListeners("exit").terminate();
   }
 
-  private send(request: Request, onProgress: (soFar: Output) => void): Promise<Response> {
+  private send(request: Request, onProgress: (soFar: Output) => void): Promise<Response | undefined> {
     return new Promise((resolve) => {
       this.waiting.set(request.id, (response) => {
-        if ("output" in response && !response.isFinal) return onProgress(response.output);
+        if (response && "output" in response && !response.isFinal) return onProgress(response.output);
         this.waiting.delete(request.id);
         resolve(response);
       });
@@ -45,19 +61,34 @@ export class Analyzer {
     });
   }
 
-  private deliver(response: Response): void {
-    this.waiting.get(response.id)?.(response);
-  }
-
-  /** A worker that dies fails its jobs, and the next job starts another. */
+  /** A worker that dies or hangs ends its jobs, and the next job starts another. */
   private start(): Worker {
-    let error = new Error("the worker thread stopped");
-    return new Worker(this.workerPath)
-      .on("message", (response: Response) => this.deliver(response))
-      .on("error", (cause) => (error = cause))
+    let reason = "it stopped";
+    let lastBeat: number | undefined;
+    const worker = new Worker(this.workerPath, { resourceLimits: { maxOldGenerationSizeMb: MEMORY_MB } });
+    this.watchdog = setInterval(() => {
+      const beat = this.waiting.size > 0 ? Atomics.load(this.heartbeat, 0) : undefined;
+      if (beat !== undefined && beat === lastBeat) {
+        reason = "it stopped answering";
+        void worker.terminate();
+      }
+      lastBeat = beat;
+    }, this.silenceMs);
+    return worker
+      .on("message", (response: Response) => {
+        Atomics.add(this.heartbeat, 0, 1);
+        this.waiting.get(response.id)?.(response);
+      })
+      .on("error", (error) => (reason = error.message))
       .on("exit", () => {
+        clearInterval(this.watchdog);
         this.worker = undefined;
-        for (const id of this.waiting.keys()) this.deliver({ id, error });
+        for (const end of this.waiting.values()) end(undefined);
+        this.onLost(reason);
       });
   }
+}
+
+function sharedCounter(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
 }

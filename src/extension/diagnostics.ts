@@ -1,10 +1,10 @@
 /** Underlines wrong hints and settings in open SQL documents, and offers the fixes that come with them. */
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { SQL_DOCUMENTS, contextOf, isSql, sourceOf } from "./documents";
+import { contextOf, isSql, sourceOf, SQL_DOCUMENTS } from "./documents";
 import { Latest } from "./latest";
 import { quickFixes } from "./quick-fixes";
-import { onDidChangeSettings } from "./settings/configuration";
+import { onDidChangeInputs } from "./settings/configuration";
 import type { Message } from "./worker/protocol";
 
 export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
@@ -19,7 +19,7 @@ export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
     checks.set(document, latest);
     latest.runAfterPause(async (token) => {
       const { version } = document;
-      const messages = await analyzer.run("check", sourceOf(document), contextOf(document), token);
+      const messages = await analyzer.run("check", sourceOf(document), await contextOf(document), token);
       if (!messages) return;
       found.set(document, { version, messages });
       collection.set(
@@ -53,7 +53,7 @@ export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
       { provideCodeActions },
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
     ),
-    onDidChangeSettings(() => vscode.workspace.textDocuments.forEach(check)),
+    onDidChangeInputs(() => vscode.workspace.textDocuments.forEach(check)),
     vscode.workspace.onDidOpenTextDocument(check),
     vscode.workspace.onDidChangeTextDocument(({ document }) => check(document)),
     vscode.workspace.onDidCloseTextDocument(forget),

@@ -1,8 +1,11 @@
 /** Which documents hold SQL, and what the worker needs to know about one. */
-import path from "node:path";
 import * as vscode from "vscode";
+import type { FileAccess } from "./files";
+import { storedParameters } from "./parameters";
+import { schemaFiles } from "./schema";
 import { userSettings } from "./settings/configuration";
 import type { Context, Source } from "./worker/protocol";
+import path from "node:path";
 
 /** Other extensions declare postgres and pgsql, and VS Code itself claims neither file ending. */
 export const SQL_DOCUMENTS: vscode.DocumentSelector = ["sql", "postgres", "pgsql", { pattern: "**/*.{psql,pgsql}" }];
@@ -29,13 +32,19 @@ export async function openSqlDocuments(): Promise<vscode.TextDocument[]> {
   return [...new Set(opened.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])))].filter(isSql);
 }
 
-export function contextOf({ uri }: vscode.TextDocument): Context {
+export function fileAccessOf({ uri }: vscode.TextDocument): FileAccess {
   const workspaceFolders = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
+  const folders = uri.scheme === "file" ? [path.dirname(uri.fsPath), ...workspaceFolders] : workspaceFolders;
+  return { folders, trusted: vscode.workspace.isTrusted };
+}
+
+export async function contextOf(document: vscode.TextDocument): Promise<Context> {
   return {
+    ...fileAccessOf(document),
     settings: userSettings(),
+    schema: await schemaFiles(),
+    parameters: storedParameters(),
     // The start of the day, so that a query that calls now() keeps its figures while it is edited.
     nowMs: Math.floor(Date.now() / DAY_MS) * DAY_MS,
-    folders: uri.scheme === "file" ? [path.dirname(uri.fsPath), ...workspaceFolders] : workspaceFolders,
-    trusted: vscode.workspace.isTrusted,
   };
 }

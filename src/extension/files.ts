@@ -1,6 +1,8 @@
-/** Reads the files that settings name, such as a device profile. */
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+/** Reads the files that settings and scripts name: schemas, included files and device profiles. */
 import path from "node:path";
+import { decodeText } from "../sql/encoding";
+import { beyondLimit, MAX_FILE_BYTES } from "../sql/limits";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 
 export interface FileAccess {
   /** Where a relative path is looked up, in order. */
@@ -9,15 +11,23 @@ export interface FileAccess {
   trusted: boolean;
 }
 
-const MAX_FILE_BYTES = 16 * 2 ** 20;
+const MAX_REMEMBERED_FILES = 10_000;
+
+/** An unchanged file gives the very same string, which is then quick to recognise. */
+const texts = new Map<string, { stamp: string; text: string }>();
 
 export function fileReader({ folders, trusted }: FileAccess): (name: string) => string {
   return (name) => {
     const candidates = path.isAbsolute(name) ? [name] : folders.map((folder) => path.resolve(folder, name));
     const isAllowed = (file: string): boolean => trusted || folders.some((folder) => isInside(folder, file));
-    const file = candidates.filter(isAllowed).find(isSmallFile);
+    const file = candidates.filter(isAllowed).find(isFile);
     if (file === undefined) throw new Error(`cannot read "${name}"`);
-    return readFileSync(file, "utf8");
+    const { size, mtimeMs } = statSync(file);
+    if (size > MAX_FILE_BYTES) throw new Error(`cannot read "${name}": ${beyondLimit("file", MAX_FILE_BYTES)}`);
+    const stamp = `${size} ${mtimeMs}`;
+    if (texts.size > MAX_REMEMBERED_FILES) texts.clear();
+    if (texts.get(file)?.stamp !== stamp) texts.set(file, { stamp, text: decodeText(readFileSync(file)) });
+    return texts.get(file)!.text;
   };
 }
 
@@ -32,7 +42,6 @@ function isBelow(folder: string, file: string): boolean {
 }
 
 /** "Device" invites a path such as /dev/nvme0n1, which must not be read to its end. */
-function isSmallFile(file: string): boolean {
-  const status = statSync(file, { throwIfNoEntry: false });
-  return status !== undefined && status.isFile() && status.size <= MAX_FILE_BYTES;
+function isFile(file: string): boolean {
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
 }

@@ -1,26 +1,52 @@
 /** The extension's entry point. Nothing here starts a thread or reads a file: that waits for the first job. */
-import * as vscode from "vscode";
 import { Analyzer } from "./analyzer";
+import { calibrateDevice } from "./database/calibrate";
+import { Connector } from "./database/connection";
+import { importFromServer } from "./database/import";
+import { copiedPlan, measureOnServer } from "./database/measure";
 import { showDiagnostics } from "./diagnostics";
 import { openExample } from "./examples";
 import { showLenses } from "./lenses";
+import { inform, warn } from "./notify";
 import { SidePanel } from "./panel/side-panel";
+import { keepParametersIn } from "./parameters";
 import { Reporter } from "./report/reporter";
+import { chooseSchema, watchFiles } from "./schema";
 import { toggleLens, updateSetting } from "./settings/configuration";
 import { configure } from "./settings/pickers";
 import { showStatus } from "./settings/status";
-import { activeTarget, targetAt } from "./target";
+import { activeTarget, targetAt, type Target } from "./target";
+import * as vscode from "vscode";
 
 export function activate(context: vscode.ExtensionContext): void {
   const workerPath = context.asAbsolutePath("dist/worker.js");
-  const analyzer = new Analyzer(workerPath);
+  let wasTold = false;
+  const onLost = (reason: string): void => {
+    if (!wasTold) warn(`Scanlens restarted its simulator: ${reason}. If this recurs, the query is beyond it.`);
+    wasTold = true;
+  };
+  const analyzer = new Analyzer(workerPath, onLost);
   // A thread of its own, so that a long sweep holds up no lens.
-  const panelAnalyzer = new Analyzer(workerPath);
-  const reporter = new Reporter(analyzer, context.extensionUri);
+  const panelAnalyzer = new Analyzer(workerPath, onLost);
+  const connector = new Connector(context.secrets);
   const panel = new SidePanel(panelAnalyzer, context);
+  const measure = async (target: Target): Promise<void> => {
+    const run = await measureOnServer(target, connector, analyzer);
+    if (run) await reporter.open(target, run);
+  };
+  const reporter: Reporter = new Reporter(analyzer, context.extensionUri, {
+    measure,
+    "compare-values": (target) => panel.openSet(target, "values"),
+  });
+  keepParametersIn(context.workspaceState);
 
   const commands: Record<string, (...args: never[]) => unknown> = {
-    simulate: () => simulateScan(reporter),
+    simulate: onQuery((target) => reporter.open(target)),
+    measure: onQuery(measure),
+    comparePlan: onQuery(async (target) => reporter.open(target, await copiedPlan())),
+    import: () => importFromServer(connector),
+    calibrate: () => calibrateDevice(analyzer),
+    chooseSchema: () => chooseSchema(),
     compare: () => panel.open(activeTarget(), "compare"),
     sweep: () => panel.open(activeTarget(), "sweep"),
     findBest: () => panel.open(activeTarget(), "best"),
@@ -38,14 +64,17 @@ export function activate(context: vscode.ExtensionContext): void {
     showLenses(analyzer),
     showDiagnostics(analyzer),
     showStatus(),
+    watchFiles(),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`scanlens.${name}`, run)),
     analyzer,
     panelAnalyzer,
   );
 }
 
-async function simulateScan(reporter: Reporter): Promise<void> {
-  const target = activeTarget();
-  if (target) await reporter.open(target);
-  else void vscode.window.showInformationMessage("Select a query, or put the cursor in one in a SQL file.");
+function onQuery(run: (target: Target) => Promise<void>): () => Promise<void> {
+  return async () => {
+    const target = activeTarget();
+    if (target) await run(target);
+    else inform("Select a query, or put the cursor in one in a SQL file.");
+  };
 }

@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { loadParser } from "../../src/analysis";
+import { INITIAL_STATE } from "../../src/extension/panel/state";
 import { runJob } from "../../src/extension/worker/jobs";
 
 const text = "CREATE TABLE t (a int);\n  SELECT a FROM t; -- all\n\nSELECT count(*) FROM t;\n";
@@ -39,4 +40,25 @@ test("a wrong editor setting silences the lenses, and is the command's reason", 
   const settings = [["work_mem", "plenty"]];
   expect(await run("lenses", source, { settings })).toEqual([]);
   expect((await run("simulate", [{ sources: [source] }], { settings })).reason).toMatch(/work_mem/);
+});
+
+const study = (state, offset = text.indexOf("SELECT")) =>
+  run("study", { attempts: [{ sources: [source], offset }], state: { ...INITIAL_STATE, ...state } });
+
+test("the panel's own scenarios follow the ready-made ones", async () => {
+  const answer = await study({ set: "methods", scenarios: [{ changes: [["limit", "1"]] }] });
+  expect(answer.study.rows[answer.firstOwn]).toMatchObject({ name: "LIMIT 1", result: { verdict: "faster" } });
+  expect(structuredClone(answer)).toEqual(answer);
+});
+
+test("a wrong sweep keeps the panel's menus, so that it can be put right", async () => {
+  const answer = await study({ tab: "sweep", axes: [{ name: "io_workers", values: "many" }] });
+  expect(answer.problem).toMatch(/invalid value "many"/);
+  expect(answer.menus.factors).toContainEqual(expect.objectContaining({ name: "io_workers", now: "3" }));
+});
+
+test("the panel's remembered results are not those of another query", async () => {
+  const planAt = async (offset) => (await study({ set: undefined }, offset)).study.rows[0].result.plan;
+  expect(await planAt(text.indexOf("SELECT"))).not.toContain("Aggregate");
+  expect(await planAt(text.lastIndexOf("SELECT"))).toContain("Aggregate");
 });

@@ -10,7 +10,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 /** PostgreSQL refuses to run as root. */
 const NOBODY = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
-const DEFAULTS = { fsync: "off", autovacuum: "off", jit: "off", track_io_timing: "on", timezone: "UTC" };
+const DEFAULTS = {
+  fsync: "off",
+  autovacuum: "off",
+  jit: "off",
+  track_io_timing: "on",
+  timezone: "UTC",
+  password_encryption: "scram-sha-256",
+};
 
 function findPrograms() {
   const folders = process.env.POSTGRES_BIN
@@ -20,6 +27,12 @@ function findPrograms() {
 }
 
 export const postgresBin = findPrograms();
+
+/** 18, and the versions that POSTGRES_OTHER_BINS lists. */
+export const allPostgresBins = [
+  postgresBin,
+  ...(process.env.POSTGRES_OTHER_BINS?.split(path.delimiter).filter(Boolean) ?? []),
+];
 
 /** Says if PostgreSQL 18 is missing. With REQUIRE_POSTGRES set, that is an error. */
 export function hasPostgres() {

@@ -45,7 +45,11 @@ export function bestTab(best: Best | undefined): Parts {
     }),
     key(),
     part("findings", findings, () =>
-      element("div", "findings result", table("Each setting", ["Setting", "Effect"], findings.map(findingRow))),
+      element(
+        "div",
+        "findings result",
+        table("Each setting", ["What each setting does", "Takes"], findings.map(findingRow)),
+      ),
     ),
   ];
 }
@@ -55,9 +59,9 @@ function needs(need: Need): HTMLElement {
 }
 
 function findingRow({ name, now, need, effect, text }: Finding): { cells: Node[]; className: string } {
-  const setting = element("span", "", element("code", "", name), element("small", "", `now ${now}`));
+  const described = element("span", "", `now ${now} · `, element("span", "effect", text));
   return {
-    cells: [setting, element("span", "", element("span", "effect", text), needs(need))],
+    cells: [element("span", "", element("code", "", name), described), needs(need)],
     className: effect === "helps" ? "helps" : effect === "changes nothing" ? "zero" : "",
   };
 }

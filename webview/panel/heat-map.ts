@@ -28,6 +28,7 @@ export function heatMaps({ x, series }: Sweep, y: Axis, metric: Metric): HTMLEle
     );
     const head = element("tr", "", element("td", ""), ...y.labels.map((label) => header("col", label)));
     const table = element("table", `heat ${metric}`, element("thead", "", head), element("tbody", "", ...rows));
+    table.style.setProperty("--columns", String(y.labels.length));
     const label = `${name}: ${x.name} down, ${y.name} across`;
     return element(
       "figure",

@@ -8,7 +8,7 @@ import {
   formatShare,
   formatTime,
 } from "../../src/report/format";
-import type { Benchmark, Prediction, Prefetch, Summary } from "../../src/report/prediction";
+import type { Benchmark, ParameterValue, Prediction, Prefetch, Summary } from "../../src/report/prediction";
 import { element, figures, scroller, type Child } from "../dom";
 import { host } from "../host";
 import { button } from "../toolkit";
@@ -24,7 +24,14 @@ export function header({ prediction, origin, outdated }: Report): HTMLElement {
       status.textContent = "Copied";
       setTimeout(() => (status.textContent = ""), COPIED_MS);
     });
-  const actions = element("div", "actions", status, copy("Copy EXPLAIN", "copy-text"), copy("Copy JSON", "copy-json"));
+  const actions = element(
+    "div",
+    "actions",
+    status,
+    button("Measure on server", "secondary", () => host.postMessage("measure")),
+    copy("Copy EXPLAIN", "copy-text"),
+    copy("Copy JSON", "copy-json"),
+  );
   return element(
     "header",
     "",
@@ -39,11 +46,26 @@ export function header({ prediction, origin, outdated }: Report): HTMLElement {
     ),
     element("h1", "", scan, " ", element("span", "target", `on ${target}`)),
     scroller("Query", element("pre", "query", prediction.query)),
+    prediction.parameters.length > 0 && parameters(prediction.parameters),
+  );
+}
+
+function parameters(values: ParameterValue[]): HTMLElement {
+  const shown = values.map(({ name, value, typical }) =>
+    element("span", "", element("code", "", `${name} = ${value}`), typical && " (typical)"),
+  );
+  return element(
+    "p",
+    "parameters",
+    ...shown,
+    link("Set a value", "Give a parameter a value. The file is not changed", "set-parameter"),
+    values.some(({ extremes }) => extremes) &&
+      link("Compare common and rare", "Show the most common and a rare value side by side", "compare-values"),
   );
 }
 
 export function answer({ summary, diagnosis, prefetch, benchmark }: Prediction): HTMLElement {
-  const { timeMs, cache, device, server, assumedRows } = summary;
+  const { timeMs, cache, device, server, assumedRows, partial, writes } = summary;
   const time = element(
     "div",
     "time",
@@ -61,6 +83,9 @@ export function answer({ summary, diagnosis, prefetch, benchmark }: Prediction):
     ),
     headline(summary, prefetch),
     benchmark && spread(benchmark),
+    partial !== undefined && warning("Predicted in part. ", partial),
+    writes !== undefined &&
+      warning("Writes are not counted. ", `The figures are those of finding the rows for this ${writes}.`),
     assumedRows !== undefined &&
       warning(
         `The table's size is a guess: ${formatCount(assumedRows)} rows. `,

@@ -5,18 +5,19 @@ import type { Diagnosis, Prediction, Timings } from "../../report/prediction";
 import { lackOf } from "../../settings/availability";
 import { resolveDevice } from "../../settings/device";
 import {
-  SettingError,
   isSetting,
   resolveServer,
+  SettingError,
   settingsFrom,
   type Assignments,
   type Settings,
 } from "../../settings/settings";
 import { Cancelled } from "../../simulator/simulate";
+import { parameterName, variableValue } from "../../sql/fragment";
 import { Unsupported } from "../../sql/unsupported";
 import { predict, type Options } from "../predict";
 import { readScript, type Environment, type Query, type Source } from "../script";
-import { canonical, withClause } from "./factors";
+import { canonical, isParameter, withClause } from "./factors";
 import type { Progress } from "./progress";
 import type { Scenario } from "./scenario";
 
@@ -92,7 +93,13 @@ export class Bench {
     const device = resolveDevice(settings, this.subject.environment.readFile);
     const { statement } = query;
     const changed = "select" in statement && { ...statement, select: changes.reduce(withClause, statement.select) };
-    return { ...query, assignments, settings, device, statement: changed || statement };
+    const variables = changes
+      .filter(([name]) => isParameter(name))
+      .reduce(
+        (all, [name, value]) => all.with(parameterName(name), variableValue(value), SCENARIO_SOURCE),
+        query.variables,
+      );
+    return { ...query, assignments, settings, device, variables, statement: changed || statement };
   }
 
   /** The script up to the query, and then the scenario's SQL. */
@@ -102,8 +109,13 @@ export class Bench {
     if (known) return known;
     const { sources, environment, query } = this.subject;
     const at = sources.findLastIndex(({ name }) => name === query.source);
+    if (at < 0) throw new Unsupported("a scenario cannot add SQL to a query in an included file");
     const above = { name: query.source, text: sources[at]!.text.slice(0, query.span.start) };
-    const script = readScript([...sources.slice(0, at), above, { name: SCENARIO_SOURCE, text: sql }], environment);
+    const parameters = (): Assignments => environment.parameters?.(query.text) ?? [];
+    const script = readScript([...sources.slice(0, at), above, { name: SCENARIO_SOURCE, text: sql }], {
+      ...environment,
+      parameters,
+    });
     const complaint = script.messages.find(({ source }) => source === SCENARIO_SOURCE);
     if (complaint) throw new Unsupported(`the scenario's SQL fails: ${complaint.text}`);
     const found = script.queries.find(({ source, span }) => source === SCENARIO_SOURCE && span.start > setup.length);

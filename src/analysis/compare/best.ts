@@ -1,13 +1,13 @@
 /** "Find best settings": the smallest change to the I/O settings that gets most of what they can give. */
-import { formatShare } from "../../report/format";
+import { formatCounted, formatShare } from "../../report/format";
 import type { Options } from "../predict";
 import type { Bench } from "./bench";
 import { compare, type Row } from "./comparison";
-import { NEEDS, greatestNeed, leversOf, needOf, type Lever, type Need } from "./levers";
+import { greatestNeed, leversOf, needOf, NEEDS, type Lever, type Need } from "./levers";
 import { finished, type Progress } from "./progress";
-import { NOTICEABLE, changeOf } from "./result";
+import { changeOf, NOTICEABLE } from "./result";
 import { BASELINE, type Scenario } from "./scenario";
-import { Search, UNMOVED, changesAt, moved, type Position, type Step } from "./search";
+import { changesAt, moved, Search, UNMOVED, type Position, type Step } from "./search";
 
 /** Of the speed-up, on a logarithmic scale: where 16× is possible, 9× is enough. */
 const MOST_OF_THE_GAIN = 0.8;
@@ -15,11 +15,13 @@ const MOST_OF_THE_GAIN = 0.8;
 /** A smaller gain is within the model's error, and no reason to touch a server. */
 const WORTHWHILE = 1.05;
 
+const EFFECTS = ["helps", "helps with others", "is best as it is", "changes nothing"] as const;
+
 export interface Finding {
   name: string;
   now: string;
   need: Need;
-  effect: "helps" | "helps with others" | "is best as it is" | "changes nothing";
+  effect: (typeof EFFECTS)[number];
   /** "2.1× faster at 16", where it helps alone. Otherwise the effect. */
   text: string;
 }
@@ -56,7 +58,8 @@ function* conclude(bench: Bench, nowMs: number, options: Options): Step<Pick<Bes
   const [bySet, top] = [ladder[0]!, ladder.at(-1)!];
   const fastest = yield* search.smallest(top.position, top.timeMs * NOTICEABLE);
   const findings: Finding[] = [];
-  for (const lever of levers) findings.push(yield* examine(search, lever, fastest));
+  for (const lever of levers) findings.push(yield* examine(search, lever, [bySet.position, fastest]));
+  findings.sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
 
   const rowsOf = (others: Scenario[]): Best["rows"] =>
     finished(compare(bench, [BASELINE, ...others], options)).rows.map((row, index) =>
@@ -82,19 +85,18 @@ function* conclude(bench: Bench, nowMs: number, options: Options): Step<Pick<Bes
 
 const HOW: Record<Need, string> = {
   SET: "SET is enough",
-  reload: "It needs a reload, but no restart",
-  kernel: "It needs a change to the kernel's read-ahead, but no restart",
-  restart: "It needs a restart",
+  reload: "That takes a reload, but no restart",
+  kernel: "That takes a kernel setting, but no restart",
+  restart: "That takes a restart",
 };
 
 function verdictOn(position: Position, speedUp: number): string {
   const changes = changesAt(position);
-  const subject = changes.length === 1 ? "One change makes" : `${changes.length} changes make`;
-  return `${subject} this query ${changeOf(speedUp).change}. ${HOW[greatestNeed(changes)]}.`;
+  return `With ${formatCounted(changes.length, "change")}, this query is ${changeOf(speedUp).change}. ${HOW[greatestNeed(changes)]}.`;
 }
 
-/** A lever is tried twice: alone, and with the others where they are fastest. */
-function* examine(search: Search, lever: Lever, fastest: Position): Step<Finding> {
+/** A lever is tried alone, and then with the others moved. */
+function* examine(search: Search, lever: Lever, others: Position[]): Step<Finding> {
   const { name, now, moves } = lever;
   function* speedUps(from: Position): Step<number[]> {
     const unmovedMs = yield* search.timeMs(moved(from, lever));
@@ -102,7 +104,9 @@ function* examine(search: Search, lever: Lever, fastest: Position): Step<Finding
     for (const move of moves) all.push(unmovedMs / (yield* search.timeMs(moved(from, lever, move))));
     return all;
   }
-  const [alone, together] = [yield* speedUps(UNMOVED), yield* speedUps(fastest)];
+  const alone = yield* speedUps(UNMOVED);
+  const together: number[] = [];
+  for (const position of others) together.push(...(yield* speedUps(position)));
   const finding = (effect: Finding["effect"]): Finding => ({ name, now, need: needOf(name)!, effect, text: effect });
   const most = Math.max(...alone);
   if (most >= NOTICEABLE) {

@@ -1,17 +1,17 @@
-/** What a scenario can change and a sweep can vary: any setting, and two clauses of the query. */
+/** What a scenario can change and a sweep can vary: any setting, two clauses of the query, and its parameters. */
 import { DEVICE_PRESETS } from "../../settings/presets";
 import {
+  isSetting,
   SERVERS,
-  SETTINGS,
   SETTING_NAMES,
   SettingError,
-  isSetting,
+  SETTINGS,
   showSetting,
   type Assignment,
   type Setting,
 } from "../../settings/settings";
 import { suggestion } from "../../settings/suggestion";
-import { integer, oneOf, type Values } from "../../settings/values";
+import { integer, oneOf } from "../../settings/values";
 import type { Select } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
 import type { Query } from "../script";
@@ -56,8 +56,14 @@ export function factor(name: string): Pick<Setting<unknown>, "values" | "descrip
   throw new SettingError(`unknown setting "${name}"${nearest}`);
 }
 
+/** `$1` or `:name` */
+export function isParameter(name: string): boolean {
+  return /^[$:]./.test(name);
+}
+
 /** In its one spelling, so that equal changes compare equal. Throws SettingError. */
 export function canonical([given, text]: Assignment): Assignment {
+  if (isParameter(given)) return [given, text.trim()];
   const name = given.toLowerCase();
   const { values } = factor(name);
   const value = values.parse(text.trim());

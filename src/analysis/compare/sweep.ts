@@ -4,10 +4,10 @@ import type { Assignments } from "../../settings/settings";
 import type { Options } from "../predict";
 import { readAxis, type Axis, type AxisRequest } from "./axis";
 import type { Bench } from "./bench";
-import { nameOf } from "./factors";
+import { changeLabel, nameOf, valueIn } from "./factors";
 import type { Progress } from "./progress";
 import { against, type Result } from "./result";
-import { ComparisonError, checkCount, withChanges, type Scenario } from "./scenario";
+import { BASELINE, checkCount, ComparisonError, withChanges, type Scenario } from "./scenario";
 
 export const MAX_POINTS = 1000;
 
@@ -27,14 +27,15 @@ export interface Sweep extends Progress {
 /** Throws SettingError or ComparisonError before it predicts anything. */
 export function* sweep(
   bench: Bench,
-  scenarios: readonly Scenario[],
+  given: readonly Scenario[],
   requests: readonly AxisRequest[],
   options: Options = {},
 ): Generator<Sweep> {
-  checkCount(scenarios);
+  checkCount(given);
   const [x, y, third] = requests.map((request) => readAxis(bench.query, request));
   if (!x || third) throw new ComparisonError(`a sweep varies one or two settings, not ${requests.length}`);
   if (x.name === y?.name) throw new ComparisonError(`${x.name} cannot be on both axes`);
+  const scenarios = apartFrom(bench, given, y ? [x.name, y.name] : [x.name]);
   const along = ({ name, values }: Axis): Assignments[] => values.map((value) => [[name, value]]);
   const points = (y ? along(y) : [[]]).map((row) => along(x).map((column) => [...column, ...row]));
   const total = scenarios.length * points.flat().length;
@@ -55,4 +56,18 @@ export function* sweep(
       }
     }
   }
+}
+
+/** The sweep overrides what a scenario says of a swept factor. Its name must then not claim it, and twins are dropped. */
+function apartFrom({ query }: Bench, scenarios: readonly Scenario[], swept: readonly string[]): Scenario[] {
+  const claims = swept.map((name) => changeLabel([name, valueIn(query, name) ?? ""]));
+  const distinct = new Map<string, Scenario>();
+  for (const scenario of scenarios) {
+    const changes = scenario.changes.filter(([name]) => !swept.includes(name));
+    const isMisnamed = changes.length < scenario.changes.length || claims.includes(scenario.name ?? "");
+    const name = !isMisnamed ? scenario.name : distinct.size === 0 ? BASELINE.name : undefined;
+    const key = JSON.stringify([changes.toSorted(), scenario.setup, scenario.query]);
+    if (!distinct.has(key)) distinct.set(key, { ...scenario, changes, name });
+  }
+  return [...distinct.values()];
 }

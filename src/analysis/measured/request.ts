@@ -1,9 +1,10 @@
 /** What is sent to a server to measure a query, and what comes back. Both are plain data. */
-import { SETTINGS, isSetting, type Assignments } from "../../settings/settings";
+import { isSetting, SETTINGS, type Assignments } from "../../settings/settings";
 import { runGrammar } from "../../sql/grammar";
 import { placeholdersIn, STAND_IN } from "../../sql/placeholders";
 import type { Term } from "../../sql/syntax";
 import { tokens } from "../../sql/tokens";
+import { literalOf, withTypicalValues } from "../parameters/typical";
 import type { Query } from "../script";
 import { compareMeasured, type MeasuredComparison, type MeasuredOptions } from "./comparison";
 import { readPlans } from "./pasted";
@@ -28,9 +29,9 @@ export interface ServerRun {
 
 /** Throws MeasureError for anything but a SELECT that only reads. */
 export function measurable(query: Query): Measurable {
-  const { statement, text, assignments } = query;
+  const { statement, text, body = text, assignments } = query;
   if (statement.kind === "syntaxError") throw new MeasureError(`${statement.message} (line ${statement.line})`);
-  const sql = withValues(withoutExplain(text), query);
+  const sql = withValues(withoutExplain(body), { ...query, ...withTypicalValues(query, statement.select) });
   const parsed = runGrammar(sql);
   const tree = "root" in parsed ? JSON.stringify(parsed.root) : "";
   if (
@@ -57,7 +58,7 @@ function withoutExplain(text: string): string {
   );
 }
 
-function withValues(text: string, { variables, nowUs }: Query): string {
+function withValues(text: string, { variables, nowUs }: Pick<Query, "variables" | "nowUs">): string {
   const { parameter } = variables.draw(0, 1, nowUs);
   const numbered = Array.from(tokens(text)).flatMap(({ kind, start }) => {
     const name = kind === "other" && text[start] === "$" ? /^\$\d+/.exec(text.slice(start, start + 8))?.[0] : undefined;
@@ -66,14 +67,14 @@ function withValues(text: string, { variables, nowUs }: Query): string {
   return [...placeholdersIn(text), ...numbered]
     .sort((a, b) => b.start - a.start)
     .reduce((sql, { start, end, name, sql: pattern }) => {
-      const value = name === undefined ? "" : literalOf(name, parameter(name));
+      const value = name === undefined ? "" : valueOf(name, parameter(name));
       return sql.slice(0, start) + pattern.replace(STAND_IN, () => value) + sql.slice(end);
     }, text);
 }
 
-function literalOf(name: string, term: Term | undefined): string {
-  if (term?.kind === "number") return term.text.startsWith("-") ? `(${term.text})` : term.text;
-  if (term?.kind === "string") return `'${term.text.replaceAll("'", "''")}'`;
+function valueOf(name: string, term: Term | undefined): string {
+  const literal = term && literalOf(term);
+  if (literal !== undefined) return literal.startsWith("-") ? `(${literal})` : literal;
   throw new MeasureError(
     `to measure the query, give ${name} a number or a quoted value with \\set, or write one in its place`,
   );

@@ -1,5 +1,5 @@
 /** The scenarios that a call names. */
-import { SET_NAMES, canonical, startingScenarios, type Bench, type Scenario, type SetName } from "../../analysis";
+import { canonical, SET_NAMES, startingScenarios, type Bench, type Scenario, type SetName } from "../../analysis";
 import type { Call, Command } from "../command";
 import { assignment } from "../queries";
 
@@ -24,6 +24,9 @@ export function scenariosOf(call: Call, fallback?: SetName): (bench: Bench) => S
 
 /** A comma starts another change only before NAME=, since a value may be a list. */
 function readScenario(text: string): Scenario {
-  const [, name, rest = text] = /^([^=]*):(.*)$/s.exec(text) ?? [];
-  return { name, changes: rest.split(/,(?=\s*[\w.]+\s*=)/).map((each) => canonical(assignment("--scenario", each))) };
+  const [, name, rest = text] = /^([^=:]+):(.*)$/s.exec(text) ?? [];
+  return {
+    name,
+    changes: rest.split(/,(?=\s*[$:]?[\w.]+\s*=)/).map((each) => canonical(assignment("--scenario", each))),
+  };
 }

@@ -1,8 +1,8 @@
 /** Runs a comparison, sweep or search on each query of a call, and prints it. */
 import {
   Bench,
-  ComparisonError,
   comment,
+  ComparisonError,
   csv,
   entriesOf,
   finished,
@@ -14,8 +14,7 @@ import {
   type Study,
 } from "../../analysis";
 import { UsageError, type Call } from "../command";
-import { readSource, readText } from "../files";
-import { assignment, headingOf, placeOf, queriesOf, runsOf } from "../queries";
+import { headingOf, placeOf, runsOf, subjectsOf } from "../queries";
 import { complain, print, printJson } from "../terminal";
 import { studyText } from "./text";
 
@@ -32,18 +31,8 @@ type Start = (bench: Bench, options: Options) => Iterable<Study>;
 /** Gives the exit status. */
 export async function runStudies(call: Call, { format, metric }: Output, start: Start): Promise<number> {
   const options = { runs: runsOf(call) };
-  const queries = await queriesOf(call);
-  const script = {
-    sources: call.operands.filter((path) => path !== "-").map(readSource),
-    environment: {
-      overrides: call.all("set").map((text) => assignment("--set", text)),
-      nowMs: Date.now(),
-      readFile: readText,
-    },
-  };
-  script.sources.push({ name: "--query", text: call.last("query") ?? "" });
-  const studies = queries.map((query, at) => {
-    const bench = new Bench({ ...script, query });
+  const studies = (await subjectsOf(call)).map((subject, at) => {
+    const [{ query }, bench] = [subject, new Bench(subject)];
     const study = refusing(() => finished(start(bench, options)));
     const reasons = entriesOf(study).flatMap(({ result }) => ("reason" in result ? result.reason : []));
     for (const reason of new Set(reasons)) complain(`${placeOf(query)}: not predicted: ${reason}`);

@@ -1,7 +1,13 @@
 /** scanlens measure */
 import type { Query } from "../../analysis";
-import { MeasureError, compareMeasured, compareRun, measurable } from "../../analysis/measured";
-import type { MeasuredComparison, MeasuredOptions } from "../../analysis/measured";
+import {
+  compareMeasured,
+  compareRun,
+  measurable,
+  MeasureError,
+  type MeasuredComparison,
+  type MeasuredOptions,
+} from "../../analysis/measured";
 import { describeTarget, measureOnServer } from "../../postgres";
 import { UsageError, type Call, type Command } from "../command";
 import { headingOf, QUERY_OPTIONS } from "../queries";
@@ -22,6 +28,7 @@ EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.\n\n$
   options: {
     query: QUERY_OPTIONS.query,
     set: QUERY_OPTIONS.set,
+    param: QUERY_OPTIONS.param,
     plan: { value: "FILE", help: "do not connect, but read the output of EXPLAIN ANALYZE or auto_explain" },
     ...CONNECTION_OPTIONS,
     yes: { help: "run the query without asking first" },

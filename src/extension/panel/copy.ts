@@ -27,7 +27,7 @@ export async function copy(analyzer: Analyzer, shown: Shown, request: Request): 
 
 async function textOf(analyzer: Analyzer, shown: Shown, request: Request): Promise<{ text: string } | Refusal> {
   const { target, study, metric } = shown;
-  const [context, { token }] = [contextOf(target.document), new vscode.CancellationTokenSource()];
+  const [context, { token }] = [await contextOf(target.document), new vscode.CancellationTokenSource()];
   if (request.kind === "copy-document")
     return { text: (await analyzer.run("document", { study, metric, format: request.format }, context, token))! };
   const scenario = study.kind === "sweep" ? undefined : study.rows[request.row]?.scenario;

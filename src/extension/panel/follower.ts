@@ -66,7 +66,7 @@ export class Follower {
   private async spansOf(document: vscode.TextDocument, token: vscode.CancellationToken): Promise<Place[] | undefined> {
     const { version } = document;
     if (this.known?.document === document && this.known.version === version) return this.known.spans;
-    const spans = await this.analyzer.run("spans", sourceOf(document), contextOf(document), token);
+    const spans = await this.analyzer.run("spans", sourceOf(document), await contextOf(document), token);
     if (!spans || document.version !== version) return undefined;
     this.known = { document, version, spans };
     return spans;

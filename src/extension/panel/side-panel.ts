@@ -5,7 +5,7 @@ import type { Analyzer } from "../analyzer";
 import { contextOf } from "../documents";
 import { Latest } from "../latest";
 import { loadPage } from "../page";
-import { onDidChangeSettings } from "../settings/configuration";
+import { onDidChangeInputs } from "../settings/configuration";
 import { originOf, readingsOf, reveal, type Target } from "../target";
 import { copy } from "./copy";
 import { Follower } from "./follower";
@@ -19,6 +19,8 @@ export class SidePanel {
   private view: View = { activity: "idle" };
   /** The scenario to show open, until the page is there to be told. */
   private opened?: number;
+  /** The view still shows the query before, which is steadier than a blank. */
+  private isNewQuery = false;
   private readonly state: StoredState;
   private readonly follower: Follower;
   private readonly studying = new Latest();
@@ -36,7 +38,7 @@ export class SidePanel {
     );
     this.listeners = vscode.Disposable.from(
       this.follower,
-      onDidChangeSettings(() => this.refresh("edited")),
+      onDidChangeInputs(() => this.refresh("edited")),
       vscode.window.registerWebviewViewProvider(VIEW_ID, { resolveWebviewView: (view) => this.attach(view) }),
     );
   }
@@ -44,6 +46,10 @@ export class SidePanel {
   /** With no target it keeps its query. */
   open(target: Target | undefined, tab: Tab): Promise<void> {
     return this.show(target, { ...this.state.current, tab });
+  }
+
+  openSet(target: Target, set: PanelState["set"]): Promise<void> {
+    return this.show(target, { ...this.state.current, tab: "compare", set });
   }
 
   /** For other parts of the extension: adds a scenario, unless it is there already, and reveals it. */
@@ -120,8 +126,7 @@ export class SidePanel {
   /** Nothing is simulated while the panel is hidden. */
   private refresh(cause: "moved" | "edited" | "asked"): void {
     const { target } = this.follower;
-    // Another query's figures must not stand under this one's name.
-    if (cause === "moved") this.view = { activity: "idle" };
+    this.isNewQuery ||= cause === "moved";
     if (!target || !this.isVisible) return this.update({});
     const task = (token: vscode.CancellationToken): Promise<void> => this.study(target, token);
     if (cause === "edited") this.studying.runAfterPause(task);
@@ -129,12 +134,17 @@ export class SidePanel {
   }
 
   private async study(target: Target, token: vscode.CancellationToken): Promise<void> {
-    this.update({ origin: originOf(target), activity: "working", isStale: true });
-    const take = (answer: Answer, activity: View["activity"]): void =>
-      this.update({ activity, isStale: false, ...("reason" in answer ? answer : { answer, reason: undefined }) });
+    const origin = originOf(target);
+    this.update({ origin: this.view.answer ? this.view.origin : origin, activity: "working", isStale: true });
+    const take = (answer: Answer, activity: View["activity"]): void => {
+      const kept = this.isNewQuery ? undefined : this.view.answer;
+      const outcome = "reason" in answer ? { answer: kept, ...answer } : { answer, reason: undefined };
+      this.isNewQuery = false;
+      this.update({ origin, activity, isStale: false, ...outcome });
+    };
     try {
       const input = { attempts: await readingsOf(target), state: this.state.current };
-      const context = contextOf(target.document);
+      const context = await contextOf(target.document);
       const answer = await this.analyzer.run("study", input, context, token, (soFar) => take(soFar, "working"));
       if (answer) take(answer, "idle");
     } catch (error) {

@@ -1,5 +1,6 @@
 /** What passes between the extension and the report's page. */
 import type { Prediction } from "../../report/prediction";
+import type { Measured } from "../worker/protocol";
 
 export interface Report {
   prediction: Prediction;
@@ -7,6 +8,7 @@ export interface Report {
   origin: string;
   /** The other documents that supplied the schema. */
   borrowed: string[];
+  measured?: Measured;
   /** Why the query, as it now stands, has no newer prediction than this one. */
   outdated?: string;
 }
@@ -16,7 +18,16 @@ export interface ToPage {
   report: Report;
 }
 
-const ACTIONS = ["ready", "copy-text", "copy-json", "reveal", "configure"] as const;
+const ACTIONS = [
+  "ready",
+  "copy-text",
+  "copy-json",
+  "reveal",
+  "configure",
+  "set-parameter",
+  "compare-values",
+  "measure",
+] as const;
 
 /** The page sends a word and no data, so nothing that it says is copied, opened or run. */
 export type Action = (typeof ACTIONS)[number];

@@ -1,10 +1,12 @@
 /** The webview that draws a report. */
-import * as vscode from "vscode";
 import { loadPage } from "../page";
+import { setParameter } from "../parameters";
 import { isAction, type Action, type Report, type ToPage } from "./messages";
+import * as vscode from "vscode";
 
 interface Listener {
-  reveal(): Promise<void>;
+  /** The actions that concern the query, not the page. */
+  act(action: "reveal" | "compare-values" | "measure"): Promise<unknown>;
   closed(): void;
 }
 
@@ -46,7 +48,7 @@ export class ReportPanel {
     this.panel.dispose();
   }
 
-  private async act(action: Action): Promise<void> {
+  private async act(action: Action): Promise<unknown> {
     const { explain, explainText } = this.report.prediction;
     switch (action) {
       // A hidden page is destroyed, and says this again when it is back.
@@ -57,10 +59,12 @@ export class ReportPanel {
         return vscode.env.clipboard.writeText(explainText);
       case "copy-json":
         return vscode.env.clipboard.writeText(JSON.stringify([explain], null, 2));
-      case "reveal":
-        return this.listener.reveal();
+      case "set-parameter":
+        return setParameter(this.report.prediction);
       case "configure":
         return vscode.commands.executeCommand("scanlens.configure");
+      default:
+        return this.listener.act(action);
     }
   }
 }

@@ -1,7 +1,7 @@
 /** Reading and writing the editor's settings. */
 import * as vscode from "vscode";
 import { SETTING_NAMES } from "../../settings/settings";
-import { LENS_KEY, editorKey } from "./contribution";
+import { editorKey, LENS_KEY } from "./contribution";
 
 /** A default is left out, so that it stays the server's to choose. */
 export function userSettings(): [name: string, value: string][] {
@@ -28,9 +28,13 @@ export async function updateSetting(key: string, value: string | boolean): Promi
   await configuration.update(key, value, configuration.inspect(key)?.workspaceValue === undefined ? Global : Workspace);
 }
 
-/** Trust counts as a setting: it decides which device profiles can be read. */
-export function onDidChangeSettings(listener: () => void): vscode.Disposable {
+/** A watched file has changed, or a parameter's value. */
+export const inputsChanged = new vscode.EventEmitter<void>();
+
+/** All but a document's text that a prediction depends on. Trust decides which files can be read. */
+export function onDidChangeInputs(listener: () => void): vscode.Disposable {
   return vscode.Disposable.from(
+    inputsChanged.event(listener),
     vscode.workspace.onDidGrantWorkspaceTrust(listener),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("scanlens")) listener();

@@ -1,11 +1,10 @@
 /** The status bar item: the server, device and cache state of the editor's settings, or what is wrong with them. */
-import * as vscode from "vscode";
 import { resolveDevice } from "../../settings/device";
-import { SettingError, resolveServer, settingsFrom, showSetting } from "../../settings/settings";
-import { contextOf, isSql } from "../documents";
-import { fileReader } from "../files";
-import type { Context } from "../worker/protocol";
-import { onDidChangeSettings } from "./configuration";
+import { resolveServer, SettingError, settingsFrom, showSetting } from "../../settings/settings";
+import { fileAccessOf, isSql } from "../documents";
+import { fileReader, type FileAccess } from "../files";
+import { onDidChangeInputs, userSettings } from "./configuration";
+import * as vscode from "vscode";
 
 export function showStatus(): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("scanlens.status", vscode.StatusBarAlignment.Right, 100);
@@ -16,14 +15,14 @@ export function showStatus(): vscode.Disposable {
     // With the focus in the report there is no active editor, and the item should stay.
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     const editor = [activeTextEditor, ...visibleTextEditors].find((each) => each && isSql(each.document));
-    if (editor) Object.assign(item, appearance(contextOf(editor.document))).show();
+    if (editor) Object.assign(item, appearance(fileAccessOf(editor.document))).show();
     else item.hide();
   }
 
   update();
   return vscode.Disposable.from(
     item,
-    onDidChangeSettings(update),
+    onDidChangeInputs(update),
     vscode.window.onDidChangeActiveTextEditor(update),
     vscode.window.onDidChangeVisibleTextEditors(update),
     // A change of language reopens the document.
@@ -31,10 +30,10 @@ export function showStatus(): vscode.Disposable {
   );
 }
 
-function appearance(context: Context): Pick<vscode.StatusBarItem, "text" | "tooltip" | "backgroundColor"> {
+function appearance(access: FileAccess): Pick<vscode.StatusBarItem, "text" | "tooltip" | "backgroundColor"> {
   try {
     const tooltip = "Scanlens: choose the server, device and cache state. A SET in the file overrides them.";
-    return { text: `$(pulse) ${describe(context)}`, tooltip, backgroundColor: undefined };
+    return { text: `$(pulse) ${describe(access)}`, tooltip, backgroundColor: undefined };
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
     const backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
@@ -42,8 +41,8 @@ function appearance(context: Context): Pick<vscode.StatusBarItem, "text" | "tool
   }
 }
 
-function describe(context: Context): string {
-  const settings = settingsFrom(context.settings);
-  const device = resolveDevice(settings, fileReader(context));
+function describe(access: FileAccess): string {
+  const settings = settingsFrom(userSettings());
+  const device = resolveDevice(settings, fileReader(access));
   return [resolveServer(settings).label, device.label, showSetting(settings, "scanlens.cache")].join(" · ");
 }

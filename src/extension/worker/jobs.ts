@@ -1,56 +1,68 @@
 /** The editor's questions, answered with the analysis. */
-import { setImmediate } from "node:timers/promises";
-import { Cancelled, predict } from "../../analysis";
+import { Memory } from "../../analysis/memory";
+import type { Environment } from "../../analysis/script";
 import type { Span } from "../../sql/syntax";
 import { fileReader } from "../files";
-import type { Attempt, JobName, Jobs, Lens, Message, Request, Simulation, Source } from "./protocol";
-import { firstUsable, readQuietly } from "./queries";
+import { lenses } from "./lenses";
+import type { Context, JobName, Jobs, Message, Request, Source } from "./protocol";
+import { readQuietly } from "./queries";
+import { fitDevice, measurable, simulate } from "./reports";
 import { document, sql, study } from "./studies";
 import type { Job, Task } from "./task";
 
-const JOBS: { [Name in JobName]: Job<Name> } = { check, lenses, simulate, spans, study, sql, document };
+const JOBS: { [Name in JobName]: Job<Name> } = {
+  check,
+  lenses,
+  simulate,
+  measurable,
+  fitDevice,
+  spans,
+  study,
+  sql,
+  document,
+};
+
+const memory = new Memory();
 
 /** A cancelled job returns early or throws Cancelled. Nobody reads its answer. */
 export async function runJob<Name extends JobName>(
   request: Request<Name>,
   report: (soFar: Jobs[Name]["output"]) => void,
 ): Promise<Jobs[Name]["output"]> {
-  const { job, input, context, cancelFlag } = request;
-  const environment = { settings: context.settings, nowMs: context.nowMs, readFile: fileReader(context) };
-  return JOBS[job](input, { environment, report, cancelled: () => Atomics.load(cancelFlag, 0) !== 0 });
+  const { job, input, context, cancelFlag, heartbeat } = request;
+  const cancelled = (): boolean => {
+    Atomics.add(heartbeat, 0, 1);
+    return Atomics.load(cancelFlag, 0) !== 0;
+  };
+  return JOBS[job](input, { environment: environmentOf(context), report, cancelled });
 }
 
 /** The file may be half typed or in another dialect, so only what is addressed to Scanlens is criticised. */
 function check(source: Source, { environment }: Task): Message[] {
-  return readQuietly(source, environment).messages.filter(({ topic }) => topic === "hint" || topic === "setting");
+  return readQuietly(source, environment).messages.filter(({ topic }) => topic !== "syntax" && topic !== "schema");
 }
 
 function spans(source: Source, { environment }: Task): Span[] {
   return readQuietly(source, environment).queries.map(({ span }) => span);
 }
 
-async function lenses(source: Source, { environment, cancelled }: Task): Promise<Lens[]> {
-  const found: Lens[] = [];
-  for (const query of readQuietly(source, environment).queries) {
-    // Lets a click overtake the rest of a long file.
-    await setImmediate();
-    if (cancelled()) break;
+/** A file that has gone since it was listed is left out. The watcher will list them again. */
+function environmentOf(context: Context): Environment {
+  const readFile = fileReader(context);
+  const schema = context.schema.flatMap(({ name, path }) => {
     try {
-      const outcome = predict(query, { cancelled });
-      if (outcome.kind === "predicted") found.push({ offset: query.span.start, title: outcome.prediction.lens });
-    } catch (error) {
-      // A fault of ours in one query should not cost the others their lenses.
-      console.error(error);
+      return { name, text: readFile(path) };
+    } catch {
+      return [];
     }
-  }
-  return found;
-}
-
-function simulate(attempts: Attempt[], { environment, cancelled }: Task): Simulation {
-  const found = firstUsable<Simulation>(attempts, environment, (query, attempt) => {
-    const outcome = predict(query, { cancelled });
-    if (outcome.kind === "cancelled") throw new Cancelled();
-    return outcome.kind === "predicted" ? { ...outcome, attempt, offset: query.span.start } : outcome;
   });
-  return "reason" in found ? { kind: "unsupported", reason: found.reason } : found;
+  const parameters = new Map(context.parameters);
+  return {
+    settings: context.settings,
+    nowMs: context.nowMs,
+    readFile,
+    schema,
+    memory,
+    parameters: (query) => parameters.get(query) ?? [],
+  };
 }

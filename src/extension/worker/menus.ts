@@ -1,12 +1,27 @@
 /** What the side panel's controls offer for a query. */
-import { FACTOR_NAMES, MAX_SCENARIOS, METRICS, SETS, SET_NAMES } from "../../analysis";
-import { factor, usualValues, valueIn, valueLabel, type Metric, type Query } from "../../analysis";
-import { SETTINGS, isSetting } from "../../settings/settings";
+import {
+  factor,
+  FACTOR_NAMES,
+  MAX_SCENARIOS,
+  METRICS,
+  SET_NAMES,
+  SETS,
+  usualValues,
+  valueIn,
+  valueLabel,
+  type Metric,
+  type Query,
+} from "../../analysis";
+import { startingScenarios } from "../../analysis/compare/sets";
+import { isSetting, SETTINGS } from "../../settings/settings";
 import type { Factor, Menus } from "../panel/messages";
 
 export function menusOf(query: Query): Menus {
   return {
-    sets: SET_NAMES.map((name) => ({ value: name, label: SETS[name].title })),
+    sets: SET_NAMES.filter((name) => name !== "values" || startingScenarios(query, name).length > 1).map((name) => ({
+      value: name,
+      label: SETS[name].title,
+    })),
     metrics: Object.entries(METRICS).map(([value, label]) => ({ value: value as Metric, label })),
     factors: FACTOR_NAMES.map((name) => described(query, name)),
     maxScenarios: MAX_SCENARIOS,

@@ -1,17 +1,32 @@
 /** What the extension asks of its worker thread, and what comes back. All of it survives structured cloning. */
-import type { Message, Scenario, Source, SqlFormat, Metric, Study } from "../../analysis";
+import type { Message, Metric, Scenario, Source, SqlFormat, Study } from "../../analysis";
+import type { MeasuredComparison } from "../../analysis/measured/comparison";
+import type { Measurable, ServerRun } from "../../analysis/measured/request";
 import type { Prediction } from "../../report/prediction";
+import type { DeviceProfile } from "../../settings/profile";
+import type { Span } from "../../sql/syntax";
 import type { FileAccess } from "../files";
 import type { Answer, PanelState } from "../panel/messages";
-import type { Span } from "../../sql/syntax";
 
 export type { Message, Source };
 
 export interface Context extends FileAccess {
   /** Only those that the user has set, named as in SQL. */
   settings: [name: string, value: string][];
+  schema: SchemaFile[];
+  parameters: [query: string, values: [name: string, value: string][]][];
   nowMs: number;
 }
+
+export interface SchemaFile {
+  name: string;
+  path: string;
+}
+
+/** What a prediction is set beside. */
+export type RealRun = { run: ServerRun } | { pasted: string };
+
+export type Measured = Omit<MeasuredComparison, "prediction">;
 
 export interface Lens {
   /** Where the query starts. */
@@ -25,19 +40,20 @@ export interface Attempt {
   offset?: number;
 }
 
-export type Simulation =
-  | { kind: "predicted"; prediction: Prediction; attempt: number; offset: number }
-  | { kind: "unsupported"; reason: string };
+export type Simulation = { prediction: Prediction; measured?: Measured; attempt: number; offset: number } | Refusal;
 
 export interface Refusal {
   reason: string;
+  unknownTable?: boolean;
 }
 
 /** To add a job, declare it here and list its function in jobs.ts. */
 export interface Jobs {
   check: { input: Source; output: Message[] };
   lenses: { input: Source; output: Lens[] };
-  simulate: { input: Attempt[]; output: Simulation };
+  simulate: { input: { attempts: Attempt[]; against?: RealRun }; output: Simulation };
+  measurable: { input: Attempt[]; output: Measurable | Refusal };
+  fitDevice: { input: { attempts: Attempt[]; pasted: string }; output: DeviceProfile | Refusal };
   /** Where the queries are. */
   spans: { input: Source; output: Span[] };
   /** What the side panel shows. */
@@ -57,6 +73,8 @@ export interface Request<Name extends JobName = JobName> {
   context: Context;
   /** Shared memory, because a busy worker reads no messages. Its one element is set to cancel the job. */
   cancelFlag: Int32Array;
+  /** Counted up whenever the worker looks at that flag. */
+  heartbeat: Int32Array;
 }
 
 export type Response = { id: number; output: Output; isFinal: boolean } | { id: number; error: Error };

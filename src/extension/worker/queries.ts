@@ -6,10 +6,12 @@ import type { Attempt, Refusal, Source } from "./protocol";
 
 const NO_QUERY = "there is no query here. Put the cursor in a SELECT that reads a table, or select one";
 
-/** A wrong editor setting is no fault of the document's: the status bar reports it. */
+/** Leaves out what is in included files. A wrong editor setting is no fault of the document's: the status bar reports it. */
 export function readQuietly(source: Source, environment: Environment): Pick<Script, "queries" | "messages"> {
   try {
-    return readScript([source], environment);
+    const { queries, messages } = readScript([source], environment);
+    const isOwn = (each: { source: string }): boolean => each.source === source.name;
+    return { queries: queries.filter(isOwn), messages: messages.filter(isOwn) };
   } catch (error) {
     if (error instanceof SettingError) return { queries: [], messages: [] };
     throw error;
@@ -25,9 +27,13 @@ export function firstUsable<Used extends object>(
   let outcome: Used | Refusal = { reason: NO_QUERY };
   try {
     for (const [index, attempt] of attempts.entries()) {
-      const query = findQuery(attempt, environment);
+      const { queries, messages } = readScript(attempt.sources, environment);
+      const query = findQuery(attempt, queries);
       if (query) outcome = use(query, index);
       if (!("reason" in outcome)) break;
+      // A file that was refused is the likelier cause of an unknown table.
+      const fault = messages.find(({ topic }) => topic === "file");
+      if (fault && outcome.unknownTable) outcome = { reason: `${fault.source}: ${fault.text}` };
     }
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
@@ -36,9 +42,9 @@ export function firstUsable<Used extends object>(
   return outcome;
 }
 
-function findQuery({ sources, offset }: Attempt, environment: Environment): Query | undefined {
+function findQuery({ sources, offset }: Attempt, all: readonly Query[]): Query | undefined {
   const { name, text } = sources.at(-1)!;
-  const queries = readScript(sources, environment).queries.filter(({ source }) => source === name);
+  const queries = all.filter(({ source }) => source === name);
   if (offset === undefined) return queries[0];
   const found = statementAt(
     text,

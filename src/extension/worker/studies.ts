@@ -1,7 +1,7 @@
 /** The side panel's jobs. */
+import * as analysis from "../../analysis";
 import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
-import * as analysis from "../../analysis";
 import type { Bench, Options, Study } from "../../analysis";
 import { SettingError } from "../../settings/settings";
 import type { Answer, PanelState } from "../panel/messages";
@@ -19,8 +19,11 @@ let latest: { key: string; bench: Bench } | undefined;
 function benchFor(attempts: Attempt[], { environment, cancelled }: Task): Bench | Refusal {
   return firstUsable<Bench>(attempts, environment, (query, attempt) => {
     const { sources } = attempts[attempt]!;
-    const key = JSON.stringify([sources, query.span, query.assignments, query.nowUs, query.device]);
-    const bench = latest?.key === key ? latest.bench : new analysis.Bench({ query, sources, environment });
+    const key = JSON.stringify([sources, query.span, query.assignments, query.variables.key, query.device]);
+    const bench =
+      latest?.key === key && latest.bench.query.catalog === query.catalog
+        ? latest.bench
+        : new analysis.Bench({ query, sources, environment });
     const baseline = bench.run(analysis.BASELINE, { cancelled });
     if ("reason" in baseline) return baseline;
     latest = { key, bench };

@@ -46,6 +46,8 @@ export async function indexedColumns(session: Session, tables: readonly Size[]):
   return rows.map(({ oid, ...column }) => ({ ...column, table: large.get(oid)! }));
 }
 
+const ONLY_INDEX_ORDER = { enable_seqscan: "off", enable_sort: "off", enable_indexscan: "on", enable_tidscan: "on" };
+
 interface Run {
   blocks: number[];
   values: number;
@@ -53,7 +55,7 @@ interface Run {
 
 /** Undefined where the runs would say nothing true of the column. */
 export async function sampleColumn(session: Session, column: IndexedColumn): Promise<Sample | undefined> {
-  await session.set({ enable_seqscan: "off", enable_bitmapscan: "off", enable_indexscan: "on", enable_tidscan: "on" });
+  await session.set(ONLY_INDEX_ORDER);
   let runs = await readRuns(session, column, 0, LEAST_RUN_ENTRIES);
   if (runs.length === 0) return undefined;
   const count = (): ReturnType<typeof tally> => tally(runs.map(({ blocks }) => blocks));

@@ -1,0 +1,63 @@
+/** What a query does with each of its placeholders. */
+import type { Select, Term, TypeName } from "../../sql/syntax";
+
+export type Use =
+  /** `operator` reads with the subject on its left. */
+  | { kind: "compared"; subject: Term; operator: string }
+  | { kind: "limit" | "offset" | "factor" | "span" }
+  | { kind: "cast"; type: TypeName }
+  | { kind: "other" };
+
+const MIRRORED: Partial<Record<string, string>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
+const COMPARES = /^(=|<>|[<>]=?|IN|= ANY|<> ALL|!?~~\*?|IS (NOT )?DISTINCT FROM)$/;
+/** These leave a value as good as it was. */
+const HARMLESS = /^(lower|upper|coalesce|trim|btrim)$/;
+
+/** Every object in a syntax tree, parents first. */
+export function partsOf(tree: unknown, found: object[] = []): object[] {
+  if (typeof tree !== "object" || tree === null) return found;
+  if (!Array.isArray(tree)) found.push(tree);
+  for (const child of Object.values(tree)) partsOf(child, found);
+  return found;
+}
+
+/** The most telling use of each, in the order of their names. */
+export function usesIn(select: Select): Map<string, Use> {
+  const uses = new Map<string, Use>();
+  const note = (term: Term | undefined, use: Use): void => {
+    const name = term && placeholderIn(term);
+    const old = name === undefined ? undefined : uses.get(name);
+    const isBetter = !old || old.kind === "other" || (use.kind === "compared" && old.kind !== "compared");
+    if (name !== undefined && isBetter) uses.set(name, use);
+  };
+  const compare = (left: Term, operator: string, right: Term): void => {
+    if (left.kind === "row" && right.kind === "row")
+      return left.args.forEach((field, at) => right.args[at] && compare(field, operator, right.args[at]));
+    if (namesColumn(left)) note(right, { kind: "compared", subject: left, operator });
+    if (namesColumn(right)) note(left, { kind: "compared", subject: right, operator: MIRRORED[operator] ?? operator });
+  };
+  for (const part of partsOf(select) as (Term | Select)[]) {
+    if ("targets" in part) {
+      note(part.limit, { kind: "limit" });
+      note(part.offset, { kind: "offset" });
+    } else if (part.kind === "operator" && COMPARES.test(part.name)) {
+      for (const other of part.args.slice(1)) compare(part.args[0]!, part.name, other);
+    } else if (part.kind === "operator" && /^[-+*]$/.test(part.name)) {
+      const isMoment =
+        part.name !== "*" && part.args.some((arg) => arg.kind === "function" && /now|timestamp/.test(arg.name));
+      for (const arg of part.args) if (arg.kind === "parameter") note(arg, { kind: isMoment ? "span" : "factor" });
+    } else if (part.kind === "cast") note(part.operand, { kind: "cast", type: part.type });
+    else if (part.kind === "parameter") note(part, { kind: "other" });
+  }
+  return new Map([...uses].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })));
+}
+
+function placeholderIn(term: Term): string | undefined {
+  if (term.kind === "cast") return placeholderIn(term.operand);
+  if (term.kind === "function" && HARMLESS.test(term.name) && term.args[0]) return placeholderIn(term.args[0]);
+  return term.kind === "parameter" ? term.name : undefined;
+}
+
+function namesColumn(term: Term): boolean {
+  return (partsOf(term) as Term[]).some(({ kind }) => kind === "name");
+}

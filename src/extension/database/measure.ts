@@ -1,0 +1,30 @@
+/** "Measure on Server" and "Compare with Copied Plan": a real run beside the prediction. */
+import { Analyzer } from "../analyzer";
+import { contextOf } from "../documents";
+import { plain } from "../notify";
+import { readingsOf, type Target } from "../target";
+import type { RealRun } from "../worker/protocol";
+import { Connector, withLive } from "./connection";
+import * as vscode from "vscode";
+
+export async function measureOnServer(
+  target: Target,
+  connector: Connector,
+  analyzer: Analyzer,
+): Promise<RealRun | undefined> {
+  return withLive("measure", async (live) => {
+    const server = await connector.choose(live, false);
+    if (server === undefined) return undefined;
+    const request = await analyzer.run("measurable", await readingsOf(target), await contextOf(target.document));
+    if (!request) return undefined;
+    if ("reason" in request) throw new live.LiveError("rejected", request.reason);
+    const question = `Run this query on ${live.describeTarget({ target: server })}?`;
+    const detail = `${request.sql}\n\nIt really runs, under EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.`;
+    if (!(await vscode.window.showWarningMessage(plain(question), { modal: true, detail }, "Run"))) return undefined;
+    return { run: await connector.run(live, server, "Measuring", (options) => live.measureOnServer(request, options)) };
+  });
+}
+
+export async function copiedPlan(): Promise<RealRun> {
+  return { pasted: await vscode.env.clipboard.readText() };
+}

@@ -1,0 +1,56 @@
+/** The report's jobs: a prediction, and what sets it beside a real run. */
+import { fitToQuery } from "../../analysis/calibration/from-plan";
+import { measurable as requestFor } from "../../analysis/measured";
+import { compareMeasured } from "../../analysis/measured/comparison";
+import { readPlans } from "../../analysis/measured/pasted";
+import { MeasureError } from "../../analysis/measured/plan";
+import { compareRun, type Measurable } from "../../analysis/measured/request";
+import { predict } from "../../analysis/predict";
+import type { DeviceProfile } from "../../settings/profile";
+import { Cancelled } from "../../simulator/execution";
+import type { Attempt, Jobs, Refusal, Simulation } from "./protocol";
+import { firstUsable } from "./queries";
+import type { Task } from "./task";
+
+export function simulate(
+  { attempts, against }: Jobs["simulate"]["input"],
+  { environment, cancelled }: Task,
+): Simulation {
+  return firstUsable(attempts, environment, (query, attempt) => {
+    const outcome = predict(query, { cancelled });
+    if (outcome.kind === "cancelled") throw new Cancelled();
+    if (outcome.kind === "unsupported") return outcome;
+    const found = { prediction: outcome.prediction, attempt, offset: query.span.start };
+    if (!against) return found;
+    return measuring(() => {
+      const { prediction, ...measured } =
+        "run" in against
+          ? compareRun(query, against.run, { cancelled })
+          : compareMeasured(query, readPlans(against.pasted).at(-1)!, { cancelled });
+      return { ...found, prediction, measured };
+    });
+  });
+}
+
+export function measurable(attempts: Attempt[], { environment }: Task): Measurable | Refusal {
+  return firstUsable(attempts, environment, (query) => {
+    const outcome = predict(query, { previewPatch: false });
+    return outcome.kind === "unsupported" ? outcome : measuring(() => requestFor(query));
+  });
+}
+
+export function fitDevice(
+  { attempts, pasted }: Jobs["fitDevice"]["input"],
+  { environment }: Task,
+): DeviceProfile | Refusal {
+  return firstUsable(attempts, environment, (query) => measuring(() => fitToQuery(query, readPlans(pasted).at(-1)!)));
+}
+
+function measuring<T>(work: () => T): T | Refusal {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof MeasureError) return { reason: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,94 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { execPath } from "node:process";
+import { expect, test } from "vitest";
+import { READINGS, SCATTERED } from "../analysis/compare/bench";
+
+const CLI = join(import.meta.dirname, "../../dist/cli.js");
+
+function scanlens(command, ...words) {
+  const input = `${READINGS}${SCATTERED};`;
+  return spawnSync(execPath, [CLI, command, "-", ...words], { encoding: "utf8", input });
+}
+
+test("compare gives each scenario the figures that simulate gives it", () => {
+  const json = (...words) => JSON.parse(scanlens(...words, "--format", "json").stdout)[0];
+  const { Results } = json(
+    "compare",
+    "--scenario",
+    "direct: debug_io_direct=data,wal,io_workers=8",
+    "--setup",
+    "DROP INDEX readings_sensor_idx",
+  );
+  const alone = json("simulate", "--set", "debug_io_direct=data,wal", "--set", "io_workers=8");
+  expect(Results).toMatchObject([
+    { Scenario: "As written", "Speed-up": 1 },
+    { Scenario: "direct", "Execution Time": alone["Execution Time"], "Plan Changed": false },
+    { Plan: expect.stringContaining("Seq Scan"), "Plan Changed": true },
+  ]);
+});
+
+test("with no scenario it compares the versions", () => {
+  const { stdout, status } = scanlens("compare");
+  expect(stdout).toMatch(
+    /^PostgreSQL 18 .* baseline .*\nPostgreSQL 17 .* slower\n.*\n.*\(unreleased\).*\n.*\(unreleased\)/m,
+  );
+  expect(stdout).toMatch(/Simulated by Scanlens.*\nAssumptions:\n/);
+  expect(status).toBe(0);
+});
+
+test("--best as ALTER SYSTEM is the recommendation alone", () => {
+  const { stdout } = scanlens("compare", "--best", "--format", "alter-system");
+  expect(stdout.match(/^-- Scenario: .*/gm)).toEqual(["-- Scenario: Recommended"]);
+  expect(stdout).toMatch(/^ALTER SYSTEM SET \w+ = .*;\nSELECT pg_reload_conf\(\);$/m);
+});
+
+test("a sweep as CSV has a line for each scenario at each point", () => {
+  const { stdout } = scanlens(
+    "sweep",
+    "--over",
+    "io_workers=1,8",
+    "--over",
+    "limit=5",
+    "--scenario",
+    "work_mem=1MB",
+    "--format",
+    "csv",
+  );
+  expect(
+    stdout
+      .trim()
+      .split("\n")
+      .map((line) => line.split(",").slice(1, 4).join()),
+  ).toEqual([
+    "Scenario,io_workers,limit",
+    "As written,1,5",
+    "As written,8,5",
+    "work_mem = 1MB,1,5",
+    "work_mem = 1MB,8,5",
+  ]);
+});
+
+test("a scenario that cannot be predicted leaves the others, and the status is 1", () => {
+  const { stdout, stderr, status } = scanlens("compare", "--across", "direction");
+  expect([stdout, stderr, status]).toEqual([
+    expect.stringContaining("baseline"),
+    expect.stringMatching(/stdin:6: .*ORDER BY/),
+    1,
+  ]);
+});
+
+test.each([
+  [["compare", "--scenario", "io_workers"], "--scenario takes NAME=VALUE"],
+  [["compare", "--scenario", "io_workers=0"], 'invalid value "0" for io_workers'],
+  [["compare", "--scenario", "scanlens.device=floppy"], '"floppy" is neither'],
+  [["compare", "--across", "planets"], "--across must be versions"],
+  [["compare", "--best", "--across", "cache"], "takes no --across"],
+  [["sweep"], "needs --over"],
+  [["sweep", "--over", "io_wrokers"], 'unknown setting "io_wrokers"'],
+  [["sweep", "--over", "limit=1..99+1"], "the limit is 32"],
+])("%j is a wrong call", (words, message) => {
+  const { stdout, stderr, status } = scanlens(...words);
+  expect([stdout, stderr, status]).toEqual(["", expect.stringContaining(message), 2]);
+  expect(stderr).not.toContain("internal error");
+});
