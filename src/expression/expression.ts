@@ -57,6 +57,8 @@ export interface Call {
   apply?: Apply;
   /** A cast that was written as a call: `date(created_at)`. */
   spelledAsCall?: boolean;
+  /** A subquery's, in the planner's units. */
+  cost?: { startup: number; perRow: number };
   /** A window function. Its last arguments are the window's PARTITION BY and ORDER BY expressions. */
   over?: { partitions: number; order: Direction[]; frameEnd?: "row" | "partition" };
 }

@@ -2,32 +2,27 @@
 import type { Assumption } from "../catalog/catalog";
 import { deparse } from "../expression/deparse";
 import { collect, equal } from "./expressions";
-import type { Path } from "./path";
+import { expressionsOf } from "./pathkeys";
 import type { Plan } from "./plan";
-import type { Relation } from "./relation";
+import { inputsOf, isTableScan, ownExpressionsOf, plansIn, scopeOf, type TableScan } from "./plan-walk";
+import { Root } from "./root";
+import type { Relation } from "./scan/relation";
 import { isGuessed } from "./selectivity/clauses";
 import { likePattern } from "./selectivity/pattern";
 import { isPatternKey } from "./selectivity/variable";
 
-/** The default of parallel_setup_cost. No parallel plan can beat a serial one that costs less. */
-const PARALLEL_SETUP_COST = 1000;
-
-export function plannerAssumptions(relation: Relation, scans: Path[], plan: Plan): Assumption[] {
-  const guessed = collect("call", relation.clauses).filter(isGuessed);
-  return [
-    ...(mightBeParallel(relation, scans, plan)
-      ? ["Parallel plans not considered: a server may scan this table with several processes"]
-      : []),
-    ...guessed.map((clause) => `The row estimate for ${deparse(clause)} is a default, not drawn from statistics`),
-    ...collationAssumptions(relation),
-  ].map((text) => ({ text: `${text}.`, source: "the planner" }));
-}
-
-function mightBeParallel({ settings, table }: Relation, scans: Path[], plan: Plan): boolean {
-  if (settings.max_parallel_workers_per_gather === 0 || plan.totalCost <= PARALLEL_SETUP_COST) return false;
-  const isLargeIndexOnly = ({ plan: scan }: Path): boolean =>
-    scan.type === "Index Only Scan" && scan.index.statistics.pages >= settings.min_parallel_index_scan_size;
-  return table.statistics.pages >= settings.min_parallel_table_scan_size || scans.some(isLargeIndexOnly);
+export function noteAssumptions(root: Root, relation: Relation): void {
+  const { table, clauses } = relation;
+  const guessed = collect("call", clauses).filter(isGuessed);
+  for (const clause of guessed)
+    root.assumptions.add(`The row estimate for ${deparse(clause)} is a default, not drawn from statistics.`);
+  for (const text of collationAssumptions(relation)) root.assumptions.add(text);
+  const named = collect("column", clauses).filter((column) => column.relation === undefined);
+  for (const { name, reason, columns } of table.otherIndexes)
+    if (named.some((column) => columns.includes(column.name)))
+      root.omissions.add(
+        `Index ${name} is not considered (${reason}). The figures are those without it, and the server may do far better.`,
+      );
 }
 
 function collationAssumptions({ table, clauses }: Relation): string[] {
@@ -36,6 +31,34 @@ function collationAssumptions({ table, clauses }: Relation): string[] {
     if (!pattern?.prefix || pattern.negated || pattern.rest.length === 0) return [];
     const keys = table.indexes.flatMap((index) => index.keys).filter((key) => equal(key.expression, clause.args[0]!));
     if (keys.length === 0 || keys.some(isPatternKey)) return [];
-    return [`The collation is not C, so ${deparse(clause)} can use an index only with text_pattern_ops`];
+    return [`The collation is not C, so ${deparse(clause)} can use an index only with text_pattern_ops.`];
   });
+}
+
+/** What is assumed of each table, and of the columns that decide which of its rows are read, or in what order. */
+export function tableAssumptions(plan: Plan): Assumption[] {
+  const nodes = plansIn(plan);
+  const deciding = nodes.flatMap((node) => {
+    const keys = isTableScan(node) && "index" in node ? expressionsOf(node.index.keys.slice(0, 1)) : [];
+    const own = ownExpressionsOf({
+      ...node,
+      computes: [],
+      ...("columns" in node && { columns: new Map() }),
+      ...("aggregates" in node && { aggregates: [] }),
+    });
+    return collect("column", [...own, ...keys]).map(({ name, relation = scopeOf(node) }) => ({ name, relation }));
+  });
+  // What is said of one partition holds for the others.
+  const alike = new Set(
+    nodes.flatMap((node) =>
+      node.type.endsWith("Append") && !("alias" in node && node.alias.startsWith("union"))
+        ? inputsOf(node).slice(1).flatMap(plansIn)
+        : [],
+    ),
+  );
+  return nodes
+    .filter((node): node is TableScan => isTableScan(node) && !alike.has(node))
+    .flatMap(({ table, alias }) =>
+      table.assumptions(new Set(deciding.filter(({ relation }) => relation === alias).map(({ name }) => name))),
+    );
 }

@@ -1,5 +1,5 @@
 /** What the cost functions share, from PostgreSQL 18's costsize.c. Every function is taken to cost one operator. */
-import { type Call, type Expression, operands } from "../expression/expression";
+import { operands, type Call, type Expression } from "../expression/expression";
 import { roundHalfEven } from "../expression/numbers";
 import { typeCategory } from "../expression/types";
 import type { Settings } from "../settings/settings";
@@ -11,10 +11,10 @@ const HEAP_TUPLE_HEADER_BYTES = 24;
 
 /** From this length on, an IN list is put in a hash table. */
 const MIN_ARRAY_SIZE_FOR_HASHED_SAOP = 9;
-const GUESSED_ARRAY_LENGTH = 10;
+export const GUESSED_ARRAY_LENGTH = 10;
 
 /** Done by the executor itself, with no function call. */
-const FREE = /^(coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
+const FREE = /^(subplan|[$:].*|coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
 
 export interface QualCost {
   startup: number;
@@ -40,7 +40,11 @@ export function relationBytes(rows: number, widthBytes: number): number {
 /** The operators evaluated for each row, as cost_qual_eval counts them. An aggregate's arguments are its node's. */
 export function countOperators(expressions: readonly Expression[]): number {
   return sum(
-    expressions.map((node) => (node.kind === "aggregate" ? 0 : ownOperators(node) + countOperators(operands(node)))),
+    expressions.map((node) =>
+      node.kind === "aggregate" || (node.kind === "call" && node.over)
+        ? 0
+        : ownOperators(node) + countOperators(operands(node)),
+    ),
   );
 }
 
@@ -86,10 +90,25 @@ function hashedValues(expressions: readonly Expression[]): number {
   );
 }
 
+function subqueryCosts(expressions: readonly Expression[]): QualCost[] {
+  return expressions.flatMap((node) =>
+    node.kind === "aggregate" ? [] : node.kind === "call" && node.cost ? node.cost : subqueryCosts(operands(node)),
+  );
+}
+
+export function hashMemBytes({ work_mem, hash_mem_multiplier }: Settings): number {
+  return Math.floor(work_mem * hash_mem_multiplier * 1024);
+}
+
+export function nextPowerOfTwo(value: number): number {
+  return 2 ** Math.ceil(Math.log2(value));
+}
+
 export function qualCost(expressions: readonly Expression[], { cpu_operator_cost }: Settings): QualCost {
+  const subqueries = subqueryCosts(expressions);
   return {
-    startup: hashedValues(expressions) * cpu_operator_cost,
-    perRow: countOperators(expressions) * cpu_operator_cost,
+    startup: hashedValues(expressions) * cpu_operator_cost + sum(subqueries.map(({ startup }) => startup)),
+    perRow: countOperators(expressions) * cpu_operator_cost + sum(subqueries.map(({ perRow }) => perRow)),
   };
 }
 
@@ -100,5 +119,6 @@ export function charge<Node extends Estimate>(node: Node, { startup, perRow }: Q
 
 /** order_qual_clauses: the cheapest test goes first. */
 export function cheapestFirst(clauses: Expression[]): Expression[] {
-  return clauses.toSorted((a, b) => countOperators([a]) - countOperators([b]));
+  const subqueries = (clause: Expression): number => sum(subqueryCosts([clause]).map(({ perRow }) => perRow));
+  return clauses.toSorted((a, b) => subqueries(a) - subqueries(b) || countOperators([a]) - countOperators([b]));
 }

@@ -1,6 +1,7 @@
 /** Lists of expressions as sets, by structure. */
+import { COMMUTED } from "../expression/comparison";
 import type { Expression } from "../expression/expression";
-import { expressionKey, subexpressions } from "../expression/tree";
+import { expressionKey, isVolatile, rewrite, subexpressions } from "../expression/tree";
 
 export function equal(a: Expression, b: Expression): boolean {
   return a === b || expressionKey(a) === expressionKey(b);
@@ -27,4 +28,42 @@ export function hasColumns(expression: Expression): boolean {
 
 export function hasAggregates(expression: Expression): boolean {
   return subexpressions(expression).some((node) => node.kind === "aggregate");
+}
+
+/** In a scan's conditions, its own columns have no alias. */
+export function hasOwnColumns(expression: Expression): boolean {
+  return subexpressions(expression).some((node) => node.kind === "column" && node.relation === undefined);
+}
+
+export function qualified(expression: Expression, alias: string): Expression {
+  return rewrite(expression, (part) =>
+    part.kind === "column" && part.relation === undefined ? { ...part, relation: alias } : undefined,
+  );
+}
+
+export function unqualified(expression: Expression, alias: string): Expression {
+  return rewrite(expression, (part) =>
+    part.kind === "column" && part.relation === alias ? { ...part, relation: undefined } : undefined,
+  );
+}
+
+/** As the scan of this alias spells it, with its own side of a comparison on the left. */
+export function local(expression: Expression, alias: string): Expression {
+  const own = unqualified(expression, alias);
+  if (own.kind !== "comparison" || hasOwnColumns(own.args[0]) || !hasOwnColumns(own.args[1])) return own;
+  return { ...own, operator: COMMUTED[own.operator], args: [own.args[1], own.args[0]] };
+}
+
+export function isEquality(clause: Expression): clause is NodeOf<"comparison"> & { operator: "=" } {
+  return clause.kind === "comparison" && clause.operator === "=" && !isVolatile(clause);
+}
+
+export function substituted(
+  expression: Expression,
+  columns: readonly Expression[],
+  by: readonly Expression[],
+): Expression {
+  return rewrite(expression, (part) =>
+    part.kind === "column" ? by[columns.findIndex((column) => equal(column, part))] : undefined,
+  );
 }

@@ -6,6 +6,17 @@ export interface Path {
   plan: Plan;
   /** The order that its rows come in, as far as that is of use. */
   order: SortKey[];
+  /** The ranges that it takes parameters from, and the sources of the join conditions that it tests with them. */
+  params?: number;
+  enforces?: ReadonlySet<object>;
+  /** It is one process's share of the work under a Gather. */
+  workers?: number;
+  /** The inner side of a semi join, with its duplicates removed. */
+  isUniquified?: boolean;
+}
+
+export function withWidth(path: Path, widthBytes: number): Path {
+  return { ...path, plan: { ...path.plan, widthBytes } };
 }
 
 const STD_FUZZ_FACTOR = 1.01;
@@ -27,8 +38,10 @@ export function survivors(candidates: Path[], considerStartup: boolean): Path[] 
 }
 
 function dominance(path: Path, old: Path, considerStartup: boolean): Verdict {
-  const costs = compareFuzzily(path.plan, old.plan, STD_FUZZ_FACTOR, considerStartup);
-  const verdicts = [costs, compareOrders(path, old), path.plan.rows - old.plan.rows];
+  const costs = compareFuzzily(path.plan, old.plan, STD_FUZZ_FACTOR, considerStartup && !path.params && !old.params);
+  const [own, other] = [path.params ?? 0, old.params ?? 0];
+  const needs = own === other ? 0 : (own & ~other) === 0 ? -1 : (other & ~own) === 0 ? 1 : NaN;
+  const verdicts = [costs, compareOrders(path, old), path.workers ? 0 : path.plan.rows - old.plan.rows, needs];
   if (verdicts.every((verdict) => verdict === 0)) {
     return compareFuzzily(path.plan, old.plan, ROUNDING_FUZZ_FACTOR, considerStartup) < 0 ? -1 : 1;
   }
@@ -58,5 +71,12 @@ export function cheapest(paths: Path[]): Path {
     const verdict =
       compareTotals(plan, best.plan) || plan.startupCost - best.plan.startupCost || compareOrders(path, best);
     return verdict < 0 ? path : best;
+  });
+}
+
+export function cheapestToStart(paths: Path[]): Path {
+  return paths.reduce((best, path) => {
+    const verdict = path.plan.disabledNodes - best.plan.disabledNodes || path.plan.startupCost - best.plan.startupCost;
+    return (verdict || compareTotals(path.plan, best.plan)) < 0 ? path : best;
   });
 }

@@ -1,9 +1,7 @@
 /** Orders of rows, as in PostgreSQL 18's pathkeys.c. */
 import type { Expression } from "../expression/expression";
-import { isConstant } from "../expression/nodes";
 import { equal, includes } from "./expressions";
 import type { SortKey } from "./plan";
-import type { Restrictions } from "./restrictions";
 
 /** The orders that are of use to a query. */
 export interface WantedOrders {
@@ -11,14 +9,22 @@ export interface WantedOrders {
   preferred: SortKey[];
   /** Keys of GROUP BY and of DISTINCT, which are of use in any sequence. */
   sets: SortKey[][];
+  /** What a merge join could match on. */
+  mergeable: Expression[];
+}
+
+export interface Equivalences {
+  equivalences: Expression[][];
+  isFixed(expression: Expression): boolean;
 }
 
 /** Drops the keys that WHERE or an earlier key has fixed, and gives equal expressions one name. */
-export function pathKeys({ equivalences }: Restrictions, keys: SortKey[]): SortKey[] {
+export function pathKeys(known: Equivalences, keys: SortKey[]): SortKey[] {
   const result: SortKey[] = [];
   for (const { expression, descending, nullsFirst } of keys) {
-    const members = equivalences.find((each) => includes(each, expression)) ?? [expression];
-    if (members.some(isConstant) || result.some((key) => includes(members, key.expression))) continue;
+    const members = known.equivalences.find((each) => includes(each, expression)) ?? [expression];
+    if (members.some((member) => known.isFixed(member)) || result.some((key) => includes(members, key.expression)))
+      continue;
     result.push({ expression: members[0]!, descending, nullsFirst });
   }
   return result;
@@ -50,9 +56,17 @@ export function leadingMembers(order: SortKey[], set: SortKey[]): SortKey[] {
 }
 
 /** truncate_useless_pathkeys */
-export function usefulKeys(order: SortKey[], { preferred, sets }: WantedOrders): SortKey[] {
+export function usefulKeys(order: SortKey[], { preferred, sets, mergeable }: WantedOrders): SortKey[] {
+  // A merge join goes backwards only where the query's own order does.
+  const merges = (key: SortKey): boolean =>
+    includes(mergeable, key.expression) &&
+    key.descending === (preferred.find(({ expression }) => equal(expression, key.expression))?.descending ?? false);
   return order.slice(
     0,
-    Math.max(commonKeys(order, preferred), ...sets.map((set) => leadingMembers(order, set).length)),
+    Math.max(
+      commonKeys(order, preferred),
+      leading(order, merges).length,
+      ...sets.map((set) => leadingMembers(order, set).length),
+    ),
   );
 }

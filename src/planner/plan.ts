@@ -188,6 +188,7 @@ export interface WindowAgg extends Estimate {
   partitionBy: Expression[];
   orderBy: SortKey[];
   functions: Expression[];
+  readsWholePartition: boolean;
   /** A bound on row_number or rank, beyond which a partition's rows are dropped. */
   runCondition?: { clause: Expression; rows: number };
 }
@@ -200,7 +201,7 @@ export interface Gather extends Estimate {
 
 /** Passes its input on. The writes of a ModifyTable, and the locks of a LockRows, are not counted. */
 export interface Passage extends Estimate {
-  type: "ModifyTable" | "LockRows" | "ProjectSet";
+  type: "ModifyTable" | "LockRows";
   input: Plan;
   modifies?: { operation: "Update" | "Delete" | "Insert"; table: string };
 }
@@ -234,7 +235,7 @@ export type Plan =
 
 export interface PlannedQuery {
   plan: Plan;
-  /** The best whole plan over each other way to scan the table, cheapest first. */
+  /** The best whole plan over each other way to scan and join, cheapest first. */
   rejected: Plan[];
   assumptions: Assumption[];
   /** What is not modelled, and so is missing from the plan. */

@@ -1,8 +1,9 @@
 /** A simulated plan with the keys of PostgreSQL 18's EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON), and 19's IO. */
 import { deparse, deparseConjuncts } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
+import { unqualified } from "../planner/expressions";
 import type { SortKey } from "../planner/plan";
-import { inputsOf, isTableScan, type AnyPlan } from "../simulator/plan-walk";
+import { aliasesIn, inputsOf, isTableScan, type AnyPlan } from "../planner/plan-walk";
 import type { Instrumentation } from "../simulator/simulate";
 import type { ExplainNode } from "./prediction";
 
@@ -12,7 +13,15 @@ export function rounded(value: number, decimals: number): number {
   return Number(value.toFixed(decimals));
 }
 
-export function explainNode(run: Instrumentation, relationship: Keys = {}): ExplainNode {
+export function explainNode(root: Instrumentation): ExplainNode {
+  const [alias = "", ...others] = aliasesIn(root.plan);
+  // With one table, EXPLAIN leaves its name out.
+  return nodeOf(root, {}, (expression) => (others.length === 0 ? unqualified(expression, alias) : expression));
+}
+
+type Spelling = (expression: Expression) => Expression;
+
+function nodeOf(run: Instrumentation, relationship: Keys, spelled: Spelling): ExplainNode {
   const { plan, children } = run;
   const loops = Math.max(1, run.loops);
   const details = Object.entries(run.details).map(([key, value]): [string, string | number] => [
@@ -34,7 +43,7 @@ export function explainNode(run: Instrumentation, relationship: Keys = {}): Expl
     "Actual Rows": rounded(run.rows / loops, 2),
     "Actual Loops": Math.round(run.loops),
     ...(isDisabled(plan) && { Disabled: true }),
-    ...conditions(plan),
+    ...conditions(plan, spelled),
     ...Object.fromEntries(details),
     "Shared Hit Blocks": Math.round(run.hits),
     "Shared Read Blocks": Math.round(run.reads),
@@ -44,7 +53,7 @@ export function explainNode(run: Instrumentation, relationship: Keys = {}): Expl
     }),
     "Shared I/O Read Time": rounded(run.ioTimeUs / 1000, 3),
     ...(children.length > 0 && {
-      Plans: children.map((child) => explainNode(child, relationshipOf(plan, child.plan))),
+      Plans: children.map((child) => nodeOf(child, relationshipOf(plan, child.plan), spelled)),
     }),
   };
 }
@@ -81,9 +90,10 @@ function target(plan: AnyPlan): Keys {
   };
 }
 
-function conditions(plan: AnyPlan): Keys {
+function conditions(plan: AnyPlan, spelled: Spelling): Keys {
+  const text = (expression: Expression): string => deparse(spelled(expression));
   const shown = (key: string, conjuncts: readonly Expression[] = []): Keys =>
-    conjuncts.length > 0 ? { [key]: deparseConjuncts([...new Set(conjuncts)]) } : {};
+    conjuncts.length > 0 ? { [key]: deparseConjuncts([...new Set(conjuncts)].map(spelled)) } : {};
   const listed = (key: string, items: string[]): Keys => (items.length > 0 ? { [key]: items } : {});
   const clausesOf = (keys: readonly { clause: Expression }[]): Expression[] => keys.map(({ clause }) => clause);
   return {
@@ -93,13 +103,18 @@ function conditions(plan: AnyPlan): Keys {
     ...("joinType" in plan && shown(plan.type.replace("Join", "Cond"), clausesOf(plan.keys))),
     ...("joinFilter" in plan && shown("Join Filter", plan.joinFilter)),
     ...("filter" in plan && shown("Filter", plan.filter)),
-    ...("keys" in plan && !("joinType" in plan) && listed("Sort Key", plan.keys.map(sortKey))),
+    ...("keys" in plan &&
+      !("joinType" in plan) &&
+      listed(
+        "Sort Key",
+        plan.keys.map((key) => text(key.expression) + directionOf(key)),
+      )),
     ...("presortedKeys" in plan &&
       listed(
         "Presorted Key",
-        plan.keys.slice(0, plan.presortedKeys).map(({ expression }) => deparse(expression)),
+        plan.keys.slice(0, plan.presortedKeys).map(({ expression }) => text(expression)),
       )),
-    ...("groupKeys" in plan && plan.type !== "Unique" && listed("Group Key", plan.groupKeys.map(deparse))),
+    ...("groupKeys" in plan && plan.type !== "Unique" && listed("Group Key", plan.groupKeys.map(text))),
     ...("having" in plan && shown("Filter", plan.having)),
     ...(plan.type === "Memoize" && { "Cache Key": plan.cacheKeys.map(deparse).join(", ") }),
     ...(plan.type === "WindowAgg" && plan.runCondition && shown("Run Condition", [plan.runCondition.clause])),
@@ -107,7 +122,7 @@ function conditions(plan: AnyPlan): Keys {
   };
 }
 
-function sortKey({ expression, descending, nullsFirst }: SortKey): string {
+function directionOf({ descending, nullsFirst }: SortKey): string {
   const nulls = nullsFirst === descending ? "" : nullsFirst ? " NULLS FIRST" : " NULLS LAST";
-  return `${deparse(expression)}${descending ? " DESC" : ""}${nulls}`;
+  return `${descending ? " DESC" : ""}${nulls}`;
 }

@@ -1,7 +1,7 @@
 /** Finding nodes in a simulated plan, and naming them as EXPLAIN does. */
 import { quoteIdentifier } from "../expression/identifier";
+import { inputsOf, isTableScan, plansIn, type AnyPlan, type TableScan } from "../planner/plan-walk";
 import type { Instrumentation } from "../simulator/executor/node";
-import { inputsOf, isTableScan, plansIn, type AnyPlan, type TableScan } from "../simulator/plan-walk";
 
 export type ScanRun = Instrumentation & { plan: TableScan };
 

@@ -1,10 +1,10 @@
 /** Puts a plan and its simulation together as the prediction that every front end shows. */
 import type { Assumption } from "../catalog/catalog";
 import type { Plan, PlannedQuery } from "../planner/plan";
+import { plansIn } from "../planner/plan-walk";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
 import { elapsedUs, hitsOf, readsOf, type Counters } from "../simulator/counters";
-import { plansIn } from "../simulator/plan-walk";
 import type { Simulation } from "../simulator/simulate";
 import { benchmarkKeys, benchmarkLine, benchmarkOf } from "./benchmark";
 import { diagnose } from "./diagnosis";

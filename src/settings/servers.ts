@@ -47,6 +47,7 @@ export interface Server {
   readonly rescanKeepsPin: boolean;
 
   readonly skipScan: boolean;
+  readonly rightSemiJoin: boolean;
   /** Paths are compared by their number of disabled nodes first. Otherwise each such node adds 1e10 to the cost. */
   readonly countsDisabledNodes: boolean;
   /** The planner counts an index's metapage among its leaves. */
@@ -70,6 +71,7 @@ const POSTGRES_18: Server = {
   triesNeighbourLeaf: true,
   rescanKeepsPin: false,
   skipScan: true,
+  rightSemiJoin: true,
   countsDisabledNodes: true,
   costsMetapage: true,
 };
@@ -98,6 +100,7 @@ export const SERVERS: Readonly<Record<ServerName, Server>> = {
     rereadsLeafBackward: true,
     triesNeighbourLeaf: false,
     skipScan: false,
+    rightSemiJoin: false,
     countsDisabledNodes: false,
   },
   "18": POSTGRES_18,

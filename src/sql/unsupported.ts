@@ -10,3 +10,13 @@ export class UnknownRelation extends Unsupported {
     super(`relation "${relation}" does not exist${ending}`);
   }
 }
+
+/** The result, or the reason that there is none. */
+export function attempt<T>(compute: () => T): T | Unsupported {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof Unsupported) return error;
+    throw error;
+  }
+}

@@ -5,11 +5,15 @@ import { deparseConjuncts } from "../../src/expression/deparse";
 import { expressionKey } from "../../src/expression/tree";
 import { resolveType } from "../../src/expression/types";
 import { arrayElements } from "../../src/expression/values";
+import { unqualified } from "../../src/planner/expressions";
+import { scopeOf } from "../../src/planner/plan-walk";
 import { planQuery } from "../../src/planner/planner";
 import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
 import { loadParser, parseScript } from "../../src/sql/parse";
 
 await loadParser();
+
+export const SERIAL = withSetting(DEFAULT_SETTINGS, "max_parallel_workers_per_gather", "0");
 
 const MOOD = { name: "mood", labels: ["sad", "flat", "calm", "glad"] };
 const enumType = (name) => (name === "mood" ? MOOD : undefined);
@@ -21,11 +25,11 @@ export function readRecording(file = new URL("recorded.jsonl", import.meta.url))
     .split("\n")
     .map((line) => JSON.parse(line));
   const cases = [];
-  let settings = DEFAULT_SETTINGS;
+  let settings = SERIAL;
   for (const { sql, plan } of lines.filter((line) => line.sql)) {
     const { name, value } = parse(sql);
     if (plan) cases.push({ sql, plan, settings });
-    else settings = value === undefined ? DEFAULT_SETTINGS : withSetting(settings, name, value);
+    else settings = value === undefined ? SERIAL : withSetting(settings, name, value);
   }
   return {
     catalog: catalogOf(
@@ -43,7 +47,7 @@ export function catalogOf(relations, statistics) {
     const [own, ...indexes] = parsed.filter((each) => each.table?.name === name);
     return tableOf(own, indexes, statistics);
   };
-  return { table, enumType };
+  return { table, enumType, view: () => undefined };
 }
 
 function tableOf({ relation, columns, pages, rows, allVisiblePages }, definitions, statistics) {
@@ -65,7 +69,18 @@ function tableOf({ relation, columns, pages, rows, allVisiblePages }, definition
   const of = (expression) => find(expression) && columnStatistics(find(expression), expression.type);
   const extremes = (expression) =>
     find(expression).extremes && arrayElements(expression.type, find(expression).extremes);
-  return { name: relation, attributes, indexes, statistics: { pages, rows, allVisiblePages, of, extremes } };
+  const uniqueKeys = indexes
+    .filter((index) => index.unique && !index.where)
+    .map(({ keys }) => keys.map((key) => key.expression));
+  const none = { brinIndexes: [], otherIndexes: [], foreignKeys: [], assumptions: () => [] };
+  return {
+    name: relation,
+    attributes,
+    indexes,
+    uniqueKeys,
+    ...none,
+    statistics: { pages, rows, allVisiblePages, of, extremes },
+  };
 }
 
 function columnStatistics(row, type) {
@@ -81,7 +96,7 @@ function columnStatistics(row, type) {
   };
 }
 
-export function planned(catalog, sql, settings = DEFAULT_SETTINGS, parameter = undefined) {
+export function planned(catalog, sql, settings = SERIAL, parameter = undefined) {
   return planQuery(parse(sql).select, { catalog, settings, nowUs: 0, parameter });
 }
 
@@ -90,7 +105,7 @@ export function outline(node) {
   const conditions = Object.entries({
     "Index Cond": node.scanKeys?.map(({ clause }) => clause),
     "Recheck Cond": node.recheck,
-    Filter: node.filter ?? node.having,
+    Filter: node.filter ?? node.having?.map((each) => unqualified(each, scopeOf(node))),
   }).flatMap(([key, list]) => (list?.length ? [`${key}: ${deparseConjuncts(list)}`] : []));
   const children = node.inputs ?? node.initPlans ?? [node.input ?? node.bitmap].filter(Boolean);
   const figures = [node.startupCost, node.totalCost, node.rows, node.widthBytes];

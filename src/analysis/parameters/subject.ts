@@ -3,11 +3,10 @@ import type { Catalog, Table } from "../../catalog/catalog";
 import { derive } from "../../catalog/derive/derive";
 import { nonNullRows, type Column } from "../../catalog/layout/column";
 import { columnReference } from "../../catalog/script/definition";
-import { attempt } from "../../catalog/script/frame";
 import { bind, type Scope } from "../../expression/bind";
 import type { Expression } from "../../expression/expression";
 import type { From, Select, Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import { partsOf } from "./uses";
 
 export interface Subject {

@@ -42,6 +42,8 @@ export function usesIn(select: Select): Map<string, Use> {
       note(part.offset, { kind: "offset" });
     } else if (part.kind === "operator" && COMPARES.test(part.name)) {
       for (const other of part.args.slice(1)) compare(part.args[0]!, part.name, other);
+    } else if (part.kind === "operator" && part.name.startsWith("BETWEEN")) {
+      for (const [at, bound] of part.args.slice(1).entries()) compare(part.args[0]!, at === 0 ? ">=" : "<=", bound);
     } else if (part.kind === "operator" && /^[-+*]$/.test(part.name)) {
       const isMoment =
         part.name !== "*" && part.args.some((arg) => arg.kind === "function" && /now|timestamp/.test(arg.name));

@@ -9,12 +9,12 @@ import type {
   RelationName,
   StorageOptions,
 } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import { NO_HINTS } from "../hints";
 import { defineAttribute } from "./alter";
 import { withoutDead } from "./dead-rows";
 import { attributeOf, changed, fillfactorOf, noted, rowsOf, type TableDefinition } from "./definition";
-import { attempt, type StatementContext } from "./frame";
+import type { StatementContext } from "./frame";
 import { withIndexLike, withKey, type DdlContext } from "./indexes";
 import { inserted, loadContext, relationOfColumns, wholeColumns, type Insertion } from "./load";
 import type { Namespace } from "./namespace";

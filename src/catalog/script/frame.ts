@@ -4,7 +4,7 @@ import type { Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { UNKNOWN } from "../../expression/types";
 import type { Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import { derive } from "../derive/derive";
 import type { Derivation } from "../derive/formula";
 import type { Column } from "../layout/column";
@@ -70,16 +70,6 @@ export class Frame {
     const { fields } = this.relation;
     const { name } = fields[at]!;
     return fields.findIndex((field) => field.name === name) === at ? name : `${name}_${at}`;
-  }
-}
-
-/** The result, or the reason that there is none. */
-export function attempt<T>(compute: () => T): T | Unsupported {
-  try {
-    return compute();
-  } catch (error) {
-    if (error instanceof Unsupported) return error;
-    throw error;
   }
 }
 

@@ -1,9 +1,8 @@
 /** Gives each hint to its table, whether that is created before it or after. */
 import type { Of, RelationName } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import { parseHint, withHint, type Hint } from "../hints";
 import type { TableDefinition } from "./definition";
-import { attempt } from "./frame";
 import { Namespace, type HintProblem } from "./namespace";
 
 /** Throws Unsupported for a hint that is malformed. */

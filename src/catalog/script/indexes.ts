@@ -4,10 +4,10 @@ import type { Expression } from "../../expression/expression";
 import { asCondition } from "../../expression/logic";
 import { expressionKey } from "../../expression/tree";
 import type { CreateIndex, KeyConstraint, Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import { BTREE_FILLFACTOR } from "../btree/btree";
 import { attributeOf, bindOver, fillfactorOf, type IndexDefinition, type TableDefinition } from "./definition";
-import { attempt, type StatementContext } from "./frame";
+import type { StatementContext } from "./frame";
 
 /** NAMEDATALEN, less the terminator. */
 const MAX_NAME_LENGTH = 63;

@@ -3,7 +3,7 @@ import { castTo } from "../../expression/bind";
 import type { Expression } from "../../expression/expression";
 import { constant } from "../../expression/nodes";
 import type { Select, Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import type { IndexKey } from "../catalog";
 import { deriveOrGuess } from "../derive/guess";
 import { laidOut, plainTraits, type Column } from "../layout/column";
@@ -24,7 +24,7 @@ import {
   type Load,
   type TableDefinition,
 } from "./definition";
-import { attempt, Frame, type LoadContext, type StatementContext } from "./frame";
+import { Frame, type LoadContext, type StatementContext } from "./frame";
 import type { Relation } from "./relation";
 import { relationOf, type SelectContext } from "./select";
 

@@ -1,17 +1,17 @@
 /** Describes what the SELECT of a load yields, clause by clause, without generating a row. */
+import { castTo } from "../../expression/bind";
 import type { Call, Expression } from "../../expression/expression";
 import { asCondition } from "../../expression/logic";
 import { columnsOf, expressionKey, rewrite, subexpressions } from "../../expression/tree";
 import { INT8, isUnknown, TEXT } from "../../expression/types";
-import { castTo } from "../../expression/bind";
 import type { From, RelationName, Select, SortBy, Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import { laidOut, listedColumn, plainTraits, ranksOf, type Column } from "../layout/column";
 import { IDENTITY } from "../layout/permutation";
 import { RowSet } from "../layout/row-set";
 import { keyOn, sorting } from "../layout/sort";
 import { lazy } from "../lazy";
-import { attempt, failedField, Frame, type LoadContext } from "./frame";
+import { failedField, Frame, type LoadContext } from "./frame";
 import {
   aliased,
   crossJoin,

@@ -3,13 +3,13 @@ import { castTo } from "../../expression/cast";
 import type { Expression } from "../../expression/expression";
 import { asCondition, conjuncts } from "../../expression/logic";
 import type { Write } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import type { Column } from "../layout/column";
 import { RowSet } from "../layout/row-set";
 import { matching } from "../matching";
 import { thinnedLoad } from "./dead-rows";
 import { attributeOf, bindOver, changed, noted, type TableDefinition } from "./definition";
-import { attempt, type StatementContext } from "./frame";
+import type { StatementContext } from "./frame";
 import { computedOver, loadContext, merged, packed } from "./load";
 
 /** A write to fewer rows changes no figure, and following it would only cost time. */

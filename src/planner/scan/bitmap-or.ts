@@ -1,15 +1,15 @@
 /** Bitmaps for ORs whose every arm an index can serve: PostgreSQL 18's generate_bitmap_or_paths. */
-import { type Expression, operands } from "../../expression/expression";
+import { operands, type Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
 import { expressionKey } from "../../expression/tree";
 import { sum } from "../cost";
-import { hasColumns, includes } from "../expressions";
+import { hasOwnColumns, includes } from "../expressions";
 import { impliesAll } from "../implication";
 import { expressionsOf } from "../pathkeys";
-import type { Relation } from "../relation";
-import { type BitmapPath, chooseAnd, combine, indexBitmap } from "./bitmap";
+import { chooseAnd, combine, indexBitmap, type BitmapPath } from "./bitmap";
 import { matchClauses } from "./index-clauses";
 import { searchIndex } from "./index-scan";
+import type { Relation } from "./relation";
 
 /** `outer` are conditions that hold as well, and may narrow an arm's search. */
 export function orBitmaps(relation: Relation, clauses: Expression[], outer: Expression[] = []): BitmapPath[] {
@@ -35,7 +35,7 @@ function similarArms({ table }: Relation, arms: Expression[]): Expression[][] {
     if (arm.kind === "comparison" || arm.kind === "call") {
       const [left, right] = operands(arm);
       const operator = arm.kind === "call" ? arm.name : arm.operator;
-      if (left && right && !hasColumns(right) && includes(keys, left)) kind = operator + expressionKey(left);
+      if (left && right && !hasOwnColumns(right) && includes(keys, left)) kind = operator + expressionKey(left);
     }
     groups.set(kind, [...(groups.get(kind) ?? []), arm]);
   }

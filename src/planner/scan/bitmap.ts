@@ -1,4 +1,5 @@
 /** Bitmaps and the heap scan over one: their costs, and PostgreSQL 18's choose_bitmap_and. */
+import type { BrinIndex, Index } from "../../catalog/catalog";
 import type { Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
 import { BOOL } from "../../expression/types";
@@ -6,8 +7,9 @@ import { cheapestFirst, clampRows, qualCost, sum } from "../cost";
 import { includes, unique } from "../expressions";
 import { implies } from "../implication";
 import type { Bitmap, BitmapHeapScan, Estimate } from "../plan";
-import type { Relation } from "../relation";
+import { pagesFetched } from "./btree-cost";
 import type { IndexSearch } from "./index-scan";
+import type { Relation, ScanPath } from "./relation";
 
 /** What tbm_calculate_entries reckons for a page of the bitmap. */
 const BITMAP_ENTRY_BYTES = 64;
@@ -19,6 +21,7 @@ export interface BitmapPath {
   plan: Bitmap;
   cost: number;
   selectivity: number;
+  indexPages: number;
   /** The query's conditions, and the index predicates, that went into it. */
   sources: Expression[];
   predicates: Expression[];
@@ -27,16 +30,21 @@ export interface BitmapPath {
   recheck: Expression[];
 }
 
-export function indexBitmap(relation: Relation, search: IndexSearch): BitmapPath {
+export function indexBitmap(
+  relation: Relation,
+  search: Omit<IndexSearch, "index" | "startupCost" | "leaves"> & { index: Index | BrinIndex },
+): BitmapPath {
   const { index, scanKeys, selectivity, totalCost } = search;
   const sources = search.clauses.map(({ source }) => source);
-  const implicit = index.predicate.filter((part) => !implies(sources, part));
+  const predicates = "predicate" in index ? index.predicate : [];
+  const implicit = predicates.filter((part) => !implies(sources, part));
   return {
     plan: { type: "Bitmap Index Scan", index, scanKeys, ...estimate(relation, selectivity, 0, totalCost) },
     cost: totalCost + ROW_OPERATORS * relation.settings.cpu_operator_cost * relation.rows,
     selectivity,
     sources,
-    predicates: index.predicate,
+    predicates,
+    indexPages: index.statistics.pages,
     guarantees: [...scanKeys.map(({ clause }) => clause), ...implicit],
     recheck: [...sources, ...implicit],
   };
@@ -65,6 +73,7 @@ export function combine(relation: Relation, type: "BitmapAnd" | "BitmapOr", inpu
     plan: { type, inputs: inputs.map(({ plan }) => plan), ...estimate(relation, selectivity, cost, cost) },
     cost,
     selectivity,
+    indexPages: sum(inputs.map(({ indexPages }) => indexPages)),
     sources: inputs.flatMap(({ sources }) => sources),
     predicates: inputs.flatMap(({ predicates }) => predicates),
     guarantees: joined(inputs.map(({ guarantees }) => guarantees)),
@@ -113,29 +122,31 @@ function isRedundant(bitmap: BitmapPath, used: Expression[]): boolean {
   );
 }
 
-export function bitmapHeapScan(relation: Relation, bitmap: BitmapPath): BitmapHeapScan {
+export function bitmapHeapScan(relation: Relation, bitmap: BitmapPath): ScanPath {
   const { table, alias, rows, clauses, settings } = relation;
   const filter = clauses.filter((clause) => !implies(bitmap.guarantees, clause));
-  return {
+  const { cpuCost, heapPages, ...costs } = heapScanCost(relation, bitmap);
+  const plan: BitmapHeapScan = {
     type: "Bitmap Heap Scan",
     table,
     alias,
     bitmap: bitmap.plan,
     recheck: bitmap.recheck.filter((clause) => !filter.includes(clause)),
     filter: cheapestFirst(filter),
-    ...heapScanCost(relation, bitmap),
+    ...costs,
     rows,
     widthBytes: 0,
     disabledNodes: Number(!settings.enable_bitmapscan),
   };
+  return { plan, order: [], cpuCost, heapPages };
 }
 
 /** cost_bitmap_heap_scan. It charges every condition for every row, as if all pages were lossy. */
 function heapScanCost(
   relation: Relation,
-  { cost, selectivity }: BitmapPath,
-): Pick<Estimate, "startupCost" | "totalCost"> {
-  const { settings, table } = relation;
+  { cost, selectivity, indexPages }: BitmapPath,
+): Record<"startupCost" | "totalCost" | "cpuCost" | "heapPages", number> {
+  const { settings, table, loops } = relation;
   const { random_page_cost, seq_page_cost } = settings;
   const { rows } = table.statistics;
   const size = Math.max(1, table.statistics.pages);
@@ -144,12 +155,13 @@ function heapScanCost(
   const entries = Math.floor((settings.work_mem * 1024) / BITMAP_ENTRY_BYTES);
   const lossy = touched > entries ? 1 - Math.floor(entries / 2) / touched : 0;
   const fetched = clampRows(rows * (selectivity * (1 - lossy) + lossy));
-  const pages = Math.ceil(touched);
+  const pages = Math.min(
+    size,
+    Math.ceil(loops > 1 ? pagesFetched(relation, indexPages, matches * loops, size) / loops : touched),
+  );
   const pageCost = random_page_cost - (pages < 2 ? 0 : (random_page_cost - seq_page_cost) * Math.sqrt(pages / size));
   const conditions = qualCost(relation.clauses, settings);
   const startupCost = cost + conditions.startup;
-  return {
-    startupCost,
-    totalCost: startupCost + pages * pageCost + (settings.cpu_tuple_cost + conditions.perRow) * fetched,
-  };
+  const cpuCost = (settings.cpu_tuple_cost + conditions.perRow) * fetched;
+  return { startupCost, totalCost: startupCost + pages * pageCost + cpuCost, cpuCost, heapPages: pages };
 }

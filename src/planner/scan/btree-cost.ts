@@ -2,11 +2,12 @@
 import type { Index } from "../../catalog/catalog";
 import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../expression/numbers";
+import { resolveServer } from "../../settings/settings";
 import { implies } from "../implication";
 import type { ScanKey } from "../plan";
-import type { Relation } from "../relation";
 import { DEFAULT_RANGE_INEQ_SEL, selectivity } from "../selectivity/clauses";
-import { examine, knownDistinct } from "../selectivity/variable";
+import { knownDistinct } from "../selectivity/variable";
+import type { Relation } from "./relation";
 
 /** Operators charged for each page on the way down. */
 const DEFAULT_PAGE_CPU_MULTIPLIER = 50;
@@ -16,6 +17,8 @@ export interface IndexCost {
   totalCost: number;
   /** The share of the table's rows that the index returns. */
   selectivity: number;
+  /** Read in one descent. */
+  leaves: number;
 }
 
 /** The keys that decide which leaves are read, and how often the tree is descended. */
@@ -25,7 +28,7 @@ interface Search {
 }
 
 export function btreeCost(relation: Relation, index: Index, scanKeys: ScanKey[]): IndexCost {
-  const { settings, table } = relation;
+  const { settings, table, loops } = relation;
   const { pages, levels } = index.statistics;
   const tableRows = table.statistics.rows;
   const rows = index.predicate.length > 0 ? Math.min(index.statistics.rows, tableRows) : tableRows;
@@ -38,8 +41,10 @@ export function btreeCost(relation: Relation, index: Index, scanKeys: ScanKey[])
     ? 1
     : perDescent(indexShare(relation, index, search.bounds)) || perDescent(share);
   const entries = Math.max(1, Math.min(estimated, rows));
-  const leaves = pages > 1 && rows > 1 ? Math.ceil((entries * pages) / rows) : 1;
-  const fetched = descents > 1 ? pagesFetched(relation, index, leaves * descents, pages) : leaves;
+  const leaves =
+    pages > 1 && rows > 1 ? Math.ceil((entries * (pages - Number(!resolveServer(settings).costsMetapage))) / rows) : 1;
+  const fetched =
+    descents * loops > 1 ? pagesFetched(relation, pages, leaves * descents * loops, pages) / loops : leaves;
   const entryCost = settings.cpu_index_tuple_cost + settings.cpu_operator_cost * scanKeys.length;
   const comparisons = rows > 1 ? Math.ceil(Math.log2(rows)) : 0;
   const descentCost = (comparisons + levels * DEFAULT_PAGE_CPU_MULTIPLIER) * settings.cpu_operator_cost;
@@ -47,6 +52,7 @@ export function btreeCost(relation: Relation, index: Index, scanKeys: ScanKey[])
     startupCost: descentCost,
     totalCost: fetched * settings.random_page_cost + entries * descents * entryCost + descents * descentCost,
     selectivity: share,
+    leaves,
   };
 }
 
@@ -58,8 +64,12 @@ function indexShare(relation: Relation, index: Index, scanKeys: ScanKey[]): numb
 
 function isUniqueLookup(index: Index, scanKeys: ScanKey[]): boolean {
   const isPlain = (each: ScanKey): boolean => !isArray(each.clause) && each.kind !== "row" && !isNullSearch(each);
-  const isFixed = (key: number): boolean => scanKeys.some((each) => each.key === key && each.kind === "equal");
+  const isFixed = (key: number): boolean => scanKeys.some((each) => each.key === key && isEqualKey(each));
   return index.unique && scanKeys.every(isPlain) && index.keys.every((_, key) => isFixed(key));
+}
+
+function isEqualKey(scanKey: ScanKey): boolean {
+  return scanKey.kind === "equal" || (scanKey.kind === "runtime" && scanKey.operator === "=");
 }
 
 function isArray(clause: Expression): boolean {
@@ -86,7 +96,8 @@ function boundingKeys(relation: Relation, index: Index, scanKeys: ScanKey[]): Se
       skips = 1;
     }
     if (search.bounds.length === scanKeys.length || here.some(({ kind }) => kind === "row")) break;
-    if (here.some((each) => each.kind === "equal" || isNullSearch(each))) continue;
+    if (here.some((each) => isEqualKey(each) || isNullSearch(each))) continue;
+    if (!resolveServer(relation.settings).skipScan) break;
     skips *= valuesSkipped(relation, index, key, here);
     if (search.descents * skips > index.statistics.pages) break;
   }
@@ -95,7 +106,7 @@ function boundingKeys(relation: Relation, index: Index, scanKeys: ScanKey[]): Se
 
 /** Infinity where the estimate is too doubtful to count on skipping. */
 function valuesSkipped(relation: Relation, index: Index, key: number, range: ScanKey[]): number {
-  const distinct = knownDistinct({ ...examine(relation, index.keys[key]!.expression), unique: false }) ?? Infinity;
+  const distinct = knownDistinct({ ...relation.examine(index.keys[key]!.expression), unique: false }) ?? Infinity;
   // One more descent finds the first value.
   if (range.length === 0 || distinct === Infinity) return distinct + 1;
   const share = indexShare(relation, index, range);
@@ -103,9 +114,14 @@ function valuesSkipped(relation: Relation, index: Index, key: number, range: Sca
 }
 
 /** Mackert and Lohman's estimate of the reads that `fetches` at random from `pages` cause, with a share of the cache. */
-export function pagesFetched({ table, settings }: Relation, index: Index, fetches: number, pages: number): number {
+export function pagesFetched(
+  { queryPages, settings }: Relation,
+  indexPages: number,
+  fetches: number,
+  pages: number,
+): number {
   const size = Math.max(1, pages);
-  const competing = Math.max(1, table.statistics.pages + index.statistics.pages);
+  const competing = Math.max(1, queryPages + indexPages);
   const cached = Math.max(1, Math.ceil((settings.effective_cache_size * size) / competing));
   const touched = (2 * size * fetches) / (2 * size + fetches);
   if (size <= cached) return Math.min(size, Math.ceil(touched));

@@ -1,10 +1,11 @@
 /** Which conditions a B-tree can test, as in PostgreSQL 18's match_clause_to_indexcol. */
 import type { Index, IndexKey } from "../../catalog/catalog";
-import { type Comparator, type Constant, type Expression, operands } from "../../expression/expression";
+import { operands, type Comparator, type Constant, type Expression } from "../../expression/expression";
 import { constant, isConstant } from "../../expression/nodes";
+import { isVolatile } from "../../expression/tree";
 import { BOOL, TEXT } from "../../expression/types";
 import { compareValues } from "../../expression/values";
-import { equal, type NodeOf } from "../expressions";
+import { equal, hasOwnColumns, type NodeOf } from "../expressions";
 import type { ScanKey } from "../plan";
 import { afterPrefix, byteComparison, likePattern } from "../selectivity/pattern";
 import { isPatternKey } from "../selectivity/variable";
@@ -20,7 +21,7 @@ export interface IndexClause {
 type Match = Omit<IndexClause, "source">;
 
 /** In the order of the index's keys. */
-export function matchClauses(index: Index, clauses: Expression[]): IndexClause[] {
+export function matchClauses(index: Pick<Index, "keys">, clauses: Expression[]): IndexClause[] {
   const matches = [...new Set(clauses)].flatMap((source) => {
     const match = index.keys.map((_, key) => matchKey(index, key, source)).find(Boolean);
     return match ? [{ ...match, source }] : [];
@@ -28,7 +29,7 @@ export function matchClauses(index: Index, clauses: Expression[]): IndexClause[]
   return matches.sort((a, b) => a.scanKeys[0]!.key - b.scanKeys[0]!.key);
 }
 
-function matchKey(index: Index, key: number, clause: Expression): Match | undefined {
+function matchKey(index: Pick<Index, "keys">, key: number, clause: Expression): Match | undefined {
   const indexKey = index.keys[key]!;
   const { expression } = indexKey;
   const truth = requiredTruth(clause, expression);
@@ -40,7 +41,7 @@ function matchKey(index: Index, key: number, clause: Expression): Match | undefi
     case "comparison":
       return isSearchable(indexKey, clause)
         ? exact(compared(key, expression, clause.operator, clause.args[1]))
-        : undefined;
+        : matchRuntime(key, indexKey, clause);
     case "in":
       return clause.negated ? undefined : exact({ key, clause, kind: "equal", values: clause.values });
     case "nullTest":
@@ -64,6 +65,17 @@ function isSearchable(key: IndexKey, clause: Expression): clause is Search {
   if (clause.kind !== "comparison" || clause.operator === "<>") return false;
   const [left, right] = clause.args;
   return equal(left, key.expression) && isConstant(right) && (clause.operator === "=" || !isPatternKey(key));
+}
+
+/** The value is a parameter or a subquery's, and so known only when the scan starts. */
+function matchRuntime(key: number, indexKey: IndexKey, clause: NodeOf<"comparison">): Match | undefined {
+  const {
+    operator,
+    args: [, value],
+  } = clause;
+  if (operator === "<>" || hasOwnColumns(value) || isVolatile(value) || (operator !== "=" && isPatternKey(indexKey)))
+    return undefined;
+  return exact({ key, clause, kind: "runtime", operator, value });
 }
 
 function compared(key: number, operand: Expression, operator: Search["operator"], other: Constant): ScanKey {
@@ -99,7 +111,7 @@ function matchOr(key: number, indexKey: IndexKey, clause: Expression & { args: E
 }
 
 /** The fields that follow the index's keys. If some are left over, the bound has to include equality. */
-function matchRow(index: Index, key: number, clause: NodeOf<"rowComparison">): Match | undefined {
+function matchRow(index: Pick<Index, "keys">, key: number, clause: NodeOf<"rowComparison">): Match | undefined {
   const width = clause.args.length / 2;
   const bounds: Constant[] = [];
   for (const [i, bound] of clause.args.slice(width).entries()) {

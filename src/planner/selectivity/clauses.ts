@@ -1,12 +1,14 @@
 /** The share of a table's rows that pass conditions: PostgreSQL 18's clausesel.c. Omitted: extended statistics. */
-import { type Call, type Comparator, type Expression, operands, type Value } from "../../expression/expression";
+import { operands, type Call, type Comparator, type Expression, type Value } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
-import { sum } from "../cost";
+import { GUESSED_ARRAY_LENGTH, sum } from "../cost";
 import { hasColumns } from "../expressions";
+import { SUBPLAN } from "../plan";
 import { DEFAULT_INEQ_SEL, inequalityShare, sampledShare } from "./histogram";
+import { equalJoinShare } from "./join";
 import { DEFAULT_MATCH_SEL, isByteComparison, likePattern, patternShare } from "./pattern";
-import { clampShare, equalShare, examine, nullShare, type Subject, type Variable } from "./variable";
+import { clampShare, equalShare, nullShare, type Subject, type Variable } from "./variable";
 
 export const DEFAULT_RANGE_INEQ_SEL = 0.005;
 const DEFAULT_EQ_SEL = 0.005;
@@ -26,7 +28,7 @@ export function selectivity(subject: Subject, clauses: readonly Expression[]): n
   let product = 1;
   for (const clause of clauses) {
     const share = clauseShare(subject, clause);
-    const side = boundedSide(clause);
+    const side = boundedSide(subject, clause);
     if (!side) {
       product *= share;
       continue;
@@ -38,7 +40,7 @@ export function selectivity(subject: Subject, clauses: readonly Expression[]): n
   return [...ranges.values()].reduce((total, range) => total * rangeShare(subject, range), product);
 }
 
-function boundedSide(clause: Expression): "lower" | "upper" | undefined {
+function boundedSide(subject: Subject, clause: Expression): "lower" | "upper" | undefined {
   const operator =
     clause.kind === "comparison"
       ? clause.operator
@@ -46,7 +48,7 @@ function boundedSide(clause: Expression): "lower" | "upper" | undefined {
         ? clause.name
         : "=";
   const [operand, bound] = operands(clause);
-  if (operator === "=" || operator === "<>" || !hasColumns(operand!) || !isConstant(bound!)) return undefined;
+  if (operator === "=" || operator === "<>" || !subject.varies(operand!) || hasColumns(bound!)) return undefined;
   return operator.includes("<") ? "upper" : "lower";
 }
 
@@ -54,7 +56,7 @@ function rangeShare(subject: Subject, { operand, lower, upper }: Range): number 
   if (lower === undefined || upper === undefined) return lower ?? upper ?? 1;
   if (lower === DEFAULT_INEQ_SEL || upper === DEFAULT_INEQ_SEL) return DEFAULT_RANGE_INEQ_SEL;
   // Both bounds have left the NULLs out.
-  const share = upper + lower - 1 + isNullShare(examine(subject, operand));
+  const share = upper + lower - 1 + isNullShare(subject.examine(operand));
   // Just below zero is a tight range and rounding; far below, the estimates are not to be trusted.
   return share > 0 ? share : share < -0.01 ? DEFAULT_RANGE_INEQ_SEL : 1e-10;
 }
@@ -74,15 +76,15 @@ function clauseShare(subject: Subject, clause: Expression): number {
     case "rowComparison":
       return comparisonShare(subject, clause.operator, clause.args[0]!, clause.args[clause.args.length / 2]!);
     case "in":
-      return listShare(examine(subject, clause.args[0]), clause.values, clause.negated);
+      return listShare(subject.examine(clause.args[0]), clause.values, clause.negated);
     case "nullTest": {
-      const share = isNullShare(examine(subject, clause.args[0]));
+      const share = isNullShare(subject.examine(clause.args[0]));
       return clause.negated ? 1 - share : share;
     }
     case "call":
       return callShare(subject, clause);
     default:
-      return booleanShare(examine(subject, clause));
+      return booleanShare(subject.examine(clause));
   }
 }
 
@@ -100,11 +102,13 @@ function booleanShare(variable: Variable): number {
 
 function comparisonShare(subject: Subject, operator: Comparator, left: Expression, right: Expression): number {
   const isEquality = operator === "=" || operator === "<>";
-  if (hasColumns(left) === hasColumns(right)) {
+  if (subject.varies(left) === subject.varies(right)) {
+    const [a, b] = [subject.examine(left), subject.examine(right)];
+    if (isEquality && a.alias !== b.alias) return operator === "=" ? equalJoinShare(a, b) : 1 - equalJoinShare(a, b);
     return isEquality ? (operator === "=" ? DEFAULT_EQ_SEL : 1 - DEFAULT_EQ_SEL) : DEFAULT_INEQ_SEL;
   }
-  const [operand, other] = hasColumns(left) ? [left, right] : [right, left];
-  const variable = examine(subject, operand);
+  const [operand, other] = subject.varies(left) ? [left, right] : [right, left];
+  const variable = subject.examine(operand);
   const value = isConstant(other) ? other.value : undefined;
   if (isEquality) return operator === "=" ? equalShare(variable, value) : unequalShare(variable, value);
   return value === undefined ? DEFAULT_INEQ_SEL : inequalityShare(variable, operator, value);
@@ -125,14 +129,16 @@ function callShare(subject: Subject, call: Call): number {
   const { name, apply } = call;
   const [left, right] = call.args;
   if (!left) return DEFAULT_FUNCTION_SEL;
+  if (name === SUBPLAN) return 0.5;
   if (name === "IS DISTINCT FROM") return 1 - comparisonShare(subject, "=", left, right!);
   if (name.startsWith("IS ")) return truthTestShare(subject, name, left);
-  if (name === "coalesce") return booleanShare(examine(subject, call));
+  if (name === "coalesce") return booleanShare(subject.examine(call));
   const pattern = likePattern(call);
-  if (pattern) return patternShare(examine(subject, left), pattern);
+  if (pattern) return patternShare(subject.examine(left), pattern);
   if (isByteComparison(call) && right?.kind === "constant") {
-    return sampledShare(examine(subject, left), (value) => apply?.(value, right.value) === true);
+    return sampledShare(subject.examine(left), (value) => apply?.(value, right.value) === true);
   }
+  if (name === "= ANY") return Math.min(1, GUESSED_ARRAY_LENGTH * equalShare(subject.examine(left), undefined));
   if (/^!?~/.test(name)) return name.startsWith("!") ? 1 - DEFAULT_MATCH_SEL : DEFAULT_MATCH_SEL;
   return /^\w/.test(name) ? DEFAULT_FUNCTION_SEL : DEFAULT_MATCHING_SEL;
 }
@@ -144,7 +150,7 @@ export function isGuessed(call: Call): boolean {
 
 /** booltestsel */
 function truthTestShare(subject: Subject, test: string, operand: Expression): number {
-  const variable = examine(subject, operand);
+  const variable = subject.examine(operand);
   const nulls = nullShare(variable);
   const trues = variable.statistics ? equalShare(variable, true) : clauseShare(subject, operand);
   const share = test.endsWith("UNKNOWN") ? isNullShare(variable) : test.endsWith("TRUE") ? trues : 1 - trues - nulls;

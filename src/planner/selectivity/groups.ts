@@ -1,27 +1,44 @@
-/** How many groups rows fall into: PostgreSQL 18's estimate_num_groups, for one table. */
+/** How many groups rows fall into: PostgreSQL 18's estimate_num_groups. */
 import type { Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { clampRows } from "../cost";
 import { collect, hasColumns, unique } from "../expressions";
-import type { Relation } from "../relation";
-import { distinctValues, examine } from "./variable";
+import { Level } from "../level";
+import { distinctValues, type Variable } from "./variable";
 
-export function estimateGroups(relation: Relation, keys: Expression[], inputRows: number): number {
+export function estimateGroups(level: Level, keys: Expression[], inputRows: number): number {
   const rows = clampRows(inputRows);
   const others = keys.filter((key) => key.type.name !== "bool");
   if (others.some((key) => isVolatile(key) && !hasColumns(key))) return rows;
-  // An expression without statistics is taken to keep all the values of its columns apart.
-  const variables = others.flatMap((key): Expression[] => {
-    const variable = examine(relation, key);
-    return variable.statistics || variable.unique ? [key] : collect("column", [key]);
-  });
-  const counts = unique(variables).map((variable) => distinctValues(examine(relation, variable)));
-  return Math.min(rows, 2 ** (keys.length - others.length) * combinations(relation, counts));
+  const variables = groupingVariables(level, others);
+  const aliases = [...new Set(variables.map(({ alias }) => alias))];
+  const counts = aliases.map((alias) =>
+    combinations(
+      level,
+      variables.filter((variable) => variable.alias === alias),
+    ),
+  );
+  return Math.min(
+    rows,
+    Math.ceil(counts.reduce((product, count) => product * count, 2 ** (keys.length - others.length))),
+  );
 }
 
-function combinations({ table, rows }: Relation, counts: number[]): number {
-  const all = table.statistics.rows;
-  if (counts.length === 0 || all <= 0) return 1;
+/** An expression without statistics is taken to keep all the values of its columns apart. */
+export function groupingVariables(level: Level, keys: Expression[]): Variable[] {
+  const parts = keys.flatMap((key): Expression[] => {
+    const variable = level.examine(key);
+    return variable.statistics || variable.unique
+      ? [key]
+      : collect("column", [key]).filter((column) => level.varies(column));
+  });
+  return unique(parts).map((part) => level.examine(part));
+}
+
+function combinations(level: Level, variables: Variable[]): number {
+  const [all, rows] = [variables[0]!.rows, level.keptRows(variables[0]!)];
+  if (all <= 0) return 1;
+  const counts = variables.map(distinctValues);
   // Several columns are probably correlated, so they get no more than a tenth of the rows.
   const most = Math.min(all, counts.length > 1 ? Math.max(all / 10, ...counts) : all);
   const groups = Math.min(

@@ -59,11 +59,11 @@ function awayFromEnds(share: number, buckets: number): number {
 
 /** get_actual_variable_range */
 function indexedExtremes({ table, expression }: Variable): [Value, Value] | undefined {
-  const indexed = table.indexes.some(
+  const indexed = table?.indexes.some(
     ({ keys: [first], predicate }) =>
       predicate.length === 0 && !isPatternKey(first!) && equal(first!.expression, expression),
   );
-  return indexed ? table.statistics.extremes(expression) : undefined;
+  return indexed ? table!.statistics.extremes(expression) : undefined;
 }
 
 /** Where in its bucket the value lies, from 0 to 1. */

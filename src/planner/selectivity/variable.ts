@@ -3,37 +3,47 @@ import type { ColumnStatistics, Index, IndexKey, Table } from "../../catalog/cat
 import type { Expression, Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import { clampRows, sum } from "../cost";
-import { equal } from "../expressions";
+import { equal, hasOwnColumns } from "../expressions";
 import { impliesAll } from "../implication";
 
 const DEFAULT_NUM_DISTINCT = 200;
 
-/** A table, and the conditions that decide which of its partial indexes apply. */
+/** The rows whose share is being estimated. */
 export interface Subject {
-  table: Table;
-  clauses: Expression[];
+  examine: (expression: Expression) => Variable;
+  /** Whether it differs among those rows. Anything else is as good as a constant, if an unknown one. */
+  varies: (expression: Expression) => boolean;
 }
 
 export interface Variable {
+  /** As its table's scan spells it. */
   expression: Expression;
-  table: Table;
+  alias?: string;
+  table?: Table;
+  /** Of its range, before any condition. */
+  rows: number;
   statistics: ColumnStatistics | undefined;
   unique: boolean;
 }
 
-export function examine({ table, clauses }: Subject, expression: Expression): Variable {
-  const isKey = (key: IndexKey): boolean => equal(key.expression, expression);
-  // The statistics of a partial index are not those of the table.
-  const analyzed = (index: Index): boolean => index.predicate.length === 0 && index.keys.some(isKey);
-  return {
-    expression,
-    table,
-    statistics:
-      expression.kind === "column" || table.indexes.some(analyzed) ? table.statistics.of(expression) : undefined,
-    unique: table.indexes.some(
-      (index) => index.unique && index.keys.every(isKey) && impliesAll(clauses, index.predicate),
-    ),
+/** The clauses decide which of the table's partial indexes apply. */
+export function tableSubject(table: Table, clauses: Expression[]): Subject {
+  const examine = (expression: Expression): Variable => {
+    const isKey = (key: IndexKey): boolean => equal(key.expression, expression);
+    // The statistics of a partial index are not those of the table.
+    const analyzed = (index: Index): boolean => index.predicate.length === 0 && index.keys.some(isKey);
+    const isColumn = expression.kind === "column" && expression.relation === undefined;
+    return {
+      expression,
+      table,
+      rows: table.statistics.rows,
+      statistics: isColumn || table.indexes.some(analyzed) ? table.statistics.of(expression) : undefined,
+      unique: table.indexes.some(
+        (index) => index.unique && index.keys.every(isKey) && impliesAll(clauses, index.predicate),
+      ),
+    };
   };
+  return { examine, varies: hasOwnColumns };
 }
 
 /** text_pattern_ops and its kin order by bytes: good for LIKE and equality, but not for < or ORDER BY. */
@@ -61,8 +71,7 @@ export function uncommonShare(variable: Variable): number {
 
 /** Undefined where the planner has to guess. */
 export function knownDistinct(variable: Variable): number | undefined {
-  const { statistics, table, unique, expression } = variable;
-  const { rows } = table.statistics;
+  const { statistics, rows, unique, expression } = variable;
   const distinct = unique
     ? nullShare(variable) - 1
     : (statistics?.distinct ?? (expression.type.name === "bool" ? 2 : 0));
@@ -82,9 +91,9 @@ export function uncommonValues(variable: Variable): number {
 
 /** var_eq_const, or var_eq_non_const for a value that is not known yet. */
 export function equalShare(variable: Variable, value: Value | undefined): number {
-  const { statistics, table, unique } = variable;
+  const { statistics, rows, unique } = variable;
   if (value === null) return 0;
-  if (unique && table.statistics.rows >= 1) return 1 / table.statistics.rows;
+  if (unique && rows >= 1) return 1 / rows;
   if (!statistics) return 1 / distinctValues(variable);
   const { mostCommon } = statistics;
   if (value === undefined) {

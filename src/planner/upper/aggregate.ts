@@ -3,9 +3,9 @@ import type { Expression } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
 import { defaultWidthBytes, typeStorage } from "../../expression/types";
 import type { Settings } from "../../settings/settings";
-import { align8, BLOCK_BYTES, qualCost, relationBytes, sum } from "../cost";
+import { align8, BLOCK_BYTES, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes, sum } from "../cost";
 import type { Aggregate, Plan } from "../plan";
-import type { AggregateCall } from "../query";
+import type { AggregateCall } from "../query/query";
 
 /** A hash table's entry and the header of its tuple; the slot for one state; the header of an allocation. */
 const ENTRY_BYTES = 16 + 16;
@@ -20,6 +20,7 @@ export interface Grouping {
   keys: Expression[];
   aggregates: AggregateCall[];
   groups: number;
+  partialMode?: Aggregate["partialMode"];
 }
 
 /** What pg_aggregate says of a call. Calls with the same `kind` of state and the same input share one. */
@@ -80,17 +81,23 @@ export function aggregate(
   input: Plan,
   grouping: Grouping,
 ): Aggregate {
-  const { keys, aggregates, groups } = grouping;
+  const { keys, aggregates, groups, partialMode } = grouping;
   const { cpu_operator_cost, cpu_tuple_cost } = settings;
   const states = transitions(aggregates);
-  const { startup, perRow } = qualCost(states.flatMap(inputsOf), settings);
+  const { startup, perRow } = qualCost(partialMode === "Finalize" ? [] : states.flatMap(inputsOf), settings);
   const consumed =
     input.totalCost + startup + (perRow + cpu_operator_cost * (states.length + keys.length)) * input.rows;
-  const finals = cpu_operator_cost * aggregates.filter((call) => stateOf(call).hasFinal).length * groups;
+  const finals =
+    cpu_operator_cost *
+    aggregates.filter(
+      (call) => stateOf(call).hasFinal && (partialMode !== "Partial" || stateOf(call).kind !== "moments"),
+    ).length *
+    groups;
   const spill = strategy === "Hashed" ? spillCost(settings, input, states, groups) : { writing: 0, reading: 0 };
   return {
     type: "Aggregate",
     strategy,
+    partialMode,
     input,
     groupKeys: keys,
     aggregates,
@@ -113,7 +120,7 @@ function spillCost(
   const stateBytes = sum(states.map((call) => stateOf(call).bytes));
   const allocatedBytes = stateBytes > 0 ? CHUNK_HEADER_BYTES + nextPowerOfTwo(stateBytes) : 0;
   const entryBytes = ENTRY_BYTES + align8(input.widthBytes) + STATE_SLOT_BYTES * states.length + allocatedBytes;
-  const depth = spillDepth(Math.floor(settings.work_mem * settings.hash_mem_multiplier * 1024), entryBytes, groups);
+  const depth = spillDepth(hashMemBytes(settings), entryBytes, groups);
   const pages = (2 * depth * relationBytes(input.rows, input.widthBytes)) / BLOCK_BYTES;
   return {
     writing: pages * settings.random_page_cost + 2 * depth * input.rows * settings.cpu_tuple_cost,
@@ -130,8 +137,4 @@ function spillDepth(memoryBytes: number, entryBytes: number, groups: number): nu
   const tableBytes = Math.max(memoryBytes - (partitions + 1) * BLOCK_BYTES, 0.75 * memoryBytes);
   const batches = Math.ceil(groups / Math.max(1, Math.floor(tableBytes / entryBytes)));
   return Math.ceil(Math.log(batches) / Math.log(partitions));
-}
-
-function nextPowerOfTwo(value: number): number {
-  return 2 ** Math.ceil(Math.log2(value));
 }

@@ -1,25 +1,29 @@
 /** min and max as the first row of an index: PostgreSQL 18's planagg.c. */
 import { nullTest } from "../../expression/comparison";
-import { conjuncts, negate } from "../../expression/logic";
+import { negate } from "../../expression/logic";
 import { isVolatile } from "../../expression/tree";
 import { charge, qualCost, sum } from "../cost";
 import { includes } from "../expressions";
-import { compareTotals, type Path, survivors } from "../path";
+import { searchOf } from "../join/rel";
+import { scansAndJoins } from "../join/search";
+import { Level } from "../level";
+import { compareTotals, survivors, type Path } from "../path";
 import { commonKeys, pathKeys } from "../pathkeys";
 import type { Plan, Result } from "../plan";
-import type { AggregateCall, Query } from "../query";
-import { buildRelation, type Relation, widthBytes } from "../relation";
-import { project, scanPaths } from "../scan/paths";
+import { plainQuery, windowsOf, type AggregateCall } from "../query/query";
 import { limit } from "./limit";
+import { projected } from "./projection";
 
 const DESCENDING = new Map(Object.entries({ min: false, bool_and: false, every: false, max: true, bool_or: true }));
 
 /** One path if every aggregate can be had in this way, and otherwise none. */
-export function minMaxPaths(query: Query, relation: Relation): Path[] {
+export function minMaxPaths(level: Level): Path[] {
+  const { query, settings, ranges } = level;
   const { aggregates, targets, having } = query;
-  if (aggregates.length === 0 || query.groupBy.length > 0 || query.hasCtes) return [];
+  if (aggregates.length === 0 || query.groupBy.length > 0 || query.hasCtes || windowsOf(query).length > 0) return [];
+  if (ranges.length !== 1 || !["table", "append"].includes(ranges[0]!.kind)) return [];
   if (aggregates.some((call) => !DESCENDING.has(call.name) || call.filter || isVolatile(call))) return [];
-  const initPlans = aggregates.map((call) => firstRow(query, relation, call));
+  const initPlans = aggregates.map((call) => firstRow(level, call));
   if (!initPlans.every((plan) => plan !== undefined)) return [];
   const startupCost = sum(initPlans.map(({ totalCost }) => totalCost));
   const result: Result = {
@@ -27,27 +31,29 @@ export function minMaxPaths(query: Query, relation: Relation): Path[] {
     initPlans,
     empty: false,
     startupCost,
-    totalCost: startupCost + relation.settings.cpu_tuple_cost,
+    totalCost: startupCost + settings.cpu_tuple_cost,
     rows: 1,
-    widthBytes: widthBytes(relation, targets),
+    widthBytes: level.widthBytes(targets),
     disabledNodes: sum(initPlans.map(({ disabledNodes }) => disabledNodes)),
   };
-  return [{ plan: charge(result, qualCost([...targets, ...having], relation.settings)), order: [] }];
+  return [{ plan: charge(result, qualCost([...targets, ...having], settings)), order: [] }];
 }
 
 /** SELECT x WHERE x IS NOT NULL ORDER BY x LIMIT 1, if it needs no sort. NULLs may lie at either end. */
-function firstRow(query: Query, { settings }: Relation, { name, args }: AggregateCall): Plan | undefined {
+function firstRow({ query, root }: Level, { name, args }: AggregateCall): Plan | undefined {
   const expression = args[0];
   if (!expression) return undefined;
   const notNull = negate(nullTest(expression));
-  const where = includes(query.where.flatMap(conjuncts), notNull) ? query.where : [notNull, ...query.where];
-  const relation = buildRelation({ ...query, where }, [expression], settings);
+  const { where } = query.from;
+  const from = { ...query.from, where: includes(where, notNull) ? where : [notNull, ...where] };
+  const level = new Level(root, plainQuery(from, [{ name, expression }]), true);
   const descending = DESCENDING.get(name)!;
   for (const nullsFirst of [descending, !descending]) {
-    const keys = pathKeys(relation, [{ expression, descending, nullsFirst }]);
-    const [best] = survivors(scanPaths(relation, { preferred: keys, sets: [] }), true)
+    const keys = pathKeys(level, [{ expression, descending, nullsFirst }]);
+    const { paths } = scansAndJoins(searchOf(level, { preferred: keys, sets: [], mergeable: [] }, [expression]));
+    const [best] = survivors(paths, true)
       .filter(({ order }) => commonKeys(keys, order) === keys.length)
-      .map((path) => limit(project(relation, path).plan, 0, 1))
+      .map((path) => limit(projected(level, path, [expression]).plan, 0, 1))
       .sort(compareTotals);
     if (best) return best;
   }

@@ -1,9 +1,11 @@
 /** The order that each step above the scan wants: PostgreSQL 18's standard_qp_callback. */
 import { isVolatile } from "../../expression/tree";
-import { commonKeys, pathKeys, type WantedOrders } from "../pathkeys";
+import { isEquality } from "../expressions";
+import { Level } from "../level";
+import { commonKeys, expressionsOf, pathKeys, type WantedOrders } from "../pathkeys";
 import type { SortKey } from "../plan";
-import { type AggregateCall, ascending, type Query } from "../query";
-import type { Relation } from "../relation";
+import { ascending, type AggregateCall } from "../query/query";
+import { sortKeysOf, windowGroups, windowOf } from "../query/window";
 
 export interface Orders extends WantedOrders {
   group: SortKey[];
@@ -13,16 +15,25 @@ export interface Orders extends WantedOrders {
   sort: SortKey[];
 }
 
-export function wantedOrders(query: Query, relation: Relation): Orders {
-  const group = pathKeys(relation, query.groupBy);
+export function wantedOrders(level: Level): Orders {
+  const { query, conditions } = level;
+  const group = pathKeys(level, query.groupBy);
   const groupInput =
     mostShared(
-      query.aggregates.filter(canPresort).map(({ args }) => pathKeys(relation, [...group, ...args.map(ascending)])),
+      query.aggregates.filter(canPresort).map(({ args }) => pathKeys(level, [...group, ...args.map(ascending)])),
     ) ?? group;
-  const distinct = pathKeys(relation, query.distinct);
-  const sort = pathKeys(relation, query.orderBy);
-  const preferred = groupInput.length > 0 ? groupInput : distinct.length > sort.length ? distinct : sort;
-  return { group, groupInput, distinct, sort, preferred, sets: [groupInput, distinct] };
+  const distinct = pathKeys(level, query.distinct);
+  const sort = pathKeys(level, query.orderBy);
+  const [window = []] = windowGroups(query).map(([first]) => pathKeys(level, sortKeysOf(windowOf(first!))));
+  const preferred =
+    [groupInput, window].find(({ length }) => length > 0) ?? (distinct.length > sort.length ? distinct : sort);
+  const joining = [
+    ...level.equivalences,
+    ...conditions.clauses.map(({ expression }) => (isEquality(expression) ? expression.args : [])),
+  ];
+  const sides = joining.filter((members) => new Set(members.map(level.relidsOf).filter(Boolean)).size > 1).flat();
+  const mergeable = sides.flatMap((side) => expressionsOf(pathKeys(level, [ascending(side)])));
+  return { group, groupInput, distinct, sort, preferred, sets: [groupInput, distinct], mergeable };
 }
 
 /** Under a FILTER, computing an argument for every row might raise an error. */

@@ -1,10 +1,10 @@
 /** Sorts: PostgreSQL 18's make_ordered_path, cost_sort and cost_incremental_sort. */
 import type { Settings } from "../../settings/settings";
 import { BLOCK_BYTES, relationBytes } from "../cost";
+import { Level } from "../level";
 import type { Path } from "../path";
 import { commonKeys, expressionsOf } from "../pathkeys";
-import type { Estimate, Plan, SortKey } from "../plan";
-import type { Relation } from "../relation";
+import type { Estimate, Plan, Sort, SortKey } from "../plan";
 import { estimateGroups } from "../selectivity/groups";
 
 /** tuplesort_merge_order: each run that is merged takes two tape buffers and a read buffer. */
@@ -15,47 +15,44 @@ const MAX_MERGE_ORDER = 500;
 type Costs = Pick<Estimate, "startupCost" | "totalCost" | "disabledNodes">;
 
 /** The path in the given order. A full sort is worth considering only over the cheapest input. */
-export function ordered(
-  relation: Relation,
-  path: Path,
-  keys: SortKey[],
-  isCheapest: boolean,
-  bound = Infinity,
-): Path[] {
+export function ordered(level: Level, path: Path, keys: SortKey[], isCheapest: boolean, bound = Infinity): Path[] {
   const { plan: input } = path;
   const common = commonKeys(keys, path.order);
   if (common === keys.length) return [path];
-  const presortedKeys = relation.settings.enable_incremental_sort ? common : 0;
+  const presortedKeys = level.settings.enable_incremental_sort ? common : 0;
   if (presortedKeys === 0 && !isCheapest) return [];
-  const plan: Plan = {
-    type: presortedKeys > 0 ? "Incremental Sort" : "Sort",
+  const sort = { ...sortNode(level.settings, input, keys, bound), presortedKeys };
+  const incremental = presortedKeys > 0 && {
+    type: "Incremental Sort" as const,
+    ...incrementalSortCosts(level, input, keys.slice(0, presortedKeys), bound),
+    rows: Math.max(2, input.rows),
+  };
+  return [{ ...path, plan: { ...sort, ...incremental }, order: keys }];
+}
+
+export function sortNode(settings: Settings, input: Plan, keys: SortKey[], bound = Infinity): Sort {
+  const { rows, widthBytes } = input;
+  const { startup, run } = tuplesortCost(settings, rows, widthBytes, bound);
+  const startupCost = input.totalCost + startup;
+  const disabledNodes = input.disabledNodes + Number(!settings.enable_sort);
+  return {
+    type: "Sort",
     input,
     keys,
-    presortedKeys,
+    presortedKeys: 0,
     ...(bound < Infinity && { bound }),
-    ...(presortedKeys > 0
-      ? incrementalSortCosts(relation, input, keys.slice(0, presortedKeys), bound)
-      : sortCosts(relation.settings, input, bound)),
-    rows: presortedKeys > 0 ? Math.max(2, input.rows) : input.rows,
-    widthBytes: input.widthBytes,
-  };
-  return [{ plan, order: keys }];
-}
-
-function sortCosts(settings: Settings, input: Plan, bound: number): Costs {
-  const { startup, run } = tuplesortCost(settings, input.rows, input.widthBytes, bound);
-  const startupCost = input.totalCost + startup;
-  return {
     startupCost,
     totalCost: startupCost + run,
-    disabledNodes: input.disabledNodes + Number(!settings.enable_sort),
+    rows,
+    widthBytes,
+    disabledNodes,
   };
 }
 
-function incrementalSortCosts(relation: Relation, input: Plan, presorted: SortKey[], bound: number): Costs {
-  const { settings } = relation;
+function incrementalSortCosts(level: Level, input: Plan, presorted: SortKey[], bound: number): Costs {
+  const { settings } = level;
   const rows = Math.max(2, input.rows);
-  const groups = estimateGroups(relation, expressionsOf(presorted), rows);
+  const groups = estimateGroups(level, expressionsOf(presorted), rows);
   const { startup, run } = tuplesortCost(settings, rows / groups, input.widthBytes, bound);
   // Each row is checked for the end of its group, and each group resets the sort.
   const overhead = settings.cpu_tuple_cost * (rows + 2 * groups);

@@ -2,7 +2,7 @@
 import { lazy } from "../../catalog/lazy";
 import { operands } from "../../expression/expression";
 import type { Aggregate } from "../../planner/plan";
-import { isTableScan, plansIn } from "../plan-walk";
+import { isTableScan, plansIn } from "../../planner/plan-walk";
 import { filterUs } from "./filter";
 import { Node, type Details } from "./node";
 import { spilledBytes } from "./tuple-sizes";

@@ -11,7 +11,7 @@ export class AppendNode extends Node<Append> {
   protected inputs: number[] = [];
 
   protected override begin(): void {
-    super.begin();
+    this.children.forEach((child, at) => child.rescan(this.rows.tagged(this.parameters, at)));
     this.inputs = this.rows.inputsFor(this.parameters);
   }
 

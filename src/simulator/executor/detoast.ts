@@ -1,17 +1,18 @@
 /** Fetching values that are stored out of line, as in PostgreSQL 18's detoast.c and heaptoast.c. Omitted: slices. */
 import type { Toast } from "../../catalog/catalog";
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
+import { SUBPLAN } from "../../planner/plan";
 import type { Execution } from "../execution";
 import type { Tuple } from "../rows/tuple";
 
 /** These are answered from the pointer that stands in for the value. */
-const READ_NO_VALUE = new Set(["count", "octet_length", "pg_column_size", "pg_column_compression"]);
+const READ_NO_VALUE = new Set(["count", "octet_length", "pg_column_size", "pg_column_compression", SUBPLAN]);
 
 /** The columns whose values an expression needs. One that is only passed on stays a pointer. */
 export function valuesNeededBy(expression: Expression): ColumnReference[] {
   const isBlind = expression.kind === "nullTest" || ("name" in expression && READ_NO_VALUE.has(expression.name));
   return operands(expression).flatMap((part) =>
-    part.kind !== "column" ? valuesNeededBy(part) : isBlind ? [] : [part],
+    part.kind === "aggregate" ? [] : part.kind !== "column" ? valuesNeededBy(part) : isBlind ? [] : [part],
   );
 }
 

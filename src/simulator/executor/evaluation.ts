@@ -4,8 +4,8 @@
  */
 import type { ColumnReference, Expression } from "../../expression/expression";
 import type { Plan } from "../../planner/plan";
+import { scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
-import { scopeOf } from "../plan-walk";
 import type { Test } from "../rows/evaluator";
 import { Expansion, keeping } from "../rows/expansion";
 import type { Tuple } from "../rows/tuple";

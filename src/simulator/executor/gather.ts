@@ -3,8 +3,8 @@
  * divided among the processes, as far as the cores, the device and the I/O workers allow.
  */
 import type { Gather } from "../../planner/plan";
+import { plansIn } from "../../planner/plan-walk";
 import { elapsedUs, readsOf, type Counters } from "../counters";
-import { plansIn } from "../plan-walk";
 import { Node, type Details, type Instrumentation } from "./node";
 
 const TIMES = ["deviceWaitUs", "pageCacheUs", "handoffUs", "cpuUs"] as const;

@@ -1,6 +1,6 @@
 /** nodeHashjoin.c in PostgreSQL 18. */
 import type { Join } from "../../planner/plan";
-import { outerAliasesOf } from "../plan-walk";
+import { outerAliasesOf } from "../../planner/plan-walk";
 import { filterUs } from "./filter";
 import type { Node } from "./node";
 import { Sieve } from "./sieve";

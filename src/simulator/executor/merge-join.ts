@@ -3,7 +3,7 @@ import { lazy } from "../../catalog/lazy";
 import type { Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import type { Join } from "../../planner/plan";
-import { scopeOf } from "../plan-walk";
+import { scopeOf } from "../../planner/plan-walk";
 import type { Reader } from "../rows/evaluator";
 import { PATIENCE_ROWS } from "../rows/expansion";
 import { Cursor, type Rows } from "../rows/rows";

@@ -1,6 +1,6 @@
 /** nodeNestloop.c in PostgreSQL 18. */
 import type { Join } from "../../planner/plan";
-import { outerAliasesOf } from "../plan-walk";
+import { outerAliasesOf } from "../../planner/plan-walk";
 import { outputsFor, type JoinRows } from "../rows/join";
 import { SAMPLE_ROWS } from "../rows/rows";
 import { NO_ROW, weightOf, type Tuple } from "../rows/tuple";

@@ -1,8 +1,8 @@
 /** A plan node at run time, with the instrumentation of EXPLAIN (ANALYZE, BUFFERS). */
 import { countOperators } from "../../planner/cost";
+import type { AnyPlan } from "../../planner/plan-walk";
 import { elapsedUs, hitsOf, readsOf } from "../counters";
 import type { Execution } from "../execution";
-import type { AnyPlan } from "../plan-walk";
 import type { Prefetching } from "../prefetching";
 import { NO_ROW, type Tuple } from "../rows/tuple";
 

@@ -1,8 +1,8 @@
 /** ExecInitNode */
 import type { Expression } from "../../expression/expression";
 import type { Plan, SubqueryScan } from "../../planner/plan";
+import { isTableScan, scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
-import { isTableScan, scopeOf } from "../plan-walk";
 import { AggregateNode } from "./aggregate";
 import { AppendNode, MergeAppendNode } from "./append";
 import { bitmapNode } from "./bitmap";
@@ -53,10 +53,10 @@ class Initializer {
     const bare: Plan = conditions.length === 0 ? plan : { ...plan, ["having" in plan ? "having" : "filter"]: others };
 
     const forOutput = [
-      ...(plan.computes ?? []),
+      ...(plan.computes ?? []).filter(({ kind }) => kind !== "aggregate"),
       ...("joinFilter" in plan ? [...plan.joinFilter, ...plan.keys.map(({ clause }) => clause)] : []),
     ];
-    const forInput = "aggregates" in plan ? plan.aggregates : [];
+    const forInput = "aggregates" in plan && plan.partialMode !== "Finalize" ? plan.aggregates : [];
     const node = this.bareNode(bare, { chores: choresFor(forInput), subPlans });
     const chores = choresFor(forOutput);
     if (subPlans.length + conditions.length + chores.length === 0 && !contents.gateOf(plan)) return node;
@@ -123,7 +123,6 @@ class Initializer {
         return new ResultNode(execution, plan, init(...plan.initPlans));
       case "ModifyTable":
       case "LockRows":
-      case "ProjectSet":
         return new PassageNode(execution, plan, init(plan.input));
     }
   }

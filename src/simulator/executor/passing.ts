@@ -5,6 +5,7 @@ import { filterUs } from "./filter";
 import { Node, type Details } from "./node";
 import { Sieve } from "./sieve";
 import type { Tuplestore } from "./store";
+import { tapeBytes } from "./tuple-sizes";
 
 export class LimitNode extends Node<Limit> {
   protected produce(wanted: number): number {
@@ -41,9 +42,16 @@ export class ListScanNode extends Node<ListScan> {
   }
 }
 
-/** Omitted: reading to the end of a partition or frame before its first row is returned. */
+/** Omitted: reading to the end of a partition before its first row is returned, unless there is only one. */
 export class WindowAggNode extends Sieve<WindowAgg> {
   protected readonly inputRows = this.execution.contents.rowsOf(this.plan.input);
+
+  private held = 0;
+
+  protected override begin(): void {
+    super.begin();
+    this.held = 0;
+  }
 
   protected override produce(wanted: number): number {
     return this.plan.runCondition ? super.produce(wanted) : this.pull(wanted);
@@ -51,9 +59,15 @@ export class WindowAggNode extends Sieve<WindowAgg> {
 
   protected override pull(wanted: number): number {
     const { backend, host } = this.execution;
-    const rows = super.pull(wanted);
-    backend.spend(rows * (host.storeRowUs + this.plan.functions.length * host.aggregateRowUs));
-    return rows;
+    const { readsWholePartition, partitionBy, functions, input } = this.plan;
+    const readsAll = readsWholePartition && partitionBy.length === 0;
+    const rows = super.pull(readsAll ? Infinity : wanted);
+    backend.spend(rows * (host.storeRowUs + functions.length * host.aggregateRowUs));
+    if (readsAll && tapeBytes(rows, input) > this.execution.workMemBytes)
+      this.execution.spill(tapeBytes(rows, input), tapeBytes(rows, input));
+    const returned = Math.min(wanted, this.held + rows);
+    this.held += rows - returned;
+    return returned;
   }
 }
 

@@ -1,7 +1,7 @@
 /** nodeSort.c, nodeIncrementalSort.c and tuplesort.c in PostgreSQL 18. */
 import { lazy } from "../../catalog/lazy";
 import type { Sort } from "../../planner/plan";
-import { scopeOf } from "../plan-walk";
+import { scopeOf } from "../../planner/plan-walk";
 import { Groups } from "../rows/groups";
 import { Node, type Details } from "./node";
 import { tapeBytes, tupleBytes } from "./tuple-sizes";

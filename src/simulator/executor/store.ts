@@ -1,8 +1,8 @@
 /** The nodes that keep their input's rows: nodeMaterial.c, nodeHash.c and nodeMemoize.c in PostgreSQL 18. */
 import type { Value } from "../../expression/expression";
 import type { Plan, Store } from "../../planner/plan";
+import { outerAliasesOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
-import { outerAliasesOf } from "../plan-walk";
 import type { Tuple } from "../rows/tuple";
 import { Node, type Details } from "./node";
 import { spilledBytes, tapeBytes, tupleBytes } from "./tuple-sizes";

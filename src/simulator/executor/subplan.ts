@@ -1,6 +1,6 @@
 /** nodeSubplan.c in PostgreSQL 18. */
 import type { SubPlan } from "../../planner/plan";
-import { outerAliasesOf } from "../plan-walk";
+import { outerAliasesOf } from "../../planner/plan-walk";
 import type { Tuple } from "../rows/tuple";
 import type { Node } from "./node";
 

@@ -58,7 +58,7 @@ export class Concatenation extends Rows {
     return needed.flatMap((at) => this.inputs[at]!.sample(this.tagged(outer, at), each));
   }
 
-  protected tagged(outer: Tuple, at: number): Tuple {
+  tagged(outer: Tuple, at: number): Tuple {
     return withSlot(outer, this.slot, at, outer.weight);
   }
 }

@@ -10,6 +10,7 @@ import { deparse } from "../../expression/deparse";
 import type { Expression } from "../../expression/expression";
 import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
+import { tableSubject } from "../../planner/selectivity/variable";
 
 export class Beliefs {
   readonly assumptions = new Map<string, Assumption>();
@@ -23,7 +24,7 @@ export class Beliefs {
   versions(table: Table, conditions: readonly Expression[]): RowSet {
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
     return matching(table, conditions, (condition) =>
-      this.guess(condition, selectivity({ table, clauses: [] }, [condition])),
+      this.guess(condition, selectivity(tableSubject(table, []), [condition])),
     );
   }
 

@@ -6,14 +6,14 @@ import type { Aggregate, Plan, Result, SubPlan } from "../../planner/plan";
 import {
   aliasesIn,
   aliasesOf,
-  expressionsOf,
   isTableScan,
   outerAliasesOf,
+  ownExpressionsOf,
   plansIn,
   scopeOf,
   subPlanName,
   type TableScan,
-} from "../plan-walk";
+} from "../../planner/plan-walk";
 import { AppendRows, Concatenation } from "./append";
 import { Beliefs } from "./beliefs";
 import { Evaluator, type Reader } from "./evaluator";
@@ -141,7 +141,7 @@ export class Contents {
     });
     const scope = scopeOf(plan);
     const aggregates = plansIn(this.root)
-      .flatMap(expressionsOf)
+      .flatMap(ownExpressionsOf)
       .flatMap(subexpressions)
       .filter((part) => part.kind === "aggregate" && [...aliasesOf(part, scope)].some((alias) => own.has(alias)));
     return new Groups(evaluator, members, { keys: [], scope, aggregates, plain: true });

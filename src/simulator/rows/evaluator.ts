@@ -7,7 +7,7 @@ import type { ColumnReference, Expression, Value } from "../../expression/expres
 import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
 import { compareValues } from "../../expression/values";
 import type { Append, ListScan, Plan, SortKey } from "../../planner/plan";
-import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../plan-walk";
+import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
 import type { Beliefs } from "./beliefs";
 import type { Tuple } from "./tuple";
 

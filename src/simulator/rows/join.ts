@@ -2,7 +2,7 @@
 import { lazy } from "../../catalog/lazy";
 import type { Expression } from "../../expression/expression";
 import type { Join, JoinType, Plan } from "../../planner/plan";
-import { aliasesIn, aliasesOf, outerAliasesOf, scopeOf } from "../plan-walk";
+import { aliasesIn, aliasesOf, outerAliasesOf, scopeOf } from "../../planner/plan-walk";
 import { Concatenation } from "./append";
 import type { Evaluator } from "./evaluator";
 import { Expansion, type Expand } from "./expansion";

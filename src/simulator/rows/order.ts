@@ -3,7 +3,7 @@ import { uniform } from "../../catalog/layout/random";
 import type { Expression } from "../../expression/expression";
 import { INT8 } from "../../expression/types";
 import type { WindowAgg } from "../../planner/plan";
-import { scopeOf } from "../plan-walk";
+import { scopeOf } from "../../planner/plan-walk";
 import { hashOfRow, type Comparison, type Evaluator, type Reader } from "./evaluator";
 import { Groups } from "./groups";
 import { Rows, take, type Lookup } from "./rows";

@@ -10,7 +10,7 @@ import { constant } from "../../expression/nodes";
 import { rewrite, subexpressions } from "../../expression/tree";
 import { BOOL } from "../../expression/types";
 import type { Bitmap, ScanKey } from "../../planner/plan";
-import type { TableScan } from "../plan-walk";
+import type { TableScan } from "../../planner/plan-walk";
 import { hashOfRow, isComputed, type Evaluator, type Reader } from "./evaluator";
 import { NO_ROW, type Tuple } from "./tuple";
 

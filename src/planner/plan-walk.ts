@@ -1,7 +1,7 @@
 /** Walks over plans. */
 import { operands, type Expression } from "../expression/expression";
 import { subexpressions } from "../expression/tree";
-import { SUBPLAN, type Bitmap, type BitmapHeapScan, type IndexScan, type Plan, type SeqScan } from "../planner/plan";
+import { SUBPLAN, type Bitmap, type BitmapHeapScan, type IndexScan, type Plan, type SeqScan } from "./plan";
 
 export type AnyPlan = Plan | Bitmap;
 export type TableScan = SeqScan | IndexScan | BitmapHeapScan;
@@ -51,12 +51,12 @@ export function subPlanName(expression: Expression): string | undefined {
 export function outerAliasesOf(plan: AnyPlan): Set<string> {
   const own = aliasesIn(plan);
   const named = plansIn(plan).flatMap((each) =>
-    expressionsOf(each).flatMap((part) => [...aliasesOf(part, scopeOf(each))]),
+    ownExpressionsOf(each).flatMap((part) => [...aliasesOf(part, scopeOf(each))]),
   );
   return new Set(named.filter((alias) => alias !== "" && !own.has(alias)));
 }
 
-export function expressionsOf(plan: AnyPlan): Expression[] {
+export function ownExpressionsOf(plan: AnyPlan): Expression[] {
   return [
     plan.computes ?? [],
     plan.oneTimeFilter ?? [],
@@ -66,6 +66,7 @@ export function expressionsOf(plan: AnyPlan): Expression[] {
     "joinFilter" in plan ? [...plan.joinFilter, ...plan.keys.map(({ clause }) => clause)] : [],
     "presortedKeys" in plan ? plan.keys.map(({ expression }) => expression) : [],
     "having" in plan ? [...plan.having, ...plan.groupKeys, ...plan.aggregates] : [],
+    "functions" in plan ? plan.functions : [],
     "columns" in plan ? [...plan.columns.values(), plan.pruning?.values ?? []].flat() : [],
   ].flat();
 }

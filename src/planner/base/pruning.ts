@@ -1,0 +1,96 @@
+/** The partitions that may hold a query's rows: PostgreSQL 18's partprune.c, for constants. */
+import type { PartitionBound, Partitioning, Table } from "../../catalog/catalog";
+import { ordinals } from "../../catalog/layout/permutation";
+import { compareToBound } from "../../catalog/partition/bounds";
+import type { Expression, Value } from "../../expression/expression";
+import { conjuncts } from "../../expression/logic";
+import { isConstant } from "../../expression/nodes";
+import { compareValues, SATISFIES } from "../../expression/values";
+import { equal } from "../expressions";
+
+export interface Leaf {
+  table: Table;
+  /** The top-level partition that it is, or is under. */
+  partition: number;
+}
+
+/** A table with no partitions is its own leaf. */
+export function prunedLeaves(table: Table, clauses: readonly Expression[]): Leaf[] {
+  const { partitioning } = table;
+  if (!partitioning) return [{ table, partition: 0 }];
+  const kept = allowedBy(partitioning, clauses);
+  return partitioning.partitions.flatMap((each, partition) =>
+    kept(partition) ? prunedLeaves(each.table(), clauses).map((leaf) => ({ ...leaf, partition })) : [],
+  );
+}
+
+/** Whether reading the leaves one after another gives the order of the partition key. */
+export function areInOrder({ partitioning }: Table, leaves: readonly Leaf[]): boolean {
+  const bounds = leaves.map(({ partition }) => partitioning!.partitions[partition]!.bound);
+  const isOrdered = (bound: PartitionBound): boolean =>
+    bound.kind === "range" || (bound.kind === "list" && bound.values.length === 1);
+  return bounds.every(isOrdered) && new Set(bounds).size === bounds.length;
+}
+
+type Test = (partition: number) => boolean;
+
+function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): Test {
+  const { keys, partitionOf } = partitioning;
+  const valuesOf = (key: Expression): Value[] | undefined =>
+    clauses.map((clause) => listedValues(clause, key)).find(Boolean);
+  const lists = keys.map(valuesOf);
+  const rows = lists.reduce<Value[][] | undefined>(
+    (before, list) => list && before?.flatMap((row) => list.map((value) => [...row, value])),
+    [[]],
+  );
+  const routed = rows && new Set(rows.map((row) => partitionOf(row)));
+  const tests = [
+    (partition: number): boolean => routed?.has(partition) ?? true,
+    withinBounds(partitioning, clauses),
+    ...clauses.flatMap((clause): Test[] => {
+      const arms = clause.kind === "or" ? clause.args.map((arm) => allowedBy(partitioning, conjuncts(arm))) : undefined;
+      return arms ? [(partition) => arms.some((arm) => arm(partition))] : [];
+    }),
+  ];
+  return (partition) => tests.every((test) => test(partition));
+}
+
+function listedValues(clause: Expression, key: Expression): Value[] | undefined {
+  if (!("args" in clause) || !clause.args[0] || !equal(clause.args[0], key)) return undefined;
+  if (clause.kind === "comparison")
+    return clause.operator === "=" && isConstant(clause.args[1]) ? [clause.args[1].value] : undefined;
+  if (clause.kind === "in" && !clause.negated) return clause.values;
+  return clause.kind === "nullTest" && !clause.negated ? [null] : undefined;
+}
+
+/** By the comparisons on the first key. The default partition stays unless the others cover all that they allow. */
+function withinBounds({ keys, partitions }: Partitioning, clauses: readonly Expression[]): Test {
+  const limits = clauses.flatMap((clause) =>
+    clause.kind === "comparison" && equal(clause.args[0], keys[0]!) && isConstant(clause.args[1])
+      ? { operator: clause.operator, value: clause.args[1].value }
+      : [],
+  );
+  const holds = (value: Value): boolean =>
+    limits.every((limit) => value !== null && SATISFIES[limit.operator](compareValues(value, limit.value)));
+  // With a second key, a range also has rows whose first key is its upper bound.
+  const reaches = ({ from, to }: Extract<PartitionBound, { kind: "range" }>): boolean =>
+    limits.every(({ operator, value }) => {
+      const [low, high] = [compareToBound(from[0]!, value), compareToBound(to[0]!, value)];
+      const isBelow = operator === "<" ? low < 0 : low <= 0;
+      return (
+        operator === "<>" ||
+        ((operator.startsWith(">") || isBelow) &&
+          (operator.startsWith("<") || high > 0 || (high === 0 && keys.length > 1)))
+      );
+    });
+  const ranges = partitions.flatMap(({ bound }) => (bound.kind === "range" ? bound : []));
+  const edges = [[-Infinity], ...ranges.flatMap(({ from, to }) => [from, to]), [Infinity]];
+  const gaps = ordinals(ranges.length + 1)
+    .map((at) => ({ kind: "range", from: edges[2 * at]!, to: edges[2 * at + 1]! }) as const)
+    .filter(({ from, to }) => keys.length > 1 || compareToBound(from[0]!, to[0]!) < 0);
+  return (partition) => {
+    const { bound } = partitions[partition]!;
+    if (bound.kind === "default") return limits.length === 0 || gaps.some(reaches);
+    return bound.kind === "range" ? reaches(bound) : bound.kind === "hash" || bound.values.some(holds);
+  };
+}

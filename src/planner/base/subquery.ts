@@ -1,0 +1,180 @@
+/** Ranges that are queries or lists: PostgreSQL 18's set_subquery_pathlist, and its kin for CTEs, UNION ALL and VALUES. */
+import { compare } from "../../expression/comparison";
+import type { Expression } from "../../expression/expression";
+import { folded, isConstant } from "../../expression/nodes";
+import { isVolatile } from "../../expression/tree";
+import { clampRows, qualCost } from "../cost";
+import { collect, equal, includes, substituted } from "../expressions";
+import { cheapest } from "../path";
+import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
+import type { ListScan, Plan, SortKey, SubqueryScan } from "../plan";
+import { withHaving } from "../query/grouping";
+import { columnsOfQuery, isSimple, windowsOf, type Query, type Range } from "../query/query";
+import { windowOf } from "../query/window";
+import { selectivity } from "../selectivity/clauses";
+import { appendPaths } from "./append";
+import { resultPlan, type Offer, type Request } from "./request";
+
+export function subqueryPaths(
+  { alias, query, cteName }: Extract<Range, { kind: "subquery" }>,
+  request: Request,
+): Offer {
+  const { root, settings, query: outer, ranges } = request.level;
+  const columns = columnsOfQuery(alias, query);
+  if (cteName === undefined) {
+    const passesLimit = ranges.length === 1 && !outer.grouped && outer.distinct.length + outer.orderBy.length === 0;
+    return scanOf(alias, query, columns, request, passesLimit && request.level.considerStartup);
+  }
+  const { plan: input } = cheapest(root.plan(query, false));
+  root.initCosts.set(`CTE ${cteName}`, input.totalCost);
+  // Each row is stored, and then fetched.
+  const scan = filtered(
+    alias,
+    { ...input, startupCost: 0, totalCost: settings.cpu_tuple_cost * input.rows },
+    request.clauses,
+    request,
+  );
+  return {
+    paths: [{ plan: { ...scan, type: "CTE Scan", cteName, input }, order: [] }],
+    partial: [],
+    allRows: input.rows,
+  };
+}
+
+export function unionPaths({ alias, arms }: Extract<Range, { kind: "append" }>, request: Request): Offer {
+  const { level, wanted } = request;
+  const columns = columnsOfQuery(alias, arms[0]!);
+  const canSort =
+    wanted.preferred.length > 0 &&
+    wanted.preferred.every(({ expression }) => level.relidsOf(expression) === level.relidsOf(columns[0]!));
+  const members = arms.map((arm) => {
+    const outputs = arm.outputs.map(({ expression }) => expression);
+    const plain = scanOf(alias, arm, columns, request, level.considerStartup);
+    if (!canSort || !isSimple(arm)) return plain;
+    const orderBy = wanted.preferred.map((key) => ({
+      ...key,
+      expression: substituted(key.expression, columns, outputs),
+    }));
+    const sorted = scanOf(alias, { ...arm, orderBy }, columns, request, level.considerStartup).paths;
+    return { ...plain, paths: [...plain.paths, ...sorted.map(({ plan }) => ({ plan, order: wanted.preferred }))] };
+  });
+  return appendPaths(request, {
+    alias,
+    members,
+    columns: new Map(columns.map(({ name }, at) => [name, arms.map(({ outputs }) => outputs[at]!.expression)])),
+  });
+}
+
+/** Conditions go into the subquery where that cannot change its result, and outputs that nobody uses are dropped. */
+function scanOf(alias: string, query: Query, columns: Expression[], request: Request, considerStartup: boolean): Offer {
+  const { level, clauses, wanted } = request;
+  const outputs = query.outputs.map(({ expression }) => expression);
+  const inside = (expression: Expression): Expression => substituted(expression, columns, outputs);
+  const pushed = clauses.filter(
+    (clause) =>
+      canPush(
+        query,
+        collect("column", [clause])
+          .filter((each) => includes(columns, each))
+          .map(inside),
+      ) && !isVolatile(clause),
+  );
+  const kept = clauses.filter((clause) => !pushed.includes(clause));
+  const used = collect("column", [...request.columns, ...kept]).map(inside);
+  const keys = expressionsOf([...query.groupBy, ...query.distinct, ...query.orderBy]);
+  const targets = query.targets.filter(
+    (target) => query.modifies ?? (includes([...used, ...keys], target) || isVolatile(target)),
+  );
+  const narrowed = {
+    ...query,
+    targets,
+    aggregates: collect("aggregate", [...targets, ...query.having]),
+    runCondition: runConditionIn(kept.map(inside)),
+  };
+  const having = withHaving(
+    narrowed,
+    pushed.map((clause) => refolded(inside(clause))),
+  );
+  const paths = level.root.plan(
+    { ...having, aggregates: collect("aggregate", [...targets, ...having.having]) },
+    considerStartup,
+  );
+  const allRows = paths[0]!.plan.rows;
+  const outside = (order: SortKey[]): SortKey[] => {
+    const named = order.map((key) => ({
+      ...key,
+      expression: columns[outputs.findIndex((output) => equal(output, key.expression))],
+    }));
+    const end = named.findIndex(({ expression }) => !expression);
+    return usefulKeys(pathKeys(level, (end < 0 ? named : named.slice(0, end)) as SortKey[]), wanted);
+  };
+  const scan = (plan: Plan): Plan =>
+    kept.length === 0 ? plan : { ...filtered(alias, plan, kept, request), filter: kept.map(inside) };
+  return { paths: paths.map(({ plan, order }) => ({ plan: scan(plan), order: outside(order) })), partial: [], allRows };
+}
+
+/** A comparison may now have constants on both sides, or on its left. */
+function refolded(clause: Expression): Expression {
+  return clause.kind === "comparison" ? compare(clause.operator, ...clause.args) : folded(clause);
+}
+
+function canPush(query: Query, named: readonly Expression[]): boolean {
+  if (query.limit < Infinity || query.offset > 0 || query.modifies || named.some(isVolatile)) return false;
+  const barriers = [
+    ...windowsOf(query).map((call) => windowOf(call).partitionBy),
+    ...(query.distinctOn ? [expressionsOf(query.distinct)] : []),
+  ];
+  return barriers.every((keys) => named.every((each) => includes(keys, each)));
+}
+
+/** A row_number only rises, so once it has passed a bound the rest of its partition can be skipped. */
+function runConditionIn(clauses: readonly Expression[]): Query["runCondition"] {
+  return clauses.flatMap((clause) => {
+    if (clause.kind !== "comparison" || !["<", "<=", "="].includes(clause.operator)) return [];
+    const [call, bound] = clause.args;
+    const isRank = call.kind === "call" && call.over && /^(row_number|rank|dense_rank)$/.test(call.name);
+    return isRank && isConstant(bound)
+      ? { clause, call, rows: Number(bound.value) - Number(clause.operator === "<") }
+      : [];
+  })[0];
+}
+
+function filtered(alias: string, input: Plan, clauses: Expression[], { level }: Request): SubqueryScan {
+  const { settings } = level;
+  level.sizes.set(alias, { all: input.rows, kept: level.sizes.get(alias)?.kept ?? input.rows });
+  const { startup, perRow } = qualCost(clauses, settings);
+  return {
+    type: "Subquery Scan",
+    alias,
+    input,
+    filter: clauses,
+    startupCost: input.startupCost + startup,
+    totalCost: input.totalCost + startup + (settings.cpu_tuple_cost + perRow) * input.rows,
+    rows: clampRows(input.rows * selectivity(level, clauses)),
+    widthBytes: input.widthBytes,
+    disabledNodes: input.disabledNodes,
+  };
+}
+
+export function listPaths(
+  { alias, type, listRows, values }: Extract<Range, { kind: "list" }>,
+  request: Request,
+): Offer {
+  const { settings } = request.level;
+  const making = settings.cpu_operator_cost * (type === "Values Scan" ? listRows : 1);
+  const source = { ...resultPlan(settings, false), totalCost: making, rows: clampRows(listRows) };
+  const { startupCost, totalCost, rows, filter } = filtered(alias, source, request.clauses, request);
+  const plan: ListScan = {
+    type,
+    alias,
+    listRows,
+    values,
+    filter,
+    startupCost,
+    totalCost,
+    rows,
+    widthBytes: 0,
+    disabledNodes: 0,
+  };
+  return { paths: [{ plan, order: [] }], partial: [], allRows: listRows };
+}

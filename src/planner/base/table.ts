@@ -1,0 +1,97 @@
+/** The paths of a table, or of the partitions that its conditions leave: PostgreSQL 18's set_rel_pathlist. */
+import type { Table } from "../../catalog/catalog";
+import type { Expression } from "../../expression/expression";
+import { isConstant } from "../../expression/nodes";
+import { noteAssumptions } from "../assumptions";
+import { clampRows, sum } from "../cost";
+import { equal, hasOwnColumns, includes, isEquality, local, qualified } from "../expressions";
+import { Level } from "../level";
+import { partialScan } from "../parallel";
+import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
+import type { SortKey } from "../plan";
+import { ascending, type Range } from "../query/query";
+import { scanPaths } from "../scan/paths";
+import type { Relation } from "../scan/relation";
+import { selectivity } from "../selectivity/clauses";
+import { tableSubject } from "../selectivity/variable";
+import { knownTruth } from "../simplify";
+import { appendPaths } from "./append";
+import { areInOrder, prunedLeaves } from "./pruning";
+import { nothing, type Offer, type Request } from "./request";
+
+type TableRange = Extract<Range, { kind: "table" }>;
+
+export function tablePaths(range: TableRange, request: Request): Offer {
+  const { level } = request;
+  const { table, alias } = range;
+  const clauses = request.clauses.map((clause) => local(clause, alias));
+  const leaves = level.settings.enable_partition_pruning ? prunedLeaves(table, clauses) : prunedLeaves(table, []);
+  const [only] = leaves;
+  if (!only) return nothing(level);
+  if (leaves.length === 1) return leafPaths(range, only.table, alias, clauses, request);
+
+  const aliases = leaves.map((leaf) => level.root.partitionAlias(alias, leaf.table.name));
+  const members = leaves.map((leaf, at) => leafPaths(range, leaf.table, aliases[at]!, clauses, request));
+  const columns = new Map(
+    table.attributes.map(({ name, type }) => [
+      name,
+      aliases.map((relation): Expression => ({ kind: "column", name, type, relation })),
+    ]),
+  );
+  const { keys } = table.partitioning!;
+  const values = keys.flatMap(
+    (key) =>
+      clauses.filter(isEquality).find(({ args }) => equal(args[0], key) && !hasOwnColumns(args[1]))?.args[1] ?? [],
+  );
+  const prunesLater =
+    level.settings.enable_partition_pruning && values.length === keys.length && !values.every(isConstant);
+  return appendPaths(request, {
+    alias,
+    members,
+    columns,
+    pruning: prunesLater ? { table, values, partitions: leaves.map(({ partition }) => partition) } : undefined,
+    inherentOrder: areInOrder(table, leaves)
+      ? pathKeys(
+          level,
+          keys.map((key) => ascending(qualified(key, alias))),
+        )
+      : undefined,
+  });
+}
+
+export function pagesOf(level: Level, range: Range): number {
+  if (range.kind !== "table") return 0;
+  const clauses = level.conditions.restrictionsOf(level.relidsOf(range)).map((clause) => local(clause, range.alias));
+  return sum(prunedLeaves(range.table, clauses).map(({ table }) => table.statistics.pages));
+}
+
+function leafPaths(range: TableRange, table: Table, alias: string, given: Expression[], request: Request): Offer {
+  const { level, wanted, columns, loops } = request;
+  const { settings } = level;
+  const clauses = given.filter((clause) => knownTruth(clause, table) !== true);
+  if (clauses.some((clause) => knownTruth(clause, table) === false)) return nothing(level);
+  const subject = tableSubject(table, clauses);
+  const inQuery = (key: SortKey): SortKey => ({ ...key, expression: qualified(key.expression, range.alias) });
+  const relation: Relation = {
+    ...subject,
+    table,
+    alias,
+    settings,
+    clauses,
+    rows: clampRows(table.statistics.rows * selectivity(subject, clauses)),
+    targets: range.locks ? undefined : columns.map((column) => local(column, range.alias)),
+    loops,
+    queryPages: level.pages,
+    usefulOrder: (keys) => usefulKeys(pathKeys(level, keys.map(inQuery)), wanted),
+    isOrderedBy: (expression) =>
+      includes(expressionsOf([wanted.preferred, ...wanted.sets].flat()), qualified(expression, range.alias)),
+  };
+  noteAssumptions(level.root, relation);
+  const paths = scanPaths(relation);
+  const isMember = range.table !== table;
+  return {
+    paths,
+    partial: paths.flatMap((path) => partialScan(settings, path, isMember)),
+    allRows: table.statistics.rows,
+  };
+}

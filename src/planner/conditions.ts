@@ -1,0 +1,251 @@
+/** Where each condition of a level belongs, after PostgreSQL 18's prepqual.c, initsplan.c and equivclass.c. */
+import { compare } from "../expression/comparison";
+import type { Expression } from "../expression/expression";
+import { isConstant } from "../expression/nodes";
+import { isVolatile } from "../expression/tree";
+import { BOOL } from "../expression/types";
+import type { Settings } from "../settings/settings";
+import { hasAggregates, includes, isEquality, unique } from "./expressions";
+import { lateralColumnsOf, rangesOf, type FromList, type JoinNode, type JoinTree } from "./query/query";
+import { simplified } from "./simplify";
+
+/** A set of a level's ranges, one bit for each. */
+export type Relids = number;
+
+export function isSubset(part: Relids, whole: Relids): boolean {
+  return (part & ~whole) === 0;
+}
+
+/** An outer, semi or anti join. It needs `left` on one side, and on the other all of `right`. */
+export interface SpecialJoin {
+  type: Exclude<JoinNode["type"], "Inner">;
+  left: Relids;
+  right: Relids;
+  on: Expression[];
+}
+
+export interface Clause {
+  expression: Expression;
+  /** What must be joined before it can be tested. */
+  relids: Relids;
+  /** It decides which rows of this outer join match. */
+  of?: SpecialJoin;
+  /** The condition or equivalence that it comes from. */
+  source: object;
+}
+
+/** Ranges, by their bit, and groups of them that are joined apart. */
+export type JoinList = (Relids | JoinList)[];
+
+/** The conditions between one outer join and the next. */
+interface Domain {
+  relids: Relids;
+  equivalences: Expression[][];
+}
+
+export class Conditions {
+  readonly clauses: Clause[] = [];
+  readonly specialJoins: SpecialJoin[] = [];
+  /** Sets of expressions that are equal in every row that passes. */
+  readonly equivalences: Expression[][];
+  readonly joinList: JoinList;
+  private readonly domains: Domain[] = [];
+
+  constructor(
+    from: FromList,
+    private readonly relidsOf: (expression: Expression | JoinTree) => Relids,
+    private readonly settings: Settings,
+  ) {
+    this.joinList = this.visit(from, this.newDomain(from));
+    this.passConstantsInward();
+    this.equivalences = this.domains.flatMap(({ equivalences }) => equivalences);
+    for (const domain of this.domains)
+      for (const members of domain.equivalences)
+        for (const each of this.equalities(members)) this.add(each, domain, members);
+  }
+
+  /** It has one value for the whole level: a constant, or something of an outer query. */
+  isFixed(expression: Expression): boolean {
+    return (
+      this.relidsOf(expression) === 0 &&
+      !hasAggregates(expression) &&
+      !isVolatile(expression) &&
+      !(expression.kind === "call" && expression.over)
+    );
+  }
+
+  restrictionsOf(relid: Relids): Expression[] {
+    return this.clauses.filter(({ relids, of }) => relids === relid && !of).map(({ expression }) => expression);
+  }
+
+  /** Those that can be tested once the two are joined, and no sooner. An equivalence gives one. */
+  between(a: Relids, b: Relids): Clause[] {
+    const listed = this.clauses.filter(
+      ({ relids }) => isSubset(relids, a | b) && !isSubset(relids, a) && !isSubset(relids, b),
+    );
+    const implied = this.equivalences.flatMap((members): Clause[] => {
+      const [left, right] = [a, b].map((side) => members.find((member) => this.relidsOf(member) & side));
+      if (!left || !right || members.some((member) => this.isFixed(member))) return [];
+      return [
+        { expression: equality(left, right), relids: this.relidsOf(left) | this.relidsOf(right), source: members },
+      ];
+    });
+    return [...listed, ...implied];
+  }
+
+  /** Those that a scan can test, given the rows of `outer` as parameters: join_clause_is_movable_to. */
+  movableTo(relid: Relids, outer: Relids): Clause[] {
+    const listed = this.clauses.filter(({ expression, relids, of }) => {
+      const named = this.relidsOf(expression);
+      const isInPlace = of
+        ? of.type !== "Full" && of.right & relid && !this.isNullableWithin(relid, of)
+        : relids === named;
+      return isInPlace && named & relid && named !== relid && isSubset(named, relid | outer);
+    });
+    return [...listed, ...this.between(relid, outer).filter(({ source }) => Array.isArray(source))];
+  }
+
+  /** The sets of other ranges that a scan might take parameters from. */
+  partnersOf(relid: Relids): Relids[] {
+    const others = this.equivalences.flatMap((members) =>
+      members.some((member) => this.relidsOf(member) === relid) ? members : [],
+    );
+    const named = [...this.movableTo(relid, ~relid).map(({ expression }) => expression), ...others].map(
+      (each) => this.relidsOf(each) & ~relid,
+    );
+    return [...new Set(named)].filter((relids) => relids !== 0 && this.movableTo(relid, relids).length > 0);
+  }
+
+  areRelated(a: Relids, b: Relids): boolean {
+    const touchesBoth = (relids: Relids): boolean => (relids & a) !== 0 && (relids & b) !== 0;
+    return (
+      this.clauses.some(({ relids }) => touchesBoth(relids)) ||
+      this.specialJoins.some(({ left, right }) => touchesBoth(left | right)) ||
+      this.equivalences.some((members) => touchesBoth(members.reduce((all, member) => all | this.relidsOf(member), 0)))
+    );
+  }
+
+  private isNullableWithin(relid: Relids, outer: SpecialJoin): boolean {
+    return this.specialJoins.some(
+      (join) => join !== outer && isSubset(join.right, outer.right) && nullableOf(join) & relid,
+    );
+  }
+
+  private newDomain(tree: JoinTree): Domain {
+    this.domains.push({ relids: this.relidsOf(tree), equivalences: [] });
+    return this.domains.at(-1)!;
+  }
+
+  private visit(tree: JoinTree, domain: Domain): JoinList {
+    const { from_collapse_limit, join_collapse_limit } = this.settings;
+    if (tree.kind === "from") {
+      const list = tree.items.reduce<JoinList>((before, item, at) => {
+        const own = this.visit(item, domain);
+        const fits = own.length === 1 || before.length + own.length + tree.items.length - at - 1 <= from_collapse_limit;
+        return [...before, ...(fits ? own : [own])];
+      }, []);
+      this.distribute(tree.where, domain, this.relidsOf(tree));
+      return list;
+    }
+    if (tree.kind !== "join") return [this.relidsOf(tree)];
+    const { type } = tree;
+    const inner = type === "Inner" || type === "Semi" ? domain : this.newDomain(tree.right);
+    const lists = [
+      this.visit(tree.left, type === "Full" ? this.newDomain(tree.left) : domain),
+      this.visit(tree.right, inner),
+    ];
+    if (type === "Inner") this.distribute(tree.on, domain, this.relidsOf(tree));
+    else this.addSpecial(tree, type, inner);
+    const apart = lists.map((list) => (list.length === 1 ? list[0]! : list));
+    return type === "Full" ? [apart] : lists.flat().length <= join_collapse_limit ? lists.flat() : apart;
+  }
+
+  private addSpecial(node: JoinNode, type: SpecialJoin["type"], inner: Domain): void {
+    const [whole, right] = [this.relidsOf(node.left), this.relidsOf(node.right)];
+    const on = simplified(node.on);
+    const lateral = rangesOf(node.right).flatMap(lateralColumnsOf);
+    const named = [...on, ...lateral].reduce((all, each) => all | this.relidsOf(each), 0) & whole;
+    const join = { type, left: type === "Full" || named === 0 ? whole : this.withLowerJoins(named, whole), right, on };
+    const decides = (each: Expression): boolean =>
+      type === "Full" || (type !== "Semi" && (this.relidsOf(each) & whole) !== 0);
+    for (const expression of on.filter(decides))
+      this.clauses.push({ expression, relids: join.left | right, of: join, source: expression });
+    this.distribute(
+      on.filter((each) => !decides(each)),
+      inner,
+      type === "Semi" ? whole | right : right,
+    );
+    this.specialJoins.push(join);
+  }
+
+  /** A column that an outer join may set to NULL has its value only after that join. */
+  private withLowerJoins(relids: Relids, scope: Relids): Relids {
+    return this.specialJoins.reduceRight(
+      (all, join) =>
+        nullableOf(join) & all && isSubset(join.left | join.right, scope) ? all | join.left | join.right : all,
+      relids,
+    );
+  }
+
+  private distribute(conditions: Expression[], domain: Domain, scope: Relids): void {
+    for (const expression of simplified(conditions)) {
+      const named = this.relidsOf(expression);
+      const relids = this.withLowerJoins(named, scope);
+      const isDelayed = this.specialJoins.some(
+        (join) => nullableOf(join) & named && isSubset(join.left | join.right, scope),
+      );
+      const isPlain = (side: Expression): boolean => (this.relidsOf(side) & (this.relidsOf(side) - 1)) === 0;
+      if (isDelayed) this.clauses.push({ expression, relids, source: expression });
+      else if (named !== 0 && isEquality(expression) && expression.args.every(isPlain))
+        domain.equivalences = merge(domain.equivalences, expression);
+      else this.add(expression, domain, expression);
+    }
+  }
+
+  /** One that names no range is tested with the first of its domain. */
+  private add(expression: Expression, { relids }: Domain, source: object): void {
+    this.clauses.push({ expression, relids: this.relidsOf(expression) || relids & -relids, source });
+  }
+
+  /** reconsider_outer_join_clauses: where the outer key is a constant, only inner rows with that key can match. */
+  private passConstantsInward(): void {
+    for (const { type, right, on } of this.specialJoins.toReversed()) {
+      const domain = this.domains.find(({ relids }) => relids === right);
+      for (const { args } of domain && type !== "Full" ? on.filter(isEquality) : []) {
+        const [inside, outside] = this.relidsOf(args[0]) & right ? args : [args[1], args[0]];
+        const members = this.domains
+          .flatMap(({ equivalences }) => equivalences)
+          .find((each) => includes(each, outside));
+        const value = members?.find((member) => this.isFixed(member));
+        if (value && !(this.relidsOf(outside) & right) && isSubset(this.relidsOf(inside), right))
+          this.distribute([equality(inside, value)], domain!, right);
+      }
+    }
+  }
+
+  /** Each member equals the fixed one if there is any, or else the member of its own range before it. */
+  private equalities(members: Expression[]): Expression[] {
+    const value = members.find(isConstant) ?? members.find((member) => this.isFixed(member));
+    return members.flatMap((member, at) => {
+      const other =
+        value ?? members.slice(0, at).findLast((earlier) => this.relidsOf(earlier) === this.relidsOf(member));
+      if (!other || other === member) return [];
+      return value && !isConstant(member) ? equality(member, value) : compare("=", other, member);
+    });
+  }
+}
+
+function nullableOf({ type, left, right }: SpecialJoin): Relids {
+  return type === "Full" ? left | right : type === "Semi" ? 0 : right;
+}
+
+function equality(left: Expression, right: Expression): Expression {
+  return { kind: "comparison", type: BOOL, operator: "=", args: [left, right] };
+}
+
+function merge(classes: Expression[][], { args }: { args: Expression[] }): Expression[][] {
+  const [first, second] = classes.filter((members) => args.some((arg) => includes(members, arg)));
+  if (!first) return [...classes, args];
+  const merged = unique([...first, ...(second ?? []), ...args]);
+  return classes.filter((members) => members !== second).map((members) => (members === first ? merged : members));
+}

@@ -1,0 +1,77 @@
+/** From the chosen path to the plan that runs: what is left of PostgreSQL 18's createplan.c and setrefs.c. */
+import type { Expression } from "../expression/expression";
+import { expressionKey, rewrite, subexpressions } from "../expression/tree";
+import { resolveServer } from "../settings/settings";
+import { charge, sum } from "./cost";
+import type { Plan, SubPlan } from "./plan";
+import { ownExpressionsOf, subPlanName, type AnyPlan } from "./plan-walk";
+import type { Query } from "./query/query";
+import { Root } from "./root";
+
+/** What a node that is switched off adds to the cost, on a server that does not count such nodes. */
+const DISABLE_COST = 1e10;
+
+export function finished(root: Root, query: Query, chosen: Plan): Plan {
+  const initPlans = [...root.subPlans.values()].filter(({ name }) => root.initCosts.has(name));
+  const attached = new Set<string>(initPlans.map(({ name }) => name));
+  const resolved = (expression: Expression): Expression =>
+    rewrite(expression, (part) => {
+      const definition = part.kind === "column" ? root.definitions.get(expressionKey(part)) : undefined;
+      return definition && resolved(definition);
+    });
+  const finishedSubPlan = (subPlan: SubPlan): SubPlan => ({
+    ...subPlan,
+    plan: visit(subPlan.plan),
+    output: subPlan.output && resolved(subPlan.output),
+  });
+  const penalty = resolveServer(root.settings).countsDisabledNodes ? 0 : DISABLE_COST;
+
+  function visit<P extends AnyPlan>(plan: P): P {
+    const mapped = mapParts(plan, visit, resolved);
+    const names = new Set(
+      ownExpressionsOf(plan)
+        .flatMap(subexpressions)
+        .flatMap((part) => subPlanName(part) ?? []),
+    );
+    const subPlans = [...names].filter((name) => !attached.has(name)).map((name) => root.subPlans.get(name)!);
+    for (const { name, runs } of subPlans) if (runs === "once") attached.add(name);
+    const extra = penalty * plan.disabledNodes;
+    return {
+      ...mapped,
+      ...(subPlans.length > 0 && { subPlans: subPlans.map(finishedSubPlan) }),
+      ...(extra > 0 && { startupCost: plan.startupCost + extra, totalCost: plan.totalCost + extra, disabledNodes: 0 }),
+    };
+  }
+
+  const sent = query.modifies
+    ? []
+    : query.outputs.map(({ expression }) => expression).filter(({ kind }) => kind === "column");
+  const top = visit(chosen);
+  const subPlans = [...initPlans.map(finishedSubPlan), ...(top.subPlans ?? [])];
+  const computes = [...(top.computes ?? []), ...sent.map(resolved).filter(({ kind }) => kind === "column")];
+  return {
+    ...charge(top, { startup: sum([...root.initCosts.values()]), perRow: 0 }),
+    computes,
+    ...(subPlans.length > 0 && { subPlans }),
+  };
+}
+
+/** A copy of a node, with each of its inputs and expressions replaced. */
+function mapParts<P extends AnyPlan>(
+  plan: P,
+  onPlan: (input: AnyPlan) => AnyPlan,
+  onExpression: (each: Expression) => Expression,
+): P {
+  const mapped = (part: unknown): unknown => {
+    if (typeof part !== "object" || part === null) return part;
+    if (Array.isArray(part)) return part.map(mapped);
+    if (part instanceof Map) return new Map([...part].map(([key, value]) => [key, mapped(value)]));
+    if ("totalCost" in part) return onPlan(part as AnyPlan);
+    return "kind" in part && "type" in part ? onExpression(part as Expression) : fieldsOf(part);
+  };
+  const fieldsOf = (part: object): object =>
+    Object.fromEntries(
+      Object.entries(part).map(([key, value]) => [key, key === "table" || key === "index" ? value : mapped(value)]),
+    );
+  return fieldsOf(plan) as P;
+}

@@ -1,0 +1,134 @@
+/** One level of a query while it is planned: PostgreSQL's PlannerInfo. It knows the statistics of any of its columns. */
+import type { ColumnStatistics } from "../catalog/catalog";
+import { memoize } from "../catalog/lazy";
+import type { ColumnReference, Expression } from "../expression/expression";
+import { defaultWidthBytes } from "../expression/storage";
+import { expressionKey } from "../expression/tree";
+import type { Settings } from "../settings/settings";
+import { Unsupported } from "../sql/unsupported";
+import { Conditions, type Relids } from "./conditions";
+import { sum } from "./cost";
+import { collect, equal, hasAggregates, local } from "./expressions";
+import type { Equivalences } from "./pathkeys";
+import { columnsOfQuery, rangesOf, type JoinTree, type Query, type Range } from "./query/query";
+import { uniqueKeysOfRange } from "./query/uniqueness";
+import { Root } from "./root";
+import { selectivity } from "./selectivity/clauses";
+import { tableSubject, type Subject, type Variable } from "./selectivity/variable";
+
+/** One bit of a small integer for each. */
+const MAX_JOINED = 30;
+
+export class Level implements Subject, Equivalences {
+  readonly settings: Settings;
+  readonly ranges: Range[];
+  readonly conditions: Conditions;
+  readonly equivalences: Expression[][];
+  /** Each range's rows, before its own conditions and after them, once it is planned. */
+  readonly sizes = new Map<string, { all: number; kept: number }>();
+  /** Of all the level's tables, which compete for effective_cache_size. */
+  pages = 0;
+  private readonly bits: Map<string, Relids>;
+  private readonly masks = new WeakMap<object, Relids>();
+
+  constructor(
+    readonly root: Root,
+    readonly query: Query,
+    readonly considerStartup: boolean,
+  ) {
+    this.settings = root.settings;
+    this.ranges = rangesOf(query.from);
+    if (this.ranges.length > MAX_JOINED)
+      throw new Unsupported(`the query joins more than the limit of ${MAX_JOINED} tables`);
+    this.bits = new Map(this.ranges.map(({ alias }, at) => [alias, 1 << at]));
+    this.conditions = new Conditions(query.from, this.relidsOf, this.settings);
+    this.equivalences = this.conditions.equivalences;
+  }
+
+  readonly relidsOf = (part: Expression | JoinTree): Relids => {
+    if (!this.masks.has(part)) {
+      const isTree = ["from", "join", "table", "subquery", "append", "list"].includes(part.kind);
+      const aliases = isTree
+        ? rangesOf(part as JoinTree).map(({ alias }) => alias)
+        : collect("column", [part as Expression]).map(({ relation }) => relation!);
+      this.masks.set(
+        part,
+        aliases.reduce((all, alias) => all | (this.bits.get(alias) ?? 0), 0),
+      );
+    }
+    return this.masks.get(part)!;
+  };
+
+  /** Undefined unless the set has just one. */
+  rangeOf(relids: Relids): Range | undefined {
+    return relids & (relids - 1) ? undefined : this.ranges[Math.log2(relids)];
+  }
+
+  isFixed(expression: Expression): boolean {
+    return this.conditions.isFixed(expression);
+  }
+
+  varies(expression: Expression): boolean {
+    return this.relidsOf(expression) !== 0;
+  }
+
+  readonly examine = memoize((expression: Expression) => this.variableOf(expression), expressionKey);
+  readonly shareOf = memoize((clause: Expression) => selectivity(this, [clause]), expressionKey);
+
+  private variableOf(expression: Expression): Variable {
+    const range = hasAggregates(expression) ? undefined : this.rangeOf(this.relidsOf(expression));
+    if (!range) return { expression, rows: 0, statistics: undefined, unique: false };
+    const { alias } = range;
+    if (range.kind === "table") {
+      const clauses = this.conditions.restrictionsOf(this.relidsOf(range)).map((each) => local(each, alias));
+      return { ...tableSubject(range.table, clauses).examine(local(expression, alias)), alias };
+    }
+    const unique = uniqueKeysOfRange(range).some(
+      ([key, ...more]) => key && more.length === 0 && equal(key, expression),
+    );
+    const { sizes } = this;
+    return {
+      expression,
+      alias,
+      statistics: statisticsThrough(range, expression),
+      unique,
+      // It may be examined before its size is known.
+      get rows() {
+        return sizes.get(alias)?.all ?? 0;
+      },
+    };
+  }
+
+  /** Of the range that the variable is from, after its conditions. */
+  keptRows({ alias = "", rows }: Variable): number {
+    return this.sizes.get(alias)?.kept ?? rows;
+  }
+
+  widthBytes(targets: readonly Expression[]): number {
+    return sum(
+      targets.map(
+        (target) =>
+          (target.kind === "column" && this.sizes.get(target.relation!)?.kept !== 0 ? this.columnBytes(target) : 0) ||
+          defaultWidthBytes(target.type),
+      ),
+    );
+  }
+
+  private columnBytes(column: ColumnReference): number {
+    const range = this.rangeOf(this.relidsOf(column));
+    return (range && statisticsThrough(range, column, true)?.averageWidthBytes) ?? 0;
+  }
+}
+
+/** examine_simple_variable: a subquery's column keeps its statistics, unless grouping or a UNION has changed them. */
+function statisticsThrough(range: Range, column: Expression, forWidth = false): ColumnStatistics | undefined {
+  if (column.kind !== "column" || range.kind === "list") return undefined;
+  if (range.kind === "table") return range.table.statistics.of({ ...column, relation: undefined });
+  const query = range.kind === "subquery" ? range.query : range.arms[0]!;
+  if (!forWidth && (range.kind === "append" || query.groupBy.length + query.distinct.length > 0)) return undefined;
+  const inner =
+    query.outputs[columnsOfQuery(range.alias, query).findIndex(({ name }) => name === column.name)]?.expression;
+  const source =
+    inner?.kind === "column" ? rangesOf(query.from).find(({ alias }) => alias === inner.relation) : undefined;
+  return source && statisticsThrough(source, inner!, forWidth);
+}

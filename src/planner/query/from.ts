@@ -1,0 +1,207 @@
+/** The FROM clause. Simple subqueries, CTEs and views are flattened, as by PostgreSQL 18's pull_up_subqueries. */
+import { derive } from "../../catalog/derive/derive";
+import type { Column } from "../../catalog/layout/column";
+import { returnsSet, seriesOf } from "../../catalog/script/series";
+import { castTo } from "../../expression/cast";
+import { compare } from "../../expression/comparison";
+import type { Call, DataType, Expression } from "../../expression/expression";
+import { resolveCall } from "../../expression/functions/resolve";
+import { constant, isConstant } from "../../expression/nodes";
+import { expressionKey } from "../../expression/tree";
+import { isUnknown, TEXT, UNKNOWN } from "../../expression/types";
+import type { From, RelationName, Term } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../sql/unsupported";
+import { collect, hasColumns } from "../expressions";
+import { Root } from "../root";
+import { named, together, within, type Environment, type Names } from "./names";
+import {
+  columnsOfQuery,
+  isSimple,
+  rangesOf,
+  type JoinNode,
+  type JoinTree,
+  type Output,
+  type Query,
+  type Range,
+} from "./query";
+import { bindCondition, bindTerm } from "./terms";
+
+export interface Bound {
+  tree: JoinTree;
+  names: Names;
+}
+
+/** pg_proc.prorows: the default, and that of the built-in functions that take arrays and JSON apart. */
+const FUNCTION_ROWS = 1000;
+const UNPACKED_ROWS = 100;
+const ARRAY_ROWS = 10;
+
+/** `before` is what LATERAL may refer to. */
+export function bindFrom(from: From, before: Names, environment: Environment): Bound {
+  switch (from.kind) {
+    case "unmodelled":
+      throw new Unsupported(`${from.what} is not modelled`);
+    case "join":
+      return bindJoin(from, before, environment);
+    case "function":
+      return bindFunction(from, within(environment, before));
+    case "subquery": {
+      const query = environment.bindQuery(from.select, from.lateral ? within(environment, before) : environment);
+      return aliased(subqueryRange(query, from.alias, environment.root), from);
+    }
+    case "table":
+      return aliased(bindName(from.table, from.alias, environment), from);
+  }
+}
+
+function aliased({ tree, names }: Bound, { alias, columnAliases }: { alias: string; columnAliases: string[] }): Bound {
+  return { tree, names: named(alias, names.outputs, columnAliases) };
+}
+
+function bindName(name: RelationName, alias: string, environment: Environment): Bound {
+  const { root, ctes, bindQuery, depth } = environment;
+  const cte = name.schema === undefined ? ctes.findLast(({ query }) => query.name === name.name) : undefined;
+  if (cte) {
+    const { select, columnAliases, materialized, recursive } = cte.query;
+    if (recursive) root.omissions.add(`Recursion is not modelled: of "${name.name}", only the first term is counted.`);
+    const query = bindQuery(recursive ? (select.combines?.left ?? select) : select, { ...cte.environment, depth });
+    return aliased(subqueryRange(query, alias, root, materialized ? name.name : undefined), { alias, columnAliases });
+  }
+  const view = root.context.catalog.view(name);
+  if (view) {
+    const query = bindQuery(view.select, { ...environment, levels: [], ctes: [] });
+    return aliased(subqueryRange(query, alias, root), { alias, columnAliases: view.columnNames });
+  }
+  if (name.schema === "information_schema" || (name.schema ?? name.name).startsWith("pg_")) {
+    const isOwn = !(attempt(() => root.context.catalog.table(name)) instanceof Unsupported);
+    if (!isOwn) throw new Unsupported(`the system catalog ${name.name} is not modelled`);
+  }
+  const tree: Range = { kind: "table", table: root.context.catalog.table(name), alias: root.newAlias(alias) };
+  return { tree, names: namesOf(tree.alias, tree.table.attributes) };
+}
+
+export function namesOf(alias: string, columns: readonly { name: string; type: DataType }[]): Names {
+  return named(
+    alias,
+    columns.map(({ name, type }) => ({ name, expression: { kind: "column", type, name, relation: alias } })),
+  );
+}
+
+export function subqueryRange(query: Query, name: string, root: Root, cteName?: string): Bound {
+  if (cteName === undefined && isSimple(query)) return { tree: query.from, names: named(name, query.outputs) };
+  const alias = root.newAlias(name);
+  const outputs = columnsOfQuery(alias, query).map((expression, at) => ({ name: query.outputs[at]!.name, expression }));
+  for (const [at, { expression }] of outputs.entries())
+    root.definitions.set(expressionKey(expression), query.outputs[at]!.expression);
+  return { tree: { kind: "subquery", alias, query, cteName }, names: named(name, outputs) };
+}
+
+function bindJoin(join: Extract<From, { kind: "join" }>, before: Names, environment: Environment): Bound {
+  const left = bindFrom(join.left, before, environment);
+  const right = bindFrom(join.right, together(before, left.names), environment);
+  const both = together(left.names, right.names);
+  const { using = [] } = join;
+  const has = (side: Bound, name: string): Output | undefined =>
+    side.names.outputs.find((output) => output.name === name);
+  const shared = (
+    using === "natural" ? left.names.outputs.map(({ name }) => name).filter((name) => has(right, name)) : using
+  ).map((name) => {
+    const [a, b] = [has(left, name), has(right, name)];
+    if (!a || !b)
+      throw new Unsupported(
+        `column "${name}" specified in USING clause does not exist in ${a ? "right" : "left"} table`,
+      );
+    return [a, b] as const;
+  });
+  const on = join.on
+    ? bindCondition("JOIN/ON", join.on, within(environment, both))
+    : shared.map(([a, b]) => compare("=", a.expression, b.expression));
+  const merged = shared.map(([a, b]) =>
+    join.type === "full"
+      ? { ...a, expression: resolveCall("coalesce", [a.expression, b.expression]) }
+      : join.type === "right"
+        ? b
+        : a,
+  );
+  const outputs = [...merged, ...both.outputs.filter((output) => !shared.flat().includes(output))];
+  const [kept, other] = join.type === "right" ? [right.tree, left.tree] : [left.tree, right.tree];
+  const type = ({ cross: "Inner", inner: "Inner", left: "Left", right: "Left", full: "Full" } as const)[join.type];
+  return {
+    tree: joinNode(type, kept, other, on),
+    names: join.alias === undefined ? { ...both, outputs } : named(join.alias, outputs),
+  };
+}
+
+/** A flattened subquery's conditions on the rows around it become conditions of the join. */
+export function joinNode(type: JoinNode["type"], left: JoinTree, right: JoinTree, on: Expression[]): JoinNode {
+  if (right.kind !== "from") return { kind: "join", type, left, right, on };
+  const outside = new Set(rangesOf(left).map(({ alias }) => alias));
+  const lifted = right.where.filter((condition) =>
+    collect("column", [condition]).some(({ relation }) => outside.has(relation!)),
+  );
+  const rest = right.where.filter((condition) => !lifted.includes(condition));
+  return { kind: "join", type, left, right: { ...right, where: rest }, on: [...on, ...lifted] };
+}
+
+function bindFunction(
+  { call: term, alias: name, columnAliases, ordinality }: Extract<From, { kind: "function" }>,
+  environment: Environment,
+): Bound {
+  const { root } = environment;
+  const called = bindTerm(term, environment);
+  const functionName = term.kind === "function" ? term.name : name;
+  const known = called.kind === "call" && returnsSet(called) && !hasColumns(called) ? listed(called) : undefined;
+  const guessed =
+    functionName === "unnest" ? ARRAY_ROWS : /^(jsonb?|regexp)_/.test(functionName) ? UNPACKED_ROWS : FUNCTION_ROWS;
+  if (!known)
+    root.omissions.add(
+      `The function ${functionName} in FROM is not modelled: it is taken to read nothing, and to return ${guessed} rows.`,
+    );
+  const alias = root.newAlias(name);
+  const columnNames =
+    columnAliases.length > 0 ? columnAliases : /_each(_text)?$/.test(functionName) ? ["key", "value"] : [name];
+  const extra = [
+    ...(/_elements/.test(functionName) && columnAliases.length === 0 ? ["value"] : []),
+    ...(ordinality && columnNames.length === 1 ? ["ordinality"] : []),
+  ];
+  const columns = [...columnNames, ...extra].map((each, at) => ({
+    name: each,
+    type: at === 0 ? (known?.type ?? called.type) : UNKNOWN,
+  }));
+  const values = new Map(known && [[columnNames[0]!, known.valueAt]]);
+  return {
+    tree: { kind: "list", type: "Function Scan", alias, listRows: known?.rows ?? guessed, values, args: [called] },
+    names: named(name, namesOf(alias, columns).outputs),
+  };
+}
+
+function listed(series: Call): Column | undefined {
+  const derivation = { rows: 1, rowsBefore: 0, source: "the query", known: () => undefined, nextSeed: () => 0 };
+  const context = {
+    ...derivation,
+    resize: (length: number) => length,
+    derive: (argument: Expression) => derive(argument, derivation),
+  };
+  const column = attempt(() => seriesOf(series, context));
+  return column instanceof Unsupported ? undefined : column;
+}
+
+export function bindValues(rows: readonly Term[][], environment: Environment): Bound {
+  const cells = rows.map((row) =>
+    row.map((term) => (term.kind === "default" ? constant(UNKNOWN, null) : bindTerm(term, environment))),
+  );
+  if (cells.some((row) => row.length !== cells[0]!.length))
+    throw new Unsupported("VALUES lists must all be the same length");
+  const columns = cells[0]!.map((_, at) => {
+    const type = cells.find((row) => !isUnknown(row[at]!.type))?.[at]!.type ?? TEXT;
+    return { name: `column${at + 1}`, type, items: cells.map((row) => castTo(row[at]!, type)) };
+  });
+  const values = new Map(
+    columns.flatMap(({ name, items }) => (items.every(isConstant) ? [[name, (row: number) => items[row]!.value]] : [])),
+  );
+  const alias = environment.root.newAlias("*VALUES*");
+  return {
+    tree: { kind: "list", type: "Values Scan", alias, listRows: rows.length, values, args: cells.flat() },
+    names: namesOf(alias, columns),
+  };
+}

@@ -1,0 +1,128 @@
+/** A query with its names resolved. Every column names its range by an alias that is unique in the statement. */
+import type { Table } from "../../catalog/catalog";
+import type { Call, ColumnReference, Expression } from "../../expression/expression";
+import { isVolatile } from "../../expression/tree";
+import { collect, unique, type NodeOf } from "../expressions";
+import type { ListScan, Passage, SortKey, WindowAgg } from "../plan";
+
+export type AggregateCall = NodeOf<"aggregate">;
+
+export interface Output {
+  name: string;
+  expression: Expression;
+}
+
+export type Range = { alias: string } &
+  /** A row that is locked or written must be fetched from the heap. */
+  (
+    | { kind: "table"; table: Table; locks?: boolean }
+    | { kind: "subquery"; query: Query; cteName?: string }
+    /** UNION ALL */
+    | { kind: "append"; arms: Query[] }
+    | ({ kind: "list"; args: Expression[] } & Pick<ListScan, "type" | "listRows" | "values">)
+  );
+
+export interface JoinNode {
+  kind: "join";
+  type: "Inner" | "Left" | "Full" | "Semi" | "Anti";
+  left: JoinTree;
+  right: JoinTree;
+  on: Expression[];
+}
+
+export interface FromList {
+  kind: "from";
+  items: JoinTree[];
+  where: Expression[];
+}
+
+export type JoinTree = Range | JoinNode | FromList;
+
+export interface Query {
+  from: FromList;
+  outputs: Output[];
+  /** The select list, then whatever else ORDER BY and GROUP BY need. */
+  targets: Expression[];
+  /** Rows are grouped, be it into the one group of an aggregate with no GROUP BY. */
+  grouped: boolean;
+  groupBy: SortKey[];
+  aggregates: AggregateCall[];
+  having: Expression[];
+  /** The keys of DISTINCT, or of DISTINCT ON. */
+  distinct: SortKey[];
+  distinctOn: boolean;
+  orderBy: SortKey[];
+  offset: number;
+  /** Infinity without LIMIT. */
+  limit: number;
+  hasCtes: boolean;
+  locks: boolean;
+  modifies?: Passage["modifies"];
+  /** A bound that the query above puts on a row_number or rank of this one. */
+  runCondition?: NonNullable<WindowAgg["runCondition"]> & { call: Expression };
+}
+
+export function plainQuery(from: FromList, outputs: Output[]): Query {
+  const none = { groupBy: [], aggregates: [], having: [], distinct: [], orderBy: [], offset: 0, limit: Infinity };
+  const targets = outputs.map(({ expression }) => expression);
+  return { from, outputs, targets, ...none, grouped: false, distinctOn: false, hasCtes: false, locks: false };
+}
+
+export function fromList(items: JoinTree[], where: Expression[] = []): FromList {
+  return { kind: "from", items, where };
+}
+
+export function rangesOf(tree: JoinTree): Range[] {
+  if (tree.kind === "from") return tree.items.flatMap(rangesOf);
+  return tree.kind === "join" ? [...rangesOf(tree.left), ...rangesOf(tree.right)] : [tree];
+}
+
+export function conditionsIn(tree: JoinTree): Expression[] {
+  if (tree.kind === "from") return [...tree.where, ...tree.items.flatMap(conditionsIn)];
+  return tree.kind === "join" ? [...tree.on, ...conditionsIn(tree.left), ...conditionsIn(tree.right)] : [];
+}
+
+/** The columns that a query takes from the queries around it. */
+export function outerColumnsOf({ from, targets, having }: Query): ColumnReference[] {
+  const ranges = rangesOf(from);
+  const named = [
+    ...collect("column", [...targets, ...having, ...conditionsIn(from)]),
+    ...ranges.flatMap(lateralColumnsOf),
+  ];
+  return unique(named.filter(({ relation }) => !ranges.some(({ alias }) => alias === relation)));
+}
+
+export function lateralColumnsOf(range: Range): ColumnReference[] {
+  if (range.kind === "subquery") return outerColumnsOf(range.query);
+  return range.kind === "append"
+    ? range.arms.flatMap(outerColumnsOf)
+    : range.kind === "list"
+      ? collect("column", range.args)
+      : [];
+}
+
+export function windowsOf({ targets }: Query): Call[] {
+  return collect("call", targets).filter(({ over }) => over);
+}
+
+/** It only joins and filters, so it can be merged into the query around it: is_simple_subquery. */
+export function isSimple(query: Query): boolean {
+  const { from, grouped, distinct, orderBy, offset, limit, locks, modifies, targets } = query;
+  const reshapes =
+    grouped || distinct.length + orderBy.length + offset + windowsOf(query).length > 0 || limit < Infinity;
+  return !reshapes && !locks && !modifies && from.items.length > 0 && !targets.some(isVolatile);
+}
+
+/** The columns of a range that is a query. Names may repeat in a select list, so later ones get a number. */
+export function columnsOfQuery(alias: string, { outputs }: Query): ColumnReference[] {
+  return outputs.map(({ name, expression: { type } }, at) => ({
+    kind: "column",
+    type,
+    relation: alias,
+    name: outputs.findIndex((other) => other.name === name) === at ? name : `${name}_${at}`,
+  }));
+}
+
+export function ascending(expression: Expression): SortKey {
+  return { expression, descending: false, nullsFirst: false };
+}

@@ -1,0 +1,181 @@
+/** A SELECT with its names resolved: PostgreSQL 18's transformSelectStmt, and the planner's first rewrites. */
+import { castTo } from "../../expression/cast";
+import type { Expression } from "../../expression/expression";
+import { call } from "../../expression/nodes";
+import { INT8 } from "../../expression/types";
+import type { Select, Term } from "../../sql/syntax";
+import { Unsupported } from "../../sql/unsupported";
+import { collect, includes, unique } from "../expressions";
+import { expressionsOf } from "../pathkeys";
+import { Root } from "../root";
+import { bindFrom, bindValues, type Bound } from "./from";
+import { checkGrouping, inOrderOf, withHaving, withoutDependents } from "./grouping";
+import { named, NO_NAMES, together, within, type Environment, type Names } from "./names";
+import { columnsOfQuery, plainQuery, rangesOf, type JoinTree, type Output, type Query } from "./query";
+import { withWhere } from "./sublinks";
+import { bindCondition, bindTargets, bindTerm } from "./terms";
+
+const MAX_DEPTH = 64;
+
+export function bindStatement(select: Select, root: Root): Query {
+  return bindQuery(select, { root, levels: [], ctes: [], depth: 0, bindQuery });
+}
+
+function bindQuery(select: Select, outer: Environment): Query {
+  const [clause] = select.unmodelled;
+  if (clause !== undefined) throw new Unsupported(`${clause} is not modelled`);
+  if (outer.depth >= MAX_DEPTH)
+    throw new Unsupported(`subqueries and views are nested deeper than the limit of ${MAX_DEPTH}`);
+  const { root } = outer;
+  root.writes ||= [select, ...select.with.map((cte) => cte.select)].some(({ modifies, locks }) => modifies ?? locks);
+  const around = select.with.reduce<Environment>(
+    (environment, query) => ({ ...environment, ctes: [...environment.ctes, { query, environment }] }),
+    { ...outer, depth: outer.depth + 1 },
+  );
+  const { items, names } = bindSources(select, around);
+  const environment = within(around, names);
+  const from = withWhere(items, select.where, environment);
+  const { modifies } = select;
+  const outputs =
+    select.values || select.combines ? names.outputs : bindTargets(modifies?.returning ?? select.targets, environment);
+  const query = withClauses({ ...plainQuery(from, outputs), hasCtes: select.with.length > 0 }, select, environment);
+  if (select.combines && !(select.combines.all && select.combines.operator === "UNION"))
+    query.distinct = inOrderOf(query.orderBy, unique(query.targets));
+  for (const [at, range] of rangesOf(from).entries())
+    if (range.kind === "table")
+      range.locks ||= select.locks ?? (at === 0 && modifies && modifies.operation !== "Insert");
+  for (const { name, select: body } of select.with)
+    if (
+      body.modifies &&
+      !JSON.stringify([select.from, select.where, select.with.map((each) => each.select.from)]).includes(
+        `"name":${JSON.stringify(name)}`,
+      )
+    )
+      root.omissions.add(`"${name}" writes but is never read, and its scans are not counted.`);
+  if (!modifies) return { ...query, locks: select.locks ?? false };
+  const assigned = modifies.set.flatMap(({ term }) => (term.kind === "default" ? [] : bindTerm(term, environment)));
+  return {
+    ...query,
+    targets: [...query.targets, ...assigned],
+    modifies: { operation: modifies.operation, table: modifies.table.name },
+  };
+}
+
+function bindSources(select: Select, environment: Environment): { items: JoinTree[]; names: Names } {
+  if (select.values ?? select.combines) {
+    const { tree, names } = select.values
+      ? bindValues(select.values, environment)
+      : bindSetOperation(select, environment);
+    return { items: [tree], names };
+  }
+  const items: JoinTree[] = [];
+  let names = NO_NAMES;
+  for (const item of select.from) {
+    const bound = bindFrom(item, names, environment);
+    items.push(bound.tree);
+    names = together(names, bound.names);
+  }
+  // What an INSERT returns is of the table that it writes, which is not scanned.
+  if (select.modifies?.operation !== "Insert") return { items, names };
+  const { name, attributes } = environment.root.context.catalog.table(select.modifies.table);
+  return {
+    items,
+    names: named(
+      name,
+      attributes.map((each) => ({ name: each.name, expression: call(each.name, each.type, []) })),
+    ),
+  };
+}
+
+/** Every set operation reads both its sides whole, so each is planned as a UNION. */
+function bindSetOperation(select: Select, environment: Environment): Bound {
+  const { operator, all } = select.combines!;
+  if (operator !== "UNION")
+    environment.root.omissions.add(
+      `${operator} is not modelled: both sides are read, but the rows returned are those of a UNION.`,
+    );
+  const armsOf = (arm: Select): Select[] => {
+    const { combines, orderBy, limit, offset } = arm;
+    const merges =
+      combines?.operator === operator &&
+      (combines.all || !all) &&
+      !limit &&
+      !offset &&
+      orderBy.length + arm.with.length === 0;
+    return arm === select || merges ? [...armsOf(combines!.left), ...armsOf(combines!.right)] : [arm];
+  };
+  const arms = armsOf(select).map((arm) => bindQuery(arm, environment));
+  const [first] = arms as [Query];
+  if (arms.some(({ outputs }) => outputs.length !== first.outputs.length))
+    throw new Unsupported(`each ${operator} query must have the same number of columns`);
+  const alias = environment.root.newAlias("union");
+  const outputs = columnsOfQuery(alias, first).map((expression, at) => ({ name: first.outputs[at]!.name, expression }));
+  return { tree: { kind: "append", alias, arms }, names: named(alias, outputs) };
+}
+
+function withClauses(query: Query, select: Select, environment: Environment): Query {
+  const { outputs, from, targets: selected } = query;
+  const bind = (term: Term): Expression => bindTerm(term, environment);
+  const isInput = (term: Term): boolean =>
+    term.kind === "name" && environment.levels[0]!.outputs.some(({ name }) => name === term.name);
+  const orderBy = select.orderBy.map(({ term, descending, nullsFirst }) => ({
+    expression: findOutput("ORDER BY", term, outputs) ?? bind(term),
+    descending,
+    nullsFirst,
+  }));
+  const groupBy = unique(
+    select.groupBy.map((term) => (isInput(term) ? undefined : findOutput("GROUP BY", term, outputs)) ?? bind(term)),
+  );
+  const distinctOn = select.distinctOn?.map((term) => findOutput("DISTINCT ON", term, outputs) ?? bind(term));
+  const hidden = unique([...expressionsOf(orderBy), ...groupBy, ...(distinctOn ?? [])]).filter(
+    (key) => !includes(selected, key),
+  );
+  const targets = [...selected, ...hidden];
+  const having = select.having ? bindCondition("HAVING", select.having, environment) : [];
+  const aggregates = collect("aggregate", [...targets, ...having]);
+  const grouped = groupBy.length > 0 || aggregates.length > 0;
+  if (select.having && !grouped) throw new Unsupported("HAVING with neither GROUP BY nor an aggregate is not modelled");
+  if (grouped) checkGrouping([...targets, ...having], groupBy, rangesOf(from));
+  if (select.distinct && !distinctOn && orderBy.some(({ expression }) => !includes(selected, expression)))
+    throw new Unsupported("for SELECT DISTINCT, ORDER BY expressions must appear in select list");
+  const offset = rowCount("OFFSET", select.offset && bind(select.offset)) ?? 0;
+  const limit = rowCount("LIMIT", select.limit && bind(select.limit)) ?? Infinity;
+  const distinct = select.distinct ? inOrderOf(orderBy, unique(distinctOn ?? selected)) : [];
+  const keys = inOrderOf(orderBy, withoutDependents(groupBy, rangesOf(from)));
+  return withHaving(
+    {
+      ...query,
+      targets,
+      grouped,
+      groupBy: keys,
+      aggregates,
+      distinct,
+      distinctOn: !!distinctOn,
+      orderBy,
+      offset,
+      limit,
+    },
+    having,
+  );
+}
+
+/** A bare name or a position may stand for an item of the select list. */
+function findOutput(clause: string, term: Term, outputs: Output[]): Expression | undefined {
+  if (term.kind === "name" && term.relation === undefined) {
+    const [match, rival] = unique(outputs.filter(({ name }) => name === term.name).map(({ expression }) => expression));
+    if (rival) throw new Unsupported(`${clause} "${term.name}" is ambiguous`);
+    return match;
+  }
+  if (term.kind !== "number") return undefined;
+  const output = outputs[Number(term.text) - 1];
+  if (!output) throw new Unsupported(`${clause} position ${term.text} is not in select list`);
+  return output.expression;
+}
+
+function rowCount(clause: string, expression: Expression | undefined): number | undefined {
+  if (!expression) return undefined;
+  const count = castTo(expression, INT8);
+  if (count.kind !== "constant") throw new Unsupported(`${clause} is modelled only with a constant`);
+  if (Number(count.value) < 0) throw new Unsupported(`${clause} must not be negative`);
+  return count.value === null ? undefined : Number(count.value);
+}

@@ -1,0 +1,99 @@
+/** WHERE. EXISTS, NOT EXISTS and IN become semi and anti joins, as by PostgreSQL 18's pull_up_sublinks. */
+import { compare } from "../../expression/comparison";
+import type { Expression } from "../../expression/expression";
+import { negate } from "../../expression/logic";
+import { isVolatile } from "../../expression/tree";
+import type { Term } from "../../sql/syntax";
+import { Unsupported } from "../../sql/unsupported";
+import { collect } from "../expressions";
+import { Root } from "../root";
+import { joinNode, subqueryRange } from "./from";
+import type { Environment } from "./names";
+import {
+  fromList,
+  isSimple,
+  outerColumnsOf,
+  rangesOf,
+  type FromList,
+  type JoinNode,
+  type JoinTree,
+  type Query,
+} from "./query";
+import { bindCondition, bindTerm, subPlanCall } from "./terms";
+
+export function withWhere(items: JoinTree[], where: Term | undefined, environment: Environment): FromList {
+  let from = fromList(items);
+  const conditions: Expression[] = [];
+  for (const term of where ? termConjuncts(where) : []) {
+    const link = sublinkIn(term, environment);
+    const join = link && (link.operand ? inJoin(from, link, link.operand, environment.root) : existsJoin(from, link));
+    if (join) {
+      from = fromList([join]);
+    } else if (link) {
+      const test = subPlanCall(environment.root, link.query, link.operand ? "any" : "exists", link.operand);
+      conditions.push(link.negated ? negate(test) : test);
+    } else {
+      conditions.push(...bindCondition("WHERE", term, environment));
+    }
+  }
+  return { ...from, where: conditions };
+}
+
+function termConjuncts(term: Term): Term[] {
+  return term.kind === "operator" && term.name === "AND" ? term.args.flatMap(termConjuncts) : [term];
+}
+
+/** With an operand it is IN, and otherwise EXISTS. */
+interface Sublink {
+  query: Query;
+  operand?: Expression;
+  negated: boolean;
+}
+
+function sublinkIn(term: Term, environment: Environment): Sublink | undefined {
+  const negated = term.kind === "operator" && term.name === "NOT";
+  const test = negated ? term.args[0]! : term;
+  if (test.kind !== "operator" && test.kind !== "function") return undefined;
+  const link = test.args.at(-1);
+  // NOT IN is no anti join, because of what it does with NULLs.
+  const isIn = !negated && test.args.length === 2 && (test.name === "IN" || test.name === "= ANY");
+  if (link?.kind !== "subquery" || !(isIn || test.name === "exists")) return undefined;
+  return {
+    query: environment.bindQuery(link.select, environment),
+    negated,
+    operand: isIn ? bindTerm(test.args[0]!, environment) : undefined,
+  };
+}
+
+function refersTo(tree: JoinTree, expressions: readonly Expression[]): boolean {
+  return collect("column", expressions).some(({ relation }) => rangesOf(tree).some(({ alias }) => alias === relation));
+}
+
+/** Only its WHERE may refer to the outer query. */
+function canFlatten(left: FromList, query: Query): boolean {
+  return (
+    isSimple(query) && !refersTo(left, outerColumnsOf({ ...query, targets: [], from: { ...query.from, where: [] } }))
+  );
+}
+
+function existsJoin(left: FromList, { query, negated }: Sublink): JoinNode | undefined {
+  const bare = { ...query, distinct: [], orderBy: [], targets: [], limit: query.limit > 0 ? Infinity : 0 };
+  if (!canFlatten(left, bare) || !refersTo(left, query.from.where) || query.from.where.some(isVolatile))
+    return undefined;
+  return joinNode(negated ? "Anti" : "Semi", left, query.from, []);
+}
+
+function inJoin(left: FromList, { query }: Sublink, operand: Expression, root: Root): JoinNode | undefined {
+  if (!refersTo(left, [operand]) || isVolatile(operand)) return undefined;
+  if (refersTo(left, outerColumnsOf(query)) && !canFlatten(left, query)) return undefined;
+  const { tree, names } = subqueryRange(query, "ANY_subquery", root);
+  const fields = operand.kind === "call" && operand.name === "row" ? operand.args : [operand];
+  if (fields.length !== names.outputs.length)
+    throw new Unsupported(`subquery has too ${fields.length > names.outputs.length ? "few" : "many"} columns`);
+  return joinNode(
+    "Semi",
+    left,
+    tree,
+    fields.map((field, at) => compare("=", field, names.outputs[at]!.expression)),
+  );
+}

@@ -1,0 +1,27 @@
+/** Whether a range has at most one row for given values: PostgreSQL 18's rel_is_distinct_for. */
+import type { Expression } from "../../expression/expression";
+import { collect, equal, includes, isEquality, qualified } from "../expressions";
+import { columnsOfQuery, type Range } from "./query";
+
+export function uniqueKeysOfRange(range: Range): Expression[][] {
+  if (range.kind === "table")
+    return range.table.uniqueKeys.map((key) => key.map((each) => qualified(each, range.alias)));
+  if (range.kind !== "subquery") return [];
+  const { query, alias } = range;
+  const columns = columnsOfQuery(alias, query);
+  return [...(query.distinct.length > 0 ? [query.distinct] : []), ...(query.grouped ? [query.groupBy] : [])]
+    .map((keys) =>
+      keys.map((key) => columns[query.outputs.findIndex(({ expression }) => equal(expression, key.expression))]),
+    )
+    .filter((key) => key.every((column) => column !== undefined));
+}
+
+/** The conditions fix a key of the range, each part by an equality with something from outside it. */
+export function isUniqueFor(range: Range, conditions: readonly Expression[]): boolean {
+  const isOutside = (side: Expression): boolean =>
+    collect("column", [side]).every(({ relation }) => relation !== range.alias);
+  const fixed = conditions.flatMap((each) =>
+    isEquality(each) ? each.args.filter((_, at) => isOutside(each.args[1 - at]!)) : [],
+  );
+  return uniqueKeysOfRange(range).some((key) => key.every((part) => includes(fixed, part)));
+}

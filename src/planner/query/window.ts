@@ -1,0 +1,37 @@
+/** The window that a function is computed over. */
+import type { Call, Expression } from "../../expression/expression";
+import { expressionKey } from "../../expression/tree";
+import type { SortKey } from "../plan";
+import { ascending, windowsOf, type Query } from "./query";
+
+export interface WindowKeys {
+  partitionBy: Expression[];
+  orderBy: SortKey[];
+}
+
+export function windowOf({ args, over }: Call): WindowKeys {
+  const { partitions, order } = over!;
+  const keys = args.slice(args.length - partitions - order.length);
+  return {
+    partitionBy: keys.slice(0, partitions),
+    orderBy: order.map((direction, at) => ({ ...direction, expression: keys[partitions + at]! })),
+  };
+}
+
+export function sortKeysOf({ partitionBy, orderBy }: WindowKeys): SortKey[] {
+  return [...partitionBy.map(ascending), ...orderBy];
+}
+
+/** The functions that share a window, those with the longest order first so that it may serve the others. */
+export function windowGroups(query: Query): Call[][] {
+  const groups = new Map<string, Call[]>();
+  for (const each of windowsOf(query)) {
+    const key = JSON.stringify([
+      each.over!.partitions,
+      sortKeysOf(windowOf(each)).map((by) => [expressionKey(by.expression), by.descending]),
+    ]);
+    groups.set(key, [...(groups.get(key) ?? []), each]);
+  }
+  const length = ([first]: Call[]): number => sortKeysOf(windowOf(first!)).length;
+  return [...groups.values()].sort((a, b) => length(b) - length(a));
+}

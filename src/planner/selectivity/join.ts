@@ -1,0 +1,57 @@
+/** Equalities between two ranges: PostgreSQL 18's eqjoinsel. */
+import { sum } from "../cost";
+import {
+  clampShare,
+  commonShare,
+  distinctValues,
+  knownDistinct,
+  nullShare,
+  uncommonShare,
+  uncommonValues,
+  type Variable,
+} from "./variable";
+
+/** The share of all pairs of rows that match. */
+export function equalJoinShare(a: Variable, b: Variable): number {
+  const pairs = commonPairs(a, b);
+  if (!pairs) return ((1 - nullShare(a)) * (1 - nullShare(b))) / Math.max(distinctValues(a), distinctValues(b));
+  const matched = sum(pairs.map(([x, y]) => x * y));
+  const [restA, restB] = [a, b].map((variable, side) => ({
+    unmatched: clampShare(commonShare(variable, () => true) - sum(pairs.map((pair) => pair[side]!))),
+    uncommon: clampShare(uncommonShare(variable)),
+    variable,
+  }));
+  const from = (own: typeof restA, other: typeof restA): number => {
+    const { unmatched, uncommon, variable } = other!;
+    const per = (share: number, values: number): number => (values > 0 ? share / values : 0);
+    return (
+      matched +
+      per(own!.unmatched * uncommon, uncommonValues(variable)) +
+      per(own!.uncommon * (uncommon + unmatched), distinctValues(variable) - pairs.length)
+    );
+  };
+  return clampShare(Math.min(from(restA, restB), from(restB, restA)));
+}
+
+/** The share of the outer rows that have a match among so many inner ones. */
+export function semiJoinShare(outer: Variable, inner: Variable, innerRows: number): number {
+  const pairs = commonPairs(outer, inner) ?? [];
+  const innerValues = Math.min(distinctValues(inner), innerRows);
+  const isGuess = knownDistinct(outer) === undefined || (knownDistinct(inner) === undefined && innerValues < innerRows);
+  const matched = clampShare(sum(pairs.map(([frequency]) => frequency)));
+  const [outerLeft, innerLeft] = [distinctValues(outer) - pairs.length, innerValues - pairs.length];
+  const found = isGuess ? 0.5 : outerLeft <= innerLeft || innerLeft < 0 ? 1 : innerLeft / outerLeft;
+  return Math.min(
+    matched + found * clampShare(1 - matched - nullShare(outer)),
+    innerRows * equalJoinShare(outer, inner),
+  );
+}
+
+/** The frequencies of the values that are common on both sides. Undefined unless both have a list. */
+function commonPairs({ statistics: a }: Variable, { statistics: b }: Variable): [number, number][] | undefined {
+  if (!a?.mostCommon.length || !b?.mostCommon.length) return undefined;
+  const others = new Map(b.mostCommon.map(({ value, frequency }) => [value, frequency]));
+  return a.mostCommon.flatMap(({ value, frequency }) =>
+    others.has(value) ? [[frequency, others.get(value)!] as [number, number]] : [],
+  );
+}

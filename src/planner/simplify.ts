@@ -1,0 +1,50 @@
+/** Conditions in their plainest form, after PostgreSQL 18's prepqual.c and initsplan.c. */
+import type { Table } from "../catalog/catalog";
+import { nullTest } from "../expression/comparison";
+import type { Expression } from "../expression/expression";
+import { conjuncts, junction, negate } from "../expression/logic";
+import { constant, isConstant, isNull } from "../expression/nodes";
+import { BOOL } from "../expression/types";
+import { equal, includes, isEquality, unique } from "./expressions";
+
+export function simplified(conditions: Expression[]): Expression[] {
+  return conjuncts(canonical(junction("and", conditions))).map((each) =>
+    isEquality(each) && equal(...each.args) ? negate(nullTest(each.args[0])) : each,
+  );
+}
+
+/** Takes what every arm of an OR has in common out of it. At this level NULL is as good as false. */
+function canonical(condition: Expression): Expression {
+  if (isNull(condition)) return constant(BOOL, false);
+  if (condition.kind !== "and" && condition.kind !== "or") return condition;
+  const flat = junction(condition.kind, condition.args.map(canonical));
+  if (flat.kind !== "or") return flat;
+  const arms = flat.args.map(conjuncts);
+  const shortest = arms.reduce((a, b) => (b.length < a.length ? b : a));
+  const common = unique(shortest).filter((clause) => arms.every((arm) => includes(arm, clause)));
+  if (common.length === 0) return flat;
+  const rest = arms.map((arm) =>
+    junction(
+      "and",
+      arm.filter((clause) => !includes(common, clause)),
+    ),
+  );
+  return junction("and", [...common, junction("or", rest)]);
+}
+
+/** What constants and NOT NULL constraints decide of a scan's condition. */
+export function knownTruth(clause: Expression, table: Table): boolean | undefined {
+  if (isConstant(clause)) return clause.value === true;
+  if (clause.kind === "nullTest") return isNotNullColumn(clause.args[0], table) ? clause.negated : undefined;
+  if (clause.kind !== "or") return undefined;
+  const truths = clause.args.map((arm) => knownTruth(arm, table));
+  return truths.includes(true) ? true : truths.includes(undefined) ? undefined : false;
+}
+
+export function isNotNullColumn(expression: Expression, table: Table): boolean {
+  return (
+    expression.kind === "column" &&
+    expression.relation === undefined &&
+    table.attributes.some(({ name, notNull }) => notNull && name === expression.name)
+  );
+}

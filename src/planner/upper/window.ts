@@ -1,0 +1,54 @@
+/** Window functions: PostgreSQL 18's create_window_paths and cost_windowagg. */
+import type { Call } from "../../expression/expression";
+import { includes } from "../expressions";
+import { Level } from "../level";
+import { cheapest, type Path } from "../path";
+import { pathKeys } from "../pathkeys";
+import type { Plan, WindowAgg } from "../plan";
+import { sortKeysOf, windowGroups, windowOf } from "../query/window";
+import { estimateGroups } from "../selectivity/groups";
+import { ordered } from "./sort";
+
+export function windowPaths(level: Level, inputs: Path[]): Path[] {
+  const best = cheapest(inputs);
+  return windowGroups(level.query).reduce((paths, functions, at) => {
+    const keys = pathKeys(level, sortKeysOf(windowOf(functions[0]!)));
+    return paths
+      .flatMap((path) => ordered(level, path, keys, at > 0 || path === best))
+      .map(({ plan, order }) => ({ plan: windowAgg(level, plan, functions), order }));
+  }, inputs);
+}
+
+function windowAgg(level: Level, input: Plan, functions: Call[]): WindowAgg {
+  const { settings, query } = level;
+  const { partitionBy, orderBy } = windowOf(functions[0]!);
+  const totalCost =
+    input.totalCost +
+    (settings.cpu_tuple_cost + settings.cpu_operator_cost * (functions.length + partitionBy.length + orderBy.length)) *
+      input.rows;
+  // With no order, a whole partition is read before its first row can be returned.
+  const isWhole = functions.some(
+    ({ name, over }) =>
+      !/^(row_number|(dense_)?rank)$/.test(name) &&
+      (over!.frameEnd === "partition" || (orderBy.length === 0 && !over!.frameEnd)),
+  );
+  const rowsBeforeFirst = isWhole
+    ? input.rows / estimateGroups(level, partitionBy, input.rows)
+    : Number(partitionBy.length + orderBy.length > 0) + 1;
+  return {
+    type: "WindowAgg",
+    input,
+    partitionBy,
+    orderBy,
+    functions,
+    readsWholePartition: isWhole,
+    runCondition: query.runCondition && includes(functions, query.runCondition.call) ? query.runCondition : undefined,
+    startupCost:
+      input.startupCost +
+      ((totalCost - input.startupCost) * Math.max(0, rowsBeforeFirst - 1)) / Math.max(1, input.rows),
+    totalCost,
+    rows: input.rows,
+    widthBytes: input.widthBytes,
+    disabledNodes: input.disabledNodes,
+  };
+}
