@@ -44,3 +44,13 @@ export function scansOf(plan) {
 /** The model cannot know the random draw, so a count is allowed two standard deviations on top of its share. */
 export const isNear = (predicted, real, share = 0.05) =>
   Math.abs(predicted - real) <= share * real + 2 * Math.sqrt(real);
+
+export function joinsOf(plan) {
+  return nodesOf(plan)
+    .map((node) => node["Node Type"])
+    .filter((type) => /Join|Loop|Gather/.test(type))
+    .sort()
+    .join(", ");
+}
+
+export const accessesOf = (plan) => plan["Shared Hit Blocks"] + plan["Shared Read Blocks"];

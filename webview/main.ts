@@ -3,6 +3,7 @@ import type { Report } from "../src/extension/report/messages";
 import { resetCharts } from "./charts";
 import { element, onThemeChange } from "./dom";
 import { host, onReport } from "./host";
+import { advice } from "./sections/advice";
 import { answer, header } from "./sections/answer";
 import { assumptions, footer } from "./sections/assumptions";
 import { heapMap } from "./sections/heap-map";
@@ -24,6 +25,7 @@ function draw(report: Report): void {
     header(report),
     answer(prediction),
     measured(report),
+    advice(report),
     plan(prediction),
     element("div", "pair", buffers(prediction), timings(prediction)),
     timeline(prediction),

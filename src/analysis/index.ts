@@ -5,3 +5,4 @@ export { readScript, type Environment, type Message, type Query, type Script, ty
 export * from "./compare";
 export { Cancelled } from "../simulator/simulate";
 export { Memory } from "./memory";
+export * from "./advice";

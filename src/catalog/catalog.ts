@@ -119,7 +119,10 @@ export interface ForeignKey {
 }
 
 export interface Table {
+  schema: string;
   name: string;
+  /** The table itself or, for a partition, the one at the top. */
+  whole: RelationName;
   attributes: Attribute[];
   /** Newest first, as the planner lists them. */
   indexes: Index[];

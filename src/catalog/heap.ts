@@ -4,7 +4,6 @@ import { uniform } from "./layout/random";
 import { memoize } from "./lazy";
 import { Paging, type Density } from "./paging";
 
-export const BLOCK_BYTES = 8192;
 export const MAX_BLOCKS = 2 ** 32 - 1;
 export const HEAP_BLOCKS_PER_MAP_BLOCK = 32672;
 

@@ -3,8 +3,8 @@
  * an earlier one that has room, so rows of mixed sizes end up slightly out of order. A sample is packed, and the
  * pattern repeated. Omitted: other backends inserting at the same time.
  */
-import { BLOCK_BYTES } from "./heap";
-import { IDENTITY, listed, tiled, ordinals, spread, type Permutation } from "./layout/permutation";
+import { BLOCK_BYTES } from "../settings/profile";
+import { IDENTITY, listed, ordinals, spread, tiled, type Permutation } from "./layout/permutation";
 import type { Density } from "./paging";
 
 const PAGE_ROOM_BYTES = BLOCK_BYTES - 24;

@@ -9,10 +9,10 @@ import type { Heap } from "./heap";
 import { groupAround, laidOut, nonNullRows, type Column } from "./layout/column";
 import { jitter } from "./layout/jitter";
 import {
-  IDENTITY,
   compose,
   concatenated,
   cyclic,
+  IDENTITY,
   invert,
   reversed,
   scattered,

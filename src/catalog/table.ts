@@ -22,7 +22,16 @@ export type BrinDescription = Omit<BrinIndex, "statistics">;
 
 export interface TableDescription extends Pick<
   Table,
-  "name" | "attributes" | "heap" | "dead" | "otherIndexes" | "uniqueKeys" | "foreignKeys" | "sizeAssumed"
+  | "schema"
+  | "name"
+  | "whole"
+  | "attributes"
+  | "heap"
+  | "dead"
+  | "otherIndexes"
+  | "uniqueKeys"
+  | "foreignKeys"
+  | "sizeAssumed"
 > {
   columns: ReadonlyMap<string, Column>;
   /** Oldest first. */
@@ -45,6 +54,8 @@ export function buildTable(description: TableDescription): Table {
   if (heap.blocks > MAX_BLOCKS) throw new Unsupported(`table "${name}" would outgrow PostgreSQL's limit of 32 TB`);
   const column = columnFinder(description);
   const table: Table = {
+    schema: description.schema,
+    whole: description.whole,
     name,
     attributes,
     heap,

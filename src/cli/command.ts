@@ -50,10 +50,10 @@ export class Call {
     throw new UsageError(`--${option} must be ${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}, not "${text}"`);
   }
 
-  count(option: string, max: number): number | undefined {
+  count(option: string, max: number, min = 1): number | undefined {
     const text = this.last(option);
     if (text === undefined) return undefined;
-    if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= max) return Number(text);
-    throw new UsageError(`--${option} must be a whole number from 1 to ${max}, not "${text}"`);
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new UsageError(`--${option} must be a whole number from ${min} to ${max}, not "${text}"`);
   }
 }

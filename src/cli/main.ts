@@ -1,8 +1,9 @@
 /** The `scanlens` command. Exit status: 0 if every query was predicted, 1 if not, 2 for a wrong call, setting or file. */
-import process from "node:process";
 import { version } from "../../package.json";
 import { SettingError } from "../settings/settings";
+import { adviseCommand } from "./advise";
 import { parseArguments } from "./arguments";
+import { check } from "./check";
 import { SEE_HELP, UsageError, type Command } from "./command";
 import { COMPARING } from "./compare";
 import { commandHelp, overview } from "./help";
@@ -11,6 +12,7 @@ import { MEASURING } from "./server";
 import { settings } from "./settings";
 import { simulate } from "./simulate";
 import { complain, print } from "./terminal";
+import process from "node:process";
 
 const help: Command = {
   operands: "[COMMAND]",
@@ -19,7 +21,15 @@ const help: Command = {
   run: ({ operands }) => showHelp(operands[0]),
 };
 
-const COMMANDS: Record<string, Command> = { simulate, ...COMPARING, ...MEASURING, settings, help };
+const COMMANDS: Record<string, Command> = {
+  simulate,
+  advise: adviseCommand,
+  check,
+  ...COMPARING,
+  ...MEASURING,
+  settings,
+  help,
+};
 
 async function main(words: string[]): Promise<number> {
   const call = parseArguments(words, COMMANDS);

@@ -3,7 +3,7 @@ import { Unsupported } from "../sql/unsupported";
 import { DAY_US, roundFraction, timeOfDayUs } from "./datetime";
 import type { Apply, Constant, DataType, Expression, Value } from "./expression";
 import { formatInterval, readInterval } from "./interval";
-import { computed, constant, type Implementation, isConstant, strictCall } from "./nodes";
+import { computed, constant, isConstant, strictCall, type Implementation } from "./nodes";
 import { greatestInteger, roundHalfAway, roundHalfEven } from "./numbers";
 import { isMoment, isNumber, isUnknown, TEXT, typeCategory, typeLabel, UNKNOWN, withoutModifiers } from "./types";
 import { arrayElements, formatArray, formatValue, parseValue, readValue, scaleOf } from "./values";

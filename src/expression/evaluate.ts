@@ -1,5 +1,5 @@
 /** Turns an expression into a function of the row's number, with SQL's three-valued logic. */
-import { type Apply, type Comparator, type Expression, operands, type Value } from "./expression";
+import { operands, type Apply, type Comparator, type Expression, type Value } from "./expression";
 import { compareValues, SATISFIES } from "./values";
 
 export type RowFunction = (row: number) => Value;

@@ -1,7 +1,7 @@
 /** Constructors that fold constants as they build. */
 import { Unsupported } from "../sql/unsupported";
 import { compile } from "./evaluate";
-import { type Apply, type Constant, type DataType, type Expression, operands, type Value } from "./expression";
+import { operands, type Apply, type Constant, type DataType, type Expression, type Value } from "./expression";
 
 /** An implementation whose parameter types the binder guarantees, by casting the arguments. */
 export type Implementation = (...args: never[]) => Value;

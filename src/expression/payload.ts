@@ -1,7 +1,7 @@
 /** The size of a value as PostgreSQL 18 stores it, before compression. */
 import { splitArray } from "./array-literal";
 import type { DataType, Value } from "./expression";
-import { type Json, readJson } from "./json";
+import { readJson, type Json } from "./json";
 import { typeStorage, VARLENA_HEADER_BYTES } from "./storage";
 
 /** A varlena's bytes without its header; the length of any other type. */

@@ -1,5 +1,5 @@
 /** Walks over expressions. */
-import { type DataType, type Expression, operands, type Value } from "./expression";
+import { operands, type DataType, type Expression, type Value } from "./expression";
 
 const VOLATILE = new Set([
   "random",

@@ -10,6 +10,7 @@ import { showLenses } from "./lenses";
 import { inform, warn } from "./notify";
 import { SidePanel } from "./panel/side-panel";
 import { keepParametersIn } from "./parameters";
+import { offerRemedies } from "./remedies";
 import { Reporter } from "./report/reporter";
 import { chooseSchema, watchFiles } from "./schema";
 import { toggleLens, updateSetting } from "./settings/configuration";
@@ -35,13 +36,15 @@ export function activate(context: vscode.ExtensionContext): void {
     if (run) await reporter.open(target, run);
   };
   const reporter: Reporter = new Reporter(analyzer, context.extensionUri, {
+    advisor: panelAnalyzer,
+    sidePanel: panel,
     measure,
-    "compare-values": (target) => panel.openSet(target, "values"),
   });
   keepParametersIn(context.workspaceState);
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     simulate: onQuery((target) => reporter.open(target)),
+    advise: onQuery((target) => reporter.open(target, undefined, () => reporter.advise())),
     measure: onQuery(measure),
     comparePlan: onQuery(async (target) => reporter.open(target, await copiedPlan())),
     import: () => importFromServer(connector),
@@ -63,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): void {
     panel,
     showLenses(analyzer),
     showDiagnostics(analyzer),
+    offerRemedies(panelAnalyzer),
     showStatus(),
     watchFiles(),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`scanlens.${name}`, run)),

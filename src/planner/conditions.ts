@@ -44,7 +44,7 @@ interface Domain {
 }
 
 export class Conditions {
-  readonly clauses: Clause[] = [];
+  clauses: Clause[] = [];
   readonly specialJoins: SpecialJoin[] = [];
   /** Sets of expressions that are equal in every row that passes. */
   readonly equivalences: Expression[][];
@@ -211,14 +211,16 @@ export class Conditions {
   private passConstantsInward(): void {
     for (const { type, right, on } of this.specialJoins.toReversed()) {
       const domain = this.domains.find(({ relids }) => relids === right);
-      for (const { args } of domain && type !== "Full" ? on.filter(isEquality) : []) {
+      for (const condition of domain && type !== "Full" ? on.filter(isEquality) : []) {
+        const { args } = condition;
         const [inside, outside] = this.relidsOf(args[0]) & right ? args : [args[1], args[0]];
         const members = this.domains
           .flatMap(({ equivalences }) => equivalences)
           .find((each) => includes(each, outside));
         const value = members?.find((member) => this.isFixed(member));
-        if (value && !(this.relidsOf(outside) & right) && isSubset(this.relidsOf(inside), right))
-          this.distribute([equality(inside, value)], domain!, right);
+        if (!value || this.relidsOf(outside) & right || !isSubset(this.relidsOf(inside), right)) continue;
+        this.distribute([equality(inside, value)], domain!, right);
+        this.clauses = this.clauses.filter(({ source }) => source !== condition);
       }
     }
   }

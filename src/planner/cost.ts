@@ -6,7 +6,6 @@ import type { Settings } from "../settings/settings";
 import type { NodeOf } from "./expressions";
 import type { Estimate } from "./plan";
 
-export const BLOCK_BYTES = 8192;
 const HEAP_TUPLE_HEADER_BYTES = 24;
 
 /** From this length on, an IN list is put in a hash table. */

@@ -1,5 +1,5 @@
 /** Whether conditions imply another, as far as PostgreSQL 18's predtest.c can prove it. */
-import { type Comparator, type Expression, operands } from "../expression/expression";
+import { operands, type Comparator, type Expression } from "../expression/expression";
 import { negate } from "../expression/logic";
 import { constant, isConstant } from "../expression/nodes";
 import { BOOL } from "../expression/types";

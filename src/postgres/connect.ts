@@ -1,6 +1,6 @@
 /** Opens a connection, or says plainly why not. */
 import { Client, DatabaseError } from "pg";
-import { LiveError, cancelled } from "./error";
+import { cancelled, LiveError } from "./error";
 import { sslAttempts, type Ssl } from "./ssl";
 import { describeAddress, passwordFor, type Address, type Target } from "./target";
 

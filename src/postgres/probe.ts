@@ -10,7 +10,7 @@ import { Worker } from "node:worker_threads";
 import { formatBytes } from "../report/format";
 import { fitFio } from "../settings/fio";
 import { BLOCK_BYTES, type DeviceProfile, type JsonObject } from "../settings/profile";
-import { LiveError, cancelled, fileError } from "./error";
+import { cancelled, fileError, LiveError } from "./error";
 import type { Task } from "./task";
 
 export interface ProbeOptions extends Task {

@@ -1,6 +1,6 @@
 /** Device profiles as files, and the fio job that measures one. */
 import { SettingError } from "../settings/error";
-import { PROFILE_VERSION, isJsonObject, readProfile, type DeviceProfile } from "../settings/profile";
+import { isJsonObject, PROFILE_VERSION, readProfile, type DeviceProfile } from "../settings/profile";
 import { checkReplaceable, replaceFile, type Objection } from "./replace";
 
 export const FIO_JOB = `; In a folder on the database's file system: fio --output-format=json --output=device.fio.json THIS_FILE

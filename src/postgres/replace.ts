@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { constants } from "node:fs";
 import { access, open, readFile, realpath, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { LiveError, fileError } from "./error";
+import { fileError, LiveError } from "./error";
 
 /** Why a file with this text must be kept, if it must. */
 export type Objection = (text: string) => string | undefined;

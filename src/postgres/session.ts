@@ -3,7 +3,7 @@ import { createConnection } from "node:net";
 import { DatabaseError, type QueryConfig, type QueryResultRow } from "pg";
 import { formatTime } from "../report/format";
 import { connect, type Opened } from "./connect";
-import { LiveError, cancelled } from "./error";
+import { cancelled, LiveError } from "./error";
 import { describeAddress, isSocket, resolveTarget, socketPath, type Connection } from "./target";
 import type { Task } from "./task";
 

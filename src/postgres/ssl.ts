@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkServerIdentity, type ConnectionOptions } from "node:tls";
-import { LiveError, fileError } from "./error";
+import { fileError, LiveError } from "./error";
 import { isSocket, type Address, type Target } from "./target";
 
 export type Ssl = ConnectionOptions | false;

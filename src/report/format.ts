@@ -43,3 +43,11 @@ export function formatShare(share: number): string {
 export function formatFactor(speedUp: number): string {
   return speedUp >= 1 ? `${formatRoughly(speedUp)}× faster` : `${formatRoughly(1 / speedUp)}× slower`;
 }
+
+/** "3.1 s → 4.2 ms (740× faster) · 50,872 → 12 reads · 7 → 0 hits" */
+export function formatChange(before: Figures, after: Figures, speedUp: number): string {
+  const times = `${formatTime(before.timeMs)} → ${formatTime(after.timeMs)} (${formatFactor(speedUp)})`;
+  return `${times} · ${formatCount(before.reads)} → ${formatCounted(after.reads, "read")} · ${formatCount(before.hits)} → ${formatCounted(after.hits, "hit")}`;
+}
+
+type Figures = Record<"timeMs" | "reads" | "hits", number>;

@@ -3,11 +3,11 @@ import type { Assumption } from "../catalog/catalog";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import {
   DEFAULT_SETTINGS,
-  SETTING_NAMES,
-  SETTINGS,
   defaultsOf,
   hasSetting,
   resolveServer,
+  SETTING_NAMES,
+  SETTINGS,
   showSetting,
   standsFor,
   usesDirectIo,

@@ -1,11 +1,11 @@
 /** What to tell a user who sets something that the chosen server lacks. */
 import {
-  SERVERS,
-  SETTINGS,
-  SettingError,
   hasSetting,
   isSetting,
   resolveServer,
+  SERVERS,
+  SettingError,
+  SETTINGS,
   type Assignment,
   type Assignments,
   type Settings,

@@ -1,6 +1,6 @@
 /** Fits a device profile to the JSON output of fio. docs/devices.md gives the job to run. */
 import { SettingError } from "./error";
-import { BLOCK_BYTES, TYPICAL_SUBMIT_US, fileName, isJsonObject, type DeviceProfile, type JsonObject } from "./profile";
+import { BLOCK_BYTES, fileName, isJsonObject, TYPICAL_SUBMIT_US, type DeviceProfile, type JsonObject } from "./profile";
 
 interface Run {
   random: boolean;

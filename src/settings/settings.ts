@@ -1,6 +1,6 @@
 /** Reading, changing and showing settings. */
 import { SettingError } from "./error";
-import { SERVERS, SERVER_NAMES, type Server, type ServerName } from "./servers";
+import { SERVER_NAMES, SERVERS, type Server, type ServerName } from "./servers";
 import { suggestion } from "./suggestion";
 import { SETTINGS, type Setting } from "./table";
 import type { Values } from "./values";

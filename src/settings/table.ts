@@ -1,14 +1,14 @@
 /** Every setting. PostgreSQL's keep the names, units, ranges and defaults of guc_tables.c on Linux. */
 import { DEVICE_PRESETS } from "./presets";
-import { SERVERS, SERVER_NAMES, type Server, type ServerName } from "./servers";
+import { SERVER_NAMES, SERVERS, type Server, type ServerName } from "./servers";
 import {
   BOOLEAN,
-  PERCENTAGE,
   except,
   integer,
   listOf,
   nameOrPath,
   oneOf,
+  PERCENTAGE,
   real,
   wordOrNumber,
   type Values,

@@ -7,7 +7,7 @@ import type { Aio } from "./aio/aio";
 import { Read } from "./aio/method";
 import { BufferPool, type Buffer, type Ring } from "./buffer-pool";
 import type { BlockRange } from "./kernel";
-import { REFCOUNT_ARRAY_ENTRIES, pinLimit } from "./limits";
+import { pinLimit, REFCOUNT_ARRAY_ENTRIES } from "./limits";
 import type { Machine } from "./machine";
 import { SEGMENT_BLOCKS, type RelationFile } from "./relation-file";
 

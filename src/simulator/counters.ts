@@ -6,6 +6,9 @@ export interface Counters {
   indexReads: number;
   visibilityMapHits: number;
   visibilityMapReads: number;
+  /** Values fetched from TOAST, and the hits and reads that took. */
+  toastValues: number;
+  toastAccesses: number;
   /** pg_stat_io's reads: one for each combined read. */
   readCalls: number;
   /** EXPLAIN's shared read time. For an asynchronous read it is the stall, not the device's time. */
@@ -55,6 +58,8 @@ export function zeroCounters(): Counters {
     indexReads: 0,
     visibilityMapHits: 0,
     visibilityMapReads: 0,
+    toastValues: 0,
+    toastAccesses: 0,
     readCalls: 0,
     ioTimeUs: 0,
     fromPageCache: 0,

@@ -7,7 +7,7 @@ import { isNeon, usesDirectIo } from "../settings/settings";
 import { Device } from "./device";
 import type { Machine } from "./machine";
 import { PageCache, type Marker, type Page } from "./page-cache";
-import { Readahead, exactly, type ReadaheadLimits, type Window } from "./readahead";
+import { exactly, Readahead, type ReadaheadLimits, type Window } from "./readahead";
 import { segmentOf, type RelationFile } from "./relation-file";
 
 /** Neighbouring blocks within one segment. */

@@ -2,9 +2,9 @@
 import type { Alias, DeleteStmt, InsertStmt, JoinExpr, Node, RangeFunction, RangeVar } from "libpg-query";
 import type { SelectStmt, UpdateStmt, WithClause } from "libpg-query";
 import { columnName } from "./column-name";
-import { bodiesOf, bodyOf, dispatch, itemsOf, names, type Readers, relationName } from "./nodes";
+import { bodiesOf, bodyOf, dispatch, itemsOf, names, relationName, type Readers } from "./nodes";
 import type { From, Modification, RelationName, Select, Target, Term, WithQuery } from "./query-syntax";
-import { type Context, readOrder, readTerm, readTerms } from "./terms";
+import { readOrder, readTerm, readTerms, type Context } from "./terms";
 
 export function readSelect(node: SelectStmt, outer: Context): Select {
   const { withClause, valuesLists, whereClause, havingClause, limitCount, limitOffset, distinctClause } = node;

@@ -6,7 +6,7 @@
 import type { A_Const, A_Expr, A_Indirection, FuncCall, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
 import type { CaseExpr, ColumnRef, NullTest, SortByDir, SortByNulls, WindowDef } from "libpg-query";
 import { valueFunctionName } from "./column-name";
-import { bodiesOf, bodyOf, constantText, dispatch, itemsOf, lastName, names, type Readers, typeName } from "./nodes";
+import { bodiesOf, bodyOf, constantText, dispatch, itemsOf, lastName, names, typeName, type Readers } from "./nodes";
 import type { Select, SortBy, Term, Window } from "./query-syntax";
 
 export interface Context {

@@ -1,12 +1,12 @@
 // Scores predictions against test/ground-truth, by the measures of its README.
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isNear, nodesOf, predicted, read, scansOf } from "../script";
+import { isNear, joinsOf, nodesOf, predicted, read, scansOf } from "../script";
 
 export const TRUTH = join(import.meta.dirname, "../ground-truth");
 
 /** The machine that the ground truth was recorded on. */
-const MACHINE = {
+export const MACHINE = {
   "scanlens.device": join(TRUTH, "device.fio.json"),
   "scanlens.read_ahead_kb": "512",
   "scanlens.cpus": "2",
@@ -19,6 +19,8 @@ const sameBlocks = (ours, real, { exact }) => (exact ? Math.abs(ours - real) <= 
 /** How to read each measure off a run, and when two readings agree. */
 const MEASURES = {
   plan: [(run) => scansOf(run.Plan), (ours, real) => ours === real],
+  joins: [(run) => joinsOf(run.Plan) || undefined, (ours, real) => ours === real],
+  cost: [(run) => run.Plan["Total Cost"], (ours, real) => qError(ours, real, 0.1) <= 1.05],
   rows: [(run) => run.Plan["Actual Rows"], (ours, real) => isNear(ours, real)],
   reads: [(run) => run.Plan["Shared Read Blocks"], sameBlocks],
   accesses: [(run) => run.Plan["Shared Read Blocks"] + run.Plan["Shared Hit Blocks"], sameBlocks],
@@ -38,7 +40,7 @@ const MEASURES = {
 };
 
 /** The cases of a data set are one script, so that its tables are worked out once. */
-function runDataSet(name, group) {
+function readDataSet(name, group, source) {
   const cases = JSON.parse(readFileSync(join(TRUTH, name, "cases.json"), "utf8")).filter(
     (each) => each.group === group,
   );
@@ -47,14 +49,29 @@ function runDataSet(name, group) {
     const all = { "scanlens.server": server, "scanlens.cache": cache, ...pool, ...settings };
     return ["RESET ALL", ...Object.entries(all).map(([key, value]) => `SET ${key} = '${value}'`), sql, ""].join(";\n");
   });
-  const { queries } = read(readFileSync(join(TRUTH, name, "setup.sql"), "utf8") + statements.join(""), MACHINE);
-  return cases.map((each, at) => ({ ...each, run: predicted(queries[at], { previewPatch: false }).explain }));
+  const { queries } = read(
+    readFileSync(join(TRUTH, name, source === "dump" ? "dump.sql" : "setup.sql"), "utf8") + statements.join(""),
+    MACHINE,
+  );
+  return cases.map((each, at) => ({
+    ...each,
+    exact: each.exact && source === "script",
+    dataSet: name,
+    query: queries[at],
+  }));
+}
+
+export function casesOf(group, source = "script") {
+  const names = readdirSync(TRUTH).filter((name) => existsSync(join(TRUTH, name, "cases.json")));
+  return names.flatMap((name) => readDataSet(name, group, source));
 }
 
 /** The percentage of cases that agree on each measure, and the q-error of the time. */
-export function score(group) {
-  const names = readdirSync(TRUTH).filter((name) => existsSync(join(TRUTH, name, "cases.json")));
-  const cases = names.flatMap((name) => runDataSet(name, group));
+export function score(group, source) {
+  const cases = casesOf(group, source).map((each) => ({
+    ...each,
+    run: predicted(each.query, { previewPatch: false }).explain,
+  }));
   const shares = Object.entries(MEASURES).map(([measure, [reading, agrees]]) => {
     const measured = cases.filter((each) => reading(each.measured) != null);
     const agreeing = measured.filter((each) => agrees(reading(each.run), reading(each.measured), each));
@@ -62,5 +79,21 @@ export function score(group) {
   });
   const errors = cases.map(({ run, measured }) => qError(run["Execution Time"], measured["Execution Time"], 0.5));
   const rank = (share) => errors.toSorted((a, b) => a - b)[Math.ceil(share * errors.length) - 1];
-  return { cases: cases.length, shares: Object.fromEntries(shares), time: { median: rank(0.5), p90: rank(0.9) } };
+  return {
+    cases: cases.length,
+    shares: Object.fromEntries(shares),
+    time: { median: rank(0.5), p90: rank(0.9) },
+    baseline: baselineOf(cases),
+  };
+}
+
+/** The same errors for the planner's cost times the constant that suits the cold cases best. */
+function baselineOf(cases) {
+  const cold = cases
+    .filter(({ cache }) => cache === "cold")
+    .map(({ measured }) => [measured.Plan["Total Cost"], measured["Execution Time"]]);
+  const errorsAt = (msPerCost) => cold.map(([cost, ms]) => qError(cost * msPerCost, ms, 0.5)).sort((a, b) => a - b);
+  const rank = (errors, share) => errors[Math.ceil(share * errors.length) - 1];
+  const [best] = cold.map(([cost, ms]) => errorsAt(ms / cost)).sort((a, b) => rank(a, 0.5) - rank(b, 0.5));
+  return { median: rank(best, 0.5), p90: rank(best, 0.9) };
 }

@@ -4,7 +4,7 @@ import type { DeviceProfile } from "../../settings/profile";
 import { PAGE_CACHE_READ_MS, predicted, underMeasuredCache, withSettings } from "../measured/conditions";
 import { nodesInJson } from "../measured/from-json";
 import { isSamePlan } from "../measured/pairing";
-import { MeasureError, hasBuffers, hasIoTime, type MeasuredPlan } from "../measured/plan";
+import { hasBuffers, hasIoTime, MeasureError, type MeasuredPlan } from "../measured/plan";
 import type { Options } from "../predict";
 import type { Query } from "../script";
 

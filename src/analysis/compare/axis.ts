@@ -5,7 +5,7 @@ import type { Query } from "../script";
 import { canonical, factor, valueLabel } from "./factors";
 import { ComparisonError } from "./scenario";
 
-export const MAX_AXIS_VALUES = 32;
+export const MAX_AXIS_VALUES = 128;
 
 export interface AxisRequest {
   name: string;

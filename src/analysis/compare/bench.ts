@@ -32,6 +32,7 @@ export interface Subject {
 export interface Measurement {
   timeMs: number;
   reads: number;
+  hits: number;
   ioWaitMs: number;
   prefetchDistance?: number;
   timings: Timings;
@@ -86,7 +87,7 @@ export class Bench {
     return this.queryUnder({ changes: changes.map(canonical).filter(([name]) => isSetting(name)) }).settings;
   }
 
-  private queryUnder({ changes, setup = "", query: text = "" }: Scenario): Query {
+  queryUnder({ changes, setup = "", query: text = "" }: Scenario): Query {
     const query = setup.trim() || text.trim() ? this.reread(setup, text.trim() || this.query.text) : this.query;
     const assignments = [...query.assignments, ...changes.filter(([name]) => isSetting(name))];
     const settings = settingsFrom(assignments);
@@ -138,10 +139,11 @@ function conditionsOf({ settings, device }: Query): string {
 
 function measured(prediction: Prediction, warnings: string[]): Omit<Measurement, "conditions"> {
   const { summary, timings, candidates, diagnosis, assumptions, explain } = prediction;
-  const { timeMs, reads, prefetchDistance } = summary;
+  const { timeMs, reads, hits, prefetchDistance } = summary;
   return {
     timeMs,
     reads,
+    hits,
     ioWaitMs: explain.Plan["Shared I/O Read Time"],
     prefetchDistance,
     timings,

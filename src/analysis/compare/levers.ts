@@ -1,6 +1,13 @@
 /** The I/O settings that the search for the best may change, and what changing each costs the administrator. */
-import { SETTINGS, hasSetting, isSetting, showSetting } from "../../settings/settings";
-import type { Assignments, SettingName, Settings } from "../../settings/settings";
+import {
+  hasSetting,
+  isSetting,
+  SETTINGS,
+  showSetting,
+  type Assignments,
+  type SettingName,
+  type Settings,
+} from "../../settings/settings";
 
 /** From the least trouble to the most. */
 export const NEEDS = ["SET", "reload", "kernel", "restart"] as const;

@@ -2,7 +2,7 @@
 import type { Assignments } from "../../settings/settings";
 import type { Options } from "../predict";
 import type { Bench } from "./bench";
-import { NEEDS, greatestNeed, type Lever, type Need } from "./levers";
+import { greatestNeed, NEEDS, type Lever, type Need } from "./levers";
 import { NOTICEABLE } from "./result";
 
 /** The levers that have been moved, and where to. */

@@ -1,10 +1,9 @@
 /** A scenario as SQL: SET for a file or a session, ALTER SYSTEM for a server. */
 import { lackOf } from "../../settings/availability";
-import { isSetting, resolveServer, standsFor } from "../../settings/settings";
-import type { Assignment, Settings } from "../../settings/settings";
+import { isSetting, resolveServer, standsFor, type Assignment, type Settings } from "../../settings/settings";
 import type { Bench } from "./bench";
 import { canonical, changeLabel } from "./factors";
-import { READ_AHEAD, needOf } from "./levers";
+import { needOf, READ_AHEAD } from "./levers";
 import type { Scenario } from "./scenario";
 
 export type SqlFormat = "set" | "alter-system";

@@ -5,7 +5,7 @@ import type { Query } from "../script";
 import { predicted, underMeasuredCache, withSettings } from "./conditions";
 import { nodesInJson } from "./from-json";
 import { isSamePlan, pairNodes } from "./pairing";
-import { MeasureError, hasBuffers, hasIoTime, labelOf, type Figures, type MeasuredPlan, type PlanNode } from "./plan";
+import { hasBuffers, hasIoTime, labelOf, MeasureError, type Figures, type MeasuredPlan, type PlanNode } from "./plan";
 
 /** A figure that the plan did not measure is absent. */
 export interface NodeFigures extends Partial<Figures> {

@@ -1,11 +1,11 @@
 /** Predicts a query under the conditions that it was measured in. A server is rarely cold. */
 import { formatShare, formatTime } from "../../report/format";
 import type { Prediction } from "../../report/prediction";
-import { SettingError, isSetting, settingsFrom, type Assignments } from "../../settings/settings";
+import { isSetting, SettingError, settingsFrom, type Assignments } from "../../settings/settings";
 import { Cancelled } from "../../simulator/simulate";
 import { predict, type Options } from "../predict";
 import type { Query } from "../script";
-import { MeasureError, hasBuffers, hasIoTime, type MeasuredPlan } from "./plan";
+import { hasBuffers, hasIoTime, MeasureError, type MeasuredPlan } from "./plan";
 
 /** Throws MeasureError for a query that cannot be predicted, and Cancelled. */
 export function predicted(query: Query, options: Options): Prediction {

@@ -1,6 +1,6 @@
 /** EXPLAIN's JSON format, from PostgreSQL 13 to 19, and from our own predictions. */
 import { isJsonObject, type JsonObject } from "../../settings/profile";
-import { MeasureError, figure, notAnalyzed, type MeasuredPlan, type PlanNode } from "./plan";
+import { figure, MeasureError, notAnalyzed, type MeasuredPlan, type PlanNode } from "./plan";
 
 /** Takes EXPLAIN's array, or the one object that auto_explain logs. */
 export function plansInJson(json: unknown): MeasuredPlan[] {

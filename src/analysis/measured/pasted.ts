@@ -2,7 +2,7 @@
 import { isJsonObject } from "../../settings/profile";
 import { plansInJson } from "./from-json";
 import { plansInText } from "./from-text";
-import { MeasureError, figure, type MeasuredPlan } from "./plan";
+import { figure, MeasureError, type MeasuredPlan } from "./plan";
 
 /** How auto_explain opens an entry. In a CSV log, a quote comes first. */
 const LOG_ENTRY = /("?)duration: ([\d.]+) ms {1,2}plan:/;

@@ -67,7 +67,7 @@ export function literalOf(term: Term): string | undefined {
   return term.kind === "string" ? `'${term.text.replaceAll("'", "''")}'` : undefined;
 }
 
-function termOf(type: DataType, value: Value): Term {
+export function termOf(type: DataType, value: Value): Term {
   return { kind: isNumber(type) && Number.isFinite(value) ? "number" : "string", text: formatValue(type, value) };
 }
 

@@ -13,7 +13,7 @@ import {
   plainTraits,
   type Column,
 } from "../layout/column";
-import { IDENTITY, compose, scattered, scatteredRuns } from "../layout/permutation";
+import { compose, IDENTITY, scattered, scatteredRuns } from "../layout/permutation";
 import { normalQuantile, seedOf, sortedUniform, uniform } from "../layout/random";
 import { hexAt, uuidAt } from "../layout/stand-in";
 import type { Derivation } from "./formula";

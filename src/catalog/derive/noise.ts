@@ -2,7 +2,7 @@
 import { typeCategory } from "../../expression/types";
 import { equalGroups, laidOut, type Column } from "../layout/column";
 import { jitter } from "../layout/jitter";
-import { IDENTITY, compose, ordinals, reversed, runAround, scatteredWithinRuns } from "../layout/permutation";
+import { compose, IDENTITY, ordinals, reversed, runAround, scatteredWithinRuns } from "../layout/permutation";
 import { mix, sortedUniform } from "../layout/random";
 import type { Formula } from "./formula";
 

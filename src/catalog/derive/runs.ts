@@ -3,7 +3,7 @@ import type { RowFunction } from "../../expression/evaluate";
 import type { Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import { isConstant, mergedColumn, ranksOf, type Column, type Runs } from "../layout/column";
-import { IDENTITY, compose, cyclic, ordinals, reversed, spread, type Permutation } from "../layout/permutation";
+import { compose, cyclic, IDENTITY, ordinals, reversed, spread, type Permutation } from "../layout/permutation";
 import type { Formula } from "./formula";
 
 const MAX_RUNS = 128;

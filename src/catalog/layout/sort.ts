@@ -2,7 +2,7 @@
 import type { Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import { countDistinct, groupAround, nonNullRows, type Column } from "./column";
-import { IDENTITY, compose, cyclic, ordinals, reversed, spread, type Permutation } from "./permutation";
+import { compose, cyclic, IDENTITY, ordinals, reversed, spread, type Permutation } from "./permutation";
 import { reordered } from "./rearrange";
 
 /** A column as one key sees it: `order` and `quantile` run in the key's direction. */

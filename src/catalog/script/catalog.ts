@@ -57,12 +57,22 @@ function tableOf(namespace: Namespace, definition: TableDefinition, nowUs: numbe
 function asPartition(table: TableDefinition, namespace: Namespace): TableDefinition {
   const parent = namespace.get(table.parent);
   if (!parent) return table;
-  const { hints, assumedRows = ASSUMED_ROWS, within = [], partitions, partitionBy } = asPartition(parent, namespace);
+  const {
+    schema,
+    name,
+    whole = { schema, name },
+    hints,
+    assumedRows = ASSUMED_ROWS,
+    within = [],
+    partitions,
+    partitionBy,
+  } = asPartition(parent, namespace);
   const shareOf = (rows: number): number => Math.ceil(rows / partitions.length);
   const [key] = partitionBy!.keys;
   const { bound } = partitions.find(({ oid }) => oid === table.oid)!;
   return {
     ...table,
+    whole,
     assumedRows: shareOf(assumedRows),
     within: key?.kind === "column" ? [{ column: key.name, bound }, ...within] : within,
     hints: {

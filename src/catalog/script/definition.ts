@@ -1,7 +1,7 @@
 /** A table as the script has left it so far. Statements replace definitions and never change them. */
 import { bind, type Scope } from "../../expression/bind";
 import type { DataType, Expression } from "../../expression/expression";
-import type { ColumnDefinition, Select, StorageOptions, Term } from "../../sql/syntax";
+import type { ColumnDefinition, RelationName, Select, StorageOptions, Term } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
 import type { Assumption, Attribute, IndexKey, PartitionBound, Partitioning } from "../catalog";
 import type { Arguments, RelationSize } from "../dump/statistics";
@@ -27,6 +27,8 @@ export interface TableDefinition {
   /** In the order of their bounds. */
   partitions: { oid: number; bound: PartitionBound }[];
   parent?: number;
+  /** The partitioned table at the top. */
+  whole?: RelationName;
   /** For a partition that has no rows: how many to assume, and what its keys must be. */
   assumedRows?: number;
   within?: { column: string; bound: PartitionBound }[];

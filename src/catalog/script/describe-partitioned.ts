@@ -15,7 +15,7 @@ export function describePartitioned(
   parts: readonly (() => Table)[],
   foreignKeys: ForeignKey[],
 ): Table {
-  const { name, attributes, partitionBy, partitions } = definition;
+  const { schema, name, attributes, partitionBy, partitions } = definition;
   const tables = lazy(() => parts.map((part) => part()));
   const heap = lazy(
     () =>
@@ -38,7 +38,9 @@ export function describePartitioned(
     return given ? columnStatistics(expression.type, given) : whole && analyze(whole);
   };
   return {
+    schema,
     name,
+    whole: { schema, name },
     attributes,
     indexes: [],
     brinIndexes: [],

@@ -39,7 +39,9 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
   const indexes = (method: string): IndexDefinition[] =>
     table.indexes.filter((index) => !index.unmodelled && index.method === method);
   return buildTable({
+    schema: table.schema,
     name: table.name,
+    whole: table.whole ?? { schema: table.schema, name: table.name },
     attributes: table.attributes,
     heap,
     columns,

@@ -1,9 +1,9 @@
 /** The commands that compare settings. */
-import { MAX_AXIS_VALUES, MAX_POINTS, METRICS, compare, findBest, sweep, type Metric } from "../../analysis";
+import { compare, findBest, MAX_AXIS_VALUES, MAX_POINTS, METRICS, sweep, type Metric } from "../../analysis";
 import { SEE_HELP, UsageError, type Command } from "../command";
 import { ABOUT_FILES, QUERY_OPTIONS } from "../queries";
 import { SCENARIO_OPTIONS, scenariosOf } from "./scenarios";
-import { FORMATS, SQL_FORMATS, runStudies } from "./studies";
+import { FORMATS, runStudies, SQL_FORMATS } from "./studies";
 
 const METRIC_NAMES = Object.keys(METRICS) as [Metric, ...Metric[]];
 

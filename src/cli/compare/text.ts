@@ -1,6 +1,14 @@
 /** A comparison, sweep or search for the terminal. */
-import { assumptionsOf, legendOf, notesOf, provenanceOf, tablesOf } from "../../analysis";
-import type { Metric, Study, Table } from "../../analysis";
+import {
+  assumptionsOf,
+  legendOf,
+  notesOf,
+  provenanceOf,
+  tablesOf,
+  type Metric,
+  type Study,
+  type Table,
+} from "../../analysis";
 import { wrapped } from "../terminal";
 
 export function studyText(study: Study, metric: Metric): string {

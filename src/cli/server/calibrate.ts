@@ -1,12 +1,12 @@
 /** scanlens calibrate */
 import { fitToPlan, fitToQuery } from "../../analysis/calibration";
-import { FIO_JOB, PROBE_FILE_BYTES, checkProfilePath, probeDevice, profileText, saveProfile } from "../../postgres";
+import { checkProfilePath, FIO_JOB, PROBE_FILE_BYTES, probeDevice, profileText, saveProfile } from "../../postgres";
 import { formatBytes, formatTime } from "../../report/format";
 import { parseDevice, resolveDevice, type DeviceProfile } from "../../settings/device";
 import { settingsFrom } from "../../settings/settings";
 import { SEE_HELP, UsageError, type Call, type Command } from "../command";
 import { readSource, readText } from "../files";
-import { QUERY_OPTIONS, assignment } from "../queries";
+import { assignment, QUERY_OPTIONS } from "../queries";
 import { complain, print } from "../terminal";
 import { asTask, reporting } from "./dialogue";
 import { plansIn, withQueries } from "./plans";

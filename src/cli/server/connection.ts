@@ -1,5 +1,5 @@
 /** The options that name a server, and asking for its password. */
-import { DEFAULT_TIMEOUT_MS, LiveError, describeTarget, type SessionOptions } from "../../postgres";
+import { DEFAULT_TIMEOUT_MS, describeTarget, LiveError, type SessionOptions } from "../../postgres";
 import type { Call, Command } from "../command";
 import { ask, asTask, canAsk } from "./dialogue";
 

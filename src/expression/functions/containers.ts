@@ -2,11 +2,11 @@
 import { splitArray } from "../array-literal";
 import { castTo, commonType, isLiteral } from "../cast";
 import type { DataType, Expression, Value } from "../expression";
-import { formatJsonb, type Json, readJson } from "../json";
+import { formatJsonb, readJson, type Json } from "../json";
 import { call, rememberLast, strictCall } from "../nodes";
 import { arrayOf, INT4, isNumber, TEXT, UNKNOWN } from "../types";
 import { arrayElements, formatArray, formatValue } from "../values";
-import { type Builder, define, type Signature } from "./signature";
+import { define, type Builder, type Signature } from "./signature";
 
 export function array(items: Expression[]): Expression {
   const element = commonType("ARRAY", items);

@@ -20,7 +20,7 @@ import {
 import { compareValues, formatValue, readValue } from "../values";
 import { CONTAINER_BUILDERS, JSON_FUNCTIONS } from "./containers";
 import { MATH } from "./math";
-import { bestSignature, type Builder, define, noSuchOperator, type Signature } from "./signature";
+import { bestSignature, define, noSuchOperator, type Builder, type Signature } from "./signature";
 import { TEXT_BUILDERS, TEXT_FUNCTIONS } from "./text";
 import { atTimeZone, followCalendar, TIME_FUNCTIONS } from "./time";
 import { TO_CHAR } from "./to-char";

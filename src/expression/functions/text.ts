@@ -7,7 +7,7 @@ import { call, rememberLast, strictCall } from "../nodes";
 import { utf8Bytes } from "../payload";
 import { BOOL, isUnknown, TEXT, typeCategory, withoutModifiers } from "../types";
 import { formatValue } from "../values";
-import { type Builder, define, noSuchOperator, type Signature } from "./signature";
+import { define, noSuchOperator, type Builder, type Signature } from "./signature";
 
 /** Well under the longest string that JavaScript can hold, so that a few can still be joined. */
 const MAX_LENGTH = 2 ** 26;

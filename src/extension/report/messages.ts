@@ -1,4 +1,5 @@
 /** What passes between the extension and the report's page. */
+import type { Advice } from "../../analysis/advice/advise";
 import type { Prediction } from "../../report/prediction";
 import type { Measured } from "../worker/protocol";
 
@@ -9,6 +10,9 @@ export interface Report {
   /** The other documents that supplied the schema. */
   borrowed: string[];
   measured?: Measured;
+  advice?: Advice | "working";
+  /** The query is a statement of a SQL document, not a selection. */
+  canEdit: boolean;
   /** Why the query, as it now stands, has no newer prediction than this one. */
   outdated?: string;
 }
@@ -27,11 +31,15 @@ const ACTIONS = [
   "set-parameter",
   "compare-values",
   "measure",
+  "advise",
 ] as const;
 
-/** The page sends a word and no data, so nothing that it says is copied, opened or run. */
-export type Action = (typeof ACTIONS)[number];
+/** The page sends a word, at most with a number, and no data, so nothing that it says is copied, opened or run. */
+export type Action = (typeof ACTIONS)[number] | `${"use" | "open"}-remedy ${number}`;
 
 export function isAction(message: unknown): message is Action {
-  return ACTIONS.some((action) => action === message);
+  return (
+    ACTIONS.some((action) => action === message) ||
+    (typeof message === "string" && /^(use|open)-remedy \d+$/.test(message))
+  );
 }

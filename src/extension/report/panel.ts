@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 
 interface Listener {
   /** The actions that concern the query, not the page. */
-  act(action: "reveal" | "compare-values" | "measure"): Promise<unknown>;
+  act(action: Action): Promise<unknown>;
   closed(): void;
 }
 
@@ -36,8 +36,8 @@ export class ReportPanel {
     void this.panel.webview.postMessage({ kind: "report", report } satisfies ToPage);
   }
 
-  markOutdated(reason: string): void {
-    this.show({ ...this.report, outdated: reason });
+  change(changes: Partial<Report>): void {
+    this.show({ ...this.report, ...changes });
   }
 
   reveal(): void {

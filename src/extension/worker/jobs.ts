@@ -6,7 +6,7 @@ import { fileReader } from "../files";
 import { lenses } from "./lenses";
 import type { Context, JobName, Jobs, Message, Request, Source } from "./protocol";
 import { readQuietly } from "./queries";
-import { fitDevice, measurable, simulate } from "./reports";
+import { fitDevice, measurable, remedies, simulate } from "./reports";
 import { document, sql, study } from "./studies";
 import type { Job, Task } from "./task";
 
@@ -14,6 +14,7 @@ const JOBS: { [Name in JobName]: Job<Name> } = {
   check,
   lenses,
   simulate,
+  advise: remedies,
   measurable,
   fitDevice,
   spans,

@@ -1,5 +1,6 @@
 /** What the extension asks of its worker thread, and what comes back. All of it survives structured cloning. */
 import type { Message, Metric, Scenario, Source, SqlFormat, Study } from "../../analysis";
+import type { Advice } from "../../analysis/advice/advise";
 import type { MeasuredComparison } from "../../analysis/measured/comparison";
 import type { Measurable, ServerRun } from "../../analysis/measured/request";
 import type { Prediction } from "../../report/prediction";
@@ -52,6 +53,7 @@ export interface Jobs {
   check: { input: Source; output: Message[] };
   lenses: { input: Source; output: Lens[] };
   simulate: { input: { attempts: Attempt[]; against?: RealRun }; output: Simulation };
+  advise: { input: Attempt[]; output: { advice: Advice; span: Span } | Refusal };
   measurable: { input: Attempt[]; output: Measurable | Refusal };
   fitDevice: { input: { attempts: Attempt[]; pasted: string }; output: DeviceProfile | Refusal };
   /** Where the queries are. */

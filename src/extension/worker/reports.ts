@@ -1,5 +1,7 @@
-/** The report's jobs: a prediction, and what sets it beside a real run. */
+/** The report's jobs: a prediction, its remedies, and what sets it beside a real run. */
+import { advise } from "../../analysis/advice/advise";
 import { fitToQuery } from "../../analysis/calibration/from-plan";
+import { Bench } from "../../analysis/compare/bench";
 import { measurable as requestFor } from "../../analysis/measured";
 import { compareMeasured } from "../../analysis/measured/comparison";
 import { readPlans } from "../../analysis/measured/pasted";
@@ -29,6 +31,13 @@ export function simulate(
           : compareMeasured(query, readPlans(against.pasted).at(-1)!, { cancelled });
       return { ...found, prediction, measured };
     });
+  });
+}
+
+export function remedies(attempts: Attempt[], { environment, cancelled }: Task): Jobs["advise"]["output"] {
+  return firstUsable(attempts, environment, (query, attempt) => {
+    const advice = advise(new Bench({ query, sources: attempts[attempt]!.sources, environment }), { cancelled });
+    return "reason" in advice ? advice : { advice, span: query.span };
   });
 }
 

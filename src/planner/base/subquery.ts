@@ -3,7 +3,7 @@ import { compare } from "../../expression/comparison";
 import type { Expression } from "../../expression/expression";
 import { folded, isConstant } from "../../expression/nodes";
 import { isVolatile } from "../../expression/tree";
-import { clampRows, qualCost } from "../cost";
+import { charge, clampRows, qualCost } from "../cost";
 import { collect, equal, includes, substituted } from "../expressions";
 import { cheapest } from "../path";
 import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
@@ -108,8 +108,13 @@ function scanOf(alias: string, query: Query, columns: Expression[], request: Req
     const end = named.findIndex(({ expression }) => !expression);
     return usefulKeys(pathKeys(level, (end < 0 ? named : named.slice(0, end)) as SortKey[]), wanted);
   };
-  const scan = (plan: Plan): Plan =>
-    kept.length === 0 ? plan : { ...filtered(alias, plan, kept, request), filter: kept.map(inside) };
+  const scan = (plan: Plan): Plan => {
+    if (kept.length > 0) return { ...filtered(alias, plan, kept, request), filter: kept.map(inside) };
+    // A scan that only picks columns is charged, though the finished plan has no need of it.
+    return columns.every((column) => includes(request.columns, column))
+      ? plan
+      : charge(plan, { startup: 0, perRow: level.settings.cpu_tuple_cost });
+  };
   return { paths: paths.map(({ plan, order }) => ({ plan: scan(plan), order: outside(order) })), partial: [], allRows };
 }
 

@@ -1,7 +1,8 @@
 /** Hash joins: PostgreSQL 18's hash_inner_and_outer, cost_hashjoin and ExecChooseHashTableSize. */
 import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../expression/numbers";
-import { align8, BLOCK_BYTES, clampRows, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes } from "../cost";
+import { BLOCK_BYTES } from "../../settings/profile";
+import { align8, clampRows, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes } from "../cost";
 import { Level } from "../level";
 import { hasGather, parallelDivisor } from "../parallel";
 import { cheapest, cheapestToStart, type Path } from "../path";

@@ -1,6 +1,7 @@
 /** The nodes that keep their input's rows. */
+import { BLOCK_BYTES } from "../../settings/profile";
 import type { Settings } from "../../settings/settings";
-import { BLOCK_BYTES, relationBytes } from "../cost";
+import { relationBytes } from "../cost";
 import type { Estimate, Plan, Store } from "../plan";
 
 export function store(type: Store["type"], input: Plan, startupCost: number, totalCost: number): Store {

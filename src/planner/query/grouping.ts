@@ -1,7 +1,8 @@
 /** The rules of GROUP BY and HAVING. */
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
-import { isVolatile } from "../../expression/tree";
-import { Unsupported } from "../../sql/unsupported";
+import { isVolatile, rewrite } from "../../expression/tree";
+import { isUnknown } from "../../expression/types";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import { equal, hasAggregates, includes, qualified, unique } from "../expressions";
 import { expressionsOf } from "../pathkeys";
 import type { SortKey } from "../plan";
@@ -51,6 +52,19 @@ export function withoutDependents(groupBy: Expression[], ranges: readonly Range[
   return groupBy.filter(
     (each) => each.kind !== "column" || includes(decidingKey(each, groupBy, ranges) ?? [each], each),
   );
+}
+
+/** An unknown function of ungrouped columns can only be an aggregate of the user's own. */
+export function withOwnAggregates(expression: Expression, groupBy: Expression[], ranges: readonly Range[]): Expression {
+  return rewrite(expression, (part) => {
+    if (part.kind === "aggregate") return part;
+    if (part.kind !== "call" || !isUnknown(part.type) || !/^\w+$/.test(part.name) || part.over || hasAggregates(part))
+      return undefined;
+    const isUngrouped = attempt(() => checkGrouping([part], groupBy, ranges)) instanceof Unsupported;
+    return isUngrouped
+      ? { kind: "aggregate", type: part.type, name: part.name, distinct: false, args: part.args }
+      : undefined;
+  });
 }
 
 export function checkGrouping(

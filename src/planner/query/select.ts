@@ -9,7 +9,7 @@ import { collect, includes, unique } from "../expressions";
 import { expressionsOf } from "../pathkeys";
 import { Root } from "../root";
 import { bindFrom, bindValues, type Bound } from "./from";
-import { checkGrouping, inOrderOf, withHaving, withoutDependents } from "./grouping";
+import { checkGrouping, inOrderOf, withHaving, withoutDependents, withOwnAggregates } from "./grouping";
 import { named, NO_NAMES, together, within, type Environment, type Names } from "./names";
 import { columnsOfQuery, plainQuery, rangesOf, type JoinTree, type Output, type Query } from "./query";
 import { withWhere } from "./sublinks";
@@ -114,18 +114,25 @@ function bindSetOperation(select: Select, environment: Environment): Bound {
 }
 
 function withClauses(query: Query, select: Select, environment: Environment): Query {
-  const { outputs, from, targets: selected } = query;
+  const { from } = query;
   const bind = (term: Term): Expression => bindTerm(term, environment);
   const isInput = (term: Term): boolean =>
     term.kind === "name" && environment.levels[0]!.outputs.some(({ name }) => name === term.name);
+  const groupBy = unique(
+    select.groupBy.map(
+      (term) => (isInput(term) ? undefined : findOutput("GROUP BY", term, query.outputs)) ?? bind(term),
+    ),
+  );
+  const outputs = query.outputs.map(({ name, expression }) => ({
+    name,
+    expression: groupBy.length > 0 ? withOwnAggregates(expression, groupBy, rangesOf(from)) : expression,
+  }));
+  const selected = outputs.map(({ expression }) => expression);
   const orderBy = select.orderBy.map(({ term, descending, nullsFirst }) => ({
     expression: findOutput("ORDER BY", term, outputs) ?? bind(term),
     descending,
     nullsFirst,
   }));
-  const groupBy = unique(
-    select.groupBy.map((term) => (isInput(term) ? undefined : findOutput("GROUP BY", term, outputs)) ?? bind(term)),
-  );
   const distinctOn = select.distinctOn?.map((term) => findOutput("DISTINCT ON", term, outputs) ?? bind(term));
   const hidden = unique([...expressionsOf(orderBy), ...groupBy, ...(distinctOn ?? [])]).filter(
     (key) => !includes(selected, key),
@@ -145,6 +152,7 @@ function withClauses(query: Query, select: Select, environment: Environment): Qu
   return withHaving(
     {
       ...query,
+      outputs,
       targets,
       grouped,
       groupBy: keys,

@@ -2,8 +2,9 @@
 import type { Expression } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
 import { defaultWidthBytes, typeStorage } from "../../expression/types";
+import { BLOCK_BYTES } from "../../settings/profile";
 import type { Settings } from "../../settings/settings";
-import { align8, BLOCK_BYTES, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes, sum } from "../cost";
+import { align8, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes, sum } from "../cost";
 import type { Aggregate, Plan } from "../plan";
 import type { AggregateCall } from "../query/query";
 

@@ -3,7 +3,7 @@ import { operands, type Expression } from "../../expression/expression";
 import { charge, qualCost } from "../cost";
 import { includes, unique } from "../expressions";
 import { Level } from "../level";
-import type { Path } from "../path";
+import { withWidth, type Path } from "../path";
 import { expressionsOf } from "../pathkeys";
 import { windowsOf } from "../query/query";
 
@@ -11,7 +11,7 @@ import { windowsOf } from "../query/query";
 export function projected(level: Level, path: Path, targets: Expression[], given: Expression[] = []): Path {
   const { plan } = path;
   // An empty scan has no width, unless it has to compute something.
-  if (plan.type === "Result" && plan.empty && targets.every(({ kind }) => kind === "column")) return path;
+  if (plan.type === "Result" && plan.empty && targets.every(({ kind }) => kind === "column")) return withWidth(path, 0);
   const computes = targets.filter((target) => target.kind !== "column" && !includes(given, target));
   const node = { ...charge(plan, qualCost(computes, level.settings)), widthBytes: level.widthBytes(targets) };
   return { ...path, plan: computes.length > 0 ? { ...node, computes: [...(plan.computes ?? []), ...computes] } : node };

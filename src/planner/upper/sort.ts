@@ -1,6 +1,7 @@
 /** Sorts: PostgreSQL 18's make_ordered_path, cost_sort and cost_incremental_sort. */
+import { BLOCK_BYTES } from "../../settings/profile";
 import type { Settings } from "../../settings/settings";
-import { BLOCK_BYTES, relationBytes } from "../cost";
+import { relationBytes } from "../cost";
 import { Level } from "../level";
 import type { Path } from "../path";
 import { commonKeys, expressionsOf } from "../pathkeys";

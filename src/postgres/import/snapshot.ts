@@ -2,7 +2,7 @@
 import { observationComment } from "../../catalog/samples";
 import { framedSnapshot, isSnapshot, snapshotFault } from "../../catalog/snapshot-frame";
 import { quoteIdentifier } from "../../expression/identifier";
-import { LiveError, cancelled } from "../error";
+import { cancelled, LiveError } from "../error";
 import { checkReplaceable, replaceFile, type Objection } from "../replace";
 import { readSettings } from "../server-settings";
 import { withSession, type Session, type SessionOptions } from "../session";

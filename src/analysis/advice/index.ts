@@ -1,0 +1,2 @@
+/** Advice that has been simulated. */
+export { advise, type Advice, type Figures, type Remedy } from "./advise";

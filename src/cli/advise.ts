@@ -1,0 +1,74 @@
+/** scanlens advise */
+import { advise, type Advice, type Figures, type Remedy } from "../analysis/advice/advise";
+import { Bench } from "../analysis/compare/bench";
+import { rounded } from "../report/explain-json";
+import { formatChange, formatCounted, formatTime } from "../report/format";
+import type { Command } from "./command";
+import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, runsOf, subjectsOf } from "./queries";
+import { complain, print, printJson, wrapped } from "./terminal";
+
+export const adviseCommand: Command = {
+  operands: "FILE...",
+  summary: "try remedies for each query, and show those that help",
+  details: ABOUT_FILES,
+  options: { ...QUERY_OPTIONS, format: { value: "FORMAT", help: "text (the default) or json" } },
+  async run(call) {
+    const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
+    const documents = (await subjectsOf(call)).map((subject, at) => {
+      const { query } = subject;
+      const advice = advise(new Bench(subject), { runs });
+      if ("reason" in advice) {
+        complain(`${placeOf(query)}: not predicted: ${advice.reason}`);
+        return { "Query Text": query.text, Unsupported: advice.reason };
+      }
+      if (format === "text") print(`${at > 0 ? "\n" : ""}${headingOf(query)}\n${asText(advice)}`);
+      return asJson(advice);
+    });
+    if (format === "json") printJson(documents);
+    return documents.some((document) => "Unsupported" in document) ? 1 : 0;
+  },
+};
+
+function asText({ before, conditions, diagnosis, warmMs, gambles, remedies, tried }: Advice): string {
+  const warm = warmMs === undefined ? "" : `, and ${formatTime(warmMs)} when run again`;
+  const remedyText = ({ title, after, speedUp, price, sql }: Remedy, at: number): string =>
+    [
+      `\n${wrapped(title, `${at + 1}. `)}`,
+      `   ${formatChange(before, after, speedUp)}`,
+      wrapped(price, "   Price: "),
+      sql.replace(/^/gm, "     "),
+    ].join("\n");
+  return [
+    `${formatTime(before.timeMs)} and ${formatCounted(before.reads, "read")}${warm} (simulated: ${conditions})`,
+    wrapped(`${diagnosis.title}. ${diagnosis.text}`, "  "),
+    ...gambles.map(({ text }) => `\n${wrapped(text, "Gamble: ")}`),
+    ...(remedies.length > 0 ? remedies.map(remedyText) : [`\nNone of the ${tried} remedies tried would help.`]),
+  ].join("\n");
+}
+
+function asJson({ query, before, warmMs, gambles, remedies, diagnosis }: Advice): object {
+  const keyed = ({ plan, timeMs, reads, hits }: Figures): object => ({
+    Plan: plan,
+    "Execution Time": rounded(timeMs, 3),
+    "Shared Hit Blocks": Math.round(hits),
+    "Shared Read Blocks": Math.round(reads),
+  });
+  return {
+    "Query Text": query,
+    Simulated: true,
+    Diagnosis: `${diagnosis.title}. ${diagnosis.text}`,
+    Before: { ...keyed(before), "Warm Execution Time": warmMs && rounded(warmMs, 3) },
+    Gambles: gambles.map(({ text, worst }) => ({
+      Text: text,
+      "Execution Time": rounded(worst.timeMs, 3),
+      "Shared Read Blocks": Math.round(worst.reads),
+    })),
+    Remedies: remedies.map(({ kind, title, sql, price, after }) => ({
+      Kind: kind,
+      Title: title,
+      SQL: sql,
+      Price: price,
+      After: keyed(after),
+    })),
+  };
+}
