@@ -7,6 +7,9 @@ const MAX_FILES = 10_000;
 /** Documents that add their own DDL to one schema. */
 const MAX_BRANCHES = 4;
 
+/** All that a statement's effect depends on. */
+type Step = readonly unknown[];
+
 interface File {
   text: string;
   statements: Located[];
@@ -16,7 +19,7 @@ interface File {
 export class Memory {
   readonly start = new Namespace();
   private readonly files = new Map<string, File>();
-  private readonly steps = new WeakMap<Namespace, Map<string, Namespace>>();
+  private readonly steps = new WeakMap<Namespace, { step: Step; next: Namespace }[]>();
 
   statementsOf({ name, text }: { name: string; text: string }): Located[] {
     const old = this.files.get(name);
@@ -31,10 +34,12 @@ export class Memory {
   }
 
   /** The same step from the same state gives the very same state, and with it every table already described. */
-  after(namespace: Namespace, step: string, take: () => Namespace): Namespace {
-    const known = this.steps.get(namespace) ?? new Map<string, Namespace>();
-    const next = known.get(step) ?? take();
-    if (next !== namespace) this.steps.set(namespace, keep(known, step, next, MAX_BRANCHES));
+  after(namespace: Namespace, step: Step, take: () => Namespace): Namespace {
+    const known = this.steps.get(namespace) ?? [];
+    const same = known.find((each) => each.step.every((part, at) => part === step[at]));
+    if (same) return same.next;
+    const next = take();
+    if (next !== namespace) this.steps.set(namespace, [{ step, next }, ...known.slice(0, MAX_BRANCHES - 1)]);
     return next;
   }
 }

@@ -1,6 +1,5 @@
 /** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
 import type { Catalog } from "../catalog/catalog";
-import { seedOf } from "../catalog/layout/random";
 import { catalogOf } from "../catalog/script/catalog";
 import { Namespace } from "../catalog/script/namespace";
 import { executed } from "../catalog/script/statements";
@@ -177,7 +176,7 @@ class Reader {
       default:
     }
     const { namespace, nowUs, variables } = this;
-    const step = `${place} ${nowUs} ${variables.key} ${text}${statement.kind === "copy" ? seedOf(statement.data ?? "") : ""}`;
+    const step = [text, source, span.line, nowUs, variables.key, statement.kind === "copy" && statement.data];
     this.namespace = this.memory.after(namespace, step, () =>
       executed(namespace, statement, { source: place, nowUs, parameter: variables.draw(0, 1, nowUs).parameter }),
     );

@@ -1,7 +1,18 @@
 /** Figures as people read them. The webview shares this file, so it imports nothing. */
 
+/** Making one takes far longer than using it, and the first also loads the locale. */
+let formats: Record<"whole" | "rough", Intl.NumberFormat> | undefined;
+
+function format(kind: "whole" | "rough", value: number): string {
+  formats ??= {
+    whole: new Intl.NumberFormat("en-US"),
+    rough: new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 }),
+  };
+  return formats[kind].format(value);
+}
+
 export function formatCount(count: number): string {
-  return Math.round(count).toLocaleString("en-US");
+  return format("whole", Math.round(count));
 }
 
 /** "1 read", "50,872 reads" */
@@ -11,7 +22,7 @@ export function formatCounted(count: number, noun: string): string {
 
 /** Two significant digits: the model knows no more. */
 export function formatRoughly(value: number): string {
-  return value.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+  return format("rough", value);
 }
 
 const TIME_UNITS: readonly { name: string; ms: number; below: number }[] = [

@@ -1,43 +1,45 @@
 const CHUNK_BITS = 4;
 const CHUNK_BLOCKS = 1 << CHUNK_BITS;
+/** A file of up to 8 GB has a table of its chunks. A larger one has a hash table. */
+const MAX_LISTED_CHUNKS = 2 ** 16;
 
-/**
- * A number for each of 2³² blocks, 0 until it is set. Only chunks that were written take memory, and neighbouring
- * blocks share a chunk, so most lookups skip the hash table.
- */
+/** An integer for each block of a file, 0 until it is set. Only chunks that were written take memory. */
 export class BlockMap {
-  private readonly offsets = new Map<number, number>();
+  private readonly listed: Int32Array;
+  private readonly hashed = new Map<number, number>();
   /** Offset 0 is a chunk of zeros that stands for every chunk not yet written. */
-  private values = new Float64Array(4 * CHUNK_BLOCKS);
-  private lastChunk = -1;
-  private lastOffset = 0;
+  private values = new Int32Array(4 * CHUNK_BLOCKS);
+  private used = CHUNK_BLOCKS;
+
+  constructor(blocks: number) {
+    const chunks = Math.ceil(blocks / CHUNK_BLOCKS);
+    this.listed = new Int32Array(chunks <= MAX_LISTED_CHUNKS ? chunks : 0);
+  }
 
   get(block: number): number {
-    return this.values[this.offsetOf(block) + (block & (CHUNK_BLOCKS - 1))]!;
+    return this.values[this.offsetOf(block >>> CHUNK_BITS) + (block & (CHUNK_BLOCKS - 1))]!;
   }
 
   set(block: number, value: number): void {
-    const offset = this.offsetOf(block) || this.addLastChunk();
+    const chunk = block >>> CHUNK_BITS;
+    const offset = this.offsetOf(chunk) || this.add(chunk);
     this.values[offset + (block & (CHUNK_BLOCKS - 1))] = value;
   }
 
-  private offsetOf(block: number): number {
-    const chunk = block >>> CHUNK_BITS;
-    if (chunk !== this.lastChunk) {
-      this.lastChunk = chunk;
-      this.lastOffset = this.offsets.get(chunk) ?? 0;
-    }
-    return this.lastOffset;
+  private offsetOf(chunk: number): number {
+    return chunk < this.listed.length ? this.listed[chunk]! : (this.hashed.get(chunk) ?? 0);
   }
 
-  private addLastChunk(): number {
-    this.lastOffset = (this.offsets.size + 1) * CHUNK_BLOCKS;
-    this.offsets.set(this.lastChunk, this.lastOffset);
-    if (this.lastOffset === this.values.length) {
-      const grown = new Float64Array(2 * this.values.length);
+  private add(chunk: number): number {
+    const offset = this.used;
+    this.used += CHUNK_BLOCKS;
+    if (chunk < this.listed.length) this.listed[chunk] = offset;
+    else this.hashed.set(chunk, offset);
+    if (offset === this.values.length) {
+      const grown = new Int32Array(2 * offset);
       grown.set(this.values);
       this.values = grown;
     }
-    return this.lastOffset;
+    return offset;
   }
 }

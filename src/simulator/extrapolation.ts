@@ -6,7 +6,8 @@
  * Every sum is filled in at the mean of its rates in the windows on either side. Gaps grow as the scan goes on, and
  * more slowly while the rate is changing, which it does as the caches fill.
  */
-import { elapsedUs, hitsOf, readsOf } from "./counters";
+import { BLOCK_BYTES } from "../settings/profile";
+import { elapsedUs, hitsOf, readsOf, type Counters } from "./counters";
 import type { Execution } from "./execution";
 
 /** A scan, as a line of progress in units of its own. */
@@ -20,13 +21,18 @@ export interface Course {
   stop(): number;
   /** Goes on from a later place. The window that follows will be about `length` long. */
   jump(progress: number, length: number): void;
+  /** Of the blocks that the kernel reads ahead here and the window does not get to, the share that is used later. */
+  laterUse?(): number;
+  /** It moves to and fro in a pattern, in which the kernel takes many blocks to find its stride. */
+  weaves?: boolean;
 }
 
 /** Work is counted in items. A buffer access takes about as long to simulate as this many. */
 const ACCESS_WORK = 8;
-const WORK_LIMIT = 5_000_000;
+const WORK_LIMIT = 2_000_000;
 /** A warm-up of the same length comes first: enough for read-ahead and the look-ahead distance to settle. */
 const WINDOW_WORK = 40_000;
+const PATIENT_WINDOW_WORK = 400_000;
 const MIN_WINDOWS = 6;
 const GROWTH = { steady: 3, changing: 1.4 };
 const STEADY_WITHIN = 0.1;
@@ -42,10 +48,8 @@ interface Window {
 
 /** Returns whether the scan was simulated whole. */
 export function run(execution: Execution, course: Course): boolean {
-  // The more the query has taken already, the less is left for this scan.
-  const thrift = WORK_LIMIT / (WORK_LIMIT + workOf(execution));
-  const limit = (execution.conditions.workLimit ?? WORK_LIMIT) * thrift ** 3;
-  const scan = new Scan(execution, course, WINDOW_WORK * thrift ** 2);
+  const limit = (execution.conditions.workLimit ?? WORK_LIMIT) * thriftOf(execution) ** 3;
+  const scan = new Scan(execution, course);
   // The start is simulated whole in any case: that is where the caches change fastest.
   for (let work = limit / 8; scan.advance(work, Infinity); work *= 2) {
     const window = scan.measure(Math.min(work, scan.windowWork), Infinity);
@@ -61,12 +65,16 @@ export function run(execution: Execution, course: Course): boolean {
 class Scan {
   ended = false;
   private sampling = false;
+  private isPatient = false;
 
   constructor(
     private readonly execution: Execution,
     private readonly course: Course,
-    readonly windowWork: number,
   ) {}
+
+  get windowWork(): number {
+    return this.isPatient ? PATIENT_WINDOW_WORK : WINDOW_WORK * thriftOf(this.execution) ** 2;
+  }
 
   /** Returns false if the scan has ended. */
   advance(work: number, stop: number): boolean {
@@ -88,8 +96,9 @@ class Scan {
       workOf(this.execution),
       ...this.values,
     ];
-    const before = read();
+    const [before, earlier] = [read(), { ...counters }];
     this.advance(work, stop);
+    if (this.sampling && this.course.laterUse) creditReadAhead(this.execution, earlier, () => this.course.laterUse!());
     const [length = 0, ...gains] = read().map((value, at) => value - before[at]!);
     const [timeRate = 0, heapAccessRate = 0, workRate = 0, ...rates] = gains.map((gain) => gain / length);
     return { length, rates, timeRate, heapAccessRate, workRate };
@@ -99,6 +108,8 @@ class Scan {
     const { course, execution } = this;
     const longestGap = (stop - course.progress()) / MIN_WINDOWS;
     this.sampling = execution.extrapolated = true;
+    this.isPatient =
+      course.weaves === true && first.heapAccessRate > 1 / 4 && execution.backend.counters.fromReadAhead > 0;
     // A loop no longer pulls its input once it is sampling, so its rates must be measured again.
     const fresh = this.measure(this.windowWork, stop);
     for (
@@ -106,7 +117,10 @@ class Scan {
       course.progress() < stop && !this.ended;
     ) {
       const [start, values] = [course.progress(), this.values];
-      const gap = Math.max(0, Math.min(start * (growth - 1), longestGap, stop - start - 2 * last.length));
+      const gap = Math.max(
+        0,
+        Math.min(this.isPatient ? longestGap : start * (growth - 1), longestGap, stop - start - 2 * last.length),
+      );
       if (gap > 0) {
         execution.backend.trace.skip(gap * last.timeRate, gap * last.heapAccessRate);
         course.jump(Math.floor(start + gap), last.length);
@@ -138,6 +152,40 @@ class Scan {
   }
 }
 
+const DEVICE_SUMS = [
+  "deviceWaitUs",
+  "deviceRequests",
+  "deviceBytes",
+  "deviceBusyUs",
+  "deviceResponseUs",
+  "deviceQueuedUs",
+  "deviceIopsWaitUs",
+  "deviceBandwidthWaitUs",
+  "workerQueueUs",
+  "fromDevice",
+] as const;
+
+/** A window pays for all that it reads ahead, and finds nothing that the gap before it would have. This evens that out. */
+function creditReadAhead(
+  { backend: { counters }, host, conditions }: Execution,
+  earlier: Counters,
+  laterUse: () => number,
+): void {
+  const gained = (key: keyof Counters): number => counters[key] - earlier[key];
+  const used = gained("fromDevice") + gained("fromReadAhead");
+  const surplus = gained("deviceBytes") / BLOCK_BYTES - used;
+  if (surplus <= used / 20) return;
+  const spared = 1 - used / (used + surplus * laterUse());
+  counters.fromReadAhead += spared * gained("fromDevice");
+  const submittingUs = Math.min(
+    gained("pageCacheUs"),
+    (used + surplus) * host.allocateFolioUs + gained("deviceRequests") * conditions.device.submitUs,
+  );
+  counters.ioTimeUs -= spared * Math.min(gained("ioTimeUs"), gained("deviceWaitUs") + submittingUs);
+  for (const key of DEVICE_SUMS) counters[key] -= spared * gained(key);
+  counters.pageCacheUs -= spared * submittingUs;
+}
+
 function accessesOf({ backend: { counters } }: Execution): number {
   return hitsOf(counters) + readsOf(counters);
 }
@@ -145,4 +193,9 @@ function accessesOf({ backend: { counters } }: Execution): number {
 function workOf(execution: Execution): number {
   const { items, skippedAccesses } = execution.effort;
   return items + ACCESS_WORK * (accessesOf(execution) - skippedAccesses);
+}
+
+/** The more the query has taken already, the less is left for each scan and window. */
+function thriftOf(execution: Execution): number {
+  return WORK_LIMIT / (WORK_LIMIT + workOf(execution));
 }

@@ -6,7 +6,7 @@ import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { isNeon, usesDirectIo } from "../settings/settings";
 import { Device } from "./device";
 import type { Machine } from "./machine";
-import { PageCache, type Marker, type Page } from "./page-cache";
+import { ABSENT, PageCache, type Marker, type Page } from "./page-cache";
 import { exactly, Readahead, type ReadaheadLimits, type Window } from "./readahead";
 import { segmentOf, type RelationFile } from "./relation-file";
 
@@ -78,7 +78,7 @@ export class Kernel {
     this.nowUs = atUs;
     const most = Math.max(this.limits.readAheadBlocks, this.limits.maxRequestBlocks);
     if (this.direct) this.requestAhead({ file, block, blocks });
-    else this.fetchAbsent(file, exactly(block, Math.min(blocks, most)), block);
+    else this.fetchAbsent(file, exactly(block, blocks), block + Math.min(blocks, most), block);
     return this.nowUs - atUs;
   }
 
@@ -113,14 +113,15 @@ export class Kernel {
     let dataAtUs = atUs;
     for (let block = start; block < end; block++) {
       const found = this.cache.find(file, block);
-      if (dataAtUs > this.nowUs && (!found || found.marker?.set)) {
+      if (dataAtUs > this.nowUs && (found === ABSENT || this.cache.markers[found]?.set)) {
         const rest = { file, block, blocks: end - block };
         return { cpuUs: this.nowUs - atUs, dataAtUs, resume: (laterUs) => this.readBuffered(readahead, rest, laterUs) };
       }
-      const page = found ?? this.fault(readahead, block, end);
-      if (page.marker?.set) this.passMarker(readahead, page.marker, end);
-      dataAtUs = Math.max(dataAtUs, page.readyAtUs);
+      const page = found === ABSENT ? this.fault(readahead, block, end) : found;
+      const marker = this.cache.markers[page];
+      dataAtUs = Math.max(dataAtUs, this.cache.readyAtUs[page]!);
       this.countSource(page);
+      if (marker?.set) this.passMarker(readahead, marker, end);
     }
     readahead.nextBlock = end;
     return { cpuUs: this.nowUs - atUs, dataAtUs };
@@ -129,7 +130,7 @@ export class Kernel {
   private fault(readahead: Readahead, block: number, end: number): Page {
     this.fetchWindow(readahead, readahead.onMiss(block, end - block), end);
     const page = this.cache.find(readahead.file, block);
-    if (!page) throw new Error(`block ${block} is beyond the end of its file`);
+    if (page === ABSENT) throw new Error(`block ${block} is beyond the end of its file`);
     return page;
   }
 
@@ -144,16 +145,15 @@ export class Kernel {
     const marker = { block: window.start + window.size - window.asyncSize, set: true };
     // Only a folio that this window allocates gets the marker.
     const markedBlocks = this.absentRun(file, marker.block, Math.min(window.markerBlocks, end - marker.block));
-    this.fetchAbsent(file, { ...window, size: end - window.start }, demandEnd);
+    this.fetchAbsent(file, window, end, demandEnd);
     for (let offset = 0; offset < markedBlocks; offset++) {
       const page = this.cache.find(file, marker.block + offset);
-      if (page) page.marker = marker;
+      if (page !== ABSENT) this.cache.markers[page] = marker;
     }
   }
 
   /** One request for each run of absent blocks. Those before `demandEnd` are what the caller asked for. */
-  private fetchAbsent(file: RelationFile, { start, size, folioBlocks }: Window, demandEnd: number): void {
-    const end = start + size;
+  private fetchAbsent(file: RelationFile, { start, folioBlocks }: Window, end: number, demandEnd: number): void {
     for (let block = start; block < end;) {
       const blocks = this.absentRun(file, block, Math.min(end - block, this.device.maxRequestBlocks));
       if (blocks === 0) {
@@ -182,10 +182,11 @@ export class Kernel {
 
   private countSource(page: Page): void {
     const { counters } = this.machine;
-    if (page.origin === "demand") counters.fromDevice += 1;
-    else if (page.origin === "readAhead") counters.fromReadAhead += 1;
+    const { origins } = this.cache;
+    if (origins[page] === "demand") counters.fromDevice += 1;
+    else if (origins[page] === "readAhead") counters.fromReadAhead += 1;
     else counters.fromPageCache += 1;
-    page.origin = "cache";
+    origins[page] = "cache";
   }
 
   private open(openFiles: OpenFiles, { file, block }: BlockRange): Readahead {

@@ -13,15 +13,16 @@ export interface Marker {
   set: boolean;
 }
 
-export interface Page {
-  readyAtUs: number;
-  origin: Origin;
-  marker: Marker | undefined;
-}
+/** A place in the cache. Its facts are kept in arrays, since an object for each page would keep the collector busy. */
+export type Page = number;
+
+export const ABSENT: Page = -1;
 
 export class PageCache {
   /** A ring. A file's mapping holds the serial number of a block's insertion, which tells if it has been overwritten. */
-  private readonly pages: Page[] = [];
+  readonly readyAtUs: number[] = [];
+  readonly origins: Origin[] = [];
+  readonly markers: (Marker | undefined)[] = [];
   private insertions = 0;
 
   constructor(readonly capacityBlocks: number) {}
@@ -32,15 +33,17 @@ export class PageCache {
   }
 
   /** A block that was cached from the start takes up room from its first use. */
-  find(file: RelationFile, block: number): Page | undefined {
+  find(file: RelationFile, block: number): Page {
     const serial = file.pageCacheMapping.get(block);
-    if (serial === 0) return file.residency.inPageCache(block) ? this.insert(file, block, 0, "cache") : undefined;
-    return this.survives(serial) ? this.pages[(serial - 1) % this.capacityBlocks] : undefined;
+    if (serial === 0) return file.residency.inPageCache(block) ? this.insert(file, block, 0, "cache") : ABSENT;
+    return this.survives(serial) ? (serial - 1) % this.capacityBlocks : ABSENT;
   }
 
   insert(file: RelationFile, block: number, readyAtUs: number, origin: Origin): Page {
-    const page = { readyAtUs, origin, marker: undefined };
-    this.pages[this.insertions % this.capacityBlocks] = page;
+    const page = this.insertions % this.capacityBlocks;
+    this.readyAtUs[page] = readyAtUs;
+    this.origins[page] = origin;
+    this.markers[page] = undefined;
     file.pageCacheMapping.set(block, ++this.insertions);
     return page;
   }

@@ -45,6 +45,7 @@ export class ReadStream implements BlockReader, StreamState {
   pendingBlocks = 0;
 
   private readonly capacity: number;
+  private readonly hasWantedPins: boolean;
   private readonly maxIos: number;
   private readonly synchronous: boolean;
   private readonly adviceEnabled: boolean;
@@ -72,6 +73,7 @@ export class ReadStream implements BlockReader, StreamState {
   ) {
     const { settings } = machine;
     this.capacity = options.stats.capacity = maxPinnedBuffers(settings, options.ring?.size ?? settings.shared_buffers);
+    this.hasWantedPins = this.capacity === wantedPins(settings);
     this.maxIos = Math.max(1, settings.effective_io_concurrency);
     this.synchronous = settings.effective_io_concurrency === 0;
     // A sequential scan leaves prefetching to the kernel's read-ahead.
@@ -142,7 +144,7 @@ export class ReadStream implements BlockReader, StreamState {
     if (this.ios.length === this.maxIos) return "concurrency";
     const isAtCapacity = this.pinned.length + this.pendingBlocks >= this.capacity;
     if (!isAtCapacity && this.buffers.additionalPins > this.pendingBlocks) return undefined;
-    return isAtCapacity && this.capacity === wantedPins(this.machine.settings) ? "concurrency" : "pins";
+    return isAtCapacity && this.hasWantedPins ? "concurrency" : "pins";
   }
 
   private releaseCurrent(): void {

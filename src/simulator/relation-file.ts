@@ -13,14 +13,17 @@ export const SEGMENT_BLOCKS = 131072;
 
 export class RelationFile {
   /** Each cache's own index of this file. */
-  readonly bufferMapping = new BlockMap();
-  readonly pageCacheMapping = new BlockMap();
+  readonly bufferMapping: BlockMap;
+  readonly pageCacheMapping: BlockMap;
 
   constructor(
     readonly kind: FileKind,
     readonly blocks: number,
     readonly residency: Residency,
-  ) {}
+  ) {
+    this.bufferMapping = new BlockMap(blocks);
+    this.pageCacheMapping = new BlockMap(blocks);
+  }
 }
 
 export function segmentOf(block: number): number {

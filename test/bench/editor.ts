@@ -102,7 +102,9 @@ editor.stop();
 rmSync(folder, { recursive: true });
 
 // The editor's API is a stand-in here, so this is Scanlens's own share: loading the bundle, and activate().
-const anything = new Proxy(function () {}, {
+const callable = function () {}.bind();
+delete callable.name;
+const anything = new Proxy(callable, {
   get: (_, key) =>
     key === Symbol.iterator
       ? [][Symbol.iterator].bind([])
@@ -111,6 +113,7 @@ const anything = new Proxy(function () {}, {
         : key === "then"
           ? undefined
           : anything,
+  set: () => true,
   apply: () => anything,
   construct: () => anything,
 });

@@ -1,10 +1,10 @@
 /** A B-tree's pages: which leaf holds an entry, and which blocks lead to it. Omitted: deleted and half-dead pages. */
 import type { Value } from "../../expression/expression";
 import { shuffle, startsOf } from "../layout/permutation";
-import { firstWhere } from "../layout/search";
+import { firstNear, firstWhere } from "../layout/search";
 import type { Key } from "../layout/sort";
 import { Paging } from "../paging";
-import { indexTupleBytes } from "../tuple";
+import { indexTupleBytes, type Datum } from "../tuple";
 import { entriesOf, type Entries } from "./entries";
 import { growthOf, type Growth } from "./growth";
 import { LINE_POINTER_BYTES, maxPostingTids, packLeaves, type LeafContents } from "./leaves";
@@ -86,23 +86,22 @@ export class Btree {
     return this.paging.firstItemOf(leaf);
   }
 
-  /** Splits consecutive entries into the posting lists that hold them. */
-  postingLists(rows: readonly number[]): number[][] {
-    const lists: number[][] = [];
-    let key: Value[] = [];
-    let room = 0;
-    for (const row of rows) {
-      if (room > 0 && this.keys.every(({ valueAt }, at) => valueAt(row) === key[at])) {
-        lists.at(-1)!.push(row);
-      } else {
-        key = this.keys.map(({ valueAt }) => valueAt(row));
-        const keyBytes = indexTupleBytes(key.map((value, at) => ({ type: this.keys[at]!.column.type, value })));
-        room = maxPostingTids(keyBytes, this.postingListBytes);
-        lists.push([row]);
-      }
-      room--;
+  /** Consecutive entries from the last posting list to the first, with each list's own order kept. */
+  backwardByLists(rows: readonly number[]): number[] {
+    if (this.postingListBytes === 0) return rows.toReversed();
+    const result = rows.slice();
+    for (let start = 0; start < rows.length;) {
+      const key = this.keys.map(({ valueAt }) => valueAt(rows[start]!));
+      const differs = (at: number): boolean =>
+        this.keys.some(({ valueAt }, place) => valueAt(rows[at]!) !== key[place]);
+      const equal = firstNear(start + 1, rows.length, differs) - start;
+      const datums = (): Datum[] => key.map((value, at) => ({ type: this.keys[at]!.column.type, value }));
+      const length =
+        equal === 1 ? 1 : Math.min(equal, maxPostingTids(indexTupleBytes(datums()), this.postingListBytes));
+      for (let at = 0; at < length; at++) result[rows.length - start - length + at] = rows[start + at]!;
+      start += length;
     }
-    return lists;
+    return result;
   }
 
   /** The blocks from the root down to a leaf. */

@@ -65,6 +65,9 @@ class WalkedEntries implements Entries {
   private readonly rest: readonly Key[];
   private readonly occupancy: Occupancy;
   private readonly scale: number;
+  /** A walk asks next for the value that it has just looked ahead to. */
+  private readonly next: { rank: number; value: Value } = { rank: -1, value: null };
+  private groupRows = 2;
   private recent?: RankRange & { entries: Entries };
 
   constructor(
@@ -117,9 +120,16 @@ class WalkedEntries implements Entries {
   private groupEnd(start: number): number {
     if (this.recent?.from === start) return this.recent.to;
     const { rows, quantile } = this.key;
-    const value = quantile(start);
-    if (start + 1 === rows || quantile(start + 1) !== value) return start + 1;
-    return firstNear(start + 2, rows, (rank) => quantile(rank) !== value);
+    const value = start === this.next.rank ? this.next.value : quantile(start);
+    if (start + 1 === rows) return rows;
+    this.next.rank = start + 1;
+    if ((this.next.value = quantile(start + 1)) !== value) return start + 1;
+    // Groups are often as long as the one before.
+    const guess = start + this.groupRows;
+    const isRight = guess < rows && quantile(guess - 1) === value && quantile(guess) !== value;
+    const end = isRight ? guess : firstNear(start + 2, rows, (rank) => quantile(rank) !== value);
+    this.groupRows = end - start;
+    return end;
   }
 
   private group(from: number, to: number): Entries {

@@ -114,7 +114,9 @@ export function listed(rowsByRank: readonly number[]): Permutation {
 }
 
 export function ordinals(count: number): number[] {
-  return Array.from({ length: count }, (_, ordinal) => ordinal);
+  const list: number[] = [];
+  for (let ordinal = 0; ordinal < count; ordinal++) list.push(ordinal);
+  return list;
 }
 
 /** Repeats a local pattern along the table. `pattern` is asked once for the whole tiles and once for the remainder. */

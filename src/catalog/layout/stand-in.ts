@@ -2,12 +2,18 @@
 import { mix } from "./random";
 
 const EXACT_DIGITS = 12;
+const TRIPLES = Array.from({ length: 0x1000 }, (_, bits) => bits.toString(16).padStart(3, "0"));
 
 /** Hexadecimal text that sorts as `fraction`, in [0, 1), does. */
 export function hexAt(fraction: number, digits: number): string {
   const leading = Math.floor(fraction * 16 ** EXACT_DIGITS);
-  const filler = mix(digits, leading).toString(16);
-  return leading.toString(16).padStart(EXACT_DIGITS, "0").padEnd(digits, filler).slice(0, digits);
+  const head = hexOf(Math.floor(leading / 2 ** 24)) + hexOf(leading % 2 ** 24);
+  return digits <= EXACT_DIGITS ? head.slice(0, digits) : head.padEnd(digits, hexOf(mix(digits, leading) >>> 8));
+}
+
+/** Six digits. Number's own toString takes ten times as long. */
+function hexOf(bits: number): string {
+  return TRIPLES[bits >>> 12]! + TRIPLES[bits & 0xfff]!;
 }
 
 export function uuidAt(fraction: number): string {

@@ -27,7 +27,7 @@ export class Aio {
   private readonly method: IoMethod | undefined;
   private readonly maxHandles: number;
   /** Reads that hold a handle, oldest first. Complete ones are cleared out only when handles run short. */
-  private handles: Read[] = [];
+  private readonly handles: Read[] = [];
   private staged: Read[] = [];
 
   constructor(
@@ -104,8 +104,11 @@ export class Aio {
   }
 
   private freeHandle(): void {
-    this.handles = this.handles.filter((read) => !this.isComplete(read));
-    const oldest = this.handles.length === this.maxHandles ? this.handles.shift() : undefined;
-    if (oldest) this.wait(oldest);
+    const { handles } = this;
+    this.machine.clock.catchUp();
+    const done = handles.findIndex((read) => this.method!.isComplete(read));
+    if (done > 0) handles.copyWithin(1, 0, done);
+    const oldest = handles.shift()!;
+    if (done < 0) this.wait(oldest);
   }
 }

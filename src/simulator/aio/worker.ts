@@ -35,9 +35,9 @@ export class WorkerMethod implements IoMethod {
 
   submit(reads: readonly Read[]): void {
     const room = QUEUE_CAPACITY - this.pool.queued;
-    for (const read of reads.slice(0, room)) this.pool.enqueue(read);
+    for (let at = 0; at < Math.min(room, reads.length); at++) this.pool.enqueue(reads[at]!);
     this.pool.signal();
-    for (const read of reads.slice(room)) this.sync.read(read);
+    for (let at = room; at < reads.length; at++) this.sync.read(reads[at]!);
   }
 
   isComplete(read: Read): boolean {

@@ -7,12 +7,11 @@ import type { IndexScan } from "../../planner/plan";
 import { resolveServer } from "../../settings/settings";
 import type { Backend, Buffer, RelationFile } from "../backend";
 import type { Execution } from "../execution";
+import type { LeafRows } from "../nbtree/leaf-rows";
 import type { Prefetching, PrefetchStats } from "../prefetching";
 
 /** What one leaf page holds for the scan. */
-export interface Batch {
-  /** The matching heap rows, in scan order. */
-  readonly rows: readonly number[];
+export interface Batch extends LeafRows {
   /** Where the scan stands once it is through with them. */
   readonly progress: number;
 }
@@ -51,9 +50,10 @@ export class HeapFetch {
 
   protected readonly indexOnly: boolean;
   protected heapFile: RelationFile;
-  protected rows: readonly number[] = [];
+  rows: readonly number[] = [];
+  protected blocks: readonly number[] = [];
   /** The place in `rows` of the row last returned. */
-  protected item = -1;
+  item = -1;
   /** The heap block in use. */
   protected block: number | undefined;
   private readonly mapFile: RelationFile;
@@ -84,25 +84,32 @@ export class HeapFetch {
     const batch = this.takeBatch();
     if (!batch) return false;
     this.rows = batch.rows;
+    this.blocks = batch.blocks;
     this.item = -1;
     this.progress = batch.progress;
     return true;
   }
 
-  /** The batch's next row, fetched from the heap if need be. */
-  nextRow(): number {
+  /** Moves over the batch's next rows, as far as they are on one block, and returns how many there were. */
+  nextRows(most: number): number {
     const { backend, host } = this.execution;
-    const row = this.rows[++this.item]!;
-    const block = this.plan.table.heap.blockOf(row);
-    if (this.indexOnly && this.isAllVisible(block)) return row;
-    if (block !== this.block) {
+    const { blocks } = this;
+    const first = ++this.item;
+    const block = blocks[first]!;
+    const visits = !(this.indexOnly && this.isAllVisible(block));
+    if (visits && block !== this.block) {
       this.read(block);
       this.block = block;
       backend.spend(host.heapPageUs);
     }
-    backend.spend(host.heapFetchUs);
-    this.tally.fetches += 1;
-    return row;
+    let end = first + 1;
+    while (end < blocks.length && end - first < most && blocks[end] === block) end++;
+    this.item = end - 1;
+    if (visits) {
+      backend.spend((end - first) * host.heapFetchUs);
+      this.tally.fetches += end - first;
+    }
+    return end - first;
   }
 
   /** The leaves will start again. */

@@ -3,14 +3,19 @@ import type { IndexScan } from "../../planner/plan";
 import { resolveServer } from "../../settings/settings";
 import { run } from "../extrapolation";
 import { LeafCursor } from "../nbtree/leaf-cursor";
-import { OrientedBtree, type Range } from "../nbtree/oriented";
+import { leafRows } from "../nbtree/leaf-rows";
+import { OrientedBtree } from "../nbtree/oriented";
 import type { Prefetching } from "../prefetching";
 import type { BoundScan } from "../rows/parameters";
 import { filterUs } from "./filter";
 import type { Batch } from "./heap-fetch";
 import { beginIndexFetch } from "./index-fetch";
 import { Node, type Details } from "./node";
-import { residencyAfter } from "./revisits";
+import { laterUse, residencyAfter, type Past } from "./revisits";
+
+/** Testing a row against a condition takes about as long to simulate as this many index entries. */
+const TEST_WORK = 3;
+const RECENT_ENTRIES = 1000;
 
 export class IndexScanNode extends Node<IndexScan> {
   private readonly tree = new OrientedBtree(this.plan.index, this.plan.backward);
@@ -19,6 +24,7 @@ export class IndexScanNode extends Node<IndexScan> {
     prefetch: (distance) => this.cursor.prefetch(distance),
   });
   private readonly filterUs = filterUs(this.execution, this.plan.table, this.plan.filter);
+  private readonly keepsLists = resolveServer(this.execution.settings).postingListsAscendBackward;
   private readonly tally = { searches: 0, removed: 0, dead: 0 };
   private bound!: BoundScan;
   private cursor!: LeafCursor;
@@ -42,6 +48,8 @@ export class IndexScanNode extends Node<IndexScan> {
     const { heapFetch } = this;
     let found = wanted === 1 ? this.fetchRows(1) : 0;
     if (found === wanted) return found;
+    const { counters } = this.execution.backend;
+    const { heapReads } = counters;
     const whole = run(this.execution, {
       progress: () => heapFetch.progress,
       tallies: () => this.sums(),
@@ -52,40 +60,58 @@ export class IndexScanNode extends Node<IndexScan> {
       },
       stop: () => this.progressAfter(this.returned + wanted, this.returned + found),
       jump: (progress, length) => this.jump(progress, length),
+      weaves: !this.tree.btree.keys[0]!.column.random && this.totals.loops === 1,
+      laterUse: () => laterUse(this.execution, this.pastAt(heapFetch.progress, RECENT_ENTRIES), this.cursor.length),
     });
-    return whole ? found : Math.max(0, Math.min(wanted, this.bound.rows().size - this.returned));
+    if (whole) return found;
+    // Shared buffers that hold the whole heap read no block twice, which windows give only roughly.
+    const { blocks } = this.plan.table.heap;
+    const excess =
+      blocks <= this.execution.settings.shared_buffers ? Math.max(0, counters.heapReads - heapReads - blocks) : 0;
+    counters.heapReads -= excess;
+    counters.heapHits += excess;
+    return Math.max(0, Math.min(wanted, this.bound.rows().size - this.returned));
   }
 
   private readLeaf(): Batch | undefined {
     const { cursor } = this;
     const parts = cursor.next();
     if (!parts) return undefined;
-    const rows = parts.length === 1 ? this.rowsIn(parts[0]!) : parts.flatMap((part) => this.rowsIn(part));
-    this.execution.backend.spend(rows.length * this.execution.host.indexEntryUs);
-    this.execution.effort.items += rows.length;
-    const matching = cursor.keyRanges.exact ? rows : rows.filter(this.bound.entries().has);
-    return { rows: matching, progress: cursor.progress };
-  }
-
-  private rowsIn(part: Range): number[] {
-    const rows = this.tree.rowsIn(part);
-    if (!this.plan.backward) return rows;
-    const keepsLists = resolveServer(this.execution.settings).postingListsAscendBackward;
-    return keepsLists ? this.tree.btree.postingLists(rows).reverse().flat() : rows.reverse();
+    const { execution, tree, plan, keepsLists } = this;
+    const found = parts.map((part) => leafRows(tree, plan.table.heap, part, keepsLists));
+    const { rows, blocks } =
+      found.length === 1
+        ? found[0]!
+        : { rows: found.flatMap((each) => each.rows), blocks: found.flatMap((each) => each.blocks) };
+    execution.backend.spend(rows.length * execution.host.indexEntryUs);
+    execution.effort.items += rows.length;
+    if (cursor.keyRanges.exact) return { rows, blocks, progress: cursor.progress };
+    execution.effort.items += rows.length * TEST_WORK;
+    const matching = rows.filter(this.bound.entries().has);
+    return { rows: matching, blocks: matching.map((row) => plan.table.heap.blockOf(row)), progress: cursor.progress };
   }
 
   /** Works through the batch, and returns how many rows passed. */
   private fetchRows(wanted: number): number {
-    const { heapFetch, tally } = this;
-    const { backend, host } = this.execution;
-    const passes = this.bound.passing().has;
+    const { heapFetch, tally, plan } = this;
+    const { backend, host, effort } = this.execution;
+    const passing = this.bound.passing();
+    const [{ isAll }, rowUs] = [passing, host.indexRowUs + this.filterUs];
     let found = 0;
     while (found < wanted && heapFetch.hasRow) {
-      const row = heapFetch.nextRow();
-      backend.spend(host.indexRowUs + this.filterUs);
-      if (passes(row)) found += 1;
-      else if (this.plan.table.dead?.has(row)) tally.dead += 1;
-      else tally.removed += 1;
+      const count = heapFetch.nextRows(wanted - found);
+      backend.spend(count * rowUs);
+      if (isAll) {
+        found += count;
+        continue;
+      }
+      effort.items += count * TEST_WORK;
+      for (let at = heapFetch.item + 1 - count; at <= heapFetch.item; at++) {
+        const row = heapFetch.rows[at]!;
+        if (passing.has(row)) found += 1;
+        else if (plan.table.dead?.has(row)) tally.dead += 1;
+        else tally.removed += 1;
+      }
     }
     return found;
   }
@@ -105,12 +131,17 @@ export class IndexScanNode extends Node<IndexScan> {
     return atThisRate >= earliest! && atThisRate <= latest! ? atThisRate : progressOf(Math.floor(expected - 1));
   }
 
+  private pastAt(progress: number, windowLength: number): Past {
+    const { cursor, tree, plan } = this;
+    const rowAt = (at: number): number | undefined => tree.rowFrom(cursor.positionAt(at));
+    return { heap: plan.table.heap, tree, entries: this.bound.entries(), rowAt, progress, windowLength };
+  }
+
   private jump(progress: number, windowLength: number): void {
-    const { cursor, execution, tree } = this;
+    const { cursor, execution } = this;
     const { table } = this.plan;
     cursor.jump(progress);
-    const rowAt = (at: number): number | undefined => tree.rowFrom(cursor.positionAt(at));
-    const past = { heap: table.heap, tree, entries: this.bound.entries(), rowAt, progress, windowLength };
+    const past = this.pastAt(progress, windowLength);
     this.heapFetch.jump(
       cursor.progress,
       execution.backend.open("heap", table.heap.blocks, residencyAfter(execution, execution.heapFile(table), past)),

@@ -10,16 +10,17 @@ export class NeonHeapPrefetch extends HeapFetch {
   /** The items of this batch that have been asked for or passed. */
   private requested = 0;
 
-  override nextRow(): number {
+  /** Each row tops the requests up, so they go one by one. */
+  override nextRows(): number {
     const { backend, settings } = this.execution;
     const item = this.item + 1;
     const end = Math.min(this.rows.length, item + this.distance);
     for (this.requested = Math.max(this.requested, item); this.requested < end; this.requested++)
-      backend.prefetchBuffer(this.heapFile, this.plan.table.heap.blockOf(this.rows[this.requested]!));
+      backend.prefetchBuffer(this.heapFile, this.blocks[this.requested]!);
     if (end > item) this.stats.noteDistance(end - item);
     if (this.distance < settings.effective_io_concurrency) this.distance += 1;
     else this.stats.noteLimit("concurrency");
-    return super.nextRow();
+    return super.nextRows(1);
   }
 
   override rescan(): void {

@@ -4,6 +4,7 @@
  */
 import type { Heap } from "../../catalog/heap";
 import { spread } from "../../catalog/layout/permutation";
+import { uniform } from "../../catalog/layout/random";
 import type { RowSet } from "../../catalog/layout/row-set";
 import type { Execution } from "../execution";
 import type { OrientedBtree } from "../nbtree/oriented";
@@ -19,7 +20,9 @@ export interface Past {
 }
 
 const FOOTPRINT_PROBES = 48;
+const LATER_PROBES = 16;
 const ITERATIONS = 6;
+const MANY_ROWS = 16;
 
 /** `simulated` is the heap as the start of the scan left it, with the blocks that read-ahead fetched unasked. */
 export function residencyAfter({ settings }: Execution, simulated: RelationFile, past: Past): Residency {
@@ -35,6 +38,23 @@ export function residencyAfter({ settings }: Execution, simulated: RelationFile,
   };
 }
 
+/**
+ * The share of the blocks just after those now being visited that the rest of the scan will want. A page cache that is
+ * too small is taken to gain nothing by them: each pushes out another block that will be wanted.
+ */
+export function laterUse({ settings }: Execution, past: Past, end: number): number {
+  const { heap, rowAt, progress } = past;
+  if (heap.blocks > settings["scanlens.page_cache"]) return 0;
+  const visits = visitsSince(end - 1 - progress, { ...past, progress: end - 1 });
+  const rows = spread(Math.floor(Math.min(progress, past.windowLength)), LATER_PROBES).flatMap(
+    (back) => rowAt(progress - 1 - back) ?? [],
+  );
+  return (
+    rows.filter((row) => visits(Math.min(heap.blocks - 1, heap.blockOf(row) + 2), 1) > 0).length /
+    Math.max(1, rows.length)
+  );
+}
+
 function horizonOf(capacityBlocks: number, past: Past): number {
   let horizon = past.heap.blocks <= capacityBlocks ? past.progress : Math.min(capacityBlocks, past.progress);
   for (let round = 0; round < ITERATIONS && horizon < past.progress; round++)
@@ -44,7 +64,14 @@ function horizonOf(capacityBlocks: number, past: Past): number {
 
 /** The window's own blocks push the oldest out as it goes. */
 function visitsWithin(horizon: number, past: Past): (block: number) => boolean {
-  const visits = visitsSince(horizon < past.progress ? horizon - 1.5 * past.windowLength : horizon, past);
+  const entries = horizon < past.progress ? horizon - 1.5 * past.windowLength : horizon;
+  const { heap, tree } = past;
+  // Where keys lie at random, chance tells as much as looking at each of the block's other rows.
+  if (tree.btree.keys[0]!.column.random && heap.rows > MANY_ROWS * heap.blocks) {
+    const share = 1 - (1 - Math.max(0, entries) / heap.rows) ** (heap.rows / heap.blocks - 1);
+    return (block) => uniform(13, block) < share;
+  }
+  const visits = visitsSince(entries, past);
   return (block) => visits(block, 1) > 0;
 }
 

@@ -45,10 +45,10 @@ export class StreamFetch extends HeapFetch {
     this.trial = rules.givesUp ? "pending" : "passed";
   }
 
-  override nextRow(): number {
-    const row = super.nextRow();
-    this.soFar.rows += 1;
-    return row;
+  override nextRows(most: number): number {
+    const count = super.nextRows(most);
+    this.soFar.rows += count;
+    return count;
   }
 
   /** A stream that exists is used from the first block on. */
@@ -121,15 +121,14 @@ export class StreamFetch extends HeapFetch {
 
   /** The stream's callback. Its first block is the one that the scan needs at that moment. */
   private nextBlock(): number | undefined {
-    const { heap } = this.plan.table;
     if (this.prefetchItem === undefined || (this.ring.length === 0 && this.prefetchItem < this.item)) {
       this.prefetchItem = this.item;
-      return (this.prefetchBlock = heap.blockOf(this.rows[this.item]!));
+      return (this.prefetchBlock = this.blocks[this.item]);
     }
     for (let advanced = false; ;) {
-      const rows = this.ring.at(-1)?.rows ?? this.rows;
-      while (this.prefetchItem + 1 < rows.length) {
-        const block = heap.blockOf(rows[++this.prefetchItem]!);
+      const { blocks } = this.ring[this.ring.length - 1] ?? { blocks: this.blocks };
+      while (this.prefetchItem + 1 < blocks.length) {
+        const block = blocks[++this.prefetchItem]!;
         if (block === this.prefetchBlock || (this.indexOnly && super.isAllVisible(block))) continue;
         return (this.prefetchBlock = block);
       }

@@ -48,10 +48,10 @@ export function membersOn(heap: Heap, members: RowSet, block: number): number {
 export function pagesOf(heap: Heap, members: RowSet): Pages {
   if (members.isAll) return { count: heap.blocks, blockAt: IDENTITY.rowAt };
   if (!members.isSmall && members.size > 0) return sampledPages(heap, members);
-  const blocks = Float64Array.from(members.isSmall ? members.list() : [], (row) => heap.blockOf(row))
-    .sort()
-    .filter((block, at, all) => block !== all[at - 1]);
-  return { count: blocks.length, blockAt: (ordinal) => blocks[ordinal]! };
+  const blocks = Uint32Array.from((members.isSmall ? members.list() : []).map((row) => heap.blockOf(row))).sort();
+  let count = 0;
+  for (const block of blocks) if (count === 0 || block !== blocks[count - 1]) blocks[count++] = block;
+  return { count, blockAt: (ordinal) => blocks[ordinal]! };
 }
 
 export function pagesBefore(pages: Pages, block: number): number {
