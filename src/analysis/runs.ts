@@ -1,5 +1,5 @@
 /** Planning and simulating a query once for each draw of its random parameters. */
-import type { Assumption } from "../catalog/catalog";
+import type { Assumption } from "../catalog/assumption";
 import type { PlannedQuery } from "../planner/plan";
 import { planQuery } from "../planner/planner";
 import { planLabel } from "../report/plan-tree";

@@ -1,5 +1,6 @@
 /** The `\set` variables of psql and pgbench, and their random draws. */
-import type { Assumption, Catalog } from "../catalog/catalog";
+import type { Assumption } from "../catalog/assumption";
+import type { Catalog } from "../catalog/catalog";
 import { shuffle } from "../catalog/layout/permutation";
 import { mix, seedOf, uniform } from "../catalog/layout/random";
 import { bind } from "../expression/bind";

@@ -1,6 +1,7 @@
 /** What a query sees of the database. Every source of facts fills this same description. */
 import type { DataType, Expression, Value } from "../expression/expression";
 import type { RelationName, Select } from "../sql/syntax";
+import type { Assumption } from "./assumption";
 import type { Btree } from "./btree/btree";
 import type { Heap } from "./heap";
 import type { Column } from "./layout/column";
@@ -12,12 +13,6 @@ export interface Catalog {
   /** A view's query, which the planner puts in the place of its name. */
   view(name: RelationName): { select: Select; columnNames: string[] } | undefined;
   enumType(name: string): DataType | undefined;
-}
-
-/** Something taken to be true, and where it came from. */
-export interface Assumption {
-  text: string;
-  source: string;
 }
 
 export interface Attribute {

@@ -21,7 +21,7 @@ export function snapshotFault(text: string): string | undefined {
   if (version > SNAPSHOT_VERSION) return `this snapshot has version ${version}, which needs a newer Scanlens`;
   const end = text.lastIndexOf(`\n${LAST_LINE}`) + 1;
   if (end === 0) return "this snapshot is damaged: its last line is missing";
-  if (text.slice(end + LAST_LINE.length).trim() === checksum(text.slice(0, end))) return undefined;
+  if (text.startsWith(checksum(text.slice(0, end)), end + LAST_LINE.length)) return undefined;
   return "this snapshot is damaged: it has changed since it was imported";
 }
 

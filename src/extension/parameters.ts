@@ -25,8 +25,10 @@ export function storedParameters(): Context["parameters"] {
 }
 
 export async function setParameter({ query, parameters }: Prediction): Promise<void> {
-  if ((memento?.get<Stored>(KEY)?.version ?? VERSION) > VERSION)
-    return warn("The stored parameters are from a newer Scanlens, and are left as they are.");
+  if ((memento?.get<Stored>(KEY)?.version ?? VERSION) > VERSION) {
+    warn("The stored parameters are from a newer Scanlens, and are left as they are.");
+    return;
+  }
   const items = parameters.map((each) => ({
     label: each.name,
     description: each.value + (each.typical ? " (typical)" : ""),

@@ -1,5 +1,5 @@
 /** Where a real server might plan otherwise, for a reason that is not modelled. */
-import type { Assumption } from "../catalog/catalog";
+import type { Assumption } from "../catalog/assumption";
 import { deparse } from "../expression/deparse";
 import { collect, equal } from "./expressions";
 import { expressionsOf } from "./pathkeys";

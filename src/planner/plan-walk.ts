@@ -1,7 +1,15 @@
 /** Walks over plans. */
 import { operands, type Expression } from "../expression/expression";
 import { subexpressions } from "../expression/tree";
-import { SUBPLAN, type Bitmap, type BitmapHeapScan, type IndexScan, type Plan, type SeqScan } from "./plan";
+import {
+  SUBPLAN,
+  type Aggregate,
+  type Bitmap,
+  type BitmapHeapScan,
+  type IndexScan,
+  type Plan,
+  type SeqScan,
+} from "./plan";
 
 export type AnyPlan = Plan | Bitmap;
 export type TableScan = SeqScan | IndexScan | BitmapHeapScan;
@@ -69,4 +77,9 @@ export function ownExpressionsOf(plan: AnyPlan): Expression[] {
     "functions" in plan ? plan.functions : [],
     "columns" in plan ? [...plan.columns.values(), plan.pruning?.values ?? []].flat() : [],
   ].flat();
+}
+
+/** Each process makes groups of its own, which a node above the Gather merges. */
+export function isPerWorker({ partialMode }: Aggregate): boolean {
+  return partialMode === "Partial" || partialMode === "Distinct";
 }

@@ -4,7 +4,8 @@
  * Nodes pass on no values. Each scan has a current row, and an expression anywhere above it names that row's columns by
  * the scan's alias. In a scan's own conditions its own columns have no alias, and one with an alias is a parameter.
  */
-import type { Assumption, BrinIndex, Index, Table } from "../catalog/catalog";
+import type { Assumption } from "../catalog/assumption";
+import type { BrinIndex, Index, Table } from "../catalog/catalog";
 import type { Expression, Value } from "../expression/expression";
 
 export interface Estimate {
@@ -120,7 +121,8 @@ export interface Limit extends Estimate {
 export interface Aggregate extends Estimate {
   type: "Aggregate" | "Group" | "Unique";
   strategy: "Plain" | "Sorted" | "Hashed";
-  partialMode?: "Partial" | "Finalize";
+  /** "Distinct" is a parallel worker's share of DISTINCT, which EXPLAIN does not mark. */
+  partialMode?: "Partial" | "Finalize" | "Distinct";
   input: Plan;
   groupKeys: Expression[];
   aggregates: Expression[];

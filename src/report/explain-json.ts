@@ -5,6 +5,7 @@ import { unqualified } from "../planner/expressions";
 import type { SortKey } from "../planner/plan";
 import { aliasesIn, inputsOf, isTableScan, type AnyPlan } from "../planner/plan-walk";
 import type { Instrumentation } from "../simulator/simulate";
+import { shownMode } from "./plan-tree";
 import type { ExplainNode } from "./prediction";
 
 type Keys = Partial<ExplainNode>;
@@ -32,7 +33,7 @@ function nodeOf(run: Instrumentation, relationship: Keys, spelled: Spelling): Ex
   ]);
   return {
     "Node Type": plan.type,
-    ...(plan.type === "Aggregate" && { Strategy: plan.strategy, "Partial Mode": plan.partialMode ?? "Simple" }),
+    ...(plan.type === "Aggregate" && { Strategy: plan.strategy, "Partial Mode": shownMode(plan) ?? "Simple" }),
     ...relationship,
     ...(plan.parallelAware && { "Parallel Aware": true }),
     ...target(plan),

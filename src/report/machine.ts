@@ -1,5 +1,5 @@
 /** The simulated server in words: the lens's labels, and what is assumed of the machine. */
-import type { Assumption } from "../catalog/catalog";
+import type { Assumption } from "../catalog/assumption";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import {
   DEFAULT_SETTINGS,

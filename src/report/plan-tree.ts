@@ -1,5 +1,6 @@
 /** Finding nodes in a simulated plan, and naming them as EXPLAIN does. */
 import { quoteIdentifier } from "../expression/identifier";
+import type { Aggregate } from "../planner/plan";
 import { inputsOf, isTableScan, plansIn, type AnyPlan, type TableScan } from "../planner/plan-walk";
 import type { Instrumentation } from "../simulator/executor/node";
 
@@ -32,7 +33,7 @@ const AGGREGATE_NAMES = { Plain: "Aggregate", Sorted: "GroupAggregate", Hashed: 
 
 /** "Index Scan Backward", "Hash Anti Join" */
 export function nodeName(plan: AnyPlan): string {
-  if (plan.type === "Aggregate") return [plan.partialMode, AGGREGATE_NAMES[plan.strategy]].join(" ").trim();
+  if (plan.type === "Aggregate") return [shownMode(plan), AGGREGATE_NAMES[plan.strategy]].join(" ").trim();
   if ("modifies" in plan && plan.modifies) return plan.modifies.operation;
   const type =
     "joinType" in plan && plan.joinType !== "Inner"
@@ -78,4 +79,8 @@ export function visitedRows({ plan, rows, details, children }: Instrumentation):
   const discarded = Object.entries(details).filter(([key]) => /^(Rows Removed|Dead Rows)/.test(key));
   if (isTableScan(plan) || "joinType" in plan) return discarded.reduce((sum, [, count]) => sum + Number(count), rows);
   return Math.max(rows, "input" in plan ? (children[0]?.rows ?? 0) : 0);
+}
+
+export function shownMode({ partialMode }: Aggregate): "Partial" | "Finalize" | undefined {
+  return partialMode === "Distinct" ? undefined : partialMode;
 }

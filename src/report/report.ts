@@ -1,5 +1,5 @@
 /** Puts a plan and its simulation together as the prediction that every front end shows. */
-import type { Assumption } from "../catalog/catalog";
+import type { Assumption } from "../catalog/assumption";
 import type { Plan, PlannedQuery } from "../planner/plan";
 import { plansIn } from "../planner/plan-walk";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";

@@ -119,7 +119,7 @@ class Scan {
       const [start, values] = [course.progress(), this.values];
       const gap = Math.max(
         0,
-        Math.min(this.isPatient ? longestGap : start * (growth - 1), longestGap, stop - start - 2 * last.length),
+        Math.min(start * (growth ** (this.isPatient ? 2 : 1) - 1), longestGap, stop - start - 2 * last.length),
       );
       if (gap > 0) {
         execution.backend.trace.skip(gap * last.timeRate, gap * last.heapAccessRate);

@@ -1,5 +1,5 @@
 /** Runs a plan through the simulator, from the cache state that the settings name. */
-import type { Assumption } from "../catalog/catalog";
+import type { Assumption } from "../catalog/assumption";
 import type { Plan } from "../planner/plan";
 import { BLOCK_BYTES } from "../settings/profile";
 import { cacheStateOf, everywhere } from "./cache-state";

@@ -13,10 +13,17 @@ test.for([
     shares: { plan: 95, reads: 95, accesses: 90, calls: 85, requests: 80, distance: 80, wait: 65 },
     time: { median: 1.3, p90: 2 },
   },
-])("the $group cases meet their targets", ({ group, shares, time }) => {
-  const result = score(group);
+  {
+    group: "query",
+    shares: { plan: 85, joins: 80, rows: 85, reads: 85, accesses: 80 },
+    time: { median: 1.4, p90: 2.5 },
+  },
+  { group: "scan", source: "dump", shares: { plan: 97, cost: 90, reads: 75 }, time: { median: 1.35, p90: 3 } },
+  { group: "query", source: "dump", shares: { plan: 85, joins: 80, cost: 70, reads: 65 }, time: { median: 1.5 } },
+])("the $group cases meet their targets (%#)", ({ group, source = "script", shares, time }) => {
+  const result = score(group, source);
   stdout.write(
-    `${group}: ${JSON.stringify(result, (_, value) => (typeof value === "number" ? +value.toFixed(2) : value))}\n`,
+    `${group} from ${source}: ${JSON.stringify(result, (_, value) => (typeof value === "number" ? +value.toFixed(2) : value))}\n`,
   );
   for (const [measure, least] of Object.entries(shares))
     expect.soft(result.shares[measure], measure).toBeGreaterThanOrEqual(least);

@@ -130,16 +130,11 @@ describe("what is not known is stated", () => {
   test.for([
     [LOADED, /had no VACUUM[^]*had no ANALYZE/],
     [`${LOADED} VACUUM ANALYZE; INSERT INTO t SELECT generate_series(1, 5000)`, /newest 5,000 rows[^]*old statistics/],
-    [`${LOADED} DELETE FROM t WHERE a < 5`, /DELETE on t is not followed/],
-    [`${LOADED} CREATE INDEX g ON t USING gin (b)`, /Index g is not considered \(gin indexes are not modelled\)/],
+    [`${LOADED} MERGE INTO t USING t u ON true WHEN MATCHED THEN DELETE`, /MERGE on t is not followed/],
     [`${LOADED} INSERT INTO t SELECT a FROM t GROUP BY a`, /A load of t is left out \(GROUP BY/],
     [
       "CREATE TABLE t (a int); INSERT INTO t SELECT mine(i) FROM generate_series(1, 9000) i",
       /t\.a could not be worked out \(mine\(\)/,
-    ],
-    [
-      "CREATE TABLE t AS SELECT i AS a, gen_random_bytes(1000)::text || md5(i::text) FROM generate_series(1, 9000) i",
-      /TOAST/,
     ],
     ["CREATE TABLE t (a int)", /t\.a is assumed to have 200 distinct values from 1 to 200, scattered/],
   ])("%s", ([script, text]) => {

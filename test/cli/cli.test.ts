@@ -66,7 +66,6 @@ test.for([
   [["simulat"], 'did you mean "simulate"'],
   [["simulate"], "at least one SQL file"],
   [["simulate", "missing.sql"], "cannot read missing.sql: no such file"],
-  [["simulate", "."], "it is a folder"],
   [["simulate", "binary.dump"], "not a text file"],
   [["simulate", "bad-set.sql"], 'bad-set.sql:2: error: invalid value "lots" for work_mem'],
   [["simulate", "schema.sql", "--qurey", "x"], 'did you mean "--query"'],

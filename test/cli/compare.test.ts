@@ -86,7 +86,7 @@ test.each([
   [["compare", "--best", "--across", "cache"], "takes no --across"],
   [["sweep"], "needs --over"],
   [["sweep", "--over", "io_wrokers"], 'unknown setting "io_wrokers"'],
-  [["sweep", "--over", "limit=1..99+1"], "the limit is 32"],
+  [["sweep", "--over", "limit=1..999+1"], "the limit is 128"],
 ])("%j is a wrong call", (words, message) => {
   const { stdout, stderr, status } = scanlens(...words);
   expect([stdout, stderr, status]).toEqual(["", expect.stringContaining(message), 2]);

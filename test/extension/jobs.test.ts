@@ -8,7 +8,14 @@ const source = { name: "a.sql", text };
 
 function run(job, input, { settings = [], cancelFlag = new Int32Array(1) } = {}) {
   return runJob(
-    { id: 0, job, input, cancelFlag, context: { settings, nowMs: 0, folders: [], trusted: true } },
+    {
+      id: 0,
+      job,
+      input,
+      cancelFlag,
+      heartbeat: new Int32Array(1),
+      context: { settings, schema: [], parameters: [], nowMs: 0, folders: [], trusted: true },
+    },
     () => {},
   );
 }
@@ -22,24 +29,24 @@ test("each query has a lens at its start", async () => {
 
 test("a job that is cancelled after it starts predicts no more", async () => {
   const cancelFlag = new Int32Array(1);
-  const lenses = run("lenses", source, { cancelFlag });
+  const lenses = run("lenses", { ...source, text: text.replace("a int", "a bigint") }, { cancelFlag });
   cancelFlag[0] = 1;
   expect(await lenses).toEqual([]);
 });
 
 test.each(["  SELECT a", "a FROM", "; --", "all"])("a cursor before %j is in the first query", async (at) => {
-  const simulation = await run("simulate", [{ sources: [source], offset: text.indexOf(at) }]);
+  const simulation = await run("simulate", { attempts: [{ sources: [source], offset: text.indexOf(at) }] });
   expect(simulation.prediction.query).toBe("SELECT a FROM t");
 });
 
 test("a cursor in DDL is in no query", async () => {
-  expect((await run("simulate", [{ sources: [source], offset: 3 }])).reason).toMatch(/no query here/);
+  expect((await run("simulate", { attempts: [{ sources: [source], offset: 3 }] })).reason).toMatch(/no query here/);
 });
 
 test("a wrong editor setting silences the lenses, and is the command's reason", async () => {
   const settings = [["work_mem", "plenty"]];
   expect(await run("lenses", source, { settings })).toEqual([]);
-  expect((await run("simulate", [{ sources: [source] }], { settings })).reason).toMatch(/work_mem/);
+  expect((await run("simulate", { attempts: [{ sources: [source] }] }, { settings })).reason).toMatch(/work_mem/);
 });
 
 const study = (state, offset = text.indexOf("SELECT")) =>

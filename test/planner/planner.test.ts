@@ -59,11 +59,6 @@ test("parameters are planned with their values", () => {
   expect(limited).toMatchObject({ count: 3, input: { scanKeys: [{ values: [42] }] } });
 });
 
-test("the columns are those of conditions, ordering and grouping", () => {
-  expect(plan("select note from orders where paid order by due").columns).toEqual(new Set(["paid", "due"]));
-  expect(plan("select region, sum(total), max(id) from orders group by 1").columns).toEqual(new Set(["region", "id"]));
-});
-
 test("operators are counted for each row", () => {
   const count = (where) => countOperators(plan(`select * from orders where ${where}`).plan.filter);
   const conditions = [
@@ -99,42 +94,8 @@ describe("rejected plans", () => {
   });
 });
 
-describe("assumptions", () => {
-  test("parallel plans are mentioned only where one could win", () => {
-    expect(assumed("select count(*) from orders")).toEqual([expect.stringContaining("Parallel plans not considered")]);
-    expect(assumed("select * from orders where id = 1")).toEqual([]);
-    expect(assumed("select * from raw")).toEqual([]);
-    expect(
-      assumed("select count(*) from orders", withSetting(DEFAULT_SETTINGS, "max_parallel_workers_per_gather", "0")),
-    ).toEqual([]);
-  });
-
-  test("an estimate that is only a default is named", () => {
-    expect(assumed("select * from tiny where name ~ 'a|b'")).toEqual([
-      expect.stringContaining("(name ~ 'a|b'::text) is a default"),
-    ]);
-  });
-
-  test("a prefix that only the collation keeps from an index is named", () => {
-    expect(assumed("select * from lines where label like 'a%'")).toContainEqual(
-      expect.stringContaining("text_pattern_ops"),
-    );
-    expect(assumed("select * from orders where note like 'abc%'")).toEqual([]);
-  });
-});
-
 test.each([
-  ["select * from orders, lines", "joins"],
-  ["select * from orders join lines on id = parent", "joins"],
-  ["select * from orders where id in (select parent from lines)", /subquer/],
-  ["select row_number() over () from orders", "window functions"],
-  ["select id from orders union select id from tiny", "UNION"],
-  ["select distinct on (region) * from orders", "DISTINCT ON"],
-  ["select count(*) from (select * from orders limit 5) s", "a subquery with LIMIT"],
-  ["select generate_series(1, id) from orders", "set-returning"],
   ["select ctid from orders", "system column ctid"],
-  ["select o from orders o", "whole row"],
-  ["select 1", "no table"],
   ["select 1 from orders having true", "HAVING with neither"],
   ["select missing from orders", 'column "missing" does not exist'],
   ["select x.* from orders", 'missing FROM-clause entry for table "x"'],

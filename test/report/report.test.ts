@@ -93,7 +93,7 @@ describe("the diagnosis", () => {
 
 test("the chosen plan heads the candidates", () => {
   const [{ candidates }] = predictAll("layouts", [
-    ["SELECT * FROM m WHERE scattered < 5000", { enable_seqscan: "off" }],
+    ["SELECT * FROM m WHERE scattered < 5000", { enable_seqscan: "off", max_parallel_workers_per_gather: "0" }],
   ]);
   expect(candidates.map(({ label, chosen, disabled }) => [label, chosen, disabled])).toEqual([
     ["Bitmap Heap Scan using m_scattered", true, false],

@@ -94,7 +94,7 @@ describe("nodes", () => {
   ])("%s sorts by %s", ([clauses, method]) => {
     const { Plan, Assumptions } = plan(`SELECT * FROM t ${clauses}`);
     expect(nodesOf(Plan).find((node) => node["Node Type"] === "Sort")["Sort Method"]).toBe(method);
-    expect(Assumptions.join().includes("temporary files")).toBe(method === "external merge");
+    expect(Assumptions.join().includes("Temporary files")).toBe(method === "external merge");
   });
 
   test("a bitmap that outgrows work_mem reads the same blocks, and rechecks their rows", () => {

@@ -23,7 +23,8 @@ const LOAD =
   "SELECT i AS id, (i * 7919::bigint % 200003)::int AS scattered, repeat('x', 200) AS pad FROM generate_series";
 const { queries } = read(`
   CREATE TABLE t AS ${LOAD}(1, 200000) i; CREATE INDEX ON t (id); CREATE INDEX ON t (scattered); VACUUM ANALYZE t;
-  CREATE TABLE wide WITH (fillfactor = 10) AS ${LOAD.replace("200)", "1000)")}(1, 200000) i; CREATE INDEX ON wide (scattered);
+  CREATE TABLE wide WITH (fillfactor = 10) AS
+  SELECT i AS scattered, repeat('x', 1000) AS pad FROM generate_series(1, 200000) i ORDER BY random(); CREATE INDEX ON wide (scattered);
   CREATE TABLE fresh AS ${LOAD}(1, 200000) i; CREATE INDEX ON fresh (scattered); ANALYZE fresh;
   CREATE TABLE grown AS ${LOAD}(1, 30000) i; CREATE INDEX ON grown (id); VACUUM ANALYZE grown;
   INSERT INTO grown ${LOAD}(30001, 31000) i;

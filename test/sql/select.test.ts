@@ -81,12 +81,12 @@ test("every clause is read", () => {
 });
 
 test.each([
-  ["select from a union select from b", ["UNION"], "a b"],
-  ["select distinct on (x) x from a t for share of t", ["DISTINCT ON", "FOR SHARE"], "a"],
+  ["select from a union select from b", [], "a b"],
+  ["select distinct on (x) x from a t for share of t", [], "a"],
   ["select from a order by x fetch first 2 rows with ties", ["WITH TIES"], "a"],
   ["select from a group by rollup (x)", ["GROUPING SETS"], "a"],
-  ["with recursive a as (select from a, b) select from a", ["WITH RECURSIVE"], "b"],
-  ["with gone as (delete from a returning *) select from gone", ["a WITH query that writes"], "a"],
+  ["with recursive a as (select from a, b) select from a", [], "b"],
+  ["with gone as (delete from a returning *) select from gone", [], "a"],
   ["with a as (select from a) select from a, b, b", [], "a b"],
   ["select (select from a) from b natural join c where exists (select from d)", [], "a b c d"],
 ])("%s leaves out %j and reads %s", (sql, unmodelled, tables) => {

@@ -115,13 +115,13 @@ describe("psql and pgbench", () => {
 
   test.each(["copy t (a) from stdin;", "\\copy t (a) from stdin"])("the rows after %s are skipped", (copy) => {
     expect(statements(`${copy}\r\nit's\tselect 1;\r\n\\N\r\n\\.\r\nvacuum;`)).toMatchObject([
-      { kind: "write", table: { name: "t" }, command: "COPY" },
+      { kind: "copy", table: { name: "t" } },
       { kind: "vacuum" },
     ]);
   });
 
   test("a COPY without rows takes none from a later one", () => {
-    expect(kinds("copy a from stdin;\nselect 1;\ncopy b from stdin;\n1\n\\.\n")).toEqual(["write", "select", "write"]);
+    expect(kinds("copy a from stdin;\nselect 1;\ncopy b from stdin;\n1\n\\.\n")).toEqual(["copy", "select", "copy"]);
   });
 
   test.each([

@@ -97,7 +97,9 @@ test.each([
   ["update t set a = 1", { kind: "write", command: "UPDATE" }],
   ["merge into t using u on true when matched then delete", { kind: "write", command: "MERGE" }],
   ["\\copy t from 'rows.csv' csv", { kind: "write", command: "COPY" }],
-  ["prepare p (int) as select $1", { kind: "select" }],
+  ["prepare p (int) as select $1", { kind: "prepare", name: "p" }],
+  ["explain delete from t", { kind: "select" }],
+  ["alter table t add foreign key (a) references u", { kind: "alter" }],
   ["copy (select 1) to stdout", { kind: "select" }],
   ["drop index if exists s.i, t", { kind: "drop", relations: [{ schema: "s", name: "i" }, t], ifExists: true }],
   ["drop schema a, b cascade", { kind: "dropSchema", schemas: ["a", "b"] }],
@@ -111,9 +113,9 @@ test.each([
   ["set effective_io_concurrency = 0", { value: "0" }],
   ["set scanlens.cache = warm", { name: "scanlens.cache", value: "warm" }],
   ["set search_path = a, 'b'", { value: "a,b" }],
-  ["create view t as select 1", { kind: "unmodelled", relation: t, what: "a view" }],
-  ["create table t (a int) partition by range (a)", { kind: "unmodelled", what: "a partitioned table" }],
-  ["create table t () inherits (u)", { kind: "unmodelled", what: "an inherited table" }],
+  ["create view t as select 1", { kind: "createView" }],
+  ["create table t (a int) partition by range (a)", { kind: "createTable", partitionBy: expect.anything() }],
+  ["create table t () inherits (u)", { kind: "createTable" }],
   ["create foreign table t () server s", { kind: "unmodelled", relation: t }],
 ])("%s", (sql, expected) => {
   expect(statementOf(sql)).toMatchObject(expected);
@@ -128,9 +130,6 @@ test.each([
 });
 
 test.each([
-  "explain delete from t",
-  "prepare p as insert into t values (1)",
-  "alter table t add foreign key (a) references u",
   "alter sequence s rename to r",
   "drop function f",
   "copy t to stdout",

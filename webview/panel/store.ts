@@ -36,7 +36,10 @@ export function connect(redraw: () => void, say: (text: string) => void): void {
   store.redraw = redraw;
   addEventListener("message", ({ origin, data }: MessageEvent<ToPage | null>) => {
     if (origin !== window.origin || !data) return;
-    if (data.kind === "said") return say(data.text);
+    if (data.kind === "said") {
+      say(data.text);
+      return;
+    }
     if (data.kind === "view") store.view = data.view;
     else Object.assign(store, { state: data.state, revision: store.revision + 1 });
     if (data.kind === "state" && data.opened !== undefined) look({ openRow: ownId(data.opened) });

@@ -1,5 +1,5 @@
 /** One query, run under any number of scenarios. It remembers each result, because comparisons overlap. */
-import type { Assumption } from "../../catalog/catalog";
+import type { Assumption } from "../../catalog/assumption";
 import { cacheState } from "../../report/machine";
 import type { Diagnosis, Prediction, Timings } from "../../report/prediction";
 import { lackOf } from "../../settings/availability";

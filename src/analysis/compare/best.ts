@@ -38,13 +38,14 @@ export interface Best extends Progress {
 export function* findBest(bench: Bench, options: Options = {}): Generator<Best> {
   const baseline = bench.run(BASELINE, options);
   const progress: Best = { kind: "best", ...bench.heading, rows: [], findings: [], done: 0 };
-  if ("reason" in baseline)
-    return yield { ...progress, total: 0, rows: finished(compare(bench, [BASELINE], options)).rows };
-  const steps = conclude(bench, baseline.timeMs, options);
-  for (let step = steps.next(); ; step = steps.next()) {
-    if (step.done) return yield { ...progress, ...step.value, total: progress.done };
-    yield { ...progress, done: ++progress.done };
+  if ("reason" in baseline) {
+    yield { ...progress, total: 0, rows: finished(compare(bench, [BASELINE], options)).rows };
+    return;
   }
+  const steps = conclude(bench, baseline.timeMs, options);
+  let step = steps.next();
+  for (; !step.done; step = steps.next()) yield { ...progress, done: ++progress.done };
+  yield { ...progress, ...step.value, total: progress.done };
 }
 
 function* conclude(bench: Bench, nowMs: number, options: Options): Step<Pick<Best, "verdict" | "rows" | "findings">> {

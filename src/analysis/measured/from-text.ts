@@ -5,6 +5,7 @@ const ESTIMATE = / \(cost=[\d.]+ rows=(\d+) width=\d+\)$/;
 const ACTUAL = / \((?:actual (?:time=[\d.]+ )?rows=([\d.]+) loops=(\d+)|never executed)\)$/;
 /** What follows the last node. Some of these have a Buffers line of their own. */
 const FOOTER = /^(Planning|JIT|Serialization|Settings|Trigger |Execution [Tt]ime)/;
+const SUBPLAN = /^(CTE|InitPlan|SubPlan) /;
 const NAME = String.raw`(?:"(?:[^"]|"")*"|[^\s".]+)`;
 /** VERBOSE puts the schema before the relation. */
 const TARGET = new RegExp(String.raw`^(?: using (${NAME}))?(?: on (?:${NAME}\.)?(${NAME})(?: (${NAME}))?)?$`);
@@ -28,6 +29,9 @@ export function plansInText(lines: readonly string[]): MeasuredPlan[] {
       const column = line.indexOf("->");
       while (arrows.at(-1)! >= column) arrows.pop();
       plan.nodes.push((node = { ...heading, depth: arrows.push(column) }));
+    } else if (SUBPLAN.test(text)) {
+      // Its plan is indented once more, and is a child of the node that the label is under.
+      while (arrows.at(-1)! >= line.indexOf(text)) arrows.pop();
     } else if (text.startsWith("Query Text:")) {
       query = [text.slice("Query Text:".length)];
     } else if (query) {

@@ -1,5 +1,5 @@
 /** A value for each placeholder that has none. */
-import type { Assumption } from "../../catalog/catalog";
+import type { Assumption } from "../../catalog/assumption";
 import { nonNullRows, probeGroups, type Column } from "../../catalog/layout/column";
 import { ordinals, spread } from "../../catalog/layout/permutation";
 import { seedOf, uniform } from "../../catalog/layout/random";

@@ -1,7 +1,7 @@
 /** A column is described, never stored: a distribution (rank to value) and a layout (rank to row). */
 import type { DataType, Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
-import type { Assumption } from "../catalog";
+import type { Assumption } from "../assumption";
 import { lazy } from "../lazy";
 import { merged } from "./merge";
 import { compose, IDENTITY, listed, ordinals, spread, type Period, type Permutation } from "./permutation";

@@ -1,5 +1,5 @@
 /** What the user is told of a table whose script leaves something open. */
-import type { Assumption } from "../catalog";
+import type { Assumption } from "../assumption";
 import { rowsOf, type TableDefinition } from "./definition";
 import { toastAssumption } from "./out-of-line";
 import type { Rows } from "./rows";

@@ -1,7 +1,8 @@
 /** Which of a table's values are in its TOAST table. */
 import { typeStorage } from "../../expression/storage";
 import { typeCategory } from "../../expression/types";
-import type { Assumption, Toast } from "../catalog";
+import type { Assumption } from "../assumption";
+import type { Toast } from "../catalog";
 import type { Column } from "../layout/column";
 import { uniform } from "../layout/random";
 import { CHUNK_BYTES, toastOf } from "../toast";

@@ -1,6 +1,6 @@
 /** The rows that a SELECT yields, described by their columns, and what joins and filters make of them. */
 import type { Constant, DataType } from "../../expression/expression";
-import type { Assumption } from "../catalog";
+import type { Assumption } from "../assumption";
 import { isConstant, laidOut, type Column } from "../layout/column";
 import { IDENTITY, scattered, type Permutation } from "../layout/permutation";
 import { repeated, stretched } from "../layout/rearrange";

@@ -39,8 +39,9 @@ export function withStatistics(
     const described = of === "relation" ? { ...index, size } : { ...index, keyStatistics };
     return namespace.put({ ...table, indexes: table.indexes.map((each) => (each === index ? described : each)) });
   }
-  const table = namespace.require(relation);
-  if (table.attributes.length === 0) return namespace;
+  // The index of an exclusion constraint has statistics too.
+  const table = namespace.find(relation);
+  if (!table?.attributes.length) return namespace;
   if (of === "relation")
     return size
       ? namespace.put(restoring({ ...table, restored: { size, source: context.source } }, context))

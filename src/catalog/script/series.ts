@@ -4,7 +4,7 @@ import type { Call, Expression } from "../../expression/expression";
 import { TEXT } from "../../expression/types";
 import { arrayElements } from "../../expression/values";
 import { Unsupported } from "../../sql/unsupported";
-import type { Assumption } from "../catalog";
+import type { Assumption } from "../assumption";
 import { laidOut, listedColumn, plainTraits, type Column } from "../layout/column";
 import { IDENTITY, reversed, spread } from "../layout/permutation";
 import { firstNear } from "../layout/search";

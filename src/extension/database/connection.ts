@@ -18,7 +18,7 @@ export class Connector {
     if (!vscode.workspace.isTrusted)
       throw new live.LiveError("cancelled", "connecting to a server needs a trusted workspace");
     const configuration = vscode.workspace.getConfiguration();
-    const known = configuration.get(CONNECTION_KEY, "");
+    const known = configuration.get<string>(CONNECTION_KEY, "");
     const typed =
       known !== "" && !again
         ? known

@@ -101,9 +101,14 @@ export class SidePanel {
       }
       case "cancel":
         this.studying.cancel();
-        return this.update({ activity: "cancelled" });
-      case "resume":
-        return this.refresh("asked");
+        {
+          this.update({ activity: "cancelled" });
+          return;
+        }
+      case "resume": {
+        this.refresh("asked");
+        return;
+      }
       case "reveal":
         return target && reveal(target);
       case "example":
@@ -112,13 +117,17 @@ export class SidePanel {
         await this.state.setAside(async (content) =>
           vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "json", content })),
         );
-        return this.update({});
+        {
+          this.update({});
+          return;
+        }
       case "copy-sql":
       case "copy-document": {
         const { answer } = this.view;
         if (!target || !answer || !("study" in answer)) return undefined;
         const shown = { target, study: answer.study, metric: this.state.current.metric };
-        return this.post({ kind: "said", text: await copy(this.analyzer, shown, message) });
+        this.post({ kind: "said", text: await copy(this.analyzer, shown, message) });
+        return;
       }
     }
   }

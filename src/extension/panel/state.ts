@@ -47,7 +47,15 @@ const FIELDS: Record<keyof PanelState, Check> = {
   ),
   tab: oneOf<Tab>({ compare: true, sweep: true, best: true }),
   set: optional(
-    oneOf<SetName>({ versions: true, methods: true, devices: true, cache: true, direction: true, rules: true, values: true }),
+    oneOf<SetName>({
+      versions: true,
+      methods: true,
+      devices: true,
+      cache: true,
+      direction: true,
+      rules: true,
+      values: true,
+    }),
   ),
   axes: (value) => listOf(record({ name: isText, values: isText }))(value) && (value as unknown[]).length > 0,
   metric: oneOf<Metric>({ time: true, speedup: true, reads: true, wait: true, distance: true }),

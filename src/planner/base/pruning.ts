@@ -56,7 +56,7 @@ function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): 
 }
 
 function listedValues(clause: Expression, key: Expression): Value[] | undefined {
-  if (!("args" in clause) || !clause.args[0] || !equal(clause.args[0], key)) return undefined;
+  if (!("args" in clause) || clause.args.length === 0 || !equal(clause.args[0], key)) return undefined;
   if (clause.kind === "comparison")
     return clause.operator === "=" && isConstant(clause.args[1]) ? [clause.args[1].value] : undefined;
   if (clause.kind === "in" && !clause.negated) return clause.values;

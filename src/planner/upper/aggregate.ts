@@ -59,11 +59,12 @@ export function adjacentGroups(
   settings: Settings,
   type: "Group" | "Unique",
   input: Plan,
-  { keys, groups }: Grouping,
+  { keys, groups, partialMode }: Grouping,
 ): Aggregate {
   return {
     type,
     strategy: "Sorted",
+    partialMode,
     input,
     groupKeys: keys,
     aggregates: [],

@@ -79,8 +79,9 @@ export function distinctPaths(level: Level, orders: Orders, inputs: Path[], part
   // If WHERE has fixed every column, all rows are the same.
   if (keys.length === 0)
     return sortedInputs(level, inputs, needed, []).map(({ plan, order }) => ({ plan: limit(plan, 0, 1), order }));
-  const distinct = (from: Path[], rows: number): Path[] => {
-    const grouping = { keys, aggregates: [], groups: query.grouped ? rows : estimateGroups(level, keys, rows) };
+  const distinct = (from: Path[], rows: number, partialMode?: "Distinct"): Path[] => {
+    const groups = query.grouped ? rows : estimateGroups(level, keys, rows);
+    const grouping = { keys, aggregates: [], groups, partialMode };
     const paths = sortedInputs(level, from, needed, query.distinctOn ? [] : needed).map((path) => ({
       ...path,
       plan: adjacentGroups(settings, "Unique", path.plan, grouping),
@@ -101,7 +102,7 @@ export function distinctPaths(level: Level, orders: Orders, inputs: Path[], part
   if (partial.length === 0 || query.distinctOn) return distinct(inputs, rows);
   return [
     ...distinct(inputs, rows),
-    ...distinct(gatheredInOrder(level, distinct(partial, cheapest(partial).plan.rows), needed), rows),
+    ...distinct(gatheredInOrder(level, distinct(partial, cheapest(partial).plan.rows, "Distinct"), needed), rows),
   ];
 }
 

@@ -2,7 +2,7 @@
 import { lazy } from "../../catalog/lazy";
 import { operands } from "../../expression/expression";
 import type { Aggregate } from "../../planner/plan";
-import { isTableScan, plansIn } from "../../planner/plan-walk";
+import { isPerWorker, isTableScan, plansIn } from "../../planner/plan-walk";
 import { filterUs } from "./filter";
 import { Node, type Details } from "./node";
 import { spilledBytes } from "./tuple-sizes";
@@ -43,7 +43,7 @@ export class AggregateNode extends Node<Aggregate> {
     const { execution, plan, parameters } = this;
     const { contents, participants } = execution;
     const groups = plan.strategy === "Plain" ? 1 : contents.groupsOf(plan).size(parameters);
-    if (plan.partialMode !== "Partial")
+    if (!isPerWorker(plan))
       return { groups, kept: plan.having.length > 0 ? contents.rowsOf(plan).size(parameters) : groups };
     // Each process makes a group of its own if it meets any of the group's rows.
     const groupRows = plan.strategy === "Plain" ? Infinity : contents.rowsOf(plan.input).size(parameters) / groups;

@@ -1,12 +1,11 @@
 /** nodeAppend.c and nodeMergeAppend.c in PostgreSQL 18. */
 import type { Append } from "../../planner/plan";
-import type { AppendRows } from "../rows/append";
 import { Slice } from "../rows/order";
 import { Cursor, SAMPLE_ROWS } from "../rows/rows";
 import { Node } from "./node";
 
 export class AppendNode extends Node<Append> {
-  protected readonly rows = this.execution.contents.ungated(this.plan) as AppendRows;
+  protected readonly rows = this.execution.contents.appendRowsOf(this.plan);
   /** The inputs that are not pruned. */
   protected inputs: number[] = [];
 

@@ -1,7 +1,7 @@
 /** nodeNestloop.c in PostgreSQL 18. */
 import type { Join } from "../../planner/plan";
 import { outerAliasesOf } from "../../planner/plan-walk";
-import { outputsFor, type JoinRows } from "../rows/join";
+import { outputsFor } from "../rows/join";
 import { SAMPLE_ROWS } from "../rows/rows";
 import { NO_ROW, weightOf, type Tuple } from "../rows/tuple";
 import { filterUs } from "./filter";
@@ -9,7 +9,7 @@ import type { Details } from "./node";
 import { RowLoop } from "./row-loop";
 
 export class NestedLoopNode extends RowLoop<Join> {
-  protected readonly rows = this.execution.contents.ungated(this.plan) as JoinRows;
+  protected readonly rows = this.execution.contents.loopRowsOf(this.plan);
   private readonly inner = this.children[1]!;
   /** With no condition of its own, the join needs to know only how many rows its inner side returns. */
   private readonly counts = this.plan.joinFilter.length + this.plan.filter.length === 0;

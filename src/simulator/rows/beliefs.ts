@@ -1,5 +1,6 @@
 /** What the simulator believes of one table's rows, and what it has had to assume to get there. */
-import type { Assumption, Table } from "../../catalog/catalog";
+import type { Assumption } from "../../catalog/assumption";
+import type { Table } from "../../catalog/catalog";
 import { deriveOrGuess } from "../../catalog/derive/guess";
 import type { Column } from "../../catalog/layout/column";
 import { seedOf } from "../../catalog/layout/random";

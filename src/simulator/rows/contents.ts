@@ -2,10 +2,11 @@
 import { lazy, memoize } from "../../catalog/lazy";
 import { operands, type Expression } from "../../expression/expression";
 import { subexpressions } from "../../expression/tree";
-import type { Aggregate, Plan, Result, SubPlan } from "../../planner/plan";
+import type { Aggregate, Append, Join, Plan, Result, SubPlan } from "../../planner/plan";
 import {
   aliasesIn,
   aliasesOf,
+  isPerWorker,
   isTableScan,
   outerAliasesOf,
   ownExpressionsOf,
@@ -19,7 +20,7 @@ import { Beliefs } from "./beliefs";
 import { Evaluator, type Reader } from "./evaluator";
 import { Expansion, keeping } from "./expansion";
 import { aggregator, Groups } from "./groups";
-import { joinRows } from "./join";
+import { joinRows, outerDrivenRows } from "./join";
 import { matcher } from "./matcher";
 import { isRank, Numbered, Slice, Sorted } from "./order";
 import { take, type Rows } from "./rows";
@@ -39,6 +40,9 @@ export class Contents {
     const filter = plan.filter.filter((condition) => !this.needsSubPlan(plan, condition));
     return new TableRows(this.evaluator, { ...plan, filter });
   });
+  readonly appendRowsOf = memoize((plan: Append) => new AppendRows(this.evaluator, plan, this.rowsOf));
+  /** A nested loop is always driven by its outer side. */
+  readonly loopRowsOf = memoize((plan: Join) => outerDrivenRows(this.evaluator, plan, this.rowsOf));
   /** An aggregate's groups, before HAVING. */
   readonly groupsOf = memoize((plan: Aggregate) => {
     const { groupKeys: keys, strategy, input } = plan;
@@ -89,12 +93,13 @@ export class Contents {
       case "CTE Scan":
         return this.filtered(rowsOf(plan.input), plan, plan.filter);
       case "Nested Loop":
+        return this.loopRowsOf(plan);
       case "Hash Join":
       case "Merge Join":
         return joinRows(evaluator, plan, rowsOf);
       case "Append":
       case "Merge Append":
-        return new AppendRows(evaluator, plan, rowsOf);
+        return this.appendRowsOf(plan);
       case "Sort":
       case "Incremental Sort":
         return new Sorted(rowsOf(plan.input), evaluator.order(plan.keys, scopeOf(plan)));
@@ -104,7 +109,7 @@ export class Contents {
       case "Group":
       case "Unique":
         // The partial groups of parallel workers are the executor's concern.
-        if (plan.partialMode === "Partial") return rowsOf(plan.input);
+        if (isPerWorker(plan)) return rowsOf(plan.input);
         return this.filtered(this.groupsOf(plan), plan, plan.having);
       case "WindowAgg":
         return new Numbered(evaluator, rowsOf(plan.input), plan);

@@ -29,11 +29,22 @@ export function outputsFor(type: JoinType, matches: number): number {
   return type === "Inner" ? matches : Math.max(1, matches);
 }
 
+function inputsOf({ outer, inner }: Join, rowsOf: (plan: Plan) => Rows): [Input, Input] {
+  return [
+    { plan: outer, rows: rowsOf(outer) },
+    { plan: inner, rows: rowsOf(inner) },
+  ];
+}
+
+export function outerDrivenRows(evaluator: Evaluator, plan: Join, rowsOf: (plan: Plan) => Rows): JoinRows {
+  return new JoinRows(evaluator, plan, plan.joinType as OuterDriven, ...inputsOf(plan, rowsOf));
+}
+
 export function joinRows(evaluator: Evaluator, plan: Join, rowsOf: (plan: Plan) => Rows): Rows {
-  const [outer, inner] = [plan.outer, plan.inner].map((each) => ({ plan: each, rows: rowsOf(each) })) as [Input, Input];
+  const [outer, inner] = inputsOf(plan, rowsOf);
   const mirrored = MIRRORED[plan.joinType];
   if (mirrored) return new JoinRows(evaluator, plan, mirrored, inner, outer);
-  if (plan.joinType !== "Full") return new JoinRows(evaluator, plan, plan.joinType as OuterDriven, outer, inner);
+  if (plan.joinType !== "Full") return outerDrivenRows(evaluator, plan, rowsOf);
   const halves = [
     new JoinRows(evaluator, plan, "Left", outer, inner),
     new JoinRows(evaluator, plan, "Anti", inner, outer),

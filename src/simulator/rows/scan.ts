@@ -75,7 +75,7 @@ export class TableRows extends Rows {
       return [...walk.candidates].filter(walk.passes).map((row) => withSlot(outer, this.slot, row, 1));
     const rows = bound.rows();
     const picks = spread(rows.sample.length, limit);
-    return picks.map((at) => withSlot(outer, this.slot, rows.sample[at]!, rows.size / picks.length));
+    return picks.map((at) => withSlot(outer, this.slot, rows.sample[at], rows.size / picks.length));
   }
 
   protected override sorted(tuples: readonly Tuple[]): readonly Tuple[] {

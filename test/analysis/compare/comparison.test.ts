@@ -67,7 +67,8 @@ test("a change that has no effect says so", () => {
 });
 
 test.each(SET_NAMES)("the ready-made comparison %s has distinct rows, and labels any patch", (set) => {
-  const { rows } = comparison(benchOf(`${READINGS}SELECT * FROM readings ORDER BY sensor LIMIT 50`), [], set);
+  const where = set === "values" ? "WHERE sensor = $1" : "";
+  const { rows } = comparison(benchOf(`${READINGS}SELECT * FROM readings ${where} ORDER BY sensor LIMIT 50`), [], set);
   expect(rows.length).toBeGreaterThan(1);
   expect(new Set(rows.map(({ name }) => name)).size).toBe(rows.length);
   for (const { name, scenario, result } of rows) {

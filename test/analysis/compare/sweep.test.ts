@@ -30,7 +30,7 @@ test.each([
   [{ effective_io_concurrency: "0..8+0" }, "does not rise"],
   [{ io_workers: "1..64" }, 'invalid value "64" for io_workers'],
   [{ enable_sort: "0..1" }, "not a range"],
-  [{ limit: "1..1000000000+1" }, "too many values for limit: the limit is 32"],
+  [{ limit: "1..1000000000+1" }, "too many values for limit: the limit is 128"],
   [{ limit: "1..32+1", io_workers: "1..32+1" }, "1,024 points, and the limit is 1,000"],
   [{ limit: "1", LIMIT: "2" }, "both axes"],
   [{ limit: "1", io_workers: "1", work_mem: "" }, "one or two settings, not 3"],
