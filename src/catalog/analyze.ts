@@ -51,7 +51,8 @@ function sampledDistinct(probes: readonly { size: number; rows: number }[], valu
 /** All values if they are few; otherwise those that the sample would show to be above the rest. */
 function commonGroups(column: Column, probes: readonly Group[], values: number, distinct: number): Group[] {
   // A query's constant would not match a stand-in, and the planner would take it for a rare value.
-  if (["stand-in", "guess"].includes(column.fidelity) && typeof column.quantile(0) !== "boolean") return [];
+  const isInvented = ["stand-in", "guess"].includes(column.fidelity) && typeof column.quantile(0) !== "boolean";
+  if (isInvented && distinct <= STATISTICS_TARGET) return [];
   const share = Math.min(1, SAMPLE_ROWS / column.rows);
   const found = distinct <= STATISTICS_TARGET ? allGroups(column, values) : probes;
   const groups = [...new Map(found.map((group) => [group.from, group])).values()].sort((a, b) => b.size - a.size);

@@ -29,6 +29,14 @@ export function mainScan(root: Instrumentation): ScanRun | undefined {
   return scansOf(root).sort((a, b) => timeUs(b) - timeUs(a))[0];
 }
 
+/** The main scan, unless it does not prefetch and one that reads more does: that one is quick because it prefetches. */
+export function prefetchingScan(root: Instrumentation): ScanRun | undefined {
+  const main = mainScan(root);
+  const prefetches = ({ prefetching }: ScanRun): boolean => prefetching?.distance !== undefined;
+  if (!main || prefetches(main)) return main;
+  return scansOf(root).find((scan) => prefetches(scan) && scan.reads > main.reads) ?? main;
+}
+
 const AGGREGATE_NAMES = { Plain: "Aggregate", Sorted: "GroupAggregate", Hashed: "HashAggregate" };
 
 /** "Index Scan Backward", "Hash Anti Join" */

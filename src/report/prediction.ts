@@ -172,7 +172,9 @@ export interface HeapVisit {
   hit: boolean;
 }
 
+/** Of the main scan's table. */
 export interface HeapMap {
+  table: string;
   tableBlocks: number;
   accesses: number;
   /** Up to about 2,000 accesses, spread evenly over the scan. */

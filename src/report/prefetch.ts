@@ -5,11 +5,11 @@ import { ioWorkers } from "../simulator/limits";
 import type { Prefetching } from "../simulator/prefetching";
 import type { Simulation } from "../simulator/simulate";
 import { formatCount, formatCounted, formatFactor, formatShare, formatTime } from "./format";
-import { mainScan } from "./plan-tree";
+import { prefetchingScan } from "./plan-tree";
 import type { Cap, PatchPreview, Prefetch } from "./prediction";
 
 export function prefetchOf({ root, counters }: Simulation, settings: Settings, patch?: PatchPreview): Prefetch {
-  const scan = mainScan(root);
+  const scan = prefetchingScan(root);
   const prefetching = scan?.prefetching ?? {};
   const { startUs, whyNot, shareOfRuns = 1, unusedBlocks = 0 } = prefetching;
   const preview = patch
@@ -43,7 +43,7 @@ function capOf({ limit }: Prefetching, counters: Counters, settings: Settings): 
 }
 
 export function queuesAtDevice({ deviceQueuedUs, deviceResponseUs }: Counters): boolean {
-  return deviceQueuedUs > deviceResponseUs / 3;
+  return deviceQueuedUs > deviceResponseUs / 5;
 }
 
 export function queuesForWorkers({ workerQueueUs, deviceResponseUs }: Counters, settings: Settings): boolean {

@@ -3,7 +3,7 @@ import type { DeviceProfile } from "../settings/profile";
 import { isNeon, type Settings } from "../settings/settings";
 import { readsOf } from "../simulator/counters";
 import type { Simulation } from "../simulator/simulate";
-import type { HeapVisit } from "../simulator/trace";
+import type { HeapVisit } from "../simulator/heap-visits";
 import { formatBytes, formatCount, formatCounted, formatRoughly, formatTime } from "./format";
 import { hasPageCache } from "./machine";
 import type { ScanRun } from "./plan-tree";
@@ -80,7 +80,7 @@ function oneAtATime(evidence: Evidence): Diagnosis {
       title: "Index pages, one read at a time",
       text: `Leaves are never prefetched, and the scan does not meet them in ascending block order, so ${waits}.`,
     };
-  const trend = correlation(heapVisits.overview);
+  const trend = correlation(heapVisits.get(scan.plan.table.heap)?.overview ?? []);
   if (trend < -CLEAR_TREND)
     return {
       title: "No read-ahead going backwards",

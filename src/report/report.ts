@@ -5,6 +5,7 @@ import { plansIn } from "../planner/plan-walk";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
 import { elapsedUs, hitsOf, readsOf, type Counters } from "../simulator/counters";
+import { VisitLog } from "../simulator/heap-visits";
 import type { Simulation } from "../simulator/simulate";
 import { benchmarkKeys, benchmarkLine, benchmarkOf } from "./benchmark";
 import { diagnose } from "./diagnosis";
@@ -13,11 +14,12 @@ import { planLines, planText } from "./explain-text";
 import { formatTime } from "./format";
 import { lensOf, withoutPrefetch } from "./lens";
 import { cacheState, machineAssumptions, shownSettings } from "./machine";
-import { indexNames, mainScan, nodeName, planLabel, scansOf } from "./plan-tree";
+import { indexNames, mainScan, nodeName, planLabel, prefetchingScan, scansOf } from "./plan-tree";
 import type {
   Candidate,
   DeviceFigures,
   ExplainDocument,
+  HeapMap,
   ParameterValue,
   PatchPreview,
   Prediction,
@@ -40,7 +42,7 @@ export interface Subject {
 
 export function report(subject: Subject, simulation: Simulation): Prediction {
   const { query, settings, device, planned, parameters } = subject;
-  const { root, counters, timeline, heapVisits, serialization } = simulation;
+  const { root, counters, timeline, serialization } = simulation;
   const summary = summarize(subject, simulation);
   const diagnosis = diagnose(simulation, settings, device);
   const prefetch = prefetchOf(simulation, settings, subject.patch);
@@ -82,7 +84,7 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
     candidates: [planned.plan, ...planned.rejected].map((plan) => candidate(plan, plan === planned.plan)),
     ...breakdowns(counters),
     timeline,
-    heapMap: { tableBlocks: mainScan(root)?.plan.table.heap.blocks ?? 0, ...heapVisits },
+    heapMap: heapMapOf(simulation),
     device: deviceFigures(counters),
     assumptions,
     settings: shownSettings(settings),
@@ -102,7 +104,7 @@ function summarize({ settings, device, planned }: Subject, { root, counters, ser
   const scan = mainScan(root);
   const table = scan?.plan.table;
   const indexes = scan ? indexNames(scan.plan) : [];
-  const distance = scan?.prefetching?.distance;
+  const distance = prefetchingScan(root)?.prefetching?.distance;
   const { label: server, unreleased } = resolveServer(settings);
   const scans = scansOf(root);
   const assumed = [table, ...scans.map(({ plan }) => plan.table)].find((each) => each?.sizeAssumed);
@@ -137,6 +139,16 @@ function assumptionsOf({ planned, assumptions, settings, device }: Subject, simu
     ...machineAssumptions(settings, device),
   ];
   return [...new Map(all.map((assumption) => [assumption.text, assumption])).values()];
+}
+
+function heapMapOf({ root, heapVisits }: Simulation): HeapMap {
+  const table = mainScan(root)?.plan.table;
+  const { visits: none } = new VisitLog();
+  return {
+    table: table?.name ?? "",
+    tableBlocks: table?.heap.blocks ?? 0,
+    ...((table && heapVisits.get(table.heap)) ?? none),
+  };
 }
 
 function candidate(plan: Plan, chosen: boolean): Candidate {

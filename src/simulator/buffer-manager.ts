@@ -154,7 +154,7 @@ export class BufferManager {
     else if (file.kind === "visibilityMap") counters.visibilityMapHits += 1;
     else {
       counters.heapHits += 1;
-      trace.noteHeapAccess(block, true);
+      trace.noteHeapAccess(file, block, true);
     }
   }
 
@@ -167,7 +167,7 @@ export class BufferManager {
     else if (file.kind === "visibilityMap") counters.visibilityMapReads += blocks;
     else {
       counters.heapReads += blocks;
-      for (let offset = 0; offset < blocks; offset++) trace.noteHeapAccess(block + offset, false);
+      for (let offset = 0; offset < blocks; offset++) trace.noteHeapAccess(file, block + offset, false);
     }
     return new Read(file, block, blocks);
   }

@@ -6,6 +6,7 @@ import type { Settings } from "../settings/settings";
 import { Backend } from "./backend";
 import type { CacheState } from "./cache-state";
 import { FillingCaches } from "./filling";
+import type { HeapVisits } from "./heap-visits";
 import type { FileKind, RelationFile } from "./relation-file";
 import type { Contents } from "./rows/contents";
 
@@ -59,6 +60,11 @@ export class Execution {
 
   visibilityMapFile(table: Table): RelationFile {
     return this.file(table, "visibilityMap", table.heap.visibilityMapBlocks);
+  }
+
+  /** By heap. */
+  heapVisits(): Map<object, HeapVisits> {
+    return new Map([...this.files].map(([owner, file]) => [owner, this.backend.trace.heapVisits(file)]));
   }
 
   /** `owner` is the same object each time. */

@@ -9,7 +9,8 @@ import type { Instrumentation } from "./executor/node";
 import { initNode, senderOf } from "./executor/nodes";
 import { usesRing } from "./limits";
 import { Contents } from "./rows/contents";
-import type { HeapVisits, TimelinePoint } from "./trace";
+import type { HeapVisits } from "./heap-visits";
+import type { TimelinePoint } from "./trace";
 
 export { Cancelled, type Conditions } from "./execution";
 export type { Instrumentation };
@@ -21,7 +22,8 @@ export interface Simulation {
   /** Of the whole query, with the reads that it waits for after its last row. */
   counters: Counters;
   timeline: TimelinePoint[];
-  heapVisits: HeapVisits;
+  /** By each table's `heap`. */
+  heapVisits: ReadonlyMap<object, HeapVisits>;
   assumptions: Assumption[];
 }
 
@@ -60,7 +62,7 @@ function execute(execution: Execution, plan: Plan): Simulation {
     },
     counters,
     timeline: backend.trace.timeline(elapsedUs(counters)),
-    heapVisits: backend.trace.heapVisits(),
+    heapVisits: execution.heapVisits(),
     assumptions: [
       ...execution.contents.beliefs.assumptions.values(),
       ...(execution.extrapolated ? [EXTRAPOLATED] : []),

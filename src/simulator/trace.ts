@@ -1,5 +1,7 @@
 /** What the report draws of a run, kept in bounded memory however long the run is. */
 import type { Clock } from "./clock";
+import { VisitLog, type HeapVisits } from "./heap-visits";
+import type { RelationFile } from "./relation-file";
 
 /** Means over the interval that starts at timeMs. */
 export interface TimelinePoint {
@@ -9,24 +11,7 @@ export interface TimelinePoint {
   deviceRequestsInFlight: number;
 }
 
-export interface HeapVisit {
-  /** The ordinal of this access among the heap accesses, from 0. */
-  order: number;
-  block: number;
-  hit: boolean;
-}
-
-export interface HeapVisits {
-  accesses: number;
-  /** Spread evenly over the accesses that were simulated. */
-  overview: HeapVisit[];
-  /** The first ones, none left out. */
-  closeUp: HeapVisit[];
-}
-
 const INTERVALS = 400;
-const OVERVIEW_VISITS = 2000;
-const CLOSE_UP_VISITS = 200;
 
 /** The integral of one quantity over each interval. The intervals double in length whenever time outgrows them. */
 class Series {
@@ -72,10 +57,7 @@ export class Trace {
   private windowStartUs = 0;
   private distance = 0;
   private distanceSinceUs = 0;
-
-  private visits: HeapVisits = { accesses: 0, overview: [], closeUp: [] };
-  private stride = 1;
-  private untilSample = 0;
+  private readonly logs = new Map<RelationFile, VisitLog>();
 
   constructor(private readonly clock: Clock) {}
 
@@ -95,17 +77,10 @@ export class Trace {
     this.distanceSinceUs = nowUs;
   }
 
-  noteHeapAccess(block: number, hit: boolean): void {
-    const { visits } = this;
-    const order = visits.accesses++;
-    if (visits.closeUp.length === order && order < CLOSE_UP_VISITS) visits.closeUp.push({ order, block, hit });
-    if (this.untilSample-- > 0) return;
-    if (visits.overview.length === OVERVIEW_VISITS) {
-      visits.overview = visits.overview.filter((_, index) => index % 2 === 0);
-      this.stride *= 2;
-    }
-    visits.overview.push({ order, block, hit });
-    this.untilSample = this.stride - 1;
+  noteHeapAccess(file: RelationFile, block: number, hit: boolean): void {
+    let log = this.logs.get(file);
+    if (!log) this.logs.set(file, (log = new VisitLog()));
+    log.note(block, hit);
   }
 
   /** Notes a stretch of the run that was extrapolated, not simulated. The clock and the counters do not move. */
@@ -116,7 +91,9 @@ export class Trace {
     for (const series of this.series) series.fillGap(nowUs - this.windowStartUs, fromUs, fromUs + elapsedUs);
     this.offsetUs += elapsedUs;
     this.windowStartUs = nowUs;
-    this.visits.accesses += Math.round(heapAccesses);
+    const logs = [...this.logs.values()];
+    const windowAccesses = logs.reduce((sum, log) => sum + log.accessesSinceGap, 0);
+    for (const log of logs) log.skip((heapAccesses * log.accessesSinceGap) / Math.max(1, windowAccesses));
   }
 
   /** Gaps were drawn before their lengths were settled, so the whole is stretched to the run's final length. */
@@ -134,9 +111,8 @@ export class Trace {
     }));
   }
 
-  heapVisits(): HeapVisits {
-    const { accesses, overview, closeUp } = this.visits;
-    return { accesses, overview: [...overview], closeUp: [...closeUp] };
+  heapVisits(file: RelationFile): HeapVisits {
+    return (this.logs.get(file) ?? new VisitLog()).visits;
   }
 
   /** Forgets everything, and starts the timeline at the present. */
@@ -145,9 +121,8 @@ export class Trace {
     [this.distances, this.reads, this.requests] = [new Series(), new Series(), new Series()];
     this.offsetUs = -nowUs;
     this.windowStartUs = this.distanceSinceUs = nowUs;
-    this.visits = { accesses: 0, overview: [], closeUp: [] };
-    this.stride = 1;
-    this.untilSample = this.distance = 0;
+    this.logs.clear();
+    this.distance = 0;
   }
 
   private get series(): Series[] {

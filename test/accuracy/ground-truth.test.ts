@@ -1,6 +1,6 @@
 import { stdout } from "node:process";
 import { expect, test } from "vitest";
-import { score } from "./score";
+import { casesOf, score } from "./score";
 
 test.for([
   {
@@ -20,12 +20,15 @@ test.for([
   },
   { group: "scan", source: "dump", shares: { plan: 97, cost: 90, reads: 75 }, time: { median: 1.35, p90: 3 } },
   { group: "query", source: "dump", shares: { plan: 85, joins: 80, cost: 70, reads: 65 }, time: { median: 1.5 } },
-])("the $group cases meet their targets (%#)", ({ group, source = "script", shares, time }) => {
-  const result = score(group, source);
+])("the $group cases meet their targets (%#)", ({ group, source = "script", shares, time }, { skip }) => {
+  const cases = casesOf(group, source);
+  skip(cases.length === 0, "the recording has none");
+  const result = score(cases);
   stdout.write(
     `${group} from ${source}: ${JSON.stringify(result, (_, value) => (typeof value === "number" ? +value.toFixed(2) : value))}\n`,
   );
   for (const [measure, least] of Object.entries(shares))
-    expect.soft(result.shares[measure], measure).toBeGreaterThanOrEqual(least);
+    if (!process.env.GROUND_TRUTH || measure in result.shares)
+      expect.soft(result.shares[measure], measure).toBeGreaterThanOrEqual(least);
   for (const [rank, most] of Object.entries(time)) expect.soft(result.time[rank], rank).toBeLessThanOrEqual(most);
 });

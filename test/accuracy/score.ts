@@ -3,14 +3,13 @@ import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isNear, joinsOf, nodesOf, predicted, read, scansOf } from "../script";
 
-export const TRUTH = join(import.meta.dirname, "../ground-truth");
+/** Ours, or a recording of `npm run record`. */
+export const TRUTH = process.env.GROUND_TRUTH ?? join(import.meta.dirname, "../ground-truth");
 
-/** The machine that the ground truth was recorded on. */
+/** The machine that it was recorded on. */
 export const MACHINE = {
   "scanlens.device": join(TRUTH, "device.fio.json"),
-  "scanlens.read_ahead_kb": "512",
-  "scanlens.cpus": "2",
-  "scanlens.page_cache": "20GB",
+  ...JSON.parse(readFileSync(join(TRUTH, "machine.json"), "utf8")),
 };
 
 const qError = (a, b, slack) => Math.max((a + slack) / (b + slack), (b + slack) / (a + slack));
@@ -67,8 +66,8 @@ export function casesOf(group, source = "script") {
 }
 
 /** The percentage of cases that agree on each measure, and the q-error of the time. */
-export function score(group, source) {
-  const cases = casesOf(group, source).map((each) => ({
+export function score(all) {
+  const cases = all.map((each) => ({
     ...each,
     run: predicted(each.query, { previewPatch: false }).explain,
   }));
@@ -81,7 +80,7 @@ export function score(group, source) {
   const rank = (share) => errors.toSorted((a, b) => a - b)[Math.ceil(share * errors.length) - 1];
   return {
     cases: cases.length,
-    shares: Object.fromEntries(shares),
+    shares: Object.fromEntries(shares.filter(([, share]) => !Number.isNaN(share))),
     time: { median: rank(0.5), p90: rank(0.9) },
     baseline: baselineOf(cases),
   };

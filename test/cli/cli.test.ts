@@ -91,3 +91,28 @@ test.for([
 ])("%j", ([words, output]) => {
   expect(scanlens(words)).toMatchObject({ status: 0, stdout: expect.stringMatching(output) });
 });
+
+test("check fails for the queries that are over a budget, and names them", () => {
+  const check = (...budget) =>
+    scanlens(["check", "schema.sql", "-", ...budget], "SELECT * FROM t WHERE a = 5;\nTABLE t;");
+  expect(check("--max-reads", "1000", "--max-time", "1s")).toMatchObject({
+    status: 0,
+    stdout: "2 of 2 within budget\n",
+  });
+  expect(check("--max-reads", "10")).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/^stdin:2: 4\d\d reads, over the budget of 10\n1 of 2 within budget/),
+  });
+  expect(check("--max-time", "1ms").stdout).toMatch(/^stdin:2: [\d.]+ ms, over the budget of 1 ms/);
+  expect(check()).toMatchObject({ status: 2, stderr: expect.stringContaining("--max-reads or --max-time") });
+});
+
+test("advise gives a remedy's before and after, its price and its SQL", () => {
+  const words = ["advise", "schema.sql", "--query", "SELECT * FROM t ORDER BY a LIMIT 10 OFFSET 90000"];
+  expect(scanlens(words).stdout).toMatch(/1\. Page by key.*→.*faster.*Price: .*WHERE a > 90000/s);
+});
+
+test("--param gives a placeholder its value", () => {
+  const words = ["simulate", "schema.sql", "--query", "SELECT * FROM t WHERE a <= $1", "--param", "$1=25"];
+  expect(JSON.parse(scanlens([...words, "--format", "json"]).stdout)).toMatchObject([{ Plan: { "Actual Rows": 25 } }]);
+});

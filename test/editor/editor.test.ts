@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { hasEditor } from "./programs";
-import { Workbench } from "./workbench";
+import { Workbench, textOf } from "./workbench";
 
 const DIRECTION = "media/examples/direction.sql";
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -15,7 +15,7 @@ const files = {
   "direction.sql": readFileSync(DIRECTION, "utf8"),
   "orders.sql": `${ORDERS}SELECT * FROM orders WHERE id = 42;\nSELECT sum(total) FROM orders;\n`,
   "guess.pgsql": "CREATE TABLE users (id int);\nSELECT * FROM users;\n",
-  "broken.sql": `${ORDERS}SELECT * FROM "[missing](command:x)";\nSELECT id FROM orders WHERE;\nSELECT * FROM orders;\n`,
+  "broken.sql": `${ORDERS}SELECT "[missing](command:x)" FROM orders;\nSELECT id FROM orders WHERE;\nSELECT * FROM orders;\n`,
   "hint.sql": "CREATE TABLE t (id int);\n-- scanlens: t rows=many\n",
   "markup.sql": `CREATE TABLE "${MARKUP}" (note text);\nSELECT * FROM "${MARKUP}" WHERE note = '</pre>${MARKUP}';\n`,
   "app.py": 'rows = db.execute("SELECT total FROM orders WHERE id = 7")\n',
@@ -23,7 +23,6 @@ const files = {
 
 const editor = new Workbench();
 const lenses = () => expect.poll(() => editor.lensTexts());
-const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join("\n"));
 const title = () => textOf(editor.report.getByRole("heading", { level: 1 }));
 const section = (name) => editor.report.getByRole("region", { name });
 
@@ -59,8 +58,8 @@ describe.skipIf(!hasEditor())("the extension", () => {
       await editor.lenses.getByText("Index Scan").click();
       await title().toBe("Index Scan on orders using orders_pkey");
       await editor.replace("id = 42", "total = 42");
-      await lenses().toEqual(Array(2).fill(expect.stringMatching(/^Seq Scan .* prefetch distance \d+/)));
-      await title().toBe("Seq Scan on orders");
+      await lenses().toEqual(Array(2).fill(expect.stringMatching(/^Parallel Seq Scan .* prefetch distance \d+/)));
+      await title().toBe("Parallel Seq Scan on orders");
       await editor.page.keyboard.type(" AND");
       await textOf(editor.report.locator("header")).toContain("Out of date.");
     });
@@ -170,7 +169,7 @@ describe.skipIf(!hasEditor())("the extension", () => {
       await editor.open("orders.sql");
       await editor.goTo(4, 10);
       await editor.command("Scanlens: Simulate Scan");
-      await title().toBe("Seq Scan on orders");
+      await title().toBe("Parallel Seq Scan on orders");
       await textOf(editor.report.locator("header")).toContain("orders.sql:4");
     });
 
@@ -182,6 +181,12 @@ describe.skipIf(!hasEditor())("the extension", () => {
       await title().toBe("Index Scan on orders using orders_pkey");
       await textOf(section("Assumptions")).toMatch(/Other open files.*\nSource: orders\.sql/);
     });
+  });
+
+  test("Import from Server needs a trusted workspace", async () => {
+    await editor.command("Scanlens: Import from Server");
+    await textOf(editor.notifications).toContain("needs a trusted workspace");
+    await editor.command("Notifications: Clear All Notifications");
   });
 
   test("a wrong hint is underlined", async () => {

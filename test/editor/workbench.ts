@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import path from "node:path";
 import playwright from "playwright-core";
+import { expect } from "vitest";
 import { chromium } from "./programs";
 import { startServer } from "./server";
 
@@ -17,8 +18,11 @@ const OFFLINE = [
 
 const COMPARE_LINK = /^Compare.settings$/;
 
+export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join("\n"));
+
 export class Workbench {
   page;
+  folder;
   /** Console errors and exceptions that concern the extension or a webview. A CSP violation is one. */
   errors = [];
   #cleanups = [];
@@ -27,23 +31,29 @@ export class Workbench {
   async start({ files, settings = {}, trusted = false, viewport = { width: 1500, height: 950 } }) {
     const home = realpathSync(mkdtempSync(path.join(tmpdir(), "scanlens-")));
     this.#cleanups.push(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
-    const folder = path.join(home, "queries");
-    mkdirSync(folder);
-    for (const [name, text] of Object.entries(files)) writeFileSync(path.join(folder, name), text);
+    this.folder = path.join(home, "queries");
+    for (const [name, text] of Object.entries(files)) this.write(name, text);
 
     const server = await startServer(home, settings, trusted ? ["--disable-workspace-trust"] : []);
     this.#cleanups.push(server.stop);
     const browser = await playwright.chromium.launch({ executablePath: chromium, args: OFFLINE });
     this.#cleanups.push(() => browser.close());
     this.page = await browser.newPage({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
-    this.page.setDefaultTimeout(60_000);
+    this.page.setDefaultTimeout(15_001);
     this.#collectErrors();
-    await this.page.goto(`http://${server.host}/?folder=${encodeURIComponent(folder)}`);
+    await this.page.goto(`http://${server.host}/?folder=${encodeURIComponent(this.folder)}`);
     await this.page.getByRole("treeitem").first().waitFor();
   }
 
   async stop() {
     for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
+  }
+
+  /** As another program would. */
+  write(name, text) {
+    const file = path.join(this.folder, name);
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, text);
   }
 
   #collectErrors() {
@@ -92,6 +102,13 @@ export class Workbench {
     await this.page.locator(".quick-input-list .label-name").getByText(label).first().click();
   }
 
+  /** Fills in the input box that has this title. */
+  async answer(title, text) {
+    await this.page.locator(".quick-input-title").getByText(title).waitFor();
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
   async #quickOpen(text) {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(text);
@@ -127,6 +144,21 @@ export class Workbench {
   async replace(text, replacement) {
     await this.select(text);
     await this.page.keyboard.type(replacement);
+  }
+
+  /** Applies one of those at the cursor. */
+  async codeAction(title) {
+    await this.page.keyboard.press("ControlOrMeta+.");
+    const item = this.page.locator(".action-widget .monaco-list-row").getByText(title).first();
+    // The menu lets no click through until the pointer has moved.
+    await item.hover({ force: true });
+    await item.click();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.page.locator(".statusbar").waitFor();
+    await this.page.locator(".tabs-container .tab").first().waitFor();
   }
 
   async setTheme(name) {

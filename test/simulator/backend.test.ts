@@ -37,12 +37,12 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
         inSharedBuffers: (block: number) => block % pool === 0,
         inPageCache: (block: number) => block % cache === 0,
       };
-      const { scan, fetch, backend, counters } = rig({ ...changes, io_method }, { blocks: 131_700, residency });
+      const { scan, fetch, backend, counters, heap } = rig({ ...changes, io_method }, { blocks: 131_700, residency });
       expect(scan(blocks, kind)).toEqual(blocks);
       fetch(blocks);
 
       expect(counters.heapHits + counters.heapReads).toBe(2 * blocks.length);
-      expect(backend.trace.heapVisits().accesses).toBe(2 * blocks.length);
+      expect(backend.trace.heapVisits(heap).accesses).toBe(2 * blocks.length);
       expect(counters.fromPageCache + counters.fromReadAhead + counters.fromDevice).toBe(counters.heapReads);
       expect(counters.deviceBytes).toBeGreaterThanOrEqual(8192 * (counters.fromReadAhead + counters.fromDevice));
       const { deviceWaitUs, pageCacheUs, handoffUs, cpuUs } = counters;
@@ -76,9 +76,9 @@ describe("the trace", () => {
   });
 
   test("keeps the first visits, and an even sample of all", () => {
-    const { fetch, backend } = rig();
+    const { fetch, backend, heap } = rig();
     fetch([7, 7, ...range(9998, 100)]);
-    const { accesses, overview, closeUp } = backend.trace.heapVisits();
+    const { accesses, overview, closeUp } = backend.trace.heapVisits(heap);
     expect(accesses).toBe(10_000);
     expect(overview.map((visit) => visit.order)).toEqual(range(1250, 0, 8));
     expect(closeUp).toHaveLength(200);
@@ -86,13 +86,13 @@ describe("the trace", () => {
   });
 
   test("draws a gap at the level of the window before it", () => {
-    const { fetch, backend } = rig();
+    const { fetch, backend, heap } = rig();
     fetch(range(100, 10, 10));
     backend.trace.skip(1e6, 1e5);
     fetch([5]);
     const timeline = backend.trace.timeline();
     expect(timeline.at(-1)?.timeMs).toBeGreaterThan(990);
     expect(timeline[100]?.readsInFlight).toBeCloseTo(1, 1);
-    expect(backend.trace.heapVisits().overview.at(-1)).toEqual({ order: 100_100, block: 5, hit: false });
+    expect(backend.trace.heapVisits(heap).overview.at(-1)).toEqual({ order: 100_100, block: 5, hit: false });
   });
 });

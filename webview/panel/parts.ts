@@ -28,7 +28,7 @@ export function drawParts(parent: HTMLElement, parts: Parts): void {
   built = new Map(
     parts.flatMap((each) => {
       if (!each) return [];
-      const [old, inputs] = [built.get(each.id), JSON.stringify(each.inputs)];
+      const [old, inputs] = [built.get(each.id), JSON.stringify([each.inputs])];
       return [[each.id, old?.inputs === inputs ? old : { inputs, node: each.build() }]];
     }),
   );

@@ -10,7 +10,9 @@ const TITLE = "Heap blocks in the order visited";
 /** As many as can be told apart, so that each step to and fro shows. */
 const CLOSE_UP_ACCESSES = 50;
 
-export function heapMap({ heapMap: { tableBlocks, accesses, overview, closeUp } }: Prediction): HTMLElement {
+export function heapMap({
+  heapMap: { table: name, tableBlocks, accesses, overview, closeUp },
+}: Prediction): HTMLElement {
   if (accesses === 0) return section("heap-map", TITLE, note("The scan visits no heap block."));
   const start = closeUp.slice(0, CLOSE_UP_ACCESSES);
   const maps = [{ title: "Whole scan", visits: overview }];
@@ -21,7 +23,7 @@ export function heapMap({ heapMap: { tableBlocks, accesses, overview, closeUp } 
   return section(
     "heap-map",
     TITLE,
-    note(`${count} to a table of ${formatCounted(tableBlocks, "block")}.${sampled}`),
+    note(`${count} to ${name}, which has ${formatCounted(tableBlocks, "block")}.${sampled}`),
     element("div", "pair", ...maps.map(({ title, visits }) => plot(title, visits, tableBlocks))),
     disclosure("heap-map-table", "Show as a table", () =>
       element("div", "pair", ...maps.map(({ title, visits }) => scroller(title, visitsTable(title, visits)))),

@@ -5,7 +5,7 @@ import type { Diagnosis } from "../../report/prediction";
 import type { Conditions } from "../../simulator/simulate";
 import type { Of } from "../../sql/syntax";
 import { Bench, type Measurement } from "../compare/bench";
-import { BASELINE } from "../compare/scenario";
+import { BASELINE, type Scenario } from "../compare/scenario";
 import { scenarioSql } from "../compare/sql";
 import { withTypicalValues } from "../parameters/typical";
 import type { Options } from "../predict";
@@ -57,7 +57,7 @@ export function advise(bench: Bench, options: Options = {}): Advice | { reason: 
   const candidates = [
     ...subject.scans.flatMap(({ plan }) => [
       ...indexCandidates(subject, plan),
-      ...clusterCandidates(plan),
+      ...clusterCandidates(subject, plan),
       ...vacuumCandidates(plan),
     ]),
     ...keysetCandidates(subject),
@@ -65,10 +65,15 @@ export function advise(bench: Bench, options: Options = {}): Advice | { reason: 
     ...planCandidates(subject),
     ...ioCandidates(bench, options),
   ];
+  const gambles = gamblesIn(subject, conditions);
+  const endsGamble = (scenario: Scenario): boolean =>
+    gambles.length > 0 && gamblesIn(caseOf(bench.queryUnder(scenario), conditions), conditions).length === 0;
   const helpful = candidates.flatMap(({ kind, title, scenario, sql, price }): Remedy[] => {
     const after = bench.run(scenario, options);
-    if ("reason" in after || before.timeMs < WORTHWHILE * after.timeMs) return [];
-    const full = kind === "plan" ? `${title}: ${after.plan}` : title;
+    if ("reason" in after) return [];
+    const isFaster = before.timeMs >= WORTHWHILE * after.timeMs;
+    if (!isFaster && !(kind === "index" && endsGamble(scenario))) return [];
+    const full = kind === "plan" ? `${title}: ${after.plan}` : isFaster ? title : `${title}, to end the gamble`;
     const said = { sql: sql ?? scenarioSql(bench, scenario, "set"), price: price(bench.queryUnder(scenario)) };
     return [
       {
@@ -88,7 +93,7 @@ export function advise(bench: Bench, options: Options = {}): Advice | { reason: 
     before: figuresOf(before),
     diagnosis: before.diagnosis,
     warmMs: warm && "timeMs" in warm ? warm.timeMs : undefined,
-    gambles: gamblesIn(subject, conditions),
+    gambles,
     remedies: bestOfEachKind(helpful),
     tried: candidates.length,
   };

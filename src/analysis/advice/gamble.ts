@@ -37,7 +37,7 @@ export function gamblesIn({ root, select }: Case, conditions: Conditions): Gambl
       reads: sum(whole.map(({ counters }) => readsOf(counters))),
     };
     const text =
-      `The plan walks ${plan.index.name} until ${formatCounted(limit.offset + limit.count, "row")} have passed ${deparseConjuncts(plan.filter)}, and here skips ` +
+      `The plan walks ${plan.index.name} to find ${formatCounted(limit.offset + limit.count, "row")} with ${deparseConjuncts(plan.filter)}, and here skips ` +
       `${formatCounted(visitedRows(scan) - scan.rows, "row")}. If the value is absent or lies at the far end, it takes ${formatTime(worst.timeMs)} and ${formatCounted(worst.reads, "read")}.`;
     return { text, worst };
   });

@@ -101,14 +101,11 @@ export class SidePanel {
       }
       case "cancel":
         this.studying.cancel();
-        {
-          this.update({ activity: "cancelled" });
-          return;
-        }
-      case "resume": {
+        this.update({ activity: "cancelled" });
+        return;
+      case "resume":
         this.refresh("asked");
         return;
-      }
       case "reveal":
         return target && reveal(target);
       case "example":
@@ -117,10 +114,8 @@ export class SidePanel {
         await this.state.setAside(async (content) =>
           vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "json", content })),
         );
-        {
-          this.update({});
-          return;
-        }
+        this.update({});
+        return;
       case "copy-sql":
       case "copy-document": {
         const { answer } = this.view;
@@ -155,7 +150,7 @@ export class SidePanel {
       const input = { attempts: await readingsOf(target), state: this.state.current };
       const context = await contextOf(target.document);
       const answer = await this.analyzer.run("study", input, context, token, (soFar) => take(soFar, "working"));
-      if (answer) take(answer, "idle");
+      if (!token.isCancellationRequested) take(answer ?? { reason: "the simulator had to be restarted" }, "idle");
     } catch (error) {
       take({ reason: `internal error: ${error instanceof Error ? error.message : String(error)}` }, "idle");
       throw error;

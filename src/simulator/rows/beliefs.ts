@@ -12,6 +12,7 @@ import type { Expression } from "../../expression/expression";
 import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableSubject } from "../../planner/selectivity/variable";
+import { recalled } from "./recent";
 
 export class Beliefs {
   readonly assumptions = new Map<string, Assumption>();
@@ -24,9 +25,10 @@ export class Beliefs {
   /** The rows that pass, dead ones included. Where that cannot be worked out, the planner's estimate is believed. */
   versions(table: Table, conditions: readonly Expression[]): RowSet {
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
-    return matching(table, conditions, (condition) =>
+    const rows = matching(table, conditions, (condition) =>
       this.guess(condition, selectivity(tableSubject(table, []), [condition])),
     );
+    return recalled(table, conditions, rows);
   }
 
   matching(table: Table, conditions: readonly Expression[]): RowSet {

@@ -45,7 +45,14 @@ export function membersOn(heap: Heap, members: RowSet, block: number): number {
   return count;
 }
 
+const knownPages = new WeakMap<RowSet, Pages>();
+
 export function pagesOf(heap: Heap, members: RowSet): Pages {
+  if (!knownPages.has(members)) knownPages.set(members, pagesWith(heap, members));
+  return knownPages.get(members)!;
+}
+
+function pagesWith(heap: Heap, members: RowSet): Pages {
   if (members.isAll) return { count: heap.blocks, blockAt: IDENTITY.rowAt };
   if (!members.isSmall && members.size > 0) return sampledPages(heap, members);
   const blocks = Uint32Array.from((members.isSmall ? members.list() : []).map((row) => heap.blockOf(row))).sort();

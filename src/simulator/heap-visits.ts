@@ -1,0 +1,45 @@
+/** The blocks of one heap in the order visited, kept in bounded memory however many there are. */
+
+export interface HeapVisit {
+  /** The ordinal of this access among the heap accesses, from 0. */
+  order: number;
+  block: number;
+  hit: boolean;
+}
+
+export interface HeapVisits {
+  accesses: number;
+  /** Spread evenly over the accesses that were simulated. */
+  overview: HeapVisit[];
+  /** The first ones, none left out. */
+  closeUp: HeapVisit[];
+}
+
+const OVERVIEW_VISITS = 2000;
+const CLOSE_UP_VISITS = 200;
+
+export class VisitLog {
+  readonly visits: HeapVisits = { accesses: 0, overview: [], closeUp: [] };
+  accessesSinceGap = 0;
+  private stride = 1;
+  private untilSample = 0;
+
+  note(block: number, hit: boolean): void {
+    this.accessesSinceGap += 1;
+    const { visits } = this;
+    const order = visits.accesses++;
+    if (visits.closeUp.length === order && order < CLOSE_UP_VISITS) visits.closeUp.push({ order, block, hit });
+    if (this.untilSample-- > 0) return;
+    if (visits.overview.length === OVERVIEW_VISITS) {
+      visits.overview = visits.overview.filter((_, index) => index % 2 === 0);
+      this.stride *= 2;
+    }
+    visits.overview.push({ order, block, hit });
+    this.untilSample = this.stride - 1;
+  }
+
+  skip(accesses: number): void {
+    this.visits.accesses += Math.round(accesses);
+    this.accessesSinceGap = 0;
+  }
+}
