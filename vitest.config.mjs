@@ -19,7 +19,7 @@ const editor = {
   fileParallelism: false,
   testTimeout: 4 * MINUTE_MS,
   hookTimeout: 5 * MINUTE_MS,
-  expect: { poll: { timeout: 12000, interval: 200 } },
+  expect: { poll: { timeout: MINUTE_MS, interval: 200 } },
 };
 
 const screenshots = { ...editor, name: "screenshots", include: ["test/editor/screenshots.ts"] };

@@ -8,7 +8,8 @@ import { keyOn, sortRows } from "./layout/sort";
 import { heapTuple } from "./tuple";
 
 const STATISTICS_TARGET = 100;
-export const SAMPLE_ROWS = 300 * STATISTICS_TARGET;
+export const SAMPLE_ROWS_PER_BUCKET = 300;
+export const SAMPLE_ROWS = SAMPLE_ROWS_PER_BUCKET * STATISTICS_TARGET;
 /** Enough to tell the correlation to about 0.02, and far closer near 1, where the planner cares. */
 const CORRELATION_ROWS = 2000;
 const WIDTH_ROWS = 200;

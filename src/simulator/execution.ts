@@ -54,6 +54,12 @@ export class Execution {
     return this.workMemBytes * this.settings.hash_mem_multiplier;
   }
 
+  /** For a second run, on the caches that the first has left. */
+  restart(): void {
+    this.backend.restart();
+    this.temp.read = this.temp.written = this.effort.items = 0;
+  }
+
   heapFile({ heap }: Pick<Table, "heap">): RelationFile {
     return this.file(heap, "heap", heap.blocks);
   }

@@ -39,7 +39,7 @@ export function simulate(plan: Plan, conditions: Conditions): Simulation {
   const first = execute(execution, plan);
   if (cache !== "warm") return first;
   if (execution.extrapolated) return execute(new Execution(conditions, leftBy(first, conditions), contents), plan);
-  execution.backend.restart();
+  execution.restart();
   return execute(execution, plan);
 }
 

@@ -178,3 +178,12 @@ describe("parameters", () => {
     expect(prediction(`${TABLE}SELECT * FROM t WHERE at >= now() - interval '2 hours'`).summary.rows).toBe(120);
   });
 });
+
+test("a range has its share of the rows, where values have one or two each", () => {
+  const restore = (kind, rest) => `SELECT pg_restore_${kind}_stats('schemaname', 'public', 'relname', 't', ${rest});`;
+  const { summary } = prediction(`CREATE TABLE t (a int);
+    ${restore("relation", "'relpages', '4425'::integer, 'reltuples', '1e6'::real")}
+    ${restore("attribute", "'attname', 'a', 'n_distinct', '-0.6'::real, 'histogram_bounds', '{0,5000000,10000000}'")}
+    SELECT * FROM t WHERE a < 1000000`);
+  expect(summary.rows / 100_000).toBeCloseTo(1, 2);
+});

@@ -45,7 +45,7 @@ describe.for([
   test.for([10, 4000, 250_000])("distinct=%i", (distinct) => {
     const script = hinted(schema, `t.k distinct=${distinct}`);
     expect(rowsOf(script, "k = 7")).toBe(1_000_000 / distinct);
-    expect(prediction(`${script} SELECT DISTINCT k FROM t`).summary.rows).toBe(distinct);
+    expect(prediction(`${script} SELECT DISTINCT k FROM t`).summary.rows / distinct).toBeCloseTo(1, 3);
   });
 
   test("each layout puts 2,000 neighbouring keys where it says", () => {

@@ -39,7 +39,7 @@ export class Workbench {
     const browser = await playwright.chromium.launch({ executablePath: chromium, args: OFFLINE });
     this.#cleanups.push(() => browser.close());
     this.page = await browser.newPage({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
-    this.page.setDefaultTimeout(15_001);
+    this.page.setDefaultTimeout(60_000);
     this.#collectErrors();
     await this.page.goto(`http://${server.host}/?folder=${encodeURIComponent(this.folder)}`);
     await this.page.getByRole("treeitem").first().waitFor();

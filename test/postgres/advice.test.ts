@@ -28,7 +28,11 @@ describe.runIf(hasPostgres())("on a real server", () => {
     { kind: "covering index", setup: indexed("k"), sql: "SELECT sum(v) FROM t WHERE k BETWEEN 7 AND 9" },
     { kind: "partial index", setup: indexed("v"), sql: "SELECT * FROM t WHERE NOT done ORDER BY v LIMIT 50" },
     { kind: "cluster", setup: indexed("k"), sql: "SELECT * FROM t WHERE k BETWEEN 7 AND 9" },
-    { kind: "vacuum", setup: "CREATE INDEX ON t (k); ANALYZE t;", sql: "SELECT count(*) FROM t WHERE k BETWEEN 7 AND 9" },
+    {
+      kind: "vacuum",
+      setup: "CREATE INDEX ON t (k); ANALYZE t;",
+      sql: "SELECT count(*) FROM t WHERE k BETWEEN 7 AND 9",
+    },
     { kind: "keyset", setup: indexed("id"), sql: "SELECT * FROM t ORDER BY id LIMIT 500 OFFSET 100000" },
   ])("buffers change as predicted for the remedy $kind", async ({ kind, setup, sql }) => {
     const { before, remedies } = advise(benchOf(`${TABLE} ${setup} ${SERIAL} ${sql}`));

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { framedSnapshot, snapshotFault } from "../../src/catalog/snapshot-frame";
 import { importSnapshot } from "../../src/postgres";
 import { isNear, prediction, read, scansOf } from "../script";
@@ -20,6 +20,8 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
   const shares = [];
   let imported, snapshot;
   beforeAll(async () => {
+    // Before 15, a server counts rows with a delay.
+    await vi.waitUntil(() => server.psql("SELECT pg_stat_get_live_tuples('fresh'::regclass)") !== "0", 60_000);
     imported = await importSnapshot(path, { ...connection(), onProgress: ({ share }) => shares.push(share) });
     snapshot = textOf(path);
   });

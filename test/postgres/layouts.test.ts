@@ -54,7 +54,6 @@ describe.runIf(hasPostgres())("from a live import", () => {
 
   test.for(["ASC", "DESC"])("the hits of a nearly sorted table are within 15% going %s", async (direction) => {
     const found = await ratios(`SELECT * FROM t WHERE a BETWEEN 16336 AND 49103 ORDER BY a ${direction}`);
-    if (process.env.SHOW) console.log(direction, found.hits, found.reads, found.assumed.match(/.* lies .*/g));
     expect(found).toMatchObject({ hits: within(0.15), reads: within(0.05) });
   });
 
@@ -71,7 +70,6 @@ describe.runIf(hasPostgres())("from a live import", () => {
     ["updated", "a", 100000, 120000, /at the end/],
   ])("%s.%s is recognised, and its blocks are within 15%", async ([table, column, from, to, layout]) => {
     const found = await ratios(`SELECT * FROM ${table} WHERE ${column} BETWEEN ${from} AND ${to} ORDER BY ${column}`);
-    if (process.env.SHOW) console.log(column, found.accesses, found.reads, found.assumed.match(/.* lies .*/g));
     expect(found).toMatchObject({
       accesses: within(0.15),
       reads: within(0.15),

@@ -48,6 +48,8 @@ describe.each(Object.entries(CACHES))("where %s", (_, settings) => {
 
     test("within 3% on reads", () => expect(off("reads")).toBeLessThan(0.03));
     // A known miss: docs/performance.md has the cause.
-    (name.includes("cyclic") ? test.fails : test)("within 10% on time", () => expect(off("timeMs")).toBeLessThan(0.1));
+    (name.includes("cyclic") && "scanlens.page_cache" in settings ? test.fails : test)("within 10% on time", () =>
+      expect(off("timeMs")).toBeLessThan(0.1),
+    );
   });
 });

@@ -2,7 +2,7 @@
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
 import { compareValues, scaleOf } from "../../expression/values";
-import { SAMPLE_ROWS } from "../analyze";
+import { SAMPLE_ROWS, SAMPLE_ROWS_PER_BUCKET } from "../analyze";
 import type { ColumnStatistics } from "../catalog";
 import { nonNullRows, ranksOf, type Column } from "../layout/column";
 import { piecewise, startsOf } from "../layout/permutation";
@@ -38,7 +38,9 @@ export function distribution(statistics: ColumnStatistics, subject: Subject): Pi
     statistics.distinct <= -0.999 * (1 - nullFraction) ? rows : distinctCount(statistics, tableRows) || rows;
   const distinct = Math.min(rows, stated);
   const isComplete = histogram.length < 2 && mostCommon.length >= distinct;
-  const sampleRows = Math.min(rows, (SAMPLE_ROWS * rows) / tableRows);
+  // A longer histogram shows that the statistics target, and with it the sample, was raised.
+  const sampled = Math.max(SAMPLE_ROWS, SAMPLE_ROWS_PER_BUCKET * (histogram.length - 1));
+  const sampleRows = Math.min(rows, (sampled * rows) / tableRows);
   const shares = mostCommon.map(({ value, frequency }) => ({ value, frequency: frequency / (1 - nullFraction) }));
   const common = (sampleRows < rows ? denoised(shares, distinct, sampleRows, isComplete) : shares).toSorted((a, b) =>
     compareValues(a.value, b.value),

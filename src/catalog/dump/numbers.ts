@@ -1,6 +1,5 @@
 /** Numbers that are spread as a histogram says, less the noise of the sample from which it was drawn. */
 import { interpolate } from "../layout/occupancy";
-import { evenParts } from "../layout/permutation";
 import { sortedUniform } from "../layout/random";
 
 /** The rows that a histogram describes. */
@@ -19,10 +18,14 @@ const END_GAPS = 6;
 /** About how far ANALYZE's count of distinct values falls short for even groups. */
 const DISTINCT_TOLERANCE = 0.12;
 
+/** Which of the distinct values a rank has. Larger and smaller groups take turns, so that no range is denser. */
+export function levelOf(rank: number, { rows, distinct }: Population): number {
+  return Math.floor(((rank + 0.5) / rows) * distinct);
+}
+
 export function spreadFractions(bounds: readonly number[], population: Population): (rank: number) => number {
   const { shares, values } = knotsOf(bounds, population);
-  const levels = evenParts(population.rows, population.distinct);
-  return (rank) => interpolate(shares, values, levels.partAt(rank) / Math.max(1, population.distinct - 1));
+  return (rank) => interpolate(shares, values, levelOf(rank, population) / Math.max(1, population.distinct - 1));
 }
 
 /** Integers, of which there may be just as many as the range holds: then none is missing, and keys join up. */
@@ -50,8 +53,7 @@ export function spreadIntegers(bounds: readonly number[], population: Population
   // Among uniform draws a row shares its value with rows/span others, which is what ANALYZE's estimator goes by.
   if (Math.abs((distinct * (1 + rows / span)) / rows - 1) < DISTINCT_TOLERANCE)
     return (rank) => at(sortedUniform(seed, rows, rank));
-  const levels = evenParts(rows, distinct);
-  return (rank) => Math.min(values[last]! - 1, at(levels.partAt(rank) / Math.max(1, distinct - 1)));
+  return (rank) => Math.min(values[last]! - 1, at(levelOf(rank, population) / Math.max(1, distinct - 1)));
 }
 
 /** Keeps only the bounds that chance would not have put so far off the line between their neighbours. */

@@ -2,17 +2,16 @@
  * Text and uuids between a histogram's bounds. A string is read as a number whose digits, at each place, are the
  * characters that the bounds have there. So what is invented looks like the real values, and a prefix finds its share.
  */
-import { evenParts } from "../layout/permutation";
 import { memoize } from "../lazy";
-import type { Population } from "./numbers";
+import { levelOf, type Population } from "./numbers";
 
 /** For places where the bounds leave too little room. */
 const SPARE_DIGITS = Array.from("0123456789abcdef");
 /** Finer steps than values, so that rounding does not bunch them. */
 const STEPS_PER_VALUE = 4;
 
-export function spreadTexts(bounds: readonly string[], { rows, distinct }: Population): (rank: number) => string {
-  const buckets = bounds.length - 1;
+export function spreadTexts(bounds: readonly string[], population: Population): (rank: number) => string {
+  const [{ distinct }, buckets] = [population, bounds.length - 1];
   const digitsAt = memoize((place: number) => {
     const seen = [...new Set(bounds.flatMap((bound) => bound[place] ?? []))].sort();
     return seen.length > 0 ? seen : SPARE_DIGITS;
@@ -20,9 +19,8 @@ export function spreadTexts(bounds: readonly string[], { rows, distinct }: Popul
   const inBucket = memoize((bucket: number) =>
     between(bounds[bucket]!, bounds[bucket + 1]!, (STEPS_PER_VALUE * distinct) / buckets, digitsAt),
   );
-  const levels = evenParts(rows, distinct);
   return (rank) => {
-    const position = (levels.partAt(rank) / Math.max(1, distinct - 1)) * buckets;
+    const position = (levelOf(rank, population) / Math.max(1, distinct - 1)) * buckets;
     const bucket = Math.floor(position);
     return position === bucket ? bounds[bucket]! : inBucket(bucket)(position - bucket);
   };

@@ -158,11 +158,12 @@ function statisticsFinder(table: TableDefinition, { analyzed }: Rows): TableDesc
     analyzed && (analyzed.stale || analyzed.deadRows > 0) ? wholeColumns(analyzed.loads()) : undefined,
   );
   const keepsRestored = table.restored && table.analyzedAtStep <= 1;
-  // ANALYZE gathers statistics for the expressions of the indexes that exist when it runs.
+  // ANALYZE gathers statistics for the expressions of the indexes that exist when it runs. A server shows those only to
+  // the table's owner, so an index that comes with a size is taken to have them.
   const wasAnalyzed = (expression: Expression): boolean =>
     table.indexes.some(
       (index) =>
-        (!analyzed || index.analyzed) &&
+        (!analyzed || index.analyzed || index.size !== undefined) &&
         index.keys.some((key) => expressionKey(key.expression) === expressionKey(expression)),
     );
   return (expression, built) => {

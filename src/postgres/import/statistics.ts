@@ -25,7 +25,7 @@ const SIZES = `
          WHEN c.relpages = 0 AND pages > 0 THEN coalesce(nullif(pg_stat_get_live_tuples(owner), 0), -1)
          ELSE c.reltuples END::float8 AS rows,
     coalesce(pg_relation_size(toast.oid) / 8192, 0)::float8 AS "toastPages",
-    greatest(toast.reltuples, pg_stat_get_live_tuples(toast.oid), 0)::float8 AS "toastRows"
+    coalesce(nullif(greatest(toast.reltuples, 0), 0), pg_stat_get_live_tuples(toast.oid), 0)::float8 AS "toastRows"
   FROM (SELECT oid, oid AS owner FROM unnest($1::oid[]) oid
         UNION ALL
         SELECT indexrelid, indrelid FROM pg_index WHERE indrelid = ANY ($1) AND indisvalid) wanted

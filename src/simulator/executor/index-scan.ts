@@ -1,4 +1,5 @@
 /** nodeIndexscan.c and nodeIndexonlyscan.c. heap-fetch.ts turns the leaves that are found here into heap rows. */
+import { spread } from "../../catalog/layout/permutation";
 import type { IndexScan } from "../../planner/plan";
 import { resolveServer } from "../../settings/settings";
 import { run } from "../extrapolation";
@@ -6,6 +7,7 @@ import { LeafCursor } from "../nbtree/leaf-cursor";
 import { leafRows } from "../nbtree/leaf-rows";
 import { OrientedBtree } from "../nbtree/oriented";
 import type { Prefetching } from "../prefetching";
+import { pagesOf } from "../rows/heap-order";
 import type { BoundScan } from "../rows/parameters";
 import { filterUs } from "./filter";
 import type { Batch } from "./heap-fetch";
@@ -16,6 +18,7 @@ import { laterUse, residencyAfter, type Past } from "./revisits";
 /** Testing a row against a condition takes about as long to simulate as this many index entries. */
 const TEST_WORK = 3;
 const RECENT_ENTRIES = 1000;
+const PROBED_PAGES = 1000;
 
 export class IndexScanNode extends Node<IndexScan> {
   private readonly tree = new OrientedBtree(this.plan.index, this.plan.backward);
@@ -50,6 +53,7 @@ export class IndexScanNode extends Node<IndexScan> {
     if (found === wanted) return found;
     const { counters } = this.execution.backend;
     const { heapReads } = counters;
+    const isFirst = heapReads + counters.heapHits === 0;
     const whole = run(this.execution, {
       progress: () => heapFetch.progress,
       tallies: () => this.sums(),
@@ -64,13 +68,25 @@ export class IndexScanNode extends Node<IndexScan> {
       laterUse: () => laterUse(this.execution, this.pastAt(heapFetch.progress, RECENT_ENTRIES), this.cursor.length),
     });
     if (whole) return found;
-    // Shared buffers that hold the whole heap read no block twice, which windows give only roughly.
-    const { blocks } = this.plan.table.heap;
-    const excess =
-      blocks <= this.execution.settings.shared_buffers ? Math.max(0, counters.heapReads - heapReads - blocks) : 0;
-    counters.heapReads -= excess;
-    counters.heapHits += excess;
-    return Math.max(0, Math.min(wanted, this.bound.rows().size - this.returned));
+    const left = this.bound.rows().size - this.returned;
+    this.settleReads(counters.heapReads - heapReads, isFirst && wanted > left);
+    return Math.max(0, Math.min(wanted, left));
+  }
+
+  /** Shared buffers that hold all of a scan's pages read each once, which windows give only roughly. */
+  private settleReads(reads: number, isComplete: boolean): void {
+    const { execution, plan } = this;
+    const { heap } = plan.table;
+    const pages = isComplete && plan.type === "Index Scan" ? pagesOf(heap, this.bound.entries()) : undefined;
+    if ((pages?.count ?? heap.blocks) > execution.settings.shared_buffers) return;
+    const { residency } = execution.heapFile(plan.table);
+    const probes = pages ? spread(pages.count, PROBED_PAGES).map((at) => pages.blockAt(at)) : [];
+    const absent = probes.filter((block) => !residency.inSharedBuffers(block)).length / probes.length;
+    const excess = reads - (pages ? absent * pages.count : Math.min(reads, heap.blocks));
+    const { counters } = execution.backend;
+    const moved = Math.max(excess, -counters.heapHits);
+    counters.heapReads -= moved;
+    counters.heapHits += moved;
   }
 
   private readLeaf(): Batch | undefined {

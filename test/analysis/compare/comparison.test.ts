@@ -67,8 +67,9 @@ test("a change that has no effect says so", () => {
 });
 
 test.each(SET_NAMES)("the ready-made comparison %s has distinct rows, and labels any patch", (set) => {
-  const where = set === "values" ? "WHERE sensor = $1" : "";
-  const { rows } = comparison(benchOf(`${READINGS}SELECT * FROM readings ${where} ORDER BY sensor LIMIT 50`), [], set);
+  const skew = "CREATE TABLE skewed AS SELECT floor(100 * random() ^ 3) AS sensor FROM generate_series(1, 9000);";
+  const from = set === "values" ? "skewed WHERE sensor = $1" : "readings";
+  const { rows } = comparison(benchOf(`${READINGS}${skew}SELECT * FROM ${from} ORDER BY sensor LIMIT 50`), [], set);
   expect(rows.length).toBeGreaterThan(1);
   expect(new Set(rows.map(({ name }) => name)).size).toBe(rows.length);
   for (const { name, scenario, result } of rows) {

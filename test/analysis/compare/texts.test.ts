@@ -45,7 +45,13 @@ test("SQL for a patch says that it is unreleased", () => {
 
 test("a device's path stays one value", () => {
   const path = "x';\nDROP TABLE readings; --";
-  const profile = JSON.stringify({ scanlensDevice: 1, readLatencyUs: 100, maxMbPerSecond: 500 });
+  const profile = JSON.stringify({
+    scanlensDevice: 1,
+    label: "disk",
+    source: "a test",
+    readLatencyUs: 100,
+    maxMbPerSecond: 500,
+  });
   const withFile = benchOf(READINGS + SCATTERED, -1, () => profile);
   const statements = (format) =>
     parseScript(scenarioSql(withFile, changing({ "scanlens.device": path }), format)).map(({ statement }) => statement);
