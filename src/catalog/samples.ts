@@ -1,8 +1,7 @@
 /**
- * What an import saw that pg_stats does not hold, and the layout that it shows. `correlation` is 1 for a table that is
- * only nearly sorted, and near 0 whether rows lie alone, in runs or in cycles. Runs of TIDs in index order tell them apart.
+ * The layout that an import's sample shows. `correlation` is 1 for a table that is only nearly sorted, and near 0
+ * whether rows lie alone, in runs or in cycles. Runs of TIDs in index order tell them apart.
  */
-import { Unsupported } from "../sql/unsupported";
 import { entriesOf } from "./btree/entries";
 import type { ColumnStatistics } from "./catalog";
 import type { Heap } from "./heap";
@@ -25,68 +24,7 @@ import { seedOf } from "./layout/random";
 import { RowSet } from "./layout/row-set";
 import { keyOn } from "./layout/sort";
 import { returnsOf, tally, type Tally } from "./layout/tally";
-
-export interface Sample extends Tally {
-  kind: "sample";
-  schema: string;
-  table: string;
-  column: string;
-  /** Different values in each run, summed. */
-  values: number;
-}
-
-export interface ToastSize {
-  kind: "toast";
-  schema: string;
-  table: string;
-  pages: number;
-  /** Chunks. */
-  rows: number;
-}
-
-export type Observation = Sample | ToastSize;
-
-export const MAX_RUN_ENTRIES = 2048;
-
-const FIELDS = {
-  sample: {
-    names: ["schema", "table", "column"],
-    counts: ["runs", "entries", "values", "blocks", "switches", "stretches", "strides", "jump"],
-  },
-  toast: { names: ["schema", "table"], counts: ["pages", "rows"] },
-};
-
-/** JSON keeps any name on the comment's one line. */
-export function observationComment({ kind, ...fields }: Observation): string {
-  return `-- scanlens: ${kind} ${JSON.stringify(fields)}`;
-}
-
-/** Undefined for any other hint. Throws Unsupported for a malformed one. */
-export function readObservation(hint: string): Observation | undefined {
-  const kind = /^(sample|toast) (?=\{)/.exec(hint)?.[1] as Observation["kind"] | undefined;
-  if (!kind) return undefined;
-  const fields = parsed(hint.slice(kind.length));
-  const isCount = (value: unknown): boolean => typeof value === "number" && value >= 0 && value < 2 ** 53;
-  const wrong =
-    FIELDS[kind].names.find((name) => typeof fields[name] !== "string") ??
-    FIELDS[kind].counts.find((name) => !isCount(fields[name]));
-  if (wrong) throw new Unsupported(`this ${kind} hint has no valid "${wrong}"`);
-  const seen = { ...fields, kind } as Observation;
-  if (
-    seen.kind === "sample" &&
-    !(seen.runs >= 1 && seen.entries >= seen.runs && seen.entries <= seen.runs * MAX_RUN_ENTRIES)
-  )
-    throw new Unsupported(`a sample's runs must each have from 1 to ${MAX_RUN_ENTRIES} entries`);
-  return seen;
-}
-
-function parsed(json: string): Record<string, unknown> {
-  try {
-    return JSON.parse(json) as Record<string, unknown>;
-  } catch {
-    throw new Unsupported("this hint's JSON is damaged");
-  }
-}
+import type { Sample } from "./observation";
 
 interface Context {
   heap: Heap;
@@ -100,11 +38,15 @@ export function sampledColumn(sample: Sample, context: Context, build: (of: Colu
   const distinct = distinctOf(sample, statistics, heap.rows);
   const column = build({ ...statistics, distinct });
   if (nonNullRows(column) < 2) return column;
-  const { order, label, random } = fitLayout(sample, column, { ...context, statistics: { ...statistics, distinct } });
+  const layout = fitLayout(sample, column, { ...context, statistics: { ...statistics, distinct } });
+  const { label, random = false } = layout;
+  const order = wholeOrder(layout, column, sample);
   const name = `${sample.table}.${sample.column}`;
   const text = `${name} lies ${label}, going by ${sample.runs} sampled runs of TIDs.`;
   const traits = { ...column, random, assumptions: [{ text, source }] };
-  return order === column.order ? { ...column, ...traits } : laidOut(traits, column.rows, column.quantile, order);
+  return order === column.order
+    ? { ...column, ...traits }
+    : laidOut(traits, column.rows, quantileUnder(layout, column), order);
 }
 
 /** ANALYZE reads whole pages, so it finds too few values where equal ones lie together. Runs count them directly. */
@@ -128,6 +70,20 @@ interface Layout {
   /** Follows "lies". */
   label: string;
   random?: boolean;
+  /** Each run of so many rows is one value. */
+  groupRows?: number;
+}
+
+/** Any layout but the column's own leaves its NULLs to be dealt at random. */
+function wholeOrder({ order }: Layout, column: Column, sample: Sample): Permutation {
+  const share = nonNullRows(column) / column.rows;
+  if (order === column.order || share === 1) return order;
+  return compose(order, sieve(column.rows, [share, 1 - share], seedOf(sample.column)));
+}
+
+function quantileUnder({ groupRows }: Layout, column: Column): Column["quantile"] {
+  const [{ quantile }, values] = [column, nonNullRows(column)];
+  return groupRows ? (rank) => quantile(rank < values ? rank - (rank % groupRows) : rank) : quantile;
 }
 
 interface Trial extends Layout {
@@ -138,16 +94,16 @@ interface Trial extends Layout {
 /** A misfit that the sample's own noise explains. */
 const CLOSE_ENOUGH = 0.15;
 const REFINEMENTS = 4;
-const TRIAL_RUNS = 8;
 
 /** Samples each kind of layout as the server's table was sampled, and keeps the one whose counts come nearest. */
-function fitLayout(sample: Sample, column: Column, context: Context): Required<Layout> {
+function fitLayout(sample: Sample, column: Column, context: Context): Layout {
   const { rows } = column;
   const seed = seedOf(`${sample.table}.${sample.column}`);
   const attempt = trialOf(sample, column, context);
   const nearest = (trials: Trial[]): Trial => trials.reduce((best, next) => (next.misfit < best.misfit ? next : best));
   const withNoise = (base: Layout, widthRows: number): Trial =>
     attempt({
+      groupRows: base.groupRows,
       order: compose(
         jitter(rows, (share) => share * widthRows, seed),
         base.order,
@@ -158,24 +114,29 @@ function fitLayout(sample: Sample, column: Column, context: Context): Required<L
   const refined = (base: Trial, widthRows: number, countIn: (tally: Tally) => number): Trial[] => {
     const trials = [base];
     const wanted = countIn(sample) - countIn(base.tally);
-    while (wanted > 0 && trials.length <= REFINEMENTS) {
+    for (let [power, before] = [1, 0]; wanted > 0 && trials.length <= REFINEMENTS;) {
       trials.push(withNoise(base, Math.min(rows, widthRows)));
       const factor = wanted / Math.max(wanted / 8, countIn(trials.at(-1)!.tally) - countIn(base.tally));
       if (Math.abs(factor - 1) < 0.02) break;
-      widthRows *= factor;
+      // A step that has overshot is followed by a shorter one.
+      if (before * Math.log(factor) < 0) power *= before / (before - Math.log(factor));
+      before = Math.log(factor);
+      widthRows *= factor ** power;
     }
     return trials;
   };
 
-  const given = attempt({ order: column.order, label: "as its correlation suggests", random: column.random }, true);
-  if (given.misfit < CLOSE_ENOUGH) return { random: false, ...given };
+  const given = attempt({ order: column.order, label: "as its correlation suggests", random: column.random });
+  if (given.misfit < CLOSE_ENOUGH) return given;
   const trials = plainLayouts(sample, rows, context.statistics, seed).map((layout) => attempt(layout));
   const rowsPerBlock = rows / context.heap.blocks;
-  const narrow = refined(nearest(trials), rowsPerBlock / 2, (counts) => returnsOf(counts) / counts.entries);
+  const narrow = [...new Set([trials[0]!, nearest(trials)])].flatMap((base) =>
+    refined(base, rowsPerBlock / 2, (counts) => returnsOf(counts) / counts.entries),
+  );
   const best = nearest([given, ...narrow]);
   const wide =
     best.misfit < CLOSE_ENOUGH ? [] : refined(trials[0]!, 4 * sample.jump * rowsPerBlock, ({ jump }) => jump);
-  return { random: false, ...nearest([best, ...wide]) };
+  return nearest([best, ...wide]);
 }
 
 /** Each takes its one parameter straight from the counts. The first is plain order. */
@@ -204,7 +165,12 @@ function plainLayouts(sample: Sample, rows: number, statistics: ColumnStatistics
   return [
     ordered,
     { order: scattered(rows, seed), label: "scattered", random: true },
-    { order: scatteredRuns(rows, { length: runRows, phase: 0 }, seed), label: `in runs of ${roughly(runRows)} rows` },
+    {
+      order: scatteredRuns(rows, { length: runRows, phase: 0 }, seed),
+      label: `in runs of ${roughly(runRows)} rows`,
+      // A run that straddled two values would be visited twice.
+      groupRows: Math.abs(Math.log(sample.values / stretches)) < CLOSE_ENOUGH ? runRows : undefined,
+    },
     inCycles(Math.min(rows, countOf(statistics.distinct, rows))),
     inCycles(Math.ceil(rows / passes)),
     ...apart(movedShare, "at the end", invert),
@@ -216,16 +182,18 @@ function plainLayouts(sample: Sample, rows: number, statistics: ColumnStatistics
   ];
 }
 
-function trialOf(sample: Sample, column: Column, context: Context): (layout: Layout, isWhole?: boolean) => Trial {
-  const { rows, quantile } = column;
+function trialOf(sample: Sample, column: Column, context: Context): (layout: Layout) => Trial {
+  const { rows } = column;
   const { heap, statistics } = context;
   const values = nonNullRows(column);
-  const nulls = values < rows ? sieve(rows, [values / rows, 1 - values / rows], seedOf(sample.column)) : IDENTITY;
-  const starts = spread(values, TRIAL_RUNS).map((rank) => groupAround(column, rank).from);
+  const starts = spread(values, sample.runs).map((rank) => groupAround(column, rank).from);
   const length = Math.ceil(sample.entries / sample.runs);
-  return (layout, isWhole) => {
-    const order = isWhole ? layout.order : compose(layout.order, nulls);
-    const key = keyOn(laidOut(column, rows, quantile, order), { descending: false, nullsFirst: false });
+  return (layout) => {
+    const order = wholeOrder(layout, column, sample);
+    const key = keyOn(laidOut(column, rows, quantileUnder(layout, column), order), {
+      descending: false,
+      nullsFirst: false,
+    });
     const entries = entriesOf(RowSet.all(rows), [key], 0, rows);
     const counts = tally(
       starts.map((from) => {

@@ -11,7 +11,7 @@ import type { TableHints } from "../hints";
 import type { Column } from "../layout/column";
 import { RowSet } from "../layout/row-set";
 import type { Density } from "../paging";
-import type { Sample, ToastSize } from "../samples";
+import type { Sample, ToastSize } from "../observation";
 
 export interface TableDefinition {
   oid: number;

@@ -8,7 +8,8 @@ import { Heap } from "../heap";
 import { constantColumn, deferredColumn, plainTraits, type Column } from "../layout/column";
 import { seedOf } from "../layout/random";
 import { lazy } from "../lazy";
-import { sampledColumn, type Observation } from "../samples";
+import type { Observation } from "../observation";
+import { sampledColumn } from "../samples";
 import { assumedLoad } from "./assumed";
 import {
   attributeOf,

@@ -1,7 +1,7 @@
 /** Runs a script's statements on descriptions of tables. No row is looked at until a query asks for its table. */
 import type { CreateIndex, RelationName, Statement } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
-import { readObservation } from "../samples";
+import { readObservation } from "../observation";
 import { alteredIn, withHeir } from "./alter-table";
 import { withCopy } from "./copy";
 import { createdTable, createdTableAs, emptyTable, withInsert } from "./create";

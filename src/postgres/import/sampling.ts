@@ -1,6 +1,6 @@
 /** Reads short runs of TIDs in index order. Only block numbers and counts leave the server. */
 import { returnsOf, tally } from "../../catalog/layout/tally";
-import { MAX_RUN_ENTRIES, type Sample } from "../../catalog/samples";
+import { MAX_RUN_ENTRIES, type Sample } from "../../catalog/observation";
 import { quoteIdentifier } from "../../expression/identifier";
 import type { Session } from "../session";
 import { qualifiedName } from "./relations";

@@ -1,5 +1,5 @@
 /** "Import from server": everything that a prediction needs, in a file that a team can commit. */
-import { observationComment } from "../../catalog/samples";
+import { observationComment } from "../../catalog/observation";
 import { framedSnapshot, isSnapshot, snapshotFault } from "../../catalog/snapshot-frame";
 import { quoteIdentifier } from "../../expression/identifier";
 import { cancelled, LiveError } from "../error";

@@ -1,5 +1,5 @@
 /** Sizes and pg_stats, as the calls that pg_dump --statistics writes. */
-import { observationComment } from "../../catalog/samples";
+import { observationComment } from "../../catalog/observation";
 import type { Session } from "../session";
 import { literal, oidsOf, type Relation } from "./relations";
 

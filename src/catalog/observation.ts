@@ -1,0 +1,65 @@
+/** What an import saw that pg_stats does not hold, as it stands in a snapshot's comments. */
+import { Unsupported } from "../sql/unsupported";
+import type { Tally } from "./layout/tally";
+
+export interface Sample extends Tally {
+  kind: "sample";
+  schema: string;
+  table: string;
+  column: string;
+  /** Different values in each run, summed. */
+  values: number;
+}
+
+export interface ToastSize {
+  kind: "toast";
+  schema: string;
+  table: string;
+  pages: number;
+  /** Chunks. */
+  rows: number;
+}
+
+export type Observation = Sample | ToastSize;
+
+export const MAX_RUN_ENTRIES = 2048;
+
+const FIELDS = {
+  sample: {
+    names: ["schema", "table", "column"],
+    counts: ["runs", "entries", "values", "blocks", "switches", "stretches", "strides", "jump"],
+  },
+  toast: { names: ["schema", "table"], counts: ["pages", "rows"] },
+};
+
+/** JSON keeps any name on the comment's one line. */
+export function observationComment({ kind, ...fields }: Observation): string {
+  return `-- scanlens: ${kind} ${JSON.stringify(fields)}`;
+}
+
+/** Undefined for any other hint. Throws Unsupported for a malformed one. */
+export function readObservation(hint: string): Observation | undefined {
+  const kind = /^(sample|toast) (?=\{)/.exec(hint)?.[1] as Observation["kind"] | undefined;
+  if (!kind) return undefined;
+  const fields = parsed(hint.slice(kind.length));
+  const isCount = (value: unknown): boolean => typeof value === "number" && value >= 0 && value < 2 ** 53;
+  const wrong =
+    FIELDS[kind].names.find((name) => typeof fields[name] !== "string") ??
+    FIELDS[kind].counts.find((name) => !isCount(fields[name]));
+  if (wrong) throw new Unsupported(`this ${kind} hint has no valid "${wrong}"`);
+  const seen = { ...fields, kind } as Observation;
+  if (
+    seen.kind === "sample" &&
+    !(seen.runs >= 1 && seen.entries >= seen.runs && seen.entries <= seen.runs * MAX_RUN_ENTRIES)
+  )
+    throw new Unsupported(`a sample's runs must each have from 1 to ${MAX_RUN_ENTRIES} entries`);
+  return seen;
+}
+
+function parsed(json: string): Record<string, unknown> {
+  try {
+    return JSON.parse(json) as Record<string, unknown>;
+  } catch {
+    throw new Unsupported("this hint's JSON is damaged");
+  }
+}
