@@ -28,8 +28,8 @@ export class Execution {
   readonly filling: FillingCaches;
   /** Blocks of temporary files. */
   readonly temp = { read: 0, written: 0 };
-  /** What simulating has taken: rows and index entries looked at, and the buffer accesses that were only filled in. */
-  readonly effort = { items: 0, skippedAccesses: 0 };
+  /** What simulating has taken: rows and index entries looked at, and the work that the counters show but was filled in. */
+  readonly effort = { items: 0, skipped: 0 };
   extrapolated = false;
   /** The processes that share the work of the node that is running. */
   participants = 1;

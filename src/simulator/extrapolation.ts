@@ -27,8 +27,9 @@ export interface Course {
   weaves?: boolean;
 }
 
-/** Work is counted in items. A buffer access takes about as long to simulate as this many. */
+/** Work is counted in items. A buffer access takes about as long to simulate as this many, and a stream's read more. */
 const ACCESS_WORK = 8;
+const STREAM_READ_WORK = 16;
 const WORK_LIMIT = 2_000_000;
 /** A warm-up of the same length comes first: enough for read-ahead and the look-ahead distance to settle. */
 const WINDOW_WORK = 40_000;
@@ -145,10 +146,10 @@ class Scan {
   }
 
   private set values(values: number[]) {
-    const accesses = accessesOf(this.execution);
+    const work = workOf(this.execution);
     let at = 0;
     for (const sums of this.sums) for (const key of Object.keys(sums)) sums[key] = values[at++]!;
-    this.execution.effort.skippedAccesses += accessesOf(this.execution) - accesses;
+    this.execution.effort.skipped += workOf(this.execution) - work;
   }
 }
 
@@ -186,13 +187,9 @@ function creditReadAhead(
   counters.pageCacheUs -= spared * submittingUs;
 }
 
-function accessesOf({ backend: { counters } }: Execution): number {
-  return hitsOf(counters) + readsOf(counters);
-}
-
-function workOf(execution: Execution): number {
-  const { items, skippedAccesses } = execution.effort;
-  return items + ACCESS_WORK * (accessesOf(execution) - skippedAccesses);
+function workOf({ effort, backend: { counters } }: Execution): number {
+  const accesses = hitsOf(counters) + readsOf(counters);
+  return effort.items + ACCESS_WORK * accesses + STREAM_READ_WORK * counters.streamIos - effort.skipped;
 }
 
 /** The more the query has taken already, the less is left for each scan and window. */

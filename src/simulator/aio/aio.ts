@@ -107,8 +107,8 @@ export class Aio {
     const { handles } = this;
     this.machine.clock.catchUp();
     const done = handles.findIndex((read) => this.method!.isComplete(read));
-    if (done > 0) handles.copyWithin(1, 0, done);
-    const oldest = handles.shift()!;
-    if (done < 0) this.wait(oldest);
+    if (done > 0) handles.splice(done, 1);
+    else if (done === 0) handles.shift();
+    else this.wait(handles.shift()!);
   }
 }

@@ -126,7 +126,7 @@ export class StreamFetch extends HeapFetch {
       return (this.prefetchBlock = this.blocks[this.item]);
     }
     for (let advanced = false; ;) {
-      const { blocks } = this.ring[this.ring.length - 1] ?? { blocks: this.blocks };
+      const blocks = this.ring.length > 0 ? this.ring[this.ring.length - 1]!.blocks : this.blocks;
       while (this.prefetchItem + 1 < blocks.length) {
         const block = blocks[++this.prefetchItem]!;
         if (block === this.prefetchBlock || (this.indexOnly && super.isAllVisible(block))) continue;
