@@ -1,14 +1,13 @@
 /** What EXPLAIN does not show, and so the recording cannot check. */
 import { describe, expect, test } from "vitest";
 import { countOperators } from "../../src/planner/cost";
-import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
+import { DEFAULT_SETTINGS } from "../../src/settings/settings";
 import { Unsupported } from "../../src/sql/unsupported";
 import { outline, planned, readRecording } from "./rig";
 
 const { catalog, cases } = readRecording();
 const plan = (sql, settings = undefined) => planned(catalog, sql, settings);
 const scanOf = (node) => ((node.input ?? node.bitmap) ? scanOf(node.input ?? node.bitmap) : node);
-const assumed = (sql, settings = undefined) => plan(sql, settings).assumptions.map(({ text }) => text);
 
 describe("scan keys", () => {
   test.each([
