@@ -3,7 +3,7 @@
  *
  *     ████████··██····██········██················██········██      █ simulated   · filled in
  *
- * Every sum is filled in at the mean of its rates in the windows on either side. Gaps grow as the scan goes on, and
+ * Every sum is filled in at a rate between those of the windows on either side. Gaps grow as the scan goes on, and
  * more slowly while the rate is changing, which it does as the caches fill.
  */
 import { BLOCK_BYTES } from "../settings/profile";
@@ -39,6 +39,7 @@ const GROWTH = { steady: 3, changing: 1.4 };
 const STEADY_WITHIN = 0.1;
 
 interface Window {
+  start: number;
   length: number;
   /** What each sum gained for a unit of progress. */
   rates: number[];
@@ -102,7 +103,7 @@ class Scan {
     if (this.sampling && this.course.laterUse) creditReadAhead(this.execution, earlier, () => this.course.laterUse!());
     const [length = 0, ...gains] = read().map((value, at) => value - before[at]!);
     const [timeRate = 0, heapAccessRate = 0, workRate = 0, ...rates] = gains.map((gain) => gain / length);
-    return { length, rates, timeRate, heapAccessRate, workRate };
+    return { start: before[0]!, length, rates, timeRate, heapAccessRate, workRate };
   }
 
   extrapolate(first: Window, stop: number): void {
@@ -129,9 +130,10 @@ class Scan {
       this.advance(this.windowWork, stop);
       const measured = this.measure(this.windowWork, stop);
       const window = measured.length >= last.length / 4 ? measured : last;
-      const length = Math.min(stop, course.progress()) - start;
-      if (gap > 0)
-        this.values = values.map((value, at) => value + (length * (last.rates[at]! + window.rates[at]!)) / 2);
+      if (gap > 0) {
+        const gains = gainsOver(start, Math.min(stop, course.progress()), last, window);
+        this.values = values.map((value, at) => value + gains[at]!);
+      }
       growth = Math.abs(window.timeRate / last.timeRate - 1) < STEADY_WITHIN ? GROWTH.steady : GROWTH.changing;
       last = window;
     }
@@ -151,6 +153,15 @@ class Scan {
     for (const sums of this.sums) for (const key of Object.keys(sums)) sums[key] = values[at++]!;
     this.execution.effort.skipped += workOf(this.execution) - work;
   }
+}
+
+/** What each sum gains up to `end`, where `next` ends. Before `next`, rates change evenly from one window's middle to the other's. */
+function gainsOver(start: number, end: number, last: Window, next: Window): number[] {
+  if (next === last) return last.rates.map((rate) => rate * (end - start));
+  const middleOf = (window: Window): number => window.start + window.length / 2;
+  const along = ((start + next.start) / 2 - middleOf(last)) / (middleOf(next) - middleOf(last));
+  const ofLast = (next.start - start) * (1 - along);
+  return next.rates.map((rate, at) => ofLast * last.rates[at]! + (end - start - ofLast) * rate);
 }
 
 const DEVICE_SUMS = [
