@@ -68,6 +68,11 @@ export class Backend {
     this.buffers.prefetchBuffer(file, block);
   }
 
+  /** Says that an ascending scan is being extrapolated from one block to another. */
+  skip(file: RelationFile, from: number, to: number): void {
+    this.kernel.skip(file, from, to);
+  }
+
   /** One for each scan. */
   prefetchStats(): PrefetchStats {
     return new PrefetchStats(this.counters, this.trace, () => this.nowUs);

@@ -38,6 +38,7 @@ export class Kernel {
   private readonly limits: ReadaheadLimits;
   /** The time within the call in progress, which moves on with the CPU that it takes. */
   private nowUs = 0;
+  private lastMarked?: { file: RelationFile; window: Window; marker: Marker };
 
   constructor(
     private readonly machine: Machine,
@@ -80,6 +81,19 @@ export class Kernel {
     if (this.direct) this.requestAhead({ file, block, blocks });
     else this.fetchAbsent(file, exactly(block, blocks), block + Math.min(blocks, most), block);
     return this.nowUs - atUs;
+  }
+
+  /**
+   * For a scan that leaves out the blocks up to `to`. Read-ahead that is in its stride would have kept it to the segment's
+   * end, whereas a scan with holes may take thousands of blocks to find it again. So its next window moves along.
+   */
+  skip(file: RelationFile, from: number, to: number): void {
+    if (this.lastMarked?.file !== file || segmentOf(from) !== segmentOf(to)) return;
+    const { window, marker } = this.lastMarked;
+    if (!marker.set || marker.block + window.markerBlocks <= from) return;
+    const start = to - (to % Math.ceil(window.folioBlocks));
+    this.nowUs = this.machine.clock.nowUs;
+    this.fetchWindow(this.open(new Map(), { file, block: to, blocks: 1 }), { ...window, start }, start);
   }
 
   private requestAhead({ file, block: start, blocks }: BlockRange): void {
@@ -146,6 +160,7 @@ export class Kernel {
     // Only a folio that this window allocates gets the marker.
     const markedBlocks = this.absentRun(file, marker.block, Math.min(window.markerBlocks, end - marker.block));
     this.fetchAbsent(file, window, end, demandEnd);
+    if (markedBlocks > 0) this.lastMarked = { file, window, marker };
     for (let offset = 0; offset < markedBlocks; offset++) {
       const page = this.cache.find(file, marker.block + offset);
       if (page !== ABSENT) this.cache.markers[page] = marker;

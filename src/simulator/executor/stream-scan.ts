@@ -88,6 +88,13 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
       stop: () => stop,
       jump: (to) => {
         pass.requested += to - pass.consumed;
+        const { pages } = pass;
+        if (pass.requested < pages.count)
+          backend.skip(
+            this.execution.heapFile(this.plan.table),
+            pages.blockAt(pass.consumed),
+            pages.blockAt(pass.requested),
+          );
         pass.consumed = to;
       },
     });
