@@ -5,7 +5,8 @@ import type { Context, JobName, Jobs, Output, Request, Response } from "./worker
 
 /** A working thread looks at its cancel flag many times a second. One that has not for this long is hung. */
 const SILENCE_MS = 30_000;
-const MEMORY_MB = 2048;
+/** From 2,048 on, V8 lets a heap grow to four times what is live, and not twice. */
+const MEMORY_MB = 2000;
 
 export class Analyzer {
   private worker?: Worker;
