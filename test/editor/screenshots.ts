@@ -25,15 +25,13 @@ test.skipIf(!hasEditor())("lenses, and the report beside them", async () => {
   const editor = new Workbench();
   onTestFinished(() => editor.stop());
   const files = { "direction.sql": readFileSync("media/examples/direction.sql", "utf8") };
-  await editor.start({ files, settings, trusted: true, viewport: { width: 1540, height: 1000 } });
+  await editor.start({ files, settings, trusted: true, viewport: { width: 1960, height: 1160 } });
   await editor.command("View: Toggle Primary Side Bar Visibility");
   await editor.open("direction.sql");
   await editor.lenses.getByText("Backward").click();
   await editor.report.locator("canvas").first().waitFor();
-  await editor.command("Decrease Editor Width");
-  await editor.command("Decrease Editor Width");
   await editor.goTo(22);
-  // The charts take a moment to follow the new width.
+  // The charts take a moment to settle.
   await editor.page.waitForTimeout(1000);
   await editor.page.screenshot({ path: "media/screenshots/report.png" });
 });
