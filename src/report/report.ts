@@ -156,6 +156,18 @@ function candidate(plan: Plan, chosen: boolean): Candidate {
   return { label: planLabel(plan), startupCost, totalCost, chosen, disabled: disabledNodes > 0 };
 }
 
+/** An extrapolation knows its reads better than their sources, so those are cut to fit. */
+function servedFromOf(counters: Counters): Prediction["servedFrom"] {
+  const [reads, cached] = [readsOf(counters), counters.fromPageCache + counters.fromReadAhead];
+  const scale = cached > reads ? reads / cached : 1;
+  return {
+    sharedBuffers: hitsOf(counters),
+    pageCache: scale * counters.fromPageCache,
+    readAhead: scale * counters.fromReadAhead,
+    device: Math.max(0, reads - cached),
+  };
+}
+
 function breakdowns(counters: Counters): Pick<Prediction, "buffers" | "servedFrom" | "timings"> {
   return {
     buffers: {
@@ -163,12 +175,7 @@ function breakdowns(counters: Counters): Pick<Prediction, "buffers" | "servedFro
       index: { hits: counters.indexHits, reads: counters.indexReads },
       visibilityMap: { hits: counters.visibilityMapHits, reads: counters.visibilityMapReads },
     },
-    servedFrom: {
-      sharedBuffers: hitsOf(counters),
-      pageCache: counters.fromPageCache,
-      readAhead: counters.fromReadAhead,
-      device: Math.max(0, readsOf(counters) - counters.fromPageCache - counters.fromReadAhead),
-    },
+    servedFrom: servedFromOf(counters),
     timings: {
       deviceWaitMs: counters.deviceWaitUs / 1000,
       pageCacheMs: counters.pageCacheUs / 1000,

@@ -30,11 +30,18 @@ const numbersIn = (value, path = "") =>
       ? [[path, value]]
       : [];
 
-test.for(Array.from({ length: SEEDS }, (_, seed) => seed + 1))("seed %i", (seed) => {
+const seeds = Array.from({ length: SEEDS }, (_, seed) => seed + 1);
+const CASES = [
+  ...seeds.map((seed) => ({ seed, rows: 20_000, options: {} })),
+  // Most of these are extrapolated.
+  ...seeds.map((seed) => ({ seed, rows: 5_000_000, options: { workLimit: 1000, previewPatch: false } })),
+];
+
+test.for(CASES)("seed $seed, with $rows rows", ({ seed, rows, options }) => {
   const random = generator(seed);
-  const schema = randomSchema(random, 20_000);
+  const schema = randomSchema(random, rows);
   const [sql, settings] = [`${schema.sql}\n${randomQuery(random, schema)}`, randomSettings(random)];
-  const result = prediction(sql, settings);
+  const result = prediction(sql, settings, options);
   const { summary, buffers, servedFrom, timings, timeline, plan, explain } = result;
   const about = `${result.query} under ${JSON.stringify(settings)}`;
 
@@ -63,5 +70,5 @@ test.for(Array.from({ length: SEEDS }, (_, seed) => seed + 1))("seed %i", (seed)
   const times = [...timeline.map(({ timeMs }) => timeMs), summary.timeMs];
   expect(times, about).toEqual(times.toSorted((a, b) => a - b));
 
-  expect(prediction(sql, settings), about).toEqual(result);
+  expect(prediction(sql, settings, options), about).toEqual(result);
 });

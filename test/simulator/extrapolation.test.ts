@@ -53,3 +53,12 @@ describe.each(Object.entries(CACHES))("where %s", (_, settings) => {
     );
   });
 });
+
+test("a long index scan that matches nothing reads its leaves and no heap block", () => {
+  const [query] = read(`${TABLE} ${INDEX} CREATE INDEX ON t (rising, (cyclic * 2));
+    SELECT * FROM t WHERE cyclic * 2 = 7`).queries;
+  const [whole, windows] = [Infinity, 1000].map((workLimit) => predicted(query, { workLimit }));
+  expect(windows.explain.Assumptions.join()).toMatch(/extrapolated/);
+  expect(windows.buffers.heap).toMatchObject({ hits: 0, reads: 0 });
+  expect(windows.summary.reads / whole.summary.reads).toBeCloseTo(1, 1.3);
+});

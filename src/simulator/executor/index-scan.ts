@@ -81,7 +81,7 @@ export class IndexScanNode extends Node<IndexScan> {
     if ((pages?.count ?? heap.blocks) > execution.settings.shared_buffers) return;
     const { residency } = execution.heapFile(plan.table);
     const probes = pages ? spread(pages.count, PROBED_PAGES).map((at) => pages.blockAt(at)) : [];
-    const absent = probes.filter((block) => !residency.inSharedBuffers(block)).length / probes.length;
+    const absent = probes.filter((block) => !residency.inSharedBuffers(block)).length / (probes.length || 1);
     const excess = reads - (pages ? absent * pages.count : Math.min(reads, heap.blocks));
     const { counters } = execution.backend;
     const moved = Math.max(excess, -counters.heapHits);
