@@ -1,13 +1,12 @@
 /** The size of a BRIN index with minmax summaries, as brin_tuple.c and brin_revmap.c lay it out. */
 import type { BrinIndex } from "./catalog";
 import type { Column } from "./layout/column";
-import { indexTupleBytes } from "./tuple";
+import { indexTupleBytes, LINE_POINTER_BYTES } from "./tuple";
 
 export const DEFAULT_PAGES_PER_RANGE = 128;
 const RANGES_PER_MAP_PAGE = 1360;
 /** A page, less its header and its trailer. */
 const PAGE_ROOM_BYTES = 8160;
-const LINE_POINTER_BYTES = 4;
 
 export function brinStatistics(ranges: number, keys: readonly Column[]): BrinIndex["statistics"] {
   // A summary is the least and the greatest of each key, behind a header the size of a B-tree entry's.

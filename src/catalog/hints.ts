@@ -15,6 +15,7 @@ import { describeShape } from "./derive/guess";
 import type { Column } from "./layout/column";
 import { seedOf } from "./layout/random";
 import { reshaped, type Layout, type Shape } from "./layout/shape";
+import { MAX_ROWS_PER_PAGE } from "./packing";
 
 export const HINT_VERSION = 1;
 
@@ -38,8 +39,7 @@ const TABLE_OPTIONS = ["rows", "all_visible"];
 const COLUMN_OPTIONS = ["layout", "distinct", "nulls", "width", "min", "max"];
 const PLAIN_LAYOUTS = ["ascending", "descending", "scattered", "cyclic"] as const;
 const MULTIPLIERS: Readonly<Record<string, number>> = { "": 1, k: 1e3, m: 1e6, b: 1e9, g: 1e9, t: 1e12 };
-/** 291 rows on each of 2³² pages. */
-const MAX_ROWS = 291 * 2 ** 32;
+const MAX_ROWS = MAX_ROWS_PER_PAGE * 2 ** 32;
 const MAX_WIDTH_BYTES = 2 ** 20;
 
 const NAME = String.raw`(?:"(?:[^"]|"")+"|[^\s".=]+)`;

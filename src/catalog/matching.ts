@@ -10,6 +10,9 @@ import { RowSet } from "./layout/row-set";
 
 type Rows = Pick<Table, "column"> & { heap: { rows: number } };
 
+/** PostgreSQL's guess at an inequality with an unknown bound, which also serves for any condition that is opaque. */
+export const DEFAULT_INEQ_SEL = 1 / 3;
+
 /** The share of rows that pass a condition which cannot be evaluated. */
 export type GuessShare = (condition: Expression) => number;
 

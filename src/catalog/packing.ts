@@ -6,10 +6,10 @@
 import { BLOCK_BYTES } from "../settings/profile";
 import { IDENTITY, listed, ordinals, spread, tiled, type Permutation } from "./layout/permutation";
 import type { Density } from "./paging";
+import { LINE_POINTER_BYTES } from "./tuple";
 
 const PAGE_ROOM_BYTES = BLOCK_BYTES - 24;
-const LINE_POINTER_BYTES = 4;
-const MAX_ROWS_PER_PAGE = 291;
+export const MAX_ROWS_PER_PAGE = 291;
 /** The free space map knows a page's room only in these steps. */
 const FREE_SPACE_STEP_BYTES = 32;
 const GLANCED_ROWS = 256;

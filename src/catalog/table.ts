@@ -13,7 +13,7 @@ import { nonNullRows, type Column } from "./layout/column";
 import { seedOf } from "./layout/random";
 import { keyOn } from "./layout/sort";
 import { lazy, memoize } from "./lazy";
-import { matching } from "./matching";
+import { DEFAULT_INEQ_SEL, matching } from "./matching";
 
 export interface IndexDescription extends Omit<Index, "statistics" | "btree">, BtreeOptions {
   believedRows?: number;
@@ -46,9 +46,6 @@ export interface TableDescription extends Pick<
   assumptions: Assumption[];
   nowUs: number;
 }
-
-/** PostgreSQL's guess at a condition that it knows nothing about. */
-const UNKNOWN_PREDICATE_SHARE = 1 / 3;
 
 export function buildTable(description: TableDescription): Table {
   const { name, attributes, heap, columns, sizeAssumed, dead, otherIndexes, uniqueKeys, foreignKeys } = description;
@@ -142,7 +139,7 @@ function buildIndex(
     keys.every((key) => supportsDeduplication(key.expression.type));
   const btree = lazy(() => {
     const contents = {
-      members: matching({ heap, column }, predicate, () => UNKNOWN_PREDICATE_SHARE),
+      members: matching({ heap, column }, predicate, () => DEFAULT_INEQ_SEL),
       keys: keys.map((key) => keyOn(column(key.expression)!, key)),
       included: include.map((each) => columns.get(each)!),
     };

@@ -9,6 +9,7 @@ export interface Datum {
   storage?: string;
 }
 
+export const LINE_POINTER_BYTES = 4;
 const SHORT_VARLENA_BYTES = 126;
 const TOAST_THRESHOLD_BYTES = 2032;
 const MAX_TUPLE_BYTES = 8160;

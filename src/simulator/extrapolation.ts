@@ -6,9 +6,9 @@
  * Every sum is filled in at a rate between those of the windows on either side. Gaps grow as the scan goes on, and
  * more slowly while the rate is changing, which it does as the caches fill.
  */
-import { BLOCK_BYTES } from "../settings/profile";
-import { elapsedUs, hitsOf, readsOf, type Counters } from "./counters";
+import { elapsedUs, hitsOf, readsOf } from "./counters";
 import type { Execution } from "./execution";
+import { creditReadAhead } from "./readahead-credit";
 
 /** A scan, as a line of progress in units of its own. */
 export interface Course {
@@ -162,40 +162,6 @@ function gainsOver(start: number, end: number, last: Window, next: Window): numb
   const along = ((start + next.start) / 2 - middleOf(last)) / (middleOf(next) - middleOf(last));
   const ofLast = (next.start - start) * (1 - along);
   return next.rates.map((rate, at) => ofLast * last.rates[at]! + (end - start - ofLast) * rate);
-}
-
-const DEVICE_SUMS = [
-  "deviceWaitUs",
-  "deviceRequests",
-  "deviceBytes",
-  "deviceBusyUs",
-  "deviceResponseUs",
-  "deviceQueuedUs",
-  "deviceIopsWaitUs",
-  "deviceBandwidthWaitUs",
-  "workerQueueUs",
-  "fromDevice",
-] as const;
-
-/** A window pays for all that it reads ahead, and finds nothing that the gap before it would have. This evens that out. */
-function creditReadAhead(
-  { backend: { counters }, host, conditions }: Execution,
-  earlier: Counters,
-  laterUse: () => number,
-): void {
-  const gained = (key: keyof Counters): number => counters[key] - earlier[key];
-  const used = gained("fromDevice") + gained("fromReadAhead");
-  const surplus = gained("deviceBytes") / BLOCK_BYTES - used;
-  if (surplus <= used / 20) return;
-  const spared = 1 - used / (used + surplus * laterUse());
-  counters.fromReadAhead += spared * gained("fromDevice");
-  const submittingUs = Math.min(
-    gained("pageCacheUs"),
-    (used + surplus) * host.allocateFolioUs + gained("deviceRequests") * conditions.device.submitUs,
-  );
-  counters.ioTimeUs -= spared * Math.min(gained("ioTimeUs"), gained("deviceWaitUs") + submittingUs);
-  for (const key of DEVICE_SUMS) counters[key] -= spared * gained(key);
-  counters.pageCacheUs -= spared * submittingUs;
 }
 
 function workOf({ effort, backend: { counters } }: Execution): number {

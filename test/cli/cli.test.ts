@@ -109,7 +109,7 @@ test("check fails for the queries that are over a budget, and names them", () =>
 
 test("advise gives a remedy's before and after, its price and its SQL", () => {
   const words = ["advise", "schema.sql", "--query", "SELECT * FROM t ORDER BY a LIMIT 10 OFFSET 90000"];
-  expect(scanlens(words).stdout).toMatch(/1\. Page by key.*→.*faster.*Price: .*WHERE a > \d{5}/s);
+  expect(scanlens(words).stdout).toMatch(/1\. Page by key.*→.*faster.*Price: .*WHERE a > 900\d\d\b/s);
 });
 
 test("--param gives a placeholder its value", () => {

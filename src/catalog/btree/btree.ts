@@ -4,10 +4,10 @@ import { shuffle, startsOf } from "../layout/permutation";
 import { firstNear, firstWhere } from "../layout/search";
 import type { Key } from "../layout/sort";
 import { Paging } from "../paging";
-import { indexTupleBytes, type Datum } from "../tuple";
+import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../tuple";
 import { entriesOf, type Entries } from "./entries";
 import { growthOf, type Growth } from "./growth";
-import { LINE_POINTER_BYTES, maxPostingTids, packLeaves, type LeafContents } from "./leaves";
+import { maxPostingTids, packLeaves, type LeafContents } from "./leaves";
 
 export interface BtreeOptions {
   fillfactor: number;

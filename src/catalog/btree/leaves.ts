@@ -10,7 +10,7 @@ import { estimateDistinct, tally } from "../layout/sample";
 import type { Key } from "../layout/sort";
 import { reservedBytes } from "../packing";
 import type { Piece } from "../paging";
-import { align, indexTupleBytes } from "../tuple";
+import { align, indexTupleBytes, LINE_POINTER_BYTES } from "../tuple";
 
 export interface LeafContents {
   members: RowSet;
@@ -25,7 +25,6 @@ export interface LeafRules {
 }
 
 export const TID_BYTES = 6;
-export const LINE_POINTER_BYTES = 4;
 /** A page, less its header, its trailer and the line pointer of the item to come. */
 const LEAF_ROOM_BYTES = 8144;
 const STRATA = 32;

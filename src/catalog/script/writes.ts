@@ -6,7 +6,7 @@ import type { Write } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../sql/unsupported";
 import type { Column } from "../layout/column";
 import { RowSet } from "../layout/row-set";
-import { matching } from "../matching";
+import { DEFAULT_INEQ_SEL, matching } from "../matching";
 import { thinnedLoad } from "./dead-rows";
 import { attributeOf, bindOver, changed, noted, type TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";
@@ -14,8 +14,6 @@ import { computedOver, loadContext, merged, packed } from "./load";
 
 /** A write to fewer rows changes no figure, and following it would only cost time. */
 const NOTABLE_ROWS = 1000;
-/** PostgreSQL's guess at a condition that it knows nothing about. */
-const UNKNOWN_SHARE = 1 / 3;
 
 export function written(
   table: TableDefinition,
@@ -37,7 +35,7 @@ export function written(
     if (whole.rows === 0) return before;
     const column = (expression: Expression): Column | undefined =>
       expression.kind === "column" ? whole.columns.get(expression.name) : undefined;
-    const found = matching({ heap: whole, column }, bound.where, () => UNKNOWN_SHARE);
+    const found = matching({ heap: whole, column }, bound.where, () => DEFAULT_INEQ_SEL);
     const dead = before.dead?.within(whole.rows);
     const rows = dead ? found.where((row) => !dead.has(row)) : found;
     if (rows.size < NOTABLE_ROWS) return before;

@@ -1,11 +1,12 @@
 /** The share of a table's rows that pass conditions: PostgreSQL 18's clausesel.c. Omitted: extended statistics. */
+import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
 import { operands, type Call, type Comparator, type Expression, type Value } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
 import { GUESSED_ARRAY_LENGTH, sum } from "../cost";
 import { hasColumns } from "../expressions";
 import { SUBPLAN } from "../plan";
-import { DEFAULT_INEQ_SEL, inequalityShare, sampledShare } from "./histogram";
+import { inequalityShare, sampledShare } from "./histogram";
 import { equalJoinShare } from "./join";
 import { DEFAULT_MATCH_SEL, isByteComparison, likePattern, patternShare } from "./pattern";
 import { clampShare, equalShare, nullShare, type Subject, type Variable } from "./variable";

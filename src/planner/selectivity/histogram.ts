@@ -1,12 +1,11 @@
 /** Inequalities: PostgreSQL 18's scalarineqsel, ineq_histogram_selectivity and convert_to_scalar. */
+import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
 import { compareValues, SATISFIES } from "../../expression/values";
 import { equal } from "../expressions";
 import type { Inequality } from "../plan";
 import { clampShare, commonShare, isPatternKey, uncommonShare, uncommonValues, type Variable } from "./variable";
-
-export const DEFAULT_INEQ_SEL = 1 / 3;
 
 /** Further bytes are beyond the precision of a double. */
 const SCALAR_BYTES = 12;

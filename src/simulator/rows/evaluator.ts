@@ -1,4 +1,5 @@
 /** Evaluates a plan's expressions on tuples. `scope` is always the alias that a column without one belongs to. */
+import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
 import type { Table } from "../../catalog/catalog";
 import { mix, seedOf, uniform } from "../../catalog/layout/random";
 import { lazy } from "../../catalog/lazy";
@@ -21,9 +22,6 @@ export interface Local {
   table: Table;
   expression: Expression;
 }
-
-/** The planner's default for an inequality, which is what most conditions on computed values are. */
-const UNKNOWN_SHARE = 1 / 3;
 
 export class Evaluator {
   private readonly relations = new Map<string, TableScan | ListScan | Append>();
@@ -92,7 +90,7 @@ export class Evaluator {
   }
 
   /** A condition that cannot be evaluated keeps `share` of the rows. */
-  test(conditions: readonly Expression[], scope: string, share = UNKNOWN_SHARE): Test {
+  test(conditions: readonly Expression[], scope: string, share = DEFAULT_INEQ_SEL): Test {
     const tests = conditions.map((condition): Test => {
       const local = this.local(condition, scope);
       const onRow = local && this.ofRow(local.alias, this.beliefs.versions(local.table, [local.expression]).has);

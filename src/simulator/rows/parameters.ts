@@ -1,4 +1,5 @@
 /** A scan's conditions for one outer row, with constants where its parameters were. */
+import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
 import type { Table } from "../../catalog/catalog";
 import { nonNullRows } from "../../catalog/layout/column";
 import { uniform } from "../../catalog/layout/random";
@@ -24,9 +25,6 @@ export interface BoundScan {
   /** What the scan returns. */
   rows: () => RowSet;
 }
-
-/** The planner's guess at how much of a table lies beyond an unknown bound. */
-const UNKNOWN_BOUND_SHARE = 1 / 3;
 
 export class Parameters {
   constructor(
@@ -116,7 +114,7 @@ export class Parameters {
     });
     const column = subject && beliefs.column(this.table, subject);
     const values = column ? nonNullRows(column) : 0;
-    const fixed = { "<": UNKNOWN_BOUND_SHARE, ">": 1 - UNKNOWN_BOUND_SHARE }[operator.charAt(0)];
+    const fixed = { "<": DEFAULT_INEQ_SEL, ">": 1 - DEFAULT_INEQ_SEL }[operator.charAt(0)];
     return (outer) =>
       values === 0 ? null : column!.quantile(Math.floor(values * (fixed ?? uniform(10, hashOfRow(outer)))));
   }
