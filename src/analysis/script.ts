@@ -176,7 +176,7 @@ class Reader {
       default:
     }
     const { namespace, nowUs, variables } = this;
-    const step = [text, source, span.line, nowUs, variables.key, statement.kind === "copy" && statement.data];
+    const step = [text, source, span.line, nowUs, variables.key, statement.kind === "copy" && statement.data?.lines];
     this.namespace = this.memory.after(namespace, step, () =>
       executed(namespace, statement, { source: place, nowUs, parameter: variables.draw(0, 1, nowUs).parameter }),
     );

@@ -1,12 +1,13 @@
 /** Text to statements. Half-typed SQL is normal input: it becomes a syntaxError, and the rest is still read. */
 import { loadModule } from "libpg-query";
+import { END_OF_DATA } from "./copy-data";
 import { readCommand, readHint } from "./fragment";
 import { runGrammar, TOO_DEEP, type Failure } from "./grammar";
 import { placeFinder, type Place } from "./lines";
 import { statementAt } from "./split";
 import { readStatement } from "./statements";
 import { statisticsAt } from "./statistics";
-import type { Located, Statement } from "./syntax";
+import type { CopyData, Located, Statement } from "./syntax";
 import { tokens, type Token } from "./tokens";
 
 export { parseTerm } from "./fragment";
@@ -86,10 +87,11 @@ function guarded<T>(read: () => T): T | undefined {
 }
 
 /** The rows of COPY FROM stdin end at a line that holds `\.`. Without one, the client is taken to supply them. */
-function inlineData(text: string, start: number): { data?: string; next: number } {
-  const boundary = /\n(?:(\\\.)(?=\r?\n|\r?$)|\\?copy\b.*\bfrom stdin\b)/gi;
+function inlineData(text: string, start: number): { data?: CopyData; next: number } {
+  const boundary = new RegExp(String.raw`\n(?:(${END_OF_DATA})|\\?copy\b.*\bfrom stdin\b)`, "gi");
   boundary.lastIndex = start;
   const found = boundary.exec(text);
   if (!found?.[1]) return { next: start };
-  return { data: text.slice(text.indexOf("\n", start) + 1, found.index + 1), next: boundary.lastIndex };
+  const lines = text.slice(text.indexOf("\n", start) + 1, found.index + 1);
+  return { data: { lines, rowsLeftOut: Number(found[2] ?? 0) }, next: boundary.lastIndex };
 }

@@ -149,7 +149,13 @@ export interface Copy {
   table: RelationName;
   columns: string[];
   format: { csv: boolean; delimiter: string; nullText: string; header: boolean };
-  data?: string;
+  data?: CopyData;
+}
+
+export interface CopyData {
+  lines: string;
+  /** By the reader of the file, which kept only a sample. */
+  rowsLeftOut: number;
 }
 
 /** pg_restore_relation_stats or pg_restore_attribute_stats, with its arguments as text. */

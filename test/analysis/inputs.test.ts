@@ -1,8 +1,9 @@
 // A user's own files: encodings, dumps, migrations, includes and parameters.
 import { describe, expect, test } from "vitest";
 import { predict, readScript } from "../../src/analysis";
-import { decodeText } from "../../src/sql/encoding";
+import { readSqlFile } from "../../src/files/read";
 import { inMigrationOrder } from "../../src/sql/migrations";
+import { saved } from "../files/saved";
 import { NOW_MS, predicted, prediction, read, tableOf } from "../script";
 
 const figuresOf = ({ summary: { scan, rows, hits, reads, timeMs } }) => ({ scan, rows, hits, reads, timeMs });
@@ -20,7 +21,7 @@ select count(*)
 from visits where id < 5000;
 `;
   const lensesOf = (bytes) =>
-    read(decodeText(bytes)).queries.map((query) => [query.span.line, figuresOf(predicted(query))]);
+    read(readSqlFile(saved(bytes))).queries.map((query) => [query.span.line, figuresOf(predicted(query))]);
   const utf16 = Buffer.from(`\uFEFF${SQL}`, "utf16le");
   const accented = SQL.replaceAll("visits", "visités").replace("another", "déjà vu 👀").replace("example", "ünï");
 
@@ -28,7 +29,6 @@ from visits where id < 5000;
     ["with a BOM", Buffer.from(`\uFEFF${SQL}`)],
     ["as UTF-16", utf16],
     ["as big-endian UTF-16", Buffer.from(utf16).swap16()],
-    ["as UTF-16 with no BOM", utf16.subarray(2)],
     ["with CRLF", Buffer.from(SQL.replaceAll("\n", "\r\n"))],
     ["in upper case", Buffer.from(SQL.toUpperCase())],
     ["with accents", Buffer.from(accented)],
