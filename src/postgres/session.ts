@@ -10,6 +10,8 @@ import type { Task } from "./task";
 export interface SessionOptions extends Connection, Task {
   /** For each statement. */
   timeoutMs?: number;
+  /** The server has accepted the login, whatever becomes of the work. */
+  onConnected?: () => void;
 }
 
 export interface Session {
@@ -21,6 +23,8 @@ export interface Session {
   set(settings: Readonly<Record<string, string>>): Promise<void>;
   /** Undoes the work's settings afterwards. Its timeout or error is given back, and the transaction goes on. */
   attempt<T>(work: () => Promise<T>): Promise<T | LiveError>;
+  /** Runs one statement, and gives the DETAIL of each notice that it raises. */
+  noticeDetails(text: string): Promise<string[]>;
 }
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
@@ -34,6 +38,7 @@ export async function withSession<T>(options: SessionOptions, work: (session: Se
   const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   options.onProgress?.({ text: "Connecting", share: 0 });
   const opened = await connect(resolveTarget(options), signal);
+  options.onConnected?.();
   const { client, address } = opened;
   const hangUp = (): void => void client.connection.stream.destroy();
   const cancel = (): void => requestCancel(opened, hangUp);
@@ -64,6 +69,13 @@ export async function withSession<T>(options: SessionOptions, work: (session: Se
       await rows("RELEASE attempt");
     }
   }
+  async function noticeDetails(text: string): Promise<string[]> {
+    const details: string[] = [];
+    const collect = ({ detail = "" }: { detail?: string }): void => void details.push(detail);
+    client.on("notice", collect);
+    await rows(text).finally(() => client.off("notice", collect));
+    return details;
+  }
 
   signal?.addEventListener("abort", cancel);
   try {
@@ -72,7 +84,7 @@ export async function withSession<T>(options: SessionOptions, work: (session: Se
     const [server] = await rows<{ server_version_num: string }>("SHOW server_version_num");
     const version = Number(server!.server_version_num);
     if (version < OLDEST_VERSION) throw new LiveError("rejected", "Scanlens needs PostgreSQL 13 or later");
-    const result = await work({ version, rows, set, attempt });
+    const result = await work({ version, rows, set, attempt, noticeDetails });
     await rows("ROLLBACK");
     return result;
   } finally {
