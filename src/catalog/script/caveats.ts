@@ -31,13 +31,13 @@ function size({ name, source, hints, restored }: TableDefinition, { loads, assum
   return assumed ? { text, source: `no load or hint sets it (${source})` } : undefined;
 }
 
-function visibility(table: TableDefinition, { loads, assumed }: Rows): Assumption | undefined {
-  const { name, source, hints } = table;
-  if (hints.allVisible) {
-    const percent = (100 * hints.allVisible.value).toLocaleString("en-US");
+function visibility(table: TableDefinition, { loads, assumed, allVisibleHint }: Rows): Assumption | undefined {
+  const { name, source } = table;
+  if (allVisibleHint) {
+    const percent = (100 * allVisibleHint.value).toLocaleString("en-US");
     return {
       text: `${percent}% of the pages of ${name} are all-visible, spread at random.`,
-      source: hints.allVisible.source,
+      source: allVisibleHint.source,
     };
   }
   if (assumed)

@@ -23,6 +23,8 @@ export interface TableDefinition {
   /** Oldest first. */
   indexes: IndexDefinition[];
   clusteredOn?: string;
+  /** The last CLUSTER, and the columns that a layout hint below it has rearranged. */
+  clustering?: { index: IndexDefinition; source: string; rearranged: readonly string[] };
   foreignKeys: { name?: string; columns: string[]; oid: number; referencedColumns: string[] }[];
   partitionBy?: Pick<Partitioning, "strategy" | "keys">;
   /** In the order of their bounds. */
@@ -36,6 +38,8 @@ export interface TableDefinition {
   /** Its first step is then the restoring of its statistics. */
   restored?: { size: RelationSize; toast?: ToastSize; source: string };
   view?: { select: Select; columnNames: string[] };
+  /** The query of CREATE TABLE AS, or of a materialized view. */
+  filledBy?: Select;
   /** What has happened to the rows. A step is a place in this list. */
   history: Change[];
   /** Since the last VACUUM. */
@@ -43,6 +47,8 @@ export interface TableDefinition {
   vacuumedAtStep: number;
   analyzedAtStep: number;
   hints: TableHints;
+  /** The step of the last all_visible hint, or 0, and then that of each VACUUM below it. */
+  visibilitySteps?: readonly number[];
   /** Statements whose effect is not followed. */
   assumptions: Assumption[];
   /** Why no query on it can be predicted. */
@@ -94,6 +100,8 @@ export interface Contents {
   resized?: { step: number; factor: number };
   /** Among the rows of all the loads, as they were at the last write. */
   dead?: RowSet;
+  /** The column hints that are not yet applied to the loads. */
+  pendingHints?: TableHints["columns"];
   /** The key that a column references, if it is a foreign key. */
   referenced?: (column: string) => (() => Column | undefined) | undefined;
 }

@@ -24,7 +24,6 @@ import {
   uniqueKeysOf,
   type Contents,
   type IndexDefinition,
-  type Load,
   type TableDefinition,
 } from "./definition";
 import type { StatementContext } from "./frame";
@@ -33,8 +32,8 @@ import { toastIn } from "./out-of-line";
 import { rowsIn, type Rows } from "./rows";
 
 export function describe(table: TableDefinition, foreignKeys: ForeignKey[], context: StatementContext): Table {
-  const rows = rowsIn(table, context, referencedBy(table, foreignKeys));
-  const columns = rows.assumed ? wholeColumns(rows.loads) : hintedColumns(table, rows.loads);
+  const rows = rowsIn(table, context, referencedBy(table, foreignKeys, context));
+  const columns = hintedColumns(table, rows);
   const heap = heapOf(table, rows, columns);
   const indexes = (method: string): IndexDefinition[] =>
     table.indexes.filter((index) => !index.unmodelled && index.method === method);
@@ -62,23 +61,42 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
 }
 
 /** A unique column is left alone, so that no column waits for itself. */
-function referencedBy(table: TableDefinition, foreignKeys: readonly ForeignKey[]): Contents["referenced"] {
+function referencedBy(
+  table: TableDefinition,
+  foreignKeys: readonly ForeignKey[],
+  context: StatementContext,
+): Contents["referenced"] {
   const isUnique = (name: string): boolean =>
     uniqueKeysOf(table).some(([key, ...more]) => key?.kind === "column" && key.name === name && more.length === 0);
   const single = foreignKeys.filter(({ columns }) => columns.length === 1 && !isUnique(columns[0]!));
   if (single.length === 0) return undefined;
+  // A rewrite reads every column while the table is being described, so a reference to the table itself cannot ask for it.
+  const own = lazy(() => hintedColumns(table, rowsIn(table, context)));
+  const isToItself = (name: string): boolean =>
+    table.foreignKeys.some(({ oid, columns }) => oid === table.oid && columns[0] === name);
   return (name) => {
     const key = single.find(({ columns }) => columns[0] === name);
+    if (key && isToItself(name)) return () => own().get(key.referencedColumns[0]!);
     const { type } = attributeOf(table, key ? name : table.attributes[0]!.name);
     return key && (() => key.references().column(columnReference({ name: key.referencedColumns[0]!, type })));
   };
 }
 
-function hintedColumns(table: TableDefinition, loads: readonly Load[]): Map<string, Column> {
-  return new Map([...wholeColumns(loads)].map(([name, column]) => [name, hinted(table, name, column)]));
+function hintedColumns(
+  table: TableDefinition,
+  { loads, pendingHints = table.hints.columns }: Rows,
+): Map<string, Column> {
+  const isDue = (name: string): boolean => pendingHints.has(name) || !!table.clustering?.rearranged.includes(name);
+  return new Map(
+    [...wholeColumns(loads)].map(([name, column]) => [name, isDue(name) ? hinted(table, name, column) : column]),
+  );
 }
 
-function heapOf(table: TableDefinition, { loads, assumed, dead }: Rows, columns: ReadonlyMap<string, Column>): Heap {
+function heapOf(
+  table: TableDefinition,
+  { loads, assumed, dead, allVisibleHint }: Rows,
+  columns: ReadonlyMap<string, Column>,
+): Heap {
   const { hints, restored, vacuumedAtStep } = table;
   const resizes = [...hints.columns.values()].some(({ shape }) => (shape.widthBytes ?? shape.nullShare) !== undefined);
   const whole = { step: 0, rows: rowsOf(loads), columns, starter: false };
@@ -88,7 +106,7 @@ function heapOf(table: TableDefinition, { loads, assumed, dead }: Rows, columns:
     return {
       rows,
       density: repacked?.density ?? density,
-      ...(hints.allVisible ? { allVisibleShare: hints.allVisible.value } : known),
+      ...(allVisibleHint ? { allVisibleShare: allVisibleHint.value } : known),
     };
   });
   return new Heap(segments, dead?.within(rowsOf(loads)).has);

@@ -26,7 +26,20 @@ function applied(namespace: Namespace, oid: number, hint: Hint): Namespace {
   const table = namespace.get(oid)!;
   const hints = attempt(() => withHint(table.hints, hint, table.attributes));
   if (hints instanceof Unsupported) return noting(namespace, hint, { message: hints.message, severity: "error" });
-  return noting(namespace.put({ ...table, hints }), hint, undefined);
+  const hinted = namespace.put({ ...table, hints });
+  const result = hinted.family(hinted.get(oid)!).reduce((all, each) => {
+    const after = withMaintenanceOverridden(each, hint);
+    return after === each ? all : all.put(after);
+  }, hinted);
+  return noting(result, hint, undefined);
+}
+
+/** A hint overrides what a VACUUM or CLUSTER above it did. */
+function withMaintenanceOverridden(table: TableDefinition, { options, path }: Hint): TableDefinition {
+  const { clustering, history } = table;
+  if (options.has("all_visible")) return { ...table, visibilitySteps: [history.length] };
+  if (!options.has("layout") || !clustering) return table;
+  return { ...table, clustering: { ...clustering, rearranged: [...clustering.rearranged, path.at(-1)!] } };
 }
 
 function noting(namespace: Namespace, hint: Hint, problem: HintProblem | undefined): Namespace {

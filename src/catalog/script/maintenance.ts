@@ -1,10 +1,9 @@
-/** VACUUM, ANALYZE, CLUSTER and REINDEX and TRUNCATE. */
+/** VACUUM, ANALYZE, REINDEX and TRUNCATE. */
 import type { Of } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+export { clustered } from "./cluster";
 import { withoutDead } from "./dead-rows";
 import { changed, type IndexDefinition, type TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";
-import { isSameIndex } from "./indexes";
 import { rewritten } from "./load";
 
 export function vacuumed(
@@ -16,7 +15,7 @@ export function vacuumed(
   const step = table.history.length;
   return {
     ...table,
-    ...(vacuum && !full && { vacuumedAtStep: step }),
+    ...(vacuum && !full && { vacuumedAtStep: step, visibilitySteps: [...(table.visibilitySteps ?? [0]), step] }),
     ...(analyze && { analyzedAtStep: step, indexes: table.indexes.map((index) => ({ ...index, analyzed: true })) }),
   };
 }
@@ -30,24 +29,10 @@ function pruned(table: TableDefinition, context: StatementContext): TableDefinit
   );
 }
 
-export function clustered(
-  table: TableDefinition,
-  statement: Of<"cluster">,
-  context: StatementContext,
-  like?: IndexDefinition,
-): TableDefinition {
-  if (table.partitionBy) return table;
-  const name = statement.index ?? table.clusteredOn;
-  if (name === undefined && !statement.table) return table;
-  if (name === undefined) throw new Unsupported(`there is no previously clustered index for table "${table.name}"`);
-  const index = table.indexes.find((each) => each.name === name || (like && isSameIndex(each, like)));
-  if (!index) throw new Unsupported(`index "${name}" for table "${table.name}" does not exist`);
-  return { ...rewritten(table, context, index.keys), clusteredOn: name };
-}
-
 export function truncated(table: TableDefinition): TableDefinition {
   const indexes = table.indexes.map((index) => ({ ...index, builtAtStep: 0 }));
-  return { ...table, indexes, history: [], restored: undefined, vacuumedAtStep: 0, analyzedAtStep: 0, assumptions: [] };
+  const unmaintained = { vacuumedAtStep: 0, analyzedAtStep: 0, clustering: undefined, visibilitySteps: undefined };
+  return { ...table, ...unmaintained, indexes, history: [], restored: undefined, assumptions: [] };
 }
 
 /** One index, or all. */

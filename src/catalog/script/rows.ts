@@ -1,14 +1,19 @@
 /** Replays a table's history to find its rows, and falls back on assumed ones. */
+import type { TableHints } from "../hints";
 import { ASSUMED_ROWS, assumedLoad } from "./assumed";
+import { inClusterOrder } from "./cluster";
 import { withoutDead } from "./dead-rows";
 import { rowsOf, type Contents, type Load, type TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";
+import { STARTER_ROWS } from "./load";
 
 export interface Rows extends Contents {
   /** The live rows that the last ANALYZE saw. Absent if the script runs none on these rows. */
   analyzed?: { loads: () => readonly Load[]; deadRows: number; stale: boolean };
   /** Not from the script, so taken to be those of a table in use: vacuumed, analysed, its indexes grown. */
   assumed: boolean;
+  /** The table's hint, unless a VACUUM has overridden it. */
+  allVisibleHint: TableHints["allVisible"];
 }
 
 /** A cross join can only be resized in whole multiples. */
@@ -25,14 +30,15 @@ export function replay(table: TableDefinition, start = EMPTY): Contents[] {
 
 export function rowsIn(table: TableDefinition, context: StatementContext, referenced?: Contents["referenced"]): Rows {
   const wanted = table.hints.rows?.value;
-  const scripted = replay(table, table.restored && referenced ? { ...EMPTY, referenced } : EMPTY);
+  const scripted = replay(table, startOf(table, referenced));
   const states =
     wanted !== undefined && setsSize(scripted.at(-1)!.loads) ? resizedTo(wanted, table, scripted) : scripted;
   const last = states.at(-1)!;
   const { loads, assumptions } = last;
   if (!setsSize(loads) || Math.abs(rowsOf(loads) / (wanted ?? rowsOf(loads)) - 1) > RESIZE_TOLERANCE) {
     const load = assumedLoad(table, wanted ?? table.assumedRows ?? ASSUMED_ROWS, context, referenced);
-    return { loads: [load], assumptions, assumed: true };
+    const contents = inClusterOrder(table, { loads: [load], assumptions }, context);
+    return { ...contents, pendingHints: new Map(), assumed: true, allVisibleHint: allVisibleHint(table, () => 0) };
   }
   const seen = states[Math.max(table.analyzedAtStep, Number(!!table.restored))]!;
   const stale =
@@ -44,7 +50,27 @@ export function rowsIn(table: TableDefinition, context: StatementContext, refere
     deadRows: last.dead ? (seen.dead?.size ?? 0) : 0,
     stale,
   };
-  return { ...last, assumed: false, ...(setsSize(seen.loads) && { analyzed }) };
+  return {
+    ...last,
+    assumed: false,
+    allVisibleHint: allVisibleHint(table, (step) => rowsOf(states[step]?.loads ?? [])),
+    ...(setsSize(seen.loads) && { analyzed }),
+  };
+}
+
+/** Each step remembers its result for a given start, so the start is EMPTY wherever it can be. */
+function startOf({ restored, clustering, hints }: TableDefinition, referenced: Contents["referenced"]): Contents {
+  const linked = restored && referenced ? { ...EMPTY, referenced } : EMPTY;
+  return clustering && hints.columns.size > 0 ? { ...linked, pendingHints: hints.columns } : linked;
+}
+
+/** A hint above a load describes the table as that load and its VACUUM leave it. Any other VACUUM overrides it. */
+function allVisibleHint(
+  { hints, visibilitySteps: steps = [] }: TableDefinition,
+  rowsAt: (step: number) => number,
+): TableHints["allVisible"] {
+  const isOverridden = steps.slice(1).some((step, at) => rowsAt(step) - rowsAt(steps[at]!) < STARTER_ROWS);
+  return isOverridden ? undefined : hints.allVisible;
 }
 
 function setsSize(loads: readonly Load[]): boolean {
