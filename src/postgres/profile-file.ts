@@ -5,33 +5,34 @@ import { checkReplaceable, replaceFile, type Objection } from "./replace";
 
 export const FIO_JOB = `; In a folder on the database's file system: fio --output-format=json --output=device.fio.json THIS_FILE
 ; It writes a 1 GB file named probe, which you can delete afterwards, and loads the device fully for about 20 seconds.
-; Without io_uring, use ioengine=libaio.
+; It names no ioengine, and gets its depth from numjobs, so that it runs on Linux, macOS and Windows.
 [global]
 filename=probe
 size=1G
 direct=1
-ioengine=io_uring
 runtime=3
 rw=randread
 bs=8k
+thread
+group_reporting
 stonewall
 
 [random-1]
-iodepth=1
 [random-4]
-iodepth=4
+numjobs=4
 [random-16]
-iodepth=16
+numjobs=16
 [random-64]
-iodepth=64
+numjobs=64
 [sequential-1]
 rw=read
 bs=128k
-iodepth=1
 [sequential-16]
 rw=read
 bs=128k
-iodepth=16`;
+numjobs=16
+size=64M
+offset_increment=64M`;
 
 /** Throws SettingError for one that could not be read back. A missing cap is written by leaving it out. */
 export function profileText(profile: DeviceProfile): string {

@@ -33,8 +33,11 @@ function readDeviceFile(path: string, readFile: ReadFile): string {
   try {
     return readFile(path);
   } catch (cause) {
+    const { message: reason } = cause as Error;
     const presets = alternatives([...PRESETS.keys()]);
-    throw new SettingError(`scanlens.device "${path}" is neither a readable file nor one of ${presets}`, { cause });
+    throw new SettingError(`scanlens.device "${path}" is neither a readable file nor one of ${presets} (${reason})`, {
+      cause,
+    });
   }
 }
 

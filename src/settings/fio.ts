@@ -17,12 +17,14 @@ const SAME_RATE = 0.9;
 
 export function fitFio(json: JsonObject, path: string): DeviceProfile {
   const jobs: unknown[] = Array.isArray(json.jobs) ? json.jobs : [];
-  const runs = jobs.flatMap((job) => readRun(member(json, "global options"), job) ?? []);
+  const runs = groupsOf(jobs).flatMap(
+    (group) => together(group.map((job) => readRun(member(json, "global options"), job))) ?? [],
+  );
   const small = ofOneSize(runs.filter((run) => run.random && run.requestBytes <= 2 * BLOCK_BYTES));
   const large = runs.filter((run) => !run.random && run.requestBytes >= 8 * BLOCK_BYTES);
   const single = required(small, (run) => run.depth === 1, "rw=randread, bs=8k and iodepth=1");
   const streaming = required(large, (run) => run.depth === 1, "rw=read, bs=128k and iodepth=1");
-  required(small, (run) => run.depth > 1, "rw=randread, bs=8k and an iodepth above 1");
+  required(small, (run) => run.depth > 1, "rw=randread, bs=8k and a numjobs or an iodepth above 1");
   const maxMbPerSecond = Math.max(...runs.map((run) => (run.iops * run.requestBytes) / 1e6));
   const submitTimes = small.flatMap((run) => run.submitUs ?? []);
   return {
@@ -38,6 +40,32 @@ export function fitFio(json: JsonObject, path: string): DeviceProfile {
     maxRequestKb: Infinity,
     submitUs: submitTimes.length > 0 ? Math.min(...submitTimes) : TYPICAL_SUBMIT_US,
   };
+}
+
+/** The jobs that ran at the same time. Without group_reporting, each clone that numjobs makes is reported by itself. */
+function groupsOf(jobs: readonly unknown[]): unknown[][] {
+  const groups = new Map<unknown, unknown[]>();
+  for (const job of jobs.filter(isJsonObject)) {
+    const waitsFor = member(job, "job options").wait_for;
+    const key = job.groupid === undefined ? job : JSON.stringify([job.groupid, waitsFor]);
+    groups
+      .set(key, groups.get(key) ?? [])
+      .get(key)!
+      .push(job);
+  }
+  return [...groups.values()];
+}
+
+/** Jobs of different kinds slow each other, so none of them counts. */
+function together(group: readonly (Run | undefined)[]): Run | undefined {
+  const [first] = group;
+  const runs = group.filter(
+    (run): run is Run => run?.random === first?.random && run?.requestBytes === first?.requestBytes,
+  );
+  if (!first || runs.length < group.length) return undefined;
+  const sum = (of: (run: Run) => number): number => runs.reduce((total, run) => total + of(run), 0);
+  const iops = sum((run) => run.iops);
+  return { ...first, iops, depth: sum((run) => run.depth), latencyUs: sum((run) => run.iops * run.latencyUs) / iops };
 }
 
 /** Latencies compare only at one request size, so the size nearest to a block's is kept. */
@@ -85,7 +113,10 @@ function fitQueueing(
 /** Of several that suit, the quickest was disturbed least. */
 function required(runs: readonly Run[], suits: (run: Run) => boolean, options: string): Run {
   const [run] = runs.filter(suits).sort((a, b) => a.latencyUs - b.latencyUs);
-  if (!run) throw new SettingError(`fio's results need a job with direct=1, ${options}`);
+  if (!run)
+    throw new SettingError(
+      `fio's results need a job with direct=1, ${options}, that a stonewall keeps apart from the others`,
+    );
   return run;
 }
 
@@ -103,7 +134,7 @@ function readRun(globalOptions: JsonObject, job: unknown): Run | undefined {
   const submitNs = positive(member(read, "slat_ns").mean);
   return {
     random: pattern === "randread",
-    // Little's law gives the depth that was reached, whatever iodepth, numjobs and the engine were.
+    // Little's law gives the depth that was reached, whatever iodepth and the engine were.
     depth: Math.max(1, Math.round((iops * latencyNs) / 1e9)),
     requestBytes: 512 * Math.max(1, Math.round(bytesPerSecond / iops / 512)),
     iops,

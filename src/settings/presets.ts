@@ -24,6 +24,11 @@ function volume(figures: Figures): DeviceProfile {
   return device({ transferMbPerSecond: 500, maxRequestKb: 256, ...figures });
 }
 
+/** EBS counts neighbouring requests as one operation. */
+function ebs(figures: Figures): DeviceProfile {
+  return volume({ maxMergedKb: 256, ...figures });
+}
+
 /** A storage service answers for one page at a time, and the kernel caches none of them. */
 function service(figures: Omit<Figures, "maxMbPerSecond">): DeviceProfile {
   return device({ pageCache: false, maxRequestKb: 8, maxMbPerSecond: 1250, ...figures });
@@ -58,14 +63,23 @@ export const DEVICE_PRESETS = {
     maxMbPerSecond: 175,
     maxRequestKb: 1280,
   }),
-  "ebs-gp3": volume({
+  "ebs-gp3": ebs({
     label: "EBS gp3",
-    source: "AWS's included 3,000 IOPS and 125 MiB/s; latency from one published fio run on EBS",
+    source:
+      "AWS's included 3,000 IOPS and 125 MiB/s, as on RDS below 400 GiB; latency from one published fio run on EBS",
     readLatencyUs: 650,
     maxIops: 3000,
     maxMbPerSecond: 125 * MIB,
   }),
-  "ebs-io2": volume({
+  "rds-gp3-striped": ebs({
+    label: "RDS gp3 from 400 GiB",
+    source:
+      "RDS stripes gp3 over four volumes from 400 GiB, and includes 12,000 IOPS and 500 MiB/s; latency as for gp3",
+    readLatencyUs: 650,
+    maxIops: 12_000,
+    maxMbPerSecond: 500 * MIB,
+  }),
+  "ebs-io2": ebs({
     label: "EBS io2",
     source: "A volume with 20,000 IOPS, under AWS's cap of 4,000 MiB/s; AWS gives the latency only as under 500 µs",
     readLatencyUs: 350,
@@ -75,10 +89,10 @@ export const DEVICE_PRESETS = {
   "gcp-pd-ssd": volume({
     label: "Google pd-ssd",
     source:
-      "Google's 30 IOPS and 0.48 MiB/s per GiB, at 500 GiB and without the baseline; Google gives the latency only as under 1 ms",
+      "Google's baseline of 6,000 IOPS and 240 MiB/s, plus 30 and 0.48 per GiB, at 500 GiB; Google gives the latency only as under 1 ms",
     readLatencyUs: 700,
-    maxIops: 15_000,
-    maxMbPerSecond: 240 * MIB,
+    maxIops: 6000 + 30 * 500,
+    maxMbPerSecond: (240 + 0.48 * 500) * MIB,
   }),
   "gcp-hyperdisk": volume({
     label: "Google Hyperdisk Balanced",

@@ -21,6 +21,8 @@ export interface DeviceProfile {
   readonly maxMbPerSecond: number;
   /** Larger reads are split. */
   readonly maxRequestKb: number;
+  /** Requests that each begin where the last one ended count as one against `maxIops`, up to this size. */
+  readonly maxMergedKb?: number;
   /** The CPU time that the kernel and the driver take to issue a request. It is part of the latency. */
   readonly submitUs: number;
 }
@@ -55,6 +57,7 @@ export function readProfile(json: JsonObject, path: string): DeviceProfile {
     maxIops: figure(json, "maxIops", 1, Infinity),
     maxMbPerSecond,
     maxRequestKb: figure(json, "maxRequestKb", 8, Infinity),
+    maxMergedKb: json.maxMergedKb === undefined ? undefined : figure(json, "maxMergedKb", 8),
     submitUs: figure(json, "submitUs", 0, TYPICAL_SUBMIT_US),
   };
   if (Object.keys(json).some((key) => key !== "scanlensDevice" && !Object.hasOwn(profile, key))) {

@@ -1,7 +1,7 @@
 /**
  * A block device. A request waits its turn under the IOPS and throughput caps, then takes a latency, which grows with
  * the requests already in service, plus its transfer time.
- * Omitted: variance, burst credits, merging and reordering of requests, writes, and other users of the device.
+ * Omitted: variance, burst credits, the block layer's merging and reordering of requests, writes, and other users of the device.
  */
 import FlatQueue from "flatqueue";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
@@ -18,6 +18,8 @@ export class Device {
   private busyUntilUs = 0;
   private lastFile: RelationFile | undefined;
   private lastEndBlock = 0;
+  /** The size of the latest operation, as the IOPS cap counts them. */
+  private mergedBytes = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -40,9 +42,9 @@ export class Device {
     const passingUs = sequentialLatencyUs + gapBytes / transferMbPerSecond;
     const seeks = passingUs >= readLatencyUs;
 
-    const startUs = this.admit(seeks ? bytes : gapBytes + bytes, atUs);
+    const startUs = this.admit(seeks ? bytes : gapBytes + bytes, this.merge(gapBytes, bytes), atUs);
     const latencyUs = (seeks ? readLatencyUs : passingUs) * (1 + this.inServiceAt(startUs) / parallelism);
-    const doneUs = startUs + latencyUs + (bytes - BLOCK_BYTES) / transferMbPerSecond;
+    const doneUs = startUs + latencyUs + Math.max(0, bytes - BLOCK_BYTES) / transferMbPerSecond;
     this.inService.push(undefined, doneUs);
     this.count(bytes, atUs, doneUs);
     return doneUs;
@@ -56,13 +58,21 @@ export class Device {
     return gap;
   }
 
-  private admit(bytes: number, atUs: number): number {
+  /** Returns whether the request joins the operation before it. */
+  private merge(gapBytes: number, bytes: number): boolean {
+    const joins = gapBytes === 0 && this.mergedBytes + bytes <= 1024 * (this.profile.maxMergedKb ?? 0);
+    this.mergedBytes = joins ? this.mergedBytes + bytes : bytes;
+    return joins;
+  }
+
+  private admit(bytes: number, isMerged: boolean, atUs: number): number {
     const { counters } = this.machine;
-    const startUs = Math.max(atUs, this.nextByIopsUs, this.nextByBandwidthUs);
+    const turnUs = isMerged ? 0 : this.nextByIopsUs;
+    const startUs = Math.max(atUs, turnUs, this.nextByBandwidthUs);
     counters.deviceQueuedUs += startUs - atUs;
-    if (this.nextByIopsUs >= this.nextByBandwidthUs) counters.deviceIopsWaitUs += startUs - atUs;
+    if (turnUs >= this.nextByBandwidthUs) counters.deviceIopsWaitUs += startUs - atUs;
     else counters.deviceBandwidthWaitUs += startUs - atUs;
-    this.nextByIopsUs = startUs + 1e6 / this.profile.maxIops;
+    if (!isMerged) this.nextByIopsUs = startUs + 1e6 / this.profile.maxIops;
     this.nextByBandwidthUs = startUs + bytes / this.profile.maxMbPerSecond;
     return startUs;
   }
