@@ -39,6 +39,10 @@ const named = process.argv.slice(2);
 await mkdir("dist", { recursive: true });
 // The parser looks for its WebAssembly beside the bundle that holds it.
 await copyFile("node_modules/libpg-query/wasm/libpg-query.wasm", "dist/libpg-query.wasm");
+for (const grammar of ["", "-go", "-java", "-python", "-tsx", "-typescript"]) {
+  const name = `tree-sitter${grammar}.wasm`;
+  await copyFile(`node_modules/@vscode/tree-sitter-wasm/wasm/${name}`, `dist/${name}`);
+}
 const results = await Promise.allSettled((named.length > 0 ? named : Object.keys(BUNDLES)).map(bundle));
 if (results.some(({ status }) => status === "rejected")) process.exit(1);
 if (named.length === 0) await writeNotices(results);

@@ -19,27 +19,31 @@ export interface Reading extends Attempt {
   borrowed: string[];
 }
 
+/** The SQL that a selection in another language stands for, and the statements before it in the same string. */
+export type Selected = { before: string; sql: string } | { reason: string };
+
 /** The ways to read a place, best first. Other documents come last, to supply a table that this one lacks. */
-export function readings(document: Source, isSql: boolean, place: Place, others: Source[]): Reading[] {
-  const own = ownReadings(document, isSql, place);
+export function readings(document: Source, place: Place | Selected, others: Source[]): Reading[] {
+  if ("reason" in place) return [{ sources: [], unreadable: place.reason, selected: true, borrowed: [] }];
+  const own = "sql" in place ? [ofSelection(document.name, place.before, place.sql)] : inSql(document, place);
   if (others.length === 0) return own;
   const borrowed = others.map(({ name }) => name);
   return [...own, ...own.map((reading) => ({ ...reading, sources: [...others, ...reading.sources], borrowed }))];
 }
 
-function ownReadings(document: Source, isSql: boolean, { start, end }: Place): Reading[] {
+function inSql(document: Source, { start, end }: Place): Reading[] {
   const { name, text } = document;
-  const selection = { name: `the selection in ${name}`, text: text.slice(start, end) };
-  const ofSelection = (...sources: Source[]): Reading => ({ sources, selected: true, borrowed: [] });
-  if (!isSql) return [ofSelection({ ...selection, text: unquote(selection.text) })];
   const atCursor = { sources: [document], offset: start, selected: false, borrowed: [] };
   // A selected word is no query: the user means the statement around it.
-  return start === end ? [atCursor] : [ofSelection({ name, text: text.slice(0, start) }, selection), atCursor];
+  return start === end ? [atCursor] : [ofSelection(name, text.slice(0, start), text.slice(start, end)), atCursor];
 }
 
-/** A string literal is easily selected together with its quotes. */
-function unquote(text: string): string {
-  return /^("""|'''|["'`])(.*)\1$/s.exec(text.trim())?.[2] ?? text;
+function ofSelection(name: string, before: string, text: string): Reading {
+  const sources = [
+    { name, text: before },
+    { name: `the selection in ${name}`, text },
+  ];
+  return { sources, selected: true, borrowed: [] };
 }
 
 /** Where a place is after an edit. Text typed at the edges of a selection stays outside it. */

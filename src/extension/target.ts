@@ -1,7 +1,11 @@
 /** A place in an open document, which a view follows through edits. */
 import * as vscode from "vscode";
 import { isSql, nameOf, openSqlDocuments, sourceOf } from "./documents";
+import { Selections } from "./strings/selection";
 import { afterEdit, readings, type Place, type Reading } from "./subject";
+
+/** The grammars lie beside the bundle. */
+const selections = new Selections(__dirname);
 
 export interface Target {
   document: vscode.TextDocument;
@@ -35,7 +39,9 @@ export function afterChange(target: Target, event: vscode.TextDocumentChangeEven
 
 export async function readingsOf({ document, place }: Target): Promise<Reading[]> {
   const others = (await openSqlDocuments()).filter((other) => nameOf(other) !== nameOf(document));
-  return readings(sourceOf(document), isSql(document), place, others.map(sourceOf));
+  const source = sourceOf(document);
+  const meant = isSql(document) ? place : await selections.read(source.text, document.languageId, place);
+  return readings(source, meant, others.map(sourceOf));
 }
 
 /** "orders.sql:12" */

@@ -21,6 +21,7 @@ test("the .vsix holds what the extension needs and no more", async () => {
     "dist/panel.js",
     "dist/report.css",
     "dist/report.js",
+    ...["-go", "-java", "-python", "-tsx", "-typescript", ""].map((grammar) => `dist/tree-sitter${grammar}.wasm`),
     "dist/worker.js",
     "media/activity.svg",
     ...readdirSync("media/examples").map((name) => `media/examples/${name}`),

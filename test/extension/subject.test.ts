@@ -2,16 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { afterEdit, readings } from "../../src/extension/subject";
 
-test.each(['"SELECT 1"', "'SELECT 1'", "`SELECT 1`", '"""SELECT 1"""', "SELECT 1"])(
-  "the selection %s in another language is read without its quotes",
-  (text) => {
-    const [{ sources }] = readings({ name: "app.py", text }, false, { start: 0, end: text.length }, []);
-    expect(sources.map((source) => source.text)).toEqual(["SELECT 1"]);
-  },
-);
-
 test("other files are read only after the document alone", () => {
-  const found = readings({ name: "a.sql", text: "" }, true, { start: 0, end: 0 }, [{ name: "b.sql", text: "" }]);
+  const found = readings({ name: "a.sql", text: "" }, { start: 0, end: 0 }, [{ name: "b.sql", text: "" }]);
   expect(found.map(({ sources }) => sources.map(({ name }) => name))).toEqual([["a.sql"], ["b.sql", "a.sql"]]);
 });
 
