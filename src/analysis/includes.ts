@@ -24,8 +24,7 @@ export class Includes {
     if (++this.count > MAX_INCLUDES) throw new Unsupported(`\\i is used more often than the limit of ${MAX_INCLUDES}`);
     const beside = /^([a-z]:)?[/\\]/i.test(path) ? path : from.replace(/[^/\\]*$/, "") + path;
     // psql's working folder is not known, so `\i` also looks beside the file.
-    const file = firstReadable((relative ? [beside] : [path, beside]).map(normalized), readFile);
-    if (!file) throw new Unsupported(`cannot read the included file "${path}"`);
+    const file = firstReadable(path, (relative ? [beside] : [path, beside]).map(normalized), readFile);
     if ([...this.open, normalized(from)].includes(file.name)) throw new Unsupported(`"${path}" includes itself`);
     this.open.push(normalized(from));
     read(file);
@@ -33,15 +32,19 @@ export class Includes {
   }
 }
 
-function firstReadable(names: readonly string[], readFile: (path: string) => string): File | undefined {
-  for (const name of names) {
+/** Throws Unsupported, with each distinct reason. */
+function firstReadable(path: string, names: readonly string[], readFile: (path: string) => string): File {
+  const reasons = new Set<string>();
+  for (const name of new Set(names)) {
     try {
       return { name, text: readFile(name) };
-    } catch {
-      // The next place may have it.
+    } catch (error) {
+      // A front end may name the file in its own error, and give the bare reason as the cause.
+      const { message, cause } = error as Error;
+      reasons.add(cause instanceof Error ? cause.message : message);
     }
   }
-  return undefined;
+  throw new Unsupported(`cannot read the included file "${path}": ${[...reasons].join("; ")}`);
 }
 
 function normalized(path: string): string {

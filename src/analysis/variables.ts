@@ -31,6 +31,10 @@ export class Variables {
     return new Variables(latest, this.key + JSON.stringify([name, term]));
   }
 
+  has(name: string): boolean {
+    return this.latest.has(name);
+  }
+
   /** Each call of random takes one value from each of `runs` equal slices of its range, so a few give a steady mean. */
   draw(run: number, runs: number, nowUs: number, catalog?: Catalog): Draw {
     const shareOf = (seed: number): number => (shuffle(seed, runs, run, 1) + uniform(mix(seed, runs), run)) / runs;

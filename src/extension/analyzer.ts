@@ -1,12 +1,26 @@
 /** Runs jobs in a worker thread, so that no simulation blocks the editor. */
-import { Worker } from "node:worker_threads";
+import { MessageChannel, Worker } from "node:worker_threads";
 import type { CancellationToken } from "vscode";
-import type { Context, JobName, Jobs, Output, Request, Response } from "./worker/protocol";
+import type {
+  Context,
+  FileAccess,
+  FileAnswer,
+  FileChannel,
+  FileRequest,
+  FileRequests,
+  JobName,
+  Jobs,
+  Output,
+  Request,
+  Response,
+} from "./worker/protocol";
 
 /** A working thread looks at its cancel flag many times a second. One that has not for this long is hung. */
 const SILENCE_MS = 30_000;
 /** From 2,048 on, V8 lets a heap grow to four times what is live, and not twice. */
 const MEMORY_MB = 2000;
+/** Far below the limit on open files. */
+const FILES_AT_ONCE = 64;
 
 export class Analyzer {
   private worker?: Worker;
@@ -18,6 +32,7 @@ export class Analyzer {
   /** `onLost` hears why a worker had to be replaced. */
   constructor(
     private readonly workerPath: string,
+    private readonly readFile: (request: FileRequest, access: FileAccess) => Promise<FileAnswer>,
     private readonly onLost: (reason: string) => void,
     private readonly silenceMs = SILENCE_MS,
   ) {}
@@ -62,11 +77,35 @@ export class Analyzer {
     });
   }
 
+  /** The channel closes when its worker ends. */
+  private serveFiles(): FileChannel {
+    const { port1, port2 } = new MessageChannel();
+    const answered = sharedCounter();
+    const answer = async ({ requests, access }: FileRequests): Promise<void> => {
+      const answers: FileAnswer[] = [];
+      for (let from = 0; from < requests.length; from += FILES_AT_ONCE) {
+        const batch = requests.slice(from, from + FILES_AT_ONCE);
+        answers.push(...(await Promise.all(batch.map((request) => this.readFile(request, access)))));
+        Atomics.add(this.heartbeat, 0, 1);
+      }
+      port1.postMessage(answers);
+      Atomics.store(answered, 0, 1);
+      Atomics.notify(answered, 0);
+    };
+    port1.on("message", (requests: FileRequests) => void answer(requests));
+    return { port: port2, answered };
+  }
+
   /** A worker that dies or hangs ends its jobs, and the next job starts another. */
   private start(): Worker {
     let reason = "it stopped";
     let lastBeat: number | undefined;
-    const worker = new Worker(this.workerPath, { resourceLimits: { maxOldGenerationSizeMb: MEMORY_MB } });
+    const channel = this.serveFiles();
+    const worker = new Worker(this.workerPath, {
+      workerData: channel,
+      transferList: [channel.port],
+      resourceLimits: { maxOldGenerationSizeMb: MEMORY_MB },
+    });
     this.watchdog = setInterval(() => {
       const beat = this.waiting.size > 0 ? Atomics.load(this.heartbeat, 0) : undefined;
       if (beat !== undefined && beat === lastBeat) {

@@ -1,7 +1,7 @@
-/** Underlines wrong hints and settings in open SQL documents, and offers the fixes that come with them. */
+/** Underlines wrong hints and settings in open SQL documents, and all faults in schema files, and offers the fixes that come with them. */
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { contextOf, isSql, sourceOf, SQL_DOCUMENTS } from "./documents";
+import { contextOf, isFile, isSql, sourceOf, SQL_DOCUMENTS } from "./documents";
 import { Latest } from "./latest";
 import { quickFixes } from "./quick-fixes";
 import { onDidChangeInputs } from "./settings/configuration";
@@ -13,8 +13,7 @@ export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
   const found = new WeakMap<vscode.TextDocument, { version: number; messages: Message[] }>();
 
   function check(document: vscode.TextDocument): void {
-    // Other schemes hold copies, such as the old side of a diff.
-    if (!isSql(document) || !["file", "untitled"].includes(document.uri.scheme)) return;
+    if (!isSql(document) || !(isFile(document) || document.isUntitled)) return;
     const latest = checks.get(document) ?? new Latest();
     checks.set(document, latest);
     latest.runAfterPause(async (token) => {

@@ -1,11 +1,10 @@
 /** Which documents hold SQL, and what the worker needs to know about one. */
 import * as vscode from "vscode";
-import type { FileAccess } from "./files";
+import { parentOf, workspaceUris } from "./files/paths";
 import { storedParameters } from "./parameters";
 import { schemaFiles } from "./schema";
 import { userSettings } from "./settings/configuration";
-import type { Context, Source } from "./worker/protocol";
-import path from "node:path";
+import type { Context, FileAccess, Source } from "./worker/protocol";
 
 /** Other extensions declare postgres and pgsql, and VS Code itself claims neither file ending. */
 export const SQL_DOCUMENTS: vscode.DocumentSelector = ["sql", "postgres", "pgsql", { pattern: "**/*.{psql,pgsql}" }];
@@ -32,10 +31,14 @@ export async function openSqlDocuments(): Promise<vscode.TextDocument[]> {
   return [...new Set(opened.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])))].filter(isSql);
 }
 
-export function fileAccessOf({ uri }: vscode.TextDocument): FileAccess {
-  const workspaceFolders = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
-  const folders = uri.scheme === "file" ? [path.dirname(uri.fsPath), ...workspaceFolders] : workspaceFolders;
-  return { folders, trusted: vscode.workspace.isTrusted };
+/** Other documents are untitled, or copies such as the old side of a diff. */
+export function isFile({ uri }: vscode.TextDocument): boolean {
+  return uri.scheme === "file" || vscode.workspace.getWorkspaceFolder(uri) !== undefined;
+}
+
+export function fileAccessOf(document: vscode.TextDocument): FileAccess {
+  const folders = [...(isFile(document) ? [parentOf(document.uri)] : []), ...workspaceUris()];
+  return { folders: folders.map(String), trusted: vscode.workspace.isTrusted };
 }
 
 export async function contextOf(document: vscode.TextDocument): Promise<Context> {

@@ -6,17 +6,22 @@ import { importFromServer } from "./database/import";
 import { copiedPlan, measureOnServer } from "./database/measure";
 import { showDiagnostics } from "./diagnostics";
 import { openExample } from "./examples";
+import { isVirtualWorkspace } from "./files/paths";
+import { FileReader } from "./files/reader";
+import { Watcher } from "./files/watcher";
 import { showLenses } from "./lenses";
 import { inform, warn } from "./notify";
 import { SidePanel } from "./panel/side-panel";
 import { keepParametersIn } from "./parameters";
+import { showProblems } from "./problems";
 import { offerRemedies } from "./remedies";
 import { Reporter } from "./report/reporter";
-import { chooseSchema, watchFiles } from "./schema";
+import { chooseSchema, watchSchema } from "./schema";
 import { toggleLens, updateSetting } from "./settings/configuration";
 import { configure } from "./settings/pickers";
 import { showStatus } from "./settings/status";
 import { activeTarget, targetAt, type Target } from "./target";
+import type { GivenValue } from "./worker/protocol";
 import * as vscode from "vscode";
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -26,9 +31,11 @@ export function activate(context: vscode.ExtensionContext): void {
     if (!wasTold) warn(`Scanlens restarted its simulator: ${reason}. If this recurs, the query is beyond it.`);
     wasTold = true;
   };
-  const analyzer = new Analyzer(workerPath, onLost);
+  const watcher = new Watcher();
+  const reader = new FileReader(watcher);
+  const analyzer = new Analyzer(workerPath, reader.read.bind(reader), onLost);
   // A thread of its own, so that a long sweep holds up no lens.
-  const panelAnalyzer = new Analyzer(workerPath, onLost);
+  const panelAnalyzer = new Analyzer(workerPath, reader.read.bind(reader), onLost);
   const connector = new Connector(context.secrets);
   const panel = new SidePanel(panelAnalyzer, context);
   const measure = async (target: Target): Promise<void> => {
@@ -47,8 +54,8 @@ export function activate(context: vscode.ExtensionContext): void {
     advise: onQuery((target) => reporter.open(target, undefined, () => reporter.advise())),
     measure: onQuery(measure),
     comparePlan: onQuery(async (target) => reporter.open(target, await copiedPlan())),
-    import: () => importFromServer(connector),
-    calibrate: () => calibrateDevice(analyzer),
+    import: onDisk("import", () => importFromServer(connector)),
+    calibrate: onDisk("calibrate", () => calibrateDevice(analyzer)),
     chooseSchema: () => chooseSchema(),
     compare: () => panel.open(activeTarget(), "compare"),
     sweep: () => panel.open(activeTarget(), "sweep"),
@@ -59,6 +66,9 @@ export function activate(context: vscode.ExtensionContext): void {
     // For lenses and quick fixes, not for the palette.
     showReport: async (uri: vscode.Uri, offset: number) => reporter.open(await targetAt(uri, offset)),
     compareAt: async (uri: vscode.Uri, offset: number) => panel.open(await targetAt(uri, offset), "compare"),
+    showProblems,
+    setParameter: async (uri: vscode.Uri, offset: number, given: GivenValue) =>
+      reporter.setParameter(await targetAt(uri, offset), given),
     set: updateSetting,
   };
   context.subscriptions.push(
@@ -67,12 +77,20 @@ export function activate(context: vscode.ExtensionContext): void {
     showLenses(analyzer),
     showDiagnostics(analyzer),
     offerRemedies(panelAnalyzer),
-    showStatus(),
-    watchFiles(),
+    showStatus(reader),
+    watchSchema(watcher),
+    reader,
+    watcher,
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`scanlens.${name}`, run)),
     analyzer,
     panelAnalyzer,
   );
+}
+
+/** These commands write their result to a file on disk. */
+function onDisk(action: string, run: () => Promise<unknown>): () => Promise<unknown> {
+  return async () =>
+    isVirtualWorkspace() ? warn(`Scanlens cannot ${action} in a virtual workspace. Open a folder on disk.`) : run();
 }
 
 function onQuery(run: (target: Target) => Promise<void>): () => Promise<void> {

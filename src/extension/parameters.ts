@@ -1,16 +1,28 @@
 /** The values that the user has given to placeholders. They are kept by the query's text, so no file is edited. */
-import type { Prediction } from "../report/prediction";
-import { warn } from "./notify";
-import { inputsChanged } from "./settings/configuration";
-import type { Context } from "./worker/protocol";
 import * as vscode from "vscode";
+import type { Prediction } from "../report/prediction";
+import type { Assignments } from "../settings/settings";
+import type { Analyzer } from "./analyzer";
+import { plain, warn } from "./notify";
+import { queryKey } from "./query-key";
+import { inputsChanged } from "./settings/configuration";
+import type { Attempt, Context, GivenValue } from "./worker/protocol";
 
 const KEY = "scanlens.parameters";
 const VERSION = 1;
 
+type ByQuery = Context["parameters"];
+
 interface Stored {
   version: number;
-  byQuery: Context["parameters"];
+  byQuery: ByQuery;
+}
+
+/** What is needed to try a value on its query. */
+export interface Trial {
+  analyzer: Analyzer;
+  attempts: Attempt[];
+  context: Context;
 }
 
 let memento: vscode.Memento | undefined;
@@ -19,37 +31,78 @@ export function keepParametersIn(state: vscode.Memento): void {
   memento = state;
 }
 
-export function storedParameters(): Context["parameters"] {
+export function storedParameters(): ByQuery {
   const stored = memento?.get<Stored>(KEY);
   return stored?.version === VERSION ? stored.byQuery : [];
 }
 
-export async function setParameter({ query, parameters }: Prediction): Promise<void> {
+/** The value is the one that the user typed, if there is one. */
+export async function chooseParameter({ query, parameters }: Prediction): Promise<GivenValue | undefined> {
+  const typed = new Map(valuesOf(storedParameters(), query));
+  const items = parameters.map(({ name, value, typical }) => ({
+    label: name,
+    description: (typed.get(name) ?? value) + (typical ? " (typical)" : ""),
+    given: { query, name, value: typed.get(name) ?? value },
+  }));
+  const title = "Scanlens: set a parameter";
+  return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title }))?.given;
+}
+
+/** Asks until the query accepts the value. False if the user gives up. */
+export async function setParameter(given: GivenValue, { analyzer, attempts, context }: Trial): Promise<boolean> {
+  const value = await askForValue(given, async (typed) => {
+    const parameters = withValue([], { ...given, value: typed });
+    const outcome = await analyzer.run("simulate", { attempts }, { ...context, parameters });
+    return outcome && "reason" in outcome && outcome.parameter ? outcome.reason : undefined;
+  });
+  return value !== undefined && storeParameters(given.query, [[given.name, value]]);
+}
+
+/** Keeps the query's other values. False if nothing could be stored. */
+export async function storeParameters(query: string, values: Assignments): Promise<boolean> {
   if ((memento?.get<Stored>(KEY)?.version ?? VERSION) > VERSION) {
     warn("The stored parameters are from a newer Scanlens, and are left as they are.");
-    return;
+    return false;
   }
-  const items = parameters.map((each) => ({
-    label: each.name,
-    description: each.value + (each.typical ? " (typical)" : ""),
-    each,
-  }));
-  const chosen =
-    items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title: "Scanlens: set a parameter" });
-  if (!chosen) return;
-  const { name, value } = chosen.each;
-  const typed = await vscode.window.showInputBox({
-    title: `The value of ${name}`,
-    value,
-    prompt: "A SQL literal, such as 42 or 'open'. Leave it empty for a typical value.",
-  });
-  if (typed === undefined) return;
-  const byQuery = new Map(storedParameters());
-  const values = (byQuery.get(query) ?? []).filter(([other]) => other !== name);
-  byQuery.set(query, typed.trim() === "" ? values : [...values, [name, typed.trim()]]);
-  await memento?.update(KEY, {
-    version: VERSION,
-    byQuery: [...byQuery].filter(([, each]) => each.length > 0),
-  } satisfies Stored);
+  const byQuery = values.reduce((all, [name, value]) => withValue(all, { query, name, value }), storedParameters());
+  await memento?.update(KEY, { version: VERSION, byQuery } satisfies Stored);
   inputsChanged.fire();
+  return true;
+}
+
+function askForValue(
+  { name, value }: GivenValue,
+  objection: (typed: string) => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const prompt = "A SQL literal or expression, such as 42, 'open' or now(). Leave it empty for a typical value.";
+  const box = Object.assign(vscode.window.createInputBox(), { title: `The value of ${name}`, value, prompt });
+  return new Promise<string | undefined>((resolve, reject) => {
+    box.onDidHide(() => resolve(undefined));
+    box.onDidChangeValue(() => (box.validationMessage = undefined));
+    box.onDidAccept(() => {
+      const typed = box.value.trim();
+      box.busy = true;
+      objection(typed).then((reason) => {
+        box.busy = false;
+        if (reason === undefined) resolve(typed);
+        else box.validationMessage = plain(reason);
+      }, reject);
+    });
+    box.show();
+  }).finally(() => void box.dispose());
+}
+
+/** Of several spellings of one query, the last was set most recently. */
+function valuesOf(byQuery: ByQuery, query: string): ByQuery[number][1] {
+  const key = queryKey(query);
+  return byQuery.findLast(([other]) => queryKey(other) === key)?.[1] ?? [];
+}
+
+/** An empty value removes the old one. */
+function withValue(byQuery: ByQuery, { query, name, value }: GivenValue): ByQuery {
+  const values = valuesOf(byQuery, query).filter(([other]) => other !== name);
+  if (value !== "") values.push([name, value]);
+  const key = queryKey(query);
+  const others = byQuery.filter(([other]) => queryKey(other) !== key);
+  return values.length > 0 ? [...others, [query, values]] : others;
 }

@@ -1,71 +1,94 @@
 /** The files that describe the database: `scanlens.schema`, and the ways to fill it in. */
 import * as vscode from "vscode";
-import { inMigrationOrder } from "../sql/migrations";
+import { listEntry, MAX_FILES, type Listing } from "./files/listing";
+import { contains, settingPath, workspaceUris } from "./files/paths";
+import type { Watcher } from "./files/watcher";
 import { inputsChanged } from "./settings/configuration";
-import { SCHEMA_KEY } from "./settings/contribution";
+import { APPLIED_KEY, SCHEMA_KEY } from "./settings/contribution";
 import type { SchemaFile } from "./worker/protocol";
-import path from "node:path";
 
 const NOT_OURS = "**/{node_modules,vendor,.git,.venv}/**";
-const MAX_FILES = 10_000;
 const LIKELY = /schema|structure|dump|snapshot|stat(istic)?s|ddl|init|tables/i;
 const MIGRATIONS = /^(.*?(?:^|\/)(?:migrat\w*|changelog|deploy|drizzle))\//i;
 
-let found: { key: string; files: Promise<SchemaFile[]> } | undefined;
+/** Long enough for a checkout or a generator to finish with a folder. */
+const SETTLE_MS = 100;
 
-function globs(): string[] {
-  const value = vscode.workspace.getConfiguration().get<unknown>(SCHEMA_KEY);
+let found: { key: string; listings: Promise<Listing[]> } | undefined;
+
+export function schemaEntries(): string[] {
+  return stringsIn(SCHEMA_KEY);
+}
+
+function stringsIn(key: string): string[] {
+  const value = vscode.workspace.getConfiguration().get<unknown>(key);
   return [value].flat().filter((glob) => typeof glob === "string");
 }
 
-/** In the order of the globs, and within each in the order of migrations. */
-export function schemaFiles(): Promise<SchemaFile[]> {
-  const key = JSON.stringify(globs());
-  if (found?.key !== key) found = { key, files: Promise.all(globs().map(filesMatching)).then(withoutRepeats) };
-  return found.files;
+const listed = new vscode.EventEmitter<Listing[]>();
+
+function listings(): Promise<Listing[]> {
+  const key = JSON.stringify([schemaEntries(), workspaceUris(), vscode.workspace.isTrusted]);
+  if (found?.key !== key) {
+    found = { key, listings: Promise.all(schemaEntries().map(listEntry)) };
+    void found.listings.then((all) => listed.fire(all));
+  }
+  return found.listings;
 }
 
-function withoutRepeats(lists: SchemaFile[][]): SchemaFile[] {
-  return [...new Map(lists.flat().map((file) => [file.path, file])).values()];
+/** In the order of the setting, and within each entry in the order of migrations. Those that a snapshot lacks come last. */
+export async function schemaFiles(): Promise<SchemaFile[]> {
+  const applied = stringsIn(APPLIED_KEY);
+  const parts = (await listings()).map(({ files }) => {
+    const end = files.findLastIndex(({ name }) => applied.includes(name)) + 1 || files.length;
+    return { held: files.slice(0, end), later: files.slice(end) };
+  });
+  const all = [...parts.flatMap(({ held }) => held), ...parts.flatMap(({ later }) => later)];
+  return [...new Map(all.map((file) => [file.name, file])).values()];
 }
 
-async function filesMatching(glob: string): Promise<SchemaFile[]> {
-  if (path.isAbsolute(glob)) return [{ name: vscode.workspace.asRelativePath(glob), path: glob }];
-  const isFolder = !/[*{]|\.\w+$/.test(glob);
-  const uris = await vscode.workspace.findFiles(
-    isFolder ? path.posix.join(glob, "**/*.sql") : path.posix.normalize(glob),
-    null,
-    MAX_FILES,
-  );
-  return inMigrationOrder(uris.map(({ fsPath }) => fsPath)).map((file) => ({
-    name: vscode.workspace.asRelativePath(file),
-    path: file,
-  }));
+export async function filesMatching(entry: string): Promise<SchemaFile[]> {
+  return (await listEntry(entry)).files;
 }
 
-/** Any SQL or JSON file may be a schema, an included file or a device profile. */
-export function watchFiles(): vscode.Disposable {
-  const watcher = vscode.workspace.createFileSystemWatcher("**/*.{sql,psql,pgsql,json}");
-  const listAgain = (): void => {
+/** Lists the files again when one may have come or gone. The reader hears of changes within them. */
+export function watchSchema(watcher: Watcher): vscode.Disposable {
+  let places: Listing["places"] = [];
+  let timer: NodeJS.Timeout | undefined;
+  const listAgain = async (): Promise<void> => {
+    const before = JSON.stringify(await schemaFiles());
     found = undefined;
-    inputsChanged.fire();
+    if (JSON.stringify(await schemaFiles()) !== before) inputsChanged.fire();
   };
   return vscode.Disposable.from(
-    watcher,
-    watcher.onDidCreate(listAgain),
-    watcher.onDidDelete(listAgain),
-    watcher.onDidChange(() => inputsChanged.fire()),
+    new vscode.Disposable(() => clearTimeout(timer)),
+    listed.event((all) => {
+      places = all.flatMap((listing) => listing.places);
+      for (const { uri, isTree } of places) {
+        watcher.addFile(uri);
+        if (isTree) watcher.addTree(uri);
+      }
+    }),
+    watcher.onDidCreateOrDelete((uri) => {
+      if (!places.some((place) => contains(uri, place.uri) || contains(place.uri, uri))) return;
+      clearTimeout(timer);
+      timer = setTimeout(() => void listAgain(), SETTLE_MS);
+    }),
   );
 }
 
-/** A snapshot goes first, so that files of hints and new migrations build on it. */
-export async function addSchema(added: readonly string[], place: "first" | "last"): Promise<void> {
-  const fresh = added.filter((glob) => !globs().includes(glob));
+export async function addSchema(added: readonly string[], place: "first" | "last" = "last"): Promise<void> {
+  const old = schemaEntries();
+  const fresh = added.filter((entry) => !old.includes(entry));
+  await setSchema(place === "first" ? [...fresh, ...old] : [...old, ...fresh], stringsIn(APPLIED_KEY));
+}
+
+export async function setSchema(entries: readonly string[], applied: readonly string[]): Promise<void> {
   const { Global, Workspace } = vscode.ConfigurationTarget;
-  const value = place === "first" ? [...fresh, ...globs()] : [...globs(), ...fresh];
-  await vscode.workspace
-    .getConfiguration()
-    .update(SCHEMA_KEY, value, vscode.workspace.workspaceFolders ? Workspace : Global);
+  const level = vscode.workspace.workspaceFolders ? Workspace : Global;
+  const configuration = vscode.workspace.getConfiguration();
+  await configuration.update(SCHEMA_KEY, entries, level);
+  await configuration.update(APPLIED_KEY, applied.length > 0 ? applied : undefined, level);
   found = undefined;
   inputsChanged.fire();
 }
@@ -73,7 +96,7 @@ export async function addSchema(added: readonly string[], place: "first" | "last
 /** True if the user has supplied a schema. */
 export async function chooseSchema(reason?: string): Promise<boolean> {
   type Item = vscode.QuickPickItem & { run?: () => Thenable<unknown> };
-  const using = (glob: string): Promise<boolean> => addSchema([glob], "last").then(() => true);
+  const using = (glob: string): Promise<boolean> => addSchema([glob]).then(() => true);
   const likely = (await likelyGlobs()).map((glob) => ({
     label: glob,
     iconPath: new vscode.ThemeIcon(glob.includes("*") ? "folder" : "file"),
@@ -90,9 +113,15 @@ export async function chooseSchema(reason?: string): Promise<boolean> {
       run: () => vscode.commands.executeCommand("scanlens.import"),
     },
     {
-      label: "$(folder-opened) Choose files…",
-      detail: "pg_dump --no-data --statistics, a schema dump, or migrations",
-      run: browse,
+      label: "$(file) Choose files…",
+      detail: "pg_dump --no-data --statistics, a schema dump, a snapshot or hints",
+      run: () => browse({ title: "Schema files", canSelectMany: true, filters: { SQL: ["sql", "psql", "pgsql"] } }),
+    },
+    // On Linux and Windows one dialog cannot offer both files and folders.
+    {
+      label: "$(folder-opened) Choose a folder…",
+      detail: "Migrations, read in the order of their numbers",
+      run: () => browse({ title: "A folder of migrations", canSelectFolders: true, canSelectFiles: false }),
     },
     {
       label: "$(edit) Write it above the query",
@@ -115,19 +144,11 @@ async function likelyGlobs(): Promise<string[]> {
     const folder = MIGRATIONS.exec(name)?.[1];
     return folder === undefined ? (LIKELY.test(name) ? name : []) : `${folder}/**/*.sql`;
   });
-  return [...new Set(candidates)].filter((glob) => !globs().includes(glob)).sort();
+  return [...new Set(candidates)].filter((glob) => !schemaEntries().includes(glob)).sort();
 }
 
-async function browse(): Promise<boolean> {
-  const uris = await vscode.window.showOpenDialog({
-    title: "Schema files",
-    canSelectMany: true,
-    filters: { SQL: ["sql", "psql", "pgsql"] },
-  });
-  if (uris)
-    await addSchema(
-      uris.map((uri) => vscode.workspace.asRelativePath(uri, false)),
-      "last",
-    );
+async function browse(options: vscode.OpenDialogOptions): Promise<boolean> {
+  const uris = await vscode.window.showOpenDialog({ ...options, defaultUri: workspaceUris()[0] });
+  if (uris) await addSchema(uris.map(settingPath));
   return uris !== undefined;
 }

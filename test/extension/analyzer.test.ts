@@ -20,7 +20,7 @@ test.for([
   ["hang", "it stopped answering", 1500],
 ])("a worker that meets a %s ends its jobs, is reported once, and is replaced", async ([fault, reason, silenceMs]) => {
   const lost = [];
-  const analyzer = new Analyzer(WORKER, (why) => lost.push(why), silenceMs);
+  const analyzer = new Analyzer(WORKER, undefined, (why) => lost.push(why), silenceMs);
   onTestFinished(() => analyzer.dispose());
   const run = (input) => analyzer.run("lenses", input, {});
   expect(await Promise.all([run(fault), run("waiting")])).toEqual([undefined, undefined]);

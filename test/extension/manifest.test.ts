@@ -9,10 +9,12 @@ test("package.json holds the settings table (`npm run settings` updates it)", as
   await expect(`${JSON.stringify(manifest, null, 2)}\n`).toMatchFileSnapshot("../../package.json");
 });
 
-test("each default, written as the editor would pass it on, is the table's default", () => {
+test("no setting declares a real value as its default, since the settings editor would delete that value", () => {
   const schemas = Object.assign({}, ...contributedConfiguration().map(({ properties }) => properties));
   for (const name of SETTING_NAMES) {
-    expect(withSetting(DEFAULT_SETTINGS, name, String(schemas[editorKey(name)].default))).toEqual(DEFAULT_SETTINGS);
+    expect(() => withSetting(DEFAULT_SETTINGS, name, String(schemas[editorKey(name)].default)), name).toThrow(
+      "invalid",
+    );
   }
 });
 

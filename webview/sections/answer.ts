@@ -3,6 +3,7 @@ import type { Action, Report } from "../../src/extension/report/messages";
 import {
   formatBytes,
   formatCount,
+  formatCounted,
   formatFactor,
   formatRoughly,
   formatShare,
@@ -15,7 +16,7 @@ import { button } from "../toolkit";
 
 const COPIED_MS = 2000;
 
-export function header({ prediction, origin, outdated }: Report): HTMLElement {
+export function header({ prediction, origin, outdated, problems }: Report): HTMLElement {
   const { scan, target, unreleased } = prediction.summary;
   const status = Object.assign(element("span", "status"), { role: "status" });
   const copy = (label: string, action: Action): HTMLElement =>
@@ -47,6 +48,12 @@ export function header({ prediction, origin, outdated }: Report): HTMLElement {
     element("h1", "", scan, " ", element("span", "target", `on ${target}`)),
     scroller("Query", element("pre", "query", prediction.query)),
     prediction.parameters.length > 0 && parameters(prediction.parameters),
+    problems.length > 0 &&
+      warning(
+        `${formatCounted(problems.length, "problem")} in the schema. `,
+        `${problems[0]!.text} `,
+        link(problems.length > 1 ? "Show all" : "Show", "Go to the problem", "show-problems"),
+      ),
   );
 }
 

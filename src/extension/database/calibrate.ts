@@ -2,11 +2,11 @@
 import { formatTime } from "../../report/format";
 import { parseDevice } from "../../settings/device";
 import type { DeviceProfile } from "../../settings/profile";
-import { decodeText } from "../../sql/encoding";
 import { Analyzer } from "../analyzer";
 import { contextOf } from "../documents";
+import { readText } from "../files/reader";
 import { inform } from "../notify";
-import { updateSetting } from "../settings/configuration";
+import { useDeviceFile } from "../settings/configuration";
 import { activeTarget, readingsOf } from "../target";
 import { askForPath, withLive, withProgress, type Live } from "./connection";
 import * as vscode from "vscode";
@@ -36,8 +36,8 @@ export async function calibrateDevice(analyzer: Analyzer): Promise<void> {
     const file = latency && (await askForPath("Scanlens: save the profile as", "scanlens.device.json", latency));
     if (!profile || !file) return;
     await live.saveProfile(file, profile);
-    await updateSetting("scanlens.device", file);
-    inform(`Predictions now use ${vscode.workspace.asRelativePath(file)}: ${latency}`);
+    const isUsed = await useDeviceFile(vscode.Uri.file(file));
+    inform(`${isUsed ? "Predictions now use" : "Saved"} ${vscode.workspace.asRelativePath(file)}: ${latency}`);
   });
 }
 
@@ -51,9 +51,14 @@ async function fromFolder(live: Live): Promise<DeviceProfile | undefined> {
   return uri && withProgress("Timing reads", (task) => live.probeDevice(uri.fsPath, task));
 }
 
-async function fromFio(): Promise<DeviceProfile | undefined> {
+async function fromFio(live: Live): Promise<DeviceProfile | undefined> {
   const [uri] = (await vscode.window.showOpenDialog({ title: "fio's output", filters: { JSON: ["json"] } })) ?? [];
-  return uri && parseDevice(decodeText(await vscode.workspace.fs.readFile(uri)), vscode.workspace.asRelativePath(uri));
+  if (!uri) return undefined;
+  const name = vscode.workspace.asRelativePath(uri);
+  const text = await readText(uri).catch((error: Error) => {
+    throw new live.LiveError("file", `cannot read ${name}: ${error.message}`);
+  });
+  return parseDevice(text, name);
 }
 
 async function showJob(live: Live): Promise<undefined> {

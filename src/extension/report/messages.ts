@@ -1,7 +1,7 @@
 /** What passes between the extension and the report's page. */
 import type { Advice } from "../../analysis/advice/advise";
 import type { Prediction } from "../../report/prediction";
-import type { Measured } from "../worker/protocol";
+import type { Measured, Problem } from "../worker/protocol";
 
 export interface Report {
   prediction: Prediction;
@@ -9,6 +9,8 @@ export interface Report {
   origin: string;
   /** The other documents that supplied the schema. */
   borrowed: string[];
+  /** What was left out of the schema. */
+  problems: Problem[];
   measured?: Measured;
   advice?: Advice | "working";
   /** The query is a statement of a SQL document, not a selection. */
@@ -32,6 +34,8 @@ const ACTIONS = [
   "compare-values",
   "measure",
   "advise",
+  "cancel-advice",
+  "show-problems",
 ] as const;
 
 /** The page sends a word, at most with a number, and no data, so nothing that it says is copied, opened or run. */

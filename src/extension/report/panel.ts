@@ -1,12 +1,11 @@
 /** The webview that draws a report. */
 import { loadPage } from "../page";
-import { setParameter } from "../parameters";
 import { isAction, type Action, type Report, type ToPage } from "./messages";
 import * as vscode from "vscode";
 
 interface Listener {
   /** The actions that concern the query, not the page. */
-  act(action: Action): Promise<unknown>;
+  act(action: Action, report: Report): Promise<unknown>;
   closed(): void;
 }
 
@@ -59,12 +58,10 @@ export class ReportPanel {
         return vscode.env.clipboard.writeText(explainText);
       case "copy-json":
         return vscode.env.clipboard.writeText(JSON.stringify([explain], null, 2));
-      case "set-parameter":
-        return setParameter(this.report.prediction);
       case "configure":
         return vscode.commands.executeCommand("scanlens.configure");
       default:
-        return this.listener.act(action);
+        return this.listener.act(action, this.report);
     }
   }
 }

@@ -4,14 +4,16 @@ import type { Span } from "../../sql/syntax";
 import type { Analyzer } from "../analyzer";
 import { contextOf } from "../documents";
 import { Latest } from "../latest";
-import { warn } from "../notify";
+import { plain, warn } from "../notify";
 import { SidePanel } from "../panel/side-panel";
+import { chooseParameter, setParameter } from "../parameters";
+import { showProblems } from "../problems";
 import { editFor } from "../remedies";
 import { chooseSchema } from "../schema";
 import { onDidChangeInputs } from "../settings/configuration";
 import type { Place } from "../subject";
 import { afterChange, isIn, originOf, readingsOf, reveal, type Target } from "../target";
-import type { RealRun, Refusal } from "../worker/protocol";
+import type { GivenValue, RealRun, Refusal } from "../worker/protocol";
 import type { Action, Report } from "./messages";
 import { ReportPanel } from "./panel";
 import * as vscode from "vscode";
@@ -55,8 +57,9 @@ export class Reporter {
       );
       if (!result) return;
       if ("reason" in result) {
-        if (!result.unknownTable) warn(`Scanlens cannot ${against ? "compare" : "predict"} this: ${result.reason}`);
-        else if (await chooseSchema(result.reason)) await this.open({ document, place }, against, then);
+        const retry = (): Promise<void> => this.open({ document, place }, against, then);
+        if (!result.unknownTable) this.refuse({ document, place, against }, result, retry);
+        else if (await chooseSchema(result.reason)) await retry();
         return;
       }
       this.refreshing.cancel();
@@ -88,15 +91,31 @@ export class Reporter {
     });
   }
 
+  /** True if a value was set. */
+  async setParameter(target: Target, given: GivenValue): Promise<boolean> {
+    const [attempts, context] = [await readingsOf(target), await contextOf(target.document)];
+    return setParameter(given, { analyzer: this.analyzer, attempts, context });
+  }
+
   dispose(): void {
     this.opening.cancel();
     this.listeners.dispose();
     this.shown?.panel.dispose();
   }
 
+  /** Where the fault is not the query's, a button leads to it. Nobody waits for the click. */
+  private refuse(subject: Subject, { reason, cause, parameter }: Refusal, retry: () => Promise<void>): void {
+    const text = `Scanlens cannot ${subject.against ? "compare" : "predict"} this: ${reason}`;
+    const offer = (button: string, act: () => Promise<unknown>): void =>
+      void vscode.window.showWarningMessage(plain(text), button).then((clicked) => clicked && act());
+    if (parameter) offer("Change Value", async () => (await this.setParameter(subject, parameter)) && retry());
+    else if (cause) offer("Show Cause", () => showProblems(subject.document.uri, [cause]));
+    else warn(text);
+  }
+
   private createPanel(report: Report): ReportPanel {
     return new ReportPanel(this.extensionUri, report, {
-      act: async (action) => this.shown && this.act(action, this.shown),
+      act: async (action, shown) => this.shown && this.act(action, this.shown, shown),
       closed: () => {
         this.refreshing.cancel();
         this.dropAdvice();
@@ -105,10 +124,19 @@ export class Reporter {
     });
   }
 
-  private async act(action: Action, target: Target): Promise<unknown> {
+  private async act(action: Action, target: Target, report: Report): Promise<unknown> {
     const { sidePanel, measure } = this.others;
     if (action === "reveal") return reveal(target);
     if (action === "advise") return this.advise();
+    if (action === "cancel-advice") {
+      this.dropAdvice();
+      return this.shown?.panel.change({ advice: undefined });
+    }
+    if (action === "show-problems") return showProblems(target.document.uri, report.problems);
+    if (action === "set-parameter") {
+      const given = await chooseParameter(report.prediction);
+      return given && this.setParameter(target, given);
+    }
     if (action === "measure") return measure(target);
     if (action === "compare-values") return sidePanel.openSet(target, "values");
     const { advised } = this;
@@ -158,6 +186,7 @@ export class Reporter {
       report: {
         prediction: simulation.prediction,
         measured: simulation.measured,
+        problems: simulation.problems,
         origin,
         borrowed,
         canEdit: !selected,

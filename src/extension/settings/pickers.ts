@@ -3,11 +3,11 @@ import * as vscode from "vscode";
 import { DEVICE_PRESETS } from "../../settings/presets";
 import { SERVERS } from "../../settings/servers";
 import { DEFAULT_SETTINGS, SETTINGS, showSetting, type SettingName } from "../../settings/settings";
-import { isLensOn, toggleLens, updateSetting, userSettings } from "./configuration";
+import { isLensOn, toggleLens, updateSetting, useDeviceFile, userSettings } from "./configuration";
 
 interface Choice extends vscode.QuickPickItem {
-  /** The setting's value, or a way to ask for it. */
-  value: string | (() => Thenable<string | undefined>);
+  /** The setting's value, or a way to ask for it and set it. */
+  value: string | (() => Promise<void>);
 }
 
 interface Picker {
@@ -15,12 +15,14 @@ interface Picker {
   title: string;
   icon: string;
   choices: Choice[];
+  whenUnset: string;
 }
 
 const SERVER: Picker = {
   name: "scanlens.server",
   title: "Server",
   icon: "database",
+  whenUnset: `The version that a snapshot names, or else ${SERVERS[DEFAULT_SETTINGS["scanlens.server"]].label}`,
   choices: Object.entries(SERVERS).map(([value, { label }]) => ({ label, value })),
 };
 
@@ -28,6 +30,7 @@ const DEVICE: Picker = {
   name: "scanlens.device",
   title: "Device",
   icon: "server",
+  whenUnset: DEVICE_PRESETS.nvme.label,
   choices: [
     ...Object.entries(DEVICE_PRESETS).map(([value, { label, readLatencyUs, estimate, source }]) => ({
       value,
@@ -43,6 +46,7 @@ const CACHE: Picker = {
   name: "scanlens.cache",
   title: "Cache state",
   icon: "layers",
+  whenUnset: "Cold, except beside a measured run, whose buffer counts then choose the state",
   choices: [
     { value: "cold", label: "Cold", detail: "Nothing is cached" },
     { value: "indexes", label: "Indexes cached", detail: "Indexes are in shared buffers, and the heap is cold" },
@@ -68,13 +72,15 @@ export async function configure(): Promise<void> {
 
 async function pick(picker: Picker): Promise<void> {
   const current = currentChoice(picker);
-  const items = picker.choices.map((choice) => ({
+  const unset = { label: "Not set", detail: picker.whenUnset, value: () => updateSetting(picker.name, undefined) };
+  const isSet = new Map(userSettings()).has(picker.name);
+  const items = [...picker.choices, unset].map((choice) => ({
     ...choice,
-    iconPath: new vscode.ThemeIcon(choice === current ? "check" : "blank"),
+    iconPath: new vscode.ThemeIcon(choice === (isSet ? current : unset) ? "check" : "blank"),
   }));
   const chosen = await vscode.window.showQuickPick(items, { title: `Scanlens: ${picker.title}` });
-  const value = typeof chosen?.value === "function" ? await chosen.value() : chosen?.value;
-  if (value !== undefined) await updateSetting(picker.name, value);
+  if (typeof chosen?.value === "function") await chosen.value();
+  else if (chosen) await updateSetting(picker.name, chosen.value);
 }
 
 function currentValue({ name }: Picker): string {
@@ -85,18 +91,19 @@ function currentChoice(picker: Picker): Choice | undefined {
   return picker.choices.find(({ value }) => value === currentValue(picker));
 }
 
-async function askForDeviceFile(): Promise<string | undefined> {
+async function askForDeviceFile(): Promise<void> {
   const [uri] = (await vscode.window.showOpenDialog({ title: "Device profile", filters: { JSON: ["json"] } })) ?? [];
-  return uri?.fsPath;
+  if (uri) await useDeviceFile(uri);
 }
 
-function askForShare(): Thenable<string | undefined> {
+async function askForShare(): Promise<void> {
   const { values } = SETTINGS["scanlens.cache"];
-  return vscode.window.showInputBox({
+  const share = await vscode.window.showInputBox({
     title: "The share of the heap that is in shared buffers",
     value: "50%",
     validateInput: (text) => (values.parse(text.trim()) === undefined ? `It must be ${values.range}.` : undefined),
   });
+  if (share !== undefined) await updateSetting("scanlens.cache", share.trim());
 }
 
 async function openSettings(): Promise<void> {

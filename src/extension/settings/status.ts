@@ -1,26 +1,34 @@
 /** The status bar item: the server, device and cache state of the editor's settings, or what is wrong with them. */
-import { resolveDevice } from "../../settings/device";
+import { DEVICE_PRESETS, resolveDevice } from "../../settings/device";
 import { resolveServer, SettingError, settingsFrom, showSetting } from "../../settings/settings";
 import { fileAccessOf, isSql } from "../documents";
-import { fileReader, type FileAccess } from "../files";
+import type { FileReader } from "../files/reader";
+import { Latest } from "../latest";
+import type { FileAccess } from "../worker/protocol";
 import { onDidChangeInputs, userSettings } from "./configuration";
 import * as vscode from "vscode";
 
-export function showStatus(): vscode.Disposable {
+export function showStatus(reader: FileReader): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("scanlens.status", vscode.StatusBarAlignment.Right, 100);
   item.name = "Scanlens";
   item.command = "scanlens.configure";
+
+  const latest = new Latest();
 
   function update(): void {
     // With the focus in the report there is no active editor, and the item should stay.
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     const editor = [activeTextEditor, ...visibleTextEditors].find((each) => each && isSql(each.document));
-    if (editor) Object.assign(item, appearance(fileAccessOf(editor.document))).show();
-    else item.hide();
+    void latest.run(async (token) => {
+      if (!editor) return item.hide();
+      const looks = await appearance(reader, fileAccessOf(editor.document));
+      if (!token.isCancellationRequested) Object.assign(item, looks).show();
+    });
   }
 
   update();
   return vscode.Disposable.from(
+    new vscode.Disposable(() => latest.cancel()),
     item,
     onDidChangeInputs(update),
     vscode.window.onDidChangeActiveTextEditor(update),
@@ -30,10 +38,13 @@ export function showStatus(): vscode.Disposable {
   );
 }
 
-function appearance(access: FileAccess): Pick<vscode.StatusBarItem, "text" | "tooltip" | "backgroundColor"> {
+async function appearance(
+  reader: FileReader,
+  access: FileAccess,
+): Promise<Pick<vscode.StatusBarItem, "text" | "tooltip" | "backgroundColor">> {
   try {
     const tooltip = "Scanlens: choose the server, device and cache state. A SET in the file overrides them.";
-    return { text: `$(pulse) ${describe(access)}`, tooltip, backgroundColor: undefined };
+    return { text: `$(pulse) ${await describe(reader, access)}`, tooltip, backgroundColor: undefined };
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
     const backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
@@ -41,8 +52,13 @@ function appearance(access: FileAccess): Pick<vscode.StatusBarItem, "text" | "to
   }
 }
 
-function describe(access: FileAccess): string {
+async function describe(reader: FileReader, access: FileAccess): Promise<string> {
   const settings = settingsFrom(userSettings());
-  const device = resolveDevice(settings, fileReader(access));
+  const name = settings["scanlens.device"];
+  const file = Object.hasOwn(DEVICE_PRESETS, name) ? undefined : await reader.read({ name }, access);
+  const device = resolveDevice(settings, () => {
+    if (file?.kind === "text") return file.text;
+    throw new Error(file?.kind === "unreadable" ? file.reason : "it is too large for a profile");
+  });
   return [resolveServer(settings).label, device.label, showSetting(settings, "scanlens.cache")].join(" · ");
 }

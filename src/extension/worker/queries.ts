@@ -1,17 +1,18 @@
 /** Finding the query that the editor means. */
-import { readScript, type Environment, type Query, type Script } from "../../analysis";
+import { readScript, type Query, type Script } from "../../analysis";
 import { SettingError } from "../../settings/settings";
 import { statementAt } from "../subject";
+import { withSchemaCause, withValueCause, type Reading } from "./causes";
+import type { Inputs } from "./inputs";
 import type { Attempt, Refusal, Source } from "./protocol";
 
 const NO_QUERY = "there is no query here. Put the cursor in a SELECT that reads a table, or select one";
 
-/** Leaves out what is in included files. A wrong editor setting is no fault of the document's: the status bar reports it. */
-export function readQuietly(source: Source, environment: Environment): Pick<Script, "queries" | "messages"> {
+/** Leaves out the queries of included files. A wrong editor setting is no fault of the document's: the status bar reports it. */
+export function readQuietly(source: Source, inputs: Inputs): Pick<Script, "queries" | "messages"> {
   try {
-    const { queries, messages } = readScript([source], environment);
-    const isOwn = (each: { source: string }): boolean => each.source === source.name;
-    return { queries: queries.filter(isOwn), messages: messages.filter(isOwn) };
+    const { queries, messages } = readScript([source], inputs);
+    return { queries: queries.filter((query) => query.source === source.name), messages };
   } catch (error) {
     if (error instanceof SettingError) return { queries: [], messages: [] };
     throw error;
@@ -21,25 +22,27 @@ export function readQuietly(source: Source, environment: Environment): Pick<Scri
 /** The first attempt whose query `use` accepts wins. Failing that, the last one to find a query gives the reason. */
 export function firstUsable<Used extends object>(
   attempts: readonly Attempt[],
-  environment: Environment,
-  use: (query: Query, attempt: number) => Used | Refusal,
+  inputs: Inputs,
+  use: (query: Query, attempt: number, reading: Reading) => Used | Refusal,
 ): Used | Refusal {
-  let outcome: Used | Refusal = { reason: NO_QUERY };
+  let refusal: Refusal = { reason: NO_QUERY };
   try {
     for (const [index, attempt] of attempts.entries()) {
-      const { queries, messages } = readScript(attempt.sources, environment);
+      if (attempt.unreadable !== undefined) return { reason: attempt.unreadable };
+      const { queries, messages } = readScript(attempt.sources, inputs);
       const query = findQuery(attempt, queries);
-      if (query) outcome = use(query, index);
-      if (!("reason" in outcome)) break;
-      // A file that was refused is the likelier cause of an unknown table.
-      const fault = messages.find(({ topic }) => topic === "file");
-      if (fault && outcome.unknownTable) outcome = { reason: `${fault.source}: ${fault.text}` };
+      if (!query) continue;
+      const reading = { sources: attempt.sources, messages, inputs };
+      const outcome = use(query, index, reading);
+      if (!("reason" in outcome)) return outcome;
+      refusal = withValueCause(withSchemaCause(outcome, query, reading), query, reading);
+      if (refusal.parameter) break;
     }
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
     return { reason: error.message };
   }
-  return outcome;
+  return refusal;
 }
 
 function findQuery({ sources, offset }: Attempt, all: readonly Query[]): Query | undefined {

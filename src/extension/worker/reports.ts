@@ -10,6 +10,7 @@ import { compareRun, type Measurable } from "../../analysis/measured/request";
 import { predict } from "../../analysis/predict";
 import type { DeviceProfile } from "../../settings/profile";
 import { Cancelled } from "../../simulator/execution";
+import { schemaProblems } from "./causes";
 import type { Attempt, Jobs, Refusal, Simulation } from "./protocol";
 import { firstUsable } from "./queries";
 import type { Task } from "./task";
@@ -18,11 +19,16 @@ export function simulate(
   { attempts, against }: Jobs["simulate"]["input"],
   { environment, cancelled }: Task,
 ): Simulation {
-  return firstUsable(attempts, environment, (query, attempt) => {
+  return firstUsable(attempts, environment, (query, attempt, reading) => {
     const outcome = predict(query, { cancelled });
     if (outcome.kind === "cancelled") throw new Cancelled();
     if (outcome.kind === "unsupported") return outcome;
-    const found = { prediction: outcome.prediction, attempt, offset: query.span.start };
+    const found = {
+      prediction: outcome.prediction,
+      problems: schemaProblems(reading),
+      attempt,
+      offset: query.span.start,
+    };
     if (!against) return found;
     return measuring(() => {
       const { prediction, ...measured } =

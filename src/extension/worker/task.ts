@@ -1,9 +1,9 @@
 /** What a job is given beside its input. */
-import type { Environment } from "../../analysis";
+import type { Inputs } from "./inputs";
 import type { JobName, Jobs } from "./protocol";
 
 export interface Task<Output = never> {
-  environment: Environment;
+  environment: Inputs;
   cancelled: () => boolean;
   /** Passes on what a long job has so far. */
   report: (soFar: Output) => void;
