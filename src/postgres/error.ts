@@ -2,6 +2,8 @@ export type Failure =
   /** Ask the user for one, and call again. */
   | "password-needed"
   | "wrong-password"
+  /** Likewise, for the key of the client's certificate. */
+  | "sslpassword-needed"
   /** The URL, variables or service file make no sense. */
   | "bad-target"
   | "unreachable"
@@ -18,6 +20,8 @@ export class LiveError extends Error {
   constructor(
     readonly kind: Failure,
     message: string,
+    /** Of the server's error, if it sent one. */
+    readonly sqlState?: string,
   ) {
     super(message);
   }
@@ -25,6 +29,10 @@ export class LiveError extends Error {
 
 export function cancelled(): LiveError {
   return new LiveError("cancelled", "cancelled");
+}
+
+export function badTarget(message: string): LiveError {
+  return new LiveError("bad-target", message);
 }
 
 const REASONS: Partial<Record<string, string>> = {

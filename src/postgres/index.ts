@@ -5,5 +5,5 @@ export { measureOnServer } from "./measure";
 export { PROBE_FILE_BYTES, probeDevice, type ProbeOptions } from "./probe";
 export { FIO_JOB, checkProfilePath, profileText, saveProfile } from "./profile-file";
 export { DEFAULT_TIMEOUT_MS, type SessionOptions } from "./session";
-export { describeTarget, withoutPassword, type Connection } from "./target";
+export { describeTarget, type Connection, type Secrets } from "./target";
 export type { Progress, Task } from "./task";

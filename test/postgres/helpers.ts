@@ -13,7 +13,7 @@ export function useServer(options = {}, script = "") {
   const server = {};
   beforeAll(async () => {
     Object.assign(server, await startPostgres(typeof options === "function" ? options() : options));
-    server.psql(script);
+    if (script) server.psql(script);
   });
   afterAll(() => server.stop?.());
   return server;

@@ -54,9 +54,16 @@ export async function freePort() {
 
 /**
  * The superuser `postgres` is trusted, and any other role needs its password. `env` names this server and nothing of
- * the user's own: give it to every program that connects. `files` are put in the data folder.
+ * the user's own: give it to every program that connects. `files` are put in the data folder. Unless it
+ * `accepts` connections, it is up once it turns them away.
  */
-export async function startPostgres({ bin = postgresBin, settings = {}, files = {}, parent = tmpdir() } = {}) {
+export async function startPostgres({
+  bin = postgresBin,
+  settings = {},
+  files = {},
+  parent = tmpdir(),
+  accepts = true,
+} = {}) {
   const home = mkdtempSync(path.join(parent, "scanlens-pg-"));
   const data = path.join(home, "data");
   const port = await freePort();
@@ -84,7 +91,7 @@ export async function startPostgres({ bin = postgresBin, settings = {}, files = 
     child = spawn(program("postgres"), ["-D", data, ...log, ...flags], { ...asOwner, stdio: "pipe" });
     let output = "";
     child.stderr.on("data", (chunk) => (output += chunk));
-    while (spawnSync(program("pg_isready"), { env }).status !== 0) {
+    while (spawnSync(program("pg_isready"), { env }).status !== (accepts ? 0 : 1)) {
       await sleep(50);
       if (child.exitCode !== null) throw new Error(`PostgreSQL stopped:\n${output}`);
     }

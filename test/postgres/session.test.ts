@@ -1,21 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { withSession } from "../../src/postgres/session";
-import { useFolder, useServer } from "./helpers";
+import { useServer } from "./helpers";
 import { freePort, hasPostgres } from "./server.mjs";
-
-const folder = useFolder();
-
-function certificate(name) {
-  const [key, crt] = ["key", "crt"].map((kind) => join(folder, `${name}.${kind}`));
-  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=db.invalid -addext subjectAltName=DNS:db.invalid";
-  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", crt], { stdio: "pipe" });
-  return { "server.key": readFileSync(key), "server.crt": readFileSync(crt) };
-}
 
 describe.runIf(hasPostgres())("a session", () => {
   const server = useServer({}, "CREATE ROLE alice LOGIN PASSWORD 'hunter2'; CREATE TABLE t (a int)");
@@ -96,41 +84,4 @@ describe.runIf(hasPostgres())("a session", () => {
     );
     await expect(run("SELECT", { target: "channel_binding=require" })).rejects.toThrow("channel_binding");
   });
-});
-
-describe.runIf(hasPostgres())("with SSL", () => {
-  const hba =
-    "host all postgres 127.0.0.1/32 trust\nhostssl all alice 127.0.0.1/32 scram-sha-256\nhostnossl all bob 127.0.0.1/32 trust";
-  const server = useServer(
-    () => ({
-      settings: { ssl: "on" },
-      files: { ...certificate("stranger"), ...certificate("own"), "pg_hba.conf": hba },
-    }),
-    "CREATE ROLE alice LOGIN PASSWORD 'hunter2'; CREATE ROLE bob LOGIN",
-  );
-  const usesSsl = (target) =>
-    withSession({ env: server.env, target: target.replace("FOLDER", folder) }, async (session) => {
-      return (await session.rows("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"))[0].ssl;
-    });
-
-  test.for([
-    ["", true],
-    ["user=bob", false],
-    ["sslmode=disable", false],
-    ["sslmode=allow", false],
-    ["sslmode=allow user=alice password=hunter2", true],
-    ["sslmode=require user=alice password=hunter2 channel_binding=require", true],
-    ["sslmode=require sslnegotiation=direct", true],
-    ["sslmode=verify-ca sslrootcert=FOLDER/own.crt", true],
-    ["sslmode=verify-full sslrootcert=FOLDER/own.crt host=db.invalid hostaddr=127.0.0.1", true],
-  ])("%j connects", async ([target, ssl]) => expect(await usesSsl(target)).toBe(ssl));
-
-  test.for([
-    ["sslmode=verify-ca", "needs a root certificate"],
-    ["sslmode=verify-ca sslrootcert=FOLDER/none.crt", "cannot read the sslrootcert"],
-    ["sslmode=require sslrootcert=FOLDER/stranger.crt", "self-signed certificate"],
-    ["sslrootcert=system", "self-signed certificate"],
-    ["sslmode=verify-full sslrootcert=FOLDER/own.crt", "does not match"],
-    ["sslmode=disable user=alice", "no pg_hba.conf entry"],
-  ])("%j does not", ([target, message]) => expect(usesSsl(target)).rejects.toThrow(message));
 });

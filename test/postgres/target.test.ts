@@ -1,16 +1,18 @@
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { describeTarget, withoutPassword } from "../../src/postgres";
-import { parseConninfo } from "../../src/postgres/conninfo";
-import { passwordFor, resolveTarget } from "../../src/postgres/target";
+import { describeTarget } from "../../src/postgres";
+import { passwordFor } from "../../src/postgres/password";
+import { resolveTarget } from "../../src/postgres/target";
 import { useFolder } from "./helpers";
 
 // Nothing here connects.
 const HOME = useFolder();
 const env = { HOME, PGSYSCONFDIR: HOME, PGHOST: "variable.invalid", PGUSER: "bob" };
-writeFileSync(join(HOME, ".pg_service.conf"), "[a]\nhost=a.invalid\n# port=1\nport=7\n\n[b]\r\ndbname=from_b\r\n");
+writeFileSync(
+  join(HOME, ".pg_service.conf"),
+  "[a]\nhost=a.invalid\n# port=1\nport=7\n\n[b]\r\ndbname=from_b\r\ndbname=second\n[typo]\nsslmod=require\n[nested]\nservice=a\n[ldap]\nldap://x\n",
+);
 
 test.for([
   ["", "bob@variable.invalid:5432/bob"],
@@ -21,6 +23,9 @@ test.for([
   ["postgresql://%2Fnowhere/d", "bob@/nowhere:5432/d"],
   ["postgresql://u:p@ss?#@db.invalid/d", "u@db.invalid:5432/d"],
   ["host = db.invalid dbname='it\\'s mine' port=6", "bob@db.invalid:6/it's mine"],
+  ["postgresql://db.invalid:6?user=me@x&password=p", "me@x@db.invalid:6/me@x"],
+  ["postgresql://db.invalid?password=a@b", "bob@db.invalid:5432/bob"],
+  ["hostaddr=127.0.0.1,::1 host=,", "bob@127.0.0.1:5432,[::1]:5432/bob"],
   ["service=a", "bob@a.invalid:7/bob"],
   ["service=a port=8", "bob@a.invalid:8/bob"],
   ["postgresql://?service=b", "bob@variable.invalid:5432/from_b"],
@@ -40,27 +45,24 @@ test.for([
   ["host=a,b,c port=1,2", "2 ports do not match 3 hosts"],
   ["sslmode=always", "sslmode must be"],
   ["service=c", 'service "c" is not defined'],
-  ["gssencmode=require", "not supported"],
+  ["service=typo", 'line 10: unknown connection option "sslmod"; did you mean "sslmode"?'],
+  ["service=nested", "line 12: a service cannot name another"],
+  ["service=ldap", "LDAP lookups are not supported"],
+  ["sslMode=require", 'unknown connection option "sslMode"; did you mean "sslmode"?'],
+  ["postgresql://u:hunter2@db.invalid/d?schema=public", 'unknown connection option "schema"'],
+  ["password=my hunter2=x", "it is not shown"],
+  ["postgresql://db.invalid/d?password=my&hunter2=x", "it is not shown"],
+  ["Host=db.invalid;Password=hunter2", 'did you mean "host"?'],
+  ["host=db.invalid,password=hunter2", "host must be a name"],
+  ["dbname=d;password=hunter2", "dbname seems to hold a password"],
+  ["psql postgresql://u:hunter2@db.invalid/d", "must start with postgresql://"],
+  ["host=/nowhere requirepeer=postgres", "requirepeer is not supported"],
+  ...["gssencmode=require", "replication=database", "min_protocol_version=3.2", "tcp_user_timeout=1000"]
+    .concat("keepalives_count=3", "sslkeylogfile=f", "scram_client_key=hunter2", "oauth_client_secret=hunter2")
+    .map((target) => [target, `${target.split("=")[0]} is not supported`]),
 ])("%j is refused without being repeated", ([target, message]) => {
   expect(() => resolveTarget({ target, env })).toThrow(message);
   expect(() => resolveTarget({ target, env })).not.toThrow("hunter2");
-});
-
-test("any password can be taken out of a URL, and the rest names the same server", () => {
-  fc.assert(
-    fc.property(fc.string({ minLength: 1 }), fc.string({ minLength: 1 }), (password, database) => {
-      const url = `postgresql://u:${encodeURIComponent(password)}@a.invalid,b.invalid/${encodeURIComponent(database)}?sslmode=require`;
-      const parted = withoutPassword(url);
-      expect(parted.password).toBe(password);
-      expect(parseConninfo(parted.target)).toEqual({
-        user: "u",
-        host: "a.invalid,b.invalid",
-        dbname: database,
-        sslmode: "require",
-      });
-    }),
-    { seed: 1 },
-  );
 });
 
 test("a password comes from the caller, the target, PGPASSWORD or a private .pgpass, in that order", () => {
@@ -77,4 +79,16 @@ test("a password comes from the caller, the target, PGPASSWORD or a private .pgp
   expect(passwordOf({})).toBe("fi:le");
   chmodSync(file, 0o644);
   expect(() => passwordOf({})).toThrow(/needs a password for user "bob"; .* others may read it/);
+});
+
+test.for([
+  ["*:*:*:*:pw", "pw"],
+  ["*:*:*:bob:pw:ignored", "pw"],
+  ["*:*:*:bob:a\\\\:b", "a\\"],
+  ["\\*:*:*:*:star\n*:05432:*:*:zero\n*:*:*:*:last", "last"],
+])("the .pgpass %j gives %j", ([text, password]) => {
+  const passfile = join(HOME, "other.pgpass");
+  writeFileSync(passfile, text, { mode: 0o600 });
+  const target = resolveTarget({ env: { ...env, PGPASSFILE: passfile } });
+  expect(passwordFor(target, target.addresses[0])).toBe(password);
 });

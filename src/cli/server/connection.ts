@@ -1,9 +1,21 @@
 /** The options that name a server, and asking for its password. */
-import { DEFAULT_TIMEOUT_MS, describeTarget, LiveError, type SessionOptions } from "../../postgres";
+import {
+  DEFAULT_TIMEOUT_MS,
+  describeTarget,
+  LiveError,
+  type Failure,
+  type Secrets,
+  type SessionOptions,
+} from "../../postgres";
 import type { Call, Command } from "../command";
 import { ask, asTask, canAsk } from "./dialogue";
 
 const MAX_TIMEOUT_SECONDS = 86_400;
+
+const ASKED_SECRETS: Partial<Record<Failure, { name: keyof Secrets; label: string; otherwise: string }>> = {
+  "password-needed": { name: "password", label: "Password", otherwise: "put it in PGPASSWORD or .pgpass" },
+  "sslpassword-needed": { name: "sslpassword", label: "Key's passphrase", otherwise: "give it as sslpassword" },
+};
 
 export const CONNECTION_OPTIONS = {
   dbname: { value: "TARGET", help: "a URL, key=value pairs or a database's name, as for psql" },
@@ -25,9 +37,11 @@ export async function onServer<T>(
   try {
     return await asTask((task) => work({ ...connection, ...task }));
   } catch (error) {
-    if (!(error instanceof LiveError) || error.kind !== "password-needed") throw error;
-    if (!canAsk()) throw new LiveError(error.kind, `${error.message}; put it in PGPASSWORD or .pgpass`);
-    const password = await ask(`Password for ${describeTarget(connection)}: `, { secret: true });
-    return asTask((task) => work({ ...connection, ...task, password }));
+    if (!(error instanceof LiveError)) throw error;
+    const secret = ASKED_SECRETS[error.kind];
+    if (!secret || connection[secret.name] !== undefined) throw error;
+    if (!canAsk()) throw new LiveError(error.kind, `${error.message}; ${secret.otherwise}`);
+    const typed = await ask(`${secret.label} for ${describeTarget(connection)}: `, { secret: true });
+    return onServer({ ...connection, [secret.name]: typed }, work);
   }
 }

@@ -1,65 +1,85 @@
-/** The server that the user has named, and its password, which goes only into SecretStorage. */
+/** The server that the user has named. It is saved only once it has worked, and its secrets only in SecretStorage. */
+import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Progress, SessionOptions, Task } from "../../postgres";
+import type { Failure, Progress, Secrets, SessionOptions, Task } from "../../postgres";
+import { partSecrets, type Parted } from "../../postgres/dialects";
 import { SettingError } from "../../settings/error";
 import { plain, warn } from "../notify";
-import { updateSetting } from "../settings/configuration";
-import { CONNECTION_KEY, TIMEOUT_KEY } from "../settings/contribution";
-import { homedir } from "node:os";
+import { TIMEOUT_KEY } from "../settings/contribution";
+import { ConnectionStore } from "./connection-store";
 
 export type Live = typeof import("../../postgres");
 
+export interface Server extends Parted {
+  /** It was typed, and is not yet in the settings. */
+  isNew: boolean;
+}
+
+const ASKED_SECRETS: Partial<Record<Failure, { name: keyof Secrets; label: string }>> = {
+  "password-needed": { name: "password", label: "Password" },
+  "wrong-password": { name: "password", label: "Password" },
+  "sslpassword-needed": { name: "sslpassword", label: "Key's passphrase" },
+};
+
 export class Connector {
-  constructor(private readonly secrets: vscode.SecretStorage) {}
+  private readonly store: ConnectionStore;
+
+  constructor(secrets: vscode.SecretStorage) {
+    this.store = new ConnectionStore(secrets);
+  }
+
+  /** Takes any password out of the settings, now and whenever one appears there. */
+  watchSettings(): vscode.Disposable {
+    return this.store.watch();
+  }
 
   /** Asks for the server, unless it is known and `again` is false. Undefined if the user declines. */
-  async choose(live: Live, again: boolean): Promise<string | undefined> {
+  async choose(live: Live, again: boolean): Promise<Server | undefined> {
     if (!vscode.workspace.isTrusted)
-      throw new live.LiveError("cancelled", "connecting to a server needs a trusted workspace");
-    const configuration = vscode.workspace.getConfiguration();
-    const known = configuration.get<string>(CONNECTION_KEY, "");
-    const typed =
-      known !== "" && !again
-        ? known
-        : await vscode.window.showInputBox({
-            title: "Scanlens: connect to PostgreSQL",
-            value: known,
-            placeHolder: "postgresql://user@host:5432/database",
-            prompt: "A URL, key=value pairs or service=name, as for psql. Empty uses the PG* variables.",
-            ignoreFocusOut: true,
-          });
-    if (typed === undefined) return undefined;
-    const { target, password } = live.withoutPassword(typed);
-    if (password !== undefined) await this.secrets.store(this.keyOf(live, target), password);
-    const { Global, Workspace } = vscode.ConfigurationTarget;
-    const level = typed === known ? undefined : vscode.workspace.workspaceFolders ? Workspace : Global;
-    if (level !== undefined) await configuration.update(CONNECTION_KEY, target, level);
-    else if (target !== known) await updateSetting(CONNECTION_KEY, target);
-    return target;
+      throw new live.LiveError("bad-target", "connecting to a server needs a trusted workspace");
+    const known = await this.store.connection();
+    if (known !== "" && !again) return { ...partSecrets(known), isNew: false };
+    const typed = await vscode.window.showInputBox({
+      title: "Scanlens: connect to PostgreSQL",
+      value: known || (await this.store.setAside()),
+      placeHolder: "postgresql://user@host:5432/database",
+      prompt: "A URL, key=value pairs, service=name or a psql command. Empty uses the PG* variables.",
+      ignoreFocusOut: true,
+      validateInput: (text) => {
+        try {
+          return void partSecrets(text);
+        } catch (error) {
+          return plain((error as Error).message);
+        }
+      },
+    });
+    return typed === undefined ? undefined : { ...partSecrets(typed), isNew: typed !== known };
   }
 
-  /** Asks for a password when the server wants one, and keeps it once it has worked. */
-  async run<T>(live: Live, target: string, title: string, work: (options: SessionOptions) => Promise<T>): Promise<T> {
-    const key = this.keyOf(live, target);
+  /** Asks for a secret when one is wanted. What is saved changes only once the server has accepted the login. */
+  async run<T>(live: Live, server: Server, title: string, work: (options: SessionOptions) => Promise<T>): Promise<T> {
+    const { target } = server;
     const timeoutMs = 1000 * vscode.workspace.getConfiguration().get(TIMEOUT_KEY, 30);
-    for (let password = await this.secrets.get(key); ;) {
+    const stored = await this.store.secretsOf(target);
+    const secrets = { ...stored, ...server.secrets };
+    for (;;) {
+      let saving: Promise<void> | undefined;
+      const onConnected = (): void => void (saving ??= this.store.save({ target, secrets }, server.isNew));
       try {
-        const result = await withProgress(title, (task) => work({ target, password, timeoutMs, ...task }));
-        if (password !== undefined) await this.secrets.store(key, password);
-        return result;
+        return await withProgress(title, (task) => work({ target, ...secrets, timeoutMs, onConnected, ...task }));
       } catch (error) {
-        if (!(error instanceof live.LiveError) || !error.kind.includes("password")) throw error;
-        await this.secrets.delete(key);
-        const asked = { title: `Password for ${live.describeTarget({ target })}`, prompt: plain(error.message) };
-        password = await vscode.window.showInputBox({ ...asked, password: true, ignoreFocusOut: true });
-        if (password === undefined) throw error;
+        const secret = error instanceof live.LiveError && ASKED_SECRETS[error.kind];
+        if (!secret) throw error;
+        const { name, label } = secret;
+        if (secrets[name] === stored[name]) await this.store.forget(target, name);
+        const asked = { title: `${label} for ${live.describeTarget({ target })}`, prompt: plain(error.message) };
+        secrets[name] = await vscode.window.showInputBox({ ...asked, password: true, ignoreFocusOut: true });
+        if (secrets[name] === undefined) throw error;
+      } finally {
+        await saving;
       }
     }
-  }
-
-  private keyOf(live: Live, target: string): string {
-    return `password for ${live.describeTarget({ target })}`;
   }
 }
 

@@ -18,7 +18,7 @@ export async function measureOnServer(
     const request = await analyzer.run("measurable", await readingsOf(target), await contextOf(target.document));
     if (!request) return undefined;
     if ("reason" in request) throw new live.LiveError("rejected", request.reason);
-    const question = `Run this query on ${live.describeTarget({ target: server })}?`;
+    const question = `Run this query on ${live.describeTarget({ target: server.target })}?`;
     const detail = `${request.sql}\n\nIt really runs, under EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.`;
     if (!(await vscode.window.showWarningMessage(plain(question), { modal: true, detail }, "Run"))) return undefined;
     return { run: await connector.run(live, server, "Measuring", (options) => live.measureOnServer(request, options)) };
