@@ -1,19 +1,21 @@
 /** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
 import type { Catalog } from "../catalog/catalog";
 import { catalogOf } from "../catalog/script/catalog";
-import { Namespace } from "../catalog/script/namespace";
-import { executed } from "../catalog/script/statements";
 import { snapshotFault } from "../catalog/snapshot-frame";
 import { resolveDevice } from "../settings/device";
 import { SettingError } from "../settings/error";
 import type { Assignments } from "../settings/settings";
 import { parameterName, variableValue } from "../sql/fragment";
 import type { Located, Of, Span, Statement } from "../sql/syntax";
+import { tokens } from "../sql/tokens";
 import { Unsupported } from "../sql/unsupported";
+import { runDoBlock } from "./do-block";
 import { Includes } from "./includes";
 import { Memory } from "./memory";
+import { readingOf } from "./reading";
+import { Session, type Origin } from "./session";
 import { SessionSettings, type Configuration, type Warning } from "./session-settings";
-import { Variables } from "./variables";
+import type { Variables } from "./variables";
 
 export interface Source {
   name: string;
@@ -41,19 +43,33 @@ export interface Message extends Warning {
   span: Span;
 }
 
-/** A statement that reads a table, or a broken one that was meant to be a SELECT. */
+/** A statement that reads a table, or a broken one that was meant to. */
 export interface Query extends Located, Configuration {
   statement: Of<"select" | "syntaxError">;
   /** For PREPARE and EXECUTE, the text of the statement that was prepared. */
   body?: string;
+  /** Set where the text is not that of the query that is planned: "CREATE TABLE AS", "DO". */
+  command?: string;
+  /** The offset of the BEGIN, if the query is in a transaction that began in its own source. */
+  transactionStart?: number;
+  /** The comment `scanlens: excuse` stands above it. */
+  excused?: boolean;
   source: string;
   catalog: Catalog;
   variables: Variables;
   nowUs: number;
 }
 
+/** An application's statement with nothing to predict. */
+export interface PassedOver extends Origin {
+  reason: string;
+}
+
+/** Every statement is a query, is passed over, or is counted in `setupStatements`. */
 export interface Script {
   queries: Query[];
+  passedOver: PassedOver[];
+  setupStatements: number;
   messages: Message[];
 }
 
@@ -70,145 +86,209 @@ export function readScript(sources: readonly Source[], environment: Environment)
 
 const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = { hint: "hint", set: "setting", include: "file" };
 
+/** What a decoder puts in the place of bytes that are not UTF-8. */
+const REPLACEMENT = "\ufffd";
+
 class Reader {
-  private queries: Query[] = [];
-  private readonly messages: Message[] = [];
-  private readonly nowUs: number;
+  private script: Script = { queries: [], passedOver: [], setupStatements: 0, messages: [] };
   private readonly memory: Memory;
-  private readonly settings: SessionSettings;
+  private readonly session: Session;
   private readonly includes = new Includes();
-  private readonly hintPlaces = new Map<string, Pick<Message, "source" | "span">>();
+  private readonly hintPlaces = new Map<string, Origin>();
   private readonly prepared = new Map<string, Of<"prepare"> & { text: string }>();
-  private namespace: Namespace;
-  private variables = new Variables();
+  private excusesNext = false;
 
   constructor(private readonly environment: Environment) {
     const { settings = [], overrides = [], nowMs, readFile, memory = new Memory() } = environment;
-    [this.nowUs, this.memory, this.namespace] = [nowMs * 1000, memory, memory.start];
-    this.settings = new SessionSettings(settings, overrides, (current) => resolveDevice(current, readFile));
+    const start = new SessionSettings({
+      below: settings,
+      above: overrides,
+      deviceOf: (current) => resolveDevice(current, readFile),
+    });
+    this.memory = memory;
+    this.session = new Session(start, memory, nowMs * 1000);
   }
 
   readFile(file: Source): void {
     const source = file.name;
     const fault = snapshotFault(file.text);
-    if (fault !== undefined) {
-      this.messages.push({
-        severity: "error",
-        topic: "file",
-        text: fault,
-        source,
-        span: { start: 0, end: file.text.indexOf("\n"), line: 1 },
-      });
-      return;
-    }
-    for (const located of this.memory.statementsOf(file)) {
+    if (fault !== undefined)
+      return this.say(
+        "error",
+        "file",
+        { text: fault },
+        { source, span: { start: 0, end: file.text.indexOf("\n"), line: 1 } },
+      );
+    const statements = this.memory.statementsOf(file);
+    const garbled = statements.find(isGarbled);
+    if (garbled)
+      this.say(
+        "warning",
+        "file",
+        { text: "this statement has bytes that are not UTF-8. Save the file as UTF-8" },
+        { ...garbled, source },
+      );
+    for (const { statement, ...located } of statements) {
+      const origin = { ...located, source };
       try {
-        this.run(located, source);
+        this.run(statement, origin);
       } catch (error) {
         if (!(error instanceof Unsupported || error instanceof SettingError)) throw error;
-        const topic = TOPICS[located.statement.kind] ?? "schema";
-        this.messages.push({
-          severity: topic === "schema" ? "warning" : "error",
-          topic,
-          text: error.message,
-          source,
-          span: located.span,
-        });
+        const topic = TOPICS[statement.kind] ?? "schema";
+        this.say(topic === "schema" ? "warning" : "error", topic, { text: error.message }, origin);
       }
     }
+    this.excusesNext = false;
   }
 
-  /** What a migration has SET for itself does not last. */
+  /** The files so far were the schema, and only their messages are kept. */
   reconnect(): void {
-    this.settings.set("all", undefined);
-    this.queries = [];
+    this.session.reconnect();
+    this.script = { queries: [], passedOver: [], setupStatements: 0, messages: this.script.messages };
   }
 
   finish(): Script {
-    const unused = [...this.namespace.parts.hints].flatMap(([{ source }, problem]): Message[] =>
-      problem
-        ? [{ severity: problem.severity, topic: "hint", text: problem.message, ...this.hintPlaces.get(source)! }]
-        : [],
-    );
-    return { queries: this.queries, messages: [...this.messages, ...unused] };
+    for (const [{ source }, problem] of this.session.namespace.parts.hints)
+      if (problem) this.say(problem.severity, "hint", { text: problem.message }, this.hintPlaces.get(source)!);
+    return this.script;
   }
 
-  private run(located: Located, source: string): void {
-    const { statement, span, text } = located;
-    const place = `${source}:${span.line}`;
+  private run(statement: Statement, origin: Origin): void {
+    const { session } = this;
+    const place = `${origin.source}:${origin.span.line}`;
     switch (statement.kind) {
+      case "excuse":
+        return this.excuse(origin);
+      case "variable":
+        session.variables = session.variables.with(statement.name, statement.value, place);
+        return;
+      case "conditional":
+        return this.say(
+          "warning",
+          "syntax",
+          { text: "\\if is not followed: the statements of every branch are read" },
+          origin,
+        );
+      case "include":
+        return this.includes.within(statement, origin.source, this.environment.readFile, (file) => this.readFile(file));
+      case "hint":
+        this.hintPlaces.set(place, origin);
+        return void session.run(statement, origin);
+      case "prepare": {
+        const body = bodyOfPrepare(origin.text);
+        this.prepared.set(statement.name, { ...statement, text: body });
+        return this.account(statement.statement, origin, { body });
+      }
+      case "execute":
+        return this.execute(statement, origin);
+      default:
+        this.account(statement, origin);
+        this.apply(statement, origin);
+    }
+  }
+
+  private apply(statement: Statement, origin: Origin): void {
+    switch (statement.kind) {
+      case "select":
       case "ignored":
         return;
-      case "select":
-        return this.addQuery(located, source, statement);
-      case "prepare":
-        this.prepared.set(statement.name, { ...statement, text: bodyOfPrepare(text) });
-        return this.addQuery(located, source, statement.statement, { body: bodyOfPrepare(text) });
-      case "execute":
-        return this.execute(located, source, statement);
-      case "syntaxError":
-        if (statement.looksLikeQuery) return this.addQuery(located, source, statement);
-        this.messages.push({
-          severity: "warning",
-          topic: "syntax",
-          text: `${statement.message}; the statement is skipped`,
-          source,
-          span: { ...span, line: statement.line },
-        });
+      case "syntaxError": {
+        const at = { ...origin, span: { ...origin.span, line: statement.line } };
+        if (!statement.looksLikeQuery)
+          this.say("warning", "syntax", { text: `${statement.message}; the statement is skipped` }, at);
         return;
-      case "variable":
-        this.variables = this.variables.with(statement.name, statement.value, place);
-        return;
-      case "include":
-        return this.includes.within(statement, source, this.environment.readFile, (file) => this.readFile(file));
-      case "set": {
-        const warning = this.settings.set(statement.name, statement.value, statement.scope);
-        if (warning) this.messages.push({ ...warning, severity: "warning", topic: "setting", source, span });
-        break;
       }
-      case "hint":
-        this.hintPlaces.set(place, { source, span });
-        break;
-      case "write":
-        if (statement.select) this.addQuery(located, source, { kind: "select", select: statement.select });
-        if (!this.namespace.find(statement.table)) return;
-        break;
-      default:
+      case "do":
+        for (const text of runDoBlock(statement.body, this.session, origin))
+          this.say("warning", "schema", { text }, origin);
+        return;
+      default: {
+        // The query already has this as its reason.
+        if (statement.kind === "write" && statement.select && !this.session.namespace.find(statement.table)) return;
+        const warning = this.session.run(statement, origin);
+        if (warning) this.say("warning", "setting", warning, origin);
+      }
     }
-    const { namespace, nowUs, variables } = this;
-    const step = [text, source, span.line, nowUs, variables.key, statement.kind === "copy" && statement.data?.lines];
-    this.namespace = this.memory.after(namespace, step, () =>
-      executed(namespace, statement, { source: place, nowUs, parameter: variables.draw(0, 1, nowUs).parameter }),
-    );
   }
 
-  private execute(located: Located, source: string, { name, args }: Of<"execute">): void {
+  private execute({ name, args }: Of<"execute">, origin: Origin): void {
     const prepared = this.prepared.get(name);
-    if (!prepared) throw new Unsupported(`prepared statement "${name}" does not exist`);
-    const place = `${source}:${located.span.line}`;
-    const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.variables);
-    this.addQuery(located, source, prepared.statement, { body: prepared.text, variables });
+    if (!prepared) {
+      const message = `prepared statement "${name}" does not exist`;
+      return this.account(
+        { kind: "syntaxError", message, line: origin.span.line, column: 1, looksLikeQuery: true },
+        origin,
+      );
+    }
+    const place = `${origin.source}:${origin.span.line}`;
+    const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.session.variables);
+    this.account(prepared.statement, origin, { body: prepared.text, variables });
   }
 
-  private addQuery(located: Located, source: string, statement: Statement, given: Partial<Query> = {}): void {
-    if (statement.kind !== "syntaxError" && (statement.kind !== "select" || statement.select.tables.length === 0))
-      return;
-    const variables = (this.environment.parameters?.(located.text) ?? []).reduce(
+  /** At the end of a query's last line, the comment is for that query. */
+  private excuse({ source, span }: Origin): void {
+    const last = this.script.queries.at(-1);
+    const endsHere = last?.source === source && last.span.line + last.text.split("\n").length - 1 === span.line;
+    if (endsHere) last.excused = true;
+    else this.excusesNext = true;
+  }
+
+  private account(statement: Statement, origin: Origin, given: Partial<Query> = {}): void {
+    const { namespace, variables } = this.session;
+    const excuse = this.excusesNext && { excused: true };
+    this.excusesNext = false;
+    if (statement.kind === "syntaxError" && statement.looksLikeQuery)
+      return this.addQuery(statement, origin, { ...excuse });
+    const reading = readingOf(statement, namespace, (name) => !variables.has(name));
+    switch (reading.kind) {
+      case "query":
+        return this.addQuery({ kind: "select", select: reading.select }, origin, {
+          ...given,
+          ...excuse,
+          command: reading.command,
+        });
+      case "nothing":
+        this.script.passedOver.push({ ...origin, reason: reading.reason });
+        return;
+      case "setup":
+        this.script.setupStatements++;
+    }
+  }
+
+  private addQuery(statement: Query["statement"], origin: Origin, given: Partial<Query>): void {
+    const { namespace, settings, nowUs, begin } = this.session;
+    const variables = (this.environment.parameters?.(origin.text) ?? []).reduce(
       (all, [name, value]) => all.with(parameterName(name), variableValue(value), "the parameter's value"),
-      given.variables ?? this.variables,
+      given.variables ?? this.session.variables,
     );
-    const { nowUs } = this;
-    this.queries.push({
-      ...located,
-      ...this.settings.current,
+    this.script.queries.push({
+      ...origin,
+      ...settings.current,
       ...given,
+      ...(begin?.source === origin.source && { transactionStart: begin.span.start }),
       statement,
-      source,
-      catalog: catalogOf(this.namespace, nowUs),
+      catalog: catalogOf(namespace, nowUs),
       variables,
       nowUs,
     });
   }
+
+  private say(
+    severity: Message["severity"],
+    topic: Message["topic"],
+    warning: Warning,
+    { source, span }: Pick<Origin, "source" | "span">,
+  ): void {
+    this.script.messages.push({ ...warning, severity, topic, source, span });
+  }
+}
+
+/** In a comment, such bytes do no harm. */
+function isGarbled({ statement, text }: Located): boolean {
+  if (!text.includes(REPLACEMENT) || statement.kind === "ignored" || statement.kind === "statistics") return false;
+  return Array.from(tokens(text)).some(
+    ({ kind, start, end }) => kind !== "comment" && text.slice(start, end).includes(REPLACEMENT),
+  );
 }
 
 function bodyOfPrepare(text: string): string {

@@ -2,6 +2,7 @@
 import { lackOf } from "../settings/availability";
 import type { DeviceProfile } from "../settings/device";
 import { isSetting, settingsFrom, type Assignment, type Assignments, type Settings } from "../settings/settings";
+import type { Of } from "../sql/syntax";
 
 export type { Assignments };
 
@@ -10,6 +11,8 @@ export interface Configuration {
   assignments: Assignments;
   settings: Settings;
   device: DeviceProfile;
+  /** The SETs in force that bear on no figure, but would on a server: search_path, role, TimeZone. */
+  unmodelled: Assignments;
 }
 
 /** A SET that is valid, but has no effect. `fix` is an assignment that would give it one. */
@@ -18,35 +21,81 @@ export interface Warning {
   fix?: Assignment;
 }
 
-type Scope = "system" | "session";
+interface Surroundings {
+  /** What a SET overrides, and what overrides a SET. */
+  below: Assignments;
+  above: Assignments;
+  deviceOf: (settings: Settings) => DeviceProfile;
+}
 
+/** A name with no value has been set back to its default, which hides the scopes before it. */
+type Scopes = Record<"system" | "session" | "local", ReadonlyMap<string, string | undefined>>;
+
+const NONE: ReadonlyMap<string, string> = new Map();
+
+export function isModelled(name: string): boolean {
+  return isSetting(name) || name.startsWith("scanlens.");
+}
+
+/** It never changes, so a transaction can keep one to go back to. Making a wrong one throws SettingError. */
 export class SessionSettings {
-  current: Configuration;
-  private scopes: Record<Scope, ReadonlyMap<string, string>> = { system: new Map(), session: new Map() };
+  readonly current: Configuration;
 
   constructor(
-    private readonly below: Assignments,
-    private readonly above: Assignments,
-    private readonly deviceOf: (settings: Settings) => DeviceProfile,
+    private readonly surroundings: Surroundings,
+    private readonly scopes: Scopes = { system: NONE, session: NONE, local: NONE },
+    /** Where only unmodelled settings differ, so that what is cached for these stays good. */
+    same?: Configuration,
   ) {
-    this.current = this.resolved(this.scopes);
+    const session = withValues(new Map([...scopes.session, ...scopes.local]));
+    const { below, above, deviceOf } = surroundings;
+    const modelled = (all: Assignments): Assignments => all.filter(([name]) => isModelled(name));
+    const assignments = [...modelled(withValues(scopes.system)), ...below, ...modelled(session), ...above];
+    const settings = same?.settings ?? settingsFrom(assignments);
+    const unmodelled = session.filter(([name]) => !isModelled(name));
+    this.current = { assignments, settings, device: same?.device ?? deviceOf(settings), unmodelled };
   }
 
-  /** SET, or with "system" ALTER SYSTEM. No value means RESET. A wrong one throws SettingError, and changes nothing. */
-  set(name: string, value: string | undefined, scope: Scope = "session"): Warning | undefined {
-    const key = name.toLowerCase();
-    if (key !== "all" && !isSetting(key) && !key.startsWith("scanlens.")) return undefined;
-    const changed = new Map(key === "all" ? [] : this.scopes[scope]);
-    if (value === undefined) changed.delete(key);
-    else changed.set(key, value);
-    const scopes = { ...this.scopes, [scope]: changed };
-    [this.current, this.scopes] = [this.resolved(scopes), scopes];
-    return value === undefined ? undefined : lackOf(this.current.settings, key);
+  get searchPath(): string | undefined {
+    const { system, session, local } = this.scopes;
+    return new Map([...session, ...local]).get("search_path") ?? system.get("search_path");
   }
 
-  private resolved({ system, session }: typeof this.scopes): Configuration {
-    const assignments = [...system, ...this.below, ...session, ...this.above];
-    const settings = settingsFrom(assignments);
-    return { assignments, settings, device: this.deviceOf(settings) };
+  with({ name, value, scope }: Of<"set">): SessionSettings {
+    const changed = (old: Scopes["local"]): Scopes["local"] => (name === "all" ? NONE : new Map(old).set(name, value));
+    const { system, session, local } = this.scopes;
+    const changes: Record<keyof Scopes, Partial<Scopes>> = {
+      system: { system: changed(system) },
+      local: { local: changed(local) },
+      // A SET also ends the SET LOCAL before it.
+      session: {
+        session: changed(session),
+        local: new Map([...local].filter(([each]) => ![each, "all"].includes(name))),
+      },
+    };
+    const same = name === "all" || isModelled(name) ? undefined : this.current;
+    return new SessionSettings(this.surroundings, { ...this.scopes, ...changes[scope ?? "session"] }, same);
   }
+
+  /** As the end of a transaction leaves them. */
+  withoutLocal(): SessionSettings {
+    return this.scopes.local.size === 0
+      ? this
+      : new SessionSettings(this.surroundings, { ...this.scopes, local: NONE });
+  }
+
+  /** As a new session has them. The search path stays, since a snapshot gives the role's with a SET. */
+  reconnected(): SessionSettings {
+    const session = new Map([["search_path", this.scopes.session.get("search_path")]]);
+    return new SessionSettings(this.surroundings, { ...this.scopes, session, local: NONE });
+  }
+
+  /** Why setting this has no effect on the simulated server, if it has none. */
+  warningOn(name: string): Warning | undefined {
+    return isModelled(name) ? lackOf(this.current.settings, name) : undefined;
+  }
+}
+
+function withValues(scope: Scopes["local"]): Assignment[] {
+  return [...scope].flatMap(([name, value]): Assignment[] => (value === undefined ? [] : [[name, value]]));
 }

@@ -13,6 +13,15 @@ export interface Catalog {
   /** A view's query, which the planner puts in the place of its name. */
   view(name: RelationName): { select: Select; columnNames: string[] } | undefined;
   enumType(name: string): DataType | undefined;
+  userFunction(name: string): UserFunction | undefined;
+}
+
+export interface UserFunction {
+  type: DataType;
+  /** Those that it gives in FROM, if it returns rows of a table or has OUT parameters. */
+  columns: readonly { name: string; type: DataType }[];
+  /** Its body names a table, or calls a function that does. */
+  usesTables: boolean;
 }
 
 export interface Attribute {

@@ -37,6 +37,8 @@ function checked(
   if (!Object.hasOwn(options, name))
     throw new UsageError(`unknown option ${rawName}${suggestion(rawName, names) || SEE_HELP}`);
   const takesValue = options[name]!.value !== undefined;
+  if (options[name]!.optionalValue !== undefined && value !== "") return [name, value ?? ""];
+  if (options[name]!.optionalValue !== undefined) throw new UsageError(`${rawName}= needs a value`);
   if (takesValue && (value === undefined || names.includes(value))) throw new UsageError(`${rawName} needs a value`);
   if (!takesValue && value !== undefined) throw new UsageError(`${rawName} takes no value`);
   return [name, value ?? ""];

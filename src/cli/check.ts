@@ -1,63 +1,124 @@
 /** scanlens check */
-import { predict } from "../analysis/predict";
+import { relative, resolve, sep } from "node:path";
+import { predict, type Query } from "../analysis";
 import { rounded } from "../report/explain-json";
 import { formatCount, formatCounted, formatTime } from "../report/format";
 import { real } from "../settings/values";
-import { SEE_HELP, UsageError, type Command } from "./command";
-import { ABOUT_FILES, placeOf, queriesOf, QUERY_OPTIONS, runsOf } from "./queries";
+import { SEE_HELP, UsageError, type Call, type Command } from "./command";
+import { ABOUT_FILES, placeOf, QUERY_OPTIONS, runsOf, scriptOf } from "./queries";
 import { complain, print, printJson } from "./terminal";
 
 const TIME_MS = real(0, Number.MAX_VALUE, "ms");
 
+interface Budget {
+  reads: number;
+  timeMs: number;
+  allowsPartial: boolean;
+}
+
+/** With the keys of the JSON output. */
+interface Verdict {
+  Place: string;
+  "Query Text": string;
+  "Shared Read Blocks"?: number;
+  "Execution Time"?: number;
+  Partial?: string;
+  Faults: string[];
+  /** The faults that the user has excused. */
+  Excused?: string[];
+  "Not Judged"?: string;
+}
+
 export const check: Command = {
   operands: "FILE...",
   summary: "fail if a query exceeds a budget of reads or time",
-  details: `The exit status is 1 if a query is over a budget, or cannot be predicted.\n\n${ABOUT_FILES}`,
+  details: `The exit status is 1 if a query is over a budget, or cannot be predicted in full.
+The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
   options: {
     "max-reads": { value: "BLOCKS", help: "the most blocks that a query may read" },
     "max-time": { value: "TIME", help: "the longest that it may take, such as 50ms or 2s" },
+    excuse: { value: "PLACE", help: "let the queries in a folder, a file or FILE:LINE fail; may be repeated" },
+    "allow-partial": { help: "judge a query that is predicted only in part by that part" },
     ...QUERY_OPTIONS,
     format: { value: "FORMAT", help: "text (the default) or json" },
   },
   async run(call) {
-    const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
-    const [maxReads, maxTime] = [call.count("max-reads", Number.MAX_SAFE_INTEGER, 0), call.last("max-time")];
-    const maxMs = maxTime === undefined ? undefined : TIME_MS.parse(maxTime);
-    if (maxTime !== undefined && maxMs === undefined)
-      throw new UsageError(`--max-time must be a time such as 50ms or 2s, not "${maxTime}"`);
-    if (maxReads === undefined && maxMs === undefined)
-      throw new UsageError(`check needs --max-reads or --max-time${SEE_HELP}`);
-    const queries = await queriesOf(call);
-    if (queries.length === 0) throw new UsageError("there is nothing to check");
-    const results = queries.map((query) => {
-      const outcome = predict(query, { runs, previewPatch: false });
-      const about = { Place: placeOf(query), "Query Text": query.text };
-      if (outcome.kind !== "predicted")
-        return { ...about, Faults: [`not predicted: ${"reason" in outcome ? outcome.reason : "cancelled"}`] };
-      const { reads, timeMs, partial } = outcome.prediction.summary;
-      const faults = [
-        Math.round(reads) > (maxReads ?? Infinity) &&
-          `${formatCounted(reads, "read")}, over the budget of ${formatCount(maxReads!)}`,
-        timeMs > (maxMs ?? Infinity) && `${formatTime(timeMs)}, over the budget of ${formatTime(maxMs!)}`,
-      ];
-      if (partial !== undefined) complain(`${about.Place}: warning: predicted in part. ${partial}`);
-      return {
-        ...about,
-        "Shared Read Blocks": Math.round(reads),
-        "Execution Time": rounded(timeMs, 3),
-        Partial: partial,
-        Faults: faults.filter((fault) => fault !== false),
-      };
+    const [format, runs, budget] = [call.choice("format", ["text", "json"]), runsOf(call), budgetOf(call)];
+    const { queries, passedOver, setupStatements } = (await scriptOf(call)).script;
+    if (queries.length + passedOver.length === 0) throw new UsageError("there is nothing to check");
+    const places = call.all("excuse");
+    for (const place of places)
+      if (!queries.some((query) => isAt(query, place))) complain(`scanlens: warning: no query is at --excuse ${place}`);
+    const judged = queries.map((query): Verdict => {
+      const verdict = judge(query, budget, runs);
+      const isExcused = verdict.Faults.length > 0 && (query.excused ?? places.some((place) => isAt(query, place)));
+      return isExcused ? { ...verdict, Faults: [], Excused: verdict.Faults } : verdict;
     });
-    const failed = results.filter(({ Faults }) => Faults.length > 0);
-    if (format === "json") printJson(results);
-    else
-      print(
-        [
-          ...failed.map(({ Place, Faults }) => `${Place}: ${Faults.join("; ")}`),
-          `${results.length - failed.length} of ${results.length} within budget`,
-        ].join("\n"),
-      );
-    return failed.length > 0 ? 1 : 0;
+    const others = passedOver.map((each): Verdict => ({
+      Place: placeOf(each),
+      "Query Text": each.text,
+      Faults: [],
+      "Not Judged": each.reason,
+    }));
+    if (format === "json") printJson([...judged, ...others]);
+    else {
+      for (const each of passedOver) complain(`${placeOf(each)}: not judged: ${each.reason}`);
+      complain(account(judged.length, passedOver.length, setupStatements));
+      print([...judged.flatMap(lineOf), summary(judged)].join("\n"));
+    }
+    return judged.some(({ Faults }) => Faults.length > 0) ? 1 : 0;
   },
 };
+
+function budgetOf(call: Call): Budget {
+  const [reads, time] = [call.count("max-reads", Number.MAX_SAFE_INTEGER, 0), call.last("max-time")];
+  if (reads === undefined && time === undefined)
+    throw new UsageError(`check needs --max-reads or --max-time${SEE_HELP}`);
+  const timeMs = time === undefined ? Infinity : TIME_MS.parse(time);
+  if (timeMs === undefined) throw new UsageError(`--max-time must be a time such as 50ms or 2s, not "${time!}"`);
+  return { reads: reads ?? Infinity, timeMs, allowsPartial: call.has("allow-partial") };
+}
+
+function isAt({ source, span }: Query, place: string): boolean {
+  const [, path = place, line] = /^(.*):(\d+)$/.exec(place) ?? [];
+  const [first] = relative(resolve(path), resolve(source)).split(sep);
+  return line === undefined ? first !== ".." : first === "" && Number(line) === span.line;
+}
+
+function judge(query: Query, budget: Budget, runs: number | undefined): Verdict {
+  const outcome = predict(query, { runs, previewPatch: false });
+  const about = { Place: placeOf(query), "Query Text": query.text };
+  if (outcome.kind !== "predicted")
+    return { ...about, Faults: [`not predicted: ${outcome.kind === "unsupported" ? outcome.reason : "cancelled"}`] };
+  const { reads, timeMs, partial } = outcome.prediction.summary;
+  if (partial !== undefined && budget.allowsPartial) complain(`${about.Place}: warning: predicted in part. ${partial}`);
+  const faults = [
+    Math.round(reads) > budget.reads &&
+      `${formatCounted(reads, "read")}, over the budget of ${formatCount(budget.reads)}`,
+    timeMs > budget.timeMs && `${formatTime(timeMs)}, over the budget of ${formatTime(budget.timeMs)}`,
+    partial !== undefined && !budget.allowsPartial && `predicted only in part: ${partial}`,
+  ];
+  return {
+    ...about,
+    "Shared Read Blocks": Math.round(reads),
+    "Execution Time": rounded(timeMs, 3),
+    Partial: partial,
+    Faults: faults.filter((fault) => fault !== false),
+  };
+}
+
+function lineOf({ Place, Faults, Excused }: Verdict): string[] {
+  if (Excused) return [`${Place}: excused: ${Excused.join("; ")}`];
+  return Faults.length > 0 ? [`${Place}: ${Faults.join("; ")}`] : [];
+}
+
+function account(queries: number, passedOver: number, setup: number): string {
+  const all = formatCounted(queries + passedOver + setup, "statement");
+  return `scanlens: of ${all}, ${queries} judged, ${passedOver} with no table to scan, ${setup} only setting the scene`;
+}
+
+function summary(judged: readonly Verdict[]): string {
+  const excused = judged.filter(({ Excused }) => Excused).length;
+  const within = judged.filter(({ Faults }) => Faults.length === 0).length - excused;
+  return `${within} of ${judged.length} within budget${excused > 0 ? `, ${excused} excused` : ""}`;
+}

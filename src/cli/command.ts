@@ -7,6 +7,8 @@ export const SEE_HELP = "; see scanlens --help";
 export interface Option {
   /** What --help calls its value. An option without one is a flag. */
   value?: string;
+  /** The same for a flag that may also be given a value, after "=". */
+  optionalValue?: string;
   help: string;
 }
 

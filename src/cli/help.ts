@@ -19,8 +19,8 @@ export function overview(commands: Readonly<Record<string, Command>>): string {
 
 export function commandHelp(name: string, command: Command): string {
   const { summary, details } = command;
-  const rows = Object.entries(command.options).map(([option, { value = "", help }]): Row => [
-    `--${option} ${value}`,
+  const rows = Object.entries(command.options).map(([option, { value = "", optionalValue, help }]): Row => [
+    optionalValue === undefined ? `--${option} ${value}` : `--${option}[=${optionalValue}]`,
     help,
   ]);
   const options = rows.length > 0 && `Options:\n${columns(rows)}`;

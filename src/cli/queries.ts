@@ -1,5 +1,5 @@
 /** The files and options that every predicting command takes, read as its queries. */
-import { loadParser, readScript, type Query } from "../analysis";
+import { loadParser, readScript, type Environment, type Query, type Script, type Source } from "../analysis";
 import type { Subject } from "../analysis/compare/bench";
 import { isParameter } from "../analysis/compare/factors";
 import { Memory } from "../analysis/memory";
@@ -30,6 +30,15 @@ export async function queriesOf(call: Call): Promise<Query[]> {
 
 /** Each query, with what it was read from. */
 export async function subjectsOf(call: Call): Promise<Subject[]> {
+  const { script, sources, environment } = await scriptOf(call);
+  for (const each of script.passedOver) complain(`${placeOf(each)}: note: nothing to predict: ${each.reason}`);
+  if (script.queries.length === 0)
+    complain("scanlens: the files hold no statement that reads a table; give one with --query");
+  return script.queries.map((query) => ({ query, sources, environment }));
+}
+
+/** With --query, the files only set the scene. Their messages are printed. */
+export async function scriptOf(call: Call): Promise<{ script: Script; sources: Source[]; environment: Environment }> {
   const query = call.last("query");
   if (call.operands.length === 0 && query === undefined)
     throw new UsageError(`${call.name} needs at least one SQL file${SEE_HELP}`);
@@ -52,10 +61,10 @@ export async function subjectsOf(call: Call): Promise<Subject[]> {
     complain(`${source}:${span.line}: ${severity}: ${text}`);
   if (script.messages.some(({ severity }) => severity === "error")) throw new ScriptErrors();
 
-  const queries = script.queries.filter(({ source }) => query === undefined || source === QUERY_SOURCE);
-  if (queries.length === 0 && query !== undefined) throw new UsageError("--query holds no SELECT that reads a table");
-  if (queries.length === 0) complain("scanlens: the files hold no SELECT that reads a table; give one with --query");
-  return queries.map((each) => ({ query: each, sources, environment }));
+  if (query === undefined) return { script, sources, environment };
+  const queries = script.queries.filter(({ source }) => source === QUERY_SOURCE);
+  if (queries.length === 0) throw new UsageError("--query holds no statement that reads a table");
+  return { script: { ...script, queries, passedOver: [], setupStatements: 0 }, sources, environment };
 }
 
 export function runsOf(call: Call): number | undefined {
@@ -73,7 +82,7 @@ export function assignment(option: string, text: string): Assignment {
   return [name, isParameter(name) ? value : value.replace(/^\s*'(.*)'\s*$/s, "$1")];
 }
 
-export function placeOf({ source, span }: Query): string {
+export function placeOf({ source, span }: Pick<Query, "source" | "span">): string {
   return `${source}:${span.line}`;
 }
 

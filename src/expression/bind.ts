@@ -2,6 +2,7 @@
 import type { Select, SortBy, Term } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
 import { castTo, isLiteral, literal } from "./cast";
+import { collated } from "./collation";
 import { compare, compareRows, isComparator } from "./comparison";
 import { DAY_US, timeOfDayUs } from "./datetime";
 import type { DataType, Direction, Expression } from "./expression";
@@ -12,7 +13,7 @@ import { asCondition, caseOf, caseOver, junction, negate, OPPOSITES } from "./lo
 import { call, ComputationError, constant, isConstant } from "./nodes";
 import { applyOperator } from "./operators";
 import { isVolatile } from "./tree";
-import { BOOL, INT4, INT8, isMoment, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN } from "./types";
+import { BOOL, INT4, INT8, isMoment, isUnknown, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN } from "./types";
 
 export { castTo } from "./cast";
 export { conjuncts } from "./logic";
@@ -29,6 +30,8 @@ export interface Scope {
   subquery?(select: Select, test: SubqueryTest, operand?: Term, operator?: string): Expression;
   /** `t.*` inside an expression. */
   row?(relation: string | undefined): Expression;
+  /** What a function that the script has defined returns. */
+  functionType?(name: string): DataType | undefined;
   enumType(name: string): DataType | undefined;
   nowUs: number;
 }
@@ -77,6 +80,8 @@ export function bind(term: Term, scope: Scope): Expression {
       const operand = bind(term.operand, scope);
       return castTo(isMoment(type) ? relativeMoment(operand, scope) : operand, type);
     }
+    case "collate":
+      return collated(bind(term.operand, scope), term.collation);
     case "operator":
       return bindOperator(term.name, term.args, scope);
     case "function":
@@ -195,7 +200,9 @@ function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
       others.map((right) => compareRows(name === "IN" ? "=" : name, left, right)),
     );
   }
-  const args = bindAll(terms, scope);
+  // A COLLATE on either side holds for the comparison.
+  const explicit = isComparator(name) || name === "BETWEEN" ? terms.find((term) => term.kind === "collate") : undefined;
+  const args = bindAll(terms, scope).map((arg) => (explicit ? collated(arg, explicit.collation) : arg));
   const nearMoment = args.some(({ type }) => isMoment(type));
   return applyOperator(name, nearMoment ? args.map((arg) => relativeMoment(arg, scope)) : args);
 }
@@ -236,7 +243,7 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
     };
   }
   const { distinct = false } = term;
-  if (!type && !distinct && !term.filter && keys.length === 0) return resolveCall(name, args);
+  if (!type && !distinct && !term.filter && keys.length === 0) return bindCall(name, args, scope);
   const filter = term.filter && asCondition("FILTER", bind(term.filter, scope));
   return {
     kind: "aggregate",
@@ -247,6 +254,13 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
     ...(filter && { filter }),
     ...(keys.length > 0 && { order: order.map(directionOf) }),
   };
+}
+
+/** pg_catalog comes first on the search path, so a built-in function wins over the user's. */
+function bindCall(name: string, args: Expression[], scope: Scope): Expression {
+  const builtIn = resolveCall(name, args);
+  const type = builtIn.kind === "call" && isUnknown(builtIn.type) ? scope.functionType?.(name) : undefined;
+  return type ? call(name, type, args) : builtIn;
 }
 
 function directionOf({ descending, nullsFirst }: SortBy): Direction {

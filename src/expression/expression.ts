@@ -13,6 +13,8 @@ export interface DataType {
   /** An enum's labels. */
   labels?: readonly string[];
   element?: DataType;
+  /** Absent for the database's default. */
+  collation?: string;
 }
 
 export type Comparator = "=" | "<>" | "<" | "<=" | ">" | ">=";

@@ -51,7 +51,7 @@ export function defaultWidthBytes(type: DataType): number {
   return GUESSED_WIDTH_BYTES + Math.floor((Math.min(maximum, 1000) - GUESSED_WIDTH_BYTES) / 2);
 }
 
-function maximumBytes(type: DataType): number | undefined {
+export function maximumBytes(type: DataType): number | undefined {
   const limit = type.modifiers?.[0];
   if (limit === undefined) return undefined;
   switch (type.name) {

@@ -89,7 +89,8 @@ const LABELS = new Map(
 export function resolveType(name: TypeName, enumType: (name: string) => DataType | undefined): DataType {
   const builtIn = { name: SERIALS.get(name.name) ?? name.name };
   const type = name.modifiers.length > 0 ? { ...builtIn, modifiers: name.modifiers } : (enumType(name.name) ?? builtIn);
-  return name.array ? arrayOf(type) : type;
+  if (name.array) return arrayOf(type);
+  return name.collation === undefined ? type : { ...type, collation: name.collation };
 }
 
 export function arrayOf(element: DataType): DataType {

@@ -1,15 +1,16 @@
 /** Where a real server might plan otherwise, for a reason that is not modelled. */
 import type { Assumption } from "../catalog/assumption";
+import { withoutCollate } from "../expression/collation";
 import { deparse } from "../expression/deparse";
 import { collect, equal } from "./expressions";
 import { expressionsOf } from "./pathkeys";
 import type { Plan } from "./plan";
 import { inputsOf, isTableScan, ownExpressionsOf, plansIn, scopeOf, type TableScan } from "./plan-walk";
 import { Root } from "./root";
+import { servesPrefixes } from "./scan/index-clauses";
 import type { Relation } from "./scan/relation";
 import { isGuessed } from "./selectivity/clauses";
 import { likePattern } from "./selectivity/pattern";
-import { isPatternKey } from "./selectivity/variable";
 
 export function noteAssumptions(root: Root, relation: Relation): void {
   const { table, clauses } = relation;
@@ -29,8 +30,10 @@ function collationAssumptions({ table, clauses }: Relation): string[] {
   return collect("call", clauses).flatMap((clause) => {
     const pattern = likePattern(clause);
     if (!pattern?.prefix || pattern.negated || pattern.rest.length === 0) return [];
-    const keys = table.indexes.flatMap((index) => index.keys).filter((key) => equal(key.expression, clause.args[0]!));
-    if (keys.length === 0 || keys.some(isPatternKey)) return [];
+    const keys = table.indexes
+      .flatMap((index) => index.keys)
+      .filter((key) => equal(withoutCollate(key.expression), clause.args[0]!));
+    if (keys.length === 0 || keys.some(servesPrefixes)) return [];
     return [`The collation is not C, so ${deparse(clause)} can use an index only with text_pattern_ops.`];
   });
 }

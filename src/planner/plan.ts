@@ -205,7 +205,7 @@ export interface Gather extends Estimate {
 export interface Passage extends Estimate {
   type: "ModifyTable" | "LockRows";
   input: Plan;
-  modifies?: { operation: "Update" | "Delete" | "Insert"; table: string };
+  modifies?: { operation: "Update" | "Delete" | "Insert" | "Merge"; table: string };
 }
 
 /** Rows that come from no table. `values` has the columns that are known; the rest is as the planner estimates. */

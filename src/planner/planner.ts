@@ -1,4 +1,5 @@
 /** Plans a statement as PostgreSQL 18 does. */
+import type { DataType } from "../expression/expression";
 import type { Select } from "../sql/syntax";
 import { tableAssumptions } from "./assumptions";
 import { finished } from "./finish";
@@ -15,7 +16,7 @@ const MAX_REJECTED = 8;
 
 /** Throws Unsupported for a query that is invalid or not modelled. */
 export function planQuery(select: Select, context: Context): PlannedQuery {
-  const root = new Root(context, (...level) => planLevel(...level).paths);
+  const root = rootOf(context);
   const query = bindStatement(select, root);
   const { paths, alternatives } = planLevel(root, query, false);
   const chosen = cheapest(paths).plan;
@@ -26,6 +27,18 @@ export function planQuery(select: Select, context: Context): PlannedQuery {
     assumptions: [...tableAssumptions(plan), ...[...root.assumptions].map((text) => ({ text, source: "the planner" }))],
     partial: root.omissions.size > 0 ? [...root.omissions].join(" ") : undefined,
   };
+}
+
+/** The columns that a query returns. */
+export function outputsOf(select: Select, context: Context): { name: string; type: DataType }[] {
+  return bindStatement(select, rootOf(context)).outputs.map(({ name, expression }) => ({
+    name,
+    type: expression.type,
+  }));
+}
+
+function rootOf(context: Context): Root {
+  return new Root(context, (...level) => planLevel(...level).paths);
 }
 
 function otherWays(chosen: Plan, alternatives: Plan[]): Plan[] {

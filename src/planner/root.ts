@@ -3,6 +3,7 @@ import type { Catalog } from "../catalog/catalog";
 import type { Scope } from "../expression/bind";
 import type { Expression } from "../expression/expression";
 import type { Settings } from "../settings/settings";
+import type { WithQuery } from "../sql/syntax";
 import { Unsupported } from "../sql/unsupported";
 import type { Path } from "./path";
 import type { SubPlan } from "./plan";
@@ -28,6 +29,7 @@ export class Root {
   readonly assumptions = new Set<string>();
   /** What is not modelled, and so missing from the plan. */
   readonly omissions = new Set<string>();
+  readonly readCtes = new Set<WithQuery>();
   /** A statement that writes or locks is never parallel. */
   writes = false;
   private readonly aliases = new Set<string>();

@@ -1,8 +1,8 @@
 /** ALTER and DROP. */
 import type { AlterObjectSchemaStmt, AlterTableCmd, AlterTableStmt, Constraint, DropStmt } from "libpg-query";
 import type { AlterEnumStmt, ObjectType, RangeVar, RenameStmt } from "libpg-query";
-import { columnForeignKeys, columnKeys, readColumn, readForeignKey, readIdentity, readKey } from "./create";
-import { bodiesOf, bodyOf, itemsOf, lastName, names, options, relationName, typeName } from "./nodes";
+import { columnForeignKeys, columnKeys, columnType, readColumn, readForeignKey, readIdentity, readKey } from "./create";
+import { bodiesOf, bodyOf, itemsOf, lastName, names, options, relationName } from "./nodes";
 import { readBound } from "./partition";
 import type { Alteration, ForeignKeyConstraint, KeyConstraint, Statement } from "./syntax";
 import { readTerm, type Context } from "./terms";
@@ -43,7 +43,7 @@ function readAction({ subtype, name = "", def, missing_ok = false }: AlterTableC
       return [{ kind: "dropColumn", column: name, ifExists: missing_ok }];
     case "AT_AlterColumnType": {
       const using = column.raw_default && readTerm(column.raw_default, context);
-      return [{ kind: "setType", column: name, type: typeName(column.typeName), ...(using && { using }) }];
+      return [{ kind: "setType", column: name, type: columnType(column), ...(using && { using }) }];
     }
     case "AT_ColumnDefault":
       return [{ kind: "setDefault", column: name, ...(def && { default: readTerm(def, context) }) }];

@@ -11,6 +11,7 @@ import type {
   KeyConstraint,
   Select,
   Statement,
+  TypeName,
 } from "./syntax";
 import { readTerm, sortBy, type Context } from "./terms";
 
@@ -71,7 +72,7 @@ export function readColumn(column: ColumnDef, context: Context): ColumnDefinitio
   const [initial, identity, generated] = ["CONSTR_DEFAULT", "CONSTR_IDENTITY", "CONSTR_GENERATED"].map((kind) =>
     constraints.find(({ contype }) => contype === kind),
   );
-  const type = typeName(column.typeName);
+  const type = columnType(column);
   return {
     name: column.colname ?? "",
     type,
@@ -83,6 +84,10 @@ export function readColumn(column: ColumnDef, context: Context): ColumnDefinitio
       generated: { term: readTerm(generated.raw_expr, context), stored: generated.generated_kind === "s" },
     }),
   };
+}
+
+export function columnType({ typeName: type, collClause }: ColumnDef): TypeName {
+  return { ...typeName(type), ...(collClause && { collation: lastName(collClause.collname) }) };
 }
 
 /** A sequence starts from its minimum, or from its maximum if it descends. */
@@ -134,10 +139,13 @@ export function createTableAs(into: IntoClause, select: Select, ifNotExists = fa
 export function readCreateIndex(node: IndexStmt, context: Context): CreateIndex {
   const keys = bodiesOf("IndexElem", node.indexParams).map((key) => {
     const { name, expr, opclass } = key;
-    const term = name === undefined ? readTerm(expr, context) : ({ kind: "name", name } as const);
+    const operand = name === undefined ? readTerm(expr, context) : ({ kind: "name", name } as const);
     return {
-      // In another collation the key serves none of the column's ordinary comparisons.
-      ...sortBy(key.collation ? { kind: "unmodelled", what: "COLLATE" } : term, key.ordering, key.nulls_ordering),
+      ...sortBy(
+        key.collation ? { kind: "collate", collation: lastName(key.collation), operand } : operand,
+        key.ordering,
+        key.nulls_ordering,
+      ),
       name: name ?? columnName(expr) ?? "expr",
       ...(opclass && { operatorClass: lastName(opclass) }),
     };

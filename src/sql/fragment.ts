@@ -28,8 +28,9 @@ export function parseTerm(text: string): Term {
   return statement.select.targets[0]!.term;
 }
 
-/** Of psql's and pgbench's commands, only `\set`, `\i` and `\copy` bear on a prediction. */
+/** Of psql's and pgbench's commands, only `\set`, `\if`, `\i` and `\copy` bear on a prediction. */
 export function readCommand(text: string): Statement {
+  if (/^\\if\s/.test(text)) return { kind: "conditional" };
   const [, name, value] = /^\\set\s+(\S+)(.*)$/s.exec(text.replace(/\\\r?\n/g, "\n")) ?? [];
   if (name !== undefined) return { kind: "variable", name: parameterName(name), value: variableValue(value!.trim()) };
   const [, relative, quoted, bare] =
@@ -67,7 +68,9 @@ function namesColumn(term: Term): boolean {
 export function readHint(comment: string): Statement | undefined {
   const body = comment.slice(2, comment.startsWith("/*") ? -2 : undefined);
   const prefix = /^\s*scanlens(?:\s+v(\d+))?:/i.exec(body);
-  return prefix
-    ? { kind: "hint", version: Number(prefix[1] ?? 1), text: body.slice(prefix[0].length).trim() }
-    : undefined;
+  if (!prefix) return undefined;
+  const text = body.slice(prefix[0].length).trim();
+  // A table may be called "excuse" too, and then its hint has options.
+  if (/^excuse\b(?!\.|\s+\w+=)/i.test(text)) return { kind: "excuse" };
+  return { kind: "hint", version: Number(prefix[1] ?? 1), text };
 }

@@ -1,7 +1,10 @@
 /** The order in which migration tools apply a folder's files. */
 
-/** golang-migrate, Diesel and Hasura; Flyway's undo; Sqitch. */
-const UNDOES = /(^|[/\\._-])(down|rollback|undo)\.\w*sql$|(^|[/\\])(U[\d._]+__[^/\\]*|(revert|verify)[/\\].*)$/;
+/** golang-migrate, Diesel, Hasura and yoyo; Postgrator; Flyway's undo; Sqitch. */
+const UNDOES =
+  /(^|[/\\.])(down|rollback|undo)\.\w*sql$|(^|[/\\])(\d+\.undo\.[^/\\]*|U[\d._]+__[^/\\]*|(revert|verify)[/\\].*)$/;
+/** As in `002_votes-down.sql`. Such a name may just as well end in the word: `002_index_thumbs_down.sql`. */
+const MAY_UNDO = /[_-](down|rollback|undo)(?=\.\w*sql$)/;
 /** Flyway runs these after all the versioned ones. */
 const REPEATABLE = /(^|[/\\])R__[^/\\]*$/;
 
@@ -12,7 +15,10 @@ export function inMigrationOrder(paths: readonly string[]): string[] {
   const { compare } = new Intl.Collator("en", { numeric: true });
   // V1__a comes before V1.1__b.
   const keyOf = (path: string): string => path.replace("__", " ");
+  const all = new Set(paths);
+  const hasCounterpart = (path: string): boolean =>
+    MAY_UNDO.test(path) && ["", "_up", "-up", "_do", "-do"].some((ending) => all.has(path.replace(MAY_UNDO, ending)));
   return paths
-    .filter((path) => !UNDOES.test(path))
+    .filter((path) => !UNDOES.test(path) && !hasCounterpart(path))
     .sort((a, b) => Number(REPEATABLE.test(a)) - Number(REPEATABLE.test(b)) || compare(keyOf(a), keyOf(b)));
 }

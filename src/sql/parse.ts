@@ -4,6 +4,8 @@ import { END_OF_DATA } from "./copy-data";
 import { readCommand, readHint } from "./fragment";
 import { runGrammar, TOO_DEEP, type Failure } from "./grammar";
 import { placeFinder, type Place } from "./lines";
+import { bodyOf } from "./nodes";
+import { readDoBlock } from "./plpgsql";
 import { statementAt } from "./split";
 import { readStatement } from "./statements";
 import { statisticsAt } from "./statistics";
@@ -11,6 +13,7 @@ import type { CopyData, Located, Statement } from "./syntax";
 import { tokens, type Token } from "./tokens";
 
 export { parseTerm } from "./fragment";
+export { queryOf } from "./statements";
 
 export type Parsed = { statement: Statement } | Failure;
 
@@ -69,11 +72,23 @@ export function parseScript(text: string, parse = parseStatement): Located[] {
 
 export function parseStatement(text: string): Parsed {
   const tree = runGrammar(text);
-  return "message" in tree ? tree : (guarded(() => ({ statement: readStatement(tree) })) ?? TOO_DEEP);
+  if ("message" in tree) return tree;
+  const read = (): Statement => (bodyOf("DoStmt", tree.root) ? readDoBlock(text, parseInBlock) : readStatement(tree));
+  return guarded(() => ({ statement: read() })) ?? TOO_DEEP;
 }
 
+function parseInBlock(text: string): Statement {
+  const parsed = parseStatement(text);
+  return "statement" in parsed ? parsed.statement : syntaxError(parsed.message, { line: 1, column: 1 }, text);
+}
+
+const QUERY = /^[\s(]*(select|with|table|explain|insert|update|delete|merge|prepare|execute|declare|call|do)\b/i;
+const NO_QUERY = /^(create|alter|drop|grant|revoke|comment|copy|set)\b/i;
+
+/** A statement whose first word is mistyped still shows by its FROM that it reads a table. */
 function syntaxError(message: string, place: Place, text: string): Statement {
-  return { kind: "syntaxError", message, ...place, looksLikeQuery: /^[\s(]*(select|with|table|explain)\b/i.test(text) };
+  const looksLikeQuery = QUERY.test(text) || (!NO_QUERY.test(text) && /\bfrom\b/i.test(text));
+  return { kind: "syntaxError", message, ...place, looksLikeQuery };
 }
 
 /** The grammar accepts trees that are deeper than JavaScript's stack. */

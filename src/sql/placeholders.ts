@@ -1,5 +1,5 @@
 /**
- * The placeholders of psql, pgbench, JDBC, psycopg and sqlc, respelled so that PostgreSQL's grammar accepts them.
+ * The placeholders of psql, pgbench, JDBC, psycopg, sqlc and templates, respelled so that PostgreSQL's grammar accepts them.
  * `?`, `%` and `@` are operators too: they begin a placeholder only where an operand is due.
  */
 import { NAME, tokens, type Token } from "./tokens";
@@ -18,17 +18,21 @@ const BEFORE_OPERAND = new Set(
   `select distinct where having on and or not in like ilike to escape between symmetric from zone case when then else
   by limit offset first next for returning`.split(/\s+/),
 );
-/** A driver that pastes literals into the text can write `interval %s`. */
+/** A driver that pastes literals into the text can write `interval %s`, and pg_stat_statements shows `interval $1`. */
 const TYPED_LITERAL = /^(interval|date|timestamp|timestamptz)$/;
 /** Only these take parameters. In any other statement the same signs are operators' names. */
-const TAKES_PARAMETERS = /^[\s(]*(select|with|values|insert|update|delete|merge|explain|prepare|execute|copy)\b/i;
+const TAKES_PARAMETERS =
+  /^[\s(]*(select|with|values|insert|update|delete|merge|explain|prepare|execute|copy|call|declare)\b/i;
 
 const POSITIONAL = /\?(\d*)|%[sbt]\b/y;
 const NAMED = new RegExp(String.raw`%\((${NAME})\)[sbt]\b|(?<![<@^])@(${NAME})`, "iy");
+/** Metabase, Redash and Jinja; Grafana and JavaScript; MyBatis. */
+const TEMPLATE = new RegExp(String.raw`\{\{\s*(${NAME})\s*\}\}|[$#]\{\s*(${NAME})\s*\}`, "iy");
+const NUMBERED = /\$\d+/y;
 const SQLC = new RegExp(String.raw`sqlc\s*\.\s*(n?arg|slice|embed)\s*\(\s*(?:'([^']*)'|("[^"]*"|${NAME}))\s*\)`, "iy");
 
 export function placeholdersIn(text: string): Replacement[] {
-  if (!/[:?%@]|sqlc/i.test(text)) return [];
+  if (!/[:?%@{]|sqlc|(interval|date|timestamp(tz)?)\s*\$/i.test(text)) return [];
   const takesParameters = TAKES_PARAMETERS.test(text);
   const found: Replacement[] = [];
   let positions = 0;
@@ -41,6 +45,8 @@ export function placeholdersIn(text: string): Replacement[] {
       next = parameter(token, text.slice(token.start + 1, token.end).replaceAll("'", ""));
     else if (!takesParameters) next = undefined;
     else if (token.kind === "word") next = sqlcCall(text, token);
+    else if ("{$#".includes(text[token.start]!))
+      next = templateParameter(text, token) ?? numberedLiteral(text, token, word);
     else if (awaitsOperand(text, previous, word, token)) next = driverParameter(text, token, () => ++positions);
     else next = doubledOperator(text, token);
 
@@ -79,6 +85,17 @@ function driverParameter(text: string, { start }: Token, nextPosition: () => num
   const [written, number] = matchAt(POSITIONAL, text, start) ?? [];
   if (written === undefined) return undefined;
   return parameter({ start, end: start + written.length }, `$${Number(number) || nextPosition()}`);
+}
+
+function templateParameter(text: string, { start }: Token): Replacement | undefined {
+  const found = matchAt(TEMPLATE, text, start);
+  return found ? parameter({ start, end: start + found[0].length }, found[1] ?? found[2]!) : undefined;
+}
+
+/** The grammar knows `$1`, but not after the name of a type. */
+function numberedLiteral(text: string, { start }: Token, word: string): Replacement | undefined {
+  const found = TYPED_LITERAL.test(word) ? matchAt(NUMBERED, text, start) : null;
+  return found ? parameter({ start, end: start + found[0].length }, found[0]) : undefined;
 }
 
 /** JDBC writes jsonb's `?` as `??`, and psycopg writes `%` as `%%`. */

@@ -10,6 +10,8 @@ export interface TypeName {
   name: string;
   modifiers: number[];
   array: boolean;
+  /** The COLLATE of a column's definition. */
+  collation?: string;
 }
 
 export type Term =
@@ -22,6 +24,7 @@ export type Term =
   | { kind: "star"; relation?: string }
   | { kind: "parameter"; name: string }
   | { kind: "cast"; type: TypeName; operand: Term }
+  | { kind: "collate"; collation: string; operand: Term }
   | { kind: "operator"; name: string; args: Term[] }
   | {
       kind: "function";
@@ -84,7 +87,7 @@ export interface WithQuery {
 
 /** What a statement does with the rows that its Select yields. */
 export interface Modification {
-  operation: "Update" | "Delete" | "Insert";
+  operation: "Update" | "Delete" | "Insert" | "Merge";
   table: RelationName;
   set: { column: string; term: Term }[];
   returning: Target[];
@@ -97,7 +100,7 @@ export interface Select {
   values?: Term[][];
   /** The two sides of a set operation, which has no targets. */
   combines?: { operator: "UNION" | "INTERSECT" | "EXCEPT"; all: boolean; left: Select; right: Select };
-  /** UPDATE and DELETE have no targets, and their table is the first in `from`. */
+  /** UPDATE, DELETE and MERGE have no targets, and their table is the first in `from`. */
   modifies?: Modification;
   from: From[];
   where?: Term;

@@ -1,5 +1,5 @@
-/** SELECT and VALUES, and the rows that UPDATE, DELETE and INSERT look for. */
-import type { Alias, DeleteStmt, InsertStmt, JoinExpr, Node, RangeFunction, RangeVar } from "libpg-query";
+/** SELECT and VALUES, and the rows that UPDATE, DELETE, INSERT and MERGE look for. */
+import type { Alias, DeleteStmt, InsertStmt, JoinExpr, MergeStmt, Node, RangeFunction, RangeVar } from "libpg-query";
 import type { SelectStmt, UpdateStmt, WithClause } from "libpg-query";
 import { columnName } from "./column-name";
 import { bodiesOf, bodyOf, dispatch, itemsOf, names, relationName, type Readers } from "./nodes";
@@ -31,7 +31,7 @@ export function readSelect(node: SelectStmt, outer: Context): Select {
   };
 }
 
-/** UPDATE, DELETE or INSERT as the query that finds its rows. Undefined for any other node. */
+/** UPDATE, DELETE, INSERT or MERGE as the query that finds its rows. Undefined for any other node. */
 export function readModification(node: Node | undefined, context: Context): Select | undefined {
   return dispatch(MODIFICATIONS, node, context);
 }
@@ -43,9 +43,40 @@ const MODIFICATIONS: Readers<Select, Context> = {
     const { withClause, selectStmt: subquery = { SelectStmt: {} } } = node;
     const targetList: Node[] = [{ ResTarget: { val: { ColumnRef: { fields: [{ A_Star: {} }] } } } }];
     const select = readSelect({ withClause, targetList, fromClause: [{ RangeSubselect: { subquery } }] }, context);
-    return { ...select, modifies: modification("Insert", node, context) };
+    const tables = tablesOf({ ...node, relation: undefined }, context);
+    return { ...select, modifies: modification("Insert", node, context), tables };
   },
+  MergeStmt: readMerge,
 };
+
+/** The source is joined to the target, and keeps the unmatched rows that some WHEN asks for: transformMergeStmt. */
+function readMerge(node: MergeStmt, context: Context): Select {
+  const { withClause, relation = {}, sourceRelation: rarg, joinCondition: quals } = node;
+  const clauses = bodiesOf("MergeWhenClause", node.mergeWhenClauses);
+  const acts = (kind: string): boolean =>
+    clauses.some(({ matchKind, commandType }) => matchKind === kind && commandType !== "CMD_NOTHING");
+  const types = ["JOIN_INNER", "JOIN_RIGHT", "JOIN_LEFT", "JOIN_FULL"] as const;
+  const jointype =
+    types[Number(acts("MERGE_WHEN_NOT_MATCHED_BY_TARGET")) + 2 * Number(acts("MERGE_WHEN_NOT_MATCHED_BY_SOURCE"))];
+  const fromClause = [{ JoinExpr: { jointype, larg: { RangeVar: relation }, rarg, quals } }];
+  const targetList = clauses.flatMap((clause) =>
+    clause.commandType === "CMD_UPDATE" ? (clause.targetList ?? []) : [],
+  );
+  return {
+    ...readSelect({ withClause, fromClause }, context),
+    with: readWith(node, context),
+    modifies: modification("Merge", { ...node, targetList }, context),
+    tables: tablesOf(node, context),
+  };
+}
+
+/** `SELECT columns FROM table`, or `*` without any. */
+export function readWholeTable(relation: RangeVar | undefined, columns: Node[] | undefined, context: Context): Select {
+  const targetList = (columns ?? [{ A_Star: {} }]).map((field) => ({
+    ResTarget: { val: { ColumnRef: { fields: [field] } } },
+  }));
+  return readSelect({ targetList, fromClause: [{ RangeVar: relation ?? {} }] }, context);
+}
 
 function readSearch(
   operation: "Update" | "Delete",
@@ -127,9 +158,7 @@ function readWith({ withClause: clause, ...body }: Pick<SelectStmt, "withClause"
     return {
       name,
       columnAliases: names(aliascolnames),
-      select: query
-        ? readSelect(query, context)
-        : (readModification(ctequery, context) ?? { ...readSelect({}, context), unmodelled: ["MERGE"] }),
+      select: query ? readSelect(query, context) : readModification(ctequery, context)!,
       materialized: !query || recursive || shared || ctematerialized === "CTEMaterializeAlways",
       recursive,
     };

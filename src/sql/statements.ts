@@ -1,12 +1,12 @@
 /** From the grammar's tree to a statement. */
-import type { CreateTableAsStmt, Node, RangeVar, VacuumStmt, VariableSetStmt } from "libpg-query";
+import type { CopyStmt, CreateTableAsStmt, Node, RangeVar, VacuumStmt } from "libpg-query";
 import { readAlterEnum, readAlterTable, readDrop, readRename, readSetSchema } from "./alter";
 import { createTableAs, readCreateIndex, readCreateTable } from "./create";
+import { readCreateFunction } from "./functions";
 import type { Tree } from "./grammar";
 import {
   bodiesOf,
   bodyOf,
-  constantText,
   dispatch,
   isOn,
   lastName,
@@ -16,15 +16,16 @@ import {
   typeName,
   type Readers,
 } from "./nodes";
-import { readSelect } from "./select";
-import type { Statement } from "./syntax";
+import { readSelect, readWholeTable } from "./select";
+import { asSet, readSet, readTransaction } from "./session";
+import type { Select, Statement } from "./syntax";
 import { readTerms, type Context } from "./terms";
-import { readCopyFrom, readDelete, readInsert, readUpdate, unfollowedWrite } from "./writes";
+import { readCopyFrom, readDelete, readInsert, readMerge, readUpdate } from "./writes";
 
 const IGNORED: Statement = { kind: "ignored" };
 
 export function readStatement({ root, placeholders }: Tree): Statement {
-  return read(root, { placeholders, withNames: [], depth: 0, readSelect });
+  return read(root, { placeholders, parameters: new Set(), withNames: [], depth: 0, readSelect });
 }
 
 function read(node: Node | undefined, context: Context): Statement {
@@ -34,8 +35,24 @@ function read(node: Node | undefined, context: Context): Statement {
 /** A statement that is only planned changes nothing, but a query is still worth a prediction. */
 function readUnexecuted(node: Node | undefined, context: Context): Statement {
   const statement = read(node, context);
-  if (statement.kind === "write") return statement.select ? { kind: "select", select: statement.select } : IGNORED;
-  return statement.kind === "select" || statement.kind === "execute" ? statement : IGNORED;
+  const select = queryOf(statement);
+  if (select) return { kind: "select", select };
+  return statement.kind === "execute" ? statement : IGNORED;
+}
+
+/** The part of a statement that the planner plans, if it has one. */
+export function queryOf(statement: Statement): Select | undefined {
+  switch (statement.kind) {
+    case "select":
+    case "write":
+      return statement.select;
+    case "insert":
+      return statement.query;
+    case "createTableAs":
+      return statement.withData ? statement.select : undefined;
+    default:
+      return undefined;
+  }
 }
 
 function unmodelled(relation: RangeVar | undefined, what: string): Statement {
@@ -45,7 +62,7 @@ function unmodelled(relation: RangeVar | undefined, what: string): Statement {
 const STATEMENTS: Readers<Statement, Context> = {
   SelectStmt: (node, context) => {
     const select = readSelect(node, context);
-    return node.intoClause ? createTableAs(node.intoClause, select) : { kind: "select", select };
+    return node.intoClause ? createTableAs(node.intoClause, select) : (asSet(select) ?? { kind: "select", select });
   },
   ExplainStmt: (node, context) => (isOn(options(node.options), "analyze") ? read : readUnexecuted)(node.query, context),
   PrepareStmt: ({ name = "", argtypes, query }, context) => ({
@@ -59,9 +76,17 @@ const STATEMENTS: Readers<Statement, Context> = {
   InsertStmt: readInsert,
   UpdateStmt: readUpdate,
   DeleteStmt: readDelete,
-  MergeStmt: unfollowedWrite("MERGE"),
-  RefreshMatViewStmt: unfollowedWrite("REFRESH MATERIALIZED VIEW"),
-  CopyStmt: (node, context) => (node.is_from ? readCopyFrom(node) : read(node.query, context)),
+  MergeStmt: readMerge,
+  RefreshMatViewStmt: ({ relation, skipData }) => ({
+    kind: "refresh",
+    view: relationName(relation),
+    withData: !skipData,
+  }),
+  CopyStmt: readCopy,
+  CallStmt: ({ funccall }) => ({ kind: "opaque", what: `the procedure ${lastName(funccall?.funcname)}` }),
+  CreateFunctionStmt: readCreateFunction,
+  TransactionStmt: readTransaction,
+  DiscardStmt: ({ target }) => (target === "DISCARD_ALL" ? { kind: "set", name: "all" } : IGNORED),
   CreateStmt: readCreateTable,
   CreateTableAsStmt: readCreateTableAs,
   IndexStmt: readCreateIndex,
@@ -102,6 +127,13 @@ const STATEMENTS: Readers<Statement, Context> = {
   },
 };
 
+function readCopy(node: CopyStmt, context: Context): Statement {
+  if (node.is_from) return readCopyFrom(node);
+  return node.query
+    ? read(node.query, context)
+    : { kind: "select", select: readWholeTable(node.relation, node.attlist, context) };
+}
+
 function readCreateTableAs({ into = {}, query, if_not_exists }: CreateTableAsStmt, context: Context): Statement {
   const select = bodyOf("SelectStmt", query);
   if (!select) return unmodelled(into.rel, "a table made by EXECUTE");
@@ -113,12 +145,4 @@ function readVacuum(node: VacuumStmt): Statement {
   const vacuum = node.is_vacuumcmd ?? false;
   const tables = bodiesOf("VacuumRelation", node.rels).map(({ relation }) => relationName(relation));
   return { kind: "vacuum", tables, vacuum, full: isOn(given, "full"), analyze: !vacuum || isOn(given, "analyze") };
-}
-
-function readSet({ kind, name: written = "all", args = [] }: VariableSetStmt): Statement {
-  const name = written.toLowerCase();
-  if (kind === "VAR_SET_MULTI" || kind === "VAR_SET_CURRENT") return IGNORED;
-  if (kind !== "VAR_SET_VALUE") return { kind: "set", name };
-  const values = bodiesOf("A_Const", args).map(constantText);
-  return values.length === args.length ? { kind: "set", name, value: values.join(",") } : IGNORED;
 }

@@ -130,6 +130,10 @@ export interface Insert {
   columns: string[];
   /** A WITH in front of the INSERT is moved here. DEFAULT VALUES is one empty row of VALUES. */
   select: Select;
+  /** The whole statement, as a query. */
+  query: Select;
+  /** The names of its placeholders. */
+  parameters: string[];
 }
 
 /** UPDATE, DELETE, MERGE, and COPY from a file. */
@@ -139,6 +143,8 @@ export interface Write {
   command: string;
   /** The scan inside it, as a query. */
   select?: Select;
+  /** The names of its placeholders. */
+  parameters: string[];
   /** What it does to the rows, where no other table has a say. A DELETE has no assignments. */
   effect?: { where?: Term; assignments: { column: string; term: Term }[] };
 }
@@ -171,6 +177,34 @@ export type TypeAlteration =
   | { kind: "renameLabel"; label: string; to: string }
   | { kind: "rename"; to: string };
 
+export type TransactionControl =
+  | { kind: "begin" }
+  /** With `chain`, the next transaction begins at once. */
+  | { kind: "commit" | "rollback"; chain: boolean }
+  | { kind: "savepoint" | "release" | "rollbackTo"; name: string };
+
+/** A statement of PL/pgSQL. */
+export type Step =
+  | { kind: "sql"; statement: Statement }
+  | { kind: "if"; condition: Term; then: Step[]; otherwise: Step[] }
+  /** `handler` is the first of its EXCEPTION clause. */
+  | { kind: "block"; body: Step[]; handler?: Step[] }
+  | { kind: "loop"; body: Step[] }
+  /** EXECUTE of a string that is put together as the block runs. */
+  | { kind: "computed"; isDdl: boolean }
+  | { kind: "raise" | "return" };
+
+/** CREATE FUNCTION and CREATE PROCEDURE. */
+export interface CreateFunction {
+  kind: "createFunction";
+  name: string;
+  returns?: TypeName;
+  /** Its OUT parameters, or the columns of RETURNS TABLE. */
+  outputs: { name: string; type: TypeName }[];
+  /** The names in its body, among which are the tables and functions that it uses. */
+  mentions: string[];
+}
+
 export type Statement =
   | { kind: "select"; select: Select }
   | { kind: "prepare"; name: string; types: TypeName[]; statement: Statement }
@@ -183,6 +217,15 @@ export type Statement =
   | Copy
   | Write
   | RestoreStatistics
+  | CreateFunction
+  | { kind: "refresh"; view: RelationName; withData: boolean }
+  | { kind: "transaction"; control: TransactionControl }
+  /** `queries` is every statement and expression in the block, whether or not it runs. */
+  | { kind: "do"; body: Step[]; queries: Statement[] }
+  /** It may read and change anything, in ways that are not followed. */
+  | { kind: "opaque"; what: string }
+  /** The comment `scanlens: excuse`, for the statement below it. */
+  | { kind: "excuse" }
   /** ALTER TABLE and ALTER INDEX. Actions with no bearing on a scan (owner, CHECK) are left out. */
   | { kind: "alter"; relation: RelationName; only: boolean; ifExists: boolean; alterations: Alteration[] }
   | { kind: "drop"; relations: RelationName[]; ifExists: boolean }
@@ -197,9 +240,11 @@ export type Statement =
   /** VACUUM and ANALYZE. No tables means all of them. */
   | { kind: "vacuum"; tables: RelationName[]; vacuum: boolean; full: boolean; analyze: boolean }
   /** SET, ALTER SYSTEM and RESET, which has no value. RESET ALL has the name "all". A list is joined by commas. */
-  | { kind: "set"; name: string; value?: string; scope?: "system" }
+  | { kind: "set"; name: string; value?: string; scope?: "system" | "local" }
   /** `\i`, or `\ir`, whose path can only be relative to its own file. */
   | { kind: "include"; path: string; relative: boolean }
+  /** `\if`, of psql or pgbench. */
+  | { kind: "conditional" }
   /** `\set name value`, of pgbench or psql. */
   | { kind: "variable"; name: string; value: Term }
   /** A comment that starts with `scanlens:` or `scanlens vN:`; `text` is what follows the colon. */
@@ -208,7 +253,7 @@ export type Statement =
   | { kind: "unmodelled"; relation: RelationName; what: string }
   /** Valid, and of no consequence to a scan. */
   | { kind: "ignored" }
-  /** `line` and `column` (from 1) are the error's place. `looksLikeQuery` goes by the first word. */
+  /** `line` and `column` (from 1) are the error's place. `looksLikeQuery` goes by its keywords. */
   | { kind: "syntaxError"; message: string; line: number; column: number; looksLikeQuery: boolean };
 
 export type Of<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;

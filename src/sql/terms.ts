@@ -1,7 +1,7 @@
 /**
  * Expressions. Operators that SQL spells with words are named "AND", "OR", "NOT", "IN", "BETWEEN", "IS NULL",
  * "IS TRUE", "IS DISTINCT FROM" or "= ANY", and their negative forms are wrapped in NOT. Other special syntax becomes
- * a function: "coalesce", "current_date", "subscript".
+ * a function: "coalesce", "current_date", "subscript", "slice", "field".
  */
 import type { A_Const, A_Expr, A_Indirection, FuncCall, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
 import type { CaseExpr, ColumnRef, NullTest, SortByDir, SortByNulls, WindowDef } from "libpg-query";
@@ -11,6 +11,8 @@ import type { Select, SortBy, Term, Window } from "./query-syntax";
 
 export interface Context {
   placeholders: ReadonlyMap<number, string>;
+  /** Collects the names of the statement's placeholders. */
+  parameters: Set<string>;
   /** The WITH queries in scope. */
   withNames: readonly string[];
   /** The WINDOW clause. */
@@ -57,10 +59,11 @@ const TERMS: Readers<Term, Context> = {
   CaseExpr: readCase,
   SubLink: readSubquery,
   A_Indirection: readSubscripts,
-  ParamRef: ({ number = 0, location = 0 }, { placeholders }) => ({
-    kind: "parameter",
-    name: placeholders.get(location) ?? `$${number}`,
-  }),
+  ParamRef: ({ number = 0, location = 0 }, { placeholders, parameters }) => {
+    const name = placeholders.get(location) ?? `$${number}`;
+    parameters.add(name);
+    return { kind: "parameter", name };
+  },
   BoolExpr: ({ boolop = "", args }, context) => operator(boolop.replace("_EXPR", ""), readTerms(args, context)),
   NullTest: readNullTest,
   BooleanTest: ({ arg, booltesttype = "" }, context) =>
@@ -71,9 +74,12 @@ const TERMS: Readers<Term, Context> = {
   RowExpr: ({ args }, context) => ({ kind: "row", args: readTerms(args, context) }),
   A_ArrayExpr: ({ elements }, context) => ({ kind: "array", args: readTerms(elements, context) }),
   SetToDefault: () => ({ kind: "default" }),
-  CollateClause: () => unmodelled("COLLATE"),
+  CollateClause: ({ arg, collname }, context) => ({
+    kind: "collate",
+    collation: lastName(collname),
+    operand: readTerm(arg, context),
+  }),
   GroupingSet: () => unmodelled("GROUPING SETS"),
-  NamedArgExpr: () => unmodelled("a named argument"),
 };
 
 function readConstant(constant: A_Const): Term {
@@ -129,6 +135,17 @@ function readCall(node: FuncCall, context: Context): Term {
   const { over, agg_filter } = node;
   const name = lastName(node.funcname);
   const args = name === "make_interval" ? intervalArguments(node.args ?? []) : node.args;
+  // The order of named arguments is not known, so the call must not be taken for a built-in function's.
+  if (bodiesOf("NamedArgExpr", args).length > 0)
+    return call(name, [
+      {
+        kind: "row",
+        args: readTerms(
+          args?.map((arg) => bodyOf("NamedArgExpr", arg)?.arg ?? arg),
+          context,
+        ),
+      },
+    ]);
   return {
     kind: "function",
     name,
@@ -210,9 +227,18 @@ function readSubquery({ subLinkType, testexpr, operName, subselect }: SubLink, c
 }
 
 function readSubscripts({ arg, indirection = [] }: A_Indirection, context: Context): Term {
-  const subscripts = bodiesOf("A_Indices", indirection);
-  if (subscripts.length < indirection.length) return unmodelled("a field of a composite value");
-  if (subscripts.some(({ is_slice }) => is_slice)) return unmodelled("an array slice");
-  if (subscripts.length > 1) return unmodelled("more than one subscript");
-  return call("subscript", [readTerm(arg, context), readTerm(subscripts[0]?.uidx, context)]);
+  return indirection.reduce(
+    (container: Term, node) => {
+      const { is_slice, lidx, uidx } = bodyOf("A_Indices", node) ?? {};
+      const field = bodyOf("String", node)?.sval;
+      if (field !== undefined) return call("field", [container, { kind: "string", text: field }]);
+      if (is_slice)
+        return call("slice", [
+          container,
+          ...[lidx, uidx].map((bound): Term => (bound ? readTerm(bound, context) : { kind: "null" })),
+        ]);
+      return uidx ? call("subscript", [container, readTerm(uidx, context)]) : unmodelled("expanding a composite value");
+    },
+    readTerm(arg, context),
+  );
 }

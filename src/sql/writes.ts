@@ -1,11 +1,12 @@
-/** INSERT, UPDATE, DELETE and COPY. */
+/** INSERT, UPDATE, DELETE, MERGE and COPY. */
 import { bodiesOf, bodyOf, names, options, relationName } from "./nodes";
 import { readModification } from "./select";
 import type { Statement, Write } from "./syntax";
 import { readTerm, type Context } from "./terms";
-import type { CopyStmt, DeleteStmt, InsertStmt, RangeVar, UpdateStmt } from "libpg-query";
+import type { CopyStmt, DeleteStmt, InsertStmt, MergeStmt, Node, RangeVar, UpdateStmt } from "libpg-query";
 
-export function readInsert({ relation, cols, selectStmt, withClause }: InsertStmt, context: Context): Statement {
+export function readInsert(node: InsertStmt, context: Context): Statement {
+  const { relation, cols, selectStmt, withClause } = node;
   const query = bodyOf("SelectStmt", selectStmt) ?? { valuesLists: [{ List: {} }] };
   const merged = withClause && {
     ctes: [...(withClause.ctes ?? []), ...(query.withClause?.ctes ?? [])],
@@ -16,11 +17,18 @@ export function readInsert({ relation, cols, selectStmt, withClause }: InsertStm
     table: relationName(relation),
     columns: bodiesOf("ResTarget", cols).map(({ name = "" }) => name),
     select: context.readSelect(merged ? { ...query, withClause: merged } : query, context),
+    query: readModification({ InsertStmt: node }, context)!,
+    parameters: [...context.parameters],
   };
 }
 
-export function unfollowedWrite(command: string): (node: { relation?: RangeVar }) => Write {
-  return ({ relation }) => ({ kind: "write", table: relationName(relation), command });
+function readWrite(command: string, relation: RangeVar | undefined, node: Node, context: Context): Write {
+  const select = readModification(node, context);
+  return { kind: "write", table: relationName(relation), command, select, parameters: [...context.parameters] };
+}
+
+export function readMerge(node: MergeStmt, context: Context): Write {
+  return readWrite("MERGE", node.relation, { MergeStmt: node }, context);
 }
 
 export function readUpdate(node: UpdateStmt, context: Context): Write {
@@ -28,12 +36,12 @@ export function readUpdate(node: UpdateStmt, context: Context): Write {
     column: name,
     term: readTerm(val, context),
   }));
-  const write = { ...unfollowedWrite("UPDATE")(node), select: readModification({ UpdateStmt: node }, context) };
+  const write = readWrite("UPDATE", node.relation, { UpdateStmt: node }, context);
   return withEffect(write, node, node.fromClause ? undefined : assignments, context);
 }
 
 export function readDelete(node: DeleteStmt, context: Context): Write {
-  const write = { ...unfollowedWrite("DELETE")(node), select: readModification({ DeleteStmt: node }, context) };
+  const write = readWrite("DELETE", node.relation, { DeleteStmt: node }, context);
   return withEffect(write, node, node.usingClause ? undefined : [], context);
 }
 
@@ -48,7 +56,8 @@ function withEffect(
 }
 
 export function readCopyFrom(node: CopyStmt): Statement {
-  if (node.filename !== undefined) return unfollowedWrite("COPY")(node);
+  if (node.filename !== undefined)
+    return { kind: "write", table: relationName(node.relation), command: "COPY", parameters: [] };
   const given = options(node.options);
   const csv = given.get("format") === "csv";
   return {

@@ -137,7 +137,9 @@ describe("\\i", () => {
   });
 
   test("names a missing file, a loop and too deep a chain, with the place", () => {
-    expect(complaints({ "db/a.sql": "\n\\i b.sql" })).toEqual(['db/a.sql:2: cannot read the included file "b.sql"']);
+    expect(complaints({ "db/a.sql": "\n\\i b.sql" })).toEqual([
+      expect.stringContaining('db/a.sql:2: cannot read the included file "b.sql"'),
+    ]);
     expect(complaints({ "db/a.sql": "\\ir b.sql", "db/b.sql": "\\ir a.sql" })).toEqual([
       'db/b.sql:1: "a.sql" includes itself',
     ]);

@@ -60,8 +60,6 @@ test.each([
 test.each([
   ["i in (select 1)", "subqueries are not modelled"],
   ["exists (select)", "subqueries are not modelled"],
-  ["tags[1:2]", "an array slice is not modelled"],
-  ['x collate "C"', "COLLATE is not modelled"],
   ["rank() over (order by i)", "window functions"],
   ["tz > '2024-01-01 10:00 Europe/Paris'", "named time zones are not modelled"],
   [`i${" + i".repeat(1000)}`, "such deep nesting is not modelled"],

@@ -27,7 +27,7 @@ test.each([
   ["array[:a, :b]", "(array <a> <b>)"],
   ["a=:b", "(= a <b>)"],
   ["interval :'a'", "(cast <a> interval)"],
-  ["a[1:n] || a[:n] || a[m:n]", "(|| (|| unmodelled unmodelled) unmodelled)"],
+  ["a[1:n] || a[:n] || a[m:n]", "(|| (|| (slice a 1 n) (slice a null n)) (slice a m n))"],
 ])("%s is %s", (sql, shown) => {
   expect(show(parseTerm(sql))).toBe(shown);
 });

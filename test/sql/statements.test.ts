@@ -44,7 +44,7 @@ test("CREATE INDEX", () => {
       { name: "lower", operatorClass: "text_pattern_ops", descending: false },
       { name: "expr" },
       { name: "c" },
-      { name: "d", term: { kind: "unmodelled" } },
+      { name: "d", term: { kind: "collate", collation: "C" } },
     ],
     include: ["e"],
     options: options({ deduplicate_items: "false" }),
@@ -129,12 +129,6 @@ test.each([
   expect(statementOf(sql)).toEqual({ kind: "set", name });
 });
 
-test.each([
-  "alter sequence s rename to r",
-  "drop function f",
-  "copy t to stdout",
-  "set transaction read only",
-  "begin",
-])("%s is ignored", (sql) => {
+test.each(["alter sequence s rename to r", "drop function f", "set transaction read only"])("%s is ignored", (sql) => {
   expect(statementOf(sql)).toEqual({ kind: "ignored" });
 });

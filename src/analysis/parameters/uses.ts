@@ -11,7 +11,7 @@ export type Use =
 const MIRRORED: Partial<Record<string, string>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
 const COMPARES = /^(=|<>|[<>]=?|IN|= ANY|<> ALL|!?~~\*?|IS (NOT )?DISTINCT FROM)$/;
 /** These leave a value as good as it was. */
-const HARMLESS = /^(lower|upper|coalesce|trim|btrim)$/;
+const HARMLESS = /^(lower|upper|coalesce|nullif|trim|btrim)$/;
 
 /** Every object in a syntax tree, parents first. */
 export function partsOf(tree: unknown, found: object[] = []): object[] {
@@ -34,12 +34,14 @@ export function usesIn(select: Select): Map<string, Use> {
     if (left.kind === "row" && right.kind === "row")
       return left.args.forEach((field, at) => right.args[at] && compare(field, operator, right.args[at]));
     if (namesColumn(left)) note(right, { kind: "compared", subject: left, operator });
-    if (namesColumn(right)) note(left, { kind: "compared", subject: right, operator: MIRRORED[operator] ?? operator });
+    if (!namesColumn(right)) return;
+    const [subject, plain] = / (ANY|ALL)$/.test(operator) ? [firstElementOf(right), "="] : [right, operator];
+    note(left, { kind: "compared", subject, operator: MIRRORED[plain] ?? plain });
   };
   for (const part of partsOf(select) as (Term | Select)[]) {
     if ("targets" in part) {
-      note(part.limit, { kind: "limit" });
-      note(part.offset, { kind: "offset" });
+      for (const term of placeholdersIn(part.limit)) note(term, { kind: "limit" });
+      for (const term of placeholdersIn(part.offset)) note(term, { kind: "offset" });
     } else if (part.kind === "operator" && COMPARES.test(part.name)) {
       for (const other of part.args.slice(1)) compare(part.args[0]!, part.name, other);
     } else if (part.kind === "operator" && part.name.startsWith("BETWEEN")) {
@@ -54,8 +56,17 @@ export function usesIn(select: Select): Map<string, Use> {
   return new Map([...uses].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })));
 }
 
+/** In `$1 = ANY (tags)` the placeholder is one element. */
+function firstElementOf(array: Term): Term {
+  return { kind: "function", name: "subscript", args: [array, { kind: "number", text: "1" }] };
+}
+
+function placeholdersIn(term: Term | undefined): Term[] {
+  return (partsOf(term) as Term[]).filter(({ kind }) => kind === "parameter");
+}
+
 function placeholderIn(term: Term): string | undefined {
-  if (term.kind === "cast") return placeholderIn(term.operand);
+  if (term.kind === "cast" || term.kind === "collate") return placeholderIn(term.operand);
   if (term.kind === "function" && HARMLESS.test(term.name) && term.args[0]) return placeholderIn(term.args[0]);
   return term.kind === "parameter" ? term.name : undefined;
 }

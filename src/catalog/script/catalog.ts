@@ -6,6 +6,7 @@ import { ASSUMED_ROWS } from "./assumed";
 import type { TableDefinition } from "./definition";
 import { describe } from "./describe";
 import { describePartitioned } from "./describe-partitioned";
+import { functionOf } from "./functions";
 import { Namespace } from "./namespace";
 import { contextAt } from "./statements";
 
@@ -17,6 +18,7 @@ export function catalogOf(namespace: Namespace, nowUs: number): Catalog {
     const catalog: Catalog = {
       table: (name) => tableOf(namespace, namespace.require(name), nowUs),
       view: (name) => namespace.find(name)?.view,
+      userFunction: (name) => functionOf(namespace, name),
       enumType: (name) => namespace.parts.types.get(name),
     };
     catalogs.set(namespace, { nowUs, catalog });

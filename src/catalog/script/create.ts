@@ -1,4 +1,5 @@
 /** CREATE TABLE in its forms, and the INSERTs that fill it. */
+import type { DataType } from "../../expression/expression";
 import { columnsOf } from "../../expression/tree";
 import { isUnknown, TEXT } from "../../expression/types";
 import type {
@@ -88,26 +89,40 @@ export function withForeignKey(
   return { ...table, foreignKeys: [...table.foreignKeys, { name, columns, referencedColumns, oid: target.oid }] };
 }
 
-export function createdTableAs(statement: CreateTableAs, namespace: Namespace, context: DdlContext): TableDefinition {
+/** The columns of a query as the planner binds them, and its estimate of the rows if there are to be any. */
+export type DescribeQuery = (
+  statement: CreateTableAs,
+  namespace: Namespace,
+  context: StatementContext,
+) => { fields: { name: string; type: DataType }[]; rows?: number };
+
+export function createdTableAs(
+  statement: CreateTableAs,
+  namespace: Namespace,
+  context: DdlContext,
+  describeQuery: DescribeQuery,
+): TableDefinition {
   const { select, columnNames } = statement;
-  const empty = emptyTable(statement.table, statement.options, namespace, context.source);
+  const empty = { ...emptyTable(statement.table, statement.options, namespace, context.source), filledBy: select };
+  const withFields = (fields: readonly { name: string; type: DataType }[]): TableDefinition => ({
+    ...empty,
+    attributes: fields.map(({ name, type }, at) => ({ name: columnNames[at] ?? name, type, notNull: false })),
+  });
   const reading = readingTables(namespace, context);
   const relation = attempt(() =>
     relationOf(select, { ...reading, ...loadContext(empty, context), resize: (length) => length }),
   );
-  if (relation instanceof Unsupported)
-    return {
-      ...empty,
-      unmodelled: `the query that creates "${empty.name}" could not be followed: ${relation.message}`,
-    };
-  const attributes = relation.fields.map(({ name, type }, at) => ({
-    name: columnNames[at] ?? name,
-    type: isUnknown(type) ? TEXT : type,
-    notNull: false,
-  }));
-  const table = { ...empty, attributes };
-  const insertion = { select, targets: attributes, usesFreeSpaceMap: false, context: reading };
-  return statement.withData ? changed(table, inserted(table, insertion)) : table;
+  if (!(relation instanceof Unsupported)) {
+    const table = withFields(relation.fields.map(({ name, type }) => ({ name, type: isUnknown(type) ? TEXT : type })));
+    const insertion = { select, targets: table.attributes, usesFreeSpaceMap: false, context: reading };
+    return statement.withData ? changed(table, inserted(table, insertion)) : table;
+  }
+  const shape = attempt(() => describeQuery(statement, namespace, context));
+  if (shape instanceof Unsupported)
+    return { ...empty, unmodelled: `the query that creates "${empty.name}" could not be followed: ${shape.message}` };
+  const table = { ...withFields(shape.fields), assumedRows: shape.rows };
+  const text = `The size of ${table.name} is the planner's estimate for its query (${relation.message}).`;
+  return statement.withData ? noted(table, text, context) : table;
 }
 
 export function withInsert(

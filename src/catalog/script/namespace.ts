@@ -1,7 +1,7 @@
 /** All that a script has defined up to one place. It never changes, and is cheap to keep for each query. */
 import type { DataType } from "../../expression/expression";
 import { suggestion } from "../../settings/suggestion";
-import type { RelationName } from "../../sql/syntax";
+import type { CreateFunction, RelationName } from "../../sql/syntax";
 import { UnknownRelation } from "../../sql/unsupported";
 import type { Hint } from "../hints";
 import { PersistentMap } from "../persistent-map";
@@ -22,6 +22,7 @@ interface Parts {
   nextOid: number;
   /** Enums and domains. */
   types: PersistentMap<DataType>;
+  functions: PersistentMap<CreateFunction>;
   searchPath: readonly string[];
   /** Every hint so far, since its table may be created later, or again. */
   hints: ReadonlyMap<Hint, HintProblem | undefined>;
@@ -34,6 +35,7 @@ export class Namespace {
       oidsByName: new PersistentMap(),
       nextOid: 1,
       types: new PersistentMap(),
+      functions: new PersistentMap(),
       searchPath: DEFAULT_SEARCH_PATH,
       hints: new Map(),
     },

@@ -1,13 +1,15 @@
 /** Describes what the SELECT of a load yields, clause by clause, without generating a row. */
 import { castTo } from "../../expression/bind";
+import { widerType } from "../../expression/cast";
 import type { Call, Expression } from "../../expression/expression";
 import { asCondition } from "../../expression/logic";
 import { columnsOf, expressionKey, rewrite, subexpressions } from "../../expression/tree";
-import { INT8, isUnknown, TEXT } from "../../expression/types";
+import { INT8, isUnknown, TEXT, typeCategory } from "../../expression/types";
 import type { From, RelationName, Select, SortBy, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../sql/unsupported";
 import { laidOut, listedColumn, plainTraits, ranksOf, type Column } from "../layout/column";
 import { IDENTITY } from "../layout/permutation";
+import { appended } from "../layout/rearrange";
 import { RowSet } from "../layout/row-set";
 import { keyOn, sorting } from "../layout/sort";
 import { lazy } from "../lazy";
@@ -36,9 +38,11 @@ interface Output {
 
 /** Throws Unsupported if not even the number of rows can be told. */
 export function relationOf(select: Select, outer: SelectContext): Relation {
+  if (select.modifies) throw new Unsupported("a WITH query that writes is not followed in a load");
   const clause = select.unmodelled[0] ?? (select.groupBy.length > 0 ? "GROUP BY" : select.distinct && "DISTINCT");
   if (clause) throw new Unsupported(`${clause} is not followed in a load`);
   const context = select.with.reduce(withQuery, outer);
+  if (select.combines) return limited(unionAll(select, context), select, context);
   if (select.values && select.values.length > 1) return valuesList(select.values, context);
 
   const from = select.from.reduce((left, item) => joined(left, item, context), ONE_ROW);
@@ -62,6 +66,21 @@ function withQuery(context: SelectContext, { name, columnAliases, select }: Sele
   const relation: SelectContext["relation"] = (wanted) =>
     wanted.schema === undefined && wanted.name === name ? query() : context.relation(wanted);
   return { ...context, relation };
+}
+
+function unionAll({ combines, orderBy }: Select, context: SelectContext): Relation {
+  const { operator, all, left, right } = combines!;
+  if (operator !== "UNION" || !all) throw new Unsupported(`${operator} is not followed in a load`);
+  if (orderBy.length > 0) throw new Unsupported("the ORDER BY of a UNION ALL is not followed in a load");
+  const [a, b] = [relationOf(left, context), relationOf(right, context)];
+  const typesOf = ({ fields }: Relation): string => fields.map(({ type }) => typeCategory(type)).join();
+  if (typesOf(a) !== typesOf(b)) throw new Unsupported("the sides of its UNION ALL differ in their types");
+  const fields = a.fields.map(({ name, type, column }, at) => ({
+    name,
+    type: widerType(type, b.fields[at]!.type) ?? type,
+    column: lazy(() => appended([column(), b.fields[at]!.column()])),
+  }));
+  return { rows: a.rows + b.rows, fields, assumptions: [...a.assumptions, ...b.assumptions] };
 }
 
 function valuesList(rows: readonly Term[][], context: SelectContext): Relation {

@@ -3,24 +3,30 @@ import type { CreateIndex, RelationName, Statement } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
 import { readObservation } from "../observation";
 import { alteredIn, withHeir } from "./alter-table";
+import { clustered } from "./cluster";
 import { withCopy } from "./copy";
-import { createdTable, createdTableAs, emptyTable, withInsert } from "./create";
+import { createdTable, createdTableAs, emptyTable, withInsert, type DescribeQuery } from "./create";
 import type { TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";
+import { withFunction } from "./functions";
 import { withHintAdded, withTable } from "./hinting";
 import { isSameIndex, withIndex, type DdlContext } from "./indexes";
-import { clustered, reindexed, truncated, vacuumed } from "./maintenance";
+import { reindexed, truncated, vacuumed } from "./maintenance";
 import { DEFAULT_SEARCH_PATH, Namespace } from "./namespace";
 import { attached, withIndexesInherited, withLastLoadRouted } from "./partitions";
 import { withObservation, withStatistics } from "./restored";
 import { withTypeDefined } from "./types";
-import { written } from "./writes";
+import { refreshed, written } from "./writes";
 
 /** Where a statement stands, and the values of its placeholders. */
 export type Place = Omit<StatementContext, "enumType">;
 
 /** Throws Unsupported where the server would fail too. */
-export function executed(namespace: Namespace, statement: Statement, place: Place): Namespace {
+export function executed(
+  namespace: Namespace,
+  statement: Statement,
+  place: Place & { describeQuery: DescribeQuery },
+): Namespace {
   const context = contextAt(namespace, place);
   const inEach = (names: readonly RelationName[], change: TableChange): Namespace =>
     updated(
@@ -41,7 +47,7 @@ export function executed(namespace: Namespace, statement: Statement, place: Plac
     }
     case "createTableAs":
       return created(namespace, statement.table, statement.ifNotExists, (rest) =>
-        withTable(rest, createdTableAs(statement, rest, context)),
+        withTable(rest, createdTableAs(statement, rest, context, place.describeQuery)),
       );
     case "createView":
       return created(namespace, statement.view, false, (rest) =>
@@ -55,11 +61,17 @@ export function executed(namespace: Namespace, statement: Statement, place: Plac
     case "createIndex":
       return indexed(namespace, statement, context);
     case "insert":
+      // With a placeholder that has no value it is one of an application's statements, not a step of the script.
+      if (statement.parameters.some((name) => !place.parameter?.(name))) return namespace;
       return loaded(namespace, statement.table, context, (table) => withInsert(table, statement, namespace, context));
     case "copy":
       return loaded(namespace, statement.table, context, (table) => withCopy(table, statement, context));
     case "write":
       return inEach([statement.table], (table) => written(table, statement, context));
+    case "refresh":
+      return inEach([statement.view], (view) => (statement.withData ? refreshed(view, context) : truncated(view)));
+    case "createFunction":
+      return withFunction(namespace, statement);
     case "statistics":
       return withStatistics(namespace, statement, context);
     case "alter":
@@ -95,8 +107,6 @@ export function executed(namespace: Namespace, statement: Statement, place: Plac
     case "createDomain":
     case "alterType":
       return withTypeDefined(namespace, statement);
-    case "set":
-      return ["search_path", "all"].includes(statement.name) ? withSearchPath(namespace, statement.value) : namespace;
     case "hint": {
       const observation = readObservation(statement.text);
       return observation
@@ -166,7 +176,7 @@ function dropped(namespace: Namespace, name: RelationName): Namespace {
   }));
 }
 
-function withSearchPath(namespace: Namespace, list: string | undefined): Namespace {
+export function withSearchPath(namespace: Namespace, list: string | undefined): Namespace {
   const schemas = list?.split(",").map((schema) => schema.trim().replace(/^"|"$/g, ""));
   const searchPath = schemas?.filter((schema) => !["", "$user", "pg_catalog"].includes(schema));
   return namespace.with({ searchPath: searchPath ?? DEFAULT_SEARCH_PATH });

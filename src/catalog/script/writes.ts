@@ -17,18 +17,13 @@ const NOTABLE_ROWS = 1000;
 
 export function written(
   table: TableDefinition,
-  { command, effect }: Write,
+  { command, effect, parameters }: Write,
   context: StatementContext,
 ): TableDefinition {
   // A write with placeholders is one of an application's queries, not a step of the script.
-  if (table.partitionBy || /"kind":"parameter"/.test(JSON.stringify(effect ?? ""))) return table;
+  if (table.partitionBy || parameters.length > 0) return table;
   const bound = attempt(() => effect && boundEffect(table, effect, context));
-  if (!bound || bound instanceof Unsupported)
-    return noted(
-      table,
-      `${command} on ${table.name} is not followed: its rows are taken to be as they were before it.`,
-      context,
-    );
+  if (!bound || bound instanceof Unsupported) return unfollowed(table, command, context);
   const step = table.history.length;
   return changed({ ...table, hasWrites: true }, (before) => {
     const whole = merged(before.loads);
@@ -53,6 +48,15 @@ export function written(
       assumptions: [...before.assumptions, { text, source: context.source }],
     };
   });
+}
+
+export function refreshed(view: TableDefinition, context: StatementContext): TableDefinition {
+  return unfollowed(view, "REFRESH MATERIALIZED VIEW", context);
+}
+
+function unfollowed(table: TableDefinition, command: string, context: StatementContext): TableDefinition {
+  const text = `${command} on ${table.name} is not followed: its rows are taken to be as they were before it.`;
+  return noted(table, text, context);
 }
 
 function boundEffect(

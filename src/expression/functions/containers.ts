@@ -31,6 +31,18 @@ const subscript: Builder = ([container, position]) => {
   );
 };
 
+/** A bound that was left out is NULL. */
+const slice: Builder = ([container, ...bounds]) => {
+  const element = container?.type.element;
+  if (!element) return undefined;
+  const args = [container, ...bounds.map((bound) => castTo(bound, INT4))];
+  return call("slice", container.type, args, (literal, from, to) => {
+    if (literal === null) return null;
+    const items = arrayElements(element, String(literal));
+    return formatArray(element, items.slice(Math.max(0, Number(from ?? 1) - 1), Math.max(0, Number(to ?? Infinity))));
+  });
+};
+
 function arraySize(name: string, whenEmpty: Value): Builder {
   return (args) => {
     const size = rememberLast((literal) => splitArray(literal).length || whenEmpty);
@@ -87,6 +99,7 @@ export const JSON_FUNCTIONS: Signature[] = ["jsonb", "json"].flatMap((type) => [
 
 export const CONTAINER_BUILDERS: Record<string, Builder> = {
   subscript,
+  slice,
   array_length: arraySize("array_length", null),
   array_upper: arraySize("array_upper", null),
   cardinality: arraySize("cardinality", 0),

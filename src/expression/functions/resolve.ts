@@ -10,6 +10,8 @@ import {
   INT8,
   INTERVAL,
   isMoment,
+  isNumber,
+  isUnknown,
   NUMERIC,
   TEXT,
   TIMESTAMPTZ,
@@ -123,11 +125,20 @@ export function resolveCall(name: string, args: Expression[]): Expression {
 }
 
 function overloaded(name: string, given: Expression[]): Expression | undefined {
-  const signature = bestSignature(SIGNATURES.get(name) ?? [], given);
+  const signatures = SIGNATURES.get(name) ?? [];
+  const signature = bestSignature(signatures, given);
   if (!signature) return undefined;
+  if (isAmbiguous(signatures, given)) return call(name, UNKNOWN, given);
   const args = signature.parameters.map((parameter, i) => castTo(given[i]!, parameter));
   const result = followCalendar(name, args, strictCall(name, signature.returns, args, signature.implementation));
   return name.startsWith("->") ? result : checked(name, args, result);
+}
+
+/** `now() - f(x)` is a time or an interval, by what f returns. To choose one could make a valid query look wrong. */
+function isAmbiguous(signatures: readonly Signature[], args: readonly Expression[]): boolean {
+  if (!args.some((arg) => isUnknown(arg.type) && !isLiteral(arg))) return false;
+  const fitting = signatures.filter((signature) => bestSignature([signature], args));
+  return new Set(fitting.map(({ returns }) => (isNumber(returns) ? "number" : typeCategory(returns)))).size > 1;
 }
 
 function checked(name: string, args: Expression[], result: Expression): Expression {

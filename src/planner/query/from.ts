@@ -8,7 +8,7 @@ import type { Call, DataType, Expression } from "../../expression/expression";
 import { resolveCall } from "../../expression/functions/resolve";
 import { constant, isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
-import { isUnknown, TEXT, UNKNOWN } from "../../expression/types";
+import { INT8, isUnknown, TEXT, UNKNOWN } from "../../expression/types";
 import type { From, RelationName, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../sql/unsupported";
 import { collect, hasColumns } from "../expressions";
@@ -63,6 +63,7 @@ function bindName(name: RelationName, alias: string, environment: Environment): 
   const cte = name.schema === undefined ? ctes.findLast(({ query }) => query.name === name.name) : undefined;
   if (cte) {
     const { select, columnAliases, materialized, recursive } = cte.query;
+    root.readCtes.add(cte.query);
     if (recursive) root.omissions.add(`Recursion is not modelled: of "${name.name}", only the first term is counted.`);
     const query = bindQuery(recursive ? (select.combines?.left ?? select) : select, { ...cte.environment, depth });
     return aliased(subqueryRange(query, alias, root, materialized ? name.name : undefined), { alias, columnAliases });
@@ -158,21 +159,33 @@ function bindFunction(
       `The function ${functionName} in FROM is not modelled: it is taken to read nothing, and to return ${guessed} rows.`,
     );
   const alias = root.newAlias(name);
-  const columnNames =
-    columnAliases.length > 0 ? columnAliases : /_each(_text)?$/.test(functionName) ? ["key", "value"] : [name];
-  const extra = [
-    ...(/_elements/.test(functionName) && columnAliases.length === 0 ? ["value"] : []),
-    ...(ordinality && columnNames.length === 1 ? ["ordinality"] : []),
-  ];
-  const columns = [...columnNames, ...extra].map((each, at) => ({
-    name: each,
-    type: at === 0 ? (known?.type ?? called.type) : UNKNOWN,
+  const returned = root.context.catalog.userFunction(functionName)?.columns ?? [];
+  const own =
+    returned.length > 0
+      ? returned
+      : builtInColumns(functionName, name, known?.type ?? called.type, columnAliases.length > 0);
+  const all = ordinality ? [...own, { name: "ordinality", type: INT8 }] : own;
+  const columns = Array.from({ length: Math.max(all.length, columnAliases.length) }, (_, at) => ({
+    name: columnAliases[at] ?? all[at]!.name,
+    type: columnAliases.length > all.length && at > 0 ? UNKNOWN : (all[at]?.type ?? UNKNOWN),
   }));
-  const values = new Map(known && [[columnNames[0]!, known.valueAt]]);
+  const values = new Map(known && [[columns[0]!.name, known.valueAt]]);
   return {
     tree: { kind: "list", type: "Function Scan", alias, listRows: known?.rows ?? guessed, values, args: [called] },
     names: named(name, namesOf(alias, columns).outputs),
   };
+}
+
+/** A function with one column names it after its alias. Those that take JSON apart have names of their own. */
+function builtInColumns(
+  functionName: string,
+  alias: string,
+  type: DataType,
+  isRenamed: boolean,
+): { name: string; type: DataType }[] {
+  const value = { name: "value", type: UNKNOWN };
+  if (/_each(_text)?$/.test(functionName)) return [{ name: "key", type }, value];
+  return functionName.includes("_elements") && !isRenamed ? [{ name: alias, type }, value] : [{ name: alias, type }];
 }
 
 function listed(series: Call): Column | undefined {

@@ -1,4 +1,5 @@
 /** A SELECT with its names resolved: PostgreSQL 18's transformSelectStmt, and the planner's first rewrites. */
+import type { Table } from "../../catalog/catalog";
 import { castTo } from "../../expression/cast";
 import type { Expression } from "../../expression/expression";
 import { call } from "../../expression/nodes";
@@ -13,7 +14,7 @@ import { checkGrouping, inOrderOf, withHaving, withoutDependents, withOwnAggrega
 import { named, NO_NAMES, together, within, type Environment, type Names } from "./names";
 import { columnsOfQuery, plainQuery, rangesOf, type JoinTree, type Output, type Query } from "./query";
 import { withWhere } from "./sublinks";
-import { bindCondition, bindTargets, bindTerm } from "./terms";
+import { addUnreadCte, bindCondition, bindTargets, bindTerm } from "./terms";
 
 const MAX_DEPTH = 64;
 
@@ -41,24 +42,27 @@ function bindQuery(select: Select, outer: Environment): Query {
   const query = withClauses({ ...plainQuery(from, outputs), hasCtes: select.with.length > 0 }, select, environment);
   if (select.combines && !(select.combines.all && select.combines.operator === "UNION"))
     query.distinct = inOrderOf(query.orderBy, unique(query.targets));
-  for (const [at, range] of rangesOf(from).entries())
-    if (range.kind === "table")
-      range.locks ||= select.locks ?? (at === 0 && modifies && modifies.operation !== "Insert");
-  for (const { name, select: body } of select.with)
-    if (
-      body.modifies &&
-      !JSON.stringify([select.from, select.where, select.with.map((each) => each.select.from)]).includes(
-        `"name":${JSON.stringify(name)}`,
-      )
-    )
-      root.omissions.add(`"${name}" writes but is never read, and its scans are not counted.`);
+  const tables = rangesOf(from).filter((range) => range.kind === "table");
+  for (const range of select.locks ? tables : writtenAmong(tables, modifies)) range.locks = true;
+  const assigned =
+    modifies?.set.flatMap(({ term }) => (term.kind === "default" ? [] : bindTerm(term, environment))) ?? [];
+  // A WITH query that writes runs whether or not it is read. One that it reads comes before it.
+  for (const cte of around.ctes.slice(outer.ctes.length).reverse())
+    if (cte.query.select.modifies && !root.readCtes.has(cte.query))
+      addUnreadCte(root, cte.query.name, bindQuery(cte.query.select, cte.environment));
   if (!modifies) return { ...query, locks: select.locks ?? false };
-  const assigned = modifies.set.flatMap(({ term }) => (term.kind === "default" ? [] : bindTerm(term, environment)));
   return {
     ...query,
     targets: [...query.targets, ...assigned],
     modifies: { operation: modifies.operation, table: modifies.table.name },
   };
+}
+
+/** A write through a view goes to the first table under it. */
+function writtenAmong<T extends { table: Table }>(ranges: T[], modifies: Select["modifies"]): T[] {
+  if (!modifies || modifies.operation === "Insert") return [];
+  const named = ranges.filter(({ table }) => table.name === modifies.table.name);
+  return (named.length > 0 ? named : ranges).slice(0, 1);
 }
 
 function bindSources(select: Select, environment: Environment): { items: JoinTree[]; names: Names } {

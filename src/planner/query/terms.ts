@@ -1,4 +1,5 @@
 /** Binds a query's terms. A subquery among them is planned on the spot, as by PostgreSQL 18's make_subplan. */
+import type { UserFunction } from "../../catalog/catalog";
 import { bind, type SubqueryTest } from "../../expression/bind";
 import { castTo, isLiteral } from "../../expression/cast";
 import type { Expression } from "../../expression/expression";
@@ -34,9 +35,16 @@ export function bindTerm(term: Term, environment: Environment): Expression {
         operand && bindTerm(operand, environment),
         operator,
       ),
+    functionType: (name) => calledFunction(name, environment.root)?.type,
     enumType: (name) => catalog.enumType(name),
     nowUs,
   });
+}
+
+function calledFunction(name: string, root: Root): UserFunction | undefined {
+  const called = root.context.catalog.userFunction(name);
+  if (called?.usesTables) root.omissions.add(`The queries inside the function ${name} are not counted.`);
+  return called;
 }
 
 export function bindCondition(clause: string, term: Term, environment: Environment): Expression[] {
@@ -57,6 +65,14 @@ export function bindTargets(targets: readonly Target[], environment: Environment
         environment.root.omissions.add(`The rows that ${each.name} adds in the select list are not modelled.`);
     return { name, expression: isLiteral(expression) ? castTo(expression, TEXT) : expression };
   });
+}
+
+/** It runs to its end once, as ExecPostprocessPlan() sees to. */
+export function addUnreadCte(root: Root, cteName: string, query: Query): void {
+  const { plan } = cheapest(root.plan(query, false));
+  const name = `CTE ${cteName}`;
+  root.initCosts.set(name, plan.totalCost);
+  root.subPlans.set(name, { name, plan, test: "array", runs: "once" });
 }
 
 export function subPlanCall(

@@ -1,5 +1,6 @@
 /** Which conditions a B-tree can test, as in PostgreSQL 18's match_clause_to_indexcol. */
 import type { Index, IndexKey } from "../../catalog/catalog";
+import { sortsByBytes, withoutCollate } from "../../expression/collation";
 import { operands, type Comparator, type Constant, type Expression } from "../../expression/expression";
 import { constant, isConstant } from "../../expression/nodes";
 import { isVolatile } from "../../expression/tree";
@@ -36,7 +37,9 @@ function matchKey(index: Pick<Index, "keys">, key: number, clause: Expression): 
   if (truth !== undefined) return exact(compared(key, expression, "=", constant(BOOL, truth)));
   if (clause.kind === "or") return matchOr(key, indexKey, clause);
   const [operand] = operands(clause);
-  if (!operand || !equal(operand, expression)) return undefined;
+  // LIKE is the same in every deterministic collation.
+  const indexed = clause.kind === "call" ? withoutCollate(expression) : expression;
+  if (!operand || !(equal(operand, expression) || equal(operand, indexed))) return undefined;
   switch (clause.kind) {
     case "comparison":
       return isSearchable(indexKey, clause)
@@ -130,6 +133,10 @@ function matchRow(index: Pick<Index, "keys">, key: number, clause: NodeOf<"rowCo
   };
 }
 
+export function servesPrefixes(key: IndexKey): boolean {
+  return isPatternKey(key) || sortsByBytes(key.expression);
+}
+
 /** Strings with a prefix lie together only in byte order, which a collation other than C does not promise. */
 function matchLike(key: number, indexKey: IndexKey, clause: NodeOf<"call">): Match | undefined {
   const pattern = likePattern(clause);
@@ -138,12 +145,14 @@ function matchLike(key: number, indexKey: IndexKey, clause: NodeOf<"call">): Mat
   const { expression } = indexKey;
   const bound = (operator: ">=" | "<", value: string): ScanKey => ({
     key,
-    clause: byteComparison(operator, expression, value),
+    clause: isPatternKey(indexKey)
+      ? byteComparison(operator, expression, value)
+      : compared(key, expression, operator, constant(TEXT, value)).clause,
     kind: "bound",
     operator,
     value,
   });
   if (rest.length === 0) return { scanKeys: [compared(key, expression, "=", constant(TEXT, prefix))], lossy: true };
-  if (prefix === "" || !isPatternKey(indexKey)) return undefined;
+  if (prefix === "" || !servesPrefixes(indexKey)) return undefined;
   return { scanKeys: [bound(">=", prefix), bound("<", afterPrefix(prefix))], lossy: true };
 }
