@@ -15,6 +15,11 @@ module.exports = {
         { path: "^(src|webview)/", pathNot: folders(LAYERS.slice(0, index + 1)) },
       ),
     ),
+    forbid(
+      "files-import-only-sql",
+      { path: folders(["files"]) },
+      { path: "^src/", pathNot: folders(["files", "sql"]) },
+    ),
     forbid("pure-layers-import-no-node", { path: folders(LAYERS) }, { dependencyTypes: ["core"] }),
     forbid("postgres-imports-no-front-end", { path: folders(["postgres"]) }, { path: folders(["cli", "extension"]) }),
     forbid(

@@ -16,3 +16,13 @@ export function memoize<A, T>(
     return results.get(key) as T;
   };
 }
+
+/** Remembers only the latest result. */
+export function memoizeLast<T>(compute: (at: number) => T): (at: number) => T {
+  let [lastAt, result] = [NaN, undefined as T];
+  return (at) => {
+    if (at !== lastAt) result = compute(at);
+    lastAt = at;
+    return result;
+  };
+}

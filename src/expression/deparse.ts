@@ -1,7 +1,17 @@
 /** Expressions as PostgreSQL 18's EXPLAIN spells them (ruleutils.c). */
-import type { Call, Constant, DataType, Expression, Value, Written } from "./expression";
+import { countWork } from "../sql/work";
+import {
+  operands,
+  type Call,
+  type Constant,
+  type DataType,
+  type Expression,
+  type Value,
+  type Written,
+} from "./expression";
 import { quoteIdentifier } from "./identifier";
 import { formatInterval } from "./interval";
+import { expandedSize, subexpressions, withOperands } from "./tree";
 import { arrayOf, INT4, isUnknown, TEXT, typeLabel, withoutModifiers } from "./types";
 import { formatArray, formatValue } from "./values";
 
@@ -17,10 +27,25 @@ export function deparseConjuncts(conditions: readonly Expression[]): string {
   return conditions.length > 1 ? `(${joined})` : joined;
 }
 
-export function deparse(node: Expression): string {
+/** An operand that would be spelled with more repeated nodes than this is left out. */
+const MAX_REPEATED_NODES = 1000;
+const SPELLING_WORK = 50;
+
+export function deparse(expression: Expression): string {
+  const isTooLong = (node: Expression): boolean =>
+    expandedSize(node) - subexpressions(node).length > MAX_REPEATED_NODES;
+  if (!isTooLong(expression)) return spell(expression);
+  const abridged = operands(expression).map((operand): Expression =>
+    isTooLong(operand) ? { kind: "call", name: "…", type: operand.type, args: [] } : operand,
+  );
+  return spell(withOperands(expression, abridged));
+}
+
+function spell(node: Expression): string {
+  countWork(SPELLING_WORK);
   switch (node.kind) {
     case "constant":
-      return node.unfolded ? deparse(node.unfolded) : deparseConstant(node);
+      return node.unfolded ? spell(node.unfolded) : deparseConstant(node);
     case "column":
       return (node.relation === undefined ? "" : `${quoteIdentifier(node.relation)}.`) + quoteIdentifier(node.name);
     case "call":
@@ -35,34 +60,34 @@ export function deparse(node: Expression): string {
     case "in":
       return `(${asText(node.args[0])} ${node.negated ? "<> ALL" : "= ANY"} (${deparseList(node.written ?? listOf(node.args[0].type, node.values))}))`;
     case "nullTest":
-      return `(${deparse(node.args[0])} IS ${node.negated ? "NOT " : ""}NULL)`;
+      return `(${spell(node.args[0])} IS ${node.negated ? "NOT " : ""}NULL)`;
     case "not":
       return `(NOT ${list(node.args)})`;
     case "and":
     case "or":
-      return `(${node.args.map(deparse).join(` ${node.kind.toUpperCase()} `)})`;
+      return `(${node.args.map(spell).join(` ${node.kind.toUpperCase()} `)})`;
     case "case":
       return `CASE ${branches(node.args)} END`;
     case "aggregate": {
-      const filter = node.filter ? ` FILTER (WHERE ${deparse(node.filter)})` : "";
+      const filter = node.filter ? ` FILTER (WHERE ${spell(node.filter)})` : "";
       return `${node.name}(${node.distinct ? "DISTINCT " : ""}${node.args.map(asText).join(", ") || "*"})${filter}`;
     }
   }
 }
 
 function list(args: readonly Expression[]): string {
-  return args.map(deparse).join(", ");
+  return args.map(spell).join(", ");
 }
 
 function branches(args: readonly Expression[]): string {
   const keyword = (i: number): string => (i === args.length - 1 ? "ELSE" : i % 2 ? "THEN" : "WHEN");
-  return args.map((arg, i) => `${keyword(i)} ${deparse(arg)}`).join(" ");
+  return args.map((arg, i) => `${keyword(i)} ${spell(arg)}`).join(" ");
 }
 
 /** varchar has no operators of its own, and EXPLAIN shows it relabelled. */
 function asText(operand: Expression): string {
-  if (operand.type.name !== "varchar") return deparse(operand);
-  return operand.kind === "constant" ? deparse({ ...operand, type: TEXT }) : `(${deparse(operand)})::text`;
+  if (operand.type.name !== "varchar") return spell(operand);
+  return operand.kind === "constant" ? spell({ ...operand, type: TEXT }) : `(${spell(operand)})::text`;
 }
 
 function quote(text: string): string {
@@ -94,19 +119,18 @@ function deparseList({ type, text }: Written): string {
 
 function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
   const [first, second] = args;
-  if (/^[$:]/.test(name) && !first) return name;
+  if (/^[$:…]/.test(name) && !first) return name;
   if (name === "array") return `ARRAY[${list(args)}]`;
   if (over) return `${name}() OVER w1`;
   if (name === "row_number") return "row_number() OVER ()";
   if (name === "subplan" && first?.kind === "constant") return `(${String(first.value)})`;
   if (CONSTRUCTS.has(name)) return `${name.toUpperCase()}(${list(args)})`;
   if (!first) return CLOCK_KEYWORD.test(name) ? name.toUpperCase() : `${quoteIdentifier(name)}()`;
-  if (name === "case") return `CASE ${deparse(first)} ${branches(args.slice(1))} END`;
-  if (spelledAsCall) return `${type.name}(${deparse(first)})`;
-  if (name === "cast") return `(${deparse(first)})::${typeLabel(type)}`;
+  if (name === "case") return `CASE ${spell(first)} ${branches(args.slice(1))} END`;
+  if (spelledAsCall) return `${type.name}(${spell(first)})`;
+  if (name === "cast") return `(${spell(first)})::${typeLabel(type)}`;
   const isOperator = /^(IS |[-+*/<>=~!@#%^&|`?])/.test(name);
-  if (isOperator && !second)
-    return name.startsWith("IS ") ? `(${deparse(first)} ${name})` : `(${name} ${deparse(first)})`;
+  if (isOperator && !second) return name.startsWith("IS ") ? `(${spell(first)} ${name})` : `(${name} ${spell(first)})`;
   return (
     (second && deparseBinary(name, isOperator, first, second)) ??
     `${quoteIdentifier(name)}(${args.map(asText).join(", ")})`
@@ -114,11 +138,10 @@ function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
 }
 
 function deparseBinary(name: string, isOperator: boolean, left: Expression, right: Expression): string | undefined {
-  if (/ (ANY|ALL)$/.test(name)) return `(${asText(left)} ${name} (${deparse(right)}))`;
+  if (/ (ANY|ALL)$/.test(name)) return `(${asText(left)} ${name} (${spell(right)}))`;
   if (isOperator) return `(${asText(left)} ${name} ${asText(right)})`;
-  if (name === "subscript")
-    return `${left.kind === "column" ? deparse(left) : `(${deparse(left)})`}[${deparse(right)}]`;
-  if (name === "timezone") return `(${deparse(right)} AT TIME ZONE ${deparse(left)})`;
-  if (name === "extract" && left.kind === "constant") return `EXTRACT(${String(left.value)} FROM ${deparse(right)})`;
+  if (name === "subscript") return `${left.kind === "column" ? spell(left) : `(${spell(left)})`}[${spell(right)}]`;
+  if (name === "timezone") return `(${spell(right)} AT TIME ZONE ${spell(left)})`;
+  if (name === "extract" && left.kind === "constant") return `EXTRACT(${String(left.value)} FROM ${spell(right)})`;
   return undefined;
 }

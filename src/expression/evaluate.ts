@@ -1,5 +1,7 @@
 /** Turns an expression into a function of the row's number, with SQL's three-valued logic. */
+import { countWork } from "../sql/work";
 import { operands, type Apply, type Comparator, type Expression, type Value } from "./expression";
+import { subexpressions, walker } from "./tree";
 import { compareValues, SATISFIES } from "./values";
 
 export type RowFunction = (row: number) => Value;
@@ -9,15 +11,46 @@ export function compile(
   expression: Expression,
   known: (node: Expression) => RowFunction | undefined,
 ): RowFunction | undefined {
-  const given = known(expression);
-  if (given) return given;
-  const args: RowFunction[] = [];
-  for (const operand of operands(expression)) {
-    const arg = compile(operand, known);
-    if (!arg) return undefined;
-    args.push(arg);
-  }
-  return combine(expression, args);
+  const shared = sharedNodes(expression);
+  let evaluation = 0;
+  const oncePerEvaluation = (compute: RowFunction): RowFunction => {
+    let [computedIn, value]: [number, Value] = [-1, null];
+    return (row) => {
+      if (computedIn !== evaluation) value = compute(row);
+      computedIn = evaluation;
+      return value;
+    };
+  };
+  let nodes = 0;
+  const compiled = walker<RowFunction | undefined>((node, walk) => {
+    nodes += 1;
+    const given = known(node);
+    if (given) return given;
+    const args: RowFunction[] = [];
+    for (const operand of operands(node)) {
+      const arg = walk(operand);
+      if (!arg) return undefined;
+      args.push(arg);
+    }
+    const compute = combine(node, args);
+    return compute && shared.has(node) ? oncePerEvaluation(compute) : compute;
+  })(expression);
+  return (
+    compiled &&
+    ((row) => {
+      countWork(nodes);
+      evaluation += 1;
+      return compiled(row);
+    })
+  );
+}
+
+/** The operations that are an operand more than once. */
+function sharedNodes(expression: Expression): Set<Expression> {
+  const [seen, shared] = [new Set<Expression>(), new Set<Expression>()];
+  for (const node of subexpressions(expression))
+    for (const operand of operands(node)) if ("args" in operand) (seen.has(operand) ? shared : seen).add(operand);
+  return shared;
 }
 
 function combine(node: Expression, args: RowFunction[]): RowFunction | undefined {

@@ -1,4 +1,8 @@
-/** Walks over expressions. */
+/**
+ * Walks over expressions. A view's column is one node wherever it is named, so a few stacked views can stand for a tree
+ * of billions of nodes. Every walk must therefore visit a node once, however many parents it has.
+ */
+import { countWork } from "../sql/work";
 import { operands, type DataType, type Expression, type Value } from "./expression";
 
 const VOLATILE = new Set([
@@ -12,16 +16,40 @@ const VOLATILE = new Set([
   "nextval",
 ]);
 
-/** The expression and everything in it, parents first. */
+/** Visiting a node takes about as long as this many comparisons. */
+const NODE_WORK = 4;
+
+/** A recursive function over expressions that works out its result for each node once. */
+export function walker<T>(visit: (node: Expression, walk: (node: Expression) => T) => T): (node: Expression) => T {
+  const results = new Map<Expression, T>();
+  const walk = (node: Expression): T => {
+    if (results.has(node)) return results.get(node) as T;
+    countWork(NODE_WORK);
+    const result = visit(node, walk);
+    results.set(node, result);
+    return result;
+  };
+  return walk;
+}
+
+/** The expression and everything in it, each node once, in the order in which a descent first meets them. */
 export function subexpressions(expression: Expression): Expression[] {
-  const found: Expression[] = [];
+  if (!("args" in expression)) return [expression];
+  const found = new Set<Expression>();
   const visit = (node: Expression): void => {
-    found.push(node);
+    if (found.has(node)) return;
+    found.add(node);
     operands(node).forEach(visit);
     if (node.kind === "aggregate" && node.filter) visit(node.filter);
   };
   visit(expression);
-  return found;
+  countWork(NODE_WORK * found.size);
+  return [...found];
+}
+
+/** The nodes that PostgreSQL holds for it, which has a copy wherever a node is shared here. */
+export function expandedSize(expression: Expression): number {
+  return walker<number>((node, walk) => operands(node).reduce((size, operand) => size + walk(operand), 1))(expression);
 }
 
 export function columnsOf(expression: Expression): Set<string> {
@@ -40,16 +68,18 @@ export function withOperands(expression: Expression, args: readonly Expression[]
 
 /** Replaces from the top down, and does not look inside a replacement. Untouched parts keep their identity. */
 export function rewrite(expression: Expression, replace: (node: Expression) => Expression | undefined): Expression {
-  const replacement = replace(expression);
-  if (replacement) return replacement;
-  const result = withOperands(
-    expression,
-    operands(expression).map((operand) => rewrite(operand, replace)),
-  );
-  if (result.kind !== "aggregate" || !result.filter) return result;
-  const filter = rewrite(result.filter, replace);
-  return filter === result.filter ? result : { ...result, filter };
+  if (!("args" in expression)) return replace(expression) ?? expression;
+  return walker<Expression>((node, walk) => {
+    const replacement = replace(node);
+    if (replacement) return replacement;
+    const result = withOperands(node, operands(node).map(walk));
+    if (result.kind !== "aggregate" || !result.filter) return result;
+    const filter = walk(result.filter);
+    return filter === result.filter ? result : { ...result, filter };
+  })(expression);
 }
+
+const MAX_KEY_LENGTH = 512;
 
 const keys = new WeakMap<Expression, string>();
 
@@ -58,9 +88,24 @@ export function expressionKey(expression: Expression): string {
   let key = keys.get(expression);
   if (key === undefined) {
     key = `${headKey(expression)}(${operands(expression).map(expressionKey).join(",")})`;
+    countWork(NODE_WORK + key.length / 8);
+    if (key.length > MAX_KEY_LENGTH) key = digest(key);
     keys.set(expression, key);
   }
   return key;
+}
+
+/** Four 32-bit hashes, each with its own odd multiplier. */
+function digest(text: string): string {
+  const hashes = [0x9e3779b1, 0x85ebca6b, 0xc2b2ae35, 0x27d4eb2f].map((multiplier) => {
+    let hash = text.length;
+    for (let at = 0; at < text.length; at++) {
+      hash = Math.imul(hash ^ text.charCodeAt(at), multiplier);
+      hash ^= hash >>> 15;
+    }
+    return hash;
+  });
+  return `#${hashes.join("#")}`;
 }
 
 function headKey(node: Expression): string {

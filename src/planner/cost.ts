@@ -36,15 +36,49 @@ export function relationBytes(rows: number, widthBytes: number): number {
   return rows * (align8(widthBytes) + HEAP_TUPLE_HEADER_BYTES);
 }
 
-/** The operators evaluated for each row, as cost_qual_eval counts them. An aggregate's arguments are its node's. */
+/** What evaluating an expression takes. An aggregate's arguments are charged to its node. */
+interface Evaluation {
+  operators: number;
+  /** Those of IN lists, which are put in a hash table once. */
+  hashedValues: number;
+  subqueries: QualCost;
+}
+
+const FREE_EVALUATION: Evaluation = { operators: 0, hashedValues: 0, subqueries: { startup: 0, perRow: 0 } };
+
+/** Each is worked out once, as PostgreSQL keeps it in the RestrictInfo. */
+const evaluations = new WeakMap<Expression, Evaluation>();
+
+function evaluationOf(node: Expression): Evaluation {
+  if (node.kind === "column" || node.kind === "aggregate") return FREE_EVALUATION;
+  let evaluation = evaluations.get(node);
+  if (!evaluation) {
+    const below = evaluationOfAll(operands(node));
+    evaluation = {
+      operators: node.kind === "call" && node.over ? 0 : ownOperators(node) + below.operators,
+      hashedValues: (node.kind === "in" && isHashed(node) ? node.values.length : 0) + below.hashedValues,
+      subqueries: (node.kind === "call" ? node.cost : undefined) ?? below.subqueries,
+    };
+    evaluations.set(node, evaluation);
+  }
+  return evaluation;
+}
+
+function evaluationOfAll(expressions: readonly Expression[]): Evaluation {
+  const all = { operators: 0, hashedValues: 0, subqueries: { startup: 0, perRow: 0 } };
+  for (const expression of expressions) {
+    const { operators, hashedValues, subqueries } = evaluationOf(expression);
+    all.operators += operators;
+    all.hashedValues += hashedValues;
+    all.subqueries.startup += subqueries.startup;
+    all.subqueries.perRow += subqueries.perRow;
+  }
+  return all;
+}
+
+/** The operators evaluated for each row, as cost_qual_eval counts them. */
 export function countOperators(expressions: readonly Expression[]): number {
-  return sum(
-    expressions.map((node) =>
-      node.kind === "aggregate" || (node.kind === "call" && node.over)
-        ? 0
-        : ownOperators(node) + countOperators(operands(node)),
-    ),
-  );
+  return evaluationOfAll(expressions).operators;
 }
 
 function ownOperators(node: Expression): number {
@@ -80,21 +114,6 @@ function isHashed({ values, args }: NodeOf<"in">): boolean {
   return values.length >= MIN_ARRAY_SIZE_FOR_HASHED_SAOP && args[0].type.name !== "int2";
 }
 
-function hashedValues(expressions: readonly Expression[]): number {
-  return sum(
-    expressions.map((node) => {
-      if (node.kind === "aggregate") return 0;
-      return (node.kind === "in" && isHashed(node) ? node.values.length : 0) + hashedValues(operands(node));
-    }),
-  );
-}
-
-function subqueryCosts(expressions: readonly Expression[]): QualCost[] {
-  return expressions.flatMap((node) =>
-    node.kind === "aggregate" ? [] : node.kind === "call" && node.cost ? node.cost : subqueryCosts(operands(node)),
-  );
-}
-
 export function hashMemBytes({ work_mem, hash_mem_multiplier }: Settings): number {
   return Math.floor(work_mem * hash_mem_multiplier * 1024);
 }
@@ -104,10 +123,10 @@ export function nextPowerOfTwo(value: number): number {
 }
 
 export function qualCost(expressions: readonly Expression[], { cpu_operator_cost }: Settings): QualCost {
-  const subqueries = subqueryCosts(expressions);
+  const { operators, hashedValues, subqueries } = evaluationOfAll(expressions);
   return {
-    startup: hashedValues(expressions) * cpu_operator_cost + sum(subqueries.map(({ startup }) => startup)),
-    perRow: countOperators(expressions) * cpu_operator_cost + sum(subqueries.map(({ perRow }) => perRow)),
+    startup: hashedValues * cpu_operator_cost + subqueries.startup,
+    perRow: operators * cpu_operator_cost + subqueries.perRow,
   };
 }
 
@@ -118,6 +137,6 @@ export function charge<Node extends Estimate>(node: Node, { startup, perRow }: Q
 
 /** order_qual_clauses: the cheapest test goes first. */
 export function cheapestFirst(clauses: Expression[]): Expression[] {
-  const subqueries = (clause: Expression): number => sum(subqueryCosts([clause]).map(({ perRow }) => perRow));
+  const subqueries = (clause: Expression): number => evaluationOf(clause).subqueries.perRow;
   return clauses.toSorted((a, b) => subqueries(a) - subqueries(b) || countOperators([a]) - countOperators([b]));
 }

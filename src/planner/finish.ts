@@ -1,4 +1,5 @@
 /** From the chosen path to the plan that runs: what is left of PostgreSQL 18's createplan.c and setrefs.c. */
+import { memoize } from "../catalog/lazy";
 import type { Expression } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
 import { resolveServer } from "../settings/settings";
@@ -14,11 +15,12 @@ const DISABLE_COST = 1e10;
 export function finished(root: Root, query: Query, chosen: Plan): Plan {
   const initPlans = [...root.subPlans.values()].filter(({ name }) => root.initCosts.has(name));
   const attached = new Set<string>(initPlans.map(({ name }) => name));
-  const resolved = (expression: Expression): Expression =>
+  const resolved = memoize((expression: Expression): Expression =>
     rewrite(expression, (part) => {
       const definition = part.kind === "column" ? root.definitions.get(expressionKey(part)) : undefined;
       return definition && resolved(definition);
-    });
+    }),
+  );
   const finishedSubPlan = (subPlan: SubPlan): SubPlan => ({
     ...subPlan,
     plan: visit(subPlan.plan),

@@ -2,12 +2,16 @@
 import { operands, type Comparator, type Expression } from "../expression/expression";
 import { negate } from "../expression/logic";
 import { constant, isConstant } from "../expression/nodes";
+import { walker } from "../expression/tree";
 import { BOOL } from "../expression/types";
 import { compareValues, SATISFIES } from "../expression/values";
+import { countWork } from "../sql/work";
 import { equal } from "./expressions";
 
 /** A longer IN list is not taken apart. */
 const MAX_SAOP_ARRAY_SIZE = 100;
+
+const PROOF_WORK = 10;
 
 const NOT_STRICT = /^(coalesce|nullif|greatest|least|concat|concat_ws|array|row|format|IS .*)$/;
 
@@ -20,6 +24,7 @@ export function impliesAll(clauses: Expression[], predicates: Expression[]): boo
 }
 
 function proves(given: Expression, wanted: Expression): boolean {
+  countWork(PROOF_WORK);
   if (equal(given, wanted)) return true;
   const clause = expanded(given);
   const predicate = expanded(wanted);
@@ -69,8 +74,11 @@ function boundImplies(given: Comparator, wanted: Comparator, order: number): boo
 }
 
 /** The node is NULL if the operand is. */
-function isStrictFor(node: Expression, operand: Expression): boolean {
-  if (equal(node, operand)) return true;
-  const strict = node.kind === "call" ? !NOT_STRICT.test(node.name) : node.kind === "comparison" || node.kind === "in";
-  return strict && operands(node).some((arg) => isStrictFor(arg, operand));
+function isStrictFor(expression: Expression, operand: Expression): boolean {
+  return walker<boolean>((node, walk) => {
+    if (equal(node, operand)) return true;
+    const strict =
+      node.kind === "call" ? !NOT_STRICT.test(node.name) : node.kind === "comparison" || node.kind === "in";
+    return strict && operands(node).some(walk);
+  })(expression);
 }

@@ -2,10 +2,11 @@
 import type { ColumnStatistics } from "../catalog/catalog";
 import { memoize } from "../catalog/lazy";
 import type { ColumnReference, Expression } from "../expression/expression";
-import { defaultWidthBytes } from "../expression/storage";
+import { defaultWidthBytes, typeStorage } from "../expression/storage";
 import { expressionKey } from "../expression/tree";
 import type { Settings } from "../settings/settings";
 import { Unsupported } from "../sql/unsupported";
+import { prunedLeaves } from "./base/pruning";
 import { Conditions, type Relids } from "./conditions";
 import { sum } from "./cost";
 import { collect, equal, hasAggregates, local } from "./expressions";
@@ -116,8 +117,23 @@ export class Level implements Subject, Equivalences {
 
   private columnBytes(column: ColumnReference): number {
     const range = this.rangeOf(this.relidsOf(column));
+    if (range?.kind === "table" && range.table.partitioning) return this.partitionedBytes(column);
     return (range && statisticsThrough(range, column, true)?.averageWidthBytes) ?? 0;
   }
+
+  /** set_append_rel_size: the mean over the partitions that are left after pruning, weighted by their rows. */
+  private readonly partitionedBytes = memoize((column: ColumnReference): number => {
+    const relids = this.relidsOf(column);
+    const { table, alias } = this.rangeOf(relids) as Extract<Range, { kind: "table" }>;
+    const { lengthBytes } = typeStorage(column.type);
+    if (lengthBytes > 0) return lengthBytes;
+    const clauses = this.conditions.restrictionsOf(relids).map((each) => local(each, alias));
+    const leaves = prunedLeaves(table, clauses).map((leaf) => leaf.table.statistics);
+    const bytes = leaves.map(
+      (leaf) => leaf.rows * (leaf.of(local(column, alias))?.averageWidthBytes || defaultWidthBytes(column.type)),
+    );
+    return Math.round(sum(bytes) / Math.max(1, sum(leaves.map(({ rows }) => rows))));
+  }, expressionKey);
 }
 
 /** examine_simple_variable: a subquery's column keeps its statistics, unless grouping or a UNION has changed them. */

@@ -1,4 +1,5 @@
 /** Candidate plans, and how PostgreSQL 18's pathnode.c chooses among them. */
+import { countWork } from "../sql/work";
 import { commonKeys } from "./pathkeys";
 import type { Estimate, Plan, SortKey } from "./plan";
 
@@ -22,6 +23,10 @@ export function withWidth(path: Path, widthBytes: number): Path {
 const STD_FUZZ_FACTOR = 1.01;
 const ROUNDING_FUZZ_FACTOR = 1.0000000001;
 
+/** Making a path and costing it, and comparing it with another. */
+const PATH_WORK = 200;
+const COMPARISON_WORK = 20;
+
 /** Negative if the first is better, positive if the second is, NaN if each has its merit. */
 type Verdict = number;
 
@@ -29,6 +34,7 @@ type Verdict = number;
 export function survivors(candidates: Path[], considerStartup: boolean): Path[] {
   let kept: Path[] = [];
   for (const path of candidates) {
+    countWork(PATH_WORK + COMPARISON_WORK * kept.length);
     const verdicts = kept.map((old) => dominance(path, old, considerStartup));
     const defeat = verdicts.findIndex((verdict) => verdict > 0);
     kept = kept.filter((_, i) => !(verdicts[i]! < 0 && (defeat < 0 || i < defeat)));

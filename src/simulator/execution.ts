@@ -10,16 +10,14 @@ import type { HeapVisits } from "./heap-visits";
 import type { FileKind, RelationFile } from "./relation-file";
 import type { Contents } from "./rows/contents";
 
+export { Cancelled } from "../sql/work";
+
 export interface Conditions {
   settings: Settings;
   device: DeviceProfile;
-  /** Polled now and then. Once it is true, the simulation throws Cancelled. */
-  cancelled?: () => boolean;
   /** The most work that a scan may take before it is extrapolated. */
   workLimit?: number;
 }
-
-export class Cancelled extends Error {}
 
 export class Execution {
   readonly settings: Settings;
@@ -93,9 +91,5 @@ export class Execution {
     const text =
       "Temporary files stay in the page cache as far as they fit, and nothing waits for them to be written out.";
     this.contents.beliefs.assume({ text, source: "the simulator" });
-  }
-
-  checkForInterrupts(): void {
-    if (this.conditions.cancelled?.()) throw new Cancelled();
   }
 }

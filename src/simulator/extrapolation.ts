@@ -6,6 +6,7 @@
  * Every sum is filled in at a rate between those of the windows on either side. Gaps grow as the scan goes on, and
  * more slowly while the rate is changing, which it does as the caches fill.
  */
+import { countWork } from "../sql/work";
 import { elapsedUs, hitsOf, readsOf } from "./counters";
 import type { Execution } from "./execution";
 import { creditReadAhead } from "./readahead-credit";
@@ -82,9 +83,11 @@ class Scan {
   advance(work: number, stop: number): boolean {
     const { course, execution } = this;
     const end = workOf(execution) + work;
-    for (let steps = 0; !this.ended && workOf(execution) < end && course.progress() < stop; steps++) {
-      if (steps % 256 === 0) execution.checkForInterrupts();
+    for (let done = workOf(execution); !this.ended && done < end && course.progress() < stop;) {
       this.ended = !course.step(this.sampling);
+      const before = done;
+      done = workOf(execution);
+      countWork(1 + Math.max(0, done - before));
     }
     return !this.ended;
   }

@@ -12,7 +12,8 @@ import { Contents } from "./rows/contents";
 import type { HeapVisits } from "./heap-visits";
 import type { TimelinePoint } from "./trace";
 
-export { Cancelled, type Conditions } from "./execution";
+export { Cancelled } from "../sql/work";
+export type { Conditions } from "./execution";
 export type { Instrumentation };
 
 export interface Simulation {

@@ -1,8 +1,10 @@
 /** A B-tree's pages: which leaf holds an entry, and which blocks lead to it. Omitted: deleted and half-dead pages. */
 import type { Value } from "../../expression/expression";
+import { countDistinct } from "../layout/column";
 import { shuffle, startsOf } from "../layout/permutation";
 import { firstNear, firstWhere } from "../layout/search";
 import type { Key } from "../layout/sort";
+import { memoize } from "../lazy";
 import { Paging } from "../paging";
 import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../tuple";
 import { entriesOf, type Entries } from "./entries";
@@ -38,6 +40,7 @@ export class Btree {
   private readonly fanout: number;
   private readonly postingListBytes: number;
   private readonly blockOrder: Growth["blockOrder"];
+  private readonly distinct = memoize((key: number) => countDistinct(this.keys[key]!.column));
   private lazyEntries?: Entries;
 
   constructor(
@@ -65,6 +68,11 @@ export class Btree {
 
   get leaves(): number {
     return this.paging.pages;
+  }
+
+  /** The distinct values of one key. */
+  distinctValues(key: number): number {
+    return this.distinct(key);
   }
 
   locate(prefix: readonly Value[], after: boolean): number {

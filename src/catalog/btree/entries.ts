@@ -7,6 +7,7 @@
  * they are fractional, and a leaf holds the right number of entries on average.
  */
 import type { Value } from "../../expression/expression";
+import { countWork } from "../../sql/work";
 import { groupAround, type RankRange } from "../layout/column";
 import type { Occupancy } from "../layout/occupancy";
 import { IDENTITY } from "../layout/permutation";
@@ -28,23 +29,33 @@ export function entriesOf(members: RowSet, keys: readonly Key[], start: number, 
   return sortable ? new SortedEntries(members.list(), keys, start, end) : new WalkedEntries(members, keys, start, end);
 }
 
+/** The members are put in the order of the first key's ranks, and rows that tie on it are sorted when they are read. */
 class SortedEntries implements Entries {
-  private readonly rows: number[];
+  private readonly rows: Float64Array;
   private readonly spacing: number;
+  /** Marks the rows that are in their final place. */
+  private readonly isSorted: Uint8Array;
 
   constructor(
-    rows: number[],
+    members: number[],
     private readonly keys: readonly Key[],
     private readonly start: number,
     end: number,
   ) {
-    this.rows = sortRows(rows, keys);
-    this.spacing = (end - start) / Math.max(1, rows.length);
+    const [first] = keys;
+    // An order that merges runs is slower to ask than the values are to compare.
+    const order = first && first.column.order === first.column.basis ? first.order : undefined;
+    this.rows = order
+      ? Float64Array.from(members.map(order.rankOf)).sort().map(order.rowAt)
+      : Float64Array.from(sortRows(members, keys));
+    this.isSorted = new Uint8Array(members.length).fill(order ? 0 : 1);
+    this.spacing = (end - start) / Math.max(1, members.length);
   }
 
   locate(prefix: readonly Value[], after: boolean): number {
     const isPast = (at: number): boolean => {
-      const signs = prefix.map((value, key) => this.keys[key]!.compare(this.keys[key]!.valueAt(this.rows[at]!), value));
+      const row = prefix.length > 1 ? this.rowAt(at) : this.rows[at]!;
+      const signs = prefix.map((value, key) => this.keys[key]!.compare(this.keys[key]!.valueAt(row), value));
       return (signs.find((sign) => sign !== 0) ?? (after ? -1 : 1)) > 0;
     };
     return this.start + firstWhere(0, this.rows.length, isPast) * this.spacing;
@@ -53,12 +64,27 @@ class SortedEntries implements Entries {
   collect(from: number, to: number, rows: number[]): void {
     const indexAt = (position: number): number => Math.ceil((position - this.start) / this.spacing - 0.5);
     const end = Math.min(this.rows.length, indexAt(to));
-    for (let at = Math.max(0, indexAt(from)); at < end; at++) rows.push(this.rows[at]!);
+    for (let at = Math.max(0, indexAt(from)); at < end; at++) rows.push(this.rowAt(at));
+  }
+
+  private rowAt(at: number): number {
+    const { rows, keys, isSorted } = this;
+    if (!isSorted[at]) {
+      const { from, to } = groupAround({ rows: rows.length, quantile: (each) => keys[0]!.valueAt(rows[each]!) }, at);
+      if (to - from > 1) rows.set(sortRows([...rows.subarray(from, to)], keys.slice(1)), from);
+      isSorted.fill(1, from, to);
+    }
+    return rows[at]!;
   }
 }
 
+const RANK_WORK = 3;
 /** Groups up to this size are not worth a set of their own. */
 const INLINE_GROUP_ROWS = 256;
+/** The groups of an index's first key are remembered up to about this many rows in all, which is some 20 MB. */
+export const REMEMBERED_ROWS = 2_000_000;
+/** What a group takes beside its rows, in rows. */
+const GROUP_OVERHEAD_ROWS = 64;
 
 class WalkedEntries implements Entries {
   private readonly key: Pick<Key, "rows" | "order" | "quantile" | "compare">;
@@ -69,6 +95,9 @@ class WalkedEntries implements Entries {
   private readonly next: { rank: number; value: Value } = { rank: -1, value: null };
   private groupRows = 2;
   private recent?: RankRange & { entries: Entries };
+  /** By their first rank. Lookups come back to a group, in any order. */
+  private readonly groups = new Map<number, Entries>();
+  private rememberedRows = 0;
 
   constructor(
     private readonly members: RowSet,
@@ -97,6 +126,7 @@ class WalkedEntries implements Entries {
     const [first, last] = [this.rankAt(from), this.rankAt(to)];
     if (first >= last) return;
     for (let rank = this.groupStart(Math.floor(first)); rank < last;) {
+      countWork(RANK_WORK);
       const end = this.groupEnd(rank);
       if (end - rank === 1) {
         const row = key.order.rowAt(rank);
@@ -133,15 +163,26 @@ class WalkedEntries implements Entries {
   }
 
   private group(from: number, to: number): Entries {
-    if (this.recent?.from === from) return this.recent.entries;
+    if (this.recent?.from !== from)
+      this.recent = { from, to, entries: this.groups.get(from) ?? this.newGroup(from, to) };
+    return this.recent.entries;
+  }
+
+  private newGroup(from: number, to: number): Entries {
     const { rows, order } = this.key;
     const inGroup = (row: number): boolean => {
       const rank = order.rankOf(row);
       return rank >= from && rank < to;
     };
     const members = this.members.intersect(RowSet.ranked(rows, order, [{ from, to }], inGroup));
-    this.recent = { from, to, entries: entriesOf(members, this.rest, this.positionOf(from), this.positionOf(to)) };
-    return this.recent.entries;
+    const entries = entriesOf(members, this.rest, this.positionOf(from), this.positionOf(to));
+    if (this.rememberedRows > Math.min(REMEMBERED_ROWS, 2 * this.members.candidates)) {
+      this.groups.clear();
+      this.rememberedRows = 0;
+    }
+    this.groups.set(from, entries);
+    this.rememberedRows += Math.min(members.candidates, REMEMBERED_ROWS / 8) + GROUP_OVERHEAD_ROWS;
+    return entries;
   }
 
   private positionOf(rank: number): number {

@@ -13,9 +13,11 @@
  */
 import { deparse } from "../../expression/deparse";
 import { operands, type Expression } from "../../expression/expression";
+import { walker } from "../../expression/tree";
 import { constantColumn, laidOut, listedColumn, plainTraits, type Column } from "../layout/column";
 import { scattered } from "../layout/permutation";
 import { drawRows, quantileOfSample } from "../layout/sample";
+import { memoizeLast } from "../lazy";
 import { randomChoice } from "./choice";
 import { Formula, type Derivation } from "./formula";
 import { generated } from "./generators";
@@ -24,15 +26,17 @@ import { inFewRuns, monotonic, periodic } from "./runs";
 
 /** Throws Unsupported for an expression whose values cannot be known. */
 export function derive(expression: Expression, derivation: Derivation): Column {
-  const known = derivation.known(expression);
-  if (known) return known;
-  if (expression.kind === "constant")
-    return constantColumn(plainTraits(expression.type), derivation.rows, expression.value);
-  if (expression.kind === "call" && !expression.apply)
-    return generated(expression, derivation, (operand) => derive(operand, derivation));
+  return walker<Column>((node, walk) => {
+    const known = derivation.known(node);
+    if (known) return known;
+    if (node.kind === "constant") return constantColumn(plainTraits(node.type), derivation.rows, node.value);
+    if (node.kind === "call" && !node.apply) return generated(node, derivation, walk);
+    const formula = new Formula(node, operands(node).map(walk), derivation);
+    return formula.varying.length > 1 ? rememberingLast(layoutOf(formula)) : layoutOf(formula);
+  })(expression);
+}
 
-  const parts = operands(expression).map((operand) => derive(operand, derivation));
-  const formula = new Formula(expression, parts, derivation);
+function layoutOf(formula: Formula): Column {
   if (formula.varying.length === 0) return constantColumn(formula.traits, formula.rows, formula.valueAt(0));
   return (
     monotonic(formula) ??
@@ -42,6 +46,11 @@ export function derive(expression: Expression, derivation: Derivation): Column {
     randomChoice(formula) ??
     resampled(formula)
   );
+}
+
+/** Where each of a chain of operations names the one before twice, a value would otherwise take exponential time. */
+function rememberingLast(column: Column): Column {
+  return { ...column, valueAt: memoizeLast(column.valueAt), quantile: memoizeLast(column.quantile) };
 }
 
 const SAMPLE_ROWS = 8192;

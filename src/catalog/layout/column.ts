@@ -132,8 +132,9 @@ export function nearestValue(column: Column, value: Value): Value {
   return column.quantile(neighbours.reduce((a, b) => (b.to - b.from < a.to - a.from ? b : a)).from);
 }
 
-export function nonNullRows(column: Column): number {
-  return ranksOf(column, null).from;
+export function nonNullRows({ rows, quantile }: Column): number {
+  if (rows === 0 || quantile(rows - 1) !== null) return rows;
+  return firstWhere(0, rows, (rank) => quantile(rank) === null);
 }
 
 const GROUP_PROBES = 400;
@@ -144,9 +145,22 @@ export function probeGroups(column: Column): { size: number; from: number; rows:
   const ranks = spread(rows, GROUP_PROBES);
   let group: RankRange = { from: 0, to: 0 };
   return ranks.map((rank) => {
-    if (rank >= group.to) group = groupAround(column, rank);
+    if (rank >= group.to) group = groupLike(column, rank, group);
     return { size: group.to - group.from, from: group.from, rows: rows / ranks.length };
   });
+}
+
+/** As groupAround, but quick where all the groups after an earlier one are as long as it is. */
+function groupLike(column: Column, rank: number, earlier: RankRange): RankRange {
+  const { rows, quantile } = column;
+  const size = earlier.to - earlier.from;
+  const from = rank - ((rank - earlier.to) % size);
+  if (size > 1 && from + size < rows) {
+    const value = quantile(from);
+    if (quantile(from + size - 1) === value && quantile(from - 1) !== value && quantile(from + size) !== value)
+      return { from, to: from + size };
+  }
+  return groupAround(column, rank);
 }
 
 export function countDistinct(column: Column): number {

@@ -1,6 +1,7 @@
 /** Sorts a sequence that already rises in a few runs, by a quicksort that splits only the parts that are asked for. */
 import type { Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
+import { countKeptBytes, countWork } from "../../sql/work";
 import { IDENTITY, ordinals, type Permutation } from "./permutation";
 import { firstWhere } from "./search";
 
@@ -18,6 +19,8 @@ interface Part {
 }
 
 const SORTED_WHOLE = 32;
+const PART_BYTES = 200;
+const RUN_BYTES = 48;
 
 /** `starts` has the first position of each run. Equal values keep their order. */
 export function merged(count: number, starts: readonly number[], valueAt: (at: number) => Value): Permutation {
@@ -31,6 +34,7 @@ export function merged(count: number, starts: readonly number[], valueAt: (at: n
       let part = whole;
       while (splits(part)) {
         const [low, high] = halvesOf(part);
+        countWork(1);
         part = rank < low.size ? low : high;
         if (part === high) rank -= low.size;
       }
@@ -41,7 +45,8 @@ export function merged(count: number, starts: readonly number[], valueAt: (at: n
       let rank = 0;
       while (splits(part)) {
         const [low, high] = halvesOf(part);
-        part = low.runs.some(({ from, to }) => from <= at && at < to) ? low : high;
+        const next = firstWhere(0, low.runs.length, (run) => low.runs[run]!.to > at);
+        part = at >= (low.runs[next]?.from ?? Infinity) ? low : high;
         if (part === high) rank += low.size;
       }
       return rank + (part.runs.length === 1 ? at - part.runs[0]!.from : sortedOf(part).indexOf(at));
@@ -56,15 +61,22 @@ function partOf(runs: Run[]): Part {
   };
 }
 
-/** The pivot is the middle of the longest run, so neither half is empty. */
-function split({ runs }: Part, valueAt: (at: number) => Value): [Part, Part] {
-  const longest = runs.reduce((best, run) => (run.to - run.from > best.to - best.from ? run : best));
-  const middle = Math.floor((longest.from + longest.to) / 2);
-  const pivot = valueAt(middle);
+/** The pivot is the median of the runs' middles, weighted by their lengths, so each half has a quarter at least. */
+function split({ runs, size }: Part, valueAt: (at: number) => Value): [Part, Part] {
+  countKeptBytes(2 * (PART_BYTES + runs.length * RUN_BYTES));
+  countWork(runs.length * Math.log2(runs.length));
+  const middles = runs
+    .map((run) => ({ run, at: Math.floor((run.from + run.to) / 2) }))
+    .map(({ run, at }) => ({ run, at, value: valueAt(at) }))
+    .sort((a, b) => compareValues(a.value, b.value));
+  let passed = 0;
+  const median = middles.findIndex(({ run }) => 2 * (passed += run.to - run.from) >= size);
+  // The pivot opens the upper half, and the lower must not be empty.
+  const pivot = middles[median === 0 && middles[0]!.at === middles[0]!.run.from ? 1 : median]!;
   const cuts = runs.map((run) =>
-    run === longest
-      ? middle
-      : firstWhere(run.from, run.to, (at) => (compareValues(valueAt(at), pivot) || at - middle) > 0),
+    run === pivot.run
+      ? pivot.at
+      : firstWhere(run.from, run.to, (at) => (compareValues(valueAt(at), pivot.value) || at - pivot.at) > 0),
   );
   return [
     partOf(runs.map(({ from }, run) => ({ from, to: cuts[run]! }))),
@@ -72,7 +84,8 @@ function split({ runs }: Part, valueAt: (at: number) => Value): [Part, Part] {
   ];
 }
 
-function sort({ runs }: Part, valueAt: (at: number) => Value): number[] {
+function sort({ runs, size }: Part, valueAt: (at: number) => Value): number[] {
+  countKeptBytes(8 * size);
   return runs
     .flatMap(({ from, to }) =>
       ordinals(to - from).map((offset) => ({ at: from + offset, value: valueAt(from + offset) })),

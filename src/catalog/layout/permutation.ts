@@ -1,4 +1,6 @@
 /** Where a column's values lie in the heap: invertible mappings between rank and row that store no rows. */
+import { countKeptBytes, countWork } from "../../sql/work";
+import { lazy } from "../lazy";
 import { mix, uniform } from "./random";
 import { firstWhere } from "./search";
 
@@ -31,8 +33,11 @@ export function reversed(rows: number): Permutation {
   return { rowAt: mirror, rankOf: mirror };
 }
 
+const SHUFFLE_WORK = 2;
+
 /** A Feistel network over a near-square grid. The few cells beyond `count` are stepped over. */
 export function shuffle(seed: number, count: number, at: number, direction: 1 | -1): number {
+  countWork(SHUFFLE_WORK);
   const width = Math.ceil(Math.sqrt(count));
   const height = Math.ceil(count / width);
   const turn = (round: number, value: number, other: number, size: number): number => {
@@ -108,12 +113,17 @@ export function scatteredWithinRuns(rows: number, period: Period, seed: number):
 /** A permutation short enough to write out. */
 export function listed(rowsByRank: readonly number[]): Permutation {
   if (rowsByRank.every((row, rank) => row === rank)) return IDENTITY;
+  countKeptBytes(12 * rowsByRank.length);
   const ranksByRow = new Uint32Array(rowsByRank.length);
   rowsByRank.forEach((row, rank) => (ranksByRow[row] = rank));
   return { rowAt: (rank) => rowsByRank[rank]!, rankOf: (row) => ranksByRow[row]! };
 }
 
+/** Whoever lists rows goes on to look at each. */
+const ROW_WORK = 2;
+
 export function ordinals(count: number): number[] {
+  countWork(count * ROW_WORK);
   const list: number[] = [];
   for (let ordinal = 0; ordinal < count; ordinal++) list.push(ordinal);
   return list;
@@ -160,25 +170,30 @@ const SIEVE_ROWS = 32749;
 export function sieve(rows: number, shares: readonly number[], seed: number): Permutation & { starts: number[] } {
   const length = Math.min(rows, SIEVE_ROWS);
   const limits = startsOf(shares).map((share) => Math.round(share * length));
-  const members: number[][] = shares.map(() => []);
-  const dealt = ordinals(length).map((row) => {
-    const draw = shuffle(seed, length, row, 1);
-    const kind = firstWhere(1, shares.length, (next) => limits[next]! > draw) - 1;
-    return { kind, place: members[kind]!.push(row) - 1 };
-  });
+  const drawOf = (row: number): number => shuffle(seed, length, row, 1);
+  const kindOf = (draw: number): number => firstWhere(1, shares.length, (next) => limits[next]! > draw) - 1;
+  const sizes = shares.map((_, kind) => (kind === shares.length - 1 ? length : limits[kind + 1]!) - limits[kind]!);
   const tiles = Math.floor(rows / length);
-  const starts = startsOf(
-    members.map((list) => tiles * list.length + list.filter((row) => row < rows % length).length),
-  );
+  const counts = sizes.map((size) => tiles * size);
+  for (let row = 0; row < rows % length; row++) counts[kindOf(drawOf(row))]! += 1;
+  const starts = startsOf(counts);
+  // One tile's rows class by class, and the place of each row in that list.
+  const tile = lazy(() => {
+    countKeptBytes(4 * length);
+    const [members, places, next] = [new Uint16Array(length), new Uint16Array(length), limits.slice()];
+    for (let row = 0; row < length; row++) members[(places[row] = next[kindOf(drawOf(row))]!++)] = row;
+    return { members, places };
+  });
   return {
     starts,
-    rowAt: piecewise(starts.slice(0, -1), (kind, at) => {
-      const list = members[kind]!;
-      return Math.floor(at / list.length) * length + list[at % list.length]!;
-    }),
+    rowAt: piecewise(
+      starts.slice(0, -1),
+      (kind, at) => Math.floor(at / sizes[kind]!) * length + tile().members[limits[kind]! + (at % sizes[kind]!)]!,
+    ),
     rankOf(row) {
-      const { kind, place } = dealt[row % length]!;
-      return starts[kind]! + Math.floor(row / length) * members[kind]!.length + place;
+      const place = tile().places[row % length]!;
+      const kind = kindOf(place);
+      return starts[kind]! + Math.floor(row / length) * sizes[kind]! + place - limits[kind]!;
     },
   };
 }

@@ -1,6 +1,7 @@
 /** Sorting a table's rows by several keys, for ORDER BY in a load, CLUSTER and indexes. */
 import type { Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
+import { countWork } from "../../sql/work";
 import { countDistinct, groupAround, nonNullRows, type Column } from "./column";
 import { compose, cyclic, IDENTITY, ordinals, reversed, spread, type Permutation } from "./permutation";
 import { reordered } from "./rearrange";
@@ -31,6 +32,7 @@ export function keyOn(column: Column, { descending, nullsFirst }: { descending: 
 
 /** Sorts rows by the keys, and then by their place in the heap. */
 export function sortRows(rows: number[], keys: readonly Key[]): number[] {
+  countWork(rows.length * (1 + keys.length * Math.log2(rows.length + 1)));
   if (keys.length === 0) return sortNumbers(rows);
   const values = keys.map((key) => rows.map(key.valueAt));
   const compare = (a: number, b: number): number => {

@@ -1,14 +1,20 @@
 /** A partitioned table as queries see it: its partitions, and their rows end to end. */
 import type { Expression } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
-import { analyze } from "../analyze";
+import { analyze, SAMPLE_ROWS } from "../analyze";
 import type { ColumnStatistics, ForeignKey, Table } from "../catalog";
 import { columnStatistics } from "../dump/statistics";
 import { Heap } from "../heap";
+import { laidOut, type Column } from "../layout/column";
+import { IDENTITY } from "../layout/permutation";
 import { appended } from "../layout/rearrange";
+import { drawRows, quantileOfSample } from "../layout/sample";
 import { lazy, memoize } from "../lazy";
 import { attributeOf, uniqueKeysOf, type TableDefinition } from "./definition";
 import { routerOf } from "./partitions";
+
+/** Putting the rows of more partitions than this in one order takes longer than sampling them. */
+const MERGED_PARTITIONS = 16;
 
 export function describePartitioned(
   definition: TableDefinition,
@@ -35,7 +41,9 @@ export function describePartitioned(
     if (expression.kind !== "column") return undefined;
     const given = attributeOf(definition, expression.name).statistics;
     const whole = given ? undefined : column(expression);
-    return given ? columnStatistics(expression.type, given) : whole && analyze(whole);
+    return given
+      ? columnStatistics(expression.type, given)
+      : whole && analyze(parts.length > MERGED_PARTITIONS ? sampled(whole) : whole);
   };
   return {
     schema,
@@ -68,4 +76,11 @@ export function describePartitioned(
     sizeAssumed: false,
     assumptions: () => [],
   };
+}
+
+/** The distribution that ANALYZE's sample would show. The planner does not use a parent's correlation. */
+function sampled(column: Column): Column {
+  const { type, rows, valueAt } = column;
+  if (rows === 0) return column;
+  return laidOut(column, rows, quantileOfSample(type, drawRows(rows, SAMPLE_ROWS).map(valueAt), rows), IDENTITY);
 }

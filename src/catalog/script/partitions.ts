@@ -6,6 +6,7 @@ import { compareValues } from "../../expression/values";
 import type { BoundSpecification, PartitionKey, RelationName, Term } from "../../sql/syntax";
 import { Unsupported } from "../../sql/unsupported";
 import type { PartitionBound, Partitioning } from "../catalog";
+import { firstWhere } from "../layout/search";
 import { lazy, memoize } from "../lazy";
 import { compareBounds, overlap, router } from "../partition/bounds";
 import { portions } from "../partition/portion";
@@ -37,10 +38,14 @@ export function attached(
   if (table.parent !== undefined) throw new Unsupported(`"${table.name}" is already a partition`);
   if (namespace.family(table).includes(parent)) throw new Unsupported("circular inheritance not allowed");
   const bound = boundOf(specification, parent.partitionBy, context);
-  const rival = parent.partitions.find((each) => overlap(each.bound, bound));
+  const place = firstWhere(0, parent.partitions.length, (at) => compareBounds(parent.partitions[at]!.bound, bound) > 0);
+  // Ranges are in order and apart, so a new one can meet only its neighbours.
+  const rivals =
+    bound.kind === "range" ? parent.partitions.slice(Math.max(0, place - 1), place + 1) : parent.partitions;
+  const rival = rivals.find((each) => overlap(each.bound, bound));
   if (rival)
     throw new Unsupported(`partition "${table.name}" would overlap partition "${namespace.get(rival.oid)!.name}"`);
-  const partitions = [...parent.partitions, { oid: table.oid, bound }].sort((a, b) => compareBounds(a.bound, b.bound));
+  const partitions = parent.partitions.toSpliced(place, 0, { oid: table.oid, bound });
   const result = namespace.put({ ...parent, partitions });
   return withIndexesOf(parent, result.put({ ...table, parent: parent.oid }), table.oid, context);
 }

@@ -1,6 +1,6 @@
 /** The rules of GROUP BY and HAVING. */
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
-import { isVolatile, rewrite } from "../../expression/tree";
+import { isVolatile, rewrite, walker } from "../../expression/tree";
 import { isUnknown } from "../../expression/types";
 import { attempt, Unsupported } from "../../sql/unsupported";
 import { equal, hasAggregates, includes, qualified, unique } from "../expressions";
@@ -73,8 +73,8 @@ export function checkGrouping(
   ranges: readonly Range[],
 ): void {
   if (groupBy.some(hasAggregates)) throw new Unsupported("aggregate functions are not allowed in GROUP BY");
-  for (const each of expressions) {
-    if (each.kind === "aggregate" || includes(groupBy, each)) continue;
+  const check = walker<unknown>((each, walk) => {
+    if (each.kind === "aggregate" || includes(groupBy, each)) return;
     if (
       each.kind === "column" &&
       ranges.some(({ alias }) => alias === each.relation) &&
@@ -83,6 +83,7 @@ export function checkGrouping(
       throw new Unsupported(
         `column "${each.relation!}.${each.name}" must appear in the GROUP BY clause or be used in an aggregate function`,
       );
-    checkGrouping(operands(each), groupBy, ranges);
-  }
+    operands(each).forEach(walk);
+  });
+  expressions.forEach(check);
 }

@@ -1,5 +1,6 @@
 /** What a node computes for each row that it returns. */
 import { operands, type Expression } from "../../expression/expression";
+import { walker } from "../../expression/tree";
 import { charge, qualCost } from "../cost";
 import { includes, unique } from "../expressions";
 import { Level } from "../level";
@@ -19,14 +20,12 @@ export function projected(level: Level, path: Path, targets: Expression[], given
 
 /** make_group_input_target and its kin: the keys, and the bare parts of everything else. */
 export function inputFor(targets: readonly Expression[], keys: Expression[], keepsAggregates: boolean): Expression[] {
-  const parts = (expression: Expression): Expression[] => {
+  const parts = walker<Expression[]>((expression, walk) => {
     if (includes(keys, expression)) return [];
     if (expression.kind === "column" || (keepsAggregates && expression.kind === "aggregate")) return [expression];
-    return [
-      ...operands(expression),
-      ...(expression.kind === "aggregate" && expression.filter ? [expression.filter] : []),
-    ].flatMap(parts);
-  };
+    const filter = expression.kind === "aggregate" && expression.filter ? [expression.filter] : [];
+    return unique([...operands(expression), ...filter].flatMap(walk));
+  });
   return unique([...keys, ...targets.flatMap(parts)]);
 }
 

@@ -1,6 +1,8 @@
 /** Fetching values that are stored out of line, as in PostgreSQL 18's detoast.c and heaptoast.c. Omitted: slices. */
 import type { Toast } from "../../catalog/catalog";
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
+import { walker } from "../../expression/tree";
+import { unique } from "../../planner/expressions";
 import { SUBPLAN } from "../../planner/plan";
 import type { Execution } from "../execution";
 import type { Tuple } from "../rows/tuple";
@@ -8,12 +10,18 @@ import type { Tuple } from "../rows/tuple";
 /** These are answered from the pointer that stands in for the value. */
 const READ_NO_VALUE = new Set(["count", "octet_length", "pg_column_size", "pg_column_compression", SUBPLAN]);
 
-/** The columns whose values an expression needs. One that is only passed on stays a pointer. */
+/** Stacked views can multiply the uses without end. Beyond this many, each column counts only once more. */
+const MAX_USES = 1000;
+
+/** The columns whose values an expression needs, once for each use. One that is only passed on stays a pointer. */
 export function valuesNeededBy(expression: Expression): ColumnReference[] {
-  const isBlind = expression.kind === "nullTest" || ("name" in expression && READ_NO_VALUE.has(expression.name));
-  return operands(expression).flatMap((part) =>
-    part.kind === "aggregate" ? [] : part.kind !== "column" ? valuesNeededBy(part) : isBlind ? [] : [part],
-  );
+  return walker<ColumnReference[]>((node, walk) => {
+    const isBlind = node.kind === "nullTest" || ("name" in node && READ_NO_VALUE.has(node.name));
+    const uses = operands(node).flatMap((part) =>
+      part.kind === "aggregate" ? [] : part.kind !== "column" ? walk(part) : isBlind ? [] : [part],
+    );
+    return uses.length > MAX_USES ? [...uses.slice(0, MAX_USES), ...unique(uses.slice(MAX_USES))] : uses;
+  })(expression);
 }
 
 /** A fetch for each use of a column that has such values. PostgreSQL does not remember one that it has fetched. */

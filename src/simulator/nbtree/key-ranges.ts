@@ -3,7 +3,6 @@
  * have it. A key with no equality acts as a list of all its values when a later key has a condition: skip scan.
  * An empty range is a search that finds nothing.
  */
-import { countDistinct } from "../../catalog/layout/column";
 import { existingValue } from "../../catalog/matching";
 import type { Value } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
@@ -57,17 +56,19 @@ export class KeyRanges {
   }
 
   private findLastKey(): number {
-    const { keys, leaves } = this.tree.btree;
+    const { btree } = this.tree;
     const last = Math.max(-1, ...this.scanKeys.map(({ key }) => key));
     let [combinations, groups] = [1, 1];
     for (let key = 0; key < last; key++) {
       const list = this.lists[key];
       combinations *= list?.length ?? 1;
-      groups *= countDistinct(keys[key]!.column);
+      groups *= btree.distinctValues(key);
       if (combinations * (this.lists[key + 1]?.length ?? 1) > MAX_COMBINATIONS) return key;
       if (
         !list &&
-        (!this.canSkip || leaves / groups < DENSE_GROUP_LEAVES || this.scanKeys.some(({ kind }) => kind === "row"))
+        (!this.canSkip ||
+          btree.leaves / groups < DENSE_GROUP_LEAVES ||
+          this.scanKeys.some(({ kind }) => kind === "row"))
       )
         return key;
     }

@@ -43,9 +43,12 @@ export class Concatenation extends Rows {
 
   lookup(key: Expression): Lookup | undefined {
     const lookups = this.inputs.map((input, at) => input.lookup(this.options.keyIn?.(key, at) ?? key));
-    if (lookups.includes(undefined)) return undefined;
-    return (value, outer, limit) =>
-      this.inputsFor(outer).flatMap((at) => lookups[at]!(value, this.tagged(outer, at), limit));
+    if (!lookups.every((lookup) => lookup !== undefined)) return undefined;
+    return {
+      find: (value, outer, limit) =>
+        this.inputsFor(outer).flatMap((at) => lookups[at]!.find(value, this.tagged(outer, at), limit)),
+      distinct: () => lookups[0]?.distinct() ?? 0,
+    };
   }
 
   compare(a: Tuple, b: Tuple): number {

@@ -1,7 +1,7 @@
 /** Rows that are made from an input's, one at a time and in its order: a filter gives none or one, a join any number. */
 import type { Expression } from "../../expression/expression";
 import { Rows, SAMPLE_ROWS, type Lookup } from "./rows";
-import { standIns, type Tuple } from "./tuple";
+import { standIns, thinned, type Tuple } from "./tuple";
 
 /** Gives at most about `limit` tuples, which between them stand for all that come of the input tuple's rows. */
 export type Expand = (tuple: Tuple, limit: number) => readonly Tuple[];
@@ -9,6 +9,7 @@ export type Expand = (tuple: Tuple, limit: number) => readonly Tuple[];
 /** A run looks at this many fruitless rows in a row, and then trusts the sample for the rest. */
 export const PATIENCE_ROWS = 20_000;
 const MIN_FAN_OUT = 32;
+const OVERSAMPLING = 4;
 
 export class Expansion extends Rows {
   constructor(
@@ -39,7 +40,11 @@ export class Expansion extends Rows {
 
   lookup(key: Expression): Lookup | undefined {
     const lookup = this.input.lookup(key);
-    return lookup && ((value, outer, limit) => this.expandAll(lookup(value, outer, limit), limit));
+    if (!lookup) return undefined;
+    // Each join on the way up could otherwise multiply the tuples by MIN_FAN_OUT.
+    const find: Lookup["find"] = (value, outer, limit) =>
+      thinned(this.expandAll(lookup.find(value, outer, limit), limit), OVERSAMPLING * limit);
+    return { ...lookup, find };
   }
 
   compare(a: Tuple, b: Tuple): number {
@@ -51,7 +56,7 @@ export class Expansion extends Rows {
   }
 
   protected expandAll(tuples: readonly Tuple[], limit: number): readonly Tuple[] {
-    const each = Math.max(MIN_FAN_OUT, Math.floor((4 * limit) / tuples.length));
+    const each = Math.max(MIN_FAN_OUT, Math.floor((OVERSAMPLING * limit) / tuples.length));
     return tuples.flatMap((tuple) => this.expand(tuple, each));
   }
 }

@@ -82,13 +82,12 @@ export class Groups extends Rows {
   lookup(key: Expression): Lookup | undefined {
     const isKey = this.grouping.keys.some((each) => expressionKey(each) === expressionKey(key));
     const lookup = isKey ? this.input.lookup(key) : undefined;
-    return (
-      lookup &&
-      ((value, outer, limit) => {
-        const members = lookup(value, weighing(outer, 1), Math.max(limit, PROBED_MEMBERS));
-        return this.ofSample(members).map((group) => weighing(group, group.weight * outer.weight));
-      })
-    );
+    if (!lookup) return undefined;
+    const find: Lookup["find"] = (value, outer, limit) => {
+      const members = lookup.find(value, weighing(outer, 1), Math.max(limit, PROBED_MEMBERS));
+      return this.ofSample(members).map((group) => weighing(group, group.weight * outer.weight));
+    };
+    return { ...lookup, find };
   }
 
   /** Sorted input keeps its order. A hash table's is taken to be the same. */
@@ -127,7 +126,9 @@ export class Groups extends Rows {
     const scale = weightOf(sample) / weightOf(probes);
     return probes.map((probe) => {
       const key = this.keyOf(probe);
-      const found = way.lookup(way.read(probe), outer, PROBED_MEMBERS).filter((other) => this.keyOf(other) === key);
+      const found = way.lookup
+        .find(way.read(probe), outer, PROBED_MEMBERS)
+        .filter((other) => this.keyOf(other) === key);
       // Met by chance among a sample of its fellows, the row itself would count as many.
       const fellows = found.filter((other) => other.slots.some((value, slot) => value !== probe.slots[slot]));
       const members = [weighing(probe, 1), ...fellows];

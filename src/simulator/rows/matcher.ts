@@ -1,4 +1,5 @@
 /** Finds the rows whose keys equal those of a given row: a join's matches, a group's members, a window's partition. */
+import { lazy } from "../../catalog/lazy";
 import type { Expression } from "../../expression/expression";
 import type { Evaluator, Reader } from "./evaluator";
 import type { Expand } from "./expansion";
@@ -25,12 +26,16 @@ export function matcher(
   const readers = keys.map((key) => evaluator.key(key, scope));
   const agree = (tuple: Tuple, except: number): boolean =>
     readers.every((read, at) => at === except || (read(tuple) ?? NaN) === probes[at]!(tuple));
-  for (const [at, key] of keys.entries()) {
+  const lookups = keys.flatMap((key, at) => {
     const lookup = rows.lookup(key);
-    if (!lookup) continue;
+    return lookup ? { ...lookup, at } : [];
+  });
+  if (lookups.length > 0) {
+    const narrowest = lazy(() => lookups.reduce((best, each) => (each.distinct() > best.distinct() ? each : best)));
     return (tuple, limit) => {
+      const { find, at } = narrowest();
       const value = probes[at]!(tuple);
-      const found = value === null ? [] : lookup(value, tuple, limit);
+      const found = value === null ? [] : find(value, tuple, limit);
       return keys.length === 1 ? found : found.filter((both) => agree(both, at));
     };
   }

@@ -72,8 +72,7 @@ export class Parameters {
   conditions(conditions: readonly Expression[]): (outer: Tuple) => Expression[] {
     const readers = new Map<Expression, (outer: Tuple) => Expression>();
     const visit = (part: Expression, parent?: Expression): void => {
-      if (this.isOwn(part)) return operands(part).forEach((operand) => visit(operand, part));
-      if (!this.isParameterized(part)) return;
+      if (this.isOwn(part) || !this.isParameterized(part)) return;
       const comparison = parent?.kind === "comparison" && parent.args[1] === part ? parent : undefined;
       const read =
         this.evaluator.value(part, this.alias) ??
@@ -81,7 +80,11 @@ export class Parameters {
       const unknown: Expression = { kind: "call", name: "parameter", type: part.type, args: [] };
       readers.set(part, (outer) => (read ? constant(part.type, read(outer)) : unknown));
     };
-    for (const condition of conditions) visit(condition);
+    for (const condition of conditions) {
+      visit(condition);
+      for (const part of subexpressions(condition).filter((each) => this.isOwn(each)))
+        for (const operand of operands(part)) visit(operand, part);
+    }
     return (outer) => conditions.map((condition) => rewrite(condition, (part) => readers.get(part)?.(outer)));
   }
 

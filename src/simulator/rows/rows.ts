@@ -10,7 +10,11 @@ import { standIns, thinned, weighing, weightOf, type Tuple } from "./tuple";
 /** Up to this many rows are known one by one. Counts from a sample of this size are good to about 2%. */
 export const SAMPLE_ROWS = 4096;
 
-export type Lookup = (value: Value, outer: Tuple, limit: number) => readonly Tuple[];
+export interface Lookup {
+  find: (value: Value, outer: Tuple, limit: number) => readonly Tuple[];
+  /** About how many values the key has. Of several keys, the one with the most finds the fewest rows. */
+  distinct: () => number;
+}
 
 export abstract class Rows {
   private drawn?: { outer: Tuple; limit: number; tuples: readonly Tuple[]; ordered?: readonly Tuple[] };

@@ -1,5 +1,5 @@
 /** The rows of a scan: a table's in heap or index order, or a list's. */
-import { ranksOf } from "../../catalog/layout/column";
+import { countDistinct, ranksOf } from "../../catalog/layout/column";
 import { spread } from "../../catalog/layout/permutation";
 import { sortRows } from "../../catalog/layout/sort";
 import { existingValue } from "../../catalog/matching";
@@ -55,12 +55,13 @@ export class TableRows extends Rows {
     const local = this.evaluator.local(key, alias);
     if (local?.alias !== alias) return undefined;
     const column = this.evaluator.beliefs.column(table, local.expression);
-    return (value, outer, limit) => {
+    const find: Lookup["find"] = (value, outer, limit) => {
       const { from, to } = ranksOf(column, existingValue(column, value));
       const { has } = this.boundTo(outer).rows();
       const rows = spread(to - from, limit).map((at) => column.order.rowAt(from + at));
       return rows.filter(has).map((row) => withSlot(outer, this.slot, row, (outer.weight * (to - from)) / rows.length));
     };
+    return { find, distinct: () => countDistinct(column) };
   }
 
   compare(a: Tuple, b: Tuple): number {

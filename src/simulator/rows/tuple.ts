@@ -1,6 +1,7 @@
 /** A row in flight. It holds no columns, only which row of each table it was made from. */
 import { spread } from "../../catalog/layout/permutation";
 import type { Value } from "../../expression/expression";
+import { countWork } from "../../sql/work";
 
 export interface Tuple {
   /** How many rows it stands for. Above 1, it is part of a sample. */
@@ -9,10 +10,13 @@ export interface Tuple {
   readonly slots: readonly (Value | undefined)[];
 }
 
+const TUPLE_WORK = 6;
+
 /** The parameters of a plan that has none. */
 export const NO_ROW: Tuple = { weight: 1, slots: [] };
 
 export function withSlot({ slots }: Tuple, slot: number, value: Value | undefined, weight: number): Tuple {
+  countWork(TUPLE_WORK + slots.length / 4);
   const filled = slots.slice();
   filled[slot] = value;
   return { weight, slots: filled };
@@ -23,6 +27,7 @@ export function weighing(tuple: Tuple, weight: number): Tuple {
 }
 
 export function joined(outer: Tuple, inner: Tuple): Tuple {
+  countWork(TUPLE_WORK + inner.slots.length);
   const slots = outer.slots.slice();
   inner.slots.forEach((value, slot) => (slots[slot] = value));
   return { weight: outer.weight * inner.weight, slots };
@@ -48,5 +53,8 @@ export function thinned(tuples: readonly Tuple[], limit: number): readonly Tuple
 export function* standIns(tuples: readonly Tuple[], share = 0): Generator<Tuple, void> {
   const first = Math.floor(share * tuples.length);
   const count = Math.round(weightOf(tuples) * (1 - first / tuples.length));
-  for (let at = first; at < first + count; at++) yield weighing(tuples[at % tuples.length]!, 1);
+  for (let at = first; at < first + count; at++) {
+    countWork(TUPLE_WORK);
+    yield weighing(tuples[at % tuples.length]!, 1);
+  }
 }
