@@ -1,38 +1,42 @@
 /** Device profiles as files, and the fio job that measures one. */
+import process from "node:process";
 import { SettingError } from "../settings/error";
 import { isJsonObject, PROFILE_VERSION, readProfile, type DeviceProfile } from "../settings/profile";
 import { checkReplaceable, replaceFile, type Objection } from "./replace";
 
-export const FIO_JOB = `; In a folder on the database's file system: fio --output-format=json --output=device.fio.json THIS_FILE
+/**
+ * One thread with io_uring reaches a fast device's limits with few cores, but only Linux has it. Elsewhere the job names
+ * no engine and gets its depth from threads, so that it runs there and on a Linux server alike.
+ */
+export function fioJob(platform: NodeJS.Platform): string {
+  const isLinux = platform === "linux";
+  const depth = isLinux ? "iodepth" : "numjobs";
+  const engine = isLinux ? "; Without io_uring, use ioengine=libaio.\nioengine=io_uring" : "thread\ngroup_reporting";
+  const ownStretches = isLinux ? "" : "\nsize=64M\noffset_increment=64M";
+  return `; In a folder on the database's file system: fio --output-format=json --output=device.fio.json THIS_FILE
 ; It writes a 1 GB file named probe, which you can delete afterwards, and loads the device fully for about 20 seconds.
-; It names no ioengine, and gets its depth from numjobs, so that it runs on Linux, macOS and Windows.
 [global]
 filename=probe
 size=1G
 direct=1
+${engine}
 runtime=3
 rw=randread
 bs=8k
-thread
-group_reporting
 stonewall
 
-[random-1]
-[random-4]
-numjobs=4
-[random-16]
-numjobs=16
-[random-64]
-numjobs=64
+${[1, 4, 16, 64].map((count) => `[random-${count}]\n${depth}=${count}`).join("\n")}
 [sequential-1]
 rw=read
 bs=128k
+${depth}=1
 [sequential-16]
 rw=read
 bs=128k
-numjobs=16
-size=64M
-offset_increment=64M`;
+${depth}=16${ownStretches}`;
+}
+
+export const FIO_JOB = fioJob(process.platform);
 
 /** Throws SettingError for one that could not be read back. A missing cap is written by leaving it out. */
 export function profileText(profile: DeviceProfile): string {

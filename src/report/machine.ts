@@ -5,6 +5,7 @@ import {
   DEFAULT_SETTINGS,
   defaultsOf,
   hasSetting,
+  isNeon,
   resolveServer,
   SETTING_NAMES,
   SETTINGS,
@@ -27,7 +28,13 @@ const CACHE_STATES = {
   warm: { label: "warm", text: "The query has just run once from cold, with the same parameters." },
 };
 
-export function cacheState({ "scanlens.cache": cache }: Settings): { label: string; text: string } {
+export function cacheState(settings: Settings): { label: string; text: string } {
+  const cache = settings["scanlens.cache"];
+  if (cache === "os" && isNeon(settings))
+    return {
+      label: "in file cache",
+      text: "Everything starts in Neon's local file cache, and nothing in shared buffers.",
+    };
   if (typeof cache === "string") return CACHE_STATES[cache];
   const share = formatShare(cache);
   return {
@@ -47,9 +54,10 @@ export function machineAssumptions(settings: Settings, device: DeviceProfile): A
   ].flat();
   const figures = `${formatTime(device.readLatencyUs / 1000)} for a random block${caps.length > 0 ? `, at most ${caps.join(" and ")}` : ""}`;
   const pageCache = formatBytes(settings["scanlens.page_cache"] * BLOCK_BYTES);
+  const otherwise = isNeon(settings) ? `${pageCache} of local file cache` : "reads that bypass the page cache";
   const kernel = hasPageCache(settings, device)
     ? `${pageCache} of page cache and ${settings["scanlens.read_ahead_kb"]} kB of read-ahead`
-    : "reads that bypass the page cache";
+    : otherwise;
   return [
     ...serverAssumptions(settings),
     { text: cacheState(settings).text, source: "scanlens.cache" },

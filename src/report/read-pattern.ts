@@ -1,5 +1,5 @@
 /** Why a scan's reads are as quick or as slow as they are. */
-import type { DeviceProfile } from "../settings/profile";
+import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { isNeon, type Settings } from "../settings/settings";
 import { readsOf } from "../simulator/counters";
 import type { Simulation } from "../simulator/simulate";
@@ -24,13 +24,15 @@ export function readPattern(evidence: Evidence): Diagnosis {
   const { counters, scan } = evidence;
   const reads = readsOf(counters);
   if (counters.deviceRequests === 0) {
-    const text = `The ${formatCounted(reads, "block")} missing from shared buffers come from the page cache, and none from the device.`;
-    return { title: "Served from the page cache", text };
+    const cache = isNeon(evidence.settings) ? "local file cache" : "page cache";
+    const text = `The ${formatCounted(reads, "block")} missing from shared buffers come from the ${cache}, and none from the device.`;
+    return { title: `Served from the ${cache}`, text };
   }
   const { distance, shareOfRuns = 1 } = scan.prefetching ?? {};
   const prefetchesReads = counters.heapReads >= counters.indexReads || isNeon(evidence.settings);
   const isStreamed = distance !== undefined && shareOfRuns >= 0.5 && prefetchesReads;
-  if (reads > FEW_READS) return capped(evidence) ?? (isStreamed ? streamed(evidence) : oneAtATime(evidence));
+  if (reads > FEW_READS)
+    return byPages(evidence) ?? capped(evidence) ?? (isStreamed ? streamed(evidence) : oneAtATime(evidence));
   const text = `It reads ${formatCounted(reads, "block")}, and waits about ${latency(evidence)} for each request to the device.`;
   return { title: "A few reads, one after another", text };
 }
@@ -45,6 +47,14 @@ function latency({ counters }: Evidence): string {
 
 function requestSize({ counters }: Evidence): string {
   return formatBytes(counters.deviceBytes / counters.deviceRequests);
+}
+
+/** Only a kernel with read-ahead off makes requests smaller than a block. */
+function byPages(evidence: Evidence): Diagnosis | undefined {
+  const { deviceBytes, deviceRequests } = evidence.counters;
+  if (deviceBytes > 0.75 * BLOCK_BYTES * deviceRequests) return undefined;
+  const text = `The kernel fetches one 4 kB page at a time, so the scan makes ${formatCounted(deviceRequests, "request")} of about ${latency(evidence)} each.`;
+  return { title: "Read-ahead is off", text };
 }
 
 function capped({ counters, device }: Evidence): Diagnosis | undefined {

@@ -89,11 +89,11 @@ export const SETTINGS = {
   "scanlens.worker_handoff": io(OVERRIDE_US, "auto", "model",
     "Overrides what a round trip through a sleeping I/O worker adds to a read."),
   "scanlens.read_ahead_kb": io(integer(0, 65536), 128, "model",
-    "The kernel's read-ahead limit, as in /sys/block/*/queue/read_ahead_kb."),
+    "The kernel's read-ahead limit, as in /sys/block/*/queue/read_ahead_kb. With 0 it reads one 4 kB page at a time."),
   "scanlens.cpus": io(integer(1, 1024), 8, "model",
     "The server's cores, which the backend shares with I/O workers."),
   "scanlens.page_cache": io(integer(128, INT_MAX, "8kB"), 2 ** 21, "model",
-    "The memory that the server's kernel has for caching files."),
+    "The memory that the server's kernel has for caching files. On Neon, the size of the local file cache."),
   "scanlens.prefetch_start": only(patched, unless({ "index-prefetch-2025": { default: "second-leaf" } },
     io(STARTING_RULES, "block-switches", "model",
     "When the unreleased patches start to prefetch: at the second leaf page (second-leaf), at the fourth heap block " +

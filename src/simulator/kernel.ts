@@ -1,5 +1,6 @@
 /**
  * Linux's read path (mm/filemap.c, mm/fadvise.c in 6.18): buffered reads, direct reads and WILLNEED advice.
+ * On Neon the page cache stands for the local file cache, which holds what was read or prefetched and reads nothing ahead.
  * Omitted: the file system's own reads, and fragmented files.
  */
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
@@ -7,7 +8,7 @@ import { isNeon, usesDirectIo } from "../settings/settings";
 import { Device } from "./device";
 import type { Machine } from "./machine";
 import { ABSENT, PageCache, type Marker, type Page } from "./page-cache";
-import { exactly, Readahead, type ReadaheadLimits, type Window } from "./readahead";
+import { exactly, PAGE_BLOCKS, Readahead, type ReadaheadLimits, type Window } from "./readahead";
 import { segmentOf, type RelationFile } from "./relation-file";
 
 /** Neighbouring blocks within one segment. */
@@ -33,8 +34,7 @@ export class Kernel {
   readonly takesAdvice: boolean;
   readonly device: Device;
   private readonly cache: PageCache;
-  /** Neon has no page cache, but keeps the answers to prefetch requests until they are read. */
-  private readonly answers = new Map<RelationFile, Map<number, number>>();
+  private readonly onNeon: boolean;
   private readonly limits: ReadaheadLimits;
   /** The time within the call in progress, which moves on with the CPU that it takes. */
   private nowUs = 0;
@@ -45,13 +45,15 @@ export class Kernel {
     private readonly profile: DeviceProfile,
   ) {
     const { settings } = machine;
-    this.direct = usesDirectIo(settings) || !profile.pageCache;
-    this.takesAdvice = !this.direct || isNeon(settings);
+    this.onNeon = isNeon(settings);
+    this.direct = !this.onNeon && (usesDirectIo(settings) || !profile.pageCache);
+    this.takesAdvice = !this.direct;
     this.device = new Device(machine, profile);
     this.cache = new PageCache(settings["scanlens.page_cache"]);
     // A window must not push out the one before it, which is still being read.
     const roomBlocks = Math.floor(this.cache.capacityBlocks / 4);
-    const readAheadBlocks = Math.floor((settings["scanlens.read_ahead_kb"] * 1024) / BLOCK_BYTES);
+    const readAheadPages = Math.floor((settings["scanlens.read_ahead_kb"] * 1024) / (PAGE_BLOCKS * BLOCK_BYTES));
+    const readAheadBlocks = readAheadPages && Math.max(1, Math.floor(readAheadPages * PAGE_BLOCKS));
     this.limits = {
       readAheadBlocks: Math.min(readAheadBlocks, roomBlocks),
       maxRequestBlocks: Math.min(this.device.maxRequestBlocks, roomBlocks),
@@ -77,9 +79,8 @@ export class Kernel {
   /** Fetches exactly the absent blocks, with no marker, so it starts no read-ahead. Returns the CPU time. */
   advise({ file, block, blocks }: BlockRange, atUs: number): number {
     this.nowUs = atUs;
-    const most = Math.max(this.limits.readAheadBlocks, this.limits.maxRequestBlocks);
-    if (this.direct) this.requestAhead({ file, block, blocks });
-    else this.fetchAbsent(file, exactly(block, blocks), block + Math.min(blocks, most), block);
+    const most = this.onNeon ? blocks : Math.max(this.limits.readAheadBlocks, this.limits.maxRequestBlocks);
+    this.fetchAbsent(file, exactly(block, blocks), block + Math.min(blocks, most), block);
     return this.nowUs - atUs;
   }
 
@@ -96,26 +97,12 @@ export class Kernel {
     this.fetchWindow(this.open(new Map(), { file, block: to, blocks: 1 }), { ...window, start }, start);
   }
 
-  private requestAhead({ file, block: start, blocks }: BlockRange): void {
-    if (!this.answers.has(file)) this.answers.set(file, new Map());
-    const answers = this.answers.get(file)!;
-    for (let block = start; block < start + blocks; block++)
-      if (!answers.has(block)) answers.set(block, this.submit(file, block, 1));
-  }
-
   private readDirect({ file, block, blocks }: BlockRange, atUs: number): Issued {
     const { maxRequestBlocks } = this.device;
-    const answers = this.answers.get(file);
     this.nowUs = atUs;
     let dataAtUs = atUs;
-    for (let done = 0; done < blocks; done += maxRequestBlocks) {
-      const answerAtUs = answers?.get(block + done);
-      answers?.delete(block + done);
-      dataAtUs = Math.max(
-        dataAtUs,
-        answerAtUs ?? this.submit(file, block + done, Math.min(maxRequestBlocks, blocks - done)),
-      );
-    }
+    for (let done = 0; done < blocks; done += maxRequestBlocks)
+      dataAtUs = Math.max(dataAtUs, this.submit(file, block + done, Math.min(maxRequestBlocks, blocks - done)));
     this.machine.counters.fromDevice += blocks;
     return { cpuUs: this.nowUs - atUs, dataAtUs };
   }
@@ -131,6 +118,8 @@ export class Kernel {
         const rest = { file, block, blocks: end - block };
         return { cpuUs: this.nowUs - atUs, dataAtUs, resume: (laterUs) => this.readBuffered(readahead, rest, laterUs) };
       }
+      if (found === ABSENT && this.limits.readAheadBlocks === 0 && !this.onNeon)
+        return this.readByPages(readahead, { file, block, blocks: end - block }, atUs);
       const page = found === ABSENT ? this.fault(readahead, block, end) : found;
       const marker = this.cache.markers[page];
       dataAtUs = Math.max(dataAtUs, this.cache.readyAtUs[page]!);
@@ -141,8 +130,29 @@ export class Kernel {
     return { cpuUs: this.nowUs - atUs, dataAtUs };
   }
 
+  /**
+   * With read-ahead off, page_cache_sync_ra fetches one 4 kB page, however much was asked for. So a block takes two
+   * requests, and the second starts when the first has ended.
+   */
+  private readByPages(readahead: Readahead, range: BlockRange, atUs: number): Issued {
+    const { file, block } = range;
+    const fetchPage = (start: number): number => {
+      this.nowUs += this.machine.host.allocateFolioUs;
+      return this.submit(file, start, PAGE_BLOCKS);
+    };
+    const dataAtUs = fetchPage(block);
+    const resume = (laterUs: number): Issued => {
+      this.nowUs = laterUs;
+      if (!this.cache.has(file, block)) this.cache.insert(file, block, fetchPage(block + PAGE_BLOCKS), "demand");
+      const cpuUs = this.nowUs - laterUs;
+      const rest = this.readBuffered(readahead, range, this.nowUs);
+      return { ...rest, cpuUs: cpuUs + rest.cpuUs };
+    };
+    return { cpuUs: this.nowUs - atUs, dataAtUs, resume };
+  }
+
   private fault(readahead: Readahead, block: number, end: number): Page {
-    this.fetchWindow(readahead, readahead.onMiss(block, end - block), end);
+    this.fetchWindow(readahead, this.onNeon ? exactly(block, end - block) : readahead.onMiss(block, end - block), end);
     const page = this.cache.find(readahead.file, block);
     if (page === ABSENT) throw new Error(`block ${block} is beyond the end of its file`);
     return page;

@@ -18,8 +18,11 @@ export interface Window {
   readonly markerBlocks: number;
 }
 
-/** A window that follows a miss has folios of one 4 kB page. Each marker then quadruples them. */
-const FIRST_FOLIO_BLOCKS = 0.5;
+/** The kernel's page is 4 kB. */
+export const PAGE_BLOCKS = 0.5;
+
+/** A window that follows a miss has folios of one page. Each marker then quadruples them. */
+const FIRST_FOLIO_BLOCKS = PAGE_BLOCKS;
 const FOLIO_GROWTH = 4;
 
 export interface ReadaheadLimits {
@@ -46,9 +49,8 @@ export class Readahead {
     this.endBlock = Math.min(file.blocks, this.firstBlock + SEGMENT_BLOCKS);
   }
 
-  /** page_cache_sync_ra. `wanted` is what is left of the caller's read. */
+  /** page_cache_sync_ra, with read-ahead on. `wanted` is what is left of the caller's read. */
   onMiss(block: number, wanted: number): Window {
-    if (this.limits.readAheadBlocks === 0) return exactly(block, 1);
     const max = this.maxWindow(wanted);
     if (block === this.firstBlock || block === this.nextBlock || wanted > max) {
       const size = firstSize(wanted, max);

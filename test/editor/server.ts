@@ -33,10 +33,15 @@ const FLAGS = [
   "--disable-proxy",
 ].flat();
 
-export async function startServer(home, settings, flags = []) {
+/** `extension` holds the files of a second extension, by name. */
+export async function startServer(home, settings, flags = [], extension = {}) {
   const data = path.join(home, "data");
   mkdirSync(path.join(data, "User"), { recursive: true });
   writeFileSync(path.join(data, "User", "settings.json"), JSON.stringify({ ...QUIET, ...settings }));
+  for (const [name, text] of Object.entries(extension)) {
+    mkdirSync(path.join(home, "extensions", "test.extra-1.0.0"), { recursive: true });
+    writeFileSync(path.join(home, "extensions", "test.extra-1.0.0", name), text);
+  }
   const folders = ["--user-data-dir", data, "--extensions-dir", path.join(home, "extensions")];
   const env = {
     ...process.env,

@@ -26,22 +26,29 @@ export class Workbench {
   /** Console errors and exceptions that concern the extension or a webview. A CSP violation is one. */
   errors = [];
   #cleanups = [];
+  #host;
 
   /** Opens a folder that holds `files`. Unless it is `trusted`, the editor is in Restricted Mode. */
-  async start({ files, settings = {}, trusted = false, viewport = { width: 1500, height: 950 } }) {
+  async start({ files, settings = {}, trusted = false, extension, viewport = { width: 1500, height: 950 } }) {
     const home = realpathSync(mkdtempSync(path.join(tmpdir(), "scanlens-")));
     this.#cleanups.push(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
     this.folder = path.join(home, "queries");
     for (const [name, text] of Object.entries(files)) this.write(name, text);
 
-    const server = await startServer(home, settings, trusted ? ["--disable-workspace-trust"] : []);
+    const server = await startServer(home, settings, trusted ? ["--disable-workspace-trust"] : [], extension);
+    this.#host = server.host;
     this.#cleanups.push(server.stop);
     const browser = await playwright.chromium.launch({ executablePath: chromium, args: OFFLINE });
     this.#cleanups.push(() => browser.close());
     this.page = await browser.newPage({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
     this.page.setDefaultTimeout(60_000);
     this.#collectErrors();
-    await this.page.goto(`http://${server.host}/?folder=${encodeURIComponent(this.folder)}`);
+    await this.openFolder(this.folder);
+  }
+
+  /** A path or a URI. */
+  async openFolder(folder) {
+    await this.page.goto(`http://${this.#host}/?folder=${encodeURIComponent(folder)}`);
     await this.page.getByRole("treeitem").first().waitFor();
   }
 

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { fioJob } from "../../src/postgres/profile-file";
 import { DEVICE_PRESETS, resolveDevice } from "../../src/settings/device";
 import { DEFAULT_SETTINGS, SettingError, withSetting } from "../../src/settings/settings";
 
@@ -115,6 +116,21 @@ describe("fio's output", () => {
     expect(load(fio([...others, job("randwrite", 8, 1, 50), job("randread", 8, 1, 15_000), ...DISK]))).toEqual(
       load(fio(DISK)),
     );
+  });
+
+  test("adds up the clones of numjobs, as group_reporting would", () => {
+    const inGroups = (groups) => fio(groups.flatMap((jobs, groupid) => jobs.map((each) => ({ ...each, groupid }))));
+    const clones = Array(16).fill(job("randread", 8, 1, 102_000));
+    const profile = load(inGroups([[DISK[0]], clones, [DISK[2]]]));
+    expect(profile.readLatencyUs).toBe(12_000);
+    expect(profile.parallelism).toBeCloseTo(load(fio(DISK)).parallelism);
+    expect(() => load(inGroups([DISK]))).toThrow("stonewall");
+  });
+
+  test.each(["darwin", "win32"])("can be made on %s, whose job names no engine of Linux's", (platform) => {
+    expect(fioJob(platform)).not.toMatch(/ioengine|iodepth/);
+    expect(fioJob(platform)).toContain("numjobs=64");
+    expect(fioJob("linux")).toContain("ioengine=io_uring");
   });
 
   test("is an estimate until a deep job of large reads has found the throughput cap", () => {

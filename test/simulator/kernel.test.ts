@@ -60,10 +60,19 @@ test("a scan that skips single blocks still touches the marker's large folio", (
   expect(counters.fromDevice).toBe(1);
 });
 
-test("read_ahead_kb = 0 turns read-ahead off", () => {
-  const { fetch, counters } = rig({ "scanlens.read_ahead_kb": 0 });
-  fetch(range(50));
-  expect(counters.fromDevice).toBe(50);
+test.each(IO_METHODS)("read_ahead_kb = 0 fetches one page at a time, whatever %s asks for", (io_method) => {
+  const seen = record();
+  const { scan, backend, counters } = rig({ io_method, "scanlens.read_ahead_kb": 0 });
+  scan(range(64), "sequential");
+  expect(seen.requests().sort(([a], [b]) => a - b)).toEqual(range(128, 0, 0.5).map((start) => [start, 0.5]));
+  expect(counters).toMatchObject({ fromDevice: 64, deviceBytes: 64 * 8192 });
+  if (io_method === "sync") expect(backend.nowUs).toBeGreaterThan(128 * 60);
+});
+
+test("read_ahead_kb = 0 leaves advice its whole blocks", () => {
+  const { scan, counters } = rig({ io_method: "sync", "scanlens.read_ahead_kb": 0 });
+  scan(range(200, 0, 10));
+  expect(counters.deviceRequests).toBeLessThan(205);
 });
 
 test("advice fetches its own blocks and starts no read-ahead", () => {
