@@ -79,6 +79,7 @@ export function activate(context: vscode.ExtensionContext): void {
     offerRemedies(panelAnalyzer),
     showStatus(reader),
     watchSchema(watcher),
+    connector.watchSettings(),
     reader,
     watcher,
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`scanlens.${name}`, run)),

@@ -116,6 +116,25 @@ export class Workbench {
     await this.page.keyboard.press("Enter");
   }
 
+  /** In the file dialog that has this title. */
+  async pickPath(title, file) {
+    await this.page.locator(".quick-input-title").getByText(title).waitFor();
+    const input = this.page.locator(".quick-input-box input");
+    // The dialog fills in its folder late, and takes a path only once it has listed that path's folder.
+    await expect.poll(() => input.inputValue()).toMatch(/\/$/);
+    await input.fill(file);
+    await expect
+      .poll(
+        async () => {
+          const isOpen = await this.page.locator(".quick-input-title").getByText(title).isVisible();
+          if (isOpen) await this.page.locator(".quick-input-action").getByText("OK").click({ timeout: 2000 });
+          return isOpen;
+        },
+        { interval: 1000 },
+      )
+      .toBe(false);
+  }
+
   async #quickOpen(text) {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(text);
