@@ -41,7 +41,7 @@ export async function chooseParameter({ query, parameters }: Prediction): Promis
   const typed = new Map(valuesOf(storedParameters(), query));
   const items = parameters.map(({ name, value, typical }) => ({
     label: name,
-    description: (typed.get(name) ?? value) + (typical ? " (typical)" : ""),
+    description: (typed.get(name) ?? value) + (typical && value !== "" ? " (typical)" : ""),
     given: { query, name, value: typed.get(name) ?? value },
   }));
   const title = "Scanlens: set a parameter";

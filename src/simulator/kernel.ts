@@ -34,7 +34,7 @@ export class Kernel {
   readonly takesAdvice: boolean;
   readonly device: Device;
   private readonly cache: PageCache;
-  private readonly onNeon: boolean;
+  readonly onNeon: boolean;
   private readonly limits: ReadaheadLimits;
   /** The time within the call in progress, which moves on with the CPU that it takes. */
   private nowUs = 0;

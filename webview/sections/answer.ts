@@ -59,7 +59,9 @@ export function header({ prediction, origin, outdated, problems }: Report): HTML
 
 function parameters(values: ParameterValue[]): HTMLElement {
   const shown = values.map(({ name, value, typical }) =>
-    element("span", "", element("code", "", `${name} = ${value}`), typical && " (typical)"),
+    value === ""
+      ? element("span", "", element("code", "", name), " has no value")
+      : element("span", "", element("code", "", `${name} = ${value}`), typical && " (typical)"),
   );
   return element(
     "p",

@@ -1,13 +1,17 @@
 /** A value for each placeholder that has none. */
 import type { Assumption } from "../../catalog/assumption";
+import type { Catalog } from "../../catalog/catalog";
 import { nonNullRows, probeGroups, type Column } from "../../catalog/layout/column";
 import { ordinals, spread } from "../../catalog/layout/permutation";
 import { seedOf, uniform } from "../../catalog/layout/random";
+import { bind } from "../../expression/bind";
+import { deparse } from "../../expression/deparse";
 import type { DataType, Value } from "../../expression/expression";
 import { isNumber, resolveType, TIMESTAMPTZ, typeCategory } from "../../expression/types";
 import { formatArray, formatValue } from "../../expression/values";
 import type { ParameterValue } from "../../report/prediction";
 import type { Select, Term } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../sql/unsupported";
 import type { Query } from "../script";
 import { Variables } from "../variables";
 import { subjectOf, type Subject } from "./subject";
@@ -48,9 +52,8 @@ export function withTypicalValues({ variables, catalog, nowUs }: Query, select: 
             seedOf(name),
           )
         : byUse(use, nowUs));
-    const value = term && literalOf(term);
-    if (value !== undefined && !given.random.has(name))
-      result.shown.push({ name: label, value, typical: !stated, extremes });
+    const value = term && (literalOf(term) ?? spelled(term, catalog, nowUs));
+    if (!given.random.has(name)) result.shown.push({ name: label, value: value ?? "", typical: !stated, extremes });
     if (stated) continue;
     if (term) result.variables = result.variables.with(name, term, "a typical value");
     const text = term
@@ -59,6 +62,14 @@ export function withTypicalValues({ variables, catalog, nowUs }: Query, select: 
     result.assumptions.push({ text, source: "a placeholder; set it in the report, with --param or with \\set" });
   }
   return result;
+}
+
+/** A value that is an expression. One that cannot be bound alone, such as a subquery, is left to the planner to judge. */
+function spelled(term: Term, catalog: Catalog, nowUs: number): string {
+  const bound = attempt(() =>
+    bind(term, { column: () => undefined, enumType: (name) => catalog.enumType(name), nowUs }),
+  );
+  return bound instanceof Unsupported ? "an expression" : deparse(bound);
 }
 
 export function literalOf(term: Term): string | undefined {

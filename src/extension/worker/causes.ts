@@ -58,7 +58,7 @@ export function withValueCause(refusal: Refusal, query: Query, { sources, inputs
   const reasonWith = (values: Assignments): string | undefined => {
     const { queries } = readScript(sources, { ...inputs, parameters: () => values });
     const same = queries.find(({ source, span }) => source === query.source && span.start === query.span.start)!;
-    const outcome = predict(same, { runs: 1, previewPatch: false });
+    const outcome = predict(same, { runs: 1, previewPatch: false, cancelled: inputs.cancelled });
     return outcome.kind === "unsupported" ? outcome.reason : undefined;
   };
   if (given.length === 0) return refusal;

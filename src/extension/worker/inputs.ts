@@ -5,13 +5,14 @@ import type { Content, Files } from "./files";
 import type { Context, Problem } from "./protocol";
 
 export interface Inputs extends Environment {
+  cancelled: () => boolean;
   /** The schema's entries that gave no text. */
   unread: Problem[];
   /** A schema file or an included one, by its name in messages. */
   fileNamed: (name: string) => Content | undefined;
 }
 
-export function inputsOf(context: Context, files: Files, memory: Memory): Inputs {
+export function inputsOf(context: Context, files: Files, memory: Memory, cancelled: () => boolean): Inputs {
   const listed = context.schema.filter((file) => "uri" in file);
   const contents = new Map(files.read(listed, context).map((content, at) => [listed[at]!.name, content]));
   const schema = context.schema.map((file) => ({
@@ -23,6 +24,7 @@ export function inputsOf(context: Context, files: Files, memory: Memory): Inputs
     settings: context.settings,
     nowMs: context.nowMs,
     memory,
+    cancelled,
     schema: schema.flatMap((file) => ("text" in file ? { name: file.name, text: file.text } : [])),
     unread: schema.flatMap((file) =>
       "reason" in file ? { text: `cannot read ${file.name} in scanlens.schema: ${file.reason}` } : [],

@@ -36,7 +36,7 @@ export async function runJob<Name extends JobName>(
     Atomics.add(heartbeat, 0, 1);
     return Atomics.load(cancelFlag, 0) !== 0;
   };
-  return JOBS[job](input, { environment: inputsOf(context, files, memory), report, cancelled });
+  return JOBS[job](input, { environment: inputsOf(context, files, memory, cancelled), report, cancelled });
 }
 
 /** Outside the schema a file may be half typed or in another dialect, so only what is meant for Scanlens is criticised. */

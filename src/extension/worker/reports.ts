@@ -1,4 +1,5 @@
 /** The report's jobs: a prediction, its remedies, and what sets it beside a real run. */
+import { Cancelled } from "../../analysis";
 import { advise } from "../../analysis/advice/advise";
 import { fitToQuery } from "../../analysis/calibration/from-plan";
 import { Bench } from "../../analysis/compare/bench";
@@ -9,7 +10,6 @@ import { MeasureError } from "../../analysis/measured/plan";
 import { compareRun, type Measurable } from "../../analysis/measured/request";
 import { predict } from "../../analysis/predict";
 import type { DeviceProfile } from "../../settings/profile";
-import { Cancelled } from "../../simulator/execution";
 import { schemaProblems } from "./causes";
 import type { Attempt, Jobs, Refusal, Simulation } from "./protocol";
 import { firstUsable } from "./queries";
@@ -47,9 +47,10 @@ export function remedies(attempts: Attempt[], { environment, cancelled }: Task):
   });
 }
 
-export function measurable(attempts: Attempt[], { environment }: Task): Measurable | Refusal {
+export function measurable(attempts: Attempt[], { environment, cancelled }: Task): Measurable | Refusal {
   return firstUsable(attempts, environment, (query) => {
-    const outcome = predict(query, { previewPatch: false });
+    const outcome = predict(query, { previewPatch: false, cancelled });
+    if (outcome.kind === "cancelled") throw new Cancelled();
     return outcome.kind === "unsupported" ? outcome : measuring(() => requestFor(query));
   });
 }

@@ -28,7 +28,8 @@ export class SyncIo {
   /** posix_fadvise(POSIX_FADV_WILLNEED) */
   advise(range: BlockRange): void {
     const { clock, host } = this.machine;
-    this.kernel.spend(host.systemCallUs);
+    // Neon looks in its file cache's shared memory, and makes no call for a block that is there.
+    if (!this.kernel.onNeon) this.kernel.spend(host.systemCallUs);
     this.kernel.spend(this.kernel.advise(range, clock.nowUs));
   }
 
