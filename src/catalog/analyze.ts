@@ -1,10 +1,12 @@
 /** The statistics that ANALYZE would gather, as in analyze.c: the expectation of its random sample, not one draw. */
 import type { Value } from "../expression/expression";
+import { typeStorage } from "../expression/types";
 import type { ColumnStatistics } from "./catalog";
 import { groupsOf, nonNullRows, probeGroups, type Column } from "./layout/column";
-import { rankCorrelation } from "./layout/correlation";
-import { ordinals, spread, startsOf } from "./layout/permutation";
-import { keyOn, sortRows } from "./layout/sort";
+import { risingCorrelation } from "./layout/correlation";
+import { IDENTITY, ordinals, spread, startsOf } from "./layout/permutation";
+import { firstNear } from "./layout/search";
+import { lazy } from "./lazy";
 import { heapTuple } from "./tuple";
 
 const STATISTICS_TARGET = 100;
@@ -27,13 +29,21 @@ export function analyze(column: Column): ColumnStatistics {
   const probes = probeGroups(column);
   const distinct = sampledDistinct(probes, values, Math.min(1, SAMPLE_ROWS / column.rows));
   const common = commonGroups(column, probes, values, distinct);
+  const [bounds, correlationOf] = [
+    lazy(() => histogram(column, common, values)),
+    lazy(() => correlation(column, values)),
+  ];
   return {
     nullFraction,
     averageWidthBytes: averageWidthBytes(column, values),
     distinct: distinct > 0.1 * column.rows ? -distinct / column.rows : distinct,
     mostCommon: common.map(({ from, size }) => ({ value: column.quantile(from), frequency: size / column.rows })),
-    histogram: histogram(column, common, values),
-    correlation: correlation(column, values),
+    get histogram() {
+      return bounds();
+    },
+    get correlation() {
+      return correlationOf();
+    },
   };
 }
 
@@ -80,15 +90,21 @@ function histogram(column: Column, common: readonly Group[], values: number): Va
 }
 
 /** Between the order of the values and that of the heap, in which equal values count as sorted. */
-function correlation(column: Column, values: number): number {
-  const sample = spread(values, CORRELATION_ROWS).map((rank) => column.order.rowAt(rank));
-  return rankCorrelation(
-    ordinals(sample.length),
-    sortRows(sample, [keyOn(column, { descending: false, nullsFirst: false })]),
-  );
+function correlation({ order, quantile }: Column, values: number): number {
+  if (order === IDENTITY || values < 2) return 1;
+  const ranks = spread(values, CORRELATION_ROWS);
+  const rows = new Float64Array(ranks.map((rank) => order.rowAt(rank)));
+  for (let from = 0, to; from < rows.length; from = to) {
+    const value = quantile(ranks[from]!);
+    to = firstNear(from + 1, rows.length, (at) => quantile(ranks[at]!) !== value);
+    if (to - from > 1) rows.subarray(from, to).sort();
+  }
+  return risingCorrelation(rows);
 }
 
 function averageWidthBytes({ type, quantile }: Column, values: number): number {
+  const { lengthBytes } = typeStorage(type);
+  if (lengthBytes > 0) return lengthBytes;
   const widths = spread(values, WIDTH_ROWS).map((rank) => heapTuple([{ type, value: quantile(rank) }]).fieldBytes[0]!);
   return Math.floor(startsOf(widths).at(-1)! / widths.length);
 }

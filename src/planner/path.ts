@@ -32,34 +32,46 @@ type Verdict = number;
 
 /** add_path over each candidate in turn. The survivors are in order of total cost. */
 export function survivors(candidates: Path[], considerStartup: boolean): Path[] {
-  let kept: Path[] = [];
+  const kept: Path[] = [];
   for (const path of candidates) {
     countWork(PATH_WORK + COMPARISON_WORK * kept.length);
-    const verdicts = kept.map((old) => dominance(path, old, considerStartup));
-    const defeat = verdicts.findIndex((verdict) => verdict > 0);
-    kept = kept.filter((_, i) => !(verdicts[i]! < 0 && (defeat < 0 || i < defeat)));
-    if (defeat < 0) kept = [...kept, path].sort((a, b) => compareTotals(a.plan, b.plan));
+    let verdict: Verdict = 0;
+    for (let at = 0; at < kept.length && !(verdict > 0); at++) {
+      verdict = dominance(path, kept[at]!, considerStartup);
+      if (verdict < 0) kept.splice(at--, 1);
+    }
+    if (!(verdict > 0)) kept.splice(kept.findLastIndex((old) => compareTotals(old.plan, path.plan) <= 0) + 1, 0, path);
   }
   return kept;
 }
 
 function dominance(path: Path, old: Path, considerStartup: boolean): Verdict {
   const costs = compareFuzzily(path.plan, old.plan, STD_FUZZ_FACTOR, considerStartup && !path.params && !old.params);
-  const [own, other] = [path.params ?? 0, old.params ?? 0];
-  const needs = own === other ? 0 : (own & ~other) === 0 ? -1 : (other & ~own) === 0 ? 1 : NaN;
-  const verdicts = [costs, compareOrders(path, old), path.workers ? 0 : path.plan.rows - old.plan.rows, needs];
-  if (verdicts.every((verdict) => verdict === 0)) {
-    return compareFuzzily(path.plan, old.plan, ROUNDING_FUZZ_FACTOR, considerStartup) < 0 ? -1 : 1;
-  }
-  return verdicts.every((verdict) => verdict <= 0) ? -1 : verdicts.every((verdict) => verdict >= 0) ? 1 : NaN;
+  const rows = path.workers ? 0 : path.plan.rows - old.plan.rows;
+  const butForOrder = both(both(costs, rows), compareNeeds(path.params ?? 0, old.params ?? 0));
+  const verdict = Number.isNaN(butForOrder) ? NaN : both(butForOrder, compareOrders(path, old));
+  if (verdict !== 0) return verdict;
+  return compareFuzzily(path.plan, old.plan, ROUNDING_FUZZ_FACTOR, considerStartup) < 0 ? -1 : 1;
+}
+
+function both(a: Verdict, b: Verdict): Verdict {
+  return a * b >= 0 ? a + b : NaN;
+}
+
+/** The path that needs a subset of the other's parameters is better. */
+function compareNeeds(own: number, other: number): Verdict {
+  return both(Number((own & ~other) !== 0), -Number((other & ~own) !== 0));
 }
 
 function compareFuzzily(a: Estimate, b: Estimate, fuzz: number, considerStartup: boolean): Verdict {
   if (a.disabledNodes !== b.disabledNodes) return a.disabledNodes - b.disabledNodes;
-  const compare = (x: number, y: number): Verdict => Number(x > y * fuzz) - Number(y > x * fuzz);
-  const total = compare(a.totalCost, b.totalCost);
-  const startup = compare(a.startupCost, b.startupCost);
+  const total = compareCosts(a.totalCost, b.totalCost, fuzz);
+  const startup = compareCosts(a.startupCost, b.startupCost, fuzz);
   return considerStartup && total * startup < 0 ? NaN : total || startup;
+}
+
+function compareCosts(a: number, b: number, fuzz: number): Verdict {
+  return Number(a > b * fuzz) - Number(b > a * fuzz);
 }
 
 function compareOrders({ order: a }: Path, { order: b }: Path): Verdict {

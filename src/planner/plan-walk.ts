@@ -1,6 +1,7 @@
 /** Walks over plans. */
 import { operands, type Expression } from "../expression/expression";
 import { subexpressions } from "../expression/tree";
+import { countWork } from "../sql/work";
 import {
   SUBPLAN,
   type Aggregate,
@@ -25,10 +26,19 @@ export function inputsOf(plan: AnyPlan): AnyPlan[] {
   return "inputs" in plan ? plan.inputs : "initPlans" in plan ? plan.initPlans : [];
 }
 
+const PLAN_WORK = 20;
+
 /** The plan and all under it, subplans included. */
 export function plansIn(plan: AnyPlan): AnyPlan[] {
-  const below = [...inputsOf(plan), ...(plan.subPlans ?? []).map((subPlan) => subPlan.plan)];
-  return [plan, ...below.flatMap(plansIn)];
+  const found: AnyPlan[] = [];
+  const visit = (each: AnyPlan): void => {
+    countWork(PLAN_WORK);
+    found.push(each);
+    inputsOf(each).forEach(visit);
+    for (const subPlan of each.subPlans ?? []) visit(subPlan.plan);
+  };
+  visit(plan);
+  return found;
 }
 
 /** The relation that a column with no alias belongs to, in this node's expressions. */
@@ -55,13 +65,20 @@ export function subPlanName(expression: Expression): string | undefined {
   return name?.kind === "constant" ? String(name.value) : undefined;
 }
 
+const outerAliases = new WeakMap<AnyPlan, ReadonlySet<string>>();
+
 /** The aliases that a plan takes parameters from. */
-export function outerAliasesOf(plan: AnyPlan): Set<string> {
-  const own = aliasesIn(plan);
-  const named = plansIn(plan).flatMap((each) =>
-    ownExpressionsOf(each).flatMap((part) => [...aliasesOf(part, scopeOf(each))]),
-  );
-  return new Set(named.filter((alias) => alias !== "" && !own.has(alias)));
+export function outerAliasesOf(plan: AnyPlan): ReadonlySet<string> {
+  let aliases = outerAliases.get(plan);
+  if (!aliases) {
+    const own = aliasesIn(plan);
+    const named = plansIn(plan).flatMap((each) =>
+      ownExpressionsOf(each).flatMap((part) => [...aliasesOf(part, scopeOf(each))]),
+    );
+    aliases = new Set(named.filter((alias) => alias !== "" && !own.has(alias)));
+    outerAliases.set(plan, aliases);
+  }
+  return aliases;
 }
 
 export function ownExpressionsOf(plan: AnyPlan): Expression[] {

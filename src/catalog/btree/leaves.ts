@@ -3,6 +3,7 @@
  * evenly spaced places in the key order, so that duplicates and key sizes count where they occur.
  */
 import type { DataType, Value } from "../../expression/expression";
+import { countWork } from "../../sql/work";
 import { groupAround } from "../layout/column";
 import { evenParts, ordinals, spread } from "../layout/permutation";
 import type { RowSet } from "../layout/row-set";
@@ -30,6 +31,8 @@ const LEAF_ROOM_BYTES = 8144;
 const STRATA = 32;
 const LEAVES_PER_STRATUM = 3;
 const GROUP_SAMPLE_ROWS = 512;
+const ALIKE_ITEMS = 48;
+const ITEM_WORK = 50;
 
 interface Item {
   tids: number;
@@ -48,7 +51,7 @@ export function packLeaves(contents: LeafContents, rules: LeafRules): { pieces: 
   const pieces = ordinals(strata).map((stratum) => {
     const middle = (stratum + 0.5) / strata;
     const rank = ranks?.[Math.floor(middle * ranks.length)] ?? Math.floor(middle * members.size);
-    const itemsPerPage = fill(itemsFrom(rank, contents, rules), rules.fillfactor, separators);
+    const itemsPerPage = fill(repeatingAlike(itemsFrom(rank, contents, rules)), rules.fillfactor, separators);
     return { items: sizes.startOf(stratum + 1) - sizes.startOf(stratum), itemsPerPage };
   });
   return { pieces, separatorBytes: separators.reduce((sum, bytes) => sum + bytes, 0) / Math.max(1, separators.length) };
@@ -69,6 +72,19 @@ function fill(items: Iterable<Item>, fillfactor: number, separators: number[]): 
     freeBytes -= item.bytes + LINE_POINTER_BYTES;
   }
   throw new Error("the items never end");
+}
+
+/** After a long run of items that are all alike, the rest are taken to be so too. */
+function* repeatingAlike(items: Iterable<Item>): Generator<Item> {
+  let [last, alike]: [Item | undefined, number] = [undefined, 0];
+  for (const item of items) {
+    countWork(ITEM_WORK);
+    const isAlike: boolean =
+      item.bytes === last?.bytes && item.tids === last.tids && item.separatorBytes === last.separatorBytes;
+    [last, alike] = [item, isAlike && item.tids === 1 ? alike + 1 : 0];
+    yield item;
+    while (alike === ALIKE_ITEMS) yield item;
+  }
 }
 
 /** Items from the group at this rank of the first key onwards, wrapping around at the end. */
@@ -114,7 +130,10 @@ function* duplicatesIn(
   const rows = tried.filter(members.has);
   // Stand in for the next member, which a sparse partial index may keep far away.
   if (rows.length === 0) return yield { row: tried[0]!, count: 1 };
-  const counts = [...tally(rows.map((row) => JSON.stringify(keys.slice(1).map((key) => key.valueAt(row))))).values()];
+  const rest = keys.slice(1);
+  const keyOf =
+    rest.length === 1 ? rest[0]!.valueAt : (row: number): Value => JSON.stringify(rest.map((key) => key.valueAt(row)));
+  const counts = [...tally(rows.map((row) => keyOf(row))).values()];
   const size = Math.round(((to - from) * rows.length) / tried.length);
   const distinct = estimateDistinct(counts, size);
   for (let set = 0; set < distinct; set++) {

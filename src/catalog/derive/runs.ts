@@ -89,7 +89,8 @@ function probes(rows: number, extra: readonly number[]): number[] {
   for (let at = EDGE_PROBES; at < rows; at = Math.ceil(at * 1.25)) edge.push(at);
   const even = spread(rows, EVEN_PROBES).flatMap((at) => [at, at + 1]);
   const all = [...edge, ...edge.map((at) => rows - 1 - at), ...even, ...extra.flatMap((at) => [at - 1, at])];
-  return [...new Set(all)].filter((at) => at >= 0 && at < rows).sort((a, b) => a - b);
+  const sorted = new Float64Array(all).sort();
+  return [...sorted].filter((at, place) => at >= 0 && at < rows && at !== sorted[place - 1]);
 }
 
 function runStarts(along: RowFunction, probes: readonly number[], most: number): number[] | undefined {

@@ -11,6 +11,7 @@ import {
   sieve,
   type Permutation,
 } from "./permutation";
+import { firstWhere } from "./search";
 
 export interface CorrelatedLayout {
   order: Permutation;
@@ -24,11 +25,17 @@ const NOISE_CORRELATION = 0.95;
 
 /** Spearman's, between two lists without ties. */
 export function rankCorrelation(xs: readonly number[], ys: readonly number[]): number {
-  const count = xs.length;
+  const byX = ordinals(xs.length).sort((a, b) => xs[a]! - xs[b]!);
+  return risingCorrelation(new Float64Array(byX.map((at) => ys[at]!)));
+}
+
+/** The same, between a list and its order. */
+export function risingCorrelation(ys: Float64Array): number {
+  const count = ys.length;
   if (count < 2) return 1;
-  const byX = ordinals(count).sort((a, b) => xs[a]! - xs[b]!);
-  const byY = ordinals(count).sort((a, b) => ys[byX[a]!]! - ys[byX[b]!]!);
-  return 1 - (6 * byY.reduce((sum, x, y) => sum + (x - y) ** 2, 0)) / (count * (count * count - 1));
+  const sorted = ys.toSorted();
+  const squares = ys.reduce((sum, y, x) => sum + (x - firstWhere(0, count, (at) => sorted[at]! >= y)) ** 2, 0);
+  return 1 - (6 * squares) / (count * (count * count - 1));
 }
 
 /** The plainest layout with the correlation that a sample showed. */

@@ -25,7 +25,7 @@ export class Occupancy {
 
   /** `sample` has the positions, below `length`, of some of the `members`. */
   static of(sample: readonly number[], length: number, members: number): Occupancy {
-    const sorted = Float64Array.from(sample).sort();
+    const sorted = new Float64Array(sample).sort();
     const last = sorted.length - 1;
     if (last < 0 || looksEven(sorted, 0, length)) return Occupancy.even(length, members);
     const [low, high] = [sorted[0]!, sorted[last]! + 1];

@@ -33,28 +33,30 @@ export function reversed(rows: number): Permutation {
   return { rowAt: mirror, rankOf: mirror };
 }
 
-const SHUFFLE_WORK = 2;
+const SHUFFLE_WORK = 5;
 
 /** A Feistel network over a near-square grid. The few cells beyond `count` are stepped over. */
 export function shuffle(seed: number, count: number, at: number, direction: 1 | -1): number {
   countWork(SHUFFLE_WORK);
   const width = Math.ceil(Math.sqrt(count));
   const height = Math.ceil(count / width);
-  const turn = (round: number, value: number, other: number, size: number): number => {
-    const turned = value + direction * Math.floor((mix(seed + round * 0x3c6ef372, other) * size) / 2 ** 32);
-    return turned >= size ? turned - size : turned < 0 ? turned + size : turned;
-  };
   do {
     let y = Math.floor(at / width);
     let x = at - y * width;
     for (let step = 0; step < 4; step++) {
       const round = direction === 1 ? step : 3 - step;
-      if (round % 2 === 0) x = turn(round, x, y, width);
-      else y = turn(round, y, x, height);
+      const share = mix(seed + round * 0x3c6ef372, round % 2 === 0 ? y : x) / 2 ** 32;
+      if (round % 2 === 0) x = wrapped(x + direction * Math.floor(share * width), width);
+      else y = wrapped(y + direction * Math.floor(share * height), height);
     }
     at = y * width + x;
   } while (at >= count);
   return at;
+}
+
+function wrapped(value: number, size: number): number {
+  if (value >= size) return value - size;
+  return value < 0 ? value + size : value;
 }
 
 export function scattered(rows: number, seed: number): Permutation {
@@ -201,6 +203,11 @@ export function sieve(rows: number, shares: readonly number[], seed: number): Pe
 /** Up to `count` ascending integers below `limit`, one from each equal stretch, drawn so as not to beat with a cycle. */
 export function spread(limit: number, count: number): number[] {
   if (limit <= count) return ordinals(limit);
-  const edge = (stretch: number): number => Math.floor((stretch * limit) / count);
-  return ordinals(count).map((at) => edge(at) + Math.floor(uniform(2, at) * (edge(at + 1) - edge(at))));
+  countWork(count * 2 * ROW_WORK);
+  const picks: number[] = [];
+  for (let at = 0, from = 0, to; at < count; at++, from = to) {
+    to = Math.floor(((at + 1) * limit) / count);
+    picks.push(from + Math.floor(uniform(2, at) * (to - from)));
+  }
+  return picks;
 }

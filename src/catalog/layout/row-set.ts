@@ -1,7 +1,7 @@
 /** A set of a table's rows that can be tested, counted and sampled without being listed. */
 import type { RankRange } from "./column";
 import { Occupancy } from "./occupancy";
-import { IDENTITY, piecewise, spread, startsOf, type Permutation } from "./permutation";
+import { IDENTITY, ordinals, piecewise, spread, startsOf, type Permutation } from "./permutation";
 
 /** Sets with no more candidates than this are counted exactly. */
 const LISTED_CANDIDATES = 2 ** 18;
@@ -45,6 +45,18 @@ export class RowSet {
     return new RowSet(tableRows, candidates, memberAt, has, false);
   }
 
+  /** The rows of each of `count` classes. One sample serves them all, where each would otherwise draw its own. */
+  static classes(tableRows: number, count: number, classOf: (row: number) => number | undefined): RowSet[] {
+    const tries = tableRows <= LISTED_CANDIDATES ? tableRows : Math.min(LISTED_CANDIDATES, 2 * count * SAMPLE_MEMBERS);
+    const samples = ordinals(count).map((): number[] => []);
+    for (const row of spread(tableRows, tries)) samples[classOf(row) ?? -1]?.push(row);
+    return samples.map((members, at) => {
+      const set = RowSet.all(tableRows).where((row) => classOf(row) === at);
+      set.drawn = { members, size: tries === 0 ? 0 : Math.round((members.length * tableRows) / tries) };
+      return set;
+    });
+  }
+
   get isAll(): boolean {
     return this.pure && this.candidates === this.tableRows;
   }
@@ -75,7 +87,7 @@ export class RowSet {
 
   /** In no particular order. */
   list(): number[] {
-    return this.draw(this.candidates);
+    return this.drawn && this.isSmall && !this.pure ? this.drawn.members.slice() : this.draw(this.candidates);
   }
 
   /** Exact for a pure or small set; otherwise from the sample. */

@@ -1,11 +1,14 @@
 /** Values that have the size and the order of hashes and uuids, without being anyone's real ones. */
+import { countWork } from "../../sql/work";
 import { mix } from "./random";
 
 const EXACT_DIGITS = 12;
+const TEXT_WORK = 20;
 const TRIPLES = Array.from({ length: 0x1000 }, (_, bits) => bits.toString(16).padStart(3, "0"));
 
 /** Hexadecimal text that sorts as `fraction`, in [0, 1), does. */
 export function hexAt(fraction: number, digits: number): string {
+  countWork(TEXT_WORK + digits / 16);
   const leading = Math.floor(fraction * 16 ** EXACT_DIGITS);
   const head = hexOf(Math.floor(leading / 2 ** 24)) + hexOf(leading % 2 ** 24);
   return digits <= EXACT_DIGITS ? head.slice(0, digits) : head.padEnd(digits, hexOf(mix(digits, leading) >>> 8));

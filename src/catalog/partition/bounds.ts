@@ -33,15 +33,21 @@ export function overlap(a: PartitionBound, b: PartitionBound): boolean {
 export function router(types: readonly DataType[], bounds: readonly PartitionBound[]): Partitioning["partitionOf"] {
   const fallback = bounds.at(-1)?.kind === "default" ? bounds.length - 1 : undefined;
   const ranges = bounds.filter((bound) => bound.kind === "range");
-  const hashes = bounds.filter((bound) => bound.kind === "hash");
+  const byModulus = new Map<number, Map<number, number>>();
+  for (const [at, bound] of bounds.entries())
+    if (bound.kind === "hash")
+      byModulus.set(
+        bound.modulus,
+        (byModulus.get(bound.modulus) ?? new Map<number, number>()).set(bound.remainder, at),
+      );
   const listed = new Map(
     bounds.flatMap((bound, at) => (bound.kind === "list" ? bound.values.map((value) => [value, at]) : [])),
   );
   return (values) => {
-    if (hashes.length > 0) {
+    if (byModulus.size > 0) {
       const hash = rowHash(types, values);
-      const at = hashes.findIndex(({ modulus, remainder }) => Number(hash % BigInt(modulus)) === remainder);
-      return at < 0 ? undefined : at;
+      const found = [...byModulus].map(([modulus, byRemainder]) => byRemainder.get(Number(hash % BigInt(modulus))));
+      return found.find((at) => at !== undefined);
     }
     if (ranges.length === 0 || values.includes(null)) return listed.get(values[0]!) ?? fallback;
     const at = firstWhere(0, ranges.length, (each) => compareRows(values, ranges[each]!.to) < 0);

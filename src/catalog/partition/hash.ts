@@ -4,6 +4,7 @@
  */
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
+import { countWork } from "../../sql/work";
 
 const SEED = [0x7a5b2236, 0x7996dcfd] as const;
 const COMBINING_CONSTANT = 0x49a0f4dd15e5a8e3n;
@@ -43,27 +44,34 @@ function folded(integer: number): number[] {
 
 const rotated = (word: number, bits: number): number => (word << bits) | (word >>> (32 - bits));
 
+const MIX_ROTATIONS = [4, 6, 8, 16, 19, 4];
+const FINAL_ROTATIONS = [14, 11, 25, 16, 4, 14, 24];
+const HASH_WORK = 60;
+
 function lookup3(bytes: ArrayLike<number>): bigint {
-  const state = new Int32Array(3).fill(0x9e3779b9 + bytes.length + 3923095);
-  const add = (word: number, amount: number): number => (state[word] = state[word]! + amount);
-  const stir = (): void =>
-    [4, 6, 8, 16, 19, 4].forEach((bits, round) => {
-      const [word, next, last] = [round % 3, (round + 1) % 3, (round + 2) % 3];
-      state[word] = (state[word]! - state[last]!) ^ rotated(state[last]!, bits);
-      add(last, state[next]!);
-    });
-  SEED.forEach((half, word) => add(word, half));
-  stir();
+  countWork(HASH_WORK + bytes.length);
+  const start = 0x9e3779b9 + bytes.length + 3923095;
+  const state = [(start + SEED[0]) | 0, (start + SEED[1]) | 0, start | 0];
+  stir(state);
   const whole = bytes.length - (bytes.length % 12);
   for (let at = 0; at < bytes.length; at++) {
     // In the last, short block, the third word's lowest byte stays free.
     const place = (at % 12) + Number(at >= whole + 8);
-    add(place >> 2, bytes[at]! << (8 * (place % 4)));
-    if (at % 12 === 11) stir();
+    state[place >> 2] = (state[place >> 2]! + (bytes[at]! << (8 * (place % 4)))) | 0;
+    if (at % 12 === 11) stir(state);
   }
-  [14, 11, 25, 16, 4, 14, 24].forEach((bits, round) => {
-    const [word, last] = [(round + 2) % 3, (round + 1) % 3];
-    state[word] = (state[word]! ^ state[last]!) - rotated(state[last]!, bits);
-  });
+  for (let round = 0; round < FINAL_ROTATIONS.length; round++) {
+    const word = (round + 2) % 3;
+    const last = state[(round + 1) % 3]!;
+    state[word] = ((state[word]! ^ last) - rotated(last, FINAL_ROTATIONS[round]!)) | 0;
+  }
   return (BigInt(state[1]! >>> 0) << 32n) | BigInt(state[2]! >>> 0);
+}
+
+function stir(state: number[]): void {
+  for (let round = 0; round < MIX_ROTATIONS.length; round++) {
+    const last = (round + 2) % 3;
+    state[round % 3] = (state[round % 3]! - state[last]!) ^ rotated(state[last]!, MIX_ROTATIONS[round]!);
+    state[last] = (state[last]! + state[(round + 1) % 3]!) | 0;
+  }
 }

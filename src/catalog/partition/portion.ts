@@ -5,6 +5,7 @@ import type { Kept } from "../derive/subset";
 import { groupsOf, type Column, type RankRange } from "../layout/column";
 import { RowSet } from "../layout/row-set";
 import { firstWhere } from "../layout/search";
+import { lazy } from "../lazy";
 import { compareToBound } from "./bounds";
 
 /** A key with no more values than this is routed value by value. */
@@ -19,16 +20,17 @@ export function portions(
   const key = keys[0]!;
   const { rows, order, quantile } = key;
   const stretches = keys.length === 1 ? stretchesOf(key, bounds) : undefined;
-  const routed = stretches?.map((ranks) => ({ ...ranks, partition: partitionOf([quantile(ranks.from)]) }));
+  const routed = stretches && bounds.map((): RankRange[] => []);
+  for (const ranks of stretches ?? []) routed![partitionOf([quantile(ranks.from)]) ?? -1]?.push(ranks);
+  const partitionAt = (row: number): number | undefined => partitionOf(keys.map(({ valueAt }) => valueAt(row)));
+  const classes = lazy(() => RowSet.classes(rows, bounds.length, partitionAt));
   return (partition) => {
-    const has = (row: number): boolean => partitionOf(keys.map(({ valueAt }) => valueAt(row))) === partition;
-    const ranges = routed?.filter((each) => each.partition === partition);
+    const has = (row: number): boolean => partitionAt(row) === partition;
+    const ranges = routed?.[partition];
     if (ranges) return { rows: RowSet.ranked(rows, order, ranges, has), ranks: { order, ranges } };
     const bound = bounds[partition]!;
-    const around =
-      bound.kind === "range"
-        ? { from: rankOf(key, bound.from[0]!, 0), to: rankOf(key, bound.to[0]!, 1) }
-        : { from: 0, to: rows };
+    if (bound.kind !== "range") return { rows: classes()[partition]! };
+    const around = { from: rankOf(key, bound.from[0]!, 0), to: rankOf(key, bound.to[0]!, 1) };
     return { rows: RowSet.ranked(rows, order, [around], () => true).where(has) };
   };
 }

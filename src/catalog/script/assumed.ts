@@ -8,6 +8,7 @@ import { hinted } from "../hints";
 import { countDistinct, deferredColumn, laidOut, nonNullRows, type Column } from "../layout/column";
 import { evenParts } from "../layout/permutation";
 import { inventedColumn, usualShape, type Shape } from "../layout/shape";
+import { lazy, memoizeLast } from "../lazy";
 import { uniqueKeysOf, type AttributeDefinition, type Contents, type Load, type TableDefinition } from "./definition";
 import { differsByRow, type LoadContext, type StatementContext } from "./frame";
 import { loadContext, packed, withDefaults } from "./load";
@@ -50,8 +51,8 @@ function amongKeys(table: TableDefinition, name: string, column: Column, key: Co
     stated ?? (column.random ? Math.ceil(values / ROWS_PER_PARENT) : countDistinct(column)),
   );
   const levels = evenParts(values, distinct);
-  const quantile = (rank: number): Value =>
-    rank < values ? key.quantile(Math.floor((levels.partAt(rank) * keys) / distinct)) : null;
+  const keyAt = memoizeLast((level) => key.quantile(Math.floor((level * keys) / distinct)));
+  const quantile = (rank: number): Value => (rank < values ? keyAt(levels.partAt(rank)) : null);
   const text = `${table.name}.${name} is assumed to reference ${distinct.toLocaleString("en-US")} rows, equally often.`;
   return laidOut(
     { ...column, assumptions: [{ text, source: `its foreign key (${table.source})` }] },
@@ -80,11 +81,16 @@ function guess(
   const shape = { ...usual, ...hint?.shape, ...(bound && boundShape(bound, usual)) };
   const invented = inventedColumn(type, rows, shape, context.nextSeed());
   const column = bound?.kind === "list" ? amongListed(invented, bound.values) : invented;
-  const text = `${table.name}.${name} is ${hint ? "taken" : "assumed"} to have ${describeShape(column, shape)}.`;
-  return {
-    ...column,
-    assumptions: [{ text, source: hint?.source ?? `no load or hint describes it (${table.source})` }],
+  const text = lazy(
+    () => `${table.name}.${name} is ${hint ? "taken" : "assumed"} to have ${describeShape(column, shape)}.`,
+  );
+  const assumption = {
+    get text(): string {
+      return text();
+    },
+    source: hint?.source ?? `no load or hint describes it (${table.source})`,
   };
+  return { ...column, assumptions: [assumption] };
 }
 
 /** A range that is open at one end is as wide as it usually would be. */

@@ -8,13 +8,14 @@ import { Unsupported } from "../../sql/unsupported";
 import type { PartitionBound, Partitioning } from "../catalog";
 import { firstWhere } from "../layout/search";
 import { lazy, memoize } from "../lazy";
+import { commonBytes, evenDensity } from "../packing";
 import { compareBounds, overlap, router } from "../partition/bounds";
 import { portions } from "../partition/portion";
 import { thinnedLoad } from "./dead-rows";
-import { bindOver, changed, type Contents, type Load, type TableDefinition } from "./definition";
+import { bindOver, changed, fillfactorOf, type Contents, type Load, type TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";
 import { isSameIndex, withIndexLike, type DdlContext } from "./indexes";
-import { computedOver, loadContext, packed } from "./load";
+import { computedOver, loadContext, packed, tupleAt } from "./load";
 import { Namespace } from "./namespace";
 import { replay } from "./rows";
 
@@ -97,7 +98,10 @@ export function routerOf({ partitionBy, partitions }: TableDefinition): Partitio
 }
 
 /** What one statement added to a table: no load, if it could not be followed. */
-type Addition = () => Pick<Contents, "loads" | "assumptions">;
+type Addition = () => Pick<Contents, "loads" | "assumptions"> & {
+  /** If all its rows have one size, no partition needs its columns to fill its pages. */
+  rowBytes: number | undefined;
+};
 
 /** A partitioned table keeps the history of its loads only to number their rows. Its partitions hold them. */
 export function withLastLoadRouted(
@@ -107,8 +111,11 @@ export function withLastLoadRouted(
 ): Namespace {
   const addition = lazy(() => {
     const [before, after] = replay(parent).slice(-2) as [Contents, Contents];
+    const loads = after.loads.slice(before.loads.length);
+    const sizes = loads.map(({ rows, columns }) => commonBytes(rows, (row) => tupleAt(parent, columns, row).bytes));
     return {
-      loads: after.loads.slice(before.loads.length),
+      loads,
+      rowBytes: new Set(sizes).size === 1 ? sizes[0] : undefined,
       assumptions: after.assumptions.slice(before.assumptions.length),
     };
   });
@@ -124,13 +131,16 @@ function routed(
   const { partitionBy, partitions } = table;
   if (!partitionBy) {
     const step = table.history.length;
+    const stored = (load: Load): Load => {
+      const { rowBytes } = addition();
+      return rowBytes === undefined
+        ? packed(table, { ...load, step }, { usesFreeSpaceMap: true })
+        : { ...load, step, density: evenDensity(rowBytes, fillfactorOf(table.options, 100)) };
+    };
     return namespace.put(
       changed(table, (before) => ({
         ...before,
-        loads: [
-          ...before.loads,
-          ...addition().loads.map((load) => packed(table, { ...load, step }, { usesFreeSpaceMap: true })),
-        ],
+        loads: [...before.loads, ...addition().loads.map(stored)],
         assumptions: [...before.assumptions, ...addition().assumptions],
       })),
     );

@@ -1,5 +1,6 @@
 /** Merge joins: PostgreSQL 18's sort_inner_and_outer, generate_mergejoin_paths and cost_mergejoin. */
-import type { Expression } from "../../expression/expression";
+import type { ColumnStatistics } from "../../catalog/catalog";
+import type { Expression, Value } from "../../expression/expression";
 import { roundHalfEven } from "../../expression/numbers";
 import { compareValues } from "../../expression/values";
 import { clampRows, qualCost } from "../cost";
@@ -72,7 +73,7 @@ function mergeJoin(pairing: Pairing, outer: Path, inner: Path, used: readonly Ke
   const { level, type, early } = pairing;
   const { settings } = level;
   const keys = used.map((key) => ({ outer: key.outer, inner: key.inner, clause: key.clause }));
-  const extents = type === "Full" ? [WHOLE, WHOLE] : overlapOf(level, keys[0]!, descending);
+  const extents = type === "Full" ? [WHOLE, WHOLE] : cachedOverlap(level, keys[0]!, descending);
   const ofOuter = partOf(outer.plan, type === "Left" || type === "Anti" ? WHOLE : extents[0]!);
   const ofInner = partOf(inner.plan, type.startsWith("Right") ? WHOLE : extents[1]!);
   const joinFilter = otherThan(pairing, keys);
@@ -125,15 +126,23 @@ function partOf(plan: Plan, { start, end }: Extent): Record<"skipped" | "rows" |
   };
 }
 
+/** By the clause, ascending and then descending. */
+const overlaps = new WeakMap<Expression, (Extent[] | undefined)[]>();
+
+/** cached_scansel */
+function cachedOverlap(level: Level, key: Key, descending: boolean): Extent[] {
+  const known = overlaps.get(key.clause) ?? [];
+  overlaps.set(key.clause, known);
+  return (known[Number(descending)] ??= overlapOf(level, key, descending));
+}
+
 /** mergejoinscansel: the join starts at the later of the two first values, and stops at the earlier of the last. */
 function overlapOf(level: Level, key: Key, descending: boolean): Extent[] {
   const variables = [key.outer, key.inner].map((side) => level.examine(side));
-  const ranges = variables.map(({ statistics }) =>
-    [...(statistics?.histogram ?? []), ...(statistics?.mostCommon ?? []).map(({ value }) => value)].sort(compareValues),
-  );
-  if (ranges.some(({ length }) => length === 0)) return [WHOLE, WHOLE];
+  const ranges = variables.map(({ statistics }) => statistics && extremesOf(statistics));
+  if (!ranges.every((range) => range !== undefined)) return [WHOLE, WHOLE];
   const [a, b] = variables.map((variable, side) => {
-    const [least, greatest] = [ranges[1 - side]![0]!, ranges[1 - side]!.at(-1)!];
+    const [least, greatest] = ranges[1 - side]!;
     return descending
       ? { start: inequalityShare(variable, ">", greatest), end: inequalityShare(variable, ">=", least) }
       : { start: inequalityShare(variable, "<", least), end: inequalityShare(variable, "<=", greatest) };
@@ -143,4 +152,10 @@ function overlapOf(level: Level, key: Key, descending: boolean): Extent[] {
     const extent = { start: own.start > other.start ? own.start : 0, end: own.end < other.end ? own.end : 1 };
     return extent.start < extent.end ? extent : WHOLE;
   });
+}
+
+/** get_variable_range */
+function extremesOf({ histogram, mostCommon }: ColumnStatistics): [Value, Value] | undefined {
+  const values = [...histogram, ...mostCommon.map(({ value }) => value)].sort(compareValues);
+  return values.length > 0 ? [values[0]!, values.at(-1)!] : undefined;
 }

@@ -1,4 +1,5 @@
 /** Nested loops, plain or over Materialize or Memoize: PostgreSQL 18's match_unsorted_outer and cost_nestloop. */
+import { memoize } from "../../catalog/lazy";
 import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../expression/numbers";
 import type { Settings } from "../../settings/settings";
@@ -32,14 +33,20 @@ export function nestedLoops(pairing: Pairing, outers: readonly Path[]): Path[] {
   const stored = free &&
     level.settings.enable_material &&
     !/Sort|CTE Scan|Function Scan/.test(free.plan.type) && { ...free, plan: materialized(level.settings, free.plan) };
-  return outers.flatMap((each) =>
-    [...inners, ...(stored && !each.workers ? [stored] : [])]
-      .filter((path) => !each.workers || !hasGather(path.plan))
-      .flatMap((path) => [
-        nestedLoop(pairing, each, path, rescanCosts(level.settings, path.plan)),
-        ...overMemoize(pairing, each, path),
-      ]),
-  );
+  const ways = [...inners, ...(stored ? [stored] : [])].map((path) => ({
+    path,
+    rescan: rescanCosts(level.settings, path.plan),
+    isParallelSafe: path !== stored && !hasGather(path.plan),
+    memoized: memoizer(pairing, path),
+  }));
+  const paths: Path[] = [];
+  for (const each of outers)
+    for (const { path, rescan, isParallelSafe, memoized } of ways) {
+      if (each.workers && !isParallelSafe) continue;
+      paths.push(nestedLoop(pairing, each, path, rescan));
+      if (memoized) paths.push(nestedLoop(pairing, each, memoized.path, memoized.rescanCosts(each.plan.rows)));
+    }
+  return paths;
 }
 
 function nestedLoop(pairing: Pairing, outer: Path, inner: Path, rescan: Costs): Path {
@@ -92,19 +99,19 @@ function rescanCosts(settings: Settings, plan: Plan): Costs {
   if (plan.type === "Function Scan") return { startupCost: 0, totalCost: runCost(plan) };
   if (plan.type !== "Materialize" && plan.type !== "Sort" && plan.type !== "CTE Scan") return plan;
   const perRow = plan.type === "CTE Scan" ? settings.cpu_tuple_cost : settings.cpu_operator_cost;
-  const isKept = outerAliasesOf(plan).size === 0;
+  const isKept = outerAliasesOf(plan.type === "Materialize" ? plan.input : plan).size === 0;
   return isKept ? { startupCost: 0, totalCost: perRow * plan.rows + overflowCost(settings, plan) } : plan;
 }
 
 /** get_memoize_path and cost_memoize_rescan */
-function overMemoize(pairing: Pairing, outer: Path, inner: Path): Path[] {
+function memoizer(pairing: Pairing, inner: Path): { path: Path; rescanCosts: (calls: number) => Costs } | undefined {
   const { level, type, innerUnique, matching } = pairing;
   const { settings } = level;
   const { cpu_tuple_cost, cpu_operator_cost } = settings;
   const enforced = matching.filter(({ source }) => inner.enforces?.has(source));
   // A scan that is stopped at its first match would leave an entry that is not known to be whole.
   const isCutShort = innerUnique ? enforced.length < matching.length : type === "Semi" || type === "Anti";
-  if (!settings.enable_memoize || !inner.params || pairing.outer.rows < 2 || isCutShort) return [];
+  if (!settings.enable_memoize || !inner.params || pairing.outer.rows < 2 || isCutShort) return undefined;
   const range = level.rangeOf(pairing.inner.relids);
   const sides = enforced.flatMap(({ expression }) =>
     expression.kind === "comparison"
@@ -112,25 +119,26 @@ function overMemoize(pairing: Pairing, outer: Path, inner: Path): Path[] {
       : [],
   );
   const cacheKeys = unique([...sides, ...(range ? lateralColumnsOf(range) : [])]);
-  if (!range || sides.length < enforced.length) return [];
+  if (!range || sides.length < enforced.length) return undefined;
 
   const { plan: input } = inner;
-  const calls = outer.plan.rows;
   const isGuess = groupingVariables(level, cacheKeys).some((variable) => knownDistinct(variable) === undefined);
-  const keys = isGuess ? calls : estimateGroups(level, cacheKeys, calls);
   const entryBytes =
     relationBytes(input.rows, input.widthBytes) +
     MEMOIZE_ENTRY_BYTES +
     MEMOIZE_ROW_BYTES * input.rows +
     level.widthBytes(cacheKeys);
-  const held = Math.min(1, Math.floor(hashMemBytes(settings) / entryBytes) / keys);
-  const missed = 1 - ((calls - keys) / calls) * held;
-  const evicting = (1 - held) * (cpu_tuple_cost + (cpu_operator_cost / 10) * input.rows);
-  const rescan = {
-    startupCost: input.startupCost * missed + cpu_tuple_cost,
-    totalCost:
-      input.totalCost * missed + cpu_operator_cost + evicting + cpu_tuple_cost + cpu_operator_cost * input.rows,
+  const costsOf = (calls: number): Costs => {
+    const keys = isGuess ? calls : estimateGroups(level, cacheKeys, calls);
+    const held = Math.min(1, Math.floor(hashMemBytes(settings) / entryBytes) / keys);
+    const missed = 1 - ((calls - keys) / calls) * held;
+    const evicting = (1 - held) * (cpu_tuple_cost + (cpu_operator_cost / 10) * input.rows);
+    return {
+      startupCost: input.startupCost * missed + cpu_tuple_cost,
+      totalCost:
+        input.totalCost * missed + cpu_operator_cost + evicting + cpu_tuple_cost + cpu_operator_cost * input.rows,
+    };
   };
   const plan = store("Memoize", input, input.startupCost + cpu_tuple_cost, input.totalCost + cpu_tuple_cost);
-  return [nestedLoop(pairing, outer, { ...inner, plan: { ...plan, cacheKeys } }, rescan)];
+  return { path: { ...inner, plan: { ...plan, cacheKeys } }, rescanCosts: memoize(costsOf) };
 }

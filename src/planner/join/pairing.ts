@@ -2,7 +2,7 @@
 import type { Expression } from "../../expression/expression";
 import { isSubset, type Clause, type Relids, type SpecialJoin } from "../conditions";
 import { clampRows } from "../cost";
-import { equal, isEquality } from "../expressions";
+import { includes, isEquality } from "../expressions";
 import { Level } from "../level";
 import { parallelDivisor } from "../parallel";
 import type { Path } from "../path";
@@ -41,7 +41,7 @@ export function keysOf(level: Level, clauses: readonly Clause[], outer: Relids, 
     const [a, b] = [outer, inner].map((side) =>
       clause.args.find((arg) => level.varies(arg) && isSubset(level.relidsOf(arg), side)),
     );
-    return a && b ? { outer: a, inner: b, clause: { ...clause, args: [a, b] as [Expression, Expression] } } : [];
+    return a && b ? { outer: a, inner: b, clause: a === clause.args[0] ? clause : level.commuted(clause) } : [];
   });
 }
 
@@ -105,10 +105,11 @@ export function joinPath(
   pairing: Pairing,
   outer: Path,
   inner: Path,
-  node: Pick<Join, "type" | "keys" | "joinFilter" | "startupCost" | "totalCost"> & { disabled: boolean },
+  node: Pick<Join, "type" | "keys" | "joinFilter" | "startupCost" | "totalCost" | "parallelAware"> & {
+    disabled: boolean;
+  },
 ): Path {
   const { level, result, type, filter, innerUnique, wanted } = pairing;
-  const { disabled, ...rest } = node;
   const { params = 0, workers, enforces } = outer;
   const share = workers
     ? 1 / parallelDivisor(level.settings, workers)
@@ -116,7 +117,11 @@ export function joinPath(
       ? outer.plan.rows / pairing.outer.rows
       : 1;
   const plan: Join = {
-    ...rest,
+    type: node.type,
+    keys: node.keys,
+    joinFilter: node.joinFilter,
+    startupCost: node.startupCost,
+    totalCost: node.totalCost,
     joinType: type,
     outer: outer.plan,
     inner: inner.plan,
@@ -124,8 +129,9 @@ export function joinPath(
     filter,
     rows: clampRows(result.rows * share),
     widthBytes: result.widthBytes,
-    disabledNodes: outer.plan.disabledNodes + inner.plan.disabledNodes + Number(disabled),
+    disabledNodes: outer.plan.disabledNodes + inner.plan.disabledNodes + Number(node.disabled),
   };
+  if (node.parallelAware) plan.parallelAware = true;
   const keepsOrder = node.type !== "Hash Join" && type !== "Full" && !type.startsWith("Right");
   return { plan, order: keepsOrder ? usefulKeys(outer.order, wanted) : [], params, workers, enforces };
 }
@@ -135,12 +141,11 @@ export function runCost({ startupCost, totalCost }: Pick<Estimate, "startupCost"
 }
 
 /** The conditions that are left once the keys have matched. */
-export function otherThan({ matching, level, outer, inner }: Pairing, keys: readonly Key[]): Expression[] {
-  const isKey = (clause: Clause): boolean =>
-    keysOf(level, [clause], outer.relids, inner.relids).some((own) =>
-      keys.some((key) => equal(key.clause, own.clause)),
-    );
-  return matching.filter((clause) => !isKey(clause)).map(({ expression }) => expression);
+export function otherThan({ matching }: Pairing, keys: readonly Key[]): Expression[] {
+  const used = keys.map(({ outer, inner }) => [outer, inner]);
+  const isKey = (clause: Expression): boolean =>
+    isEquality(clause) && used.some((sides) => sides.every((side) => includes(clause.args, side)));
+  return matching.map(({ expression }) => expression).filter((clause) => !isKey(clause));
 }
 
 /** approx_tuple_count's share of all pairs. */
