@@ -29,7 +29,7 @@ export const adviseCommand: Command = {
   },
 };
 
-function asText({ before, conditions, diagnosis, warmMs, gambles, remedies, tried }: Advice): string {
+function asText({ before, conditions, diagnosis, warmMs, gambles, remedies, tried, withheld }: Advice): string {
   const warm = warmMs === undefined ? "" : `, and ${formatTime(warmMs)} when run again`;
   const remedyText = ({ title, after, speedUp, price, sql }: Remedy, at: number): string =>
     [
@@ -43,10 +43,11 @@ function asText({ before, conditions, diagnosis, warmMs, gambles, remedies, trie
     wrapped(`${diagnosis.title}. ${diagnosis.text}`, "  "),
     ...gambles.map(({ text }) => `\n${wrapped(text, "Gamble: ")}`),
     ...(remedies.length > 0 ? remedies.map(remedyText) : [`\nNone of the ${tried} remedies tried would help.`]),
+    ...withheld.map((text) => `\n${wrapped(text)}`),
   ].join("\n");
 }
 
-function asJson({ query, before, warmMs, gambles, remedies, diagnosis }: Advice): object {
+function asJson({ query, before, warmMs, gambles, remedies, diagnosis, withheld }: Advice): object {
   const keyed = ({ plan, timeMs, reads, hits }: Figures): object => ({
     Plan: plan,
     "Execution Time": rounded(timeMs, 3),
@@ -70,5 +71,6 @@ function asJson({ query, before, warmMs, gambles, remedies, diagnosis }: Advice)
       Price: price,
       After: keyed(after),
     })),
+    Withheld: withheld,
   };
 }

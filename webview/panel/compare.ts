@@ -55,7 +55,7 @@ function actions(row: Row, at: number, own: number | undefined, canAdd: boolean)
     element(
       "div",
       "drawer last",
-      copyLinks(at),
+      copyLinks(at, own),
       element(
         "p",
         "links",

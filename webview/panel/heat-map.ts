@@ -15,7 +15,7 @@ export function heatMaps({ x, series }: Sweep, y: Axis, metric: Metric): HTMLEle
   function cell(result: Result | undefined): HTMLElement {
     const [compared, value] = [comparedIn(result), valueOf(result)];
     if (!compared) return element("td", "", result ? "n/a" : "");
-    const node = element("td", "", compared.figures[metric].text, compared.planChanged && "*");
+    const node = element("td", "", compared.figures[metric].text, compared.mark);
     node.style.setProperty("--heat", String(value ? Math.log(value / least) / range : 0));
     return Object.assign(node, { title: `${compared.plan}: ${compared.diagnosis.title}` });
   }

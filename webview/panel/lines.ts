@@ -1,6 +1,6 @@
 /** A sweep of one factor: a line for each scenario. Lines differ in dash and mark as well as in colour. */
-import type { ChartDataset, PointStyle } from "chart.js";
-import type { Metric, Sweep } from "../../src/analysis";
+import type { ChartDataset, Plugin, PointStyle } from "chart.js";
+import type { Compared, Metric, Sweep } from "../../src/analysis";
 import { formatCount, formatRoughly, formatTime } from "../../src/report/format";
 import { chart, color, type Tone } from "../charts";
 import { element } from "../dom";
@@ -32,6 +32,7 @@ export function lines({ x, series }: Sweep, metric: Metric, title: string): HTML
       borderDash: DASHES[at % DASHES.length],
       pointStyle: MARKS[at % MARKS.length],
       pointBackgroundColor: cells[at]!.map((cell) => (cell?.planChanged ? color("background") : stroke)),
+      pointRadius: cells[at]!.map((cell) => (cell?.planChanged ? 4 : 2.5)),
       order: -at,
     };
   });
@@ -40,10 +41,11 @@ export function lines({ x, series }: Sweep, metric: Metric, title: string): HTML
   const drawing = chart("tall", `${title} by ${x.name}. A table follows.`, {
     type: "line",
     data: { labels: x.labels, datasets },
+    plugins: [planMarks(cells)],
     options: {
-      elements: { point: { radius: 2.5 }, line: { borderWidth: 1.75, borderJoinStyle: "round" } },
+      elements: { line: { borderWidth: 1.75, borderJoinStyle: "round" } },
       interaction: { mode: "index", intersect: false },
-      layout: { padding: { right: 4 } },
+      layout: { padding: { right: 6, top: 12 } },
       scales: {
         x: {
           type: "category",
@@ -71,8 +73,10 @@ export function lines({ x, series }: Sweep, metric: Metric, title: string): HTML
           boxPadding: 3,
           callbacks: {
             title: ([item]) => `${x.name} ${item?.label ?? ""}`,
-            label: ({ datasetIndex, dataIndex, dataset }) =>
-              `${cells[datasetIndex]![dataIndex]?.figures[metric].text ?? ""}  ${dataset.label ?? ""}`,
+            label: ({ datasetIndex, dataIndex, dataset }) => {
+              const cell = cells[datasetIndex]![dataIndex];
+              return `${cell?.figures[metric].text ?? ""}${cell?.mark ?? ""}  ${dataset.label ?? ""}`;
+            },
           },
         },
       },
@@ -87,8 +91,31 @@ export function lines({ x, series }: Sweep, metric: Metric, title: string): HTML
     "result",
     element("figcaption", "", element("h3", "", title), isLog && "log scale"),
     drawing,
-    element("ul", "legend", ...legend, isAnyHollow && element("li", "note", "A hollow mark is a changed plan.")),
+    element("ul", "legend", ...legend, isAnyHollow && element("li", "note", "A hollow point has another plan.")),
   );
+}
+
+/** Writes a plan's mark over the point at which a line changes to it. */
+function planMarks(cells: readonly (Compared | undefined)[][]): Plugin<"line"> {
+  return {
+    id: "planMarks",
+    afterDatasetsDraw(drawn) {
+      const { ctx } = drawn;
+      ctx.save();
+      Object.assign(ctx, {
+        fillStyle: color("text"),
+        textAlign: "center",
+        font: `12px ${getComputedStyle(document.body).fontFamily}`,
+      });
+      for (const [line, results] of cells.entries()) {
+        for (const [at, { x, y }] of drawn.getDatasetMeta(line).data.entries()) {
+          const mark = results[at]?.mark;
+          if (mark && mark !== results[at - 1]?.mark) ctx.fillText(mark, x, y - 7);
+        }
+      }
+      ctx.restore();
+    },
+  };
 }
 
 function keepPowersOfTen(scale: { ticks: { value: number }[] }): void {

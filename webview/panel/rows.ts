@@ -94,8 +94,11 @@ export function explanation(row: Row, id: string): Part | undefined {
   );
 }
 
-export function copyLinks(row: number): HTMLElement {
+/** `own` is the row's place among the user's scenarios, if it is one. */
+export function copyLinks(row: number, own?: number): HTMLElement {
   const link = (label: string, format: "set" | "alter-system"): HTMLElement =>
-    action(`copy-${format}-${row}`, "link", label, () => send({ kind: "copy-sql", format, row }));
+    action(`copy-${format}-${row}`, "link", label, () =>
+      send({ kind: "copy-sql", format, row: own ?? row, isOwn: own !== undefined }),
+    );
   return element("p", "links", "Copy as", link("SET", "set"), link("ALTER SYSTEM", "alter-system"));
 }

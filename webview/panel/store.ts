@@ -36,14 +36,21 @@ export function connect(redraw: () => void, say: (text: string) => void): void {
   store.redraw = redraw;
   addEventListener("message", ({ origin, data }: MessageEvent<ToPage | null>) => {
     if (origin !== window.origin || !data) return;
-    if (data.kind === "said") {
-      say(data.text);
-      return;
+    switch (data.kind) {
+      case "said":
+        return say(data.text);
+      case "cancelled":
+        store.view &&= { ...store.view, activity: "cancelled" };
+        return redraw();
+      case "view":
+        store.view = data.view;
+        // After the next paint, so that a click gets its turn between two views.
+        requestAnimationFrame(() => setTimeout(() => send({ kind: "drawn" })));
+        return redraw();
+      case "state":
+        Object.assign(store, { state: data.state, revision: store.revision + 1 });
+        return data.opened === undefined ? redraw() : look({ openRow: ownId(data.opened) });
     }
-    if (data.kind === "view") store.view = data.view;
-    else Object.assign(store, { state: data.state, revision: store.revision + 1 });
-    if (data.kind === "state" && data.opened !== undefined) look({ openRow: ownId(data.opened) });
-    else redraw();
   });
   send({ kind: "ready" });
 }

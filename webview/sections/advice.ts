@@ -18,12 +18,14 @@ export function advice({ advice: found, canEdit }: Report): HTMLElement {
       "div",
       "offer",
       status,
-      found === undefined && button("Find remedies", "primary", () => host.postMessage("advise")),
+      found === undefined
+        ? button("Find remedies", "primary", () => host.postMessage("advise"))
+        : button("Cancel", "secondary", () => host.postMessage("cancel-advice")),
     ),
   );
 }
 
-function findings({ before, gambles, remedies, tried, warmMs }: Advice, canEdit: boolean): HTMLElement[] {
+function findings({ before, gambles, remedies, tried, warmMs, withheld }: Advice, canEdit: boolean): HTMLElement[] {
   const item = ({ title, after, speedUp, price, sql }: Remedy, at: number): HTMLElement =>
     element(
       "li",
@@ -43,6 +45,7 @@ function findings({ before, gambles, remedies, tried, warmMs }: Advice, canEdit:
   return [
     ...gambles.map(({ text }) => element("p", "warning", element("strong", "", "This plan is a gamble. "), text)),
     element("ol", "remedies", ...remedies.map(item)),
+    ...withheld.map(note),
     note(
       `${remedies.length > 0 ? `These are the best of ${tried} remedies tried.` : `None of the ${tried} remedies tried would help.`}${warm}`,
     ),

@@ -2,27 +2,25 @@
 import { sum } from "../../planner/cost";
 import { scansOf, type ScanRun } from "../../report/plan-tree";
 import type { Diagnosis } from "../../report/prediction";
-import type { Conditions } from "../../simulator/simulate";
 import type { Of } from "../../sql/syntax";
-import { Bench, type Measurement } from "../compare/bench";
-import { BASELINE, type Scenario } from "../compare/scenario";
-import { scenarioSql } from "../compare/sql";
+import { attempt, Unsupported } from "../../sql/unsupported";
+import type { Bench, Measurement } from "../compare/bench";
+import { withinBudget } from "../compare/budget";
+import { BASELINE } from "../compare/scenario";
 import { withTypicalValues } from "../parameters/typical";
 import type { Options } from "../predict";
 import { runsOf, type Run } from "../runs";
-import type { Query } from "../script";
 import { gamblesIn, type Gamble } from "./gamble";
-import { indexCandidates } from "./indexes";
+import { indexCandidates, refusedKeys } from "./indexes";
 import { keysetCandidates } from "./keyset";
 import { clusterCandidates, vacuumCandidates } from "./maintenance";
-import { sqlName, type Candidate, type Case, type RemedyKind } from "./remedy";
+import { WORTHWHILE, type Candidate, type Case, type Price, type RemedyKind } from "./remedy";
 import { ioCandidates, memoryCandidates, planCandidates } from "./settings";
 
 export type Figures = Pick<Measurement, "timeMs" | "reads" | "hits" | "plan">;
 
-export interface Remedy extends Pick<Candidate, "kind" | "title" | "scenario"> {
-  sql: string;
-  price: string;
+export interface Remedy extends Omit<Candidate, "price">, Price {
+  /** What the lens shows once the edit is made. */
   after: Figures;
   speedUp: number;
 }
@@ -39,80 +37,97 @@ export interface Advice {
   /** The best first. */
   remedies: Remedy[];
   tried: number;
+  /** Indexes that are not offered because they could break writes, a sentence for each. */
+  withheld: string[];
 }
 
-/** A smaller gain is within the model's error. */
-const WORTHWHILE = 1.2;
 /** Remedies are sought for the costliest few scans, if they take this share of the time. */
 const MAX_SCANS = 3;
 const NOTABLE_SHARE = 0.1;
+
+/** A candidate whose edit has been simulated. */
+interface Trial extends Omit<Remedy, keyof Price>, Pick<Candidate, "price"> {
+  edited: Bench;
+}
 
 /** Throws Cancelled. */
 export function advise(bench: Bench, options: Options = {}): Advice | { reason: string } {
   const before = bench.run(BASELINE, options);
   if ("reason" in before) return before;
-  const { settings, device } = bench.query;
-  const conditions = { settings, device, cancelled: options.cancelled };
-  const subject = caseOf(bench.query, conditions);
-  const candidates = [
-    ...subject.scans.flatMap(({ plan }) => [
-      ...indexCandidates(subject, plan),
-      ...clusterCandidates(subject, plan),
-      ...vacuumCandidates(plan),
-    ]),
-    ...keysetCandidates(subject),
-    ...memoryCandidates(subject),
-    ...planCandidates(subject),
-    ...ioCandidates(bench, options),
-  ];
-  const gambles = gamblesIn(subject, conditions);
-  const endsGamble = (scenario: Scenario): boolean =>
-    gambles.length > 0 && gamblesIn(caseOf(bench.queryUnder(scenario), conditions), conditions).length === 0;
-  const helpful = candidates.flatMap(({ kind, title, scenario, sql, price }): Remedy[] => {
-    const after = bench.run(scenario, options);
-    if ("reason" in after) return [];
-    const isFaster = before.timeMs >= WORTHWHILE * after.timeMs;
-    if (!isFaster && !(kind === "index" && endsGamble(scenario))) return [];
-    const full = kind === "plan" ? `${title}: ${after.plan}` : isFaster ? title : `${title}, to end the gamble`;
-    const said = { sql: sql ?? scenarioSql(bench, scenario, "set"), price: price(bench.queryUnder(scenario)) };
-    return [
-      {
-        kind,
-        title: full,
-        scenario: { ...scenario, name: full },
-        ...said,
-        after: figuresOf(after),
-        speedUp: before.timeMs / after.timeMs,
-      },
-    ];
+  const subject = withinBudget(options, () => caseOf(bench, options));
+  if (!subject) return { reason: "advice takes more work than the limit allows" };
+  const candidates = candidatesFor(subject);
+  const gambles = withinBudget(options, () => gamblesIn(subject)) ?? [];
+  const helpful = candidates.flatMap((candidate): Trial | [] => {
+    const trial = tried(subject, candidate, before);
+    if (!trial || trial.speedUp >= WORTHWHILE) return trial ?? [];
+    const endsGamble =
+      trial.kind === "index" &&
+      gambles.length > 0 &&
+      withinBudget(options, () => gamblesIn(caseOf(trial.edited, options)))?.length === 0;
+    return endsGamble ? { ...trial, title: `${trial.title}, to end the gamble` } : [];
   });
-  const warm =
-    settings["scanlens.cache"] === "warm" ? undefined : bench.run({ changes: [["scanlens.cache", "warm"]] }, options);
+  const isWarm = bench.query.settings["scanlens.cache"] === "warm";
+  const warm = isWarm ? undefined : bench.run({ changes: [["scanlens.cache", "warm"]] }, options);
   return {
     ...bench.heading,
     before: figuresOf(before),
     diagnosis: before.diagnosis,
     warmMs: warm && "timeMs" in warm ? warm.timeMs : undefined,
     gambles,
-    remedies: bestOfEachKind(helpful),
+    remedies: bestOfEachKind(helpful).flatMap(({ edited, price, ...remedy }) => {
+      const priced = withinBudget(options, () => price(edited.query));
+      return priced ? { ...remedy, ...priced, scenario: { ...remedy.scenario, name: remedy.title } } : [];
+    }),
     tried: candidates.length,
+    withheld: [
+      ...new Set(subject.scans.flatMap(({ plan }) => withinBudget(options, () => refusedKeys(subject, plan)) ?? [])),
+    ],
   };
 }
 
-function caseOf(written: Query, conditions: Conditions): Case {
-  const { select } = written.statement as Of<"select">;
-  const query = { ...written, variables: withTypicalValues(written, select).variables };
+function candidatesFor(subject: Case): Candidate[] {
+  const forScans = subject.scans.flatMap(({ plan }) =>
+    [indexCandidates, clusterCandidates, vacuumCandidates].map((find) => () => find(subject, plan)),
+  );
+  const forQuery = [keysetCandidates, memoryCandidates, planCandidates, ioCandidates].map(
+    (find) => () => find(subject),
+  );
+  return [...forScans, ...forQuery].flatMap((find) => withinBudget(subject.options, find) ?? []);
+}
+
+/** The figures come from the very edit that the editor makes, so the lens cannot differ from them. */
+function tried({ bench, options }: Case, candidate: Candidate, before: Measurement): Trial | undefined {
+  const { kind, title, edit, scenario } = candidate;
+  const freed = scenario.changes.map(([name]) => name);
+  const edited = attempt(() => bench.edited(edit, freed));
+  if (edited instanceof Unsupported) return undefined;
+  const after = edited.run(BASELINE, options);
+  if ("reason" in after) return undefined;
+  return {
+    ...candidate,
+    title: kind === "plan" ? `${title}: ${after.plan}` : title,
+    after: figuresOf(after),
+    speedUp: before.timeMs / after.timeMs,
+    edited,
+  };
+}
+
+export function caseOf(bench: Bench, options: Options): Case {
+  const { select } = bench.query.statement as Of<"select">;
+  const query = { ...bench.query, variables: withTypicalValues(bench.query, select).variables };
+  const conditions = { settings: query.settings, device: query.device };
   const [{ planned, simulation }] = runsOf(query, select, conditions, 1) as [Run];
   const { root } = simulation;
   // The partitions of a table share their remedies, and so count together.
   const keyOf = ({ plan }: ScanRun): string =>
-    plan.table.whole.name === plan.table.name ? plan.alias : sqlName(plan.table.whole);
+    plan.table.whole.name === plan.table.name ? plan.alias : JSON.stringify(plan.table.whole);
   const all = scansOf(root).sort((a, b) => b.timeUs - a.timeUs);
   const timeOf = (scan: ScanRun): number =>
     sum(all.filter((other) => keyOf(other) === keyOf(scan)).map(({ timeUs }) => timeUs));
   const scans = all.filter((scan, at) => all.findIndex((other) => keyOf(other) === keyOf(scan)) === at);
   const notable = scans.filter((scan, at) => at === 0 || timeOf(scan) >= NOTABLE_SHARE * root.timeUs);
-  return { query, select, plan: planned.plan, root, scans: notable.slice(0, MAX_SCANS) };
+  return { bench, options, query, select, plan: planned.plan, root, scans: notable.slice(0, MAX_SCANS) };
 }
 
 function figuresOf({ timeMs, reads, hits, plan }: Measurement): Figures {
@@ -125,7 +140,7 @@ const INCLUDES: Partial<Record<RemedyKind, RemedyKind[]>> = {
   cluster: ["vacuum"],
 };
 
-function bestOfEachKind(remedies: Remedy[]): Remedy[] {
+function bestOfEachKind(remedies: Trial[]): Trial[] {
   const sorted = remedies.toSorted((a, b) => b.speedUp - a.speedUp);
   const best = sorted.filter((remedy, at) => sorted.findIndex(({ kind }) => kind === remedy.kind) === at);
   return best.filter(({ kind, speedUp }) =>

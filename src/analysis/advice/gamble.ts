@@ -7,7 +7,7 @@ import { formatCounted, formatTime } from "../../report/format";
 import { nodesOf, visitedRows } from "../../report/plan-tree";
 import { elapsedUs, readsOf } from "../../simulator/counters";
 import type { Instrumentation } from "../../simulator/executor/node";
-import { simulate, type Conditions } from "../../simulator/simulate";
+import { simulate } from "../../simulator/simulate";
 import type { Select } from "../../sql/syntax";
 import { partsOf } from "../parameters/uses";
 import type { Case } from "./remedy";
@@ -21,7 +21,8 @@ export interface Gamble {
 /** The worst case is worth a warning when it costs this many times what the planner counts on. */
 const STAKES = 10;
 
-export function gamblesIn({ root, select }: Case, conditions: Conditions): Gamble[] {
+export function gamblesIn({ root, select, query }: Case): Gamble[] {
+  const conditions = { settings: query.settings, device: query.device };
   const walks = nodesOf(root).flatMap(({ plan, children }) =>
     plan.type === "Limit" ? pipelined(children[0]!).map((scan) => ({ limit: plan, scan })) : [],
   );

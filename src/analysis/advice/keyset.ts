@@ -1,94 +1,151 @@
-/** Paging by the last key seen, in place of OFFSET. */
+/** Paging by the last key seen, in place of OFFSET. It is offered only where it gives the same rows. */
+import type { Table } from "../../catalog/catalog";
+import { ordinals } from "../../catalog/layout/permutation";
+import type { ColumnReference, Value } from "../../expression/expression";
+import { quoteIdentifier } from "../../expression/identifier";
 import type { Limit } from "../../planner/plan";
 import { isTableScan, plansIn } from "../../planner/plan-walk";
 import { Contents } from "../../simulator/rows/contents";
 import { Slice } from "../../simulator/rows/order";
 import { Cursor } from "../../simulator/rows/rows";
 import { NO_ROW } from "../../simulator/rows/tuple";
-import type { Term } from "../../sql/syntax";
-import { tokens } from "../../sql/tokens";
-import { literalOf, termOf } from "../parameters/typical";
-import type { Candidate, Case } from "./remedy";
+import type { Select, Term } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../sql/unsupported";
+import { literalOf, termOf, withTypicalValues } from "../parameters/typical";
+import { partsOf } from "../parameters/uses";
+import { withoutOffset } from "./keyset-text";
+import type { Candidate, Case, Price } from "./remedy";
 
-const DIRECTION = /\s+(asc|desc)$/i;
+type Name = Extract<Term, { kind: "name" }>;
 
-export function keysetCandidates({ query, select, plan }: Case): Candidate[] {
-  const { text, body = text } = query;
-  const { orderBy } = select;
-  const clauses = clausesOf(body);
-  const [order, offset] = [clauses.get("order"), clauses.get("offset")];
-  const isPlain = select.groupBy.length === 0 && !select.distinct && !select.combines && /^(select|with)\b/i.test(body);
-  const goesOneWay = orderBy.every(
-    ({ term, descending, nullsFirst }) =>
-      term.kind === "name" && descending === orderBy[0]!.descending && nullsFirst === descending,
+/** So many rows after the OFFSET are searched for equal keys, where no constraint rules them out. */
+const TIE_PROBES = 200;
+
+export function keysetCandidates(subject: Case): Candidate[] {
+  const { bench, query, select, plan } = subject;
+  const written = sortColumns(select);
+  if (plan.type !== "Limit" || plan.offset === 0 || !written || query.command !== undefined) return [];
+  const added = tieBreaker(subject, written);
+  const names = [...written, ...(added ?? [])];
+  const columns = names.flatMap((name) => columnNamed(plan, name) ?? []);
+  const { descending } = select.orderBy[0]!;
+  // NULLs come last in ascending order, and no comparison would find them.
+  if (columns.length < names.length || (!descending && columns.some(({ hasNulls }) => hasNulls))) return [];
+
+  const keys = keysFrom(plan, columns, added ? 1 : TIE_PROBES);
+  const [last] = keys;
+  if (!last || last.includes(null) || new Set(keys.map((key) => JSON.stringify(key))).size < keys.length) return [];
+  const rewritten = withoutOffset(query.text, {
+    select,
+    columns: names.map(spelled),
+    added: (added ?? []).map(spelled),
+    values: last.map((value, at) => literalOf(termOf(columns[at]!.type, value))!),
+  });
+  if (!rewritten) return [];
+
+  const { text, renamed } = rewritten;
+  // A scenario starts from the old query's values, so it must state each one whose placeholder has a new number.
+  const renumbered = withTypicalValues(bench.query, select).shown.flatMap(({ name, value }) =>
+    renamed([[name, value]]).filter(([after]) => after !== name),
   );
-  if (plan.type !== "Limit" || plan.offset === 0 || !order || !offset || !isPlain || !goesOneWay) return [];
-
-  const names = body
-    .slice(order.start, order.end)
-    .replace(/^order\s+by\s+/i, "")
-    .split(",")
-    .map((item) => item.trim().replace(DIRECTION, ""));
-  const values = lastKeyBefore(
-    plan,
-    orderBy.map(({ term }) => term as Extract<Term, { kind: "name" }>),
-  );
-  if (values?.length !== names.length) return [];
-  const row = (items: readonly string[]): string => (items.length > 1 ? `(${items.join(", ")})` : items[0]!);
-  const condition = `${row(names)} ${orderBy[0]!.descending ? "<" : ">"} ${row(values)}`;
-  const where = clauses.get("where");
-  const old = where && body.slice(where.start + "where".length, where.end).trim();
-  const kept = select.where?.kind === "operator" && select.where.name === "OR" ? `(${old}\n)` : old;
-  const before =
-    body.slice(0, (where ?? order).start) +
-    (kept === undefined ? `WHERE ${condition}\n` : `WHERE ${kept}\nAND ${condition}\n`);
-  const rewritten = (before + body.slice(order.start, offset.start) + body.slice(offset.end)).trim();
-  const price = (): string =>
-    "The application must pass the last key that it saw, in place of the example here, and cannot jump to a page. The order must be unique.";
+  const sentences = [
+    "The application must pass the last key that it saw, in place of the example here, and cannot jump to a page.",
+    !added && "No constraint makes the order unique, and rows with equal keys would be skipped.",
+    !descending && columns.some(({ isNullable }) => isNullable) && "Rows whose key is NULL would never be reached.",
+  ];
   return [
     {
       kind: "keyset",
       title: "Page by key in place of OFFSET",
-      sql: `${rewritten}${/--.*$/.test(rewritten) ? "\n" : ""};`,
-      scenario: { changes: [], query: rewritten },
-      price,
+      sql: `${text};`,
+      edit: { start: query.span.start, end: query.span.end, text, parameters: renamed(bench.parameters) },
+      scenario: { changes: renumbered, query: text },
+      price: (): Price => ({ price: sentences.filter(Boolean).join(" ") }),
     },
   ];
 }
 
-/** Where each of the statement's last clauses stands. */
-function clausesOf(text: string): Map<string, { start: number; end: number }> {
-  const starts: [string, number][] = [];
-  let depth = 0;
-  for (const { kind, start, end } of tokens(text)) {
-    const word = text.slice(start, end).toLowerCase();
-    depth += Number(word === "(") - Number(word === ")");
-    if (kind === "word" && depth === 0 && /^(where|order|limit|offset|fetch|for)$/.test(word))
-      starts.push([word, start]);
-  }
-  return new Map(starts.map(([word, start], at) => [word, { start, end: starts[at + 1]?.[1] ?? text.length }]));
+/** The ORDER BY of a plain SELECT, if it is of input columns that all go one way. */
+function sortColumns(select: Select): Name[] | undefined {
+  const { orderBy, targets, groupBy, distinct, distinctOn, combines } = select;
+  const writes = [select, ...select.with.map((each) => each.select)].some(({ modifies }) => modifies);
+  // A window function sees the rows that OFFSET skips, and not those that WHERE removes.
+  const hasWindow = (partsOf(targets) as Term[]).some((term) => term.kind === "function" && term.window);
+  if (groupBy.length > 0 || distinct || distinctOn || combines || writes || hasWindow) return undefined;
+  const names = orderBy.flatMap(({ term, descending, nullsFirst }) => {
+    if (term.kind !== "name" || descending !== orderBy[0]!.descending || nullsFirst !== descending) return [];
+    // ORDER BY prefers an output column of the name, which WHERE cannot see.
+    const meant = (term.relation === undefined && targets.find(({ name }) => name === term.name)?.term) || term;
+    return meant.kind === "name" ? meant : [];
+  });
+  return names.length > 0 && names.length === orderBy.length ? names : undefined;
 }
 
-/** The sort key of the last row that the OFFSET skips, as literals. */
-function lastKeyBefore(
-  { input, offset }: Limit,
-  keys: readonly { relation?: string; name: string }[],
-): string[] | undefined {
-  const contents = new Contents(input);
-  const tuple = new Cursor(new Slice(contents.rowsOf(input), offset - 1, 1), NO_ROW).at(0);
-  const sources = plansIn(input).flatMap((node) => {
-    if (isTableScan(node)) return { alias: node.alias, columns: node.table.attributes };
-    return "columns" in node
-      ? { alias: node.alias, columns: [...node.columns].map(([name, [first]]) => ({ name, type: first!.type })) }
-      : [];
-  });
-  return keys.flatMap(({ relation, name }) => {
-    const source = sources.find(
-      ({ alias, columns }) => (relation ?? alias) === alias && columns.some((column) => column.name === name),
+/** The columns to add to the order so that a constraint makes it unique. Undefined if there are none such. */
+function tieBreaker({ select, query }: Case, order: readonly Name[]): Name[] | undefined {
+  const [from, ...others] = select.from;
+  if (from?.kind !== "table" || others.length > 0 || from.columnAliases.length > 0) return undefined;
+  if (select.with.some(({ name }) => name === from.table.name)) return undefined;
+  const table = attempt(() => query.catalog.table(from.table));
+  if (table instanceof Unsupported) return undefined;
+  const isMissing = (name: string): boolean => !order.some((each) => each.name === name);
+  const choices = notNullKeys(table).map((key) => key.filter(isMissing));
+  const isAlias = (name: string): boolean =>
+    select.targets.some(({ name: alias, term }) => alias === name && (term.kind !== "name" || term.name !== name));
+  return choices
+    .sort((a, b) => a.length - b.length)[0]
+    ?.map((name) => ({ kind: "name", name, relation: isAlias(name) ? from.alias : order[0]!.relation }));
+}
+
+function notNullKeys({ uniqueKeys, attributes }: Table): string[][] {
+  return uniqueKeys.flatMap((key) => {
+    const names = key.flatMap((part) =>
+      attributes.filter(({ name, notNull }) => notNull && part.kind === "column" && part.name === name),
     );
-    const type = source?.columns.find((column) => column.name === name)?.type;
-    const value =
-      tuple && type ? contents.evaluator.key({ kind: "column", name, type, relation: source.alias }, "")(tuple) : null;
-    return value === null ? [] : literalOf(termOf(type!, value))!;
+    return names.length === key.length ? [names.map(({ name }) => name)] : [];
+  });
+}
+
+function spelled({ relation, name }: Name): string {
+  return (relation === undefined ? [name] : [relation, name]).map(quoteIdentifier).join(".");
+}
+
+interface SortColumn extends ColumnReference {
+  isNullable: boolean;
+  hasNulls: boolean;
+}
+
+function columnNamed({ input }: Limit, { relation, name }: Name): SortColumn | undefined {
+  const nodes = plansIn(input);
+  const isOuterJoined = nodes.some((node) => "joinType" in node && /^(Left|Right|Full)$/.test(node.joinType));
+  const [found] = nodes.flatMap((node) => {
+    if (!(isTableScan(node) || "columns" in node) || (relation ?? node.alias) !== node.alias) return [];
+    const type = isTableScan(node)
+      ? node.table.attributes.find((each) => each.name === name)?.type
+      : node.columns.get(name)?.[0]?.type;
+    return type ? { node, type } : [];
+  });
+  if (!found) return undefined;
+  const reference: ColumnReference = { kind: "column", name, type: found.type };
+  const tables = plansIn(found.node).flatMap((node) => (isTableScan(node) ? node.table : []));
+  const nullable = tables.filter(({ attributes }) => attributes.some((each) => each.name === name && !each.notNull));
+  return {
+    ...reference,
+    relation: found.node.alias,
+    isNullable: isOuterJoined || nullable.length > 0,
+    hasNulls: nullable.some(({ statistics }) => (statistics.of(reference)?.nullFraction ?? 0) > 0),
+  };
+}
+
+/** The sort keys of the last row that the OFFSET skips, and of those after it. */
+function keysFrom({ input, offset }: Limit, columns: readonly SortColumn[], count: number): Value[][] {
+  const contents = new Contents(input);
+  const cursor = new Cursor(new Slice(contents.rowsOf(input), offset - 1, count), NO_ROW);
+  const readers = columns.map(({ kind, name, type, relation }) =>
+    contents.evaluator.key({ kind, name, type, relation }, ""),
+  );
+  return ordinals(count).flatMap((at) => {
+    const tuple = cursor.at(at);
+    return tuple ? [readers.map((read) => read(tuple))] : [];
   });
 }

@@ -1,4 +1,5 @@
 /** CLUSTER and VACUUM. */
+import type { Table } from "../../catalog/catalog";
 import { ordinals } from "../../catalog/layout/permutation";
 import { deparse } from "../../expression/deparse";
 import { quoteIdentifier } from "../../expression/identifier";
@@ -7,13 +8,17 @@ import { isTableScan, plansIn, type TableScan } from "../../planner/plan-walk";
 import { formatBytes } from "../../report/format";
 import { indexNames } from "../../report/plan-tree";
 import { BLOCK_BYTES } from "../../settings/profile";
-import { sqlName, type Candidate, type Case } from "./remedy";
+import { attempt, Unsupported } from "../../sql/unsupported";
+import { outsideTransaction } from "./insertion";
+import { effectOnOthers } from "./other-queries";
+import { isSameRelation, sqlName, type Candidate, type Case, type Price } from "./remedy";
 
 /** Each partition that the plan scans is rewritten by its own index. */
-export function clusterCandidates({ plan }: Case, { table: { whole } }: TableScan): Candidate[] {
+export function clusterCandidates(subject: Case, { table: { whole } }: TableScan): Candidate[] {
+  const { bench, plan, query } = subject;
   const scans = plansIn(plan)
     .filter(isTableScan)
-    .filter(({ table }) => sqlName(table.whole) === sqlName(whole));
+    .filter(({ table }) => isSameRelation(table.whole, whole));
   const usable = scans.map((scan) => ({
     table: scan.table,
     indexes: scan.table.indexes.filter(
@@ -24,25 +29,42 @@ export function clusterCandidates({ plan }: Case, { table: { whole } }: TableSca
   return ordinals(most).map((at) => {
     const orders = new Map(usable.flatMap(({ table, indexes }) => (indexes[at] ? [[table, indexes[at]]] : [])));
     const statements = [...orders].map(
-      ([table, { name }]) => `CLUSTER ${sqlName(table)} USING ${quoteIdentifier(name)};`,
+      ([table, { name }]) => `CLUSTER ${sqlName(table, query.catalog)} USING ${quoteIdentifier(name)};`,
     );
-    const sql = [...statements, `VACUUM ANALYZE ${sqlName(whole)};`].join("\n");
-    const size = formatBytes(sum([...orders.keys()].map(({ heap }) => heap.blocks)) * BLOCK_BYTES);
-    const price = (): string =>
-      `It rewrites ${size} under a lock that blocks even reads. New rows do not keep the order, and other indexes lose theirs.`;
+    const analyze = `ANALYZE ${sqlName(whole, query.catalog)};`;
+    const change = outsideTransaction(bench, [...statements, `VACUUM ${analyze}`], [...statements, analyze])!;
+    const price = (): Price => {
+      const size = formatBytes(sum([...orders.keys()].map(({ heap }) => heap.blocks)) * BLOCK_BYTES);
+      const { text, caution } = effectOnOthers(subject, whole, change.scenario);
+      return {
+        price:
+          `It rewrites ${size} and the indexes under an ACCESS EXCLUSIVE lock, which blocks even reads, and needs room ` +
+          `for the copy. New rows do not keep the order. ${text}`,
+        caution: ["locks out reads and writes", caution].filter(Boolean).join(", "),
+      };
+    };
     const keys = [...orders.values()][0]!.keys.map(({ expression }) => deparse(expression));
-    const title = `Store ${whole.name} in the order of (${keys.join(", ")})`;
-    return { kind: "cluster", title, sql, scenario: { changes: [], setup: sql }, price };
+    return { ...change, kind: "cluster", title: `Store ${whole.name} in the order of (${keys.join(", ")})`, price };
   });
 }
 
-export function vacuumCandidates({ table }: TableScan): Candidate[] {
-  const { heap, dead, whole } = table;
-  if (heap.allVisibleBlocks === heap.blocks && !dead) return [];
-  const sql = `VACUUM ANALYZE ${sqlName(whole)};`;
-  // A hint on the all-visible share outlasts any VACUUM.
-  const setup = /[\r\n]/.test(sql) ? sql : `${sql}\n-- scanlens: ${sqlName(whole)} all_visible=100%\n`;
-  const price = (): string =>
-    "One pass over the changed pages and the indexes, which blocks no query. It lasts only if autovacuum then keeps up.";
-  return [{ kind: "vacuum", title: `Vacuum ${whole.name}`, sql, scenario: { changes: [], setup }, price }];
+export function vacuumCandidates({ bench, query }: Case, { table }: TableScan): Candidate[] {
+  if (isVacuumed(table)) return [];
+  const name = sqlName(table.whole, query.catalog);
+  const vacuum = `VACUUM ANALYZE ${name};`;
+  const plain = outsideTransaction(bench, [vacuum]);
+  const after = plain && attempt(() => bench.edited(plain.edit).query.catalog.table(table));
+  if (!after || after instanceof Unsupported) return [];
+  // A hint that stands above a load outlasts the first VACUUM after it, so another hint has to override it.
+  const needsHint = !isVacuumed(after) && !/[\r\n]/.test(name);
+  const change = needsHint ? outsideTransaction(bench, [vacuum, `-- scanlens: ${name} all_visible=100%`])! : plain;
+  const price = (): Price => ({
+    price:
+      "One pass over the changed pages and the indexes, which blocks no query. It lasts only if autovacuum then keeps up.",
+  });
+  return [{ ...change, kind: "vacuum", title: `Vacuum ${table.whole.name}`, price }];
+}
+
+function isVacuumed({ heap, dead }: Table): boolean {
+  return heap.allVisibleBlocks === heap.blocks && !dead;
 }

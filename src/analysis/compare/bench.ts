@@ -16,17 +16,13 @@ import { Cancelled } from "../../simulator/simulate";
 import { parameterName, variableValue } from "../../sql/fragment";
 import { Unsupported } from "../../sql/unsupported";
 import { predict, type Options } from "../predict";
-import { readScript, type Environment, type Query, type Source } from "../script";
+import { readScript, type Query } from "../script";
+import { sourceTextOf, withEdit, type Edit, type Subject } from "./edit";
 import { canonical, isParameter, withClause } from "./factors";
 import type { Progress } from "./progress";
 import type { Scenario } from "./scenario";
 
-/** A query, and what it was read from. */
-export interface Subject {
-  query: Query;
-  sources: readonly Source[];
-  environment: Environment;
-}
+export type { Subject };
 
 /** As much of a prediction as a comparison uses. */
 export interface Measurement {
@@ -62,6 +58,35 @@ export class Bench {
 
   get heading(): Pick<Progress, "query" | "conditions"> {
     return { query: this.query.text, conditions: conditionsOf(this.query) };
+  }
+
+  get sourceText(): string {
+    return sourceTextOf(this.subject);
+  }
+
+  /** The values that the user has given to the query's placeholders. */
+  get parameters(): Assignments {
+    return this.subject.environment.parameters?.(this.query.text) ?? [];
+  }
+
+  /** The settings that the command line fixes, whatever the files say. */
+  get overridden(): string[] {
+    return (this.subject.environment.overrides ?? []).map(([name]) => name.toLowerCase());
+  }
+
+  /** The query once its file is edited, and the command line leaves the `freed` settings alone. Throws Unsupported. */
+  edited(edit: Edit, freed: readonly string[] = []): Bench {
+    const { environment } = this.subject;
+    const overrides = environment.overrides?.filter(([name]) => !freed.includes(name.toLowerCase()));
+    return new Bench(withEdit({ ...this.subject, environment: { ...environment, overrides } }, edit));
+  }
+
+  /** The script's other queries. */
+  others(): Bench[] {
+    const { sources, environment, query: own } = this.subject;
+    return readScript(sources, environment)
+      .queries.filter(({ source, span }) => source !== own.source || span.start !== own.span.start)
+      .map((query) => new Bench({ query, sources, environment }));
   }
 
   /** Throws Cancelled. A scenario that is wrong or cannot be predicted gets its reason. */
@@ -103,26 +128,13 @@ export class Bench {
     return { ...query, assignments, settings, device, variables, statement: changed || statement };
   }
 
-  /** The script up to the query, and then the scenario's SQL. */
+  /** The file, with the scenario's SQL in the place of the query. */
   private reread(setup: string, text: string): Query {
-    const sql = `${setup}\n;\n${text}`;
-    const known = this.rewritten.get(sql);
-    if (known) return known;
-    const { sources, environment, query } = this.subject;
-    const at = sources.findLastIndex(({ name }) => name === query.source);
-    if (at < 0) throw new Unsupported("a scenario cannot add SQL to a query in an included file");
-    const above = { name: query.source, text: sources[at]!.text.slice(0, query.span.start) };
-    const parameters = (): Assignments => environment.parameters?.(query.text) ?? [];
-    const script = readScript([...sources.slice(0, at), above, { name: SCENARIO_SOURCE, text: sql }], {
-      ...environment,
-      parameters,
-    });
-    const complaint = script.messages.find(({ source }) => source === SCENARIO_SOURCE);
-    if (complaint) throw new Unsupported(`the scenario's SQL fails: ${complaint.text}`);
-    const found = script.queries.find(({ source, span }) => source === SCENARIO_SOURCE && span.start > setup.length);
-    if (!found) throw new Unsupported("the scenario's SQL does not end in a SELECT that reads a table");
-    this.rewritten.set(sql, found);
-    return found;
+    // Either part may end in a comment.
+    const edit = { ...this.query.span, text: `${setup}\n;\n${text}\n`, parameters: this.parameters };
+    const query = this.rewritten.get(edit.text) ?? withEdit(this.subject, edit, setup.length).query;
+    this.rewritten.set(edit.text, query);
+    return query;
   }
 }
 
@@ -138,7 +150,7 @@ function conditionsOf({ settings, device }: Query): string {
 }
 
 function measured(prediction: Prediction, warnings: string[]): Omit<Measurement, "conditions"> {
-  const { summary, timings, candidates, diagnosis, assumptions, explain } = prediction;
+  const { summary, timings, diagnosis, assumptions, explain } = prediction;
   const { timeMs, reads, hits, prefetchDistance } = summary;
   return {
     timeMs,
@@ -147,11 +159,22 @@ function measured(prediction: Prediction, warnings: string[]): Omit<Measurement,
     ioWaitMs: explain.Plan["Shared I/O Read Time"],
     prefetchDistance,
     timings,
-    plan: candidates[0]!.label,
+    plan: planOf(prediction),
     diagnosis,
     assumptions,
     warnings: typeof explain.Partial === "string" ? [...warnings, `Predicted in part: ${explain.Partial}`] : warnings,
   };
+}
+
+/** A label stops at an Append, so a change in how the partitions are scanned would not show in it. */
+function planOf({ candidates, explain }: Prediction): string {
+  type Node = Prediction["explain"]["Plan"];
+  const appended = (node: Node, isBelow: boolean): string[] => [
+    ...(isBelow && "Relation Name" in node ? [node["Node Type"]] : []),
+    ...(node.Plans ?? []).flatMap((child) => appended(child, isBelow || node["Node Type"].endsWith("Append"))),
+  ];
+  const scans = [...new Set(appended(explain.Plan, false))].sort();
+  return candidates[0]!.label + (scans.length > 0 ? `, by ${scans.join(" and ")}` : "");
 }
 
 function withoutEffect(settings: Settings, changes: Assignments): string[] {

@@ -1,6 +1,7 @@
 /** A study as Markdown or CSV. Whatever a name holds, it stays text in both. */
 import { changeLabel } from "./factors";
 import type { Metric } from "./result";
+import type { Scenario } from "./scenario";
 import { notesOf, tablesOf, type Datum, type Study, type Table } from "./tables";
 
 /** "Simulated by Scanlens. Baseline: PostgreSQL 18 · NVMe · cold." */
@@ -9,26 +10,45 @@ export function provenanceOf(study: Study): string {
   return `Simulated by Scanlens. Baseline: ${study.conditions}.${isWhole ? "" : " Stopped before the end."}`;
 }
 
-/** What the scenarios change, where their names do not say. */
+function scenariosIn(study: Study): { name: string; scenario: Scenario }[] {
+  return study.kind === "sweep" ? study.series : study.rows;
+}
+
+/** The settings that the scenarios change, where their names do not say. */
 export function legendOf(study: Study): string[] {
-  return (study.kind === "sweep" ? [] : study.rows).flatMap(({ name, scenario: { changes } }) => {
+  return scenariosIn(study).flatMap(({ name, scenario: { changes } }) => {
     const changed = changes.map(changeLabel).join(", ");
-    return changed === "" || name.includes(changed) ? [] : `${name}: ${changed}`;
+    return changed === "" || name === changed ? [] : `${name}: ${changed}`;
   });
 }
 
+/** The scenarios' own SQL, each piece under a line that says what it is. */
+export function listingsOf(study: Study): { caption: string; sql: string }[] {
+  return scenariosIn(study).flatMap(({ name, scenario: { setup = "", query = "" } }) =>
+    [
+      { caption: `Before the query, in "${name}":`, sql: setup.trim() },
+      { caption: `In place of the query, in "${name}":`, sql: query.trim() },
+    ].filter(({ sql }) => sql !== "" && sql !== name),
+  );
+}
+
 export function markdown(study: Study, metric: Metric): string {
-  const fence = "`".repeat(Math.max(2, ...(study.query.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  const notes = [...legendOf(study), ...notesOf(study)].map((note) => `- ${escaped(note)}`);
+  const notes = [...legendOf(study), ...notesOf(study, metric)].map((note) => `- ${escaped(note)}`);
   return [
-    `${fence}sql\n${study.query}\n${fence}`,
+    fenced(study.query),
     study.kind === "best" && study.verdict,
     ...tablesOf(study, metric).map(markdownTable),
     notes.join("\n"),
+    ...listingsOf(study).flatMap(({ caption, sql }) => [escaped(caption), fenced(sql)]),
     escaped(provenanceOf(study)),
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function fenced(sql: string): string {
+  const fence = "`".repeat(Math.max(2, ...(sql.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}sql\n${sql}\n${fence}`;
 }
 
 function markdownTable({ title, headings, rows, figures }: Table): string {

@@ -3,7 +3,7 @@ export { MAX_AXIS_VALUES, usualValues, type Axis, type AxisRequest } from "./axi
 export { Bench, type Subject } from "./bench";
 export { findBest, type Best, type Finding } from "./best";
 export { compare, type Comparison, type Row } from "./comparison";
-export { csv, legendOf, markdown, provenanceOf } from "./documents";
+export { csv, legendOf, listingsOf, markdown, provenanceOf } from "./documents";
 export { FACTOR_NAMES, canonical, factor, valueIn, valueLabel } from "./factors";
 export { needOf, type Need } from "./levers";
 export { finished, type Progress } from "./progress";

@@ -25,6 +25,8 @@ export interface Compared extends Measurement {
   /** "2.2× faster", "12% slower", "same" */
   change: string;
   planChanged: boolean;
+  /** In a sweep, which of its plans this is. */
+  mark?: string;
 }
 
 export type Result = Compared | { reason: string };

@@ -9,7 +9,9 @@ import {
   type SettingName,
 } from "../../settings/settings";
 import { withTypicalValues } from "../parameters/typical";
+import type { Options } from "../predict";
 import type { Query } from "../script";
+import { withinBudget } from "./budget";
 import { changeLabel, valueIn } from "./factors";
 import { BASELINE, type Scenario } from "./scenario";
 
@@ -42,9 +44,9 @@ function choicesOf(name: SettingName): readonly string[] {
 }
 
 /** The baseline, and then the set's scenarios. One that would equal the baseline gives it its name instead. */
-export function startingScenarios(query: Query, name: SetName | undefined): Scenario[] {
+export function startingScenarios(query: Query, name: SetName | undefined, options: Options = {}): Scenario[] {
   if (name === undefined) return [BASELINE];
-  if (name === "values") return [BASELINE, ...extremeValues(query)];
+  if (name === "values") return [BASELINE, ...(withinBudget(options, () => extremeValues(query)) ?? [])];
   const { factor, values, server }: ScenarioSet = SETS[name];
   if (server !== undefined && !hasSetting(query.settings, factor as SettingName)) {
     const where = SERVERS[server].unreleased ? "unreleased" : SERVERS[server].label;

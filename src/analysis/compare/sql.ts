@@ -1,6 +1,13 @@
 /** A scenario as SQL: SET for a file or a session, ALTER SYSTEM for a server. */
 import { lackOf } from "../../settings/availability";
-import { isSetting, resolveServer, standsFor, type Assignment, type Settings } from "../../settings/settings";
+import {
+  isSetting,
+  resolveServer,
+  standsFor,
+  type Assignment,
+  type Assignments,
+  type Settings,
+} from "../../settings/settings";
 import type { Bench } from "./bench";
 import { canonical, changeLabel } from "./factors";
 import { needOf, READ_AHEAD } from "./levers";
@@ -12,26 +19,33 @@ export type SqlFormat = "set" | "alter-system";
 export function scenarioSql(bench: Bench, scenario: Scenario, format: SqlFormat): string {
   const changes = scenario.changes.map(canonical);
   const settings = bench.settingsUnder(scenario);
-  const statements = format === "set" ? changes.map(set) : alterSystem(changes, settings);
+  const statements = changeStatements(settings, changes, format);
   const [setup, query] = [scenario.setup, scenario.query].map(terminated);
   const { label, unreleased } = resolveServer(settings);
   const lines = [setup, ...statements, query].filter(Boolean);
   return [...(unreleased ? [comment(`For the ${label}`)] : []), ...lines].join("\n") || comment("Nothing changes");
 }
 
+/** `settings` are those with the changes made. */
+export function changeStatements(settings: Settings, changes: Assignments, format: SqlFormat): string[] {
+  return format === "set" ? changes.map(set) : alterSystem(changes, settings);
+}
+
 /** Scanlens takes any setting in a SET, and a real server does not. */
 function set(change: Assignment): string {
-  const [name] = change;
+  const [name, value] = change;
   if (!isSetting(name)) return comment(`In the query: ${changeLabel(change)}`);
+  if (name === READ_AHEAD)
+    return `SET ${assigned(change)}; ${comment(`on a server, as root: ${readAheadCommand(value)}`)}`;
   const need = needOf(name);
   const caveat =
     need === "reload" || need === "restart" ? ` ${comment(`on a server, ALTER SYSTEM and a ${need}`)}` : "";
   return `SET ${assigned(change)};${caveat}`;
 }
 
-function alterSystem(changes: Assignment[], settings: Settings): string[] {
+function alterSystem(changes: Assignments, settings: Settings): string[] {
   const lines = changes.flatMap(([name, value]) => {
-    if (name === READ_AHEAD) return comment(`As root: echo ${value} > /sys/block/DEVICE/queue/read_ahead_kb`);
+    if (name === READ_AHEAD) return comment(`As root: ${readAheadCommand(value)}`);
     if (!isSetting(name) || !needOf(name)) return comment(`Not for ALTER SYSTEM: ${changeLabel([name, value])}`);
     const lack = lackOf(settings, name);
     if (lack) return comment(lack.text);
@@ -41,6 +55,10 @@ function alterSystem(changes: Assignment[], settings: Settings): string[] {
   const restarting = changes.map(([name]) => name).filter((name) => needOf(name) === "restart");
   const restart = restarting.length > 0 ? [comment(`Then restart the server, for ${restarting.join(", ")}.`)] : [];
   return [...lines, "SELECT pg_reload_conf();", ...restart];
+}
+
+function readAheadCommand(kilobytes: string): string {
+  return `echo ${kilobytes} > /sys/block/DEVICE/queue/read_ahead_kb`;
 }
 
 function assigned([name, value]: Assignment): string {

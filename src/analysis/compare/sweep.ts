@@ -1,6 +1,6 @@
 /** Each scenario at each value of one factor, or at each pair of values of two. */
 import { formatCount } from "../../report/format";
-import type { Assignments } from "../../settings/settings";
+import { isSetting, type Assignments } from "../../settings/settings";
 import type { Options } from "../predict";
 import { readAxis, type Axis, type AxisRequest } from "./axis";
 import type { Bench } from "./bench";
@@ -13,7 +13,8 @@ export const MAX_POINTS = 1000;
 
 export interface Series {
   name: string;
-  /** A row for each value of the second factor, or just one. Each is set against the baseline at the same point. */
+  scenario: Scenario;
+  /** A row for each value of the second factor, or just one. */
   grid: (Result | undefined)[][];
 }
 
@@ -22,7 +23,13 @@ export interface Sweep extends Progress {
   x: Axis;
   y?: Axis;
   series: Series[];
+  /** Speed-ups are over the baseline as it is written, except that it takes each point's values of these factors. */
+  shared: string[];
+  /** The first is that of the query as written, if that can be predicted, and has no mark. */
+  plans: { mark: string; plan: string }[];
 }
+
+const MARKS = ["*", "†", "‡", "§"];
 
 /** Throws SettingError or ComparisonError before it predicts anything. */
 export function* sweep(
@@ -35,7 +42,8 @@ export function* sweep(
   const [x, y, third] = requests.map((request) => readAxis(bench.query, request));
   if (!x || third) throw new ComparisonError(`a sweep varies one or two settings, not ${requests.length}`);
   if (x.name === y?.name) throw new ComparisonError(`${x.name} cannot be on both axes`);
-  const scenarios = apartFrom(bench, given, y ? [x.name, y.name] : [x.name]);
+  const swept = y ? [x.name, y.name] : [x.name];
+  const scenarios = apartFrom(bench, given, swept);
   const along = ({ name, values }: Axis): Assignments[] => values.map((value) => [[name, value]]);
   const points = (y ? along(y) : [[]]).map((row) => along(x).map((column) => [...column, ...row]));
   const total = scenarios.length * points.flat().length;
@@ -45,17 +53,43 @@ export function* sweep(
     );
 
   const blank = (): Series["grid"] => points.map((row) => row.map(() => undefined));
-  const series = scenarios.map((scenario) => ({ name: nameOf(scenario), grid: blank() }));
+  const series = scenarios.map((scenario) => ({ name: nameOf(scenario), scenario, grid: blank() }));
+  const shared = sharedFactors(swept, scenarios.length);
+  const written = bench.run(scenarios[0]!, options);
+  const plans = "plan" in written ? [{ mark: "", plan: written.plan }] : [];
   let done = 0;
-  for (const [index, scenario] of scenarios.entries()) {
+  for (const { scenario, grid } of series) {
     for (const [row, line] of points.entries()) {
       for (const [column, point] of line.entries()) {
-        const baseline = bench.run(withChanges(scenarios[0]!, point), options);
-        series[index]!.grid[row]![column] = against(bench.run(withChanges(scenario, point), options), baseline);
-        yield { kind: "sweep", ...bench.heading, x, y, series, done: ++done, total };
+        const baseline = bench.run(
+          withChanges(
+            scenarios[0]!,
+            point.filter(([name]) => shared.includes(name)),
+          ),
+          options,
+        );
+        grid[row]![column] = marked(against(bench.run(withChanges(scenario, point), options), baseline), plans);
+        yield { kind: "sweep", ...bench.heading, x, y, series, shared, plans, done: ++done, total };
       }
     }
   }
+}
+
+/** Another LIMIT or parameter makes another query, which is set against its like if there is anything else to compare. */
+function sharedFactors(swept: readonly string[], scenarios: number): string[] {
+  return scenarios > 1 || swept.some(isSetting) ? swept.filter((name) => !isSetting(name)) : [];
+}
+
+/** A new plan is added to `plans`. The marks are those of footnotes, doubled once they are used up. */
+function marked(result: Result, plans: Sweep["plans"]): Result {
+  if ("reason" in result) return result;
+  const { plan } = result;
+  if (!plans.some((each) => each.plan === plan)) {
+    const at = plans.length - 1;
+    plans.push({ mark: at < 0 ? "" : MARKS[at % MARKS.length]!.repeat(1 + Math.floor(at / MARKS.length)), plan });
+  }
+  const { mark } = plans.find((each) => each.plan === plan)!;
+  return { ...result, planChanged: mark !== "", mark };
 }
 
 /** The sweep overrides what a scenario says of a swept factor. Its name must then not claim it, and twins are dropped. */

@@ -2,6 +2,7 @@
 import type { Best } from "./best";
 import type { Comparison, Row } from "./comparison";
 import { METRICS, type Metric, type Result } from "./result";
+import type { Scenario } from "./scenario";
 import type { Sweep } from "./sweep";
 
 export type Study = Comparison | Sweep | Best;
@@ -42,19 +43,18 @@ function scenarioTable(rows: readonly Row[]): Table {
   };
 }
 
-const CHANGED_PLAN = "*";
-
+/** The first factor runs down the page, as it does in the heat map. */
 function sweepTables({ x, y, series }: Sweep, metric: Metric): Table[] {
   const cell = (result: Result | undefined): string => {
     if (!result || "reason" in result) return result ? "n/a" : "";
-    return result.figures[metric].text + (result.planChanged ? CHANGED_PLAN : "");
+    return result.figures[metric].text + (result.mark ?? "");
   };
   if (y)
     return series.map(({ name, grid }) => ({
       title: `${name}: ${METRICS[metric]}`,
-      headings: [`${y.name} \\ ${x.name}`, ...x.labels],
-      rows: grid.map((row, at) => [y.labels[at]!, ...row.map(cell)]),
-      figures: x.labels.length,
+      headings: [`${x.name} \\ ${y.name}`, ...y.labels],
+      rows: x.labels.map((label, at) => [label, ...grid.map((line) => cell(line[at]))]),
+      figures: y.labels.length,
     }));
   const rows = x.labels.map((label, at) => [label, ...series.map(({ grid }) => cell(grid[0]![at]))]);
   return [
@@ -64,6 +64,7 @@ function sweepTables({ x, y, series }: Sweep, metric: Metric): Table[] {
 
 interface Entry {
   name: string;
+  scenario: Scenario;
   /** The values of the swept factors. */
   point: Record<string, string>;
   result: Result;
@@ -72,27 +73,36 @@ interface Entry {
 /** Every result so far, the baseline's first. */
 export function entriesOf(study: Study): Entry[] {
   if (study.kind !== "sweep")
-    return study.rows.flatMap(({ name, result }) => (result ? { name, point: {}, result } : []));
+    return study.rows.flatMap(({ name, scenario, result }) => (result ? { name, scenario, point: {}, result } : []));
   const { x, y, series } = study;
   const pointAt = (row: number, column: number): Entry["point"] => ({
     [x.name]: x.labels[column]!,
     ...(y && { [y.name]: y.labels[row]! }),
   });
-  return series.flatMap(({ name, grid }) =>
+  return series.flatMap(({ name, scenario, grid }) =>
     grid.flatMap((line, row) =>
-      line.flatMap((result, column) => (result ? { name, point: pointAt(row, column), result } : [])),
+      line.flatMap((result, column) => (result ? { name, scenario, point: pointAt(row, column), result } : [])),
     ),
   );
 }
 
 /** What a reader of the tables must know besides. */
-export function notesOf(study: Study): string[] {
+export function notesOf(study: Study, metric: Metric): string[] {
   const entries = entriesOf(study);
   const notes = entries.flatMap(({ name, result }) =>
     "reason" in result ? `${name}: not predicted: ${result.reason}` : result.warnings.map((text) => `${name}: ${text}`),
   );
-  const isMarked = study.kind === "sweep" && entries.some(({ result }) => "plan" in result && result.planChanged);
-  return [...(isMarked ? [`${CHANGED_PLAN} marks a plan other than the baseline's.`] : []), ...new Set(notes)];
+  return [...(study.kind === "sweep" ? sweepNotes(study, metric) : []), ...new Set(notes)];
+}
+
+function sweepNotes({ shared, plans }: Sweep, metric: Metric): string[] {
+  const same = shared.length > 0 ? `, at the same ${shared.join(" and ")}` : "";
+  return [
+    ...(metric === "speedup" ? [`Speed-up is over the query as written${same}.`] : []),
+    ...(plans.length > 1
+      ? plans.map(({ mark, plan }) => (mark ? `Plan ${mark}: ${plan}` : `Unmarked plan: ${plan}`))
+      : []),
+  ];
 }
 
 /** Those of the first result, and of any other that the simulator could not run whole. */
@@ -108,7 +118,7 @@ export function assumptionsOf(study: Study): string[] {
 /** One for each result, all with the same keys. */
 export function recordsOf(study: Study): Record<string, Datum>[] {
   const rounded = (value: number | undefined): Datum => (value === undefined ? value : Number(value.toFixed(3)));
-  return entriesOf(study).map(({ name, point, result }) => {
+  return entriesOf(study).map(({ name, scenario, point, result }) => {
     const found = "reason" in result ? undefined : result;
     return {
       Scenario: name,
@@ -123,6 +133,9 @@ export function recordsOf(study: Study): Record<string, Datum>[] {
       Conditions: found?.conditions,
       Warnings: found?.warnings.join("; ") || undefined,
       Unsupported: "reason" in result ? result.reason : undefined,
+      Changes: scenario.changes.map((change) => change.join("=")).join(", ") || undefined,
+      "Setup SQL": scenario.setup?.trim() || undefined,
+      "Replacement Query": scenario.query?.trim() || undefined,
     };
   });
 }

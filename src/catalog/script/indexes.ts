@@ -84,6 +84,9 @@ function defineIndex(
   const { name, method, unique, include, options, where } = statement;
   fillfactorOf(options, BTREE_FILLFACTOR);
   for (const column of include) attributeOf(table, column);
+  const virtual = table.attributes.filter(({ generated }) => generated?.stored === false).map((each) => each.name);
+  if (virtual.some((column) => include.includes(column) || mentions([statement.keys, where], column)))
+    throw new Unsupported("indexes on virtual generated columns are not supported");
   const bound = (term: Term): Expression => bindOver(table, term, context);
   const contents = attempt(() => {
     if (method !== "btree" && method !== "brin") throw new Unsupported(`${method} indexes are not modelled`);
@@ -113,11 +116,12 @@ function defineIndex(
     analyzed: false,
   };
   if (!(contents instanceof Unsupported)) return { ...index, ...contents };
-  const written = JSON.stringify(statement.keys);
-  const columns = table.attributes
-    .map((each) => each.name)
-    .filter((each) => written.includes(`"name":${JSON.stringify(each)}`));
+  const columns = table.attributes.map((each) => each.name).filter((each) => mentions(statement.keys, each));
   return { ...index, keys: [], predicate: [], unmodelled: { reason: contents.message, columns } };
+}
+
+function mentions(syntax: unknown, column: string): boolean {
+  return JSON.stringify(syntax).includes(`"name":${JSON.stringify(column)}`);
 }
 
 /** ChooseRelationName: table_column_column_label, cut to fit, with a number after the label if that is taken. */

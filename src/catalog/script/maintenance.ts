@@ -1,6 +1,5 @@
 /** VACUUM, ANALYZE, REINDEX and TRUNCATE. */
 import type { Of } from "../../sql/syntax";
-export { clustered } from "./cluster";
 import { withoutDead } from "./dead-rows";
 import { changed, type IndexDefinition, type TableDefinition } from "./definition";
 import type { StatementContext } from "./frame";

@@ -69,10 +69,9 @@ function asSql(bench: Bench, study: Study, format: (typeof SQL_FORMATS)[number])
 function asJson(study: Study): object {
   const entries = entriesOf(study);
   const results = recordsOf(study).map((record, at) => {
-    const { result } = entries[at]!;
-    const changes = study.kind !== "sweep" && { Changes: Object.fromEntries(study.rows[at]!.scenario.changes) };
+    const { scenario, result } = entries[at]!;
     const assumed = "assumptions" in result && { Assumptions: result.assumptions.map(({ text }) => text) };
-    return { ...record, ...changes, ...assumed };
+    return { ...record, Changes: Object.fromEntries(scenario.changes), ...assumed };
   });
   const search = study.kind === "best" && {
     Verdict: study.verdict,

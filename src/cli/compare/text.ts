@@ -2,6 +2,7 @@
 import {
   assumptionsOf,
   legendOf,
+  listingsOf,
   notesOf,
   provenanceOf,
   tablesOf,
@@ -17,7 +18,8 @@ export function studyText(study: Study, metric: Metric): string {
   return [
     study.kind === "best" && study.verdict,
     ...tablesOf(study, metric).map(aligned),
-    list([...legendOf(study), ...notesOf(study)]).join("\n"),
+    list([...legendOf(study), ...notesOf(study, metric)]).join("\n"),
+    ...listingsOf(study).map(({ caption, sql }) => `${caption}\n${sql.replace(/^/gm, "  ")}`),
     [provenanceOf(study), ...(assumed.length > 0 ? ["Assumptions:", ...assumed] : [])].join("\n"),
   ]
     .filter(Boolean)

@@ -70,11 +70,18 @@ export interface View {
 
 export type ToPage =
   /** `opened` is a scenario of the user's to show open. */
-  { kind: "state"; state: PanelState; opened?: number } | { kind: "view"; view: View } | { kind: "said"; text: string };
+  | { kind: "state"; state: PanelState; opened?: number }
+  /** The page answers each with "drawn". */
+  | { kind: "view"; view: View }
+  | { kind: "cancelled" }
+  | { kind: "said"; text: string };
+
+export type CopyRequest =
+  /** The page names a row of the study or one of the user's scenarios, and never sends the text to copy. */
+  | { kind: "copy-sql"; format: SqlFormat; row: number; isOwn: boolean }
+  | { kind: "copy-document"; format: "markdown" | "csv" };
 
 export type FromPage =
-  | { kind: "ready" | "cancel" | "resume" | "reveal" | "example" | "set-aside" }
+  | { kind: "ready" | "drawn" | "cancel" | "resume" | "reveal" | "example" | "set-aside" }
   | { kind: "state"; state: PanelState }
-  /** The page names a row, and never sends the text to copy. */
-  | { kind: "copy-sql"; format: SqlFormat; row: number }
-  | { kind: "copy-document"; format: "markdown" | "csv" };
+  | CopyRequest;

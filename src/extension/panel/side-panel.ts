@@ -7,9 +7,9 @@ import { Latest } from "../latest";
 import { loadPage } from "../page";
 import { onDidChangeInputs } from "../settings/configuration";
 import { originOf, readingsOf, reveal, type Target } from "../target";
-import { copy } from "./copy";
+import { copy, needsResults } from "./copy";
 import { Follower } from "./follower";
-import type { Answer, FromPage, PanelState, Tab, ToPage, View } from "./messages";
+import type { Answer, CopyRequest, FromPage, PanelState, Tab, ToPage, View } from "./messages";
 import { StoredState } from "./state";
 
 const VIEW_ID = "scanlens.panel";
@@ -21,6 +21,12 @@ export class SidePanel {
   private opened?: number;
   /** The view still shows the query before, which is steadier than a blank. */
   private isNewQuery = false;
+  /** The view that the page has yet to draw. It gets no other until then, or a Cancel would wait behind them all. */
+  private drawing?: View;
+  /** An edit waits for a pause in the typing, and the view does not show it yet. */
+  private isEdited = false;
+  /** A copy that waits for the results. */
+  private waitingCopy?: CopyRequest;
   private readonly state: StoredState;
   private readonly follower: Follower;
   private readonly studying = new Latest();
@@ -81,7 +87,11 @@ export class SidePanel {
   private attach(view: vscode.WebviewView): void {
     this.webviewView = view;
     view.onDidDispose(() => (this.webviewView = undefined));
-    view.onDidChangeVisibility(() => !view.visible && this.studying.cancel());
+    view.onDidChangeVisibility(() => {
+      if (view.visible) return;
+      this.studying.cancel();
+      this.waitingCopy = undefined;
+    });
     view.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
     loadPage(view.webview, this.context.extensionUri, "panel");
   }
@@ -91,18 +101,23 @@ export class SidePanel {
     switch (message.kind) {
       // A hidden page is destroyed, and says this again when it is back.
       case "ready":
+        this.drawing = undefined;
         this.postState();
         this.refresh("asked");
         return this.follower.catchUp();
+      case "drawn": {
+        const isBehind = this.drawing !== this.view;
+        this.drawing = undefined;
+        if (isBehind) this.postView();
+        return;
+      }
       case "state": {
         const stored = this.state.change(message.state);
         this.refresh("asked");
         return stored;
       }
       case "cancel":
-        this.studying.cancel();
-        this.update({ activity: "cancelled" });
-        return;
+        return this.cancel();
       case "resume":
         this.refresh("asked");
         return;
@@ -117,14 +132,32 @@ export class SidePanel {
         this.update({});
         return;
       case "copy-sql":
-      case "copy-document": {
-        const { answer } = this.view;
-        if (!target || !answer || !("study" in answer)) return undefined;
-        const shown = { target, study: answer.study, metric: this.state.current.metric };
-        this.post({ kind: "said", text: await copy(this.analyzer, shown, message) });
-        return;
-      }
+      case "copy-document":
+        this.waitingCopy = message;
+        if (this.mustWait(message)) this.post({ kind: "said", text: "It will be copied when the simulation ends" });
+        return this.copyIfReady();
     }
+  }
+
+  private cancel(): void {
+    const { isEdited, view } = this;
+    if (view.activity !== "working") return;
+    this.studying.cancel();
+    this.isEdited = false;
+    this.post({ kind: "cancelled" });
+    this.update({ activity: "cancelled", isStale: isEdited || view.isStale });
+  }
+
+  private mustWait(request: CopyRequest): boolean {
+    return needsResults(request) && (this.isEdited || this.view.activity === "working");
+  }
+
+  private async copyIfReady(): Promise<void> {
+    const [request, { target }] = [this.waitingCopy, this.follower];
+    if (!request || !target || this.mustWait(request)) return;
+    this.waitingCopy = undefined;
+    const shown = { target, state: this.state.current, view: this.view };
+    this.post({ kind: "said", text: await copy(this.analyzer, shown, request) });
   }
 
   /** Nothing is simulated while the panel is hidden. */
@@ -133,12 +166,14 @@ export class SidePanel {
     this.isNewQuery ||= cause === "moved";
     if (!target || !this.isVisible) return this.update({});
     const task = (token: vscode.CancellationToken): Promise<void> => this.study(target, token);
+    this.isEdited = cause === "edited";
     if (cause === "edited") this.studying.runAfterPause(task);
     else void this.studying.run(task);
   }
 
   private async study(target: Target, token: vscode.CancellationToken): Promise<void> {
     const origin = originOf(target);
+    this.isEdited = false;
     this.update({ origin: this.view.answer ? this.view.origin : origin, activity: "working", isStale: true });
     const take = (answer: Answer, activity: View["activity"]): void => {
       const kept = this.isNewQuery ? undefined : this.view.answer;
@@ -159,6 +194,13 @@ export class SidePanel {
 
   private update(change: Partial<View>): void {
     this.view = { ...this.view, ...change, refusal: this.state.refusal };
+    this.postView();
+    void this.copyIfReady();
+  }
+
+  private postView(): void {
+    if (this.drawing || !this.isVisible) return;
+    this.drawing = this.view;
     this.post({ kind: "view", view: this.view });
   }
 

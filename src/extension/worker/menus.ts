@@ -10,18 +10,21 @@ import {
   valueIn,
   valueLabel,
   type Metric,
+  type Options,
   type Query,
 } from "../../analysis";
 import { startingScenarios } from "../../analysis/compare/sets";
 import { isSetting, SETTINGS } from "../../settings/settings";
 import type { Factor, Menus } from "../panel/messages";
 
-export function menusOf(query: Query): Menus {
+export function menusOf(query: Query, options: Options): Menus {
   return {
-    sets: SET_NAMES.filter((name) => name !== "values" || startingScenarios(query, name).length > 1).map((name) => ({
-      value: name,
-      label: SETS[name].title,
-    })),
+    sets: SET_NAMES.filter((name) => name !== "values" || startingScenarios(query, name, options).length > 1).map(
+      (name) => ({
+        value: name,
+        label: SETS[name].title,
+      }),
+    ),
     metrics: Object.entries(METRICS).map(([value, label]) => ({ value: value as Metric, label })),
     factors: FACTOR_NAMES.map((name) => described(query, name)),
     maxScenarios: MAX_SCENARIOS,

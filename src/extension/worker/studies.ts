@@ -2,7 +2,7 @@
 import * as analysis from "../../analysis";
 import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
-import type { Bench, Options, Study } from "../../analysis";
+import type { Bench, Options, Result, Study } from "../../analysis";
 import { SettingError } from "../../settings/settings";
 import type { Answer, PanelState } from "../panel/messages";
 import { menusOf } from "./menus";
@@ -34,17 +34,17 @@ function benchFor(attempts: Attempt[], { environment, cancelled }: Task): Bench 
 export async function study({ attempts, state }: Jobs["study"]["input"], task: Task<Answer>): Promise<Answer> {
   const bench = benchFor(attempts, task);
   if ("reason" in bench) return bench;
-  const starting = analysis.startingScenarios(bench.query, state.set);
-  const about = { ...bench.heading, tab: state.tab, firstOwn: starting.length, menus: menusOf(bench.query) };
+  const options = { cancelled: task.cancelled };
+  const starting = analysis.startingScenarios(bench.query, state.set, options);
+  const about = { ...bench.heading, tab: state.tab, firstOwn: starting.length, menus: menusOf(bench.query, options) };
   const answerWith = (soFar: Study): Answer => ({
     ...about,
-    study: soFar,
-    notes: analysis.notesOf(soFar),
+    study: lightened(soFar),
+    notes: analysis.notesOf(soFar, state.metric),
     assumptions: analysis.assumptionsOf(soFar),
     tables: analysis.tablesOf(soFar, state.metric),
   });
   try {
-    const options = { cancelled: task.cancelled };
     let [last, reportedMs]: [Study | undefined, number] = [undefined, performance.now()];
     for (last of start(bench, [...starting, ...state.scenarios], state, options)) {
       if (performance.now() - reportedMs < REPORT_INTERVAL_MS) continue;
@@ -57,6 +57,16 @@ export async function study({ attempts, state }: Jobs["study"]["input"], task: T
   } catch (error) {
     return { ...about, problem: refusalOf(error).reason };
   }
+}
+
+/** A sweep is sent to the page again and again, which shows neither the assumptions nor the diagnosis of each point. */
+function lightened(soFar: Study): Study {
+  if (soFar.kind !== "sweep") return soFar;
+  const light = (result: Result | undefined): Result | undefined =>
+    result && "figures" in result
+      ? { ...result, assumptions: [], diagnosis: { ...result.diagnosis, text: "" } }
+      : result;
+  return { ...soFar, series: soFar.series.map((each) => ({ ...each, grid: each.grid.map((row) => row.map(light)) })) };
 }
 
 function start(bench: Bench, scenarios: analysis.Scenario[], state: PanelState, options: Options): Iterable<Study> {

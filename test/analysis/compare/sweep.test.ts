@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { BASELINE, FACTOR_NAMES, finished, startingScenarios, sweep } from "../../../src/analysis";
+import {
+  BASELINE,
+  Cancelled,
+  FACTOR_NAMES,
+  finished,
+  notesOf,
+  startingScenarios,
+  sweep,
+  tablesOf,
+} from "../../../src/analysis";
 import { readAxis } from "../../../src/analysis/compare/axis";
 import { prediction } from "../../script";
 import { READINGS, SCATTERED, benchOf, changing } from "./bench";
@@ -48,12 +57,74 @@ test("each cell of a grid is the prediction for its two values", () => {
   expect([done, total]).toEqual([6, 6]);
 });
 
-test("a line's speed-up is over the baseline at the same point", () => {
-  const { series } = swept([BASELINE, changing({ io_workers: "16" })], { effective_io_concurrency: "0,16" });
-  expect(series.map(({ grid }) => grid[0].map(({ verdict }) => verdict))).toEqual([
-    ["same", "same"],
-    ["same", "faster"],
+const cellsOf = ({ series }, part) => series.map(({ grid }) => grid.flat().map(part));
+
+test("a speed-up is over the query as written", () => {
+  const written = prediction(READINGS + SCATTERED).summary.timeMs;
+  const study = swept([BASELINE, changing({ io_workers: "16" })], { effective_io_concurrency: "0,16" });
+  expect(cellsOf(study, ({ figures }) => figures.speedup.value)).toEqual(
+    cellsOf(study, ({ timeMs }) => written / timeMs),
+  );
+  expect(cellsOf(study, ({ verdict }) => verdict)).toEqual([
+    ["slower", "same"],
+    ["slower", "faster"],
   ]);
+});
+
+test("scenarios and settings are compared at the same LIMIT, and a LIMIT alone with the written one", () => {
+  const limited = benchOf(`${READINGS}${SCATTERED} LIMIT 10`);
+  const verdicts = (scenarios, values) =>
+    cellsOf(finished(sweep(limited, scenarios, axes(values))), ({ verdict }) => verdict);
+  expect(verdicts([BASELINE], { limit: "10,500" })).toEqual([["same", "slower"]]);
+  expect(verdicts([BASELINE, changing({ "scanlens.cache": "warm" })], { limit: "10,500" })).toEqual([
+    ["same", "same"],
+    ["faster", "faster"],
+  ]);
+  expect(verdicts([BASELINE], { limit: "500", "scanlens.cache": "cold,warm" })).toEqual([["same", "faster"]]);
+});
+
+test("each other plan along a sweep has a mark of its own, and a note", () => {
+  const study = swept([BASELINE], { enable_bitmapscan: "on,off", enable_indexscan: "on,off" });
+  expect(cellsOf(study, ({ mark, planChanged }) => [mark, planChanged].join())).toEqual([
+    [",false", "*,true", ",false", "†,true"],
+  ]);
+  expect(tablesOf(study, "reads")[0].rows[1]).toEqual([
+    "off",
+    expect.stringMatching(/\d\*$/),
+    expect.stringMatching(/\d†$/),
+  ]);
+  expect(notesOf(study, "time")).toEqual([
+    expect.stringMatching(/^Unmarked plan: Bitmap Heap Scan/),
+    expect.stringMatching(/^Plan \*: Index Scan/),
+    expect.stringMatching(/^Plan †: .*Seq Scan/),
+  ]);
+});
+
+test("a change in how partitions are scanned is a change of plan", () => {
+  const partitioned = benchOf(`CREATE TABLE p (id int, k int) PARTITION BY HASH (id);
+    CREATE TABLE a PARTITION OF p FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+    CREATE TABLE b PARTITION OF p FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+    CREATE INDEX ON p (k); -- scanlens: p rows=100k
+    SELECT * FROM p WHERE k = 7`);
+  const study = finished(sweep(partitioned, [BASELINE], axes({ enable_bitmapscan: "on,off" })));
+  expect(cellsOf(study, ({ mark }) => mark)).toEqual([["", "*"]]);
+});
+
+test("in a grid's table the first factor runs down", () => {
+  const study = swept([BASELINE], { io_workers: "1,8", effective_io_concurrency: "0,2,16" });
+  const [{ headings, rows }] = tablesOf(study, "time");
+  expect(headings).toEqual(["io_workers \\ effective_io_concurrency", "0", "2", "16"]);
+  expect(rows[1]).toEqual(["8", ...study.series[0].grid.map((line) => line[1].figures.time.text)]);
+});
+
+test("a sweep simulates nothing after it is cancelled", () => {
+  let isCancelled = false;
+  const work = sweep(bench, [BASELINE], axes({ limit: "1..100+1", io_workers: "1..10+1" }), {
+    cancelled: () => isCancelled,
+  });
+  expect(work.next().value).toMatchObject({ done: 1, total: 1000 });
+  isCancelled = true;
+  expect(() => work.next()).toThrow(Cancelled);
 });
 
 test("no line is named after a value that the sweep overrides", () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { comment, csv, markdown, recordsOf, scenarioSql } from "../../../src/analysis";
+import { comment, csv, finished, markdown, recordsOf, scenarioSql, sweep } from "../../../src/analysis";
 import { parseScript } from "../../../src/sql/parse";
 import { prediction } from "../../script";
 import { READINGS, SCATTERED, benchOf, changing, comparison } from "./bench";
@@ -73,6 +73,25 @@ test("Markdown keeps a name as text, in its one cell", () => {
   const text = markdown(named("<img onerror=x> | [a](b)\n*c* _d_ io_workers"), "time");
   expect(text).toContain("| \\<img onerror=x\\> \\| \\[a\\](b) \\*c\\* \\_d\\_ io_workers | ");
   expect(text).toMatch(/Simulated by Scanlens\. Baseline: PostgreSQL 18 · NVMe · cold\.$/);
+});
+
+const OWN = {
+  name: "io_workers = 16",
+  changes: [["io_workers", "1"]],
+  setup: "VACUUM readings;\nANALYZE readings",
+  query: "SELECT * FROM readings WHERE id = 1",
+};
+
+test.each([
+  ["comparison", () => comparison(bench, [OWN])],
+  ["sweep", () => finished(sweep(bench, [{ changes: [] }, OWN], [{ name: "work_mem", values: "1MB" }]))],
+])("a %s as Markdown or CSV says all that a scenario changes, whatever its name", (_, study) => {
+  const text = markdown(study(), "time");
+  for (const part of ["- io_workers = 16: io_workers = 1\n", `sql\n${OWN.setup}\n`, `sql\n${OWN.query}\n`])
+    expect(text).toContain(part);
+  const table = csv(recordsOf(study()));
+  expect(table).toContain(",Changes,Setup SQL,Replacement Query\n");
+  expect(table).toContain(`,io_workers=1,"${OWN.setup}",${OWN.query}`);
 });
 
 test("a query cannot close Markdown's code block", () => {
