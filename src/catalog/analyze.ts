@@ -38,6 +38,7 @@ export function analyze(column: Column): ColumnStatistics {
     averageWidthBytes: averageWidthBytes(column, values),
     distinct: distinct > 0.1 * column.rows ? -distinct / column.rows : distinct,
     mostCommon: common.map(({ from, size }) => ({ value: column.quantile(from), frequency: size / column.rows })),
+    hidden: column.hidden,
     get histogram() {
       return bounds();
     },

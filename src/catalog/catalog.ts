@@ -4,8 +4,10 @@ import type { RelationName, Select } from "../sql/syntax";
 import type { Assumption } from "./assumption";
 import type { Btree } from "./btree/btree";
 import type { Heap } from "./heap";
+import type { HiddenValues } from "./hidden/values";
 import type { Column } from "./layout/column";
 import type { RowSet } from "./layout/row-set";
+import type { Tablespaces } from "./tablespace";
 
 export interface Catalog {
   /** Throws Unsupported for a table that is unknown or not modelled. */
@@ -39,6 +41,8 @@ export interface ColumnStatistics {
   mostCommon: { value: Value; frequency: number }[];
   histogram: Value[];
   correlation: number;
+  /** Set if the values above are a snapshot's stand-ins. */
+  hidden?: HiddenValues;
 }
 
 /** What the planner believes. */
@@ -136,6 +140,7 @@ export interface Table {
   uniqueKeys: Expression[][];
   foreignKeys: ForeignKey[];
   partitioning?: Partitioning;
+  tablespaces?: Tablespaces;
   readonly toast?: Toast;
   /** Row versions that UPDATE or DELETE left behind. They take room in the heap and its indexes, and match nothing. */
   dead?: RowSet;

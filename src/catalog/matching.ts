@@ -4,6 +4,8 @@ import type { Comparator, Expression, Value } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
 import { compareValues } from "../expression/values";
 import type { Table } from "./catalog";
+import { standInFor, withStandIns } from "./hidden/constants";
+import { isStandIn } from "./hidden/values";
 import { nearestValue, nonNullRows, ranksOf, type Column, type RankRange } from "./layout/column";
 import { seedOf, uniform } from "./layout/random";
 import { RowSet } from "./layout/row-set";
@@ -51,6 +53,7 @@ function rowTest(table: Rows, condition: Expression): RowSet["has"] | undefined 
 }
 
 function isInventedText(column: Column | undefined): boolean {
+  if (column?.hidden?.kind === "ranked") return true;
   return column?.fidelity === "guess" && typeof column.quantile(0) === "string";
 }
 
@@ -60,16 +63,20 @@ function byChance(condition: Expression, share: number): RowSet["has"] {
 }
 
 /** Whoever looks a value up expects it to be there. Among stand-ins it is not, so one of them takes its place. */
-export function existingValue(column: Column, value: Value): Value {
-  if (column.fidelity === "derived" || value === null) return value;
-  if (column.fidelity === "sampled") return nearestValue(column, value);
+export function existingValue(column: Column, sought: Value): Value {
+  const value = standInFor(column, "=", sought);
+  // A join has brought it from a column that is hidden, while this one is not.
+  const isForeign = !column.hidden && isStandIn(value);
+  if ((column.fidelity === "derived" && !isForeign) || value === null) return value;
+  if (column.fidelity === "sampled" && !isForeign) return nearestValue(column, value);
   const { from, to } = ranksOf(column, value);
   const values = nonNullRows(column);
   return from < to || values === 0 ? value : column.quantile(Math.floor(uniform(5, seedOf(String(value))) * values));
 }
 
 function withExistingValues(table: Rows, condition: Expression): Expression {
-  return rewrite(condition, (part) => {
+  const translated = withStandIns(condition, (operand) => [table.column(operand) ?? []].flat());
+  return rewrite(translated, (part) => {
     const column = part.kind === "in" || part.kind === "comparison" ? table.column(part.args[0]) : undefined;
     if (!column) return undefined;
     if (part.kind === "in") return { ...part, values: part.values.map((value) => existingValue(column, value)) };

@@ -1,6 +1,7 @@
 /** What an import saw that pg_stats does not hold, as it stands in a snapshot's comments. */
 import { Unsupported } from "../sql/unsupported";
 import type { Tally } from "./layout/tally";
+import { areTablespaces, type Tablespaces } from "./tablespace";
 
 export interface Sample extends Tally {
   kind: "sample";
@@ -20,7 +21,13 @@ export interface ToastSize {
   rows: number;
 }
 
-export type Observation = Sample | ToastSize;
+export interface TablespacesSeen extends Tablespaces {
+  kind: "tablespaces";
+  schema: string;
+  table: string;
+}
+
+export type Observation = Sample | ToastSize | TablespacesSeen;
 
 export const MAX_RUN_ENTRIES = 2048;
 
@@ -30,6 +37,7 @@ const FIELDS = {
     counts: ["runs", "entries", "values", "blocks", "switches", "stretches", "strides", "jump"],
   },
   toast: { names: ["schema", "table"], counts: ["pages", "rows"] },
+  tablespaces: { names: ["schema", "table"], counts: [] },
 };
 
 /** JSON keeps any name on the comment's one line. */
@@ -39,7 +47,7 @@ export function observationComment({ kind, ...fields }: Observation): string {
 
 /** Undefined for any other hint. Throws Unsupported for a malformed one. */
 export function readObservation(hint: string): Observation | undefined {
-  const kind = /^(sample|toast) (?=\{)/.exec(hint)?.[1] as Observation["kind"] | undefined;
+  const kind = /^(sample|toast|tablespaces) (?=\{)/.exec(hint)?.[1] as Observation["kind"] | undefined;
   if (!kind) return undefined;
   const fields = parsed(hint.slice(kind.length));
   const isCount = (value: unknown): boolean => typeof value === "number" && value >= 0 && value < 2 ** 53;
@@ -53,6 +61,8 @@ export function readObservation(hint: string): Observation | undefined {
     !(seen.runs >= 1 && seen.entries >= seen.runs && seen.entries <= seen.runs * MAX_RUN_ENTRIES)
   )
     throw new Unsupported(`a sample's runs must each have from 1 to ${MAX_RUN_ENTRIES} entries`);
+  if (seen.kind === "tablespaces" && !areTablespaces(fields))
+    throw new Unsupported("this tablespaces hint has options that no tablespace can have");
   return seen;
 }
 

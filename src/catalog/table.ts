@@ -33,6 +33,7 @@ export interface TableDescription extends Pick<
   | "uniqueKeys"
   | "foreignKeys"
   | "sizeAssumed"
+  | "tablespaces"
 > {
   columns: ReadonlyMap<string, Column>;
   /** Oldest first. */
@@ -54,6 +55,7 @@ export function buildTable(description: TableDescription): Table {
   const table: Table = {
     schema: description.schema,
     whole: description.whole,
+    tablespaces: description.tablespaces,
     name,
     attributes,
     heap,

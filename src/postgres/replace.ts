@@ -8,16 +8,20 @@ import { fileError, LiveError } from "./error";
 /** Why a file with this text must be kept, if it must. */
 export type Objection = (text: string) => string | undefined;
 
-/** Call it before long work too, so that a wrong path is found early. Gives the file's real path and its mode. */
-export async function checkReplaceable(path: string, objection: Objection): Promise<{ real: string; mode?: number }> {
+/** Call it before long work too, so that a wrong path is found early. Gives the file as it is. */
+export async function checkReplaceable(
+  path: string,
+  objection: Objection,
+): Promise<{ real: string; mode?: number; text: string }> {
   try {
     const real = await realpath(path).catch(() => undefined);
     await access(dirname(real ?? path), constants.W_OK);
-    if (real === undefined) return { real: path };
+    if (real === undefined) return { real: path, text: "" };
     const file = await stat(real);
-    const reason = !file.isFile() ? "it is not a plain file" : file.size > 0 && objection(await readFile(real, "utf8"));
+    const text = file.isFile() ? await readFile(real, "utf8") : undefined;
+    const reason = text === undefined ? "it is not a plain file" : text !== "" && objection(text);
     if (reason) throw new LiveError("file", `will not overwrite ${path}: ${reason}; remove it, or choose another name`);
-    return { real, mode: file.mode };
+    return { real, mode: file.mode, text: text! };
   } catch (error) {
     throw fileError(`write ${path}`, error);
   }

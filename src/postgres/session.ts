@@ -119,5 +119,5 @@ function explained(error: Error, place: string, timeoutMs: number): LiveError {
     return new LiveError("dropped", `${place} closed the connection: ${error.message}`);
   if (error.code === QUERY_CANCELED && !error.message.includes("user request"))
     return new LiveError("timeout", `${place} gave up on a statement after the timeout of ${limit}`);
-  return new LiveError("rejected", `${place} answered: ${error.message}`);
+  return new LiveError("rejected", `${place} answered: ${error.message}`, error.code);
 }

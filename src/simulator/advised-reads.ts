@@ -21,7 +21,7 @@ export class AdvisedReads implements BlockReader {
 
   next(): number | undefined {
     const { file, nextBlock, stats } = this.options;
-    const most = this.machine.settings.effective_io_concurrency;
+    const most = this.options.settings.effective_io_concurrency;
     if (this.current) this.adviseUpTo(Math.min(this.target + 1, most));
     this.releaseCurrent();
     const block = this.ahead.shift() ?? nextBlock();

@@ -3,6 +3,7 @@
  *
  *   read stream ─► buffer manager ─► sync | worker | io_uring ─► kernel: page cache, read-ahead ─► device
  */
+import { forHeap, type Placed } from "../catalog/tablespace";
 import type { HostProfile } from "../settings/host";
 import type { DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
@@ -79,16 +80,36 @@ export class Backend {
   }
 
   /** A read stream, unless this server's scans of that kind have none. */
-  beginReading(file: RelationFile, nextBlock: NextBlock, kind: StreamKind, stats: PrefetchStats): BlockReader {
-    return kind === "bitmap" && !resolveServer(this.machine.settings).bitmapStream
-      ? new AdvisedReads(this.machine, this.buffers, { kind, file, nextBlock, ring: undefined, stats })
-      : this.beginReadStream(file, nextBlock, kind, stats);
+  beginReading(
+    file: RelationFile,
+    nextBlock: NextBlock,
+    kind: StreamKind,
+    stats: PrefetchStats,
+    table: Placed = {},
+  ): BlockReader {
+    const settings = forHeap(this.machine.settings, table);
+    return kind === "bitmap" && !resolveServer(settings).bitmapStream
+      ? new AdvisedReads(this.machine, this.buffers, { kind, file, nextBlock, ring: undefined, stats, settings })
+      : this.beginReadStream(file, nextBlock, kind, stats, table);
   }
 
-  beginReadStream(file: RelationFile, nextBlock: NextBlock, kind: StreamKind, stats: PrefetchStats): ReadStream {
+  beginReadStream(
+    file: RelationFile,
+    nextBlock: NextBlock,
+    kind: StreamKind,
+    stats: PrefetchStats,
+    table: Placed = {},
+  ): ReadStream {
     const { settings } = this.machine;
     const ring = kind === "sequential" && usesRing(settings, file.blocks) ? new Ring(ringBuffers(settings)) : undefined;
-    return new ReadStream(this.machine, this.buffers, this.aio, { kind, file, nextBlock, ring, stats });
+    return new ReadStream(this.machine, this.buffers, this.aio, {
+      kind,
+      file,
+      nextBlock,
+      ring,
+      stats,
+      settings: forHeap(settings, table),
+    });
   }
 
   /** Lets the machine fall idle, then counts from zero with the caches as they are. End every stream first. */

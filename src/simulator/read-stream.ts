@@ -1,8 +1,8 @@
 /**
  * Look-ahead as in PostgreSQL's read_stream.c, from 17 to 19. distance.ts has the rules that differ.
- * Omitted: tablespaces' own settings, and 17's rules for advice, which no query's scan reaches.
+ * Omitted: 17's rules for advice, which no query's scan reaches.
  */
-import { resolveServer } from "../settings/settings";
+import { resolveServer, type Settings } from "../settings/settings";
 import type { Aio } from "./aio/aio";
 import type { BufferManager, ReadOperation } from "./buffer-manager";
 import type { Buffer, Ring } from "./buffer-pool";
@@ -31,6 +31,8 @@ export interface StreamOptions {
   readonly nextBlock: NextBlock;
   readonly ring: Ring | undefined;
   readonly stats: PrefetchStats;
+  /** With the options of the relation's tablespace. */
+  readonly settings: Settings;
 }
 
 interface InProgressIo {
@@ -71,7 +73,7 @@ export class ReadStream implements BlockReader, StreamState {
     private readonly aio: Aio,
     private readonly options: StreamOptions,
   ) {
-    const { settings } = machine;
+    const { settings } = options;
     this.capacity = options.stats.capacity = maxPinnedBuffers(settings, options.ring?.size ?? settings.shared_buffers);
     this.hasWantedPins = this.capacity === wantedPins(settings);
     this.maxIos = Math.max(1, settings.effective_io_concurrency);

@@ -25,7 +25,7 @@ export function statisticsAt(text: string, start: number): { statement: RestoreS
     const end = quoteEnd(text, quote, escapes);
     if (end === undefined) return undefined;
     const body = text.slice(quote + 1, (at = end) - 1);
-    return escapes ? body.replace(/\\(.)|'(')/gs, "$1$2") : body.replaceAll("''", "'");
+    return escapes ? unescaped(body) : body.replaceAll("''", "'");
   };
 
   const of = take(CALL)?.[1]?.toLowerCase() as RestoreStatistics["of"] | undefined;
@@ -41,4 +41,14 @@ export function statisticsAt(text: string, start: number): { statement: RestoreS
     return { statement: { kind: "statistics", of, relation, values }, end: after.index + after[0].trimEnd().length };
   }
   return undefined;
+}
+
+const ESCAPE = /''|\\(?:u([\da-fA-F]{4})|(.))/gs;
+const CONTROLS: Partial<Record<string, string>> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
+
+/** The body of an E'' string. An import writes a control character as \uXXXX. */
+function unescaped(body: string): string {
+  return body.replace(ESCAPE, (_, code: string | undefined, character: string | undefined = "'") =>
+    code === undefined ? (CONTROLS[character] ?? character) : String.fromCharCode(parseInt(code, 16)),
+  );
 }

@@ -28,7 +28,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
 
   test("names what it could not read, and holds none of it", () => {
     expect(imported).toMatchObject({ tables: 11, sampledColumns: 7, unreadable: ["public.secrets", "public.tenants"] });
-    expect(imported.warnings.join("\n")).toMatch(/sample values[^]*public\.secrets[^]*ANALYZE.*public\.fresh/);
+    expect(imported.warnings.join("\n")).toMatch(/public\.secrets[^]*ANALYZE.*public\.fresh/);
     expect(snapshot + JSON.stringify(imported)).not.toMatch(/classified|confidential|hunter2/);
     expect(shares).toEqual(shares.toSorted((a, b) => a - b));
     expect(shares.at(-1)).toBe(1);
@@ -59,24 +59,28 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
     expect([accesses(Plan), accesses(real.Plan)]).toSatisfy(([ours, theirs]) => isNear(ours, theirs));
   });
 
-  test.runIf(bin === allPostgresBins[0])("restores to the schema and the statistics that it came from", () => {
-    const facts = `SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid >= 16384 AND indrelid::regclass::text !~ '^pg_' ORDER BY 1;
+  test.runIf(bin === allPostgresBins[0])(
+    "with its values, restores to the schema and statistics of the server",
+    async () => {
+      const facts = `SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid >= 16384 AND indrelid::regclass::text !~ '^pg_' ORDER BY 1;
       SELECT tablename, attname, inherited, n_distinct, most_common_vals, histogram_bounds, correlation FROM pg_stats
       WHERE schemaname IN ('public', 'Sales Dept') AND tablename !~ 'secrets|tenants|lower' ORDER BY 1, 2, 3`;
-    server.psql("CREATE DATABASE copy");
-    server.psql(snapshot.replace(/^ALTER SYSTEM .*/gm, ""), "copy");
-    expect(server.psql(facts, "copy")).toBe(server.psql(facts));
-  });
+      server.psql("CREATE DATABASE copy");
+      await importSnapshot(join(folder, "values.sql"), { ...connection(), values: "all", sample: false });
+      server.psql(textOf(join(folder, "values.sql")).replace(/^ALTER SYSTEM .*/gm, ""), "copy");
+      expect(server.psql(facts, "copy")).toBe(server.psql(facts));
+    },
+  );
 
   test("gives the same text again, through a link, from the command line", () => {
     const link = join(folder, "link.sql");
     symlinkSync(path, link);
-    writeFileSync(path, framedSnapshot("-- older"));
+    writeFileSync(path, framedSnapshot(`-- older\n${/^\t'salt'.*/m.exec(snapshot)[0]}`));
     const { status, stdout, stderr } = scanlens(["import", link], {
       env: { ...server.env, PGUSER: "alice", PGPASSWORD: "hunter2" },
     });
     expect([status, stdout]).toEqual([0, expect.stringContaining("11 tables, 7 sampled columns")]);
-    expect(stderr).toContain("sample values");
+    expect(stderr).toContain("warning: You may not read");
     expect(textOf(path)).toBe(snapshot);
     expect(lstatSync(link).isSymbolicLink()).toBe(true);
   });
@@ -120,7 +124,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
     ["SELECT 1;", "it is not a Scanlens snapshot"],
     [framedSnapshot("SELECT 1;").slice(0, 30), "its last line is missing"],
     [framedSnapshot("SELECT 1;").replace("1;", "2;"), "it has changed"],
-    [framedSnapshot("").replace("1", "2"), "needs a newer Scanlens"],
+    [framedSnapshot("").replace("2", "3"), "needs a newer Scanlens"],
   ])("does not overwrite %j", async ([text, reason]) => {
     const precious = join(folder, "precious.sql");
     writeFileSync(precious, text);

@@ -1,6 +1,7 @@
 /** A value for each placeholder that has none. */
 import type { Assumption } from "../../catalog/assumption";
 import type { Catalog } from "../../catalog/catalog";
+import { isStandIn } from "../../catalog/hidden/values";
 import { nonNullRows, probeGroups, type Column } from "../../catalog/layout/column";
 import { ordinals, spread } from "../../catalog/layout/permutation";
 import { seedOf, uniform } from "../../catalog/layout/random";
@@ -79,6 +80,8 @@ export function literalOf(term: Term): string | undefined {
 }
 
 export function termOf(type: DataType, value: Value): Term {
+  // An array's stand-in is no literal of its type.
+  if (type.element && isStandIn(value)) return { kind: "string", text: "{NULL}" };
   return { kind: isNumber(type) && Number.isFinite(value) ? "number" : "string", text: formatValue(type, value) };
 }
 

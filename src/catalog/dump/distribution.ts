@@ -4,6 +4,7 @@ import { typeCategory } from "../../expression/types";
 import { compareValues, scaleOf } from "../../expression/values";
 import { SAMPLE_ROWS, SAMPLE_ROWS_PER_BUCKET } from "../analyze";
 import type { ColumnStatistics } from "../catalog";
+import { isStandIn } from "../hidden/values";
 import { nonNullRows, ranksOf, type Column } from "../layout/column";
 import { piecewise, startsOf } from "../layout/permutation";
 import { looksUniform } from "../layout/sample";
@@ -94,7 +95,12 @@ function uncommon(histogram: readonly Value[], subject: Subject, population: Pop
   const keys = referenced ? nonNullRows(referenced) : 0;
   const numbers = histogram.filter((value): value is number => Number.isFinite(value));
   if (population.rows === 0) return () => null;
-  if (referenced && keys > 0) {
+  // Stand-ins say nothing of where real values lie, and the other way round.
+  if (
+    referenced &&
+    keys > 0 &&
+    (histogram.length < 2 || histogram.some(isStandIn) === isStandIn(referenced.quantile(keys - 1)))
+  ) {
     const bounds = histogram.length < 2 ? [0, keys - 1] : histogram.map((value) => ranksOf(referenced, value).from);
     const rankAt = spreadIntegers(bounds, population);
     return (rank) => referenced.quantile(Math.max(0, Math.min(keys - 1, rankAt(rank))));

@@ -1,9 +1,10 @@
 /** What pg_restore_relation_stats and pg_restore_attribute_stats were given, as numbers and values. */
 import { splitArray } from "../../expression/array-literal";
-import type { DataType, Value } from "../../expression/expression";
-import { compareValues, readValue } from "../../expression/values";
+import type { DataType } from "../../expression/expression";
+import { compareValues } from "../../expression/values";
 import { Unsupported } from "../../sql/unsupported";
 import type { ColumnStatistics } from "../catalog";
+import { listedValues } from "../hidden/arguments";
 
 /** A call's arguments, by name. They stay text until a query needs the column. */
 export type Arguments = ReadonlyMap<string, string>;
@@ -27,8 +28,7 @@ export function checkNumbers(given: Arguments): void {
 }
 
 export function columnStatistics(type: DataType, given: Arguments): ColumnStatistics {
-  const valuesOf = (name: string): (Value | undefined)[] =>
-    splitArray(given.get(name) ?? "{}").map((text) => (text === null ? undefined : readValue(type, text)));
+  const { common, bounds, hidden } = listedValues(type, given);
   const frequencies = splitArray(given.get("most_common_freqs") ?? "{}").map((text) => Math.fround(Number(text)));
   const within = (name: string, least: number, most: number): number =>
     Math.min(most, Math.max(least, numberOf(given, name, 0)));
@@ -37,13 +37,12 @@ export function columnStatistics(type: DataType, given: Arguments): ColumnStatis
     averageWidthBytes: within("avg_width", 0, 8192),
     distinct: within("n_distinct", -1, Infinity),
     correlation: within("correlation", -1, 1),
-    mostCommon: valuesOf("most_common_vals").flatMap((value, at) =>
+    mostCommon: common.flatMap((value, at) =>
       value !== undefined && frequencies[at]! > 0 ? [{ value, frequency: Math.min(1, frequencies[at]!) }] : [],
     ),
     // The server's collation may have put text in another order than ours.
-    histogram: valuesOf("histogram_bounds")
-      .filter((value) => value !== undefined)
-      .sort(compareValues),
+    histogram: bounds.filter((value) => value !== undefined).sort(compareValues),
+    ...(hidden && { hidden }),
   };
 }
 

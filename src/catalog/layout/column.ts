@@ -2,6 +2,7 @@
 import type { DataType, Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import type { Assumption } from "../assumption";
+import { mergedHidden, type HiddenValues } from "../hidden/values";
 import { lazy } from "../lazy";
 import { merged } from "./merge";
 import { compose, IDENTITY, listed, ordinals, spread, type Period, type Permutation } from "./permutation";
@@ -20,6 +21,8 @@ export interface Traits {
    */
   fidelity: (typeof FIDELITIES)[number];
   assumptions: readonly Assumption[];
+  /** Set if the values are a snapshot's stand-ins. */
+  hidden?: HiddenValues;
 }
 
 export interface Column extends Traits {
@@ -38,8 +41,8 @@ export interface RankRange {
   to: number;
 }
 
-export function traitsOf({ type, random, fidelity, assumptions }: Traits): Traits {
-  return { type, random, fidelity, assumptions };
+export function traitsOf({ type, random, fidelity, assumptions, hidden }: Traits): Traits {
+  return { type, random, fidelity, assumptions, hidden };
 }
 
 export function plainTraits(type: DataType): Traits {
@@ -53,6 +56,7 @@ export function combinedTraits(type: DataType, parts: readonly Column[]): Traits
     random: varying.length > 0 && varying.every((part) => part.random),
     fidelity: FIDELITIES.findLast((fidelity) => parts.some((part) => part.fidelity === fidelity)) ?? "derived",
     assumptions: [...new Set(parts.flatMap((part) => part.assumptions))],
+    hidden: mergedHidden(parts.filter((part) => part.type.name === type.name).map((part) => part.hidden)),
   };
 }
 
@@ -64,7 +68,7 @@ export function laidOut(traits: Traits, rows: number, quantile: Column["quantile
 /** A wide table has many columns that no query asks for. With `valueAt`, single values do not build it either. */
 export function deferredColumn(type: DataType, rows: number, build: () => Column, valueAt?: Column["valueAt"]): Column {
   const built = lazy(build);
-  const parts = ["random", "fidelity", "assumptions", "valueAt", "quantile", "order", "basis"] as const;
+  const parts = ["random", "fidelity", "assumptions", "hidden", "valueAt", "quantile", "order", "basis"] as const;
   const getters = parts.map(
     (part) => [part, { enumerable: true, get: () => (part === "valueAt" && valueAt) || built()[part] }] as const,
   );

@@ -12,6 +12,7 @@ import type { Column } from "../layout/column";
 import { RowSet } from "../layout/row-set";
 import type { Density } from "../paging";
 import type { Sample, ToastSize } from "../observation";
+import type { Tablespaces } from "../tablespace";
 
 export interface TableDefinition {
   oid: number;
@@ -37,6 +38,7 @@ export interface TableDefinition {
   within?: { column: string; bound: PartitionBound }[];
   /** Its first step is then the restoring of its statistics. */
   restored?: { size: RelationSize; toast?: ToastSize; source: string };
+  tablespaces?: Tablespaces;
   view?: { select: Select; columnNames: string[] };
   /** The query of CREATE TABLE AS, or of a materialized view. */
   filledBy?: Select;

@@ -42,6 +42,7 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     name: table.name,
     whole: table.whole ?? { schema: table.schema, name: table.name },
     attributes: table.attributes,
+    tablespaces: table.tablespaces,
     heap,
     columns,
     keyColumns: restoredKeys(table, heap.rows),

@@ -51,8 +51,7 @@ function statedToast({
   const pointers = candidates.find(
     (each) =>
       widthOf(each) === TOAST_POINTER_BYTES &&
-      !each.statistics?.has("histogram_bounds") &&
-      !each.statistics?.has("most_common_vals"),
+      !["histogram_bounds", "histogram_ranks", "most_common_freqs"].some((list) => each.statistics?.has(list)),
   );
   const name = (pointers ?? (restored?.toast && candidates[0]))?.name;
   if (!restored || name === undefined || hints.columns.get(name)?.shape.widthBytes) return undefined;

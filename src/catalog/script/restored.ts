@@ -10,10 +10,12 @@ import { seedOf } from "../layout/random";
 import { lazy } from "../lazy";
 import type { Observation } from "../observation";
 import { sampledColumn } from "../samples";
+import { describeTablespaces } from "../tablespace";
 import { assumedLoad } from "./assumed";
 import {
   attributeOf,
   changed,
+  noted,
   withAttribute,
   type AttributeDefinition,
   type Change,
@@ -55,6 +57,10 @@ export function withStatistics(
 
 export function withObservation(namespace: Namespace, observation: Observation, context: StatementContext): Namespace {
   const table = namespace.require({ schema: observation.schema, name: observation.table });
+  if (observation.kind === "tablespaces") {
+    const [placed, text] = [{ ...table, tablespaces: observation }, describeTablespaces(table.name, observation)];
+    return namespace.put(text === undefined ? placed : noted(placed, text, context));
+  }
   const { restored } = table;
   if (!restored) return namespace;
   if (observation.kind === "toast") return namespace.put({ ...table, restored: { ...restored, toast: observation } });
@@ -64,7 +70,7 @@ export function withObservation(namespace: Namespace, observation: Observation, 
 function restoring(table: TableDefinition, context: StatementContext): TableDefinition {
   if (!table.restored || table.partitionBy) return table;
   const change: Change = (before) => ({ ...before, loads: [restoredLoad(table, before, context)] });
-  return changed(truncated(table), change, table.restored);
+  return changed({ ...truncated(table), assumptions: table.assumptions }, change, table.restored);
 }
 
 /** A table that is only appended to keeps some column in perfect order, and its unvacuumed pages are its last. */

@@ -10,10 +10,12 @@ export const importCommand: Command = {
   operands: "SNAPSHOT.sql",
   summary: "save a server's schema, statistics and settings",
   details: `It only reads, and needs no superuser or extension. It replaces a file only if
-that is a whole snapshot.\n\n${ABOUT_CONNECTING}`,
+that is a whole snapshot. By default the snapshot holds no row's text, and its
+numbers and times are rounded, so that it can be committed.\n\n${ABOUT_CONNECTING}`,
   options: {
     ...CONNECTION_OPTIONS,
     schema: { value: "NAME", help: "take only this schema; may be repeated" },
+    values: { optionalValue: "COLUMNS", help: "keep sample values, of all columns or of those named: a.b,c.*" },
     "no-samples": { help: "read no rows, and so leave layouts to their correlation" },
   },
   run: (call) =>
@@ -22,7 +24,8 @@ that is a whole snapshot.\n\n${ABOUT_CONNECTING}`,
       // A URL here may hold a password, so it is not repeated.
       if (path === undefined || more.length > 0 || /:\/\/|=/.test(path))
         throw new UsageError(`import takes one file to write, and the server after --dbname${SEE_HELP}`);
-      const choices = { schemas: call.all("schema"), sample: !call.has("no-samples") };
+      const values = call.all("values").includes("") ? ("all" as const) : call.all("values");
+      const choices = { schemas: call.all("schema"), sample: !call.has("no-samples"), values };
       const imported = await onServer(connectionOf(call), (options) =>
         importSnapshot(path, { ...options, ...choices }),
       );

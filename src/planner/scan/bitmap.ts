@@ -1,5 +1,6 @@
 /** Bitmaps and the heap scan over one: their costs, and PostgreSQL 18's choose_bitmap_and. */
 import type { BrinIndex, Index } from "../../catalog/catalog";
+import { forHeap } from "../../catalog/tablespace";
 import type { Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
 import { BOOL } from "../../expression/types";
@@ -147,7 +148,7 @@ function heapScanCost(
   { cost, selectivity, indexPages }: BitmapPath,
 ): Record<"startupCost" | "totalCost" | "cpuCost" | "heapPages", number> {
   const { settings, table, loops } = relation;
-  const { random_page_cost, seq_page_cost } = settings;
+  const { random_page_cost, seq_page_cost } = forHeap(settings, table);
   const { rows } = table.statistics;
   const size = Math.max(1, table.statistics.pages);
   const matches = clampRows(selectivity * rows);

@@ -1,4 +1,5 @@
 /** Bitmaps from BRIN indexes: PostgreSQL 18's brincostestimate. */
+import { forIndex } from "../../catalog/tablespace";
 import { ascending } from "../query/query";
 import { selectivity } from "../selectivity/clauses";
 import { indexBitmap, type BitmapPath } from "./bitmap";
@@ -29,8 +30,8 @@ export function brinBitmaps(relation: Relation): BitmapPath[] {
     const matching = correlation < 1e-10 ? ranges : Math.min(ranges, fewest / correlation);
     // The planner counts one page of the range map too few.
     const mapPages = index.statistics.rangeMapPages - 1;
-    const pageCost =
-      settings.seq_page_cost * mapPages + settings.random_page_cost * (index.statistics.pages - mapPages);
+    const { seq_page_cost, random_page_cost } = forIndex(settings, table, index);
+    const pageCost = seq_page_cost * mapPages + random_page_cost * (index.statistics.pages - mapPages);
     const totalCost = pageCost * loops + PAGE_OPERATORS * settings.cpu_operator_cost * matching * index.pagesPerRange;
     return indexBitmap(relation, { index, clauses, scanKeys, totalCost, selectivity: matching / ranges });
   });

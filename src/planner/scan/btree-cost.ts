@@ -1,5 +1,6 @@
 /** The cost of searching a B-tree: PostgreSQL 18's btcostestimate and genericcostestimate. */
 import type { Index } from "../../catalog/catalog";
+import { forIndex } from "../../catalog/tablespace";
 import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../expression/numbers";
 import { resolveServer } from "../../settings/settings";
@@ -28,7 +29,8 @@ interface Search {
 }
 
 export function btreeCost(relation: Relation, index: Index, scanKeys: ScanKey[]): IndexCost {
-  const { settings, table, loops } = relation;
+  const { table, loops } = relation;
+  const settings = forIndex(relation.settings, table, index);
   const { pages, levels } = index.statistics;
   const tableRows = table.statistics.rows;
   const rows = index.predicate.length > 0 ? Math.min(index.statistics.rows, tableRows) : tableRows;

@@ -1,5 +1,6 @@
 /** Index and index-only scans: PostgreSQL 18's build_index_paths, cost_index and create_indexscan_plan. */
 import type { Index } from "../../catalog/catalog";
+import { forHeap } from "../../catalog/tablespace";
 import type { Expression } from "../../expression/expression";
 import { cheapestFirst, clampRows, qualCost } from "../cost";
 import { collect, includes } from "../expressions";
@@ -103,7 +104,7 @@ function heapCost(
   indexOnly: boolean,
 ): number {
   const { statistics } = relation.table;
-  const { random_page_cost, seq_page_cost } = relation.settings;
+  const { random_page_cost, seq_page_cost } = forHeap(relation.settings, relation.table);
   const { pages, allVisiblePages } = statistics;
   const visited = indexOnly && pages > 0 ? 1 - Math.min(1, allVisiblePages / pages) : 1;
   const { loops } = relation;

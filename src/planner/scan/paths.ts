@@ -1,4 +1,5 @@
 /** Every way to scan a table, in the order in which PostgreSQL 18's set_plain_rel_pathlist offers them. */
+import { forHeap } from "../../catalog/tablespace";
 import { cheapestFirst, qualCost } from "../cost";
 import { impliesAll } from "../implication";
 import type { SeqScan } from "../plan";
@@ -37,7 +38,7 @@ function seqScan({ table, alias, clauses, rows, settings }: Relation): ScanPath 
     alias,
     filter: cheapestFirst(clauses),
     startupCost: startup,
-    totalCost: startup + cpuCost + settings.seq_page_cost * statistics.pages,
+    totalCost: startup + cpuCost + forHeap(settings, table).seq_page_cost * statistics.pages,
     rows,
     widthBytes: 0,
     disabledNodes: Number(!settings.enable_seqscan),

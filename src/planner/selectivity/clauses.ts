@@ -5,11 +5,11 @@ import { isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
 import { GUESSED_ARRAY_LENGTH, sum } from "../cost";
 import { hasColumns } from "../expressions";
-import { SUBPLAN } from "../plan";
+import { SUBPLAN, type Inequality } from "../plan";
 import { inequalityShare, sampledShare } from "./histogram";
 import { equalJoinShare } from "./join";
 import { DEFAULT_MATCH_SEL, isByteComparison, likePattern, patternShare } from "./pattern";
-import { clampShare, equalShare, nullShare, type Subject, type Variable } from "./variable";
+import { clampShare, equalShare, isRanked, nullShare, type Subject, type Variable } from "./variable";
 
 export const DEFAULT_RANGE_INEQ_SEL = 0.005;
 const DEFAULT_EQ_SEL = 0.005;
@@ -137,7 +137,9 @@ function callShare(subject: Subject, call: Call): number {
   const pattern = likePattern(call);
   if (pattern) return patternShare(subject.examine(left), pattern);
   if (isByteComparison(call) && right?.kind === "constant") {
-    return sampledShare(subject.examine(left), (value) => apply?.(value, right.value) === true);
+    const variable = subject.examine(left);
+    if (isRanked(variable)) return inequalityShare(variable, name.slice(1, -1) as Inequality, right.value);
+    return sampledShare(variable, (value) => apply?.(value, right.value) === true);
   }
   if (name === "= ANY") return Math.min(1, GUESSED_ARRAY_LENGTH * equalShare(subject.examine(left), undefined));
   if (/^!?~/.test(name)) return name.startsWith("!") ? 1 - DEFAULT_MATCH_SEL : DEFAULT_MATCH_SEL;

@@ -1,20 +1,40 @@
 /** Inequalities: PostgreSQL 18's scalarineqsel, ineq_histogram_selectivity and convert_to_scalar. */
+import { assumedShareBelow, isUnplaced } from "../../catalog/hidden/values";
 import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
 import { compareValues, SATISFIES } from "../../expression/values";
 import { equal } from "../expressions";
 import type { Inequality } from "../plan";
-import { clampShare, commonShare, isPatternKey, uncommonShare, uncommonValues, type Variable } from "./variable";
+import {
+  clampShare,
+  commonShare,
+  distinctValues,
+  isPatternKey,
+  nullShare,
+  uncommonShare,
+  uncommonValues,
+  type Variable,
+} from "./variable";
 
 /** Further bytes are beyond the precision of a double. */
 const SCALAR_BYTES = 12;
 
-export function inequalityShare(variable: Variable, operator: Inequality, value: Value): number {
-  if (value === null) return 0;
+export function inequalityShare(variable: Variable, operator: Inequality, constant: Value): number {
+  if (constant === null) return 0;
   if (!variable.statistics) return DEFAULT_INEQ_SEL;
+  const { hidden } = variable.statistics;
+  if (isUnplaced(hidden, constant)) return assumedShare(variable, operator, constant);
+  const value = hidden?.standInOf(constant) ?? constant;
   const common = commonShare(variable, (each) => SATISFIES[operator](compareValues(each, value)));
   return clampShare(common + uncommonShare(variable) * (histogramShare(variable, operator, value) ?? 0.5));
+}
+
+/** The server has the values that a snapshot hides, and is taken to find what the simulator assumes of them. */
+function assumedShare(variable: Variable, operator: Inequality, constant: string): number {
+  const below = assumedShareBelow(variable.expression.type, constant);
+  const share = operator.startsWith("<") ? below + 1 / distinctValues(variable) : 1 - below;
+  return clampShare(share) * (1 - nullShare(variable));
 }
 
 /** The share of the histogram's rows that pass, if there is a histogram. */

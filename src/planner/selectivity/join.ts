@@ -50,8 +50,10 @@ export function semiJoinShare(outer: Variable, inner: Variable, innerRows: numbe
 /** The frequencies of the values that are common on both sides. Undefined unless both have a list. */
 function commonPairs({ statistics: a }: Variable, { statistics: b }: Variable): [number, number][] | undefined {
   if (!a?.mostCommon.length || !b?.mostCommon.length) return undefined;
-  const others = new Map(b.mostCommon.map(({ value, frequency }) => [value, frequency]));
-  return a.mostCommon.flatMap(({ value, frequency }) =>
-    others.has(value) ? [[frequency, others.get(value)!] as [number, number]] : [],
-  );
+  // A snapshot may hide the values of one side only.
+  const others = new Map(b.mostCommon.map(({ value, frequency }) => [a.hidden?.standInOf(value) ?? value, frequency]));
+  return a.mostCommon.flatMap(({ value, frequency }) => {
+    const other = others.get(b.hidden?.standInOf(value) ?? value);
+    return other === undefined ? [] : [[frequency, other] as [number, number]];
+  });
 }

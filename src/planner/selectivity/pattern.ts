@@ -4,10 +4,11 @@ import { constant, strictCall } from "../../expression/nodes";
 import { applyOperator } from "../../expression/operators";
 import { BOOL, TEXT } from "../../expression/types";
 import { compareValues, SATISFIES } from "../../expression/values";
-import { histogramShare } from "./histogram";
-import { clampShare, commonShare, equalShare, nullShare, uncommonShare, type Variable } from "./variable";
+import { histogramShare, inequalityShare } from "./histogram";
+import { clampShare, commonShare, equalShare, isRanked, nullShare, uncommonShare, type Variable } from "./variable";
 
 export const DEFAULT_MATCH_SEL = 0.005;
+const MIN_MATCH_SEL = 0.0001;
 const FIXED_CHAR_SEL = 0.2;
 const ANY_CHAR_SEL = 0.9;
 const FULL_WILDCARD_SEL = 5;
@@ -68,11 +69,20 @@ export function isByteComparison({ name }: Call): boolean {
 }
 
 export function patternShare(variable: Variable, pattern: Pattern): number {
-  const share =
-    pattern.rest.length === 0
-      ? equalShare(variable, pattern.prefix)
-      : commonShare(variable, pattern.matches) + uncommonShare(variable) * uncommonMatches(variable, pattern);
+  const share = matchShare(variable, pattern);
   return clampShare(pattern.negated ? 1 - share - nullShare(variable) : share);
+}
+
+function matchShare(variable: Variable, pattern: Pattern): number {
+  const { prefix, rest, matches } = pattern;
+  if (rest.length === 0) return equalShare(variable, prefix);
+  if (!isRanked(variable))
+    return commonShare(variable, matches) + uncommonShare(variable) * uncommonMatches(variable, pattern);
+  const present = 1 - nullShare(variable);
+  if (prefix === "") return present * Math.max(MIN_MATCH_SEL, restShare(rest));
+  const within =
+    inequalityShare(variable, ">=", prefix) + inequalityShare(variable, "<", afterPrefix(prefix)) - present;
+  return Math.max(present * MIN_MATCH_SEL, within);
 }
 
 function uncommonMatches(variable: Variable, { prefix, rest, matches }: Pattern): number {
@@ -81,7 +91,7 @@ function uncommonMatches(variable: Variable, { prefix, rest, matches }: Pattern)
   const weight = histogram.length < MIN_SAMPLE ? 0 : Math.min(1, histogram.length / FULL_SAMPLE);
   const sampled = weight > 0 ? sample.filter(matches).length / sample.length : 0;
   const guessed = weight < 1 ? prefixShare(variable, prefix) * restShare(rest) : 0;
-  return Math.min(0.9999, Math.max(0.0001, sampled * weight + guessed * (1 - weight)));
+  return Math.min(1 - MIN_MATCH_SEL, Math.max(MIN_MATCH_SEL, sampled * weight + guessed * (1 - weight)));
 }
 
 function prefixShare(variable: Variable, prefix: string): number {

@@ -1,5 +1,6 @@
 /** What is known of a column or expression, and the estimates that need no histogram. PostgreSQL 18's selfuncs.c. */
 import type { ColumnStatistics, Index, IndexKey, Table } from "../../catalog/catalog";
+import { withoutCollate } from "../../expression/collation";
 import type { Expression, Value } from "../../expression/expression";
 import { compareValues } from "../../expression/values";
 import { clampRows, sum } from "../cost";
@@ -28,7 +29,8 @@ export interface Variable {
 
 /** The clauses decide which of the table's partial indexes apply. */
 export function tableSubject(table: Table, clauses: Expression[]): Subject {
-  const examine = (expression: Expression): Variable => {
+  const examine = (written: Expression): Variable => {
+    const expression = withoutCollate(written);
     const isKey = (key: IndexKey): boolean => equal(key.expression, expression);
     // The statistics of a partial index are not those of the table.
     const analyzed = (index: Index): boolean => index.predicate.length === 0 && index.keys.some(isKey);
@@ -49,6 +51,11 @@ export function tableSubject(table: Table, clauses: Expression[]): Subject {
 /** text_pattern_ops and its kin order by bytes: good for LIKE and equality, but not for < or ORDER BY. */
 export function isPatternKey(key: IndexKey): boolean {
   return key.operatorClass?.endsWith("_pattern_ops") ?? false;
+}
+
+/** A snapshot has hidden its values, and kept only their order. */
+export function isRanked({ statistics }: Variable): boolean {
+  return statistics?.hidden?.kind === "ranked";
 }
 
 export function clampShare(share: number): number {
@@ -99,7 +106,8 @@ export function equalShare(variable: Variable, value: Value | undefined): number
   if (value === undefined) {
     return Math.min((1 - nullShare(variable)) / distinctValues(variable), mostCommon[0]?.frequency ?? 1);
   }
-  const common = mostCommon.find((each) => compareValues(each.value, value) === 0);
+  const sought = statistics.hidden?.standInOf(value) ?? value;
+  const common = mostCommon.find((each) => compareValues(each.value, sought) === 0);
   if (common) return common.frequency;
   const share = clampShare(uncommonShare(variable)) / Math.max(1, uncommonValues(variable));
   return Math.min(share, mostCommon.at(-1)?.frequency ?? 1);

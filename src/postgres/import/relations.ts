@@ -11,6 +11,13 @@ export interface Relation {
   kind: "r" | "p" | "m" | "v" | "f";
   /** The user may read all its rows, and so its statistics. */
   readable: boolean;
+  /** It is unlogged, and the server is a standby, which has none of its pages. */
+  absent: boolean;
+  isPartition: boolean;
+  /** The tables that it is a partition or an heir of or, for a view, the relations that it reads. */
+  parents: number[];
+  /** The tables that its foreign keys reference. */
+  references: number[];
 }
 
 export async function listRelations(session: Session, schemas: readonly string[]): Promise<Relation[]> {
@@ -23,7 +30,14 @@ export async function listRelations(session: Session, schemas: readonly string[]
   return session.rows<Relation>(
     `SELECT c.oid, n.nspname AS schema, c.relname AS name, c.relkind AS kind,
             has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
-              AND NOT row_security_active(c.oid) AS readable
+              AND NOT row_security_active(c.oid) AS readable,
+            c.relpersistence = 'u' AND pg_is_in_recovery() AS absent, c.relispartition AS "isPartition",
+            ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid
+                  UNION
+                  SELECT refobjid FROM pg_rewrite r JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid
+                  WHERE ev_class = c.oid AND c.relkind = 'v' AND refclassid = 'pg_class'::regclass AND refobjid <> c.oid
+                  ORDER BY 1) AS parents,
+            ARRAY(SELECT confrelid FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f') AS references
      FROM pg_class c
      JOIN pg_namespace n ON n.oid = c.relnamespace
      JOIN pg_class root ON root.oid = CASE WHEN c.relispartition THEN pg_partition_root(c.oid)::oid ELSE c.oid END
@@ -34,6 +48,12 @@ export async function listRelations(session: Session, schemas: readonly string[]
      ORDER BY n.nspname, c.relname`,
     [schemas],
   );
+}
+
+/** The partitioned tables above a partition, nearest first. */
+export function ancestorsOf(relation: Relation, byOid: ReadonlyMap<number, Relation>): Relation[] {
+  const parent = relation.isPartition ? byOid.get(relation.parents[0]!) : undefined;
+  return parent ? [parent, ...ancestorsOf(parent, byOid)] : [];
 }
 
 export function oidsOf(relations: readonly Relation[]): number[] {

@@ -1,32 +1,59 @@
 /** The statements that define relations, as pg_dump writes them. The server does the quoting, with format(). */
 import type { Session } from "../session";
 import { oidsOf, type Relation } from "./relations";
+import { inSteps, required } from "./steps";
 
-/** Each query gives statements for the relations in $1, in an order that is the same on every import. */
+/** All that the relations in $1 need first. Every query here gives its statements in the same order on every import. */
 const SCHEMAS_AND_TYPES = `
-  WITH RECURSIVE used AS (
-    SELECT atttypid AS oid, 0 AS depth FROM pg_attribute WHERE attrelid = ANY ($1) AND attnum > 0
+  WITH RECURSIVE wanted AS (
+    SELECT unnest($1::oid[]) AS oid
+  ), used AS (
+    SELECT atttypid AS oid, 0 AS depth FROM pg_attribute JOIN wanted ON attrelid = wanted.oid WHERE attnum > 0
     UNION
     SELECT greatest(typbasetype, typelem), depth + 1 FROM used JOIN pg_type USING (oid)
   ), types AS (
-    SELECT t.oid, typnamespace, typtype, typbasetype, typtypmod, typnotnull, (SELECT max(depth) FROM used WHERE oid = t.oid) AS depth
-    FROM pg_type t
-    WHERE typtype IN ('e', 'd') AND t.oid IN (SELECT oid FROM used)
+    SELECT oid, typnamespace, typtype, typbasetype, typtypmod, typnotnull, typcollation, depth
+    FROM pg_type JOIN (SELECT oid, max(depth) AS depth FROM used GROUP BY oid) deepest USING (oid)
+    WHERE typtype IN ('e', 'd')
+  ), collations AS (
+    -- The column that holds the locale depends on the version.
+    SELECT c.*, coalesce(fields ->> 'colllocale', fields ->> 'colliculocale') AS locale, fields ->> 'collicurules' AS rules
+    FROM pg_collation c, to_jsonb(c) fields
+    WHERE collnamespace <> 'pg_catalog'::regnamespace
   )
   SELECT sql FROM (
     SELECT 1 AS step, 0 AS depth, format('CREATE SCHEMA %I', nspname) AS sql
     FROM pg_namespace
+    JOIN (SELECT relnamespace FROM pg_class JOIN wanted USING (oid)
+          UNION SELECT typnamespace FROM types UNION SELECT collnamespace FROM collations) needed (oid) USING (oid)
     WHERE nspname NOT IN ('public', 'information_schema')
-      AND oid IN (SELECT relnamespace FROM pg_class WHERE oid = ANY ($1) UNION SELECT typnamespace FROM types)
     UNION ALL
-    SELECT 2, 0, format('CREATE TYPE %s AS ENUM (%s)', oid::regtype,
+    SELECT 2, 0, format('CREATE COLLATION %s (provider = %s, %s%s%s)', oid::regcollation,
+      CASE collprovider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END,
+      coalesce('locale = ' || quote_literal(locale), format('lc_collate = %L, lc_ctype = %L', collcollate, collctype)),
+      ', rules = ' || quote_literal(rules),
+      CASE WHEN NOT collisdeterministic THEN ', deterministic = false' END)
+    FROM collations
+    UNION ALL
+    SELECT 3, 0, format('CREATE TYPE %s AS ENUM (%s)', oid::regtype,
       (SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = types.oid))
     FROM types WHERE typtype = 'e'
     UNION ALL
-    SELECT 3, depth, format('CREATE DOMAIN %s AS %s%s', oid::regtype, format_type(typbasetype, typtypmod),
+    SELECT 4, depth, format('CREATE DOMAIN %s AS %s%s%s', oid::regtype, format_type(typbasetype, typtypmod),
+      (SELECT ' COLLATE ' || types.typcollation::regcollation FROM pg_type base
+       WHERE base.oid = types.typbasetype AND base.typcollation <> types.typcollation),
       CASE WHEN typnotnull THEN ' NOT NULL' END)
     FROM types WHERE typtype = 'd'
   ) statements ORDER BY step, depth DESC, sql COLLATE "C"`;
+
+/** The other queries are for the few relations in `wanted`. `linked` holds the imported ones that those refer to. */
+const FEW = `WITH wanted AS (SELECT * FROM unnest($1::oid[]) WITH ORDINALITY AS given (wanted, place)),
+  linked AS (SELECT unnest($2::oid[]))`;
+
+/** Text that sorts by bytes lets a plain index serve LIKE. Where the database's does, each column says so. */
+const DATABASE_COLLATION = `
+  (SELECT '"C"' FROM pg_database d, coalesce(to_jsonb(d) ->> 'datlocprovider', 'c') provider
+   WHERE datname = current_database() AND (provider = 'b' OR (provider = 'c' AND datcollate IN ('C', 'POSIX'))))`;
 
 /** A materialized view is scanned as a table is, so it is written as one. */
 const TABLES = `
@@ -34,7 +61,8 @@ const TABLES = `
     CASE WHEN relkind = 'f' THEN 'FOREIGN ' WHEN relpersistence = 'u' THEN 'UNLOGGED ' END,
     c.oid::regclass,
     (SELECT string_agg(format('    %I %s%s%s%s', attname, format_type(atttypid, atttypmod),
-        CASE WHEN attcollation <> typcollation THEN ' COLLATE ' || attcollation::regcollation END,
+        ' COLLATE ' || CASE WHEN attcollation = '"default"'::regcollation THEN ${DATABASE_COLLATION}
+          WHEN attcollation <> typcollation OR (typtype = 'd' AND attcollation <> 0) THEN attcollation::regcollation::text END,
         CASE WHEN attgenerated <> '' THEN format(' GENERATED ALWAYS AS (%s) %s', pg_get_expr(adbin, adrelid),
           CASE attgenerated WHEN 's' THEN 'STORED' ELSE 'VIRTUAL' END) END,
         CASE WHEN attnotnull THEN ' NOT NULL' END), E',\\n' ORDER BY attnum)
@@ -47,25 +75,25 @@ const TABLES = `
      FROM pg_options_to_table(reloptions)),
     (SELECT format(E'\\nSERVER %I', srvname) FROM pg_foreign_table JOIN pg_foreign_server s ON s.oid = ftserver
      WHERE ftrelid = c.oid)) AS sql
-  FROM pg_class c,
+  FROM wanted JOIN pg_class c ON c.oid = wanted,
     LATERAL (SELECT string_agg(inhparent::regclass::text, ', ' ORDER BY inhseqno) AS parents FROM pg_inherits
-             WHERE inhrelid = c.oid AND inhparent = ANY ($1) AND NOT relispartition) inherited
-  WHERE c.oid = ANY ($1) AND relkind <> 'v'
-  ORDER BY CASE WHEN parents IS NOT NULL THEN c.oid END NULLS FIRST, array_position($1, c.oid)`;
+             WHERE inhrelid = c.oid AND inhparent IN (TABLE linked) AND NOT relispartition) inherited
+  WHERE relkind <> 'v'
+  ORDER BY place`;
 
 const STORAGE = `
   SELECT format('ALTER TABLE ONLY %s ALTER COLUMN %I SET STORAGE %s', attrelid::regclass, attname,
     CASE attstorage WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL' WHEN 'm' THEN 'MAIN' ELSE 'EXTENDED' END) AS sql
-  FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-  WHERE attrelid = ANY ($1) AND attnum > 0 AND attstorage <> typstorage
-  ORDER BY array_position($1, attrelid), attnum`;
+  FROM wanted JOIN pg_attribute ON attrelid = wanted JOIN pg_type t ON t.oid = atttypid
+  WHERE attnum > 0 AND attstorage <> typstorage
+  ORDER BY place, attnum`;
 
 const PARTITIONS = `
   SELECT format('ALTER TABLE ONLY %s ATTACH PARTITION %s %s', inhparent::regclass, c.oid::regclass,
     pg_get_expr(relpartbound, c.oid)) AS sql
-  FROM pg_class c JOIN pg_inherits ON inhrelid = c.oid
-  WHERE c.oid = ANY ($1) AND inhparent = ANY ($1) AND relispartition
-  ORDER BY array_position($1, c.oid)`;
+  FROM wanted JOIN pg_class c ON c.oid = wanted JOIN pg_inherits ON inhrelid = c.oid
+  WHERE inhparent IN (TABLE linked) AND relispartition
+  ORDER BY place`;
 
 /** Oldest first within a table: of two indexes that cost the same, the planner takes the newer. */
 const INDEXES = `
@@ -75,41 +103,76 @@ const INDEXES = `
       ELSE regexp_replace(pg_get_constraintdef(k.oid), '( DEFERRABLE[A-Z ]*)?$', (
         SELECT ' WITH (' || string_agg(format('%I=%L', option_name, option_value), ', ') || ')\\1'
         FROM pg_options_to_table(reloptions))) END) END AS sql
-  FROM pg_index JOIN pg_class i ON i.oid = indexrelid
+  FROM wanted JOIN pg_index ON indrelid = wanted JOIN pg_class i ON i.oid = indexrelid
   LEFT JOIN pg_constraint k ON conindid = indexrelid AND conrelid = indrelid AND contype IN ('p', 'u', 'x')
-  WHERE indrelid = ANY ($1) AND indisvalid
-  ORDER BY array_position($1, indrelid), indexrelid`;
+  WHERE indisvalid
+  ORDER BY place, indexrelid`;
 
 const INDEX_PARTITIONS = `
   SELECT format('ALTER INDEX %s ATTACH PARTITION %s', inhparent::regclass, inhrelid::regclass) AS sql
-  FROM pg_inherits JOIN pg_index child ON child.indexrelid = inhrelid JOIN pg_index parent ON parent.indexrelid = inhparent
-  WHERE child.indrelid = ANY ($1) AND parent.indrelid = ANY ($1) AND child.indisvalid AND parent.indisvalid
-  ORDER BY array_position($1, child.indrelid), inhrelid`;
+  FROM wanted JOIN pg_index child ON child.indrelid = wanted
+  JOIN pg_inherits ON inhrelid = child.indexrelid JOIN pg_index parent ON parent.indexrelid = inhparent
+  WHERE parent.indrelid IN (TABLE linked) AND child.indisvalid AND parent.indisvalid
+  ORDER BY place, inhrelid`;
 
 const FOREIGN_KEYS = `
   SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) AS sql
-  FROM pg_constraint
-  WHERE contype = 'f' AND conparentid = 0 AND conrelid = ANY ($1) AND confrelid = ANY ($1)
-  ORDER BY array_position($1, conrelid), conname`;
+  FROM wanted JOIN pg_constraint ON conrelid = wanted
+  WHERE contype = 'f' AND conparentid = 0 AND confrelid IN (TABLE linked)
+  ORDER BY place, conname`;
 
-/** A view comes after those that it reads. */
 const VIEWS = `
-  WITH RECURSIVE views AS (
-    SELECT oid, 0 AS depth FROM pg_class WHERE oid = ANY ($1) AND relkind = 'v'
-    UNION
-    SELECT ev_class, depth + 1
-    FROM views
-    JOIN pg_depend ON refclassid = 'pg_class'::regclass AND refobjid = views.oid AND classid = 'pg_rewrite'::regclass
-    JOIN pg_rewrite r ON r.oid = objid AND ev_class <> views.oid
-    WHERE depth < 100
-  )
   SELECT format(E'CREATE VIEW %s AS\\n%s', oid::regclass, rtrim(pg_get_viewdef(oid), ';')) AS sql
-  FROM views JOIN pg_class USING (oid) WHERE oid = ANY ($1) AND relkind = 'v'
-  GROUP BY oid ORDER BY max(depth), array_position($1, oid)`;
+  FROM wanted JOIN pg_class ON oid = wanted
+  WHERE relkind = 'v'
+  ORDER BY place`;
 
-export async function schemaStatements(session: Session, relations: readonly Relation[]): Promise<string[]> {
-  const sections = [];
-  for (const query of [SCHEMAS_AND_TYPES, TABLES, STORAGE, PARTITIONS, INDEXES, INDEX_PARTITIONS, FOREIGN_KEYS, VIEWS])
-    sections.push(await session.rows<{ sql: string }>(query, [oidsOf(relations)]));
-  return sections.flat().map(({ sql }) => `${sql};`);
+const SECTIONS = [TABLES, STORAGE, PARTITIONS, INDEXES, INDEX_PARTITIONS, FOREIGN_KEYS, VIEWS];
+
+export async function schemaStatements(
+  session: Session,
+  relations: readonly Relation[],
+  onStep: (share: number) => void,
+): Promise<string[]> {
+  const byOid = new Map(relations.map((relation) => [relation.oid, relation]));
+  const first = await required(session, () => session.rows<{ sql: string }>(SCHEMAS_AND_TYPES, [oidsOf(relations)]));
+  const rest = await inSteps(session, parentsFirst(relations, byOid), onStep, async (some) => {
+    const linked = some.flatMap(({ parents, references }) => [...parents, ...references]);
+    const values = [oidsOf(some), linked.filter((oid) => byOid.has(oid))];
+    const found = [];
+    for (const [section, query] of SECTIONS.entries())
+      for (const { sql } of await session.rows<{ sql: string }>(FEW + query, values)) found.push({ section, sql });
+    return found;
+  });
+  return [...first, ...rest.sort((a, b) => a.section - b.section)].map(({ sql }) => `${sql};`);
+}
+
+/** An heir comes after its parents, and a view after those that it reads. Views may read each other in a circle. */
+function parentsFirst(relations: readonly Relation[], byOid: ReadonlyMap<number, Relation>): Relation[] {
+  const [ordered, seen]: [Relation[], Set<Relation>] = [[], new Set()];
+  const visit = (relation: Relation): void => {
+    if (seen.has(relation)) return;
+    seen.add(relation);
+    for (const parent of relation.parents.flatMap((oid) => byOid.get(oid) ?? []))
+      if (relation.kind !== "v" || parent.kind === "v") visit(parent);
+    ordered.push(relation);
+  };
+  relations.forEach(visit);
+  return ordered;
+}
+
+/** The constants in the bounds of list partitions, as their types print them. */
+export async function listedBounds(session: Session, relations: readonly Relation[]): Promise<Set<string>> {
+  const query = "SELECT pg_get_expr(relpartbound, oid) AS bound FROM unnest($1::oid[]) oid JOIN pg_class USING (oid)";
+  const partitions = relations.filter(({ isPartition }) => isPartition);
+  const rows = await inSteps(
+    session,
+    partitions,
+    () => undefined,
+    (some) => session.rows<{ bound: string }>(query, [oidsOf(some)]),
+  );
+  const constants = rows
+    .filter(({ bound }) => bound.startsWith("FOR VALUES IN"))
+    .flatMap(({ bound }) => [...bound.matchAll(/'((?:[^']|'')*)'|[\d.]+/g)]);
+  return new Set(constants.map(([bare, quoted]) => quoted?.replaceAll("''", "'") ?? bare));
 }

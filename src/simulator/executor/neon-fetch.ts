@@ -2,6 +2,7 @@
  * Neon's own prefetching, as in its nbtsearch.c: a request to the page server for each block, and no read stream. The
  * distance grows by 1 at a time, up to effective_io_concurrency. Omitted: the parent pages that name the coming leaves.
  */
+import { forHeap, forIndex } from "../../catalog/tablespace";
 import { HeapFetch, type Batch } from "./heap-fetch";
 
 /** An index scan asks for the heap blocks of the next rows, but only for those on the present leaf. */
@@ -18,7 +19,7 @@ export class NeonHeapPrefetch extends HeapFetch {
     for (this.requested = Math.max(this.requested, item); this.requested < end; this.requested++)
       backend.prefetchBuffer(this.heapFile, this.blocks[this.requested]!);
     if (end > item) this.stats.noteDistance(end - item);
-    if (this.distance < settings.effective_io_concurrency) this.distance += 1;
+    if (this.distance < forHeap(settings, this.plan.table).effective_io_concurrency) this.distance += 1;
     else this.stats.noteLimit("concurrency");
     return super.nextRows(1);
   }
@@ -46,7 +47,8 @@ export class NeonLeafPrefetch extends HeapFetch {
   protected override takeBatch(): Batch | undefined {
     const batch = super.takeBatch();
     if (!batch) return undefined;
-    if (this.distance < this.execution.settings.effective_io_concurrency) this.distance += 1;
+    const settings = forIndex(this.execution.settings, this.plan.table, this.plan.index);
+    if (this.distance < settings.effective_io_concurrency) this.distance += 1;
     else this.stats.noteLimit("concurrency");
     this.leaves.prefetch(this.distance);
     this.stats.noteDistance(this.distance);

@@ -105,7 +105,13 @@ export class StreamFetch extends HeapFetch {
   private readFromStream(block: number): boolean {
     if (this.trial === "failed" && !this.stream) return false;
     this.releaseHeap();
-    this.stream ??= this.execution.backend.beginReadStream(this.heapFile, () => this.nextBlock(), "index", this.stats);
+    this.stream ??= this.execution.backend.beginReadStream(
+      this.heapFile,
+      () => this.nextBlock(),
+      "index",
+      this.stats,
+      this.plan.table,
+    );
     let got = this.stream.next();
     if (got === undefined && this.trial === "failed") {
       this.endStream();

@@ -42,7 +42,13 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     const { pages, kind } = streamPlan;
     const nextBlock = (): number | undefined =>
       pass.requested < pages.count ? pages.blockAt(pass.requested++) : undefined;
-    const stream = execution.backend.beginReading(execution.heapFile(plan.table), nextBlock, kind, this.stats);
+    const stream = execution.backend.beginReading(
+      execution.heapFile(plan.table),
+      nextBlock,
+      kind,
+      this.stats,
+      plan.table,
+    );
     const pass: Pass = {
       ...streamPlan,
       rows: rows(),

@@ -3,6 +3,7 @@
  * have it. A key with no equality acts as a list of all its values when a later key has a condition: skip scan.
  * An empty range is a search that finds nothing.
  */
+import { standInFor } from "../../catalog/hidden/constants";
 import { existingValue } from "../../catalog/matching";
 import type { Value } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
@@ -117,7 +118,9 @@ export class KeyRanges {
       else to = Math.min(to, tree.locate([...prefix, null], false));
       if (scanKey.kind !== "bound" && scanKey.kind !== "row") continue;
 
-      const all = scanKey.kind === "row" ? scanKey.values : [scanKey.value];
+      const all = (scanKey.kind === "row" ? scanKey.values : [scanKey.value]).map((value, at) =>
+        standInFor(tree.btree.keys[key + at]!.column, scanKey.operator, value),
+      );
       const turns = all.findIndex((_, at) => tree.directionOf(key + at).descending !== descending);
       const values = turns < 0 ? all : all.slice(0, turns);
       const strict = turns < 0 && !scanKey.operator.endsWith("=");

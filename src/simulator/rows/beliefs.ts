@@ -12,6 +12,7 @@ import type { Expression } from "../../expression/expression";
 import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableSubject } from "../../planner/selectivity/variable";
+import { areRecognized, hiddenAssumptions, withPrefixesAsRanges } from "./hidden";
 import { recalled } from "./recent";
 
 export class Beliefs {
@@ -23,7 +24,9 @@ export class Beliefs {
   }
 
   /** The rows that pass, dead ones included. Where that cannot be worked out, the planner's estimate is believed. */
-  versions(table: Table, conditions: readonly Expression[]): RowSet {
+  versions(table: Table, written: readonly Expression[]): RowSet {
+    const conditions = written.map((condition) => withPrefixesAsRanges(table, condition));
+    for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
     const rows = matching(table, conditions, (condition) =>
       this.guess(condition, selectivity(tableSubject(table, []), [condition])),
@@ -60,8 +63,9 @@ export class Beliefs {
   }
 
   private noteLookup(table: Table, part: Expression): void {
-    if (part.kind === "in" || (part.kind === "comparison" && part.operator === "="))
-      this.noteStandIns(part.args[0], table.column(part.args[0]));
+    if (part.kind !== "in" && (part.kind !== "comparison" || part.operator !== "=")) return;
+    const column = table.column(part.args[0]);
+    if (!areRecognized(column, part)) this.noteStandIns(part.args[0], column);
   }
 }
 

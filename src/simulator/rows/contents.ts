@@ -165,7 +165,7 @@ export class Contents {
     const { plan, test, output } = subPlan;
     const [rows, independent] = [this.rowsOf(plan), outerAliasesOf(plan).size === 0];
     if (test === "any" && output && operand && subPlan.operator === undefined) {
-      const probes = fieldsOf(operand).map((field) => evaluator.key(field, scope));
+      const probes = { scope, keys: fieldsOf(operand) };
       const matches = matcher(evaluator, { rows, scope: scopeOf(plan), keys: fieldsOf(output), independent }, probes);
       return (tuple) => matches(tuple, PROBED_MATCHES).length > 0;
     }

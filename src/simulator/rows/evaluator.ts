@@ -1,4 +1,6 @@
 /** Evaluates a plan's expressions on tuples. `scope` is always the alias that a column without one belongs to. */
+import { withStandIns } from "../../catalog/hidden/constants";
+import type { Column } from "../../catalog/layout/column";
 import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
 import type { Table } from "../../catalog/catalog";
 import { mix, seedOf, uniform } from "../../catalog/layout/random";
@@ -47,7 +49,8 @@ export class Evaluator {
   value(expression: Expression, scope: string): Reader | undefined {
     if (expression.kind === "column") return this.column(expression, scope);
     let current: Tuple;
-    const compute = compile(expression, (part) => {
+    const translated = withStandIns(expression, (operand) => this.columnsOf(operand, scope));
+    const compute = compile(translated, (part) => {
       const read = part.kind === "column" ? this.column(part, scope) : this.known(part, scope);
       return read && (() => read(current));
     });
@@ -120,6 +123,20 @@ export class Evaluator {
       const inner = inInput(column, relation, at);
       return inner.kind === "column" ? this.origins(inner, scopeOf(input)) : [];
     });
+  }
+
+  /** The values of the table columns that an expression stands for, if it is a bare column. */
+  columnsOf(expression: Expression, scope: string): Column[] {
+    const origins = expression.kind === "column" ? this.origins(expression, scope) : [];
+    return origins.flatMap(({ table, expression: own }) => table.column(own) ?? []);
+  }
+
+  /** Whether it is known to give real values and no stand-ins: those of VALUES, or of a column that is not hidden. */
+  isPlain(expression: Expression, scope: string): boolean {
+    const relation = expression.kind === "column" ? this.relations.get(expression.relation ?? scope) : undefined;
+    if (relation && !isTableScan(relation) && !("inputs" in relation)) return true;
+    const columns = this.columnsOf(expression, scope);
+    return columns.length > 0 && columns.every(({ hidden, quantile }) => !hidden && typeof quantile(0) === "string");
   }
 
   private known(part: Expression, scope: string): Reader | undefined {

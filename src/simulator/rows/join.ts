@@ -106,11 +106,7 @@ function matchesOf(evaluator: Evaluator, plan: Join, outer: Input, inner: Input)
     keys: pairs.map(({ key }) => key),
     independent: outerAliasesOf(inner.plan).size === 0,
   };
-  const candidates = matcher(
-    evaluator,
-    side,
-    pairs.map(({ probe }) => evaluator.key(probe, scopeOf(outer.plan))),
-  );
+  const candidates = matcher(evaluator, side, { scope: scopeOf(outer.plan), keys: pairs.map(({ probe }) => probe) });
   const share = pairs.length > 0 || !side.independent ? undefined : plan.rows / (plan.outer.rows * plan.inner.rows);
   const passes = evaluator.test(others, "", share);
   return others.length === 0 ? candidates : (tuple, limit) => candidates(tuple, limit).filter(passes);

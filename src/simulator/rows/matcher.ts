@@ -1,6 +1,7 @@
 /** Finds the rows whose keys equal those of a given row: a join's matches, a group's members, a window's partition. */
-import { lazy } from "../../catalog/lazy";
-import type { Expression } from "../../expression/expression";
+import { standInAmong } from "../../catalog/hidden/constants";
+import { lazy, memoize } from "../../catalog/lazy";
+import type { Expression, Value } from "../../expression/expression";
 import type { Evaluator, Reader } from "./evaluator";
 import type { Expand } from "./expansion";
 import type { Rows } from "./rows";
@@ -21,13 +22,19 @@ const HASHED_ROWS = 32_768;
 export function matcher(
   evaluator: Evaluator,
   { rows, scope, keys, independent }: Side,
-  probes: readonly Reader[],
+  probing: Pick<Side, "scope" | "keys">,
 ): Expand {
-  const readers = keys.map((key) => evaluator.key(key, scope));
+  // Where a snapshot hides only one side's values, the other side's become their stand-ins.
+  const translators = keys.map((key, at) => standInsFor(evaluator, key, scope, probing.keys[at]!, probing.scope));
+  const readers = keys.map((key, at) => translators[at] ?? evaluator.key(key, scope));
+  const probes = probing.keys.map(
+    (probe, at) =>
+      standInsFor(evaluator, probe, probing.scope, keys[at]!, scope) ?? evaluator.key(probe, probing.scope),
+  );
   const agree = (tuple: Tuple, except: number): boolean =>
     readers.every((read, at) => at === except || (read(tuple) ?? NaN) === probes[at]!(tuple));
   const lookups = keys.flatMap((key, at) => {
-    const lookup = rows.lookup(key);
+    const lookup = translators[at] ? undefined : rows.lookup(key);
     return lookup ? { ...lookup, at } : [];
   });
   if (lookups.length > 0) {
@@ -48,6 +55,20 @@ export function matcher(
     const bucket = probes.some((read) => read(tuple) === null) ? [] : (table.get(keyOf(probes, tuple)) ?? []);
     return thinned(bucket, limit).map((inner) => joined(tuple, inner));
   };
+}
+
+/** Reads `plain` as the stand-ins that its values have in `other`, if only that is hidden. */
+function standInsFor(
+  evaluator: Evaluator,
+  plain: Expression,
+  scope: string,
+  other: Expression,
+  otherScope: string,
+): Reader | undefined {
+  const hidden = evaluator.columnsOf(other, otherScope).filter((column) => column.hidden);
+  if (hidden.length === 0 || !evaluator.isPlain(plain, scope)) return undefined;
+  const [read, translate] = [evaluator.key(plain, scope), memoize((value: Value) => standInAmong(hidden, "=", value))];
+  return (tuple) => translate(read(tuple));
 }
 
 export function groupBy<K>(tuples: readonly Tuple[], keyOf: (tuple: Tuple) => K): Map<K, Tuple[]> {

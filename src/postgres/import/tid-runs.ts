@@ -3,11 +3,18 @@ import { returnsOf, tally } from "../../catalog/layout/tally";
 import { MAX_RUN_ENTRIES, type Sample } from "../../catalog/observation";
 import { quoteIdentifier } from "../../expression/identifier";
 import type { Session } from "../session";
-import { qualifiedName } from "./relations";
 import type { Size } from "./statistics";
 
+/** A table, and how the user may read its rows. */
+export interface Source extends Size {
+  /** What follows FROM: the table itself, or a partitioned table above it. */
+  from: string;
+  /** Keeps the table's own rows. */
+  where: string;
+}
+
 export interface IndexedColumn {
-  table: Size;
+  table: Source;
   name: string;
   /** No other key orders the rows that share a value. */
   isOnlyKey: boolean;
@@ -29,16 +36,17 @@ const MAX_BLOCKS = 12_800;
 /** Only an index that ORDER BY on the bare column can use: without one, a run would sort the table. */
 const INDEXED_COLUMNS = `
   SELECT indrelid AS oid, attname AS name, min(indnkeyatts) = 1 AS "isOnlyKey"
-  FROM pg_index
+  FROM unnest($1::oid[]) WITH ORDINALITY AS given (wanted, place)
+  JOIN pg_index ON indrelid = wanted
   JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
   JOIN pg_opclass o ON o.oid = indclass[0]
   JOIN pg_am am ON am.oid = opcmethod
-  WHERE indrelid = ANY ($1) AND indisvalid AND indpred IS NULL AND amname = 'btree' AND opcdefault
+  WHERE indisvalid AND indpred IS NULL AND amname = 'btree' AND opcdefault
     AND opcnamespace = 'pg_catalog'::regnamespace AND indcollation[0] = attcollation AND indoption[0] IN (0, 3)
-  GROUP BY indrelid, attnum, attname
-  ORDER BY array_position($1, indrelid), attnum`;
+  GROUP BY place, indrelid, attnum, attname
+  ORDER BY place, attnum`;
 
-export async function indexedColumns(session: Session, tables: readonly Size[]): Promise<IndexedColumn[]> {
+export async function indexedColumns(session: Session, tables: readonly Source[]): Promise<IndexedColumn[]> {
   const large = new Map(tables.filter(({ pages }) => pages >= LEAST_TABLE_PAGES).map((table) => [table.oid, table]));
   const rows = await session.rows<{ oid: number; name: string; isOnlyKey: boolean }>(INDEXED_COLUMNS, [
     [...large.keys()],
@@ -85,19 +93,19 @@ const OFFSETS_TRIED = 8;
 
 /** Each run starts at the value of a row on one of some evenly spread pages, so an unchanged table gives the same runs. */
 function readRuns(session: Session, { table, name }: IndexedColumn, batch: number, length: number): Promise<Run[]> {
-  const [relation, key] = [qualifiedName(table), quoteIdentifier(name)];
+  const [{ from, where }, key] = [table, quoteIdentifier(name)];
   const pages = Array.from({ length: RUNS_PER_BATCH }, (_, run) =>
     Math.floor((((batch * RUNS_PER_BATCH + run + 0.5) * GOLDEN_RATIO) % 1) * table.pages),
   );
   return session.rows<Run>(
     `SELECT run.*
      FROM unnest($1::bigint[]) place (page),
-     LATERAL (SELECT t.${key} AS key FROM ONLY ${relation} t
+     LATERAL (SELECT t.${key} AS key FROM ${from} t
               WHERE t.ctid = ANY (ARRAY(SELECT format('(%s,%s)', place.page, i)::tid FROM generate_series(1, ${OFFSETS_TRIED}) i))
-                AND num_nonnulls(t.${key}) = 1 LIMIT 1) start,
+                AND num_nonnulls(t.${key}) = 1 AND ${where} LIMIT 1) start,
      LATERAL (SELECT array_agg((tid::text::point)[0] ORDER BY key, tid) AS blocks, count(DISTINCT key)::int AS values
-              FROM (SELECT t.ctid AS tid, t.${key} AS key FROM ONLY ${relation} t
-                    WHERE t.${key} >= start.key ORDER BY t.${key} LIMIT ${length}) entries) run`,
+              FROM (SELECT t.ctid AS tid, t.${key} AS key FROM ${from} t
+                    WHERE t.${key} >= start.key AND ${where} ORDER BY t.${key} LIMIT ${length}) entries) run`,
     [pages],
   );
 }
