@@ -14,6 +14,7 @@ import { seedOf } from "./layout/random";
 import { keyOn } from "./layout/sort";
 import { lazy, memoize } from "./lazy";
 import { DEFAULT_INEQ_SEL, matching } from "./matching";
+import { ctidColumn, isCtid, isSystemColumn, systemStatistics } from "./system-columns";
 
 export interface IndexDescription extends Omit<Index, "statistics" | "btree">, BtreeOptions {
   believedRows?: number;
@@ -80,7 +81,11 @@ export function buildTable(description: TableDescription): Table {
       pages: heap.blocks,
       rows: description.believedRows,
       allVisiblePages: heap.allVisibleBlocks,
-      of: memoize((expression) => description.statisticsOf(expression, table), expressionKey),
+      of: memoize(
+        (expression) =>
+          isSystemColumn(expression) ? systemStatistics(expression) : description.statisticsOf(expression, table),
+        expressionKey,
+      ),
       extremes: (expression) => extremesOf(column(expression)),
     },
     assumptions(used) {
@@ -125,7 +130,8 @@ function columnFinder({
       }),
     ),
   );
-  return (expression) => plain(expression) ?? computed.get(expressionKey(expression))?.();
+  const ctid = ctidColumn(heap);
+  return (expression) => (isCtid(expression) ? ctid : plain(expression)) ?? computed.get(expressionKey(expression))?.();
 }
 
 function buildIndex(

@@ -140,6 +140,9 @@ function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
 function deparseBinary(name: string, isOperator: boolean, left: Expression, right: Expression): string | undefined {
   if (/ (ANY|ALL)$/.test(name)) return `(${asText(left)} ${name} (${spell(right)}))`;
   if (isOperator) return `(${asText(left)} ${name} ${asText(right)})`;
+  if (name === "collate" && right.kind === "constant")
+    return `(${spell(left)} COLLATE ${quoteIdentifier(String(right.value))})`;
+  if (name === "field" && right.kind === "constant") return `(${spell(left)}).${quoteIdentifier(String(right.value))}`;
   if (name === "subscript") return `${left.kind === "column" ? spell(left) : `(${spell(left)})`}[${spell(right)}]`;
   if (name === "timezone") return `(${spell(right)} AT TIME ZONE ${spell(left)})`;
   if (name === "extract" && left.kind === "constant") return `EXTRACT(${String(left.value)} FROM ${spell(right)})`;

@@ -6,6 +6,7 @@ import type { Comparator, DataType, Value } from "./expression";
 import { formatInterval, readInterval } from "./interval";
 import { formatJsonb, readJson } from "./json";
 import { formatDecimal, formatFloat, greatestInteger, roundHalfAway } from "./numbers";
+import { formatTid, readTid } from "./tid";
 import { isMoment, typeCategory, typeLabel, withoutModifiers } from "./types";
 
 /** NULL is greatest, and NaN next. */
@@ -42,6 +43,7 @@ export function formatValue(type: DataType, value: Value): string {
     case "interval":
       return formatInterval({ us: value, months: 0 });
     default:
+      if (type.name === "tid") return formatTid(value);
       if (type.name.startsWith("float")) return formatFloat(value, type.name === "float4");
       return formatDecimal(value, scaleOf(type));
   }
@@ -110,7 +112,7 @@ export function readValue(type: DataType, text: string): Value | undefined {
     case "uuid":
       return readUuid(trimmed);
     case "other":
-      return readOther(type, text);
+      return type.name === "tid" ? readTid(trimmed) : readOther(type, text);
   }
 }
 

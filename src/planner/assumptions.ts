@@ -9,6 +9,7 @@ import { inputsOf, isTableScan, ownExpressionsOf, plansIn, scopeOf, type TableSc
 import { Root } from "./root";
 import { servesPrefixes } from "./scan/index-clauses";
 import type { Relation } from "./scan/relation";
+import { hasOtherTidClause } from "./scan/tid";
 import { isGuessed } from "./selectivity/clauses";
 import { likePattern } from "./selectivity/pattern";
 
@@ -18,6 +19,8 @@ export function noteAssumptions(root: Root, relation: Relation): void {
   for (const clause of guessed)
     root.assumptions.add(`The row estimate for ${deparse(clause)} is a default, not drawn from statistics.`);
   for (const text of collationAssumptions(relation)) root.assumptions.add(text);
+  if (hasOtherTidClause(clauses))
+    root.omissions.add("Of conditions on ctid, only = and IN are modelled. The server may read far less.");
   const named = collect("column", clauses).filter((column) => column.relation === undefined);
   for (const { name, reason, columns } of table.otherIndexes)
     if (named.some((column) => columns.includes(column.name)))

@@ -10,10 +10,11 @@ import {
   type IndexScan,
   type Plan,
   type SeqScan,
+  type TidScan,
 } from "./plan";
 
 export type AnyPlan = Plan | Bitmap;
-export type TableScan = SeqScan | IndexScan | BitmapHeapScan;
+export type TableScan = SeqScan | IndexScan | TidScan | BitmapHeapScan;
 
 export function isTableScan(plan: AnyPlan): plan is TableScan {
   return "table" in plan;

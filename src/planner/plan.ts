@@ -80,6 +80,12 @@ export interface IndexScan extends Scan {
   scanKeys: ScanKey[];
 }
 
+export interface TidScan extends Scan {
+  type: "Tid Scan";
+  /** An equality on ctid. */
+  scanKeys: ScanKey[];
+}
+
 export interface BitmapHeapScan extends Scan {
   type: "Bitmap Heap Scan";
   bitmap: Bitmap;
@@ -221,6 +227,7 @@ export interface ListScan extends Estimate {
 export type Plan =
   | SeqScan
   | IndexScan
+  | TidScan
   | BitmapHeapScan
   | ListScan
   | SubqueryScan

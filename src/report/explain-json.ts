@@ -69,7 +69,7 @@ function relationshipOf(parent: AnyPlan, child: AnyPlan): Keys {
     "Subplan Name": name,
   });
   const subPlan = parent.subPlans?.find(({ plan }) => plan === child);
-  if (subPlan) return named(subPlan.name.split(" ")[0]!, subPlan.name);
+  if (subPlan) return named(subPlan.name.startsWith("SubPlan") ? "SubPlan" : "InitPlan", subPlan.name);
   if (parent.type === "Result") return named("InitPlan", `InitPlan ${inputsOf(parent).indexOf(child) + 1}`);
   if (parent.type === "CTE Scan") return named("InitPlan", `CTE ${parent.cteName}`);
   if (parent.type === "Subquery Scan") return { "Parent Relationship": "Subquery" };
@@ -99,7 +99,7 @@ function conditions(plan: AnyPlan, spelled: Spelling): Keys {
   const clausesOf = (keys: readonly { clause: Expression }[]): Expression[] => keys.map(({ clause }) => clause);
   return {
     ...shown("One-Time Filter", plan.oneTimeFilter),
-    ...("scanKeys" in plan && shown("Index Cond", clausesOf(plan.scanKeys))),
+    ...("scanKeys" in plan && shown(plan.type === "Tid Scan" ? "TID Cond" : "Index Cond", clausesOf(plan.scanKeys))),
     ...("recheck" in plan && shown("Recheck Cond", plan.recheck)),
     ...("joinType" in plan && shown(plan.type.replace("Join", "Cond"), clausesOf(plan.keys))),
     ...("joinFilter" in plan && shown("Join Filter", plan.joinFilter)),

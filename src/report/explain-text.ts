@@ -19,6 +19,7 @@ const PROPERTIES = [
   "Join Filter",
   "Rows Removed by Join Filter",
   "Index Cond",
+  "TID Cond",
   "Recheck Cond",
   "Rows Removed by Index Recheck",
   "Filter",

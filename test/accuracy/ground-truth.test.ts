@@ -2,24 +2,35 @@ import { stdout } from "node:process";
 import { expect, test } from "vitest";
 import { casesOf, score } from "./score";
 
+/** The figures of docs/accuracy.md, less 3 points, and its errors in time with 10% to spare. */
 test.for([
   {
     group: "scan",
-    shares: { plan: 95, rows: 95, reads: 95, accesses: 90, calls: 90, requests: 85, wait: 70 },
-    time: { median: 1.25, p90: 1.8 },
+    shares: { plan: 97, cost: 88, rows: 97, reads: 97, accesses: 97, calls: 97, requests: 96, wait: 91 },
+    time: { median: 1.23, p90: 1.44 },
   },
   {
     group: "prefetch",
-    shares: { plan: 95, reads: 95, accesses: 90, calls: 85, requests: 80, distance: 80, wait: 65 },
-    time: { median: 1.3, p90: 2 },
+    shares: { plan: 97, cost: 96, rows: 97, reads: 97, accesses: 97, calls: 97, requests: 97, distance: 88, wait: 90 },
+    time: { median: 1.26, p90: 1.65 },
   },
   {
     group: "query",
-    shares: { plan: 85, joins: 80, rows: 85, reads: 85, accesses: 80 },
-    time: { median: 1.4, p90: 2.5 },
+    shares: { plan: 97, joins: 97, cost: 78, rows: 97, reads: 97, accesses: 97, calls: 97, requests: 90, wait: 86 },
+    time: { median: 1.24, p90: 1.5 },
   },
-  { group: "scan", source: "dump", shares: { plan: 97, cost: 90, reads: 75 }, time: { median: 1.35, p90: 3 } },
-  { group: "query", source: "dump", shares: { plan: 85, joins: 80, cost: 70, reads: 65 }, time: { median: 1.5 } },
+  {
+    group: "scan",
+    source: "dump",
+    shares: { plan: 97, cost: 97, rows: 96, reads: 93, accesses: 82, calls: 93, requests: 92, wait: 88 },
+    time: { median: 1.23, p90: 1.49 },
+  },
+  {
+    group: "query",
+    source: "dump",
+    shares: { plan: 97, joins: 97, cost: 97, rows: 97, reads: 93, accesses: 86, calls: 93, requests: 86, wait: 86 },
+    time: { median: 1.24, p90: 1.55 },
+  },
 ])("the $group cases meet their targets (%#)", ({ group, source = "script", shares, time }, { skip }) => {
   const cases = casesOf(group, source);
   skip(cases.length === 0, "the recording has none");

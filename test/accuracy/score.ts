@@ -56,7 +56,8 @@ function readDataSet(name, group, source) {
     ...each,
     exact: each.exact && source === "script",
     dataSet: name,
-    query: queries[at],
+    // A load that reads a table is a query too, so the cases are the last ones.
+    query: queries.at(at - cases.length),
   }));
 }
 

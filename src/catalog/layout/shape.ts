@@ -1,6 +1,7 @@
 /** Columns built to a description: what a hint states, and what is assumed where nothing is known. */
 import type { DataType, Value } from "../../expression/expression";
-import { defaultWidthBytes, typeCategory } from "../../expression/types";
+import { defaultWidthBytes, TEXT, typeCategory } from "../../expression/types";
+import { formatArray } from "../../expression/values";
 import { countDistinct, laidOut, nonNullRows, plainTraits, type Column } from "./column";
 import { jitter } from "./jitter";
 import {
@@ -139,6 +140,22 @@ function spelledAs(type: DataType, hex: (digits: number) => string, bytes: numbe
   return type.name === "jsonb" ? `"x${hex(Math.max(8, bytes - 9))}"` : hex(bytes);
 }
 
+/** The limit of a varchar says little about its values, so they are as wide as text's if they may be. */
+function usualWidthBytes(type: DataType): number {
+  return Math.min(defaultWidthBytes(type.name === "varchar" ? TEXT : type), type.modifiers?.[0] ?? Infinity);
+}
+
+/** Of one element each. They are sorted as text, since that is how arrays are compared. */
+function inventedArrays(element: DataType, distinct: number): (level: number) => Value {
+  const isText = ["text", "uuid", "other"].includes(typeCategory(element));
+  const count = isText ? distinct : Math.min(distinct, DEFAULT_DISTINCT, room(element, {}));
+  const elementAt = inventedValues(element, count, {});
+  const arrayAt = (level: number): string => formatArray(element, [elementAt(level)]);
+  if (isText) return arrayAt;
+  const arrays = Array.from({ length: count }, (_, level) => arrayAt(level)).sort();
+  return (level) => arrays[Math.floor((level * count) / distinct)]!;
+}
+
 function inventedValues(type: DataType, distinct: number, shape: Shape): (level: number) => Value {
   const category = typeCategory(type);
   const fraction = (level: number): number => (level + 0.5) / distinct;
@@ -151,7 +168,9 @@ function inventedValues(type: DataType, distinct: number, shape: Shape): (level:
       return (level) => uuidAt(fraction(level));
     case "text":
     case "other": {
-      const digits = shape.widthBytes ?? Math.min(defaultWidthBytes(type), type.modifiers?.[0] ?? Infinity);
+      const { element } = type;
+      if (element && shape.widthBytes === undefined) return inventedArrays(element, distinct);
+      const digits = shape.widthBytes ?? usualWidthBytes(type);
       return (level) => spelledAs(type, (count) => hexAt(fraction(level), count), digits);
     }
     default: {

@@ -13,7 +13,7 @@ import type { From, RelationName, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../sql/unsupported";
 import { collect, hasColumns } from "../expressions";
 import { Root } from "../root";
-import { named, together, within, type Environment, type Names } from "./names";
+import { named, together, within, withSystemColumns, type Environment, type Names } from "./names";
 import {
   columnsOfQuery,
   isSimple,
@@ -49,8 +49,14 @@ export function bindFrom(from: From, before: Names, environment: Environment): B
       const query = environment.bindQuery(from.select, from.lateral ? within(environment, before) : environment);
       return aliased(subqueryRange(query, from.alias, environment.root), from);
     }
-    case "table":
-      return aliased(bindName(from.table, from.alias, environment), from);
+    case "table": {
+      const { tree, names } = aliased(bindName(from.table, from.alias, environment), from);
+      if (tree.kind !== "table") return { tree, names };
+      return {
+        tree,
+        names: withSystemColumns(names, (name, type) => ({ kind: "column", type, name, relation: tree.alias })),
+      };
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 /** What names mean at one place in a query. */
-import type { Expression } from "../../expression/expression";
+import { SYSTEM_COLUMNS } from "../../catalog/system-columns";
+import type { DataType, Expression } from "../../expression/expression";
 import { call } from "../../expression/nodes";
 import { UNKNOWN } from "../../expression/types";
 import type { Select, WithQuery } from "../../sql/syntax";
@@ -8,8 +9,8 @@ import { Root } from "../root";
 import type { Output, Query } from "./query";
 
 export interface Names {
-  /** What can stand before a dot. */
-  sources: { name: string; outputs: Output[] }[];
+  /** What can stand before a dot. `hidden` is a table's system columns, which `*` leaves out. */
+  sources: { name: string; outputs: Output[]; hidden?: Output[] }[];
   /** What `*` and a bare name find. */
   outputs: Output[];
 }
@@ -26,8 +27,6 @@ export interface Environment {
   depth: number;
   bindQuery: (select: Select, environment: Environment) => Query;
 }
-
-const SYSTEM_COLUMNS = new Set(["ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"]);
 
 export function within(environment: Environment, names: Names): Environment {
   return { ...environment, levels: [names, ...environment.levels] };
@@ -46,6 +45,14 @@ export function named(name: string, outputs: readonly Output[], columnAliases: r
   return { sources: [{ name, outputs: renamed }], outputs: renamed };
 }
 
+export function withSystemColumns(
+  { sources, outputs }: Names,
+  columnOf: (name: string, type: DataType) => Expression,
+): Names {
+  const hidden = [...SYSTEM_COLUMNS].map(([name, type]) => ({ name, expression: columnOf(name, type) }));
+  return { sources: sources.map((source) => ({ ...source, hidden })), outputs };
+}
+
 export function findColumn(
   { levels }: Environment,
   relation: string | undefined,
@@ -56,8 +63,11 @@ export function findColumn(
     const [found, rival] = visible?.filter((output) => output.name === name) ?? [];
     if (rival) throw new Unsupported(`column reference "${name}" is ambiguous`);
     if (found) return found.expression;
+    const system = sources
+      .flatMap((source) => ((relation ?? source.name) === source.name ? (source.hidden ?? []) : []))
+      .find((output) => output.name === name);
+    if (system) return system.expression;
   }
-  if (SYSTEM_COLUMNS.has(name)) throw new Unsupported(`the system column ${name} is not modelled`);
   const whole =
     relation === undefined && levels.flatMap(({ sources }) => sources).find((source) => source.name === name);
   return whole ? wholeRow(whole.outputs) : undefined;

@@ -78,6 +78,8 @@ function withoutUselessJoins(query: Query): Query {
   const isUseless = ({ type, right, on }: JoinNode): boolean => {
     const [range, ...more] = rangesOf(right);
     if (type !== "Left" || !range || more.length > 0) return false;
+    // MERGE needs its target's rows, though it may use none of their columns.
+    if (range.kind === "table" && range.locks) return false;
     const own = [...on, ...conditionsIn(right)];
     return (
       columnsFrom(right, [...others, ...conditions.filter((each) => !own.includes(each))]).length === 0 &&

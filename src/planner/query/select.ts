@@ -1,7 +1,7 @@
 /** A SELECT with its names resolved: PostgreSQL 18's transformSelectStmt, and the planner's first rewrites. */
 import type { Table } from "../../catalog/catalog";
 import { castTo } from "../../expression/cast";
-import type { Expression } from "../../expression/expression";
+import type { DataType, Expression } from "../../expression/expression";
 import { call } from "../../expression/nodes";
 import { INT8 } from "../../expression/types";
 import type { Select, Term } from "../../sql/syntax";
@@ -11,7 +11,7 @@ import { expressionsOf } from "../pathkeys";
 import { Root } from "../root";
 import { bindFrom, bindValues, type Bound } from "./from";
 import { checkGrouping, inOrderOf, withHaving, withoutDependents, withOwnAggregates } from "./grouping";
-import { named, NO_NAMES, together, within, type Environment, type Names } from "./names";
+import { named, NO_NAMES, together, within, withSystemColumns, type Environment, type Names } from "./names";
 import { columnsOfQuery, plainQuery, rangesOf, type JoinTree, type Output, type Query } from "./query";
 import { withWhere } from "./sublinks";
 import { addUnreadCte, bindCondition, bindTargets, bindTerm } from "./terms";
@@ -33,7 +33,7 @@ function bindQuery(select: Select, outer: Environment): Query {
     (environment, query) => ({ ...environment, ctes: [...environment.ctes, { query, environment }] }),
     { ...outer, depth: outer.depth + 1 },
   );
-  const { items, names } = bindSources(select, around);
+  const { items, names, inserted = [] } = bindSources(select, around);
   const environment = within(around, names);
   const from = withWhere(items, select.where, environment);
   const { modifies } = select;
@@ -53,7 +53,7 @@ function bindQuery(select: Select, outer: Environment): Query {
   if (!modifies) return { ...query, locks: select.locks ?? false };
   return {
     ...query,
-    targets: [...query.targets, ...assigned],
+    targets: [...query.targets, ...assigned, ...inserted],
     modifies: { operation: modifies.operation, table: modifies.table.name },
   };
 }
@@ -65,7 +65,10 @@ function writtenAmong<T extends { table: Table }>(ranges: T[], modifies: Select[
   return (named.length > 0 ? named : ranges).slice(0, 1);
 }
 
-function bindSources(select: Select, environment: Environment): { items: JoinTree[]; names: Names } {
+function bindSources(
+  select: Select,
+  environment: Environment,
+): { items: JoinTree[]; names: Names; inserted?: Expression[] } {
   if (select.values ?? select.combines) {
     const { tree, names } = select.values
       ? bindValues(select.values, environment)
@@ -82,12 +85,12 @@ function bindSources(select: Select, environment: Environment): { items: JoinTre
   // What an INSERT returns is of the table that it writes, which is not scanned.
   if (select.modifies?.operation !== "Insert") return { items, names };
   const { name, attributes } = environment.root.context.catalog.table(select.modifies.table);
+  const unknown = (column: string, type: DataType): Expression => call(column, type, []);
+  const outputs = attributes.map((each) => ({ name: each.name, expression: unknown(each.name, each.type) }));
   return {
     items,
-    names: named(
-      name,
-      attributes.map((each) => ({ name: each.name, expression: call(each.name, each.type, []) })),
-    ),
+    names: withSystemColumns(named(name, outputs), unknown),
+    inserted: names.outputs.map(({ expression }) => expression),
   };
 }
 

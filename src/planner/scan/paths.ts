@@ -8,6 +8,7 @@ import { orBitmaps } from "./bitmap-or";
 import { brinBitmaps } from "./brin";
 import { indexPaths } from "./index-scan";
 import type { Relation, ScanPath } from "./relation";
+import { tidPaths } from "./tid";
 
 export function scanPaths(relation: Relation): ScanPath[] {
   const indexed = relation.table.indexes
@@ -22,6 +23,7 @@ export function scanPaths(relation: Relation): ScanPath[] {
     ...orBitmaps(relation, relation.clauses),
   ];
   return [
+    ...tidPaths(relation),
     seqScan(relation),
     ...indexed,
     ...(bitmaps.length > 0 ? [bitmapHeapScan(relation, chooseAnd(relation, bitmaps))] : []),

@@ -20,6 +20,7 @@ import { SeqScanNode } from "./seq-scan";
 import { SortNode } from "./sort";
 import { HashNode, MaterializeNode, MemoizeNode, Tuplestore } from "./store";
 import { SubPlanState } from "./subplan";
+import { TidScanNode } from "./tid-scan";
 
 export function initNode(execution: Execution, plan: Plan): Node {
   return new Initializer(execution).node(plan);
@@ -75,6 +76,8 @@ class Initializer {
       case "Index Scan":
       case "Index Only Scan":
         return new IndexScanNode(execution, plan);
+      case "Tid Scan":
+        return new TidScanNode(execution, plan);
       case "Bitmap Heap Scan":
         return new BitmapHeapScanNode(execution, plan, bitmapNode(execution, plan.bitmap, plan));
       case "Values Scan":

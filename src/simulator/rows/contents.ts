@@ -80,6 +80,7 @@ export class Contents {
       case "Seq Scan":
       case "Index Scan":
       case "Index Only Scan":
+      case "Tid Scan":
       case "Bitmap Heap Scan":
         return this.filtered(
           this.tableRowsOf(plan),

@@ -126,7 +126,10 @@ export class Parameters {
 /** What an index, or a combination of indexes, guarantees of the rows that it points at. */
 export function conditionsOf(plan: Bitmap | Extract<TableScan, { scanKeys: unknown }>): Expression[] {
   if ("scanKeys" in plan)
-    return [...("predicate" in plan.index ? plan.index.predicate : []), ...plan.scanKeys.map(({ clause }) => clause)];
+    return [
+      ...("index" in plan && "predicate" in plan.index ? plan.index.predicate : []),
+      ...plan.scanKeys.map(({ clause }) => clause),
+    ];
   const arms = plan.inputs.map(conditionsOf);
   if (plan.type === "BitmapAnd") return arms.flat();
   return [{ kind: "or", type: BOOL, args: arms.map((args) => ({ kind: "and", type: BOOL, args })) }];
