@@ -16,7 +16,9 @@ const scripts = readdirSync(import.meta.dirname).filter((file) => file.endsWith(
 
 describe.for(scripts)("%s", (file) => {
   const recorded = JSON.parse(contentsOf(file.replace(/sql$/, "json")));
-  const { queries, messages } = read(contentsOf(file), { max_parallel_workers_per_gather: "0" });
+  const { queries: all, messages } = read(contentsOf(file), { max_parallel_workers_per_gather: "0" });
+  // The loads were not recorded.
+  const queries = all.filter(({ text }) => !/^(insert|create)/i.test(text));
 
   test("is read whole", () => {
     expect(messages).toEqual([]);
