@@ -144,6 +144,8 @@ class Reader {
   /** The files so far were the schema, and only their messages are kept. */
   reconnect(): void {
     this.session.reconnect();
+    for (const { statement, ...origin } of this.script.queries)
+      if (statement.kind === "syntaxError") this.saySkipped(statement, origin);
     this.script = { queries: [], passedOver: [], setupStatements: 0, messages: this.script.messages };
   }
 
@@ -192,12 +194,9 @@ class Reader {
       case "select":
       case "ignored":
         return;
-      case "syntaxError": {
-        const at = { ...origin, span: { ...origin.span, line: statement.line } };
-        if (!statement.looksLikeQuery)
-          this.say("warning", "syntax", { text: `${statement.message}; the statement is skipped` }, at);
+      case "syntaxError":
+        if (!statement.looksLikeQuery) this.saySkipped(statement, origin);
         return;
-      }
       case "do":
         for (const text of runDoBlock(statement.body, this.session, origin))
           this.say("warning", "schema", { text }, origin);
@@ -271,6 +270,15 @@ class Reader {
       variables,
       nowUs,
     });
+  }
+
+  private saySkipped({ message, line }: Of<"syntaxError">, { source, span }: Origin): void {
+    this.say(
+      "warning",
+      "syntax",
+      { text: `${message}; the statement is skipped` },
+      { source, span: { ...span, line } },
+    );
   }
 
   private say(
