@@ -89,7 +89,7 @@ function askForValue(
       }, reject);
     });
     box.show();
-  }).finally(() => void box.dispose());
+  }).finally(() => box.dispose());
 }
 
 /** Of several spellings of one query, the last was set most recently. */

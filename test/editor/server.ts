@@ -3,6 +3,7 @@ import { execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { createVSIX } from "@vscode/vsce";
 import { codeServer } from "./programs";
 
 /** Nothing opens, updates or phones home. */
@@ -34,14 +35,10 @@ const FLAGS = [
 ].flat();
 
 /** `extension` holds the files of a second extension, by name. */
-export async function startServer(home, settings, flags = [], extension = {}) {
+export async function startServer(home, settings, flags = [], extension) {
   const data = path.join(home, "data");
   mkdirSync(path.join(data, "User"), { recursive: true });
   writeFileSync(path.join(data, "User", "settings.json"), JSON.stringify({ ...QUIET, ...settings }));
-  for (const [name, text] of Object.entries(extension)) {
-    mkdirSync(path.join(home, "extensions", "test.extra-1.0.0"), { recursive: true });
-    writeFileSync(path.join(home, "extensions", "test.extra-1.0.0", name), text);
-  }
   const folders = ["--user-data-dir", data, "--extensions-dir", path.join(home, "extensions")];
   const env = {
     ...process.env,
@@ -52,7 +49,9 @@ export async function startServer(home, settings, flags = [], extension = {}) {
     EXTENSIONS_GALLERY: "{}",
   };
   execSync("npm run package", { stdio: "pipe" });
-  execFileSync(codeServer, [...folders, "--install-extension", path.resolve("scanlens.vsix")], { env, stdio: "pipe" });
+  const packages = [path.resolve("scanlens.vsix"), ...(extension ? [await packaged(home, extension)] : [])];
+  const installs = packages.flatMap((file) => ["--install-extension", file]);
+  execFileSync(codeServer, [...folders, ...installs], { env, stdio: "pipe" });
 
   const child = spawn(codeServer, [...folders, ...FLAGS, ...flags], { env, detached: true });
   const host = await listening(child);
@@ -62,6 +61,15 @@ export async function startServer(home, settings, flags = [], extension = {}) {
     await once(child, "exit");
   }
   return { host, stop };
+}
+
+async function packaged(home, files) {
+  const cwd = path.join(home, "extra");
+  mkdirSync(cwd);
+  for (const [name, text] of Object.entries(files)) writeFileSync(path.join(cwd, name), text);
+  const packagePath = path.join(home, "extra.vsix");
+  await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+  return packagePath;
 }
 
 function listening(child) {

@@ -55,8 +55,8 @@ async function fromFio(live: Live): Promise<DeviceProfile | undefined> {
   const [uri] = (await vscode.window.showOpenDialog({ title: "fio's output", filters: { JSON: ["json"] } })) ?? [];
   if (!uri) return undefined;
   const name = vscode.workspace.asRelativePath(uri);
-  const text = await readText(uri).catch((error: Error) => {
-    throw new live.LiveError("file", `cannot read ${name}: ${error.message}`);
+  const text = await readText(uri).catch((error: unknown) => {
+    throw new live.LiveError("file", `cannot read ${name}: ${(error as Error).message}`);
   });
   return parseDevice(text, name);
 }

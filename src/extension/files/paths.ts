@@ -55,5 +55,7 @@ export async function statOf(uri: vscode.Uri): Promise<vscode.FileStat | undefin
 /** As a setting should hold it: relative inside the workspace, so that it holds wherever that is checked out. */
 export function settingPath(uri: vscode.Uri): string {
   const root = vscode.workspace.getWorkspaceFolder(uri);
-  return root ? path.posix.relative(root.uri.path, uri.path) || "." : uri.fsPath;
+  if (!root) return uri.fsPath;
+  const relative = path.posix.relative(root.uri.path, uri.path) || ".";
+  return workspaceUris().length > 1 ? `${root.name}/${relative}` : relative;
 }

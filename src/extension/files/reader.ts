@@ -4,7 +4,7 @@ import { otherFormat } from "../../files/formats";
 import { beyondLimit, MAX_FILE_BYTES } from "../../sql/limits";
 import { inputsChanged } from "../settings/configuration";
 import type { FileAccess, FileAnswer, FileRequest } from "../worker/protocol";
-import { candidatesFor, contains, mayRead, RESTRICTED, statOf } from "./paths";
+import { candidatesFor, mayRead, parentOf, RESTRICTED, statOf } from "./paths";
 import type { Watcher } from "./watcher";
 
 /** The editor decodes a file whole, and in its window's process. A larger one is a dump, whose data is streamed past. */
@@ -12,7 +12,9 @@ const MAX_DECODED_BYTES = 16 * 2 ** 20;
 
 export class FileReader {
   /** Also those that were missing, since they may appear. */
-  private readonly sought = new Map<string, vscode.Uri>();
+  private readonly sought = new Set<string>();
+  /** Those above them, whose coming or going is the only event for the files. */
+  private readonly folders = new Set<string>();
   private readonly listeners: vscode.Disposable;
 
   constructor(private readonly watcher: Watcher) {
@@ -21,7 +23,7 @@ export class FileReader {
     };
     this.listeners = vscode.Disposable.from(
       watcher.onDidChange((uri) => notify(this.sought.has(uri.toString()))),
-      watcher.onDidCreateOrDelete((uri) => notify([...this.sought.values()].some((file) => contains(uri, file)))),
+      watcher.onDidCreateOrDelete((uri) => notify(this.sought.has(uri.toString()) || this.folders.has(uri.toString()))),
       vscode.workspace.onDidChangeConfiguration((event) => notify(event.affectsConfiguration("files"))),
     );
   }
@@ -33,8 +35,7 @@ export class FileReader {
     try {
       const allowed = candidates.filter((uri) => mayRead(uri, access) || isUsersDevice(request.name));
       for (const uri of allowed) {
-        this.sought.set(uri.toString(), uri);
-        this.watcher.addFile(uri);
+        this.watch(uri);
         const stat = await statOf(uri);
         if (stat) return await contentOf(uri, stat, request.stamp);
       }
@@ -50,6 +51,14 @@ export class FileReader {
 
   dispose(): void {
     this.listeners.dispose();
+  }
+
+  private watch(file: vscode.Uri): void {
+    if (this.sought.has(file.toString())) return;
+    this.sought.add(file.toString());
+    this.watcher.addFile(file);
+    for (let folder = parentOf(file); !this.folders.has(folder.toString()); folder = parentOf(folder))
+      this.folders.add(folder.toString());
   }
 }
 

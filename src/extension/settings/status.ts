@@ -20,9 +20,10 @@ export function showStatus(reader: FileReader): vscode.Disposable {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     const editor = [activeTextEditor, ...visibleTextEditors].find((each) => each && isSql(each.document));
     void latest.run(async (token) => {
-      if (!editor) return item.hide();
-      const looks = await appearance(reader, fileAccessOf(editor.document));
-      if (!token.isCancellationRequested) Object.assign(item, looks).show();
+      const looks = editor && (await appearance(reader, fileAccessOf(editor.document)));
+      if (token.isCancellationRequested) return;
+      if (looks) Object.assign(item, looks).show();
+      else item.hide();
     });
   }
 

@@ -47,7 +47,8 @@ export function withSchemaCause(refusal: Refusal, query: Query, { sources, messa
         .includes(name)
     );
   };
-  const message = earlier.find(namesIt) ?? earlier.find(({ topic }) => topic === "file");
+  const message =
+    earlier.find(namesIt) ?? earlier.find(({ topic, severity }) => topic === "file" && severity === "error");
   const cause = message ? problemOf(message, inputs) : inputs.unread[0];
   return cause ? { reason: `${refusal.reason}. The likely cause: ${cause.text}`, cause } : refusal;
 }
