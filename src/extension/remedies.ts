@@ -62,7 +62,3 @@ export function offerRemedies(analyzer: Analyzer): vscode.Disposable {
     ),
   );
 }
-
-export function editFor(document: vscode.TextDocument, _span: unknown, { edit }: Remedy): vscode.WorkspaceEdit {
-  return workspaceEdit(document, edit);
-}

@@ -19,6 +19,8 @@ const QUIET = {
   "extensions.ignoreRecommendations": true,
   "security.workspace.trust.startupPrompt": "never",
   "security.workspace.trust.banner": "never",
+  "typescript.disableAutomaticTypeAcquisition": true,
+  "typescript.tsserver.useSyntaxServer": "always",
   "git.enabled": false,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,

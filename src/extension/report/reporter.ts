@@ -1,6 +1,5 @@
 /** Opens the report for a query, and keeps it current as the query and the settings change. */
 import type { Advice } from "../../analysis/advice/advise";
-import type { Span } from "../../sql/syntax";
 import type { Analyzer } from "../analyzer";
 import { contextOf } from "../documents";
 import { Latest } from "../latest";
@@ -8,7 +7,7 @@ import { plain, warn } from "../notify";
 import { SidePanel } from "../panel/side-panel";
 import { chooseParameter, setParameter } from "../parameters";
 import { showProblems } from "../problems";
-import { editFor } from "../remedies";
+import { applyRemedy } from "../remedies";
 import { chooseSchema } from "../schema";
 import { onDidChangeInputs } from "../settings/configuration";
 import type { Place } from "../subject";
@@ -36,7 +35,7 @@ export class Reporter {
   private readonly opening = new Latest();
   private readonly refreshing = new Latest();
   private readonly advising = new Latest();
-  private advised?: { advice: Advice; span: Span; canEdit: boolean };
+  private advised?: { advice: Advice; canEdit: boolean };
   private readonly listeners = vscode.Disposable.from(
     onDidChangeInputs(() => this.refresh()),
     vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
@@ -144,7 +143,7 @@ export class Reporter {
     if (!advised || !remedy) return undefined;
     if (action.startsWith("open")) return sidePanel.openScenario(target, remedy.scenario);
     if (!advised.canEdit) return vscode.env.clipboard.writeText(remedy.sql);
-    return vscode.workspace.applyEdit(editFor(target.document, advised.span, remedy));
+    return applyRemedy(target.document, remedy);
   }
 
   /** Advice holds only for the text and settings that it was sought for. */

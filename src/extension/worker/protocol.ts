@@ -76,7 +76,7 @@ export interface Jobs {
   check: { input: Source; output: Message[] };
   lenses: { input: Source; output: Lens[] };
   simulate: { input: { attempts: Attempt[]; against?: RealRun }; output: Simulation };
-  advise: { input: Attempt[]; output: { advice: Advice; span: Span } | Refusal };
+  advise: { input: Attempt[]; output: { advice: Advice } | Refusal };
   measurable: { input: Attempt[]; output: Measurable | Refusal };
   fitDevice: { input: { attempts: Attempt[]; pasted: string }; output: DeviceProfile | Refusal };
   /** Where the queries are. */

@@ -43,7 +43,7 @@ export function simulate(
 export function remedies(attempts: Attempt[], { environment, cancelled }: Task): Jobs["advise"]["output"] {
   return firstUsable(attempts, environment, (query, attempt) => {
     const advice = advise(new Bench({ query, sources: attempts[attempt]!.sources, environment }), { cancelled });
-    return "reason" in advice ? advice : { advice, span: query.span };
+    return "reason" in advice ? advice : { advice };
   });
 }
 
