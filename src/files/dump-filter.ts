@@ -1,12 +1,17 @@
-/** Passes a dump's lines on, but of each large COPY only a sample. Memory then follows the schema, not the data. */
+/** Passes a dump's lines on, but few of its rows. Memory then follows the schema, not the data. */
 import { endOfData, RowSample } from "../sql/copy-data";
-import { beyondLimit, MAX_FILE_BYTES } from "../sql/limits";
+import { beyondLimit, MAX_FILE_BYTES, MAX_LITERAL_INSERTS } from "../sql/limits";
 
 const NEWLINE = 0x0a;
 const BACKSLASH = 0x5c;
 const CAPITAL_C = 0x43;
+const CAPITAL_I = 0x49;
 /** As pg_dump writes it. In this format a row is one line. */
 const COPY = /^COPY .* FROM stdin;\r?\n$/;
+/** A row of pg_dump --inserts, if it is on one line. The group names the table and its columns. */
+const INSERT = /^INSERT INTO ([^']*?) VALUES \((?:[^';$:@?%]|'[^']*'|::)*\)(?: ON CONFLICT DO NOTHING)?;\r?\n$/;
+/** The pattern would run out of stack on a very long row. */
+const MAX_INSERT_BYTES = 2 ** 16;
 const END = /^\\\.\r?\n?$/;
 const END_BYTES = 4;
 
@@ -17,6 +22,9 @@ export class DumpFilter {
   private unfinished: Buffer[] = [];
   private unfinishedBytes = 0;
   private line = 0;
+  /** They stand for INSERTs that were left out, and keep the numbers of the lines below. */
+  private blankLines = 0;
+  private inserts = { target: "", count: 0 };
   private copy?: { line: number; sample: RowSample<Buffer> };
 
   /** The caller may then use the chunk again. */
@@ -48,10 +56,21 @@ export class DumpFilter {
         this.keep(lines.subarray(sqlStart, end));
         this.copy = { line: this.line, sample: new RowSample() };
       } else if (this.copy) this.readRow(this.copy.sample, lines, start, end);
-      else continue;
+      else if (lines[start] === CAPITAL_I && this.isSurplusInsert(lines.subarray(start, end))) {
+        this.keep(lines.subarray(sqlStart, start));
+        this.blankLines++;
+      } else continue;
       sqlStart = end;
     }
     this.keep(lines.subarray(sqlStart));
+  }
+
+  /** One more than is followed is kept, so that the prediction says that the rest are not. */
+  private isSurplusInsert(line: Buffer): boolean {
+    const target = line.length <= MAX_INSERT_BYTES ? INSERT.exec(line.toString("latin1"))?.[1] : undefined;
+    if (target === undefined) return false;
+    if (target !== this.inserts.target) this.inserts = { target, count: 0 };
+    return ++this.inserts.count > MAX_LITERAL_INSERTS + 1;
   }
 
   private readRow(sample: RowSample<Buffer>, lines: Buffer, start: number, end: number): void {
@@ -73,7 +92,9 @@ export class DumpFilter {
 
   /** A copy, since the chunk will be overwritten. */
   private keep(bytes: Buffer): void {
-    if (bytes.length > 0) this.kept.push(Buffer.from(bytes));
-    this.keptBytes += bytes.length;
+    if (bytes.length === 0) return;
+    this.kept.push(Buffer.alloc(this.blankLines, NEWLINE), Buffer.from(bytes));
+    this.keptBytes += this.blankLines + bytes.length;
+    this.blankLines = 0;
   }
 }

@@ -47,6 +47,14 @@ describe("a dump with data", () => {
     expect(figuresOf(readSqlFile(saved(head + rows + tail)))).toEqual(figuresOf(head + rows + tail));
   });
 
+  test("in INSERTs gives the same from the disk, where those that are not followed are left out", () => {
+    const inserts = Array.from({ length: 3000 }, (_, at) => `INSERT INTO t VALUES (${at}, 1, 'a;''b:c');\n`).join("");
+    const dump = head.replace(/COPY.*\n/, "") + inserts + tail.slice(3);
+    const text = readSqlFile(saved(dump));
+    expect(text.match(/INSERT/g)).toHaveLength(1001);
+    expect(figuresOf(text)).toEqual(figuresOf(dump));
+  });
+
   test("is refused if it is cut short", () => {
     expect(() => readSqlFile(saved(head + rows))).toThrow("the COPY in line 2 are cut short");
   });

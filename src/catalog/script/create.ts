@@ -10,6 +10,7 @@ import type {
   RelationName,
   StorageOptions,
 } from "../../sql/syntax";
+import { MAX_LITERAL_INSERTS } from "../../sql/limits";
 import { attempt, Unsupported } from "../../sql/unsupported";
 import { NO_HINTS } from "../hints";
 import { defineAttribute } from "./alter";
@@ -23,9 +24,6 @@ import { partitionKeyOf } from "./partitions";
 import type { Relation } from "./relation";
 import { replay, rowsIn } from "./rows";
 import { relationOf } from "./select";
-
-/** pg_dump --inserts writes one for each row. */
-const MAX_LITERAL_INSERTS = 1000;
 
 export function emptyTable(
   relation: RelationName,
