@@ -1,7 +1,7 @@
 /** All that touches a real server or device. It runs no analysis, so a front end's main thread may import it. */
 export { LiveError, type Failure } from "./error";
-export { SAMPLE_VALUES_WARNING, importSnapshot, type ImportOptions, type Imported } from "./import/snapshot";
-export { measureOnServer } from "./measure";
+export { importSnapshot, type ImportOptions, type Imported } from "./import/snapshot";
+export { measureOnServer, VolatileError } from "./measure";
 export { PROBE_FILE_BYTES, probeDevice, type ProbeOptions } from "./probe";
 export { FIO_JOB, checkProfilePath, profileText, saveProfile } from "./profile-file";
 export { DEFAULT_TIMEOUT_MS, type SessionOptions } from "./session";

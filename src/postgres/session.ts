@@ -1,6 +1,6 @@
 /** All work on a server happens in one read-only transaction, with a statement timeout, which is never committed. */
 import { createConnection } from "node:net";
-import { DatabaseError, type QueryConfig, type QueryResultRow } from "pg";
+import { DatabaseError, Query, type Client, type QueryConfig, type QueryResultRow } from "pg";
 import { formatTime } from "../report/format";
 import { connect, type Opened } from "./connect";
 import { cancelled, LiveError } from "./error";
@@ -23,8 +23,8 @@ export interface Session {
   set(settings: Readonly<Record<string, string>>): Promise<void>;
   /** Undoes the work's settings afterwards. Its timeout or error is given back, and the transaction goes on. */
   attempt<T>(work: () => Promise<T>): Promise<T | LiveError>;
-  /** Runs one statement, and gives the DETAIL of each notice that it raises. */
-  noticeDetails(text: string): Promise<string[]>;
+  /** Has one statement analysed and rewritten, but not planned. Gives the DETAIL of each notice that this raises. */
+  parse(text: string): Promise<string[]>;
 }
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
@@ -43,15 +43,20 @@ export async function withSession<T>(options: SessionOptions, work: (session: Se
   const hangUp = (): void => void client.connection.stream.destroy();
   const cancel = (): void => requestCancel(opened, hangUp);
 
-  async function rows<Row extends QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
-    const query = { text, values, queryMode: "extended", query_timeout: timeoutMs + GRACE_MS };
+  const limits = { query_timeout: timeoutMs + GRACE_MS };
+  async function answered<Result>(request: () => Promise<Result>): Promise<Result> {
     try {
       signal?.throwIfAborted();
-      return (await client.query<Row>(query as QueryConfig)).rows;
+      return await request();
     } catch (error) {
       throw signal?.aborted ? cancelled() : explained(error as Error, describeAddress(address), timeoutMs);
     }
   }
+  async function rows<Row extends QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
+    const query = { text, values, queryMode: "extended", ...limits };
+    return (await answered(() => client.query<Row>(query as QueryConfig))).rows;
+  }
+  const parse = (text: string): Promise<string[]> => answered(() => parseOnly(client, text, limits));
   async function set(settings: Readonly<Record<string, string>>): Promise<void> {
     const text = "SELECT pg_catalog.set_config(key, value, true) FROM pg_catalog.json_each_text($1)";
     await rows(text, [JSON.stringify(settings)]);
@@ -69,13 +74,6 @@ export async function withSession<T>(options: SessionOptions, work: (session: Se
       await rows("RELEASE attempt");
     }
   }
-  async function noticeDetails(text: string): Promise<string[]> {
-    const details: string[] = [];
-    const collect = ({ detail = "" }: { detail?: string }): void => void details.push(detail);
-    client.on("notice", collect);
-    await rows(text).finally(() => client.off("notice", collect));
-    return details;
-  }
 
   signal?.addEventListener("abort", cancel);
   try {
@@ -84,7 +82,7 @@ export async function withSession<T>(options: SessionOptions, work: (session: Se
     const [server] = await rows<{ server_version_num: string }>("SHOW server_version_num");
     const version = Number(server!.server_version_num);
     if (version < OLDEST_VERSION) throw new LiveError("rejected", "Scanlens needs PostgreSQL 13 or later");
-    const result = await work({ version, rows, set, attempt, noticeDetails });
+    const result = await work({ version, rows, set, attempt, parse });
     await rows("ROLLBACK");
     return result;
   } finally {
@@ -93,6 +91,21 @@ export async function withSession<T>(options: SessionOptions, work: (session: Se
     void client.end();
     setTimeout(hangUp, GRACE_MS).unref();
   }
+}
+
+/** pg would follow Parse with Bind, which plans. */
+function parseOnly(client: Client, text: string, limits: object): Promise<string[]> {
+  const details: string[] = [];
+  const collect = ({ detail = "" }: { detail?: string }): void => void details.push(detail);
+  client.on("notice", collect);
+  return new Promise<string[]>((resolve, reject) => {
+    const query = new Query(text, [], (error) => (error ? reject(error) : resolve(details)));
+    query.submit = (connection) => {
+      connection.parse({ name: "", text, types: [] }, true);
+      connection.sync();
+    };
+    client.query(Object.assign(query, limits));
+  }).finally(() => client.off("notice", collect));
 }
 
 /** To hang up would leave the query running until it next had something to send. */

@@ -19,6 +19,8 @@ export interface ExplainNode {
 export interface ExplainDocument {
   "Query Text": string;
   Plan: ExplainNode;
+  /** Fetching out-of-line values for the client. The execution time includes it. */
+  Serialization?: Record<"Time" | "Shared Hit Blocks" | "Shared Read Blocks" | "Shared I/O Read Time", number>;
   "Execution Time": number;
   "Read Calls": number;
   "Device Requests": number;

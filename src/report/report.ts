@@ -56,8 +56,10 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
     ...(summary.partial !== undefined && { Partial: summary.partial }),
     ...(serialization && {
       Serialization: {
+        Time: rounded(serialization.timeUs / 1000, 3),
         "Shared Hit Blocks": Math.round(serialization.hits),
         "Shared Read Blocks": Math.round(serialization.reads),
+        "Shared I/O Read Time": rounded(Math.max(0, counters.ioTimeUs - root.ioTimeUs) / 1000, 3),
       },
     }),
     ...(parameters.length > 0 && {

@@ -16,6 +16,7 @@ const TEXT = `Sort  (cost=9.1..9.2 rows=20 width=8) (actual time=0.1..0.2 rows=1
   Buffers: shared hit=3 read=1900 dirtied=1, temp read=7 written=7
   I/O Timings: shared read=90.5, temp read=1.0
   ->  Bitmap Heap Scan on public.t  (cost=4.0..8.0 rows=2000 width=8) (actual time=0.1..0.1 rows=2010.00 loops=1)
+        Recheck Cond: ((a >= 1000) AND (a <= 3000))
         Filter: (b <> '"x"'::text)
         Prefetch: avg=12.34 max=16 capacity=94
         Buffers: shared read=1900
@@ -29,6 +30,8 @@ const JSON_PLAN = JSON.stringify(
   null,
   2,
 );
+const planText = (...lines) =>
+  `${lines.map((line) => `${line} (actual rows=9 loops=1)`).join("\n")}\nExecution Time: 1 ms`;
 const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 const logged = `duration: 120.5 ms  plan:\nQuery Text: SELECT "a" +\n1\n${TEXT}`;
 
@@ -119,7 +122,7 @@ describe("a pasted plan", () => {
 describe("a comparison", () => {
   test("pairs the nodes of different plans by their tables, and says that they differ", () => {
     const { samePlan, nodes, notes } = compareMeasured(
-      queryOf(RANGE, { enable_bitmapscan: "off" }),
+      queryOf(`${RANGE} AND b <> '"x"'`, { enable_bitmapscan: "off" }),
       readPlans(TEXT)[0],
     );
     expect(nodes.map(({ measured, predicted }) => [measured?.label, predicted?.label])).toEqual([
@@ -131,7 +134,7 @@ describe("a comparison", () => {
   });
 
   test("pairs joins of the same tables, whatever their method and order", () => {
-    const nodes = (...lines) => readPlans(lines.map((line) => `${line} (actual rows=1 loops=1)`).join("\n"))[0].nodes;
+    const nodes = (...lines) => readPlans(planText(...lines))[0].nodes;
     const measured = nodes("Hash Join", " -> Seq Scan on t a", " -> Hash", "   -> Seq Scan on t b");
     const predicted = nodes("Nested Loop", " -> Seq Scan on t b", " -> Memoize", "   -> Index Scan using idx on t a");
     const pairs = pairNodes(measured, predicted).map((pair) => [
@@ -156,16 +159,15 @@ describe("a comparison", () => {
     const plan = simulated(RANGE, { "scanlens.cache": cache, io_method: "sync", enable_bitmapscan: "off" });
     const query = queryOf(RANGE, { io_method: "sync", enable_bitmapscan: "off" });
     expect(compareMeasured(query, plan).prediction.summary.cache).toMatch(label);
-    expect(compareMeasured(query, plan, { keepCache: true }).prediction.summary.cache).toBe("cold");
+    const chosen = queryOf(`SET scanlens.cache = cold; ${RANGE}`);
+    expect(compareMeasured(chosen, plan).prediction.summary.cache).toBe("cold");
   });
 
   test("leaves out what was not measured, and refuses another query's plan", () => {
-    const { nodes, notes } = compareMeasured(queryOf("TABLE t"), readPlans("Seq Scan on t (actual rows=9 loops=1)")[0]);
+    const { nodes, notes } = compareMeasured(queryOf("TABLE t"), readPlans(planText("Seq Scan on t"))[0]);
     expect(nodes[0].measured).toEqual({ label: "Seq Scan on t", rows: 9, loops: 1 });
     expect(notes).toEqual([expect.stringContaining("no buffer counts")]);
-    expect(() => compareMeasured(queryOf(RANGE), readPlans("Seq Scan on u (actual rows=9 loops=1)")[0])).toThrow(
-      "another query",
-    );
+    expect(() => compareMeasured(queryOf(RANGE), readPlans(planText("Seq Scan on u"))[0])).toThrow("another query");
   });
 });
 
@@ -187,6 +189,30 @@ describe("what is sent to a server", () => {
     ["COPY (TABLE t) TO 'file'", "only a SELECT"],
     ["SELECT * FROM t WHERE", "syntax error"],
   ])("%j is refused", ([text, message]) => expect(() => measurable(queryOf(text))).toThrow(message));
+
+  test.for([
+    "INSERT INTO t SELECT * FROM t",
+    "MERGE INTO t USING t s ON t.a = s.a WHEN MATCHED THEN DELETE",
+    "WITH added AS (INSERT INTO t SELECT * FROM t RETURNING a) SELECT * FROM added",
+    "CREATE TABLE u AS TABLE t",
+    "CREATE MATERIALIZED VIEW u AS TABLE t",
+    "SELECT * INTO u FROM t",
+    "DECLARE c CURSOR FOR TABLE t",
+    "EXPLAIN ANALYZE CREATE TABLE u AS TABLE t",
+  ])("%j is refused, even where its reading part is predicted", (text) => {
+    expect(() => measurable({ ...queryOf("TABLE t"), text })).toThrow("only a SELECT");
+    for (const query of read(`CREATE TABLE t (a int, b text); ${text}`).queries)
+      expect(() => measurable(query)).toThrow(MeasureError);
+  });
+
+  test("has the SETs that decide what the query means, and none that would lift a limit", () => {
+    const sets = `SET statement_timeout = 0; SET transaction_read_only = off; SET search_path = "$user", "A b", public;
+      SET TIME ZONE 'Asia/Tokyo'; SET app.tenant = 7;`;
+    expect(measurable(queryOf(`${sets} TABLE t`)).script).toBe(
+      `SET search_path = "$user", "A b", public;\nSET timezone = 'Asia/Tokyo';\nSET app.tenant = '7';\nTABLE t;`,
+    );
+    expect(measurable(queryOf("SET search_path = ''; TABLE t")).context).toEqual([]);
+  });
 
   test("has only the settings that a session may change", () => {
     const query = queryOf("SET work_mem = '1MB'; SET shared_buffers = '1GB'; SET scanlens.cpus = 2; TABLE t");

@@ -53,6 +53,7 @@ describe.skipIf(!hasEditor() || !hasPostgres())("a user's database", () => {
     await editor.command("Scanlens: Import from Server");
     await editor.answer("connect to PostgreSQL", server.url("postgres", "reader"));
     await editor.answer("save the snapshot as", "scanlens.snapshot.sql");
+    await editor.choose("No values");
     await editor.answer("Password for", PASSWORD);
     await textOf(editor.notifications).toMatch(/Imported 1 table from PostgreSQL 18/);
     await lenses().toEqual([expect.stringMatching(/^Index Scan · \d+ reads .* NVMe$/)]);

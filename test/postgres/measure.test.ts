@@ -73,7 +73,8 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("on %s", (bin) => {
     "SELECT writes()",
     "SELECT * FROM t FOR UPDATE",
   ])("the server is not changed by %s, even if the caller lets it through", async (sql) => {
-    await expect(measureOnServer({ sql, settings: [] }, { env: server.env })).rejects.toMatchObject({
+    const options = { env: server.env, allowedFunctions: ["writes"] };
+    await expect(measureOnServer({ sql, settings: [], context: [] }, options)).rejects.toMatchObject({
       kind: "rejected",
     });
     expect(server.psql("SELECT count(*), to_regclass('copy') FROM t")).toBe("200000|");

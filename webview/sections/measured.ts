@@ -34,6 +34,7 @@ export function measured({ measured: comparison }: Report): HTMLElement | undefi
     title,
     figures("headline", [
       { label: "Measured", value: timeMs.measured === undefined ? "not timed" : formatTime(timeMs.measured) },
+      ...(timeMs.triggers === undefined ? [] : [{ label: "Of that, in triggers", value: formatTime(timeMs.triggers) }]),
       { label: "Predicted", value: formatTime(timeMs.predicted) },
       { label: "Plan", value: samePlan ? "the same" : "differs" },
     ]),

@@ -2,9 +2,10 @@
 import { formatCounted, formatTime } from "../../report/format";
 import type { DeviceProfile } from "../../settings/profile";
 import { PAGE_CACHE_READ_MS, predicted, underMeasuredCache, withSettings } from "../measured/conditions";
-import { nodesInJson } from "../measured/from-json";
+import { planInJson } from "../measured/from-json";
 import { isSamePlan } from "../measured/pairing";
 import { hasBuffers, hasIoTime, MeasureError, type MeasuredPlan } from "../measured/plan";
+import { checkSameQuery } from "../measured/same-query";
 import type { Options } from "../predict";
 import type { Query } from "../script";
 
@@ -20,13 +21,15 @@ const MAX_READS_RATIO = 1.5;
 export function fitToQuery(written: Query, plan: MeasuredPlan, options: Options = {}): DeviceProfile {
   const { reads, ioTimeMs } = timedRoot(plan);
   const conditions = underMeasuredCache(withSettings(written, plan.settings), plan, options);
-  const { explain, summary } = conditions.prediction;
+  checkSameQuery(written, plan, conditions.prediction);
+  const { explain } = conditions.prediction;
+  const predictedReads = explain.Plan["Shared Read Blocks"];
   if (conditions.query.settings["scanlens.cache"] === "os") throw fromPageCache(ioTimeMs / reads);
-  if (!isSamePlan(plan.nodes, nodesInJson(explain.Plan)))
+  if (!isSamePlan(plan.nodes, planInJson(explain).nodes))
     throw new MeasureError("the measured plan is not the predicted one, so its time says nothing sure of the device");
-  if (Math.abs(Math.log(summary.reads / reads)) > Math.log(MAX_READS_RATIO))
+  if (Math.abs(Math.log(predictedReads / reads)) > Math.log(MAX_READS_RATIO))
     throw new MeasureError(
-      `the server read ${formatCounted(reads, "block")} and the prediction ${formatCounted(summary.reads, "block")}, too far apart for a fit`,
+      `the server read ${formatCounted(reads, "block")} and the prediction ${formatCounted(predictedReads, "block")}, too far apart for a fit`,
     );
 
   const { query } = conditions;

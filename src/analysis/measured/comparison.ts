@@ -1,11 +1,22 @@
 /** Measured beside predicted, node by node. The result is plain data, for a front end to draw. */
+import { formatCounted, formatTime } from "../../report/format";
 import type { Prediction } from "../../report/prediction";
 import type { Options } from "../predict";
 import type { Query } from "../script";
-import { predicted, underMeasuredCache, withSettings } from "./conditions";
-import { nodesInJson } from "./from-json";
+import { predictedLike, underChosenCache, underMeasuredCache, withSettings } from "./conditions";
 import { isSamePlan, pairNodes } from "./pairing";
-import { hasBuffers, hasIoTime, labelOf, MeasureError, type Figures, type MeasuredPlan, type PlanNode } from "./plan";
+import {
+  hasBuffers,
+  hasIoTime,
+  labelOf,
+  totalOf,
+  type Accesses,
+  type Figures,
+  type MeasuredPlan,
+  type PlanNode,
+  type Trigger,
+} from "./plan";
+import { checkSameQuery } from "./same-query";
 
 /** A figure that the plan did not measure is absent. */
 export interface NodeFigures extends Partial<Figures> {
@@ -23,69 +34,102 @@ export interface NodeComparison {
 export interface MeasuredComparison {
   query: string;
   samePlan: boolean;
-  /** The measured plan in EXPLAIN's order, then any node that was only predicted. */
+  /** The measured plan in EXPLAIN's order, then any node that was only predicted, then TOAST fetched for the client. */
   nodes: NodeComparison[];
-  timeMs: { measured?: number; predicted: number };
+  triggers: Trigger[];
+  /** The triggers' time is part of the measured one. */
+  timeMs: { measured?: number; triggers?: number; predicted: number };
   /** Sentences to show with the figures. */
   notes: string[];
   /** Made under the server's settings, and the cache state that the notes give. */
   prediction: Prediction;
 }
 
-export interface MeasuredOptions extends Options {
-  /** Keeps the query's scanlens.cache, where the measured hits would choose one. */
-  keepCache?: boolean;
+/** Which figures a plan has measured. */
+interface Known {
+  buffers: boolean;
+  ioTime: boolean;
 }
 
-/** Throws MeasureError and Cancelled. */
-export function compareMeasured(written: Query, plan: MeasuredPlan, options: MeasuredOptions = {}): MeasuredComparison {
-  const query = withSettings(written, plan.settings);
-  const { prediction, reason } = options.keepCache
-    ? { prediction: predicted(query, options), reason: undefined }
-    : underMeasuredCache(query, plan, options);
-  const ours = nodesInJson(prediction.explain.Plan);
-  const pairs = pairNodes(plan.nodes, ours);
-  if (ours.some(isScan) && plan.nodes.some(isScan) && !pairs.some((pair) => pair.measured?.relation && pair.predicted))
-    throw new MeasureError("the plan is of another query: it reads none of this query's tables");
+const ALL_KNOWN: Known = { buffers: true, ioTime: true };
+const NO_ACCESSES: Accesses = { hits: 0, reads: 0, ioTimeMs: 0 };
+const SERIALIZATION = "Serialization";
 
-  const samePlan = isSamePlan(plan.nodes, ours);
+/** For a plan that the user supplies, which may be of another query. Throws MeasureError and Cancelled. */
+export function compareMeasured(query: Query, plan: MeasuredPlan, options: Options = {}): MeasuredComparison {
+  const comparison = compareOwnPlan(query, plan, options);
+  checkSameQuery(query, plan, comparison.prediction);
+  return comparison;
+}
+
+export function compareOwnPlan(written: Query, plan: MeasuredPlan, options: Options): MeasuredComparison {
+  const query = withSettings(written, plan.settings);
+  const { prediction, reason } = underChosenCache(query, options) ?? underMeasuredCache(query, plan, options);
+  const ours = predictedLike(plan, prediction);
+  const samePlan = isSamePlan(plan.nodes, ours.nodes);
   const known = {
     buffers: hasBuffers(plan),
-    ioTime: hasIoTime(plan) || (hasBuffers(plan) && plan.nodes[0]!.reads === 0),
+    ioTime: hasIoTime(plan) || (hasBuffers(plan) && totalOf(plan).reads === 0),
   };
   const notes = [
+    triggerNote(plan),
     !samePlan &&
       "The server chose another plan than the predicted one, so nodes are paired by the tables that they read. Its statistics, indexes or settings may differ from those in the files.",
     reason,
     known.buffers && !known.ioTime && "The server did not time its reads: track_io_timing is off.",
+    toastNote(plan, prediction),
   ];
+  const nodes: NodeComparison[] = pairNodes(plan.nodes, ours.nodes).map(({ measured, predicted }) => ({
+    depth: measured?.depth ?? 0,
+    measured: measured && figuresOf(measured, known),
+    predicted: predicted && figuresOf(predicted, ALL_KNOWN),
+  }));
+  const fetches = [plan, ours].some(
+    ({ serialization }) => serialization && serialization.hits + serialization.reads > 0,
+  );
+  if (fetches)
+    nodes.push({
+      depth: 0,
+      measured: { label: SERIALIZATION, ...accessesOf(plan.serialization!, known) },
+      predicted: { label: SERIALIZATION, ...accessesOf(ours.serialization ?? NO_ACCESSES, ALL_KNOWN) },
+    });
   return {
     query: query.text,
     samePlan,
-    nodes: pairs.map(({ measured, predicted: model }) => ({
-      depth: measured?.depth ?? 0,
-      measured: measured && figuresOf(measured, known),
-      predicted: model && figuresOf(model, { buffers: true, ioTime: true }),
-    })),
-    timeMs: { measured: plan.timeMs, predicted: prediction.summary.timeMs },
+    nodes,
+    triggers: plan.triggers,
+    timeMs: { measured: plan.timeMs, triggers: triggerTimeMs(plan), predicted: ours.timeMs! },
     notes: notes.filter((note) => typeof note === "string"),
     prediction,
   };
 }
 
-function isScan({ relation }: PlanNode): boolean {
-  return relation !== undefined;
+function triggerTimeMs({ triggers }: MeasuredPlan): number | undefined {
+  const times = triggers.flatMap(({ timeMs }) => timeMs ?? []);
+  return times.length > 0 ? times.reduce((sum, time) => sum + time) : undefined;
 }
 
-function figuresOf(node: PlanNode, known: { buffers: boolean; ioTime: boolean }): NodeFigures {
-  const { estimatedRows, rows, loops, hits, reads, ioTimeMs, prefetchDistance } = node;
-  return {
-    label: labelOf(node),
-    estimatedRows,
-    rows,
-    loops,
-    ...(known.buffers && { hits, reads }),
-    ...(known.ioTime && { ioTimeMs }),
-    prefetchDistance,
-  };
+function triggerNote({ triggers }: MeasuredPlan): string | undefined {
+  if (triggers.length === 0) return undefined;
+  const each = triggers.map(
+    ({ label, timeMs, calls }) =>
+      `${label} took ${timeMs === undefined ? "" : `${formatTime(timeMs)} in `}${formatCounted(calls, "call")}.`,
+  );
+  return `${each.join(" ")} The measured time includes triggers, and the predicted time does not.`;
+}
+
+function toastNote({ serialization }: MeasuredPlan, { explain }: Prediction): string | undefined {
+  const left = serialization ? undefined : explain.Serialization;
+  if (!left) return undefined;
+  const accesses = formatCounted(left["Shared Hit Blocks"] + left["Shared Read Blocks"], "block");
+  return `This run fetched no TOAST values for the client, so the comparison leaves out the ${accesses} and ${formatTime(left.Time)} predicted for them. EXPLAIN fetches them with SERIALIZE, from PostgreSQL 17.`;
+}
+
+function figuresOf(node: PlanNode, known: Known): NodeFigures {
+  const { estimatedRows, rows, loops, prefetchDistance } = node;
+  return { label: labelOf(node), estimatedRows, rows, loops, ...accessesOf(node, known), prefetchDistance };
+}
+
+function accessesOf({ hits, reads, ioTimeMs }: Accesses, known: Known): Partial<Accesses> {
+  return { ...(known.buffers && { hits, reads }), ...(known.ioTime && { ioTimeMs }) };
 }

@@ -1,11 +1,12 @@
 /** Predicts a query under the conditions that it was measured in. A server is rarely cold. */
 import { formatShare, formatTime } from "../../report/format";
 import type { Prediction } from "../../report/prediction";
-import { isSetting, SettingError, settingsFrom, type Assignments } from "../../settings/settings";
+import { isSetting, SettingError, settingsFrom, showSetting, type Assignments } from "../../settings/settings";
 import { Cancelled } from "../../simulator/simulate";
 import { predict, type Options } from "../predict";
 import type { Query } from "../script";
-import { hasBuffers, hasIoTime, MeasureError, type MeasuredPlan } from "./plan";
+import { planInJson } from "./from-json";
+import { hasBuffers, hasIoTime, MeasureError, totalOf, type MeasuredPlan } from "./plan";
 
 /** Throws MeasureError for a query that cannot be predicted, and Cancelled. */
 export function predicted(query: Query, options: Options): Prediction {
@@ -15,10 +16,17 @@ export function predicted(query: Query, options: Options): Prediction {
   return outcome.prediction;
 }
 
+/** The prediction as the measured plan's EXPLAIN would show it: without SERIALIZE, nothing is fetched for the client. */
+export function predictedLike({ serialization }: MeasuredPlan, { explain, summary }: Prediction): MeasuredPlan {
+  const plan = { ...planInJson(explain), timeMs: summary.timeMs };
+  if (serialization || !explain.Serialization) return plan;
+  return { ...plan, serialization: undefined, timeMs: summary.timeMs - explain.Serialization.Time };
+}
+
 /** Changes that Scanlens does not know are passed over, since a server has many more settings. */
 export function withSettings(query: Query, changes: Assignments): Query {
   return changes.reduce((before, change) => {
-    if (!isSetting(change[0]) || change[0] === "scanlens.device") return before;
+    if (!isSetting(change[0]) || ["scanlens.device", "scanlens.cache"].includes(change[0])) return before;
     const assignments = [...before.assignments, change];
     try {
       return { ...before, assignments, settings: settingsFrom(assignments) };
@@ -30,7 +38,8 @@ export function withSettings(query: Query, changes: Assignments): Query {
 }
 
 function withCache(query: Query, state: string): Query {
-  return withSettings(query, [["scanlens.cache", state]]);
+  const assignments = [...query.assignments, ["scanlens.cache", state] as const];
+  return { ...query, assignments, settings: settingsFrom(assignments) };
 }
 
 /** A read that takes less than this came from memory. The quickest flash takes about as long. */
@@ -46,6 +55,14 @@ export interface Conditions {
   reason: string;
 }
 
+/** Undefined unless the user has set scanlens.cache, if only to its default. */
+export function underChosenCache(query: Query, options: Options): Conditions | undefined {
+  if (!query.assignments.some(([name]) => name.toLowerCase() === "scanlens.cache")) return undefined;
+  const state = showSetting(query.settings, "scanlens.cache");
+  const reason = `scanlens.cache is set to ${state}, so the prediction starts from that, whatever the server had cached.`;
+  return { query, prediction: predicted(query, options), reason };
+}
+
 /** Picks the scanlens.cache under which the predicted share of hits is the measured one. */
 export function underMeasuredCache(query: Query, plan: MeasuredPlan, options: Options): Conditions {
   const under = (state: string, reason: string): Conditions => {
@@ -58,17 +75,19 @@ export function underMeasuredCache(query: Query, plan: MeasuredPlan, options: Op
       prediction: predicted(query, options),
       reason: "The plan has no buffer counts, so what was cached is unknown.",
     };
-  const { hits, reads, ioTimeMs } = plan.nodes[0]!;
+  const { hits, reads, ioTimeMs } = totalOf(plan);
   if (reads === 0) return under("100%", "The server found every block in shared buffers, and so does the prediction.");
 
   const measuredShare = reads / (hits + reads);
-  const readShare = ({ prediction: { summary } }: Conditions): number =>
-    summary.reads / Math.max(1, summary.hits + summary.reads);
+  const readShare = ({ prediction }: Conditions): number => {
+    const total = totalOf(predictedLike(plan, prediction));
+    return total.reads / Math.max(1, total.hits + total.reads);
+  };
   const found = `${formatShare(1 - measuredShare)} of the server's accesses were hits`;
   const cold = under("cold", `${found}, which fits a cold start.`);
   if (measuredShare >= AS_GOOD_AS_COLD * readShare(cold)) {
     const os = under("os", `${found}, and its reads were so quick that the kernel's page cache must have served them.`);
-    const waitOf = ({ prediction }: Conditions): number => prediction.explain.Plan["Shared I/O Read Time"];
+    const waitOf = ({ prediction }: Conditions): number => totalOf(predictedLike(plan, prediction)).ioTimeMs;
     const isQuick = ioTimeMs / reads < PAGE_CACHE_READ_MS && ioTimeMs ** 2 < waitOf(os) * waitOf(cold);
     return hasIoTime(plan) && isQuick ? os : cold;
   }

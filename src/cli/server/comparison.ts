@@ -29,7 +29,8 @@ export function comparisonText({ nodes, timeMs, notes, prediction }: MeasuredCom
     `  ${side.padEnd(9)}${cells.map((cell, column) => cell.padStart(widths[column]! + 3)).join("")}`;
 
   const { server, device, cache } = prediction.summary;
-  const measured = timeMs.measured === undefined ? "" : `${formatTime(timeMs.measured)} measured, `;
+  const inTriggers = timeMs.triggers === undefined ? "" : ` (${formatTime(timeMs.triggers)} in triggers)`;
+  const measured = timeMs.measured === undefined ? "" : `${formatTime(timeMs.measured)} measured${inTriggers}, `;
   return [
     line("", headings),
     ...nodes.flatMap((node) => [
@@ -51,7 +52,8 @@ function titleOf({ depth, measured, predicted }: NodeComparison): string {
   return `${depth > 0 ? `${"  ".repeat(depth - 1)}-> ` : ""}${measured.label}${difference}`;
 }
 
-export function comparisonJson({ query, samePlan, nodes, timeMs, notes, prediction }: MeasuredComparison): object {
+export function comparisonJson(comparison: MeasuredComparison): object {
+  const { query, samePlan, nodes, triggers, timeMs, notes, prediction } = comparison;
   const keyed = (node: NodeFigures | undefined): object | undefined =>
     node && { Node: node.label, ...Object.fromEntries(FIGURES.map(([name, , key]) => [key, node[name]])) };
   return {
@@ -62,7 +64,8 @@ export function comparisonJson({ query, samePlan, nodes, timeMs, notes, predicti
       Measured: keyed(measured),
       Predicted: keyed(predicted),
     })),
-    "Execution Time": { Measured: timeMs.measured, Predicted: prediction.explain["Execution Time"] },
+    Triggers: triggers.map(({ label, timeMs, calls }) => ({ Trigger: label, Time: timeMs, Calls: calls })),
+    "Execution Time": { Measured: timeMs.measured, Predicted: Number(timeMs.predicted.toFixed(3)) },
     Cache: prediction.summary.cache,
     Notes: notes,
     Assumptions: prediction.explain.Assumptions,

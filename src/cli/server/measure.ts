@@ -6,9 +6,8 @@ import {
   measurable,
   MeasureError,
   type MeasuredComparison,
-  type MeasuredOptions,
 } from "../../analysis/measured";
-import { describeTarget, measureOnServer } from "../../postgres";
+import { describeTarget, measureOnServer, VolatileError } from "../../postgres";
 import { UsageError, type Call, type Command } from "../command";
 import { headingOf, QUERY_OPTIONS } from "../queries";
 import { complain, print, printJson } from "../terminal";
@@ -18,13 +17,14 @@ import { ask, canAsk, reporting } from "./dialogue";
 import { oneQuery, plansIn, withQueries } from "./plans";
 
 /** A query, and how to compare it with its run. */
-type Measured = [Query, (options: MeasuredOptions) => MeasuredComparison];
+type Measured = [Query, () => MeasuredComparison];
 
 export const measure: Command = {
   operands: "FILE...",
   summary: "set a real run of a query beside its prediction",
   details: `The files describe the database. Only the one SELECT is sent to the server, under
-EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.\n\n${ABOUT_CONNECTING}`,
+EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back. A
+query that calls a volatile function is refused, unless that is known to be harmless.\n\n${ABOUT_CONNECTING}`,
   options: {
     query: QUERY_OPTIONS.query,
     set: QUERY_OPTIONS.set,
@@ -32,6 +32,7 @@ EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.\n\n$
     plan: { value: "FILE", help: "do not connect, but read the output of EXPLAIN ANALYZE or auto_explain" },
     ...CONNECTION_OPTIONS,
     yes: { help: "run the query without asking first" },
+    "allow-function": { value: "NAME", help: "let the query call this volatile function; may be repeated" },
     format: { value: "FORMAT", help: "text (the default) or json" },
   },
   run: (call) =>
@@ -40,7 +41,7 @@ EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.\n\n$
       const runs = call.has("plan") ? await fromPlans(call) : [await fromServer(call)];
       const documents = runs.map(([query, compare], at) => {
         try {
-          const comparison = compare({ keepCache: query.assignments.some(([name]) => name === "scanlens.cache") });
+          const comparison = compare();
           if (format === "text") print(`${at > 0 ? "\n" : ""}${headingOf(query)}\n${comparisonText(comparison)}`);
           return comparisonJson(comparison);
         } catch (error) {
@@ -57,7 +58,7 @@ EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.\n\n$
 async function fromPlans(call: Call): Promise<Measured[]> {
   if (call.has("dbname")) throw new UsageError("--plan does not connect, so it cannot go with --dbname");
   const pairs = await withQueries(call, plansIn(call.last("plan")!));
-  return pairs.map(([query, plan]) => [query, (options) => compareMeasured(query, plan, options)]);
+  return pairs.map(([query, plan]) => [query, () => compareMeasured(query, plan)]);
 }
 
 async function fromServer(call: Call): Promise<Measured> {
@@ -66,9 +67,15 @@ async function fromServer(call: Call): Promise<Measured> {
   const server = describeTarget(connection);
   if (!call.has("yes")) {
     if (!canAsk()) throw new UsageError(`this would run the query on ${server}; confirm that with --yes`);
-    complain(`${request.sql};\n\nThis runs the query on ${server}, in a read-only transaction.`);
+    complain(`${request.script}\n\nThis runs the query on ${server}, in a read-only transaction.`);
     if (!/^y(es)?$/i.test((await ask("Go on? [y/N] ")).trim())) throw new UsageError("the query was not run");
   }
-  const run = await onServer(connection, (options) => measureOnServer(request, options));
-  return [query, (options) => compareRun(query, run, options)];
+  const allowedFunctions = call.all("allow-function");
+  try {
+    const run = await onServer(connection, (options) => measureOnServer(request, { ...options, allowedFunctions }));
+    return [query, () => compareRun(query, run)];
+  } catch (cause) {
+    if (!(cause instanceof VolatileError)) throw cause;
+    throw new UsageError(`${cause.message}; to run it anyway, name each after --allow-function`, { cause });
+  }
 }

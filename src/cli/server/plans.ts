@@ -25,7 +25,9 @@ export async function oneQuery(call: Call): Promise<Query> {
 
 /** A logged plan brings its own query, unless --query names one. Of other plans, the last is taken. */
 export async function withQueries(call: Call, plans: readonly MeasuredPlan[]): Promise<[Query, MeasuredPlan][]> {
-  const logged = plans.filter(({ query = "" }) => /^(\s|\(|--.*\n|\/\*[^*]*\*\/)*(select|with|table)\b/i.test(query));
+  const logged = plans.filter(({ query = "" }) =>
+    /^(\s|\(|--.*\n|\/\*[^*]*\*\/)*(select|with|table|update|delete)\b/i.test(query),
+  );
   if (logged.length === 0 || call.has("query")) {
     const query = await oneQuery(call);
     const squeezed = (text = ""): string => text.replace(/[\s;]+/g, "").toLowerCase();

@@ -2,6 +2,7 @@
 import { Analyzer } from "../analyzer";
 import { contextOf } from "../documents";
 import { plain } from "../notify";
+import { ALLOWED_FUNCTIONS_KEY } from "../settings/contribution";
 import { readingsOf, type Target } from "../target";
 import type { RealRun } from "../worker/protocol";
 import { Connector, withLive } from "./connection";
@@ -19,9 +20,21 @@ export async function measureOnServer(
     if (!request) return undefined;
     if ("reason" in request) throw new live.LiveError("rejected", request.reason);
     const question = `Run this query on ${live.describeTarget({ target: server.target })}?`;
-    const detail = `${request.sql}\n\nIt really runs, under EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.`;
+    const detail = `${request.script}\n\nIt really runs, under EXPLAIN (ANALYZE, BUFFERS), in a read-only transaction that is rolled back.`;
     if (!(await vscode.window.showWarningMessage(plain(question), { modal: true, detail }, "Run"))) return undefined;
-    return { run: await connector.run(live, server, "Measuring", (options) => live.measureOnServer(request, options)) };
+    const allowedFunctions = vscode.workspace.getConfiguration().get<string[]>(ALLOWED_FUNCTIONS_KEY, []);
+    try {
+      const run = await connector.run(live, server, "Measuring", (options) =>
+        live.measureOnServer(request, { ...options, allowedFunctions }),
+      );
+      return { run };
+    } catch (error) {
+      if (!(error instanceof live.VolatileError)) throw error;
+      throw new live.LiveError(
+        "rejected",
+        `${error.message}. To run it anyway, name each in ${ALLOWED_FUNCTIONS_KEY}.`,
+      );
+    }
   });
 }
 
