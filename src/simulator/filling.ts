@@ -11,6 +11,8 @@ export class FillingCaches {
   private readonly sharedBuffers: Stretch[] = [];
   private readonly pageCache: Stretch[] = [];
 
+  private readonly others: ((ratio: number) => void)[] = [];
+
   constructor(private readonly settings: Settings) {}
 
   watch(initial: Residency): Residency {
@@ -23,10 +25,16 @@ export class FillingCaches {
     };
   }
 
+  /** For a cache that a node keeps itself. */
+  onSkip(fill: (ratio: number) => void): void {
+    this.others.push(fill);
+  }
+
   /** The gap is so many times as long as what was simulated since the last one. */
   skip(ratio: number): void {
     fill(this.sharedBuffers, this.settings.shared_buffers, ratio);
     fill(this.pageCache, this.settings["scanlens.page_cache"], ratio);
+    for (const other of this.others) other(ratio);
   }
 }
 

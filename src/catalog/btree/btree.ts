@@ -7,7 +7,7 @@ import type { Key } from "../layout/sort";
 import { memoize } from "../lazy";
 import { Paging } from "../paging";
 import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../tuple";
-import { entriesOf, type Entries } from "./entries";
+import { entriesOf, isSortable, REMEMBERED_ROWS, type Entries } from "./entries";
 import { growthOf, type Growth } from "./growth";
 import { maxPostingTids, packLeaves, type LeafContents } from "./leaves";
 
@@ -73,6 +73,18 @@ export class Btree {
   /** The distinct values of one key. */
   distinctValues(key: number): number {
     return this.distinct(key);
+  }
+
+  /** The first key's value at a position. Undefined for a partial index, whose positions are not that key's ranks. */
+  leadingValueAt(position: number): Value | undefined {
+    return this.contents.members.isAll && position < this.size ? this.keys[0]!.quantile(position) : undefined;
+  }
+
+  /** About how many rows a scan has to sort when it comes to a new value of the first key, if none is remembered. */
+  get groupSortRows(): number {
+    if (this.keys.length === 1 || this.size <= REMEMBERED_ROWS) return 0;
+    const rows = this.size / this.distinctValues(0);
+    return isSortable({ candidates: rows, tableRows: this.size }) ? rows : 0;
   }
 
   locate(prefix: readonly Value[], after: boolean): number {

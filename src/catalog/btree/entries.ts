@@ -9,11 +9,13 @@
 import type { Value } from "../../expression/expression";
 import { countWork } from "../../sql/work";
 import { groupAround, type RankRange } from "../layout/column";
-import type { Occupancy } from "../layout/occupancy";
+import { Occupancy } from "../layout/occupancy";
 import { IDENTITY } from "../layout/permutation";
+import { rangeOf } from "../layout/ranks";
 import { RowSet } from "../layout/row-set";
 import { firstNear, firstWhere } from "../layout/search";
 import { sortRows, type Key } from "../layout/sort";
+import { lazy } from "../lazy";
 
 export interface Entries {
   /** The position just before, or just after, the entries that begin with these values. */
@@ -24,9 +26,13 @@ export interface Entries {
 
 /** The entries of `members`, at positions from `start` to `end`. */
 export function entriesOf(members: RowSet, keys: readonly Key[], start: number, end: number): Entries {
-  // A walk tests table rows / members for each entry. Sorting pays until that is a few entries' worth of the set.
-  const sortable = members.candidates ** 2 <= 200 * members.tableRows;
-  return sortable ? new SortedEntries(members.list(), keys, start, end) : new WalkedEntries(members, keys, start, end);
+  if (isSortable(members)) return new SortedEntries(members.list(), keys, start, end);
+  return new WalkedEntries(members, keys, start, end);
+}
+
+/** A walk tests table rows / members for each entry. Sorting pays until that is a few entries' worth of the set. */
+export function isSortable({ candidates, tableRows }: Pick<RowSet, "candidates" | "tableRows">): boolean {
+  return candidates ** 2 <= 200 * tableRows;
 }
 
 /** The members are put in the order of the first key's ranks, and rows that tie on it are sorted when they are read. */
@@ -46,8 +52,8 @@ class SortedEntries implements Entries {
     // An order that merges runs is slower to ask than the values are to compare.
     const order = first && first.column.order === first.column.basis ? first.order : undefined;
     this.rows = order
-      ? Float64Array.from(members.map(order.rankOf)).sort().map(order.rowAt)
-      : Float64Array.from(sortRows(members, keys));
+      ? new Float64Array(members.map(order.rankOf)).sort().map(order.rowAt)
+      : new Float64Array(sortRows(members, keys));
     this.isSorted = new Uint8Array(members.length).fill(order ? 0 : 1);
     this.spacing = (end - start) / Math.max(1, members.length);
   }
@@ -98,30 +104,47 @@ class WalkedEntries implements Entries {
   /** By their first rank. Lookups come back to a group, in any order. */
   private readonly groups = new Map<number, Entries>();
   private rememberedRows = 0;
+  private readonly memberRanks = lazy(() => new Float64Array(this.members.list().map(this.key.order.rankOf)).sort());
 
   constructor(
     private readonly members: RowSet,
-    keys: readonly Key[],
+    private readonly keys: readonly Key[],
     private readonly start: number,
     end: number,
+    /** The members are few and lie evenly along the key, so they need be listed only for a long walk. */
+    private readonly isSparse = false,
   ) {
     this.key = keys[0] ?? { rows: members.tableRows, order: IDENTITY, quantile: IDENTITY.rowAt, compare: () => 0 };
     this.rest = keys.slice(1);
-    this.occupancy = members.occupancy(this.key.order);
+    this.occupancy = isSparse ? Occupancy.even(members.tableRows, members.size) : members.occupancy(this.key.order);
     this.scale = (end - start) / Math.max(1, members.size);
   }
 
   locate(prefix: readonly Value[], after: boolean): number {
-    const { rows, quantile, compare } = this.key;
+    const { rows, compare } = this.key;
     const [value, ...more] = prefix;
     if (value === undefined) return this.positionOf(after ? rows : 0);
-    const from = firstWhere(0, rows, (rank) => compare(quantile(rank), value) >= 0);
-    const to = firstNear(from, rows, (rank) => quantile(rank) !== value);
+    const { from, to } = rangeOf(this.key, value, compare);
     if (more.length === 0 || from === to) return this.positionOf(after ? to : from);
     return this.group(from, to).locate(more, after);
   }
 
   collect(from: number, to: number, rows: number[]): void {
+    const { key, members } = this;
+    const [first, last] = [this.rankAt(from), this.rankAt(to)];
+    if (!this.isSparse || last - first < members.candidates / 8) return this.walk(from, to, rows);
+    // The two ends may cut through a group of equal values. Between them lie whole groups.
+    const low = groupAround(key, Math.floor(first)).to;
+    const high = groupAround(key, Math.min(key.rows - 1, Math.floor(last))).from;
+    if (low > high) return this.walk(from, to, rows);
+    const ranks = this.memberRanks();
+    const [start, end] = [low, high].map((rank) => firstWhere(0, ranks.length, (at) => ranks[at]! >= rank));
+    this.walk(from, this.positionOf(low), rows);
+    for (const row of sortRows([...ranks.subarray(start, end)].map(key.order.rowAt), this.keys)) rows.push(row);
+    this.walk(this.positionOf(high), to, rows);
+  }
+
+  private walk(from: number, to: number, rows: number[]): void {
     const { key, members } = this;
     const [first, last] = [this.rankAt(from), this.rankAt(to)];
     if (first >= last) return;
@@ -175,7 +198,10 @@ class WalkedEntries implements Entries {
       return rank >= from && rank < to;
     };
     const members = this.members.intersect(RowSet.ranked(rows, order, [{ from, to }], inGroup));
-    const entries = entriesOf(members, this.rest, this.positionOf(from), this.positionOf(to));
+    const [start, end] = [this.positionOf(from), this.positionOf(to)];
+    const entries = this.isSparseGroup(members)
+      ? new WalkedEntries(members, this.rest, start, end, true)
+      : entriesOf(members, this.rest, start, end);
     if (this.rememberedRows > Math.min(REMEMBERED_ROWS, 2 * this.members.candidates)) {
       this.groups.clear();
       this.rememberedRows = 0;
@@ -183,6 +209,15 @@ class WalkedEntries implements Entries {
     this.groups.set(from, entries);
     this.rememberedRows += Math.min(members.candidates, REMEMBERED_ROWS / 8) + GROUP_OVERHEAD_ROWS;
     return entries;
+  }
+
+  /** Where groups are too many to remember, a lookup must not sort its own. A random key lies evenly in any group. */
+  private isSparseGroup(group: RowSet): boolean {
+    const { members, keys } = this;
+    if (!members.isAll || members.size <= REMEMBERED_ROWS || !keys[1] || !isSortable(group)) return false;
+    const rankWidth = group.size / members.size;
+    const isResolved = rankWidth > 64 * Number.EPSILON * members.size;
+    return group.size > INLINE_GROUP_ROWS && isResolved && (keys[0]!.column.random || keys[1].column.random);
   }
 
   private positionOf(rank: number): number {

@@ -49,7 +49,7 @@ export function sortRows(rows: number[], keys: readonly Key[]): number[] {
 
 /** Most groups of equal keys are short and nearly in order, where an insertion sort is several times quicker. */
 function sortNumbers(numbers: number[]): number[] {
-  if (numbers.length > 64) return Array.from(Float64Array.from(numbers).sort());
+  if (numbers.length > 64) return [...new Float64Array(numbers).sort()];
   for (let next = 1; next < numbers.length; next++) {
     const number = numbers[next]!;
     let at = next;

@@ -19,7 +19,21 @@ function hexOf(bits: number): string {
   return TRIPLES[bits >>> 12]! + TRIPLES[bits & 0xfff]!;
 }
 
+const UUID_FORM = Array.from("00000000-0000-0000-0000-000000000000", (character) => character.charCodeAt(0));
+const DIGIT_CODES = Array.from("0123456789abcdef", (digit) => digit.charCodeAt(0));
+const DIGIT_PLACES = UUID_FORM.flatMap((code, place) => (code === DIGIT_CODES[0] ? place : []));
+
+/** The digits of `hexAt`. Text that is made from codes is quicker to compare than text that is joined from pieces. */
 export function uuidAt(fraction: number): string {
-  const hex = hexAt(fraction, 32);
-  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
+  countWork(TEXT_WORK);
+  const leading = Math.floor(fraction * 16 ** EXACT_DIGITS);
+  const codes = UUID_FORM.slice();
+  const put = (first: number, bits: number): void => {
+    for (let at = first, shift = 20; shift >= 0 && at < 32; at++, shift -= 4)
+      codes[DIGIT_PLACES[at]!] = DIGIT_CODES[(bits >>> shift) & 0xf]!;
+  };
+  put(0, Math.floor(leading / 2 ** 24));
+  put(6, leading % 2 ** 24);
+  for (let at = EXACT_DIGITS, filler = mix(32, leading) >>> 8; at < 32; at += 6) put(at, filler);
+  return String.fromCharCode(...codes);
 }

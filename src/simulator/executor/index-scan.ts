@@ -42,6 +42,7 @@ export class IndexScanNode extends Node<IndexScan> {
       this.tally,
       plan.type === "Index Only Scan",
     );
+    execution.effort.items += this.tree.sortRowsFor(this.bound.scanKeys) / 4;
     if (this.totals.loops > 1) this.heapFetch.rescan();
     // Matching the conditions notes what has to be assumed of them.
     else this.bound.entries();

@@ -1,6 +1,6 @@
 /** A node that turns each row of its first input into any number of rows, with no I/O of its own for each. */
 import type { Plan } from "../../planner/plan";
-import { Expansion, PATIENCE_ROWS } from "../rows/expansion";
+import { Expansion, isTooCostly, PATIENCE_ROWS } from "../rows/expansion";
 import { Cursor, SAMPLE_ROWS, type Rows } from "../rows/rows";
 import { weightOf, type Tuple } from "../rows/tuple";
 import { Node } from "./node";
@@ -15,11 +15,15 @@ export abstract class Sieve<P extends Plan> extends Node<P> {
   /** The input rows looked at so far, and the rows that they give. */
   private seen = 0;
   private made = 0;
+  /** The effort of that, and whether it has grown too great to go on row by row. */
+  private spent = 0;
+  private hasGivenUp = false;
 
   protected override begin(): void {
     this.rescanInput();
     this.cursor = new Cursor(this.inputRows, this.parameters);
-    this.pulled = this.seen = this.made = 0;
+    this.pulled = this.seen = this.made = this.spent = 0;
+    this.hasGivenUp = false;
     this.last = undefined;
   }
 
@@ -43,11 +47,17 @@ export abstract class Sieve<P extends Plan> extends Node<P> {
   private lookAhead(total: number): void {
     const { rows, parameters } = this;
     const expansion = rows instanceof Expansion && rows.input === this.inputRows ? rows : undefined;
+    const { effort } = this.execution.contents.evaluator;
+    const hadGivenUp = this.hasGivenUp;
     for (let left = expansion && total - this.made < PATIENCE_ROWS ? PATIENCE_ROWS : 0; left > 0; left--) {
       if (this.made >= total || this.seen === Infinity) return;
+      this.hasGivenUp ||= isTooCostly(this.spent, this.made);
+      if (this.hasGivenUp) break;
+      this.spent -= effort.rows;
       this.last = this.cursor.at(this.seen);
       this.seen += this.last ? 1 : Infinity;
       this.made += this.last ? weightOf(expansion!.expand(this.last, SAMPLE_ROWS)) : 0;
+      this.spent += effort.rows;
       this.execution.effort.items += 1;
     }
     if (this.made >= total || this.seen === Infinity) return;
@@ -55,7 +65,7 @@ export abstract class Sieve<P extends Plan> extends Node<P> {
     const inputs =
       total > size
         ? Infinity
-        : expansion
+        : expansion && !hadGivenUp
           ? expansion.inputsBefore(parameters, total - 1) + 1
           : (total / size) * this.inputRows.size(parameters);
     this.seen = Math.max(this.seen, Math.ceil(inputs));

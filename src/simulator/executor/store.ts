@@ -1,14 +1,10 @@
 /** The nodes that keep their input's rows: nodeMaterial.c, nodeHash.c and nodeMemoize.c in PostgreSQL 18. */
-import type { Value } from "../../expression/expression";
 import type { Plan, Store } from "../../planner/plan";
 import { outerAliasesOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
 import type { Tuple } from "../rows/tuple";
 import { Node, type Details } from "./node";
-import { spilledBytes, tapeBytes, tupleBytes } from "./tuple-sizes";
-
-/** A pointer to each tuple, and the header of its allocation. */
-const STORED_OVERHEAD_BYTES = 16;
+import { spilledBytes, STORED_OVERHEAD_BYTES, tapeBytes, tupleBytes } from "./tuple-sizes";
 
 /** Filled only as far as someone has read. It is kept from loop to loop, unless its plan has parameters. */
 export class Tuplestore {
@@ -101,63 +97,4 @@ export class HashNode extends Node<Store> {
   }
 }
 
-/** A cache entry and its key. */
-const MEMOIZE_ENTRY_BYTES = 80;
-
-export class MemoizeNode extends Node<Store> {
-  private readonly keyOf = this.execution.contents.evaluator.keys(this.plan.cacheKeys, "");
-  /** The rows for each key, least recently used first. */
-  private readonly cache = new Map<Value, { rows: number }>();
-  private readonly oldest = this.cache.entries();
-  private readonly tally = { hits: 0, misses: 0, evictions: 0 };
-  private entry = { rows: 0 };
-  private isHit = false;
-  private bytes = 0;
-
-  protected override begin(): void {
-    const { cache, execution } = this;
-    const key = this.keyOf(this.parameters);
-    const found = cache.get(key);
-    execution.backend.spend(execution.host.hashRowUs);
-    this.isHit = cache.delete(key);
-    cache.set(key, (this.entry = found ?? { rows: 0 }));
-    this.tally[found ? "hits" : "misses"] += 1;
-    if (found) return;
-    this.bytes += MEMOIZE_ENTRY_BYTES;
-    super.begin();
-  }
-
-  protected produce(wanted: number): number {
-    const { execution, entry, cache } = this;
-    if (this.isHit) return Math.min(wanted, entry.rows - this.returned);
-    const rows = this.children[0]!.next(wanted);
-    entry.rows += rows;
-    this.bytes += this.bytesOf(rows);
-    execution.backend.spend(rows * execution.host.storeRowUs);
-    while (this.bytes > execution.hashMemBytes * execution.participants && cache.size > 1) {
-      const [key, evicted] = this.oldest.next().value!;
-      cache.delete(key);
-      this.bytes -= MEMOIZE_ENTRY_BYTES + this.bytesOf(evicted.rows);
-      this.tally.evictions += 1;
-    }
-    return rows;
-  }
-
-  private bytesOf(rows: number): number {
-    return rows * (tupleBytes(this.plan) + STORED_OVERHEAD_BYTES);
-  }
-
-  protected override sums(): object[] {
-    return [this.tally];
-  }
-
-  protected override details(): Details {
-    const { hits, misses, evictions } = this.tally;
-    return {
-      "Cache Hits": hits,
-      "Cache Misses": misses,
-      "Cache Evictions": evictions,
-      "Peak Memory Usage": Math.ceil(this.bytes / 1024),
-    };
-  }
-}
+export { MemoizeNode } from "./memoize";

@@ -19,3 +19,6 @@ export function spilledBytes(rows: number, { widthBytes }: Estimate): number {
 export function tapeBytes(rows: number, plan: Estimate): number {
   return spilledBytes(rows, plan) - rows * PADDING_BYTES;
 }
+
+/** A pointer to each tuple, and the header of its allocation. */
+export const STORED_OVERHEAD_BYTES = 16;

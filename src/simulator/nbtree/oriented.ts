@@ -3,6 +3,7 @@ import type { Btree } from "../../catalog/btree/btree";
 import type { Index } from "../../catalog/catalog";
 import { groupAround } from "../../catalog/layout/column";
 import type { Value } from "../../expression/expression";
+import type { ScanKey } from "../../planner/plan";
 
 /** Index entries from `from` up to, but not including, `to`. */
 export interface Range {
@@ -12,6 +13,7 @@ export interface Range {
 
 export class OrientedBtree {
   readonly btree: Btree;
+  private leadingValue: Value | undefined;
 
   constructor(
     readonly index: Index,
@@ -80,6 +82,26 @@ export class OrientedBtree {
       const row = this.rowsIn({ from, to }).at(this.backward ? -1 : 0);
       if (row !== undefined || to === this.btree.size) return row;
     }
+  }
+
+  /** A key's value in the first entry at or after a position. The first key's needs no row. */
+  valueFrom(from: number, key: number): Value | undefined {
+    const { btree } = this;
+    const position = this.backward ? Math.ceil(btree.size - from) - 1 : Math.floor(from);
+    const leading = key === 0 && position >= 0 ? btree.leadingValueAt(position) : undefined;
+    if (leading !== undefined) return leading;
+    const row = this.rowFrom(from);
+    return row === undefined ? undefined : btree.keys[key]!.valueAt(row);
+  }
+
+  /** The rows that a search has to sort, unless it has the same first key as the one before. */
+  sortRowsFor(scanKeys: readonly ScanKey[]): number {
+    const [leading, next] = [0, 1].map((key) => scanKeys.find((each) => each.key === key && each.kind === "equal"));
+    const value = leading?.kind === "equal" ? leading.values[0] : undefined;
+    if (value === undefined || value === this.leadingValue) return 0;
+    this.leadingValue = value;
+    const isLookup = next && this.btree.keys.slice(0, 2).some(({ column }) => column.random);
+    return isLookup ? 0 : this.btree.groupSortRows;
   }
 
   leafAt(position: number): number {

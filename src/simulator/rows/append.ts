@@ -1,6 +1,9 @@
 /** The rows of several inputs, one after another or merged. */
+import { ordinals } from "../../catalog/layout/permutation";
+import { seedOf } from "../../catalog/layout/random";
 import type { Expression } from "../../expression/expression";
 import type { Append, Plan } from "../../planner/plan";
+import { countWork } from "../../sql/work";
 import { inInput, type Comparison, type Evaluator } from "./evaluator";
 import { Rows, type Lookup } from "./rows";
 import { withSlot, type Tuple } from "./tuple";
@@ -25,7 +28,7 @@ export class Concatenation extends Rows {
 
   /** The inputs that are not pruned. */
   inputsFor(outer: Tuple): number[] {
-    return this.inputs.map((_, at) => at).filter((at) => this.options.isNeeded?.(outer, at) ?? true);
+    return ordinals(this.inputs.length).filter((at) => this.options.isNeeded?.(outer, at) ?? true);
   }
 
   inputOf({ slots }: Tuple): number {
@@ -44,11 +47,18 @@ export class Concatenation extends Rows {
   lookup(key: Expression): Lookup | undefined {
     const lookups = this.inputs.map((input, at) => input.lookup(this.options.keyIn?.(key, at) ?? key));
     if (!lookups.every((lookup) => lookup !== undefined)) return undefined;
-    return {
-      find: (value, outer, limit) =>
-        this.inputsFor(outer).flatMap((at) => lookups[at]!.find(value, this.tagged(outer, at), limit)),
-      distinct: () => lookups[0]?.distinct() ?? 0,
+    const spans: Lookup["spans"] = (value) => lookups.some((lookup) => lookup.spans(value));
+    // A stand-in is chosen once for all the inputs. Each would otherwise find a match of its own.
+    const existing: Lookup["existing"] = (value) =>
+      spans(value) ? value : (lookups[seedOf(String(value)) % lookups.length]?.existing(value) ?? value);
+    const find: Lookup["find"] = (wanted, outer, limit) => {
+      countWork(lookups.length);
+      const value = existing(wanted);
+      const inputs = this.inputsFor(outer).filter((at) => lookups[at]!.spans(value));
+      const each = Math.max(1, Math.min(limit, Math.ceil((4 * limit) / inputs.length)));
+      return inputs.flatMap((at) => lookups[at]!.find(value, this.tagged(outer, at), each));
     };
+    return { find, spans, existing, distinct: () => lookups[0]?.distinct() ?? 0 };
   }
 
   compare(a: Tuple, b: Tuple): number {
@@ -82,6 +92,7 @@ export class AppendRows extends Concatenation {
     );
     const heads = runs.map((run) => run.next().value as Tuple | undefined);
     for (;;) {
+      countWork(4 * heads.length);
       const least = heads.reduce(
         (best, head, at) => (head && (best < 0 || this.order!(head, heads[best]!) < 0) ? at : best),
         -1,
@@ -100,6 +111,10 @@ export class AppendRows extends Concatenation {
 function pruner(evaluator: Evaluator, { pruning }: Append): Options["isNeeded"] {
   const values = pruning?.values.map((value) => evaluator.value(value, ""));
   if (!pruning || !values?.every((read) => read !== undefined)) return undefined;
-  return (outer, at) =>
-    pruning.table.partitioning!.partitionOf(values.map((read) => read(outer))) === pruning.partitions[at];
+  let last: { outer: Tuple; partition: number | undefined } | undefined;
+  return (outer, at) => {
+    if (last?.outer !== outer)
+      last = { outer, partition: pruning.table.partitioning!.partitionOf(values.map((read) => read(outer))) };
+    return last.partition === pruning.partitions[at];
+  };
 }

@@ -14,6 +14,15 @@ export interface Lookup {
   find: (value: Value, outer: Tuple, limit: number) => readonly Tuple[];
   /** About how many values the key has. Of several keys, the one with the most finds the fewest rows. */
   distinct: () => number;
+  /** Whether the value lies between the key's least and greatest. */
+  spans: (value: Value) => boolean;
+  /** The value itself or, where the key's values are only stand-ins, one of them. */
+  existing: (value: Value) => Value;
+}
+
+/** The rows of tables that have been looked at for one plan. It decides when a sample has to do. */
+export interface Effort {
+  rows: number;
 }
 
 export abstract class Rows {

@@ -1,10 +1,13 @@
 /** The rows of a scan: a table's in heap or index order, or a list's. */
-import { countDistinct, ranksOf } from "../../catalog/layout/column";
+import { countDistinct, nonNullRows, ranksOf } from "../../catalog/layout/column";
 import { spread } from "../../catalog/layout/permutation";
 import { sortRows } from "../../catalog/layout/sort";
+import { lazy } from "../../catalog/lazy";
 import { existingValue } from "../../catalog/matching";
 import type { Expression } from "../../expression/expression";
+import { compareValues } from "../../expression/values";
 import type { TableScan } from "../../planner/plan-walk";
+import { countWork } from "../../sql/work";
 import { KeyRanges } from "../nbtree/key-ranges";
 import { OrientedBtree } from "../nbtree/oriented";
 import type { Evaluator } from "./evaluator";
@@ -15,6 +18,7 @@ import { Rows, type Lookup } from "./rows";
 import { standIns, withSlot, type Tuple } from "./tuple";
 
 const LONGEST_STRIDE = 512;
+const CANDIDATE_WORK = 2;
 
 export class TableRows extends Rows {
   readonly parameters: Parameters;
@@ -38,6 +42,8 @@ export class TableRows extends Rows {
     const { candidates, passes } = this.walk(bound, share === 0 ? undefined : this.rowAround(outer, share));
     let fruitless = 0;
     for (const row of candidates) {
+      this.evaluator.effort.rows += 1;
+      countWork(CANDIDATE_WORK);
       fruitless = passes(row) ? 0 : fruitless + 1;
       if (fruitless === 0) yield withSlot(outer, this.slot, row, 1);
       if (fruitless < PATIENCE_ROWS) continue;
@@ -59,9 +65,18 @@ export class TableRows extends Rows {
       const { from, to } = ranksOf(column, existingValue(column, value));
       const { has } = this.boundTo(outer).rows();
       const rows = spread(to - from, limit).map((at) => column.order.rowAt(from + at));
+      this.evaluator.effort.rows += 1 + rows.length;
       return rows.filter(has).map((row) => withSlot(outer, this.slot, row, (outer.weight * (to - from)) / rows.length));
     };
-    return { find, distinct: () => countDistinct(column) };
+    const ends = lazy(() =>
+      [0, nonNullRows(column) - 1].map((rank) => (column.rows > 0 ? column.quantile(Math.max(0, rank)) : null)),
+    );
+    return {
+      find,
+      distinct: () => countDistinct(column),
+      spans: (value) => compareValues(ends()[0]!, value) <= 0 && compareValues(value, ends()[1]!) <= 0,
+      existing: (value) => existingValue(column, value),
+    };
   }
 
   compare(a: Tuple, b: Tuple): number {
@@ -72,6 +87,7 @@ export class TableRows extends Rows {
   protected draw(outer: Tuple, limit: number): readonly Tuple[] {
     const bound = this.boundTo(outer);
     const walk = this.tree && this.walk(bound, undefined);
+    this.evaluator.effort.rows += Math.min(walk?.length ?? limit, limit);
     if (walk && walk.length <= limit)
       return [...walk.candidates].filter(walk.passes).map((row) => withSlot(outer, this.slot, row, 1));
     const rows = bound.rows();
@@ -101,6 +117,7 @@ export class TableRows extends Rows {
     first: number | undefined,
   ): { length: number; candidates: Iterable<number>; passes: (row: number) => boolean } {
     if (this.tree) {
+      this.evaluator.effort.rows += this.tree.sortRowsFor(bound.scanKeys);
       const ranges = new KeyRanges(this.tree, bound.scanKeys, true);
       return {
         length: ranges.spans.reduce((sum, { from, to }) => sum + to - from, 0),
