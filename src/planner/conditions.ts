@@ -1,4 +1,5 @@
 /** Where each condition of a level belongs, after PostgreSQL 18's prepqual.c, initsplan.c and equivclass.c. */
+import { memoize } from "../catalog/lazy";
 import { compare } from "../expression/comparison";
 import type { Expression } from "../expression/expression";
 import { isConstant } from "../expression/nodes";
@@ -50,6 +51,8 @@ export class Conditions {
   readonly equivalences: Expression[][];
   readonly joinList: JoinList;
   private readonly domains: Domain[] = [];
+  /** The same object each time for the same two sides, so that what is worked out about it is kept. */
+  readonly equalityOf = memoize((left: Expression) => memoize((right: Expression) => equality(left, right)));
 
   constructor(
     from: FromList,
@@ -87,7 +90,11 @@ export class Conditions {
       const [left, right] = [a, b].map((side) => members.find((member) => this.relidsOf(member) & side));
       if (!left || !right || members.some((member) => this.isFixed(member))) return [];
       return [
-        { expression: equality(left, right), relids: this.relidsOf(left) | this.relidsOf(right), source: members },
+        {
+          expression: this.equalityOf(left)(right),
+          relids: this.relidsOf(left) | this.relidsOf(right),
+          source: members,
+        },
       ];
     });
     return [...listed, ...implied];

@@ -9,7 +9,7 @@ import { Unsupported } from "../sql/unsupported";
 import { prunedLeaves } from "./base/pruning";
 import { Conditions, type Relids } from "./conditions";
 import { sum } from "./cost";
-import { collect, equal, hasAggregates, local, type NodeOf } from "./expressions";
+import { collect, equal, hasAggregates, local } from "./expressions";
 import type { Equivalences } from "./pathkeys";
 import { columnsOfQuery, rangesOf, type JoinTree, type Query, type Range } from "./query/query";
 import { uniqueKeysOfRange } from "./query/uniqueness";
@@ -74,11 +74,6 @@ export class Level implements Subject, Equivalences {
   }
 
   readonly examine = memoize((expression: Expression) => this.variableOf(expression), expressionKey);
-  /** An equality with its sides swapped. It is the same object each time, so what is known of it is kept. */
-  readonly commuted = memoize(
-    (clause: NodeOf<"comparison">): Expression => ({ ...clause, args: [clause.args[1], clause.args[0]] }),
-    expressionKey,
-  );
   readonly shareOf = memoize((clause: Expression) => selectivity(this, [clause]), expressionKey);
 
   private variableOf(expression: Expression): Variable {

@@ -48,7 +48,9 @@ function leading(keys: SortKey[], test: (key: SortKey, position: number) => bool
 }
 
 export function commonKeys(a: SortKey[], b: SortKey[]): number {
-  return leading(a, (key, position) => sameKey(key, b[position])).length;
+  let count = 0;
+  while (count < a.length && sameKey(a[count]!, b[count])) count++;
+  return count;
 }
 
 export function leadingMembers(order: SortKey[], set: SortKey[]): SortKey[] {
@@ -57,6 +59,7 @@ export function leadingMembers(order: SortKey[], set: SortKey[]): SortKey[] {
 
 /** truncate_useless_pathkeys */
 export function usefulKeys(order: SortKey[], { preferred, sets, mergeable }: WantedOrders): SortKey[] {
+  if (order.length === 0) return order;
   // A merge join goes backwards only where the query's own order does.
   const merges = (key: SortKey): boolean =>
     includes(mergeable, key.expression) &&

@@ -76,12 +76,13 @@ function fill(items: Iterable<Item>, fillfactor: number, separators: number[]): 
 
 /** After a long run of items that are all alike, the rest are taken to be so too. */
 function* repeatingAlike(items: Iterable<Item>): Generator<Item> {
-  let [last, alike]: [Item | undefined, number] = [undefined, 0];
+  let last: Item | undefined;
+  let alike = 0;
   for (const item of items) {
     countWork(ITEM_WORK);
-    const isAlike: boolean =
-      item.bytes === last?.bytes && item.tids === last.tids && item.separatorBytes === last.separatorBytes;
-    [last, alike] = [item, isAlike && item.tids === 1 ? alike + 1 : 0];
+    const isAlike = item.tids === 1 && item.bytes === last?.bytes && item.separatorBytes === last.separatorBytes;
+    alike = isAlike ? alike + 1 : 0;
+    last = item;
     yield item;
     while (alike === ALIKE_ITEMS) yield item;
   }

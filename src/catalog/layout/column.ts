@@ -6,6 +6,7 @@ import { mergedHidden, type HiddenValues } from "../hidden/values";
 import { lazy } from "../lazy";
 import { merged } from "./merge";
 import { compose, IDENTITY, listed, ordinals, spread, type Period, type Permutation } from "./permutation";
+import { rangeOf } from "./ranks";
 import { firstNear, firstWhere } from "./search";
 
 const FIDELITIES = ["derived", "sampled", "stand-in", "guess"] as const;
@@ -103,9 +104,8 @@ export function isConstant({ rows, quantile }: Column): boolean {
 }
 
 /** The ranks that hold `value`; an empty range marks where it would be. */
-export function ranksOf({ rows, quantile }: Column, value: Value): RankRange {
-  const from = firstWhere(0, rows, (rank) => compareValues(quantile(rank), value) >= 0);
-  return { from, to: firstNear(from, rows, (rank) => quantile(rank) !== value) };
+export function ranksOf(column: Column, value: Value): RankRange {
+  return rangeOf(column, value, compareValues);
 }
 
 /** The ranks that share this rank's value. */

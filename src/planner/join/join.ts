@@ -99,7 +99,19 @@ export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined)
     const keys = keysOf(level, matching, outer.relids, inner.relids);
     return outer.lateral
       ? []
-      : pathsOf({ ...search, result, outer, inner, type: as, matching, filter, keys, innerUnique, early });
+      : pathsOf({
+          level,
+          wanted: search.wanted,
+          result,
+          outer,
+          inner,
+          type: as,
+          matching,
+          filter,
+          keys,
+          innerUnique,
+          early,
+        });
   };
   const found = [
     ...(uniqueOnly ? [] : [...pair(left, right, type), ...pair(right, left, MIRRORED[type])]),
@@ -107,7 +119,8 @@ export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined)
   ];
   const paths = survivors([...result.paths, ...found.filter(({ workers }) => !workers)], level.considerStartup);
   const partial = survivors([...result.partial, ...found.filter(({ workers }) => workers)], false);
-  return paths.some(({ params }) => !params) ? { ...result, paths, partial } : known;
+  const { lateral, rows, widthBytes } = result;
+  return paths.some(({ params }) => !params) ? { relids, lateral, rows, widthBytes, paths, partial } : known;
 }
 
 const MIRRORED = { Inner: "Inner", Left: "Right", Full: "Full", Semi: "Right Semi", Anti: "Right Anti" } as const;

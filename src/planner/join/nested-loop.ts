@@ -54,9 +54,12 @@ function nestedLoop(pairing: Pairing, outer: Path, inner: Path, rescan: Costs): 
   const joinFilter = pairing.matching
     .filter(({ source }) => !inner.enforces?.has(source))
     .map(({ expression }) => expression);
-  const [outerRows, innerRows] = [outer, inner].map(({ plan }) => Math.max(1, plan.rows)) as [number, number];
-  const [first, again] = [runCost(inner.plan), runCost(rescan)];
-  let [scanning, pairs] = [first + (outerRows - 1) * again, outerRows * innerRows];
+  const outerRows = Math.max(1, outer.plan.rows);
+  const innerRows = Math.max(1, inner.plan.rows);
+  const first = runCost(inner.plan);
+  const again = runCost(rescan);
+  let scanning = first + (outerRows - 1) * again;
+  let pairs = outerRows * innerRows;
   if (pairing.early) {
     const { matchedShare, scanShare } = pairing.early;
     const matched = roundHalfEven(outerRows * matchedShare);

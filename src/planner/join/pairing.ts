@@ -41,7 +41,7 @@ export function keysOf(level: Level, clauses: readonly Clause[], outer: Relids, 
     const [a, b] = [outer, inner].map((side) =>
       clause.args.find((arg) => level.varies(arg) && isSubset(level.relidsOf(arg), side)),
     );
-    return a && b ? { outer: a, inner: b, clause: a === clause.args[0] ? clause : level.commuted(clause) } : [];
+    return a && b ? { outer: a, inner: b, clause: level.conditions.equalityOf(a)(b) } : [];
   });
 }
 

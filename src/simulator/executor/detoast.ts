@@ -36,9 +36,10 @@ export function detoasters(
     .flatMap(({ alias, table: { toast }, expression }) => {
       const { name } = expression as ColumnReference;
       if (!toast?.columns.has(name)) return [];
-      const slot = evaluator.slotOf(alias);
-      return ({ slots }: Tuple): void => {
-        const chunks = typeof slots[slot] === "number" ? toast.chunksOf(name, slots[slot]) : undefined;
+      const rowOf = evaluator.rowOf(alias);
+      return (tuple: Tuple): void => {
+        const row = rowOf(tuple);
+        const chunks = row === undefined ? undefined : toast.chunksOf(name, row);
         if (chunks) fetch(execution, toast, chunks);
       };
     });

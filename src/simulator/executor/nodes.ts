@@ -12,13 +12,14 @@ import { ArgumentsNode, choresOf, EvaluationNode, type Chore } from "./evaluatio
 import { GatherNode } from "./gather";
 import { HashJoinNode } from "./hash-join";
 import { IndexScanNode } from "./index-scan";
+import { MemoizeNode } from "./memoize";
 import { MergeJoinNode } from "./merge-join";
 import { NestedLoopNode } from "./nested-loop";
 import type { Node } from "./node";
 import { LimitNode, ListScanNode, PassageNode, ResultNode, SubqueryScanNode, WindowAggNode } from "./passing";
 import { SeqScanNode } from "./seq-scan";
 import { SortNode } from "./sort";
-import { HashNode, MaterializeNode, MemoizeNode, Tuplestore } from "./store";
+import { HashNode, MaterializeNode, Tuplestore } from "./store";
 import { SubPlanState } from "./subplan";
 import { TidScanNode } from "./tid-scan";
 

@@ -96,5 +96,3 @@ export class HashNode extends Node<Store> {
     return { "Hash Buckets": buckets, "Hash Batches": batches, "Peak Memory Usage": Math.ceil(bytes / 1024) };
   }
 }
-
-export { MemoizeNode } from "./memoize";

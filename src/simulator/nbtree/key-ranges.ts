@@ -88,14 +88,13 @@ export class KeyRanges {
   /** The next value is found by a search of its own, unless the scan can guess it by adding one. */
   private *skipping(prefix: readonly Value[], begin: number): Generator<Range, void> {
     const key = prefix.length;
-    const { column, valueAt } = this.tree.btree.keys[key]!;
+    const { column } = this.tree.btree.keys[key]!;
     const isDiscrete = ["integer", "date", "boolean", "enum"].includes(typeCategory(column.type));
     const step = this.tree.directionOf(key).descending ? -1 : 1;
     const limits = this.scanKeys.flatMap((each) => (each.key === key && each.kind === "bound" ? [each.value] : []));
     const { from, to } = this.bounded(prefix);
     let previous: Value | undefined;
-    for (let at = Math.max(from, begin), row; at < to && (row = this.tree.rowFrom(at)) !== undefined;) {
-      const value = valueAt(row);
+    for (let at = Math.max(from, begin), value; at < to && (value = this.tree.valueFrom(at, key)) !== undefined;) {
       const end = this.tree.locate([...prefix, value], true);
       if (end <= at || end > to) break;
       const guessed =

@@ -12,6 +12,7 @@ import { compareValues } from "../../expression/values";
 import type { Append, ListScan, Plan, SortKey } from "../../planner/plan";
 import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
 import type { Beliefs } from "./beliefs";
+import type { Effort } from "./rows";
 import type { Tuple } from "./tuple";
 
 export type Reader = (tuple: Tuple) => Value;
@@ -25,9 +26,15 @@ export interface Local {
   expression: Expression;
 }
 
+/** A tuple is copied slot by slot, so the inputs of a longer Append must not have one each. */
+const UNSHARED_INPUTS = 8;
+
 export class Evaluator {
+  readonly effort: Effort = { rows: 0 };
   private readonly relations = new Map<string, TableScan | ListScan | Append>();
   private readonly slots = new Map<string, number>();
+  /** The first scan of each input of a long Append. They share a slot, since a row comes from just one of them. */
+  private readonly members = new Map<string, { append: Append; at: number }>();
 
   constructor(
     root: Plan,
@@ -36,13 +43,35 @@ export class Evaluator {
     private readonly computed: (part: Expression, scope: string) => Reader | undefined,
   ) {
     for (const plan of plansIn(root)) if ("alias" in plan && !("input" in plan)) this.relations.set(plan.alias, plan);
+    for (const append of this.relations.values())
+      if ("inputs" in append && append.inputs.length > UNSHARED_INPUTS)
+        for (const [at, input] of append.inputs.entries())
+          if (this.isScan(scopeOf(input))) this.members.set(scopeOf(input), { append, at });
   }
 
   /** The slot of an alias, or of a computed value. */
   slotOf(owner: string | Expression): number {
-    const name = typeof owner === "string" ? `alias ${owner}` : expressionKey(owner);
+    const name = typeof owner === "string" ? this.slotName(owner) : expressionKey(owner);
     if (!this.slots.has(name)) this.slots.set(name, this.slots.size);
     return this.slots.get(name)!;
+  }
+
+  /** The row of a scan that a tuple was made from, if any. */
+  rowOf(alias: string): (tuple: Tuple) => number | undefined {
+    const [slot, member] = [this.slotOf(alias), this.members.get(alias)];
+    const inputSlot = member ? this.slotOf(member.append.alias) : slot;
+    return ({ slots }) =>
+      typeof slots[slot] === "number" && (!member || slots[inputSlot] === member.at) ? slots[slot] : undefined;
+  }
+
+  private isScan(alias: string): boolean {
+    const relation = this.relations.get(alias);
+    return relation !== undefined && isTableScan(relation);
+  }
+
+  private slotName(alias: string): string {
+    const member = this.members.get(alias);
+    return member ? `member of ${member.append.alias}` : `alias ${alias}`;
   }
 
   /** Undefined if some part cannot be computed. */

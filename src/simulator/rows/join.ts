@@ -60,7 +60,7 @@ export class JoinRows extends Expansion {
   private readonly reversed: () => JoinRows | undefined;
 
   constructor(evaluator: Evaluator, plan: Join, type: OuterDriven, outer: Input, inner: Input, reversible = true) {
-    super(outer.rows, (tuple, limit) => this.outputsOf(tuple, this.matches(tuple, limit)));
+    super(outer.rows, (tuple, limit) => this.outputsOf(tuple, this.matches(tuple, limit)), evaluator.effort);
     const passes = evaluator.test(plan.filter, "");
     this.matches = matchesOf(evaluator, plan, outer, inner);
     this.outputsOf = (tuple, found) => {
@@ -106,7 +106,8 @@ function matchesOf(evaluator: Evaluator, plan: Join, outer: Input, inner: Input)
     keys: pairs.map(({ key }) => key),
     independent: outerAliasesOf(inner.plan).size === 0,
   };
-  const candidates = matcher(evaluator, side, { scope: scopeOf(outer.plan), keys: pairs.map(({ probe }) => probe) });
+  const probing = { scope: scopeOf(outer.plan), keys: pairs.map(({ probe }) => probe), rows: outer.plan.rows };
+  const candidates = matcher(evaluator, side, probing);
   const share = pairs.length > 0 || !side.independent ? undefined : plan.rows / (plan.outer.rows * plan.inner.rows);
   const passes = evaluator.test(others, "", share);
   return others.length === 0 ? candidates : (tuple, limit) => candidates(tuple, limit).filter(passes);

@@ -1,5 +1,8 @@
 /** Finds the rows whose keys equal those of a given row: a join's matches, a group's members, a window's partition. */
 import { standInAmong } from "../../catalog/hidden/constants";
+import { countDistinct, ranksOf, type Column } from "../../catalog/layout/column";
+import { spread } from "../../catalog/layout/permutation";
+import { seedOf, uniform } from "../../catalog/layout/random";
 import { lazy, memoize } from "../../catalog/lazy";
 import type { Expression, Value } from "../../expression/expression";
 import type { Evaluator, Reader } from "./evaluator";
@@ -15,15 +18,17 @@ export interface Side {
   independent: boolean;
 }
 
+export interface Probing extends Pick<Side, "scope" | "keys"> {
+  /** About how many rows probe, if that is known. */
+  rows?: number;
+}
+
+const COMPARED_VALUES = 32;
 /** Where no key can be looked up, this many rows are hashed. More than that give a noisy count, though a fair one. */
 const HASHED_ROWS = 32_768;
 
 /** NULL matches nothing. */
-export function matcher(
-  evaluator: Evaluator,
-  { rows, scope, keys, independent }: Side,
-  probing: Pick<Side, "scope" | "keys">,
-): Expand {
+export function matcher(evaluator: Evaluator, { rows, scope, keys, independent }: Side, probing: Probing): Expand {
   // Where a snapshot hides only one side's values, the other side's become their stand-ins.
   const translators = keys.map((key, at) => standInsFor(evaluator, key, scope, probing.keys[at]!, probing.scope));
   const readers = keys.map((key, at) => translators[at] ?? evaluator.key(key, scope));
@@ -38,11 +43,18 @@ export function matcher(
     return lookup ? { ...lookup, at } : [];
   });
   if (lookups.length > 0) {
-    const narrowest = lazy(() => lookups.reduce((best, each) => (each.distinct() > best.distinct() ? each : best)));
+    const narrowest = lazy(() => {
+      const lookup = lookups.reduce((best, each) => (each.distinct() > best.distinct() ? each : best));
+      const [key] = evaluator.columnsOf(keys[lookup.at]!, scope);
+      const [probe] = evaluator.columnsOf(probing.keys[lookup.at]!, probing.scope);
+      return { ...lookup, share: key && probe ? standInShare(key, probe, probing.rows ?? 1) : 1 };
+    });
     return (tuple, limit) => {
-      const { find, at } = narrowest();
+      const { find, existing, share, at } = narrowest();
       const value = probes[at]!(tuple);
-      const found = value === null ? [] : find(value, tuple, limit);
+      if (value === null || (share < 1 && uniform(14, seedOf(String(value))) >= share && existing(value) !== value))
+        return [];
+      const found = find(value, tuple, limit);
       return keys.length === 1 ? found : found.filter((both) => agree(both, at));
     };
   }
@@ -55,6 +67,19 @@ export function matcher(
     const bucket = probes.some((read) => read(tuple) === null) ? [] : (table.get(keyOf(probes, tuple)) ?? []);
     return thinned(bucket, limit).map((inner) => joined(tuple, inner));
   };
+}
+
+/**
+ * A value that a guessed key lacks is replaced by one that it has, but a key with 200 values cannot match a million
+ * different ones. This is the share of the lacking values for which it has room.
+ */
+function standInShare(key: Column, probe: Column, probingRows: number): number {
+  if (key.fidelity !== "guess") return 1;
+  const [keys, probes] = [countDistinct(key), countDistinct(probe)];
+  if (keys >= Math.min(probes, probingRows)) return 1;
+  const found = spread(key.rows, COMPARED_VALUES).map((rank) => ranksOf(probe, key.quantile(rank)));
+  const shared = (keys * found.filter(({ from, to }) => from < to).length) / found.length;
+  return keys / Math.min(probes, probingRows) - shared / probes;
 }
 
 /** Reads `plain` as the stand-ins that its values have in `other`, if only that is hidden. */
