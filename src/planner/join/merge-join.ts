@@ -8,7 +8,7 @@ import { equal } from "../expressions";
 import { Level } from "../level";
 import { cheapest, cheapestToStart, type Path } from "../path";
 import { commonKeys, pathKeys } from "../pathkeys";
-import type { Plan, SortKey } from "../plan";
+import type { Plan, Sort, SortKey } from "../plan";
 import { ascending } from "../query/query";
 import { inequalityShare } from "../selectivity/histogram";
 import { ordered } from "../upper/sort";
@@ -35,13 +35,24 @@ export function mergeJoins(pairing: Pairing, outers: readonly Path[]): Path[] {
   if (keys.length === 0 || isBarred) return [];
   const inners = freePaths(inner);
   const free = outers.filter(({ params, workers }) => !params && !workers);
-  const canonical = (expression: Expression): Expression | undefined =>
-    pathKeys(level, [ascending(expression)])[0]?.expression;
+  const canonical = (expression: Expression): Expression =>
+    pathKeys(level, [ascending(expression)])[0]?.expression ?? expression;
+  const named = keys.map((key) => ({ key, outer: canonical(key.outer), inner: canonical(key.inner) }));
+  // An order names any one of the expressions that are equal, but a Sort must name the one that its input has.
+  const sorted = (side: "outer" | "inner", path: Path, order: SortKey[]): Path => {
+    const result = ordered(level, path, order, true)[0]!;
+    if (result === path) return path;
+    const own = order.map((sortKey) => ({
+      ...sortKey,
+      expression: named.find((each) => equal(each[side], sortKey.expression))?.key[side] ?? sortKey.expression,
+    }));
+    return { ...result, plan: { ...(result.plan as Sort), keys: own } };
+  };
   const keysFor = (order: readonly SortKey[]): (Key & { direction: SortKey })[] => {
     const found = order.map((direction) =>
-      keys
-        .filter((key) => equal(canonical(key.outer) ?? key.outer, direction.expression))
-        .map((key) => ({ ...key, direction })),
+      named
+        .filter(({ outer }) => equal(outer, direction.expression))
+        .map(({ key: { outer, inner, clause } }) => ({ outer, inner, clause, direction })),
     );
     const end = found.findIndex(({ length }) => length === 0);
     return (end < 0 ? found : found.slice(0, end)).flat();
@@ -51,18 +62,21 @@ export function mergeJoins(pairing: Pairing, outers: readonly Path[]): Path[] {
     keys.map((key) => ascending(key.outer)),
   );
   const bestOrder = [...keysFor(wanted.preferred).map(({ direction }) => direction), ...own];
-  const sortedOuter = (order: SortKey[]): Path => ordered(level, cheapest(free), order, true)[0]!;
-  const sortedOuters = own.length > 0 ? [sortedOuter(pathKeys(level, bestOrder))] : [];
+  const sortedOuters = own.length > 0 ? [sorted("outer", cheapest(free), pathKeys(level, bestOrder))] : [];
   return [...sortedOuters, ...free].flatMap((outer) => {
     const used = keysFor(outer.order);
     if (used.length === 0 || (needsAll && used.length < keys.length)) return [];
     const order = pathKeys(
       level,
-      used.map(({ inner: expression, direction }) => ({ ...direction, expression })),
+      used.map(({ inner: expression, direction: { descending, nullsFirst } }) => ({
+        expression,
+        descending,
+        nullsFirst,
+      })),
     );
     const presorted = inners.filter((path) => commonKeys(order, path.order) === order.length);
     const choices = [
-      ordered(level, cheapest(inners), order, true)[0]!,
+      sorted("inner", cheapest(inners), order),
       ...(presorted.length > 0 ? [cheapest(presorted), cheapestToStart(presorted)] : []),
     ];
     return [...new Set(choices)].map((each) => mergeJoin(pairing, outer, each, used, used[0]!.direction.descending));

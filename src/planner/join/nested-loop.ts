@@ -36,7 +36,7 @@ export function nestedLoops(pairing: Pairing, outers: readonly Path[]): Path[] {
   const ways = [...inners, ...(stored ? [stored] : [])].map((path) => ({
     path,
     rescan: rescanCosts(level.settings, path.plan),
-    isParallelSafe: path !== stored && !hasGather(path.plan),
+    isParallelSafe: path !== stored && outer.partial.length > 0 && !hasGather(path.plan),
     memoized: memoizer(pairing, path),
   }));
   const paths: Path[] = [];
