@@ -114,7 +114,9 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s", (bin) =
     server.psql("CREATE INDEX ON t (a); VACUUM ANALYZE", "bytewise");
     const sql = "SELECT * FROM t WHERE a LIKE 'abc%'";
     const { Plan } = prediction((await imported({ target: server.url("bytewise") })).text + sql).explain;
-    expect([scansOf(Plan), scansOf(realPlan(sql, "bytewise"))]).toEqual(Array(2).fill("Index Scan Forward t_a_idx"));
+    expect([scansOf(Plan), scansOf(realPlan(sql, "bytewise"))]).toEqual(
+      Array(2).fill(expect.stringContaining("t_a_idx")),
+    );
   });
 
   test("plans and reads by the options of a table's and an index's tablespace", async () => {

@@ -3,15 +3,13 @@ import type { Comparator, Expression, Value } from "../../expression/expression"
 import { rewrite, withOperands } from "../../expression/tree";
 import { groupAround, nonNullRows, type Column } from "../layout/column";
 import { seedOf, uniform } from "../layout/random";
-import { assumedShareBelow, isUnplaced } from "./values";
-
-/** Sorts after a stand-in that it is appended to, and before the next. */
-const JUST_AFTER = " ";
+import { assumedShareBelow, JUST_AFTER, placed } from "./values";
 
 /** What takes the place of `value` in `column operator value`. */
 export function standInFor(column: Column, operator: Comparator, value: Value): Value {
   const { hidden, type, quantile } = column;
-  if (!isUnplaced(hidden, value)) return hidden?.standInOf(value) ?? value;
+  const known = placed(hidden, operator, value);
+  if (known !== undefined || typeof value !== "string") return known ?? value;
   const values = nonNullRows(column);
   if (values === 0) return value;
   if (operator === "=" || operator === "<>") return uncommonValue(column, values, value);

@@ -2,7 +2,7 @@
  * A default snapshot holds stand-ins in place of a column's values. They sort as the values do, and a value has the
  * same stand-in in every column. A common value also has a fingerprint, by which a query's constant finds it.
  */
-import type { DataType, Value } from "../../expression/expression";
+import type { Comparator, DataType, Value } from "../../expression/expression";
 import { seedOf } from "../layout/random";
 import { hexAt } from "../layout/stand-in";
 
@@ -53,9 +53,24 @@ export function mergedHidden(parts: readonly (HiddenValues | undefined)[]): Hidd
   };
 }
 
-/** Whether nothing tells where a constant lies among the column's values. */
-export function isUnplaced(hidden: HiddenValues | undefined, value: Value): value is string {
-  return hidden?.kind === "ranked" && typeof value === "string" && hidden.standInOf(value) === undefined;
+/** Sorts after a stand-in that it is appended to, and before the next. */
+export const JUST_AFTER = " ";
+
+/** Where `value` lies among the stand-ins, for `column operator value`. Undefined if nothing tells. */
+export function placed(hidden: HiddenValues | undefined, operator: Comparator, value: Value): Value | undefined {
+  const standIn = hidden?.standInOf(value);
+  if (standIn !== undefined || hidden?.kind !== "ranked" || typeof value !== "string") return standIn ?? value;
+  if (operator !== "<") return undefined;
+  // The range of a prefix ends where its last character is one greater, and the prefix may be a common value.
+  const prefix = hidden.standInOf(value.slice(0, -1) + String.fromCharCode(value.charCodeAt(value.length - 1) - 1));
+  return prefix === undefined ? undefined : String(prefix) + JUST_AFTER;
+}
+
+/** The common values that a constant spells, whatever its case and any wildcards around it. */
+export function commonValuesIn({ common, standInOf }: HiddenValues, constant: string): string[] {
+  const text = constant.replace(/^%+|%+$/g, "");
+  const spellings = [text, text.toLowerCase(), text.toUpperCase(), text.charAt(0).toUpperCase() + text.slice(1)];
+  return [...new Set(spellings)].filter((each) => common.has(standInOf(each) ?? null));
 }
 
 /** Further characters change nothing, even among billions of rows. */

@@ -1,5 +1,5 @@
 /** Inequalities: PostgreSQL 18's scalarineqsel, ineq_histogram_selectivity and convert_to_scalar. */
-import { assumedShareBelow, isUnplaced } from "../../catalog/hidden/values";
+import { assumedShareBelow, placed } from "../../catalog/hidden/values";
 import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
@@ -23,9 +23,8 @@ const SCALAR_BYTES = 12;
 export function inequalityShare(variable: Variable, operator: Inequality, constant: Value): number {
   if (constant === null) return 0;
   if (!variable.statistics) return DEFAULT_INEQ_SEL;
-  const { hidden } = variable.statistics;
-  if (isUnplaced(hidden, constant)) return assumedShare(variable, operator, constant);
-  const value = hidden?.standInOf(constant) ?? constant;
+  const value = placed(variable.statistics.hidden, operator, constant);
+  if (value === undefined) return assumedShare(variable, operator, String(constant));
   const common = commonShare(variable, (each) => SATISFIES[operator](compareValues(each, value)));
   return clampShare(common + uncommonShare(variable) * (histogramShare(variable, operator, value) ?? 0.5));
 }

@@ -1,9 +1,11 @@
 /** Patterns, as in PostgreSQL 18's like_support.c. Omitted: regular expressions that LIKE could not express. */
+import { commonValuesIn } from "../../catalog/hidden/values";
 import type { Call, Expression, Value } from "../../expression/expression";
 import { constant, strictCall } from "../../expression/nodes";
 import { applyOperator } from "../../expression/operators";
 import { BOOL, TEXT } from "../../expression/types";
 import { compareValues, SATISFIES } from "../../expression/values";
+import { sum } from "../cost";
 import { histogramShare, inequalityShare } from "./histogram";
 import { clampShare, commonShare, equalShare, isRanked, nullShare, uncommonShare, type Variable } from "./variable";
 
@@ -79,7 +81,12 @@ function matchShare(variable: Variable, pattern: Pattern): number {
   if (!isRanked(variable))
     return commonShare(variable, matches) + uncommonShare(variable) * uncommonMatches(variable, pattern);
   const present = 1 - nullShare(variable);
-  if (prefix === "") return present * Math.max(MIN_MATCH_SEL, restShare(rest));
+  if (prefix === "") {
+    const spelled = commonValuesIn(variable.statistics!.hidden!, rest.join("")).filter(matches);
+    const guessed = uncommonShare(variable) * restShare(rest);
+    if (spelled.length > 0) return sum(spelled.map((value) => equalShare(variable, value))) + guessed;
+    return present * Math.max(MIN_MATCH_SEL, restShare(rest));
+  }
   const within =
     inequalityShare(variable, ">=", prefix) + inequalityShare(variable, "<", afterPrefix(prefix)) - present;
   return Math.max(present * MIN_MATCH_SEL, within);
