@@ -46,7 +46,7 @@ async function askForValues(): Promise<ImportOptions["values"]> {
     {
       values: "all",
       label: "Values of all columns",
-      detail: "Up to 201 real values of each column. Do not commit it unread",
+      detail: "Real values from the statistics. Do not commit it unread",
     },
   ] as const;
   const title = "Scanlens: which sample values may the snapshot hold?";

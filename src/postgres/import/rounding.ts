@@ -1,4 +1,5 @@
 /** Rounds numbers and times as coarsely as the distances between them allow, so that a range keeps its share. */
+import { firstWhere } from "../../catalog/layout/search";
 import { DAY_US } from "../../expression/datetime";
 import type { DataType } from "../../expression/expression";
 import { typeCategory } from "../../expression/types";
@@ -26,9 +27,12 @@ function stepFor(type: DataType, value: number, gap: number): number {
   return typeCategory(type) === "fractional" ? step : Math.max(1, step);
 }
 
-/** Infinity if the value has no neighbour. */
-function gapAround(value: number, others: readonly number[]): number {
-  return others.reduce((least, other) => Math.min(least, Math.abs(other - value) || Infinity), Infinity);
+/** The distance from each value to its nearest neighbour: Infinity if it has none. */
+function gapsOf(values: readonly number[]): Map<number, number> {
+  const sorted = [...new Set(values)].sort((a, b) => a - b);
+  return new Map(
+    sorted.map((value, at) => [value, Math.min(value - (sorted[at - 1] ?? -Infinity), (sorted[at + 1] ?? Infinity) - value)]),
+  );
 }
 
 /** Multiplying by a step such as 0.1 leaves noise in the last digits. */
@@ -38,12 +42,12 @@ export function multiple(count: number, step: number): number {
 
 /** The ends are rounded outwards, so that every value stays between them. `bounds` are in order. */
 export function roundedBounds(type: DataType, bounds: readonly number[]): number[] {
-  const distinct = [...new Set(bounds)].filter(Number.isFinite);
+  const gaps = [...gapsOf(bounds.filter(Number.isFinite))];
   const rounded = new Map(
-    distinct.map((value, at) => {
-      const step = stepFor(type, value, gapAround(value, distinct.slice(Math.max(0, at - 1), at + 2)));
+    gaps.map(([value, gap], at) => {
+      const step = stepFor(type, value, gap);
       const nearest = multiple(Math.round(value / step), step);
-      const round = at === 0 ? Math.floor : at === distinct.length - 1 ? Math.ceil : Math.round;
+      const round = at === 0 ? Math.floor : at === gaps.length - 1 ? Math.ceil : Math.round;
       return [value, nearest === value ? value : multiple(round(value / step), step)];
     }),
   );
@@ -62,10 +66,11 @@ export interface NumberColumn {
 /** The step for each common value. It is no coarser than that of the histogram's bucket around the value. */
 export function commonSteps({ type, common, bounds, isForeignKey }: NumberColumn): number[] {
   const mayIdentify = ["integer", "fractional"].includes(typeCategory(type)) && bounds.length === 0 && !isForeignKey;
+  const gaps = gapsOf(common);
   return common.map((value) => {
-    const next = bounds.findIndex((bound) => bound > value);
-    const bucket = next > 0 ? bounds[next]! - bounds[next - 1]! : Infinity;
-    const step = stepFor(type, value, Math.min(bucket, gapAround(value, common)));
+    const next = firstWhere(0, bounds.length, (at) => bounds[at]! > value);
+    const bucket = next > 0 && next < bounds.length ? bounds[next]! - bounds[next - 1]! : Infinity;
+    const step = stepFor(type, value, Math.min(bucket, gaps.get(value)!));
     return mayIdentify && Math.abs(value) >= LONG_NUMBER ? Math.max(step, LONG_NUMBER_STEP) : step;
   });
 }

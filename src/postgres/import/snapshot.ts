@@ -156,7 +156,7 @@ async function readCollation(session: Session): Promise<string> {
 }
 
 function valuesWarning(shown: "all" | ColumnName[]): string[] {
-  if (shown.length === 0) return [];
+  if (shown !== "all" && shown.length === 0) return [];
   const columns = shown === "all" ? "every column" : shown.map(({ text }) => text).join(", ");
   return [
     `The snapshot holds sample values of ${columns}: common values and histogram bounds. ${SAMPLE_VALUES_WARNING}`,
