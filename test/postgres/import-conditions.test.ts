@@ -151,6 +151,25 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s", (bin) =
     );
   });
 
+  test("keeps together what refers to a relation of another step", async () => {
+    const many = Array.from({ length: 120 }, (_, at) => `CREATE TABLE m${at} (); CREATE VIEW n${at} AS TABLE m${at};`);
+    server.psql("CREATE DATABASE wide");
+    server.psql(
+      `${many.join("")}
+      CREATE TABLE z_key (id int PRIMARY KEY); CREATE TABLE a_child (id int REFERENCES z_key);
+      CREATE TABLE a_heir (id int); CREATE TABLE z_base (id int); ALTER TABLE a_heir INHERIT z_base;
+      CREATE TABLE z_whole (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE a_part PARTITION OF z_whole DEFAULT;
+      CREATE VIEW z_inner AS TABLE z_key; CREATE VIEW a_outer AS TABLE z_inner`,
+      "wide",
+    );
+    const { text } = await imported({ target: server.url("wide") });
+    expect(text).toContain("FOREIGN KEY (id) REFERENCES public.z_key(id)");
+    expect(text).toContain("ALTER INDEX public.z_whole_pkey ATTACH PARTITION public.a_part_pkey");
+    expect(text).toMatch(
+      /TABLE public\.z_base[^]*INHERITS \(public\.z_base\)[^]*VIEW public\.z_inner[^]*VIEW public\.a_outer/,
+    );
+  });
+
   test("gives an unlogged table its size on a standby", async () => {
     const sql = "SELECT * FROM scratch";
     const real = realPlan(sql);

@@ -31,7 +31,10 @@ function stepFor(type: DataType, value: number, gap: number): number {
 function gapsOf(values: readonly number[]): Map<number, number> {
   const sorted = [...new Set(values)].sort((a, b) => a - b);
   return new Map(
-    sorted.map((value, at) => [value, Math.min(value - (sorted[at - 1] ?? -Infinity), (sorted[at + 1] ?? Infinity) - value)]),
+    sorted.map((value, at) => [
+      value,
+      Math.min(value - (sorted[at - 1] ?? -Infinity), (sorted[at + 1] ?? Infinity) - value),
+    ]),
   );
 }
 

@@ -34,8 +34,6 @@ export interface Imported {
   warnings: string[];
 }
 
-export const SAMPLE_VALUES_WARNING = "Read it before you share it.";
-
 const NAMES_SHOWN = 20;
 const SALT_BYTES = 8;
 const SALT_LINE = /^\s*'salt', '([\da-f]+)'/m;
@@ -159,7 +157,7 @@ function valuesWarning(shown: "all" | ColumnName[]): string[] {
   if (shown !== "all" && shown.length === 0) return [];
   const columns = shown === "all" ? "every column" : shown.map(({ text }) => text).join(", ");
   return [
-    `The snapshot holds sample values of ${columns}: common values and histogram bounds. ${SAMPLE_VALUES_WARNING}`,
+    `The snapshot holds sample values of ${columns}: common values and histogram bounds. Read it before you share it.`,
   ];
 }
 

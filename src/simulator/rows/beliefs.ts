@@ -12,7 +12,7 @@ import type { Expression } from "../../expression/expression";
 import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableSubject } from "../../planner/selectivity/variable";
-import { areRecognized, hiddenAssumptions, withPrefixesAsRanges } from "./hidden";
+import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden";
 import { recalled } from "./recent";
 
 export class Beliefs {
@@ -25,7 +25,7 @@ export class Beliefs {
 
   /** The rows that pass, dead ones included. Where that cannot be worked out, the planner's estimate is believed. */
   versions(table: Table, written: readonly Expression[]): RowSet {
-    const conditions = written.map((condition) => withPrefixesAsRanges(table, condition));
+    const conditions = written.map((condition) => withoutHiddenOperands(table, condition));
     for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
     const rows = matching(table, conditions, (condition) =>

@@ -15,7 +15,7 @@ import { afterPrefix, isByteComparison, likePattern } from "../../planner/select
  * A pattern or a function cannot be tried on stand-ins. So the range of its prefix takes a pattern's place, and a
  * function is tried on the common values that its condition names.
  */
-export function withPrefixesAsRanges(table: Table, condition: Expression): Expression {
+export function withoutHiddenOperands(table: Table, condition: Expression): Expression {
   const ranged = rewrite(condition, (part) => {
     const [operand, other] = part.kind === "call" ? part.args : [];
     if (part.kind !== "call" || other?.kind !== "constant") return undefined;
