@@ -89,7 +89,8 @@ function planOf([first, ...lines]: readonly string[], logged: boolean): Measured
       else readDetail(owner, text);
     }
   }
-  if (!isWhole && plan.timeMs === undefined) throw cutShort(`it ends before its "Execution Time"`);
+  if (!isWhole && plan.timeMs === undefined)
+    throw cutShort(`it ends before its "Execution Time", or was run with SUMMARY OFF`);
   checkShape(plan.nodes);
   return plan;
 }

@@ -1,6 +1,6 @@
 /**
  * Tells the plan of another query from another plan of the same one. It looks only at what every plan of a query shares:
- * its command, its tables, whether it limits and aggregates, and the columns and constants of its conditions.
+ * its command, its tables, whether it limits and aggregates, and the columns and constants of its conditions and order.
  */
 import type { Catalog, Index, Table } from "../../catalog/catalog";
 import { deparse } from "../../expression/deparse";
@@ -25,6 +25,7 @@ const COMMAND = /^(Insert|Update|Delete|Merge)$/;
 const OF_A_POLICY = /current_setting|CURRENT_USER|CURRENT_ROLE|SESSION_USER|InitPlan|SubPlan|\$\d|\w\(\)/;
 
 export function checkSameQuery(query: Query, measured: MeasuredPlan, prediction: Prediction): void {
+  if (isLoggedFor(query, measured)) return;
   const predicted = planInJson(prediction.explain);
   const written = query.statement.kind === "select" ? query.statement.select.tables : [];
   const tables = new Map(
@@ -42,6 +43,12 @@ export function checkSameQuery(query: Query, measured: MeasuredPlan, prediction:
     // A placeholder may have had any value in that run.
     (prediction.parameters.length === 0 ? otherConstants(sides) : undefined);
   if (difference !== undefined) throw new MeasureError(`the plan is of another query: ${difference}`);
+}
+
+/** Whether auto_explain has logged the plan with this very text. */
+export function isLoggedFor(query: Query, plan: MeasuredPlan): boolean {
+  const squeezed = (text: string): string => text.replace(/[\s;]+/g, "").toLowerCase();
+  return plan.query !== undefined && squeezed(plan.query) === squeezed(query.text);
 }
 
 /** Undefined for a view, and for a table that is unknown or not modelled. */
@@ -136,6 +143,11 @@ function otherColumns({ query, measured, predicted, tables }: Sides): string | u
   const hasSubPlans = measured.nodes.some(({ subPlan }) => subPlan === "expression");
   const extra = columnsIn(measured.conditions.filter(isPlain)).find((column) => !known.has(column));
   if (extra !== undefined && !hasSubPlans) return `it has a condition on ${extra}, and this query does not`;
+  // Only ORDER BY puts a Sort at the top. It may name a column by its number.
+  const isOrdered = measured.nodes.find(({ name }) => name !== "Limit")?.name.endsWith("Sort");
+  const order = isOrdered && !/(\bby|,)\s*\d+\b/i.test(query.text) ? measured.conditions.slice(0, 1) : [];
+  const key = columnsIn(order).find((column) => !known.has(column));
+  if (key !== undefined) return `it sorts by ${key}, and this query does not`;
 
   // An index that the files lack may be partial too.
   const whole = usedBy(measured).filter(({ predicate }) => predicate.length === 0);

@@ -1,6 +1,6 @@
 /** The plans in the file after --plan, each with its query. */
 import type { Query } from "../../analysis";
-import { MeasureError, readPlans, type MeasuredPlan } from "../../analysis/measured";
+import { isLoggedFor, MeasureError, readPlans, type MeasuredPlan } from "../../analysis/measured";
 import { Call, UsageError } from "../command";
 import { readSource } from "../files";
 import { placeOf, queriesOf } from "../queries";
@@ -30,8 +30,7 @@ export async function withQueries(call: Call, plans: readonly MeasuredPlan[]): P
   );
   if (logged.length === 0 || call.has("query")) {
     const query = await oneQuery(call);
-    const squeezed = (text = ""): string => text.replace(/[\s;]+/g, "").toLowerCase();
-    return [[query, plans.findLast((plan) => squeezed(plan.query) === squeezed(query.text)) ?? plans.at(-1)!]];
+    return [[query, plans.findLast((plan) => isLoggedFor(query, plan)) ?? plans.at(-1)!]];
   }
   let script = "";
   const ends = logged.map(({ query = "" }) => (script += `${query}\n;\n`).length);
