@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
 import { execPath } from "node:process";
 import { expect, test } from "vitest";
@@ -67,6 +68,26 @@ test("a sweep as CSV has a line for each scenario at each point", () => {
     "work_mem = 1MB,1,5",
     "work_mem = 1MB,8,5",
   ]);
+});
+
+test("the manual's sweep shows speed-ups over the query as written", () => {
+  const over = ["--over", "io_workers=1,3,32", "--over", "effective_io_concurrency=0..64+16"];
+  const { stdout } = scanlens("sweep", ...over, "--show", "speedup");
+  expect(stdout).toMatch(/^3 +0\.\d+× +1× /m);
+  expect(Number(/^32 .* ([\d.]+)×$/m.exec(stdout)[1])).toBeGreaterThan(4);
+});
+
+test.each([
+  ["sweep", "--over", "io_workers=1..32+1", "--over", "effective_io_concurrency=1..30+1"],
+  ["compare", "--best"],
+  ["advise"],
+])("Ctrl-C ends %s before its result", async (command, ...words) => {
+  const child = spawn(execPath, [CLI, command, "-", "--runs", "100000", ...words]);
+  // The warning about the first statement shows that the work has begun.
+  child.stdin.end(`oops;\n${READINGS}\\set s random(1, 1000)\nSELECT * FROM readings WHERE sensor = :s;`);
+  await once(child.stderr, "data");
+  child.kill("SIGINT");
+  expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
 });
 
 test("a scenario that cannot be predicted leaves the others, and the status is 1", () => {
