@@ -1,4 +1,8 @@
 /** From a query to its prediction: plan, simulate, report. */
+import type { Assumption } from "../catalog/assumption";
+import { countOperators } from "../planner/cost";
+import type { Plan } from "../planner/plan";
+import { ownExpressionsOf, plansIn } from "../planner/plan-walk";
 import type { Prediction } from "../report/prediction";
 import { report } from "../report/report";
 import { lacksOf } from "../settings/availability";
@@ -6,7 +10,7 @@ import { elapsedUs } from "../simulator/counters";
 import type { Conditions } from "../simulator/simulate";
 import type { Select } from "../sql/syntax";
 import { UnknownRelation, Unsupported } from "../sql/unsupported";
-import { Cancelled, OverBudget, withBudget, type Budget } from "../sql/work";
+import { Cancelled, MAX_WORK, OverBudget, withBudget, type Budget } from "../sql/work";
 import { withTypicalValues } from "./parameters/typical";
 import { previewPatch } from "./patch-preview";
 import { runsOf, together } from "./runs";
@@ -29,10 +33,9 @@ export function predict(query: Query, options: Options = {}): Outcome {
   if (statement.kind === "syntaxError")
     return { kind: "unsupported", reason: `${statement.message} (line ${statement.line}, column ${statement.column})` };
   try {
-    return {
-      kind: "predicted",
-      prediction: withBudget(options, () => predictSelect(query, statement.select, options)),
-    };
+    const { cancelled, maxWork = MAX_WORK * (options.runs ?? 1) } = options;
+    const prediction = withBudget({ cancelled, maxWork }, () => predictSelect(query, statement.select, options));
+    return { kind: "predicted", prediction };
   } catch (error) {
     if (error instanceof UnknownRelation) return { kind: "unsupported", reason: error.message, unknownTable: true };
     if (error instanceof Unsupported || error instanceof OverBudget)
@@ -60,9 +63,20 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
     device,
     planned,
     parameters: parameters.shown,
-    assumptions: [...parameters.assumptions, ...assumptions, ...ignored],
+    assumptions: [...parameters.assumptions, ...assumptions, ...aboutExpansion(planned.plan), ...ignored],
     timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
     patch: options.previewPatch === false ? undefined : previewPatch(runs, simulation, assignments, conditions),
   };
   return report(subject, simulation);
+}
+
+/** PostgreSQL 18 took 100 MB to plan 59,000 operators, and 900 MB and four seconds for 530,000. */
+const COSTLY_OPERATORS = 50_000;
+
+function aboutExpansion(plan: Plan): Assumption[] {
+  const operators = countOperators(plansIn(plan).flatMap(ownExpressionsOf));
+  if (operators < COSTLY_OPERATORS) return [];
+  const count = operators.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+  const text = `With its views and subqueries written out, the query has ${count} operators. The server takes about 2 kB to plan each, and may run out of memory. Planning and starting the query will take far longer than the time shown.`;
+  return [{ text, source: "the query" }];
 }

@@ -7,6 +7,7 @@ import { elapsedUs, hitsOf, readsOf } from "../simulator/counters";
 import { meanOf } from "../simulator/mean";
 import { simulate, type Conditions, type Simulation } from "../simulator/simulate";
 import type { Select } from "../sql/syntax";
+import { workOf } from "../sql/work";
 import type { Query } from "./script";
 import type { Draw } from "./variables";
 
@@ -16,26 +17,38 @@ export interface Run {
   draw: Draw;
 }
 
-/** Unless told, as many draws as stay quick, by the buffer accesses of a first one. */
+/** Unless told, as many draws as stay quick, by the buffer accesses of a first one and the work of planning it. */
 const DEFAULT_RUNS = [
-  { accesses: 300, runs: 100 },
-  { accesses: 5000, runs: 20 },
-  { accesses: 50_000, runs: 5 },
+  { accesses: 300, planningWork: 200_000, runs: 100 },
+  { accesses: 5000, planningWork: 1_000_000, runs: 20 },
+  { accesses: 50_000, planningWork: 4_000_000, runs: 5 },
 ];
 
 /** A query with nothing to draw gives the same every time, and is run once. */
 export function runsOf(query: Query, select: Select, conditions: Conditions, wanted: number | undefined): Run[] {
   const { catalog, settings, variables, nowUs } = query;
+  const plan = ({ parameter }: Draw): PlannedQuery => planQuery(select, { catalog, settings, nowUs, parameter });
   const run = (at: number, count: number): Run => {
     const draw = variables.draw(at, count, nowUs, catalog);
-    const planned = planQuery(select, { catalog, settings, nowUs, parameter: draw.parameter });
+    const planned = plan(draw);
     return { planned, simulation: simulate(planned.plan, conditions), draw };
   };
   const first = run(0, wanted ?? 1);
-  const { counters } = first.simulation;
-  const count = wanted ?? DEFAULT_RUNS.find(({ accesses }) => hitsOf(counters) + readsOf(counters) <= accesses)?.runs;
-  if (first.draw.random.size === 0 || count === undefined) return [first];
+  if (first.draw.random.size === 0) return [first];
+  // The first planning may have had to describe the tables, so only a second takes the same work every time.
+  const count =
+    wanted ??
+    defaultRuns(
+      first.simulation,
+      workOf(() => plan(first.draw)),
+    );
+  if (count === undefined) return [first];
   return Array.from({ length: count }, (_, at) => (at === 0 && wanted !== undefined ? first : run(at, count)));
+}
+
+function defaultRuns({ counters }: Simulation, planningWork: number): number | undefined {
+  const accesses = hitsOf(counters) + readsOf(counters);
+  return DEFAULT_RUNS.find((most) => accesses <= most.accesses && planningWork <= most.planningWork)?.runs;
 }
 
 /** The mean of the runs, the plan of a typical one, and what to say of that. */

@@ -42,7 +42,7 @@ export function commonBytes(rows: number, bytesOf: (row: number) => number): num
   return others.every((bytes) => bytes === first) ? first : undefined;
 }
 
-export function evenDensity(rowBytes: number, fillfactor: number): Density {
+function evenDensity(rowBytes: number, fillfactor: number): Density {
   const fitting = Math.floor((PAGE_ROOM_BYTES - reservedBytes(fillfactor)) / (rowBytes + LINE_POINTER_BYTES));
   return { itemsPerPage: Math.min(MAX_ROWS_PER_PAGE, Math.max(1, fitting)) };
 }

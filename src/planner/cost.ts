@@ -64,6 +64,13 @@ function evaluationOf(node: Expression): Evaluation {
   return evaluation;
 }
 
+/** An equal expression that costs nothing, because a node below has computed it. */
+export function precomputed(expression: Expression): Expression {
+  const copy = { ...expression };
+  evaluations.set(copy, FREE_EVALUATION);
+  return copy;
+}
+
 function evaluationOfAll(expressions: readonly Expression[]): Evaluation {
   const all = { operators: 0, hashedValues: 0, subqueries: { startup: 0, perRow: 0 } };
   for (const expression of expressions) {

@@ -3,7 +3,7 @@ import { memoize } from "../catalog/lazy";
 import type { Expression } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
 import { resolveServer } from "../settings/settings";
-import { charge, sum } from "./cost";
+import { charge, precomputed, sum } from "./cost";
 import type { Plan, SubPlan } from "./plan";
 import { ownExpressionsOf, subPlanName, type AnyPlan } from "./plan-walk";
 import type { Query } from "./query/query";
@@ -18,7 +18,7 @@ export function finished(root: Root, query: Query, chosen: Plan): Plan {
   const resolved = memoize((expression: Expression): Expression =>
     rewrite(expression, (part) => {
       const definition = part.kind === "column" ? root.definitions.get(expressionKey(part)) : undefined;
-      return definition && resolved(definition);
+      return definition && precomputed(resolved(definition));
     }),
   );
   const finishedSubPlan = (subPlan: SubPlan): SubPlan => ({

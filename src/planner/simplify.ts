@@ -5,7 +5,10 @@ import type { Expression } from "../expression/expression";
 import { conjuncts, junction, negate } from "../expression/logic";
 import { constant, isConstant, isNull } from "../expression/nodes";
 import { BOOL } from "../expression/types";
+import { countWork } from "../sql/work";
 import { equal, includes, isEquality, unique } from "./expressions";
+
+const CLAUSE_WORK = 20;
 
 export function simplified(conditions: Expression[]): Expression[] {
   return conjuncts(canonical(junction("and", conditions))).map((each) =>
@@ -15,6 +18,7 @@ export function simplified(conditions: Expression[]): Expression[] {
 
 /** Takes what every arm of an OR has in common out of it. At this level NULL is as good as false. */
 function canonical(condition: Expression): Expression {
+  countWork(CLAUSE_WORK);
   if (isNull(condition)) return constant(BOOL, false);
   if (condition.kind !== "and" && condition.kind !== "or") return condition;
   const flat = junction(condition.kind, condition.args.map(canonical));

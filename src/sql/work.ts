@@ -5,9 +5,9 @@
  * Any call may throw, so a cache must take a value only once it is whole.
  */
 
-/** A unit is about one comparison or one value looked up. */
-export const MAX_WORK = 400_000_000;
-export const MAX_KEPT_BYTES = 256 * 2 ** 20;
+/** A step is about one value looked up and compared. */
+export const MAX_WORK = 300_000_000;
+const MAX_BYTES = 256 * 2 ** 20;
 const WORK_BETWEEN_POLLS = 50_000;
 
 export class Cancelled extends Error {}
@@ -29,7 +29,7 @@ interface Account extends Required<Budget> {
 
 let account: Account | undefined;
 
-/** Throws Cancelled and OverBudget. A budget within another is separate, but is cancelled with it. */
+/** Throws Cancelled and OverBudget. A budget within another has limits of its own, but is cancelled with it. */
 export function withBudget<T>({ cancelled, maxWork = MAX_WORK }: Budget, compute: () => T): T {
   const outer = account;
   const isCancelled = (): boolean => cancelled?.() === true || outer?.cancelled() === true;
@@ -42,19 +42,28 @@ export function withBudget<T>({ cancelled, maxWork = MAX_WORK }: Budget, compute
 }
 
 /** Call it before the work, so that an array that is too long is never made. */
-export function countWork(units: number): void {
-  if (account && (account.work += units) > account.nextPoll) poll(account);
+export function countWork(steps: number): void {
+  if (account && (account.work += steps) > account.nextPoll) poll(account);
 }
 
 /** For memory that stays in use until the query ends, or longer. */
 export function countKeptBytes(bytes: number): void {
-  if (account && (account.keptBytes += bytes) > MAX_KEPT_BYTES)
-    throw new OverBudget(`predicting it takes more memory than the limit of ${MAX_KEPT_BYTES / 2 ** 20} MB`);
+  checkRoomFor(bytes);
+  if (account) account.keptBytes += bytes;
 }
 
-/** What the innermost budget has been charged. */
-export function workSoFar(): number {
-  return account?.work ?? 0;
+/** For memory that is soon given back. */
+export function checkRoomFor(bytes: number): void {
+  if (account && account.keptBytes + bytes > MAX_BYTES)
+    throw new OverBudget(`predicting it takes more memory than the limit of ${MAX_BYTES / 2 ** 20} MB`);
+}
+
+/** The steps that something takes, which are charged as usual. */
+export function workOf(compute: () => unknown): number {
+  if (!account) return withBudget({ maxWork: Infinity }, () => workOf(compute));
+  const before = account.work;
+  compute();
+  return account.work - before;
 }
 
 function poll(current: Account): void {

@@ -1,5 +1,5 @@
 /** Where a column's values lie in the heap: invertible mappings between rank and row that store no rows. */
-import { countKeptBytes, countWork } from "../../sql/work";
+import { checkRoomFor, countKeptBytes, countWork } from "../../sql/work";
 import { lazy } from "../lazy";
 import { mix, uniform } from "./random";
 import { firstWhere } from "./search";
@@ -121,11 +121,13 @@ export function listed(rowsByRank: readonly number[]): Permutation {
   return { rowAt: (rank) => rowsByRank[rank]!, rankOf: (row) => ranksByRow[row]! };
 }
 
-/** Whoever lists rows goes on to look at each. */
+/** Whoever lists rows goes on to look at each, and to keep something of it. */
 const ROW_WORK = 2;
+const ROW_BYTES = 32;
 
 export function ordinals(count: number): number[] {
   countWork(count * ROW_WORK);
+  checkRoomFor(count * ROW_BYTES);
   const list: number[] = [];
   for (let ordinal = 0; ordinal < count; ordinal++) list.push(ordinal);
   return list;

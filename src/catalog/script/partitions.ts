@@ -8,7 +8,8 @@ import { Unsupported } from "../../sql/unsupported";
 import type { PartitionBound, Partitioning } from "../catalog";
 import { firstWhere } from "../layout/search";
 import { lazy, memoize } from "../lazy";
-import { commonBytes, evenDensity } from "../packing";
+import { commonBytes, pack } from "../packing";
+import type { Density } from "../paging";
 import { compareBounds, overlap, router } from "../partition/bounds";
 import { portions } from "../partition/portion";
 import { thinnedLoad } from "./dead-rows";
@@ -97,10 +98,13 @@ export function routerOf({ partitionBy, partitions }: TableDefinition): Partitio
   );
 }
 
+/** Rows of mixed sizes are packed partition by partition in a table with up to this many. */
+const PACKED_PARTITIONS = 100;
+
 /** What one statement added to a table: no load, if it could not be followed. */
 type Addition = () => Pick<Contents, "loads" | "assumptions"> & {
-  /** If all its rows have one size, no partition needs its columns to fill its pages. */
-  rowBytes: number | undefined;
+  /** By fillfactor. Where it is given, no partition needs its own columns to fill its pages. */
+  densityAt: ((fillfactor: number) => Density) | undefined;
 };
 
 /** A partitioned table keeps the history of its loads only to number their rows. Its partitions hold them. */
@@ -112,12 +116,17 @@ export function withLastLoadRouted(
   const addition = lazy(() => {
     const [before, after] = replay(parent).slice(-2) as [Contents, Contents];
     const loads = after.loads.slice(before.loads.length);
-    const sizes = loads.map(({ rows, columns }) => commonBytes(rows, (row) => tupleAt(parent, columns, row).bytes));
-    return {
-      loads,
-      rowBytes: new Set(sizes).size === 1 ? sizes[0] : undefined,
-      assumptions: after.assumptions.slice(before.assumptions.length),
-    };
+    const assumptions = after.assumptions.slice(before.assumptions.length);
+    if (loads.length !== 1) return { loads, assumptions, densityAt: undefined };
+    const [{ rows, columns }] = loads as [Load];
+    const bytesOf = (row: number): number => tupleAt(parent, columns, row).bytes;
+    const densityAt = memoize((fillfactor: number) => ({
+      itemsPerPage: pack(rows, bytesOf, { fillfactor, usesFreeSpaceMap: true }).density.itemsPerPage,
+    }));
+    if (commonBytes(rows, bytesOf) !== undefined) return { loads, assumptions, densityAt };
+    if (namespace.family(parent).length <= PACKED_PARTITIONS) return { loads, assumptions, densityAt: undefined };
+    const text = `The rows of each partition of ${parent.name} are taken to be as wide as those of the whole load.`;
+    return { loads, assumptions: [...assumptions, { text, source: context.source }], densityAt };
   });
   return routed(namespace, parent, addition, context);
 }
@@ -132,10 +141,8 @@ function routed(
   if (!partitionBy) {
     const step = table.history.length;
     const stored = (load: Load): Load => {
-      const { rowBytes } = addition();
-      return rowBytes === undefined
-        ? packed(table, { ...load, step }, { usesFreeSpaceMap: true })
-        : { ...load, step, density: evenDensity(rowBytes, fillfactorOf(table.options, 100)) };
+      const density = addition().densityAt?.(fillfactorOf(table.options, 100));
+      return density ? { ...load, step, density } : packed(table, { ...load, step }, { usesFreeSpaceMap: true });
     };
     return namespace.put(
       changed(table, (before) => ({

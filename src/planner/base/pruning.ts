@@ -6,6 +6,7 @@ import type { Expression, Value } from "../../expression/expression";
 import { conjuncts } from "../../expression/logic";
 import { isConstant } from "../../expression/nodes";
 import { compareValues, SATISFIES } from "../../expression/values";
+import { countWork } from "../../sql/work";
 import { equal } from "../expressions";
 
 export interface Leaf {
@@ -32,6 +33,9 @@ export function areInOrder({ partitioning }: Table, leaves: readonly Leaf[]): bo
   return bounds.every(isOrdered) && new Set(bounds).size === bounds.length;
 }
 
+const MAX_COMBINATIONS = 100_000;
+const PARTITION_WORK = 10;
+
 type Test = (partition: number) => boolean;
 
 function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): Test {
@@ -39,10 +43,13 @@ function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): 
   const valuesOf = (key: Expression): Value[] | undefined =>
     clauses.map((clause) => listedValues(clause, key)).find(Boolean);
   const lists = keys.map(valuesOf);
-  const rows = lists.reduce<Value[][] | undefined>(
-    (before, list) => list && before?.flatMap((row) => list.map((value) => [...row, value])),
-    [[]],
-  );
+  const combinations = lists.reduce((count, list) => count * (list?.length ?? Infinity), 1);
+  // So many combinations are taken to reach every partition.
+  const rows =
+    combinations <= Math.max(MAX_COMBINATIONS, lists[0]?.length ?? 0)
+      ? lists.reduce<Value[][]>((before, list) => before.flatMap((row) => list!.map((value) => [...row, value])), [[]])
+      : undefined;
+  countWork(PARTITION_WORK * partitioning.partitions.length);
   const routed = rows && new Set(rows.map((row) => partitionOf(row)));
   const tests = [
     (partition: number): boolean => routed?.has(partition) ?? true,
