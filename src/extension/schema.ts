@@ -77,10 +77,8 @@ export function watchSchema(watcher: Watcher): vscode.Disposable {
   );
 }
 
-export async function addSchema(added: readonly string[], place: "first" | "last" = "last"): Promise<void> {
-  const old = schemaEntries();
-  const fresh = added.filter((entry) => !old.includes(entry));
-  await setSchema(place === "first" ? [...fresh, ...old] : [...old, ...fresh], stringsIn(APPLIED_KEY));
+async function addSchema(added: readonly string[]): Promise<void> {
+  await setSchema([...new Set([...schemaEntries(), ...added])], stringsIn(APPLIED_KEY));
 }
 
 export async function setSchema(entries: readonly string[], applied: readonly string[]): Promise<void> {

@@ -120,19 +120,11 @@ export class Workbench {
   async pickPath(title, file) {
     await this.page.locator(".quick-input-title").getByText(title).waitFor();
     const input = this.page.locator(".quick-input-box input");
-    // The dialog fills in its folder late, and takes a path only once it has listed that path's folder.
-    await expect.poll(() => input.inputValue()).toMatch(/\/$/);
-    await input.fill(file);
-    await expect
-      .poll(
-        async () => {
-          const isOpen = await this.page.locator(".quick-input-title").getByText(title).isVisible();
-          if (isOpen) await this.page.locator(".quick-input-action").getByText("OK").click({ timeout: 2000 });
-          return isOpen;
-        },
-        { interval: 1000 },
-      )
-      .toBe(false);
+    await this.page.locator(".quick-input-list .label-name").getByText("..", { exact: true }).waitFor();
+    // The dialog rewrites its text as it lists a folder, so the path must be seen to have stayed.
+    const stays = async () => (await input.inputValue()) === file || (await input.fill(file), false);
+    await expect.poll(stays, { interval: 1000 }).toBe(true);
+    await this.page.locator(".quick-input-action").getByText("OK").click();
   }
 
   async #quickOpen(text) {

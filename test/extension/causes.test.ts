@@ -33,6 +33,21 @@ test.each([
   expect((await run("lenses", query, { disk })).at(-1).title).toContain(`No prediction: ${cause}`);
 });
 
+test.each(["(idd)", "USING hash (idd)", "(abs(idd))", "(id) WHERE idd > 0"])(
+  "an index %s on no column is a problem",
+  async (rest) => {
+    const { problems } = await run("simulate", "SELECT * FROM t", {
+      disk: { "s.sql": `${TABLE}CREATE INDEX ON t ${rest};` },
+    });
+    expect(problems).toMatchObject([{ text: 's.sql:3: column "idd" of relation "t" does not exist' }]);
+  },
+);
+
+test("a broken SELECT in the schema is a problem", async () => {
+  const { problems } = await run("simulate", "SELECT * FROM t", { disk: { "s.sql": `${TABLE}SELECT f(1,, 2);` } });
+  expect(problems).toMatchObject([{ text: expect.stringContaining("s.sql:3: syntax error") }]);
+});
+
 test("a typo in the query is not put down to an unrelated one in the schema", async () => {
   const refusal = await run("simulate", "SELECT * FROM tt", { disk: { "s.sql": `${TABLE}CREATE TABEL u ();` } });
   expect(refusal).toMatchObject({ unknownTable: true });

@@ -26,7 +26,7 @@ test("a profile from fio's output gives the same device, and replaces an older p
 
 test("a profile from a plan alone has the latency of its index scan", () => {
   const plan =
-    "Index Scan using i on t (actual rows=500 loops=1)\n  Buffers: shared read=500\n  I/O Timings: shared read=400.0";
+    "Index Scan using i on t (actual rows=500 loops=1)\n  Buffers: shared read=500\n  I/O Timings: shared read=400.0\nExecution Time: 401.0 ms";
   expect(JSON.parse(calibrate(["--plan", "-"], plan).stdout)).toMatchObject({ scanlensDevice: 1, readLatencyUs: 800 });
 });
 

@@ -83,7 +83,8 @@ function defineIndex(
 ): IndexDefinition {
   const { name, method, unique, include, options, where } = statement;
   fillfactorOf(options, BTREE_FILLFACTOR);
-  for (const column of include) attributeOf(table, column);
+  const plainKeys = statement.keys.flatMap(({ term }) => (term.kind === "name" ? term.name : []));
+  for (const column of [...plainKeys, ...include]) attributeOf(table, column);
   const virtual = table.attributes.filter(({ generated }) => generated?.stored === false).map((each) => each.name);
   if (virtual.some((column) => include.includes(column) || mentions([statement.keys, where], column)))
     throw new Unsupported("indexes on virtual generated columns are not supported");
@@ -105,6 +106,8 @@ function defineIndex(
       predicate: where ? conjuncts(asCondition("WHERE", bound(where))) : [],
     };
   });
+  // A misspelt column is the statement's fault, and not something that the model lacks.
+  if (contents instanceof Unsupported && /^column .* does not exist/.test(contents.message)) throw contents;
   const index = {
     name,
     method,
