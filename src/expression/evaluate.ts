@@ -1,10 +1,14 @@
 /** Turns an expression into a function of the row's number, with SQL's three-valued logic. */
-import { countWork } from "../sql/work";
+import { checkRoomFor, countWork } from "../sql/work";
 import { operands, type Apply, type Comparator, type Expression, type Value } from "./expression";
 import { subexpressions, walker } from "./tree";
 import { compareValues, SATISFIES } from "./values";
 
 export type RowFunction = (row: number) => Value;
+
+const CHARACTERS_PER_STEP = 16;
+/** Copies of a text that may be in use at once. */
+const TEXTS_HELD = 16;
 
 /** `known` is asked first at every node, and is the only source of columns. Undefined if a part can't be computed. */
 export function compile(
@@ -63,7 +67,7 @@ function combine(node: Expression, args: RowFunction[]): RowFunction | undefined
     case "aggregate":
       return undefined;
     case "call":
-      return node.apply && applied(node.apply, args);
+      return node.apply && countingText(applied(node.apply, args));
     case "comparison":
       return comparison(node.operator, args[0]!, args[1]!);
     case "rowComparison":
@@ -80,6 +84,18 @@ function combine(node: Expression, args: RowFunction[]): RowFunction | undefined
     case "case":
       return choice(args);
   }
+}
+
+/** A text can double with each operation, and whatever reads it takes time by its length. */
+function countingText(compute: RowFunction): RowFunction {
+  return (row) => {
+    const value = compute(row);
+    if (typeof value === "string") {
+      countWork(value.length / CHARACTERS_PER_STEP);
+      checkRoomFor(value.length * TEXTS_HELD);
+    }
+    return value;
+  };
 }
 
 function applied(apply: Apply, args: RowFunction[]): RowFunction {

@@ -2,7 +2,7 @@
  * Walks over expressions. A view's column is one node wherever it is named, so a few stacked views can stand for a tree
  * of billions of nodes. Every walk must therefore visit a node once, however many parents it has.
  */
-import { countWork } from "../sql/work";
+import { checkRoomFor, countWork } from "../sql/work";
 import { operands, type DataType, type Expression, type Value } from "./expression";
 
 const VOLATILE = new Set([
@@ -16,8 +16,9 @@ const VOLATILE = new Set([
   "nextval",
 ]);
 
-/** Visiting a node takes about as long as this many comparisons. */
-const NODE_WORK = 4;
+const NODE_WORK = 6;
+/** With its key, and its entries in the sets that walks make. */
+const NODE_BYTES = 1024;
 
 /** A recursive function over expressions that works out its result for each node once. */
 export function walker<T>(visit: (node: Expression, walk: (node: Expression) => T) => T): (node: Expression) => T {
@@ -25,6 +26,7 @@ export function walker<T>(visit: (node: Expression, walk: (node: Expression) => 
   const walk = (node: Expression): T => {
     if (results.has(node)) return results.get(node) as T;
     countWork(NODE_WORK);
+    checkRoomFor(NODE_BYTES * results.size);
     const result = visit(node, walk);
     results.set(node, result);
     return result;
@@ -39,6 +41,7 @@ export function subexpressions(expression: Expression): Expression[] {
   const visit = (node: Expression): void => {
     if (found.has(node)) return;
     found.add(node);
+    checkRoomFor(NODE_BYTES * found.size);
     operands(node).forEach(visit);
     if (node.kind === "aggregate" && node.filter) visit(node.filter);
   };

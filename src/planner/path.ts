@@ -24,8 +24,8 @@ const STD_FUZZ_FACTOR = 1.01;
 const ROUNDING_FUZZ_FACTOR = 1.0000000001;
 
 /** Making a path and costing it, and comparing it with another. */
-const PATH_WORK = 200;
-const COMPARISON_WORK = 20;
+const PATH_WORK = 80;
+const COMPARISON_WORK = 4;
 
 /** Negative if the first is better, positive if the second is, NaN if each has its merit. */
 type Verdict = number;

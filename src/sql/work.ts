@@ -8,7 +8,7 @@
 /** A step is about one value looked up and compared. */
 export const MAX_WORK = 300_000_000;
 const MAX_BYTES = 256 * 2 ** 20;
-const WORK_BETWEEN_POLLS = 50_000;
+const WORK_BETWEEN_POLLS = 20_000;
 
 export class Cancelled extends Error {}
 

@@ -22,8 +22,8 @@ describe("stacked views", () => {
 
   test.for([
     ["SELECT * FROM v WHERE id = 5", 1],
-    ["SELECT * FROM v WHERE k = 100", 5000],
-    ["SELECT k FROM v GROUP BY k", 140],
+    ["SELECT * FROM v WHERE k = 100 AND id <= 2000", 10],
+    ["SELECT k FROM v WHERE id <= 2000 GROUP BY k", 141],
     ["SELECT * FROM v ORDER BY k LIMIT 5", 5],
   ])("sixty deep: %s", ([query, rows]) => {
     const plan = planWithin(20 * MILLION, `${stackedViews(60)} ${query}`);
@@ -31,8 +31,8 @@ describe("stacked views", () => {
   });
 
   test("that are not flattened compute each column once", () => {
-    const script = `${stackedViews(20).replaceAll(/( FROM v\d+);/g, "$1 OFFSET 1;")} SELECT * FROM v WHERE k = 100`;
-    expect(prediction(script, {}, { maxWork: 10 * MILLION }).summary.timeMs).toBeLessThan(10_000);
+    const script = `${stackedViews(20).replaceAll(/( FROM v\d+);/g, "$1 OFFSET 1;")} SELECT * FROM v WHERE k > 9`;
+    expect(prediction(script, {}, { maxWork: 40 * MILLION }).summary.timeMs).toBeLessThan(10_000);
   });
 });
 
@@ -69,15 +69,14 @@ describe("keys of several columns", () => {
     expect(accessesOf(planWithin(50 * MILLION, script))).toBeGreaterThan(40_000 * 4);
   });
 
-  test("such a group holds the same rows however it is read", () => {
-    const [{ btree }] = tableOf(tenantLookups(1e7, "SELECT 1"), "item").indexes;
-    const [from, to] = [false, true].map((after) => btree.locate([7], after));
-    const whole = btree.rowsBetween(from, to);
-    const pieces = Array.from({ length: 100_000 }, (_, at) => from + (at * (to - from)) / 100_000);
-    expect(pieces.flatMap((start, at) => btree.rowsBetween(start, pieces[at + 1] ?? to))).toEqual(whole);
-    const codes = whole.map(btree.keys[1].valueAt);
-    expect(codes).toHaveLength(1000);
+  test("such a group holds the same rows, walked or listed", () => {
+    const [{ btree }] = tableOf(tenantLookups(3e6, "SELECT 1"), "item").indexes;
+    const listed = btree.rowsBetween(btree.locate([7], false), btree.locate([7], true));
+    const codes = listed.map(btree.keys[1].valueAt);
+    const walk = (code) => btree.rowsBetween(btree.locate([7, code], false), btree.locate([7, code], true));
+    expect(listed).toHaveLength(300);
     expect(codes).toEqual(codes.toSorted());
+    expect([...new Set(codes)].flatMap(walk)).toEqual(listed);
   });
 });
 

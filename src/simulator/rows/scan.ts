@@ -1,6 +1,7 @@
 /** The rows of a scan: a table's in heap or index order, or a list's. */
 import { countDistinct, nonNullRows, ranksOf } from "../../catalog/layout/column";
 import { spread } from "../../catalog/layout/permutation";
+import { seedOf } from "../../catalog/layout/random";
 import { sortRows } from "../../catalog/layout/sort";
 import { lazy } from "../../catalog/lazy";
 import { existingValue } from "../../catalog/matching";
@@ -92,7 +93,11 @@ export class TableRows extends Rows {
       return [...walk.candidates].filter(walk.passes).map((row) => withSlot(outer, this.slot, row, 1));
     const rows = bound.rows();
     const picks = spread(rows.sample.length, limit);
-    return picks.map((at) => withSlot(outer, this.slot, rows.sample[at], rows.size / picks.length));
+    // Partitions are often alike, so the same few places in each would show the same few values.
+    const { name, whole } = this.plan.table;
+    const turn = name === whole.name ? 0 : seedOf(name);
+    const rowAt = (at: number): number => rows.sample[(at + turn) % rows.sample.length]!;
+    return picks.map((at) => withSlot(outer, this.slot, rowAt(at), rows.size / picks.length));
   }
 
   protected override sorted(tuples: readonly Tuple[]): readonly Tuple[] {
