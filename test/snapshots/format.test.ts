@@ -79,6 +79,11 @@ test("long common numbers lose their last digits however close they lie, unless 
   expect(commonSteps({ ...column, isForeignKey: true }).slice(0, 2)).toEqual([1, 1]);
 });
 
+test("common times keep their minute however far apart they lie", () => {
+  const column = { type: { name: "timestamptz" }, common: [1e15, 1.7e15], bounds: [], isForeignKey: false };
+  expect(commonSteps(column)).toEqual([60e6, 60e6]);
+});
+
 test("a tablespace's options are checked", () => {
   const hint = (heap) =>
     read(`CREATE TABLE t (a int);

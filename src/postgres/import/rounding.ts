@@ -8,6 +8,8 @@ import { typeCategory } from "../../expression/types";
 const STEP_PER_GAP = 1 / 50;
 const SECOND_US = 1e6;
 const CLOCK_STEPS_US = [DAY_US, ...[3600, 600, 60].map((seconds) => seconds * SECOND_US)];
+/** One batch may give most rows the same time, and a range of hours must still find them on the right side. */
+const COMMON_TIME_STEP_US = 60 * SECOND_US;
 /** A number of nine digits or more may identify a person or an account. As a common value it loses its last four. */
 const LONG_NUMBER = 1e8;
 const LONG_NUMBER_STEP = 1e4;
@@ -74,6 +76,7 @@ export function commonSteps({ type, common, bounds, isForeignKey }: NumberColumn
     const next = firstWhere(0, bounds.length, (at) => bounds[at]! > value);
     const bucket = next > 0 && next < bounds.length ? bounds[next]! - bounds[next - 1]! : Infinity;
     const step = stepFor(type, value, Math.min(bucket, gaps.get(value)!));
+    if (isTime(type)) return Math.min(step, COMMON_TIME_STEP_US);
     return mayIdentify && Math.abs(value) >= LONG_NUMBER ? Math.max(step, LONG_NUMBER_STEP) : step;
   });
 }
