@@ -30,9 +30,9 @@ const COMPARISON_WORK = 4;
 /** Negative if the first is better, positive if the second is, NaN if each has its merit. */
 type Verdict = number;
 
-/** add_path over each candidate in turn. The survivors are in order of total cost. */
-export function survivors(candidates: Path[], considerStartup: boolean): Path[] {
-  const kept: Path[] = [];
+/** add_path over each candidate in turn, after some that have survived already. All are in order of total cost. */
+export function survivors(candidates: Path[], considerStartup: boolean, earlier: readonly Path[] = []): Path[] {
+  const kept = [...earlier];
   for (const path of candidates) {
     countWork(PATH_WORK + COMPARISON_WORK * kept.length);
     let verdict: Verdict = 0;

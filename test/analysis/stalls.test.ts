@@ -46,7 +46,7 @@ describe("joins on a key and a tenant", () => {
   });
 
   test("of eight tables", () => {
-    expect(scansIn(planWithin(120 * MILLION, tenantJoin(8)))).toHaveLength(8);
+    expect(scansIn(planWithin(40 * MILLION, tenantJoin(8)))).toHaveLength(8);
   }, 120_000);
 });
 

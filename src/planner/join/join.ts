@@ -101,7 +101,7 @@ export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined)
       ? []
       : pathsOf({
           level,
-          wanted: search.wanted,
+          wanted: search.wantedAbove(relids),
           result,
           outer,
           inner,
@@ -117,8 +117,16 @@ export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined)
     ...(uniqueOnly ? [] : [...pair(left, right, type), ...pair(right, left, MIRRORED[type])]),
     ...(distinct ? [...pair(left, distinct, "Inner"), ...pair(distinct, left, "Inner")] : []),
   ];
-  const paths = survivors([...result.paths, ...found.filter(({ workers }) => !workers)], level.considerStartup);
-  const partial = survivors([...result.partial, ...found.filter(({ workers }) => workers)], false);
+  const paths = survivors(
+    found.filter(({ workers }) => !workers),
+    level.considerStartup,
+    result.paths,
+  );
+  const partial = survivors(
+    found.filter(({ workers }) => workers),
+    false,
+    result.partial,
+  );
   const { lateral, rows, widthBytes } = result;
   return paths.some(({ params }) => !params) ? { relids, lateral, rows, widthBytes, paths, partial } : known;
 }

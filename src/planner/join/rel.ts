@@ -3,12 +3,12 @@ import { memoize } from "../../catalog/lazy";
 import type { Call, Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { isSubset, type Relids } from "../conditions";
-import { collect, hasColumns, unique } from "../expressions";
+import { collect, hasColumns, isEquality, unique } from "../expressions";
 import { Level } from "../level";
 import type { Path } from "../path";
-import type { WantedOrders } from "../pathkeys";
+import { expressionsOf, pathKeys, type WantedOrders } from "../pathkeys";
 import { SUBPLAN } from "../plan";
-import { conditionsIn, lateralColumnsOf, outerColumnsOf } from "../query/query";
+import { ascending, conditionsIn, lateralColumnsOf, outerColumnsOf } from "../query/query";
 
 export interface Rel {
   relids: Relids;
@@ -26,6 +26,8 @@ export interface Search {
   wanted: WantedOrders;
   /** The columns of these ranges that are needed once they are joined. */
   columnsOf(relids: Relids): Expression[];
+  /** The orders that are still of use once these ranges are joined: pathkeys_useful_for_merging. */
+  wantedAbove(relids: Relids): WantedOrders;
   mayBeParallel: boolean;
 }
 
@@ -44,6 +46,11 @@ export function searchOf(level: Level, wanted: WantedOrders, targets: readonly E
       .map((members) => ({ by: members.reduce((all, member) => all | relidsOf(member), 0), of: members })),
     ...ranges.map((range) => ({ by: relidsOf(range), of: lateralColumnsOf(range) })),
   ].map(({ by, of }) => ({ by, columns: collect("column", of) }));
+  const equalities = conditions.clauses.flatMap(({ expression }) => (isEquality(expression) ? [expression.args] : []));
+  const joining = [...level.equivalences, ...equalities].map((sides) => ({
+    by: sides.reduce((all, side) => all | relidsOf(side), 0),
+    keys: sides.flatMap((side) => expressionsOf(pathKeys(level, [ascending(side)]))),
+  }));
   const everything = [...query.targets, ...conditionsIn(query.from)];
   const isRestricted = (part: Call): boolean => isVolatile(part) || (part.name === SUBPLAN && hasColumns(part));
   return {
@@ -56,6 +63,10 @@ export function searchOf(level: Level, wanted: WantedOrders, targets: readonly E
         ),
       ),
     ),
+    wantedAbove: memoize((relids) => ({
+      ...wanted,
+      mergeable: unique(joining.flatMap(({ by, keys }) => (isSubset(by, relids) ? [] : keys))),
+    })),
     mayBeParallel:
       settings.max_parallel_workers_per_gather > 0 &&
       !root.writes &&

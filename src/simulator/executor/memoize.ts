@@ -98,11 +98,14 @@ export class MemoizeNode extends Node<Store> {
 
   protected override details(): Details {
     const { hits, misses, evictions } = this.tally;
+    // The misses of an extrapolated loop have made entries that the simulated cache does not hold.
+    const bytes =
+      this.filledShare > 0 ? Math.min(this.memoryBytes, (this.bytes / this.cache.size) * misses) : this.bytes;
     return {
       "Cache Hits": hits,
       "Cache Misses": misses,
       "Cache Evictions": evictions,
-      "Peak Memory Usage": Math.ceil(this.bytes / 1024),
+      "Peak Memory Usage": Math.ceil(bytes / 1024),
     };
   }
 }

@@ -9,7 +9,7 @@ export type Expand = (tuple: Tuple, limit: number) => readonly Tuple[];
 /** A run looks at this many fruitless rows in a row, and then trusts the sample for the rest. */
 export const PATIENCE_ROWS = 20_000;
 /** It also gives up once it has looked at this many rows of tables, and so many more for each row that it has made. */
-const PATIENCE_EFFORT = 250_000;
+const PATIENCE_EFFORT = 100_000;
 const EFFORT_PER_ROW = 16;
 /** A sample is made smaller if it would mean looking at more rows than this. A trial on a few of its rows tells. */
 const SAMPLE_EFFORT = 500_000;
@@ -57,7 +57,10 @@ export class Expansion extends Rows {
       const tuples = lookup.find(value, outer, limit);
       // Lookups nest as deep as the joins do, so each level must share out its limit, and not multiply it.
       const each = Math.max(MIN_NESTED_FAN_OUT, Math.floor(limit / tuples.length));
-      return thinned(tuples.flatMap((tuple) => this.expand(tuple, each)), OVERSAMPLING * limit);
+      return thinned(
+        tuples.flatMap((tuple) => this.expand(tuple, each)),
+        OVERSAMPLING * limit,
+      );
     };
     return { ...lookup, find };
   }
