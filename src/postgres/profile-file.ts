@@ -26,6 +26,9 @@ bs=8k
 stonewall
 
 ${[1, 4, 16, 64].map((count) => `[random-${count}]\n${depth}=${count}`).join("\n")}
+[sequential-small]
+rw=read
+${depth}=16${ownStretches}
 [sequential-1]
 rw=read
 bs=128k

@@ -14,6 +14,8 @@ interface Run {
 
 /** Rates within a tenth of each other are the same but for noise. */
 const SAME_RATE = 0.9;
+/** As on EBS. fio shows that requests merge, but not how far: the throughput cap is met first. */
+const TYPICAL_MERGED_KB = 256;
 
 export function fitFio(json: JsonObject, path: string): DeviceProfile {
   const jobs: unknown[] = Array.isArray(json.jobs) ? json.jobs : [];
@@ -25,6 +27,9 @@ export function fitFio(json: JsonObject, path: string): DeviceProfile {
   const single = required(small, (run) => run.depth === 1, "rw=randread, bs=8k and iodepth=1");
   const streaming = required(large, (run) => run.depth === 1, "rw=read, bs=128k and iodepth=1");
   required(small, (run) => run.depth > 1, "rw=randread, bs=8k and a numjobs or an iodepth above 1");
+  const randomIops = Math.max(...small.map((run) => run.iops));
+  const outpaces = (run: Run): boolean => !run.random && SAME_RATE * run.iops > randomIops;
+  const seeks = streaming.latencyUs <= single.latencyUs && large.some(outpaces);
   const maxMbPerSecond = Math.max(...runs.map((run) => (run.iops * run.requestBytes) / 1e6));
   const submitTimes = small.flatMap((run) => run.submitUs ?? []);
   return {
@@ -35,7 +40,9 @@ export function fitFio(json: JsonObject, path: string): DeviceProfile {
     pageCache: true,
     readLatencyUs: single.latencyUs,
     ...fitTransfer(single, streaming, maxMbPerSecond),
-    ...fitQueueing(single, small, large),
+    ...fitQueueing(single, small, seeks),
+    // Neighbouring requests get past the cap that holds random ones.
+    maxMergedKb: !seeks && runs.some(outpaces) ? TYPICAL_MERGED_KB : undefined,
     maxMbPerSecond,
     maxRequestKb: Infinity,
     submitUs: submitTimes.length > 0 ? Math.min(...submitTimes) : TYPICAL_SUBMIT_US,
@@ -92,7 +99,7 @@ function fitTransfer(
 function fitQueueing(
   single: Run,
   small: readonly Run[],
-  large: readonly Run[],
+  seeks: boolean,
 ): Pick<DeviceProfile, "parallelism" | "maxIops"> {
   const deep = small.filter((run) => run.depth > 1).sort((a, b) => a.depth - b.depth);
   const [shallowest, deepest] = [deep[0]!, deep.at(-1)!];
@@ -101,8 +108,7 @@ function fitQueueing(
     Math.max(1, (run.depth - 1) / Math.max(0, run.latencyUs / single.latencyUs - 1));
 
   // Sequential requests come faster, so it is seeking that holds the random ones back, and not a cap.
-  if (large.some((run) => SAME_RATE * run.iops > maxIops))
-    return { parallelism: parallelismAt(deepest), maxIops: Infinity };
+  if (seeks) return { parallelism: parallelismAt(deepest), maxIops: Infinity };
   // A quota that is met at once hides whether requests slow each other.
   if (shallowest.depth < deepest.depth && shallowest.iops > SAME_RATE * maxIops)
     return { parallelism: Infinity, maxIops };

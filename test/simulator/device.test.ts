@@ -41,10 +41,13 @@ test.each(["nvme", "sata-ssd", "hdd", "ebs-gp3", "ebs-io2", "gcp-pd-ssd", "azure
   "fio's jobs on %s give a profile that also predicts other depths and sizes within 15%",
   (name) => {
     const shapeOf = (depth: number, blocks: number) => ({ depth, blocks, step: blocks > 1 ? blocks : -1000 });
-    const results = jobs.map(({ "job options": { rw, iodepth } }) => {
+    const smallSequential = { "job options": { rw: "read", bs: "8k", iodepth: "16" } };
+    const results = [...jobs, smallSequential].map(({ "job options": { rw, bs, iodepth } }) => {
       const { iops, mbPerSecond, counters } = load(
         DEVICE_PRESETS[name],
-        shapeOf(Number(iodepth), rw === "read" ? 16 : 1),
+        rw === "read" && bs === "8k"
+          ? { depth: Number(iodepth), step: 1 }
+          : shapeOf(Number(iodepth), rw === "read" ? 16 : 1),
       );
       const read = {
         iops,

@@ -51,7 +51,7 @@ export function header({ prediction, origin, outdated, problems }: Report): HTML
     problems.length > 0 &&
       warning(
         `${formatCounted(problems.length, "problem")} in the schema. `,
-        `${problems[0]!.text} `,
+        `${problems[0]!.text}. `,
         link(problems.length > 1 ? "Show all" : "Show", "Go to the problem", "show-problems"),
       ),
   );
