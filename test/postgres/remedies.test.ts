@@ -31,11 +31,11 @@ SELECT 0, 0, 'sad', to_json(noise(5000)), jsonb_build_object('n', 'none', 'more'
   FROM generate_series(1, 2000))::numeric, 99999999.99, noise(255), noise(255), noise(255), noise(1000), noise(4),
   'infinity', 'infinity', 'infinity', '::1';`;
 
+/** ANALYZE then samples every row. */
+const REPEATABLE = "SELECT setseed(0.5); SET default_statistics_target = 200;";
+
 describe.runIf(hasPostgres())("on a real server", () => {
-  const server = useServer(
-    {},
-    `${WIDE}${TABLE}ALTER TABLE t SET (autovacuum_enabled = off); SELECT setseed(0.5);${LOAD}`,
-  );
+  const server = useServer({}, `${WIDE}${TABLE}ALTER TABLE t SET (autovacuum_enabled = off); ${REPEATABLE}${LOAD}`);
   const folder = useFolder();
 
   describe("every index that is tried can be built, and lets the worst row in", () => {

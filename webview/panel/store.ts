@@ -38,18 +38,22 @@ export function connect(redraw: () => void, say: (text: string) => void): void {
     if (origin !== window.origin || !data) return;
     switch (data.kind) {
       case "said":
-        return say(data.text);
+        say(data.text);
+        break;
       case "cancelled":
         store.view &&= { ...store.view, activity: "cancelled" };
-        return redraw();
+        redraw();
+        break;
       case "view":
         store.view = data.view;
         // After the next paint, so that a click gets its turn between two views.
         requestAnimationFrame(() => setTimeout(() => send({ kind: "drawn" })));
-        return redraw();
+        redraw();
+        break;
       case "state":
         Object.assign(store, { state: data.state, revision: store.revision + 1 });
-        return data.opened === undefined ? redraw() : look({ openRow: ownId(data.opened) });
+        if (data.opened === undefined) redraw();
+        else look({ openRow: ownId(data.opened) });
     }
   });
   send({ kind: "ready" });

@@ -117,7 +117,8 @@ export class SidePanel {
         return stored;
       }
       case "cancel":
-        return this.cancel();
+        this.cancel();
+        return;
       case "resume":
         this.refresh("asked");
         return;

@@ -46,7 +46,7 @@ ANALYZE t;
 /** For each kind of remedy, a query on TABLE that gets it, where the table's pages are not all-visible. */
 export const QUERIES = [
   [["index"], "SELECT * FROM t WHERE v = 7"],
-  [["reordered index"], "SELECT * FROM t WHERE a = 7 ORDER BY b LIMIT 20"],
+  [["reordered index"], "VACUUM t;\nSELECT b FROM t WHERE a = 7 ORDER BY b"],
   [["partial index"], "SELECT * FROM t WHERE done IS NULL ORDER BY v LIMIT 20"],
   [["cluster", "settings"], "SELECT * FROM t WHERE k = 7"],
   [["vacuum"], "SELECT count(*) FROM t WHERE k = 7"],
