@@ -8,8 +8,8 @@ const browser = { platform: "browser", target: "es2022", format: "iife", minify:
 
 const BUNDLES = {
   cli: { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
-  extension: { ...node, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
-  worker: { ...node, entryPoints: { worker: "src/extension/worker/main.ts" } },
+  extension: { ...node, entryPoints: { extension: "src/vscode/main.ts" }, external: ["vscode"] },
+  worker: { ...node, entryPoints: { worker: "src/vscode/worker/main.ts" } },
   report: { ...browser, entryPoints: { report: "webview/main.ts" } },
   panel: { ...browser, entryPoints: { panel: "webview/panel/main.ts" } },
   styles: { entryPoints: ["media/styles/report.css", "media/styles/panel.css"] },

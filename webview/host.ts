@@ -1,5 +1,5 @@
 /** The page's side of its link to the extension. */
-import type { Action, Report, ToPage } from "../src/extension/report/messages";
+import type { Action, Report, ToPage } from "../src/vscode/report/messages";
 
 /** What the reader has done to the page. VS Code keeps it while the page is hidden. */
 export interface ViewState {

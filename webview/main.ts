@@ -1,5 +1,5 @@
 /** The report's page. It draws a finished prediction, and draws it again when that or the theme changes. */
-import type { Report } from "../src/extension/report/messages";
+import type { Report } from "../src/vscode/report/messages";
 import { resetCharts } from "./charts";
 import { element, onThemeChange } from "./dom";
 import { host, onReport } from "./host";

@@ -1,6 +1,6 @@
 /** scanlens advise */
-import { advise, type Advice, type Figures, type Remedy } from "../analysis/advice/advise";
-import { Bench } from "../analysis/compare/bench";
+import { advise, type Advice, type Figures, type Remedy } from "../workspace/advice/advise";
+import { Bench } from "../workspace/compare/bench";
 import { rounded } from "../report/explain-json";
 import { formatChange, formatCounted, formatTime } from "../report/format";
 import type { Command } from "./command";

@@ -1,6 +1,6 @@
 /** Reads the command line. */
 import { parseArgs } from "node:util";
-import { suggestion } from "../settings/suggestion";
+import { suggestion } from "../common/suggestion";
 import { Call, SEE_HELP, UsageError, type Command } from "./command";
 
 const EVERYWHERE: Command["options"] = { help: { help: "" }, version: { help: "" } };

@@ -1,6 +1,6 @@
 /** scanlens check */
 import { relative, resolve, sep } from "node:path";
-import { predict, type Query } from "../analysis";
+import { predict, type Query } from "../workspace";
 import { rounded } from "../report/explain-json";
 import { formatCount, formatCounted, formatTime } from "../report/format";
 import { real } from "../settings/values";

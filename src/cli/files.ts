@@ -1,7 +1,7 @@
 /** Reading the files that a call names. */
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Source } from "../analysis";
+import type { Source } from "../workspace";
 import { DIRECTORY_DUMP } from "../files/formats";
 import { FileError, readSqlFile, STDIN } from "../files/read";
 import { inMigrationOrder, SQL_FILE } from "../sql/migrations";

@@ -1,8 +1,8 @@
 /** The files and options that every predicting command takes, read as its queries. */
-import { loadParser, readScript, type Environment, type Query, type Script, type Source } from "../analysis";
-import type { Subject } from "../analysis/compare/bench";
-import { isParameter } from "../analysis/compare/factors";
-import { Memory } from "../analysis/memory";
+import { loadParser, readScript, type Environment, type Query, type Script, type Source } from "../workspace";
+import type { Subject } from "../workspace/compare/bench";
+import { isParameter } from "../workspace/compare/factors";
+import { Memory } from "../workspace/script/memory";
 import type { Assignment } from "../settings/settings";
 import { SEE_HELP, UsageError, type Call, type Command } from "./command";
 import { readSources, readText } from "./files";

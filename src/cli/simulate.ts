@@ -1,5 +1,5 @@
 /** scanlens simulate */
-import { predict, type Outcome, type Query } from "../analysis";
+import { predict, type Outcome, type Query } from "../workspace";
 import type { Prediction } from "../report/prediction";
 import { refuseLacking } from "../settings/availability";
 import type { Command } from "./command";

@@ -1,10 +1,10 @@
 /** From terms to typed expressions: PostgreSQL 18's transformExpr and eval_const_expressions in one pass. */
 import type { Select, SortBy, Term } from "../sql/syntax";
-import { Unsupported } from "../sql/unsupported";
+import { Unsupported } from "../common/unsupported";
 import { castTo, isLiteral, literal } from "./cast";
 import { collated } from "./collation";
 import { compare, compareRows, isComparator } from "./comparison";
-import { DAY_US, timeOfDayUs } from "./datetime";
+import { DAY_US, timeOfDayUs } from "../types/datetime";
 import type { DataType, Direction, Expression } from "./expression";
 import { aggregateType, windowType } from "./functions/aggregates";
 import { array } from "./functions/containers";
@@ -13,7 +13,7 @@ import { asCondition, caseOf, caseOver, junction, negate, OPPOSITES } from "./lo
 import { call, ComputationError, constant, isConstant } from "./nodes";
 import { applyOperator } from "./operators";
 import { isVolatile } from "./tree";
-import { BOOL, INT4, INT8, isMoment, isUnknown, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN } from "./types";
+import { BOOL, INT4, INT8, isMoment, isUnknown, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN } from "../types/types";
 
 export { castTo } from "./cast";
 export { conjuncts } from "./logic";

@@ -1,12 +1,21 @@
 /** Casts, and the choice of one type for several expressions, after PostgreSQL 18's parse_coerce.c. */
-import { Unsupported } from "../sql/unsupported";
-import { DAY_US, roundFraction, timeOfDayUs } from "./datetime";
+import { Unsupported } from "../common/unsupported";
+import { DAY_US, roundFraction, timeOfDayUs } from "../types/datetime";
 import type { Apply, Constant, DataType, Expression, Value } from "./expression";
-import { formatInterval, readInterval } from "./interval";
+import { formatInterval, readInterval } from "../types/interval";
 import { computed, constant, isConstant, strictCall, type Implementation } from "./nodes";
-import { greatestInteger, roundHalfAway, roundHalfEven } from "./numbers";
-import { isMoment, isNumber, isUnknown, TEXT, typeCategory, typeLabel, UNKNOWN, withoutModifiers } from "./types";
-import { arrayElements, formatArray, formatValue, parseValue, readValue, scaleOf } from "./values";
+import { greatestInteger, roundHalfAway, roundHalfEven } from "../types/numbers";
+import {
+  isMoment,
+  isNumber,
+  isUnknown,
+  TEXT,
+  typeCategory,
+  typeLabel,
+  UNKNOWN,
+  withoutModifiers,
+} from "../types/types";
+import { arrayElements, formatArray, formatValue, parseValue, readValue, scaleOf } from "../types/values";
 
 /** A type is cast implicitly to those on its right. */
 const LADDERS = [

@@ -1,7 +1,7 @@
 /** COLLATE. It decides which indexes serve a comparison or an order, as in PostgreSQL. Values still sort by code point. */
 import type { Expression } from "./expression";
 import { constant, isConstant } from "./nodes";
-import { TEXT } from "./types";
+import { TEXT } from "../types/types";
 
 const BYTE_ORDERS = ["C", "POSIX", "ucs_basic", "pg_c_utf8", "pg_unicode_fast"];
 

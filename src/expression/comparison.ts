@@ -2,15 +2,25 @@
  * Comparisons, IN and row comparisons. Types of one B-tree operator family compare without a cast, as in
  * PostgreSQL 18; any other pair is cast to the wider type, which hides a column from its index.
  */
-import { Unsupported } from "../sql/unsupported";
-import { joinArray } from "./array-literal";
+import { Unsupported } from "../common/unsupported";
+import { joinArray } from "../types/array-literal";
 import { castTo, commonType, isLiteral, widerType } from "./cast";
-import { DAY_US } from "./datetime";
+import { DAY_US } from "../types/datetime";
 import type { Comparator, Constant, DataType, Expression, Written } from "./expression";
 import { junction, negate } from "./logic";
 import { call, constant, folded, isConstant, isNull } from "./nodes";
-import { arrayOf, BOOL, FLOAT8, isMoment, isUnknown, TEXT, typeCategory, typeLabel, withoutModifiers } from "./types";
-import { compareValues, formatValue } from "./values";
+import {
+  arrayOf,
+  BOOL,
+  FLOAT8,
+  isMoment,
+  isUnknown,
+  TEXT,
+  typeCategory,
+  typeLabel,
+  withoutModifiers,
+} from "../types/types";
+import { compareValues, formatValue } from "../types/values";
 
 export const COMMUTED = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
 

@@ -1,5 +1,5 @@
 /** Expressions as PostgreSQL 18's EXPLAIN spells them (ruleutils.c). */
-import { countWork } from "../sql/work";
+import { countWork } from "../common/work";
 import {
   operands,
   type Call,
@@ -10,10 +10,10 @@ import {
   type Written,
 } from "./expression";
 import { quoteIdentifier } from "./identifier";
-import { formatInterval } from "./interval";
+import { formatInterval } from "../types/interval";
 import { expandedSize, subexpressions, withOperands } from "./tree";
-import { arrayOf, INT4, isUnknown, TEXT, typeLabel, withoutModifiers } from "./types";
-import { formatArray, formatValue } from "./values";
+import { arrayOf, INT4, isUnknown, TEXT, typeLabel, withoutModifiers } from "../types/types";
+import { formatArray, formatValue } from "../types/values";
 
 export { quoteIdentifier };
 

@@ -1,8 +1,8 @@
 /** Turns an expression into a function of the row's number, with SQL's three-valued logic. */
-import { checkRoomFor, countWork } from "../sql/work";
+import { checkRoomFor, countWork } from "../common/work";
 import { operands, type Apply, type Comparator, type Expression, type Value } from "./expression";
 import { subexpressions, walker } from "./tree";
-import { compareValues, SATISFIES } from "./values";
+import { compareValues, SATISFIES } from "../types/values";
 
 export type RowFunction = (row: number) => Value;
 

@@ -1,10 +1,10 @@
 /** AND, OR, NOT and CASE, simplified as by PostgreSQL 18's eval_const_expressions and negate_clause. */
-import { Unsupported } from "../sql/unsupported";
+import { Unsupported } from "../common/unsupported";
 import { castTo, commonType, isLiteral } from "./cast";
 import type { Expression, Value } from "./expression";
 import { call, constant, folded, isConstant } from "./nodes";
 import { expressionKey, isVolatile } from "./tree";
-import { BOOL, typeCategory, typeLabel, UNKNOWN } from "./types";
+import { BOOL, typeCategory, typeLabel, UNKNOWN } from "../types/types";
 
 export const OPPOSITES = { "=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
 

@@ -1,5 +1,5 @@
 /** Constructors that fold constants as they build. */
-import { Unsupported } from "../sql/unsupported";
+import { Unsupported } from "../common/unsupported";
 import { compile } from "./evaluate";
 import { operands, type Apply, type Constant, type DataType, type Expression, type Value } from "./expression";
 

@@ -1,13 +1,13 @@
 /** Operators, including those that SQL spells with words. */
-import { Unsupported } from "../sql/unsupported";
+import { Unsupported } from "../common/unsupported";
 import { castTo, isLiteral } from "./cast";
 import { compare, distinctFrom, inList, isComparator, memberOf, nullTest } from "./comparison";
 import type { Expression, Value } from "./expression";
 import { resolveCall } from "./functions/resolve";
 import { asCondition, factored, junction, negate } from "./logic";
 import { call, constant, isConstant } from "./nodes";
-import { arrayOf, BOOL, isUnknown, TEXT, withoutModifiers } from "./types";
-import { arrayElements } from "./values";
+import { arrayOf, BOOL, isUnknown, TEXT, withoutModifiers } from "../types/types";
+import { arrayElements } from "../types/values";
 
 const TRUTH_TESTS = new Map<string, Value>([
   ["IS TRUE", true],

@@ -2,7 +2,7 @@
  * Walks over expressions. A view's column is one node wherever it is named, so a few stacked views can stand for a tree
  * of billions of nodes. Every walk must therefore visit a node once, however many parents it has.
  */
-import { checkRoomFor, countWork } from "../sql/work";
+import { checkRoomFor, countWork } from "../common/work";
 import { operands, type DataType, type Expression, type Value } from "./expression";
 
 const VOLATILE = new Set([

@@ -1,5 +1,5 @@
 /** Passes a dump's lines on, but few of its rows. Memory then follows the schema, not the data. */
-import { endOfData, RowSample } from "../sql/copy-data";
+import { endOfData, RowSample } from "../sql/text/copy-data";
 import { beyondLimit, MAX_FILE_BYTES, MAX_LITERAL_INSERTS } from "../sql/limits";
 
 const NEWLINE = 0x0a;

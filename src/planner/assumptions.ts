@@ -1,5 +1,5 @@
 /** Where a real server might plan otherwise, for a reason that is not modelled. */
-import type { Assumption } from "../catalog/assumption";
+import type { Assumption } from "../common/assumption";
 import { withoutCollate } from "../expression/collation";
 import { deparse } from "../expression/deparse";
 import { collect, equal } from "./expressions";

@@ -1,10 +1,10 @@
 /** Where each condition of a level belongs, after PostgreSQL 18's prepqual.c, initsplan.c and equivclass.c. */
-import { memoize } from "../catalog/lazy";
+import { memoize } from "../common/lazy";
 import { compare } from "../expression/comparison";
 import type { Expression } from "../expression/expression";
 import { isConstant } from "../expression/nodes";
 import { isVolatile } from "../expression/tree";
-import { BOOL } from "../expression/types";
+import { BOOL } from "../types/types";
 import type { Settings } from "../settings/settings";
 import { hasAggregates, includes, isEquality, unique } from "./expressions";
 import { lateralColumnsOf, rangesOf, type FromList, type JoinNode, type JoinTree } from "./query/query";

@@ -1,7 +1,7 @@
 /** What the cost functions share, from PostgreSQL 18's costsize.c. Every function is taken to cost one operator. */
 import { operands, type Call, type Expression } from "../expression/expression";
-import { roundHalfEven } from "../expression/numbers";
-import { typeCategory } from "../expression/types";
+import { roundHalfEven } from "../types/numbers";
+import { typeCategory } from "../types/types";
 import type { Settings } from "../settings/settings";
 import type { NodeOf } from "./expressions";
 import type { Estimate } from "./plan";

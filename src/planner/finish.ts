@@ -1,5 +1,5 @@
 /** From the chosen path to the plan that runs: what is left of PostgreSQL 18's createplan.c and setrefs.c. */
-import { memoize } from "../catalog/lazy";
+import { memoize } from "../common/lazy";
 import type { Expression } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
 import { resolveServer } from "../settings/settings";

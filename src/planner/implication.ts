@@ -3,9 +3,9 @@ import { operands, type Comparator, type Expression } from "../expression/expres
 import { negate } from "../expression/logic";
 import { constant, isConstant } from "../expression/nodes";
 import { walker } from "../expression/tree";
-import { BOOL } from "../expression/types";
-import { compareValues, SATISFIES } from "../expression/values";
-import { countWork } from "../sql/work";
+import { BOOL } from "../types/types";
+import { compareValues, SATISFIES } from "../types/values";
+import { countWork } from "../common/work";
 import { equal } from "./expressions";
 
 /** A longer IN list is not taken apart. */

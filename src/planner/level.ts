@@ -1,11 +1,11 @@
 /** One level of a query while it is planned: PostgreSQL's PlannerInfo. It knows the statistics of any of its columns. */
-import type { ColumnStatistics } from "../catalog/catalog";
-import { memoize } from "../catalog/lazy";
+import type { ColumnStatistics } from "../schema/catalog";
+import { memoize } from "../common/lazy";
 import type { ColumnReference, Expression } from "../expression/expression";
-import { defaultWidthBytes, typeStorage } from "../expression/storage";
+import { defaultWidthBytes, typeStorage } from "../types/storage";
 import { expressionKey } from "../expression/tree";
 import type { Settings } from "../settings/settings";
-import { Unsupported } from "../sql/unsupported";
+import { Unsupported } from "../common/unsupported";
 import { prunedLeaves } from "./base/pruning";
 import { Conditions, type Relids } from "./conditions";
 import { sum } from "./cost";

@@ -1,5 +1,5 @@
 /** Candidate plans, and how PostgreSQL 18's pathnode.c chooses among them. */
-import { countWork } from "../sql/work";
+import { countWork } from "../common/work";
 import { commonKeys } from "./pathkeys";
 import type { Estimate, Plan, SortKey } from "./plan";
 

@@ -1,7 +1,7 @@
 /** Walks over plans. */
 import { operands, type Expression } from "../expression/expression";
 import { subexpressions } from "../expression/tree";
-import { countWork } from "../sql/work";
+import { countWork } from "../common/work";
 import {
   SUBPLAN,
   type Aggregate,

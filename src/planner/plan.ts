@@ -4,8 +4,8 @@
  * Nodes pass on no values. Each scan has a current row, and an expression anywhere above it names that row's columns by
  * the scan's alias. In a scan's own conditions its own columns have no alias, and one with an alias is a parameter.
  */
-import type { Assumption } from "../catalog/assumption";
-import type { BrinIndex, Index, Table } from "../catalog/catalog";
+import type { Assumption } from "../common/assumption";
+import type { BrinIndex, Index, Table } from "../schema/catalog";
 import type { Expression, Value } from "../expression/expression";
 
 export interface Estimate {

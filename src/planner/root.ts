@@ -1,10 +1,10 @@
 /** What all the levels of one statement share while it is planned. */
-import type { Catalog } from "../catalog/catalog";
+import type { Catalog } from "../schema/catalog";
 import type { Scope } from "../expression/bind";
 import type { Expression } from "../expression/expression";
 import type { Settings } from "../settings/settings";
 import type { WithQuery } from "../sql/syntax";
-import { Unsupported } from "../sql/unsupported";
+import { Unsupported } from "../common/unsupported";
 import type { Path } from "./path";
 import type { SubPlan } from "./plan";
 import type { Query } from "./query/query";

@@ -1,11 +1,11 @@
 /** Conditions in their plainest form, after PostgreSQL 18's prepqual.c and initsplan.c. */
-import type { Table } from "../catalog/catalog";
+import type { Table } from "../schema/catalog";
 import { nullTest } from "../expression/comparison";
 import type { Expression } from "../expression/expression";
 import { conjuncts, junction, negate } from "../expression/logic";
 import { constant, isConstant, isNull } from "../expression/nodes";
-import { BOOL } from "../expression/types";
-import { countWork } from "../sql/work";
+import { BOOL } from "../types/types";
+import { countWork } from "../common/work";
 import { equal, includes, isEquality, unique } from "./expressions";
 
 const CLAUSE_WORK = 20;

@@ -1,8 +1,8 @@
 /** The bottleneck in plain words. It is read off the simulation's counters, so it cannot disagree with the figures. */
 import type { DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
-import { elapsedUs, hitsOf, readsOf } from "../simulator/counters";
-import type { Simulation } from "../simulator/simulate";
+import { elapsedUs, hitsOf, readsOf } from "../engine/counters";
+import type { Simulation } from "../executor/simulate";
 import { formatCounted, formatShare } from "./format";
 import { mainScan } from "./plan-tree";
 import type { Diagnosis } from "./prediction";

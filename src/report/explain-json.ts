@@ -4,7 +4,7 @@ import type { Expression } from "../expression/expression";
 import { unqualified } from "../planner/expressions";
 import type { SortKey } from "../planner/plan";
 import { aliasesIn, inputsOf, isTableScan, type AnyPlan } from "../planner/plan-walk";
-import type { Instrumentation } from "../simulator/simulate";
+import type { Instrumentation } from "../executor/simulate";
 import { shownMode } from "./plan-tree";
 import type { ExplainNode } from "./prediction";
 

@@ -1,5 +1,5 @@
 /** EXPLAIN's text format, written from its JSON. */
-import type { Instrumentation } from "../simulator/simulate";
+import type { Instrumentation } from "../executor/simulate";
 import { nodeLabel, own, visitedRows } from "./plan-tree";
 import type { ExplainNode, PlanLine } from "./prediction";
 

@@ -1,5 +1,5 @@
 /** The simulated server in words: the lens's labels, and what is assumed of the machine. */
-import type { Assumption } from "../catalog/assumption";
+import type { Assumption } from "../common/assumption";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import {
   DEFAULT_SETTINGS,
@@ -14,7 +14,7 @@ import {
   usesDirectIo,
   type Settings,
 } from "../settings/settings";
-import { ioWorkers } from "../simulator/limits";
+import { ioWorkers } from "../engine/postgres/limits";
 import { formatBytes, formatCount, formatCounted, formatShare, formatTime } from "./format";
 import type { Prediction } from "./prediction";
 

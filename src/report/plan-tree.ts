@@ -2,7 +2,7 @@
 import { quoteIdentifier } from "../expression/identifier";
 import type { Aggregate } from "../planner/plan";
 import { inputsOf, isTableScan, plansIn, type AnyPlan, type TableScan } from "../planner/plan-walk";
-import type { Instrumentation } from "../simulator/executor/node";
+import type { Instrumentation } from "../executor/nodes/node";
 
 export type ScanRun = Instrumentation & { plan: TableScan };
 

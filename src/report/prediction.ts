@@ -1,5 +1,5 @@
 /** A finished prediction: plain data that survives structured cloning, for the front ends to draw. */
-import type { Assumption } from "../catalog/assumption";
+import type { Assumption } from "../common/assumption";
 
 /** A node of EXPLAIN (ANALYZE, BUFFERS, IO, FORMAT JSON). */
 export interface ExplainNode {

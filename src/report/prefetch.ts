@@ -1,9 +1,9 @@
 /** Where a scan's prefetching began and what held it back, or why it had none. */
 import { resolveServer, type Settings } from "../settings/settings";
-import type { Counters } from "../simulator/counters";
-import { ioWorkers } from "../simulator/limits";
-import type { Prefetching } from "../simulator/prefetching";
-import type { Simulation } from "../simulator/simulate";
+import type { Counters } from "../engine/counters";
+import { ioWorkers } from "../engine/postgres/limits";
+import type { Prefetching } from "../engine/postgres/prefetching";
+import type { Simulation } from "../executor/simulate";
 import { formatCount, formatCounted, formatFactor, formatShare, formatTime } from "./format";
 import { prefetchingScan } from "./plan-tree";
 import type { Cap, PatchPreview, Prefetch } from "./prediction";

@@ -1,9 +1,9 @@
 /** Why a scan's reads are as quick or as slow as they are. */
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { isNeon, type Settings } from "../settings/settings";
-import { readsOf } from "../simulator/counters";
-import type { Simulation } from "../simulator/simulate";
-import type { HeapVisit } from "../simulator/heap-visits";
+import { readsOf } from "../engine/counters";
+import type { Simulation } from "../executor/simulate";
+import type { HeapVisit } from "../engine/heap-visits";
 import { formatBytes, formatCount, formatCounted, formatRoughly, formatTime } from "./format";
 import { hasPageCache } from "./machine";
 import type { ScanRun } from "./plan-tree";

@@ -1,12 +1,12 @@
 /** Puts a plan and its simulation together as the prediction that every front end shows. */
-import type { Assumption } from "../catalog/assumption";
+import type { Assumption } from "../common/assumption";
 import type { Plan, PlannedQuery } from "../planner/plan";
 import { plansIn } from "../planner/plan-walk";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
-import { elapsedUs, hitsOf, readsOf, type Counters } from "../simulator/counters";
-import { VisitLog } from "../simulator/heap-visits";
-import type { Simulation } from "../simulator/simulate";
+import { elapsedUs, hitsOf, readsOf, type Counters } from "../engine/counters";
+import { VisitLog } from "../engine/heap-visits";
+import type { Simulation } from "../executor/simulate";
 import { benchmarkKeys, benchmarkLine, benchmarkOf } from "./benchmark";
 import { diagnose } from "./diagnosis";
 import { explainNode, rounded } from "./explain-json";

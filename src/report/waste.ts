@@ -1,8 +1,8 @@
 /** Work that a query does for little, in a sentence each. */
 import { plansIn } from "../planner/plan-walk";
 import { BLOCK_BYTES } from "../settings/profile";
-import { hitsOf, readsOf } from "../simulator/counters";
-import type { Instrumentation } from "../simulator/executor/node";
+import { hitsOf, readsOf } from "../engine/counters";
+import type { Instrumentation } from "../executor/nodes/node";
 import { formatBytes, formatCount, formatCounted, formatRoughly } from "./format";
 import { nodesOf, visitedRows } from "./plan-tree";
 import type { Evidence } from "./read-pattern";

@@ -1,7 +1,7 @@
 /** Reading, changing and showing settings. */
 import { SettingError } from "./error";
 import { SERVER_NAMES, SERVERS, type Server, type ServerName } from "./servers";
-import { suggestion } from "./suggestion";
+import { suggestion } from "../common/suggestion";
 import { SETTINGS, type Setting } from "./table";
 import type { Values } from "./values";
 

@@ -1,10 +1,10 @@
 /** SQL that stands outside a statement: a lone expression, a backslash command, a hint. */
 import { runGrammar } from "./grammar";
-import { bodiesOf, bodyOf } from "./nodes";
-import { readStatement } from "./statements";
+import { bodiesOf, bodyOf } from "./tree/nodes";
+import { readStatement } from "./tree/statements";
 import type { Statement, Term } from "./syntax";
-import { tokens } from "./tokens";
-import { Unsupported } from "./unsupported";
+import { tokens } from "./text/tokens";
+import { Unsupported } from "../common/unsupported";
 
 /** Throws Unsupported unless the text is exactly one expression. */
 export function parseTerm(text: string): Term {

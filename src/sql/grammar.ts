@@ -1,7 +1,7 @@
 /** Runs PostgreSQL's grammar on one statement, with placeholders and with offsets in UTF-16. */
 import { hasSqlDetails, type Node, parseSync } from "libpg-query";
 import { beyondLimit, MAX_STATEMENT_BYTES } from "./limits";
-import { placeholdersIn, STAND_IN, type Replacement } from "./placeholders";
+import { placeholdersIn, STAND_IN, type Replacement } from "./text/placeholders";
 
 export interface Tree {
   root: Node | undefined;

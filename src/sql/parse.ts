@@ -1,19 +1,19 @@
 /** Text to statements. Half-typed SQL is normal input: it becomes a syntaxError, and the rest is still read. */
 import { loadModule } from "libpg-query";
-import { END_OF_DATA } from "./copy-data";
+import { END_OF_DATA } from "./text/copy-data";
 import { readCommand, readHint } from "./fragment";
 import { runGrammar, TOO_DEEP, type Failure } from "./grammar";
-import { placeFinder, type Place } from "./lines";
-import { bodyOf } from "./nodes";
-import { readDoBlock } from "./plpgsql";
-import { statementAt } from "./split";
-import { readStatement } from "./statements";
-import { statisticsAt } from "./statistics";
+import { placeFinder, type Place } from "./text/lines";
+import { bodyOf } from "./tree/nodes";
+import { readDoBlock } from "./tree/plpgsql";
+import { statementAt } from "./text/split";
+import { readStatement } from "./tree/statements";
+import { statisticsAt } from "./text/statistics";
 import type { CopyData, Located, Statement } from "./syntax";
-import { tokens, type Token } from "./tokens";
+import { tokens, type Token } from "./text/tokens";
 
 export { parseTerm } from "./fragment";
-export { queryOf } from "./statements";
+export { queryOf } from "./tree/statements";
 
 export type Parsed = { statement: Statement } | Failure;
 

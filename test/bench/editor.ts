@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import Module, { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { Analyzer } from "../../src/extension/analyzer";
+import { Analyzer } from "../../src/vscode/analyzer";
 import { elapsedMs, median, medianMs, show } from "./timing";
 
 const folder = mkdtempSync(path.join(tmpdir(), "scanlens-bench-"));

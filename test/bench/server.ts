@@ -1,6 +1,6 @@
 // The million-row range scan: simulated whole, against a real server that has it all in shared buffers.
 import { readFileSync } from "node:fs";
-import { hasPostgres, startPostgres } from "../postgres/server.mjs";
+import { hasPostgres, startPostgres } from "../connection/server.mjs";
 import { predicted, read } from "../script";
 import { median, medianMs, show } from "./timing";
 

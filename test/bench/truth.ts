@@ -1,6 +1,6 @@
 // Every query of the ground truth in a warm process, and a sweep.
 import { readFileSync } from "node:fs";
-import { Bench, BASELINE, finished, sweep } from "../../src/analysis";
+import { Bench, BASELINE, finished, sweep } from "../../src/workspace";
 import { casesOf } from "../accuracy/score";
 import { predicted, read } from "../script";
 import { median, medianMs, show } from "./timing";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scanlens, useFolder } from "../postgres/helpers";
+import { scanlens, useFolder } from "../connection/helpers";
 
 const folder = useFolder();
 mkdirSync(join(folder, "db"));

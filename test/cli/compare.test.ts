@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { execPath } from "node:process";
 import { expect, test } from "vitest";
-import { READINGS, SCATTERED } from "../analysis/compare/bench";
+import { READINGS, SCATTERED } from "../workspace/compare/bench";
 
 const CLI = join(import.meta.dirname, "../../dist/cli.js");
 

@@ -5,7 +5,7 @@
 import { execFileSync } from "node:child_process";
 import { env } from "node:process";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { hasPostgres, startPostgres } from "../postgres/server.mjs";
+import { hasPostgres, startPostgres } from "../connection/server.mjs";
 import { generator, randomQuery, randomSchema } from "../random";
 import { accessesOf, isNear, joinsOf, prediction, scansOf } from "../script";
 

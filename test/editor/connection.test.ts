@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { useServer } from "../postgres/helpers";
-import { freePort, hasPostgres } from "../postgres/server.mjs";
+import { useServer } from "../connection/helpers";
+import { freePort, hasPostgres } from "../connection/server.mjs";
 import { hasEditor } from "./programs";
 import { Workbench, textOf } from "./workbench";
 

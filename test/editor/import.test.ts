@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { useServer } from "../postgres/helpers";
-import { freePort, hasPostgres } from "../postgres/server.mjs";
+import { useServer } from "../connection/helpers";
+import { freePort, hasPostgres } from "../connection/server.mjs";
 import { hasEditor } from "./programs";
 import { Workbench, textOf } from "./workbench";
 

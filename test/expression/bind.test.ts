@@ -4,9 +4,9 @@ import { deparse } from "../../src/expression/deparse";
 import { compile } from "../../src/expression/evaluate";
 import type { Constant } from "../../src/expression/expression";
 import { isVolatile, subexpressions } from "../../src/expression/tree";
-import { formatValue } from "../../src/expression/values";
+import { formatValue } from "../../src/types/values";
 import { parseTerm } from "../../src/sql/parse";
-import { Unsupported } from "../../src/sql/unsupported";
+import { Unsupported } from "../../src/common/unsupported";
 import { bound, SCOPE } from "./scope";
 
 test.each([

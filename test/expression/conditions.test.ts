@@ -4,7 +4,7 @@ import { bind, conjuncts } from "../../src/expression/bind";
 import { deparse } from "../../src/expression/deparse";
 import { compile } from "../../src/expression/evaluate";
 import type { Expression } from "../../src/expression/expression";
-import { parseValue } from "../../src/expression/values";
+import { parseValue } from "../../src/types/values";
 import { parseScript } from "../../src/sql/parse";
 import { bound, read, scopeOf } from "./scope";
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { deparse } from "../../src/expression/deparse";
 import type { Constant } from "../../src/expression/expression";
-import { typeLabel, withoutModifiers } from "../../src/expression/types";
-import { parseValue } from "../../src/expression/values";
-import { Unsupported } from "../../src/sql/unsupported";
+import { typeLabel, withoutModifiers } from "../../src/types/types";
+import { parseValue } from "../../src/types/values";
+import { Unsupported } from "../../src/common/unsupported";
 import { bound, read } from "./scope";
 
 type Recorded = { sql: string; type: string; value: string | null; explain: string; error?: string };

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { bind, type Scope } from "../../src/expression/bind";
 import type { DataType } from "../../src/expression/expression";
-import { resolveType } from "../../src/expression/types";
+import { resolveType } from "../../src/types/types";
 import { loadParser, parseScript, parseTerm } from "../../src/sql/parse";
 
 await loadParser();

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { readSources } from "../../src/cli/files";
 import { readSqlFile } from "../../src/files/read";
-import { MAX_COPY_BYTES } from "../../src/sql/copy-data";
+import { MAX_COPY_BYTES } from "../../src/sql/text/copy-data";
 import { predicted, read } from "../script";
 import { saved } from "./saved";
 

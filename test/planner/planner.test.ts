@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { countOperators } from "../../src/planner/cost";
 import { DEFAULT_SETTINGS } from "../../src/settings/settings";
-import { Unsupported } from "../../src/sql/unsupported";
+import { Unsupported } from "../../src/common/unsupported";
 import { outline, planned, readRecording } from "./rig";
 
 const { catalog, cases } = readRecording();

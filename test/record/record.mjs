@@ -5,7 +5,7 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync,
 import { availableParallelism, totalmem } from "node:os";
 import path from "node:path";
 import { argv, env, execPath, exit } from "node:process";
-import { hasPostgres, startPostgres } from "../postgres/server.mjs";
+import { hasPostgres, startPostgres } from "../connection/server.mjs";
 import { deviceOf } from "./device.mjs";
 import { measure } from "./measure.mjs";
 

@@ -3,8 +3,8 @@ import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { env, execPath, platform } from "node:process";
 import { expect, test } from "vitest";
-import { useFolder } from "../postgres/helpers";
-import { hasPostgres } from "../postgres/server.mjs";
+import { useFolder } from "../connection/helpers";
+import { hasPostgres } from "../connection/server.mjs";
 
 const folder = useFolder();
 

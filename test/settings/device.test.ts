@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { fioJob } from "../../src/postgres/profile-file";
+import { fioJob } from "../../src/connection/calibrate/profile-file";
 import { DEVICE_PRESETS, resolveDevice } from "../../src/settings/device";
 import { DEFAULT_SETTINGS, SettingError, withSetting } from "../../src/settings/settings";
 

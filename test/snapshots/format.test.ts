@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fingerprint } from "../../src/catalog/hidden/values";
-import { framedSnapshot, snapshotFault } from "../../src/catalog/snapshot-frame";
-import { commonSteps, roundedBounds } from "../../src/postgres/import/rounding";
+import { fingerprint } from "../../src/schema/hidden/values";
+import { framedSnapshot, snapshotFault } from "../../src/sources/snapshot/frame";
+import { commonSteps, roundedBounds } from "../../src/connection/import/rounding";
 import { prediction, read } from "../script";
 
 const fileOf = (name) => readFileSync(join(import.meta.dirname, name), "utf8");

@@ -2,7 +2,7 @@ import { astVisitor, type Expr, parseFirst } from "pgsql-ast-parser";
 import { expect, test } from "vitest";
 import { parseTerm } from "../../src/sql/parse";
 import type { Term } from "../../src/sql/syntax";
-import { Unsupported } from "../../src/sql/unsupported";
+import { Unsupported } from "../../src/common/unsupported";
 import { QUERIES, selectOf } from "./script";
 
 /** In prefix form. */

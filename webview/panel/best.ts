@@ -1,5 +1,5 @@
 /** The Find best tab. */
-import type { Best, Finding, Need } from "../../src/analysis";
+import type { Best, Finding, Need } from "../../src/workspace";
 import { element, note, table } from "../dom";
 import { action } from "./controls";
 import { part, type Parts } from "./parts";

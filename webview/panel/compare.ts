@@ -1,6 +1,6 @@
 /** The Compare tab: the baseline, a ready-made comparison, and the user's own scenarios. */
-import type { Row, Scenario } from "../../src/analysis";
-import type { About, PanelState } from "../../src/extension/panel/messages";
+import type { Row, Scenario } from "../../src/workspace";
+import type { About, PanelState } from "../../src/vscode/panel/messages";
 import { element } from "../dom";
 import { action } from "./controls";
 import { form } from "./form";

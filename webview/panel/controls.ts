@@ -1,5 +1,5 @@
 /** The panel's controls. Each has an id, by which it gets the focus back after a redraw. */
-import type { Choice, Factor } from "../../src/extension/panel/messages";
+import type { Choice, Factor } from "../../src/vscode/panel/messages";
 import { element, type Child } from "../dom";
 
 export function action(id: string, className: string, label: Child, onclick: () => void): HTMLButtonElement {

@@ -1,6 +1,6 @@
 /** The form that edits one of the user's scenarios. */
-import type { Scenario } from "../../src/analysis";
-import type { Factor } from "../../src/extension/panel/messages";
+import type { Scenario } from "../../src/workspace";
+import type { Factor } from "../../src/vscode/panel/messages";
 import { element } from "../dom";
 import { factorSelect, field, removeButton, select, textBox } from "./controls";
 import { part, type Part } from "./parts";

@@ -1,6 +1,6 @@
 /** What all three tabs share: the query, the tabs, the ready-made comparisons, progress, and the foot of the page. */
-import type { Table } from "../../src/analysis";
-import type { About, PanelState, Studied, Tab, View } from "../../src/extension/panel/messages";
+import type { Table } from "../../src/workspace";
+import type { About, PanelState, Studied, Tab, View } from "../../src/vscode/panel/messages";
 import { formatCount } from "../../src/report/format";
 import { element, note, scroller, table } from "../dom";
 import { button } from "../toolkit";

@@ -1,5 +1,5 @@
 /** A sweep of two factors: a heat map for each scenario, on one scale. Each is a table, with its figures in its cells. */
-import type { Axis, Metric, Result, Series, Sweep } from "../../src/analysis";
+import type { Axis, Metric, Result, Series, Sweep } from "../../src/workspace";
 import { element, scroller } from "../dom";
 import { comparedIn } from "./rows";
 

@@ -1,6 +1,6 @@
 /** A sweep of one factor: a line for each scenario. Lines differ in dash and mark as well as in colour. */
 import type { ChartDataset, Plugin, PointStyle } from "chart.js";
-import type { Compared, Metric, Sweep } from "../../src/analysis";
+import type { Compared, Metric, Sweep } from "../../src/workspace";
 import { formatCount, formatRoughly, formatTime } from "../../src/report/format";
 import { chart, color, type Tone } from "../charts";
 import { element } from "../dom";

@@ -1,5 +1,5 @@
 /** The side panel's page. */
-import type { PanelState, View } from "../../src/extension/panel/messages";
+import type { PanelState, View } from "../../src/vscode/panel/messages";
 import { resetCharts } from "../charts";
 import { element, onThemeChange } from "../dom";
 import { bestTab } from "./best";

@@ -1,5 +1,5 @@
 /** Scenarios as a bar chart. Each bar is a button, which opens the scenario. */
-import type { Compared, Result, Row } from "../../src/analysis";
+import type { Compared, Result, Row } from "../../src/workspace";
 import type { Timings } from "../../src/report/prediction";
 import { swatch, type Tone } from "../charts";
 import { element, note, type Child } from "../dom";

@@ -1,6 +1,6 @@
 /** What the page knows, and its link to the extension. The page has the last word on the state, so typing never waits. */
-import type { Scenario } from "../../src/analysis";
-import type { FromPage, PanelState, ToPage, View } from "../../src/extension/panel/messages";
+import type { Scenario } from "../../src/workspace";
+import type { FromPage, PanelState, ToPage, View } from "../../src/vscode/panel/messages";
 
 /** What the reader has done to the page. VS Code keeps it while the page is hidden. */
 interface Looks {

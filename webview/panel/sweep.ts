@@ -1,6 +1,6 @@
 /** The Sweep tab: what to vary, and a line or a heat map for each scenario. */
-import type { AxisRequest, Sweep } from "../../src/analysis";
-import type { Menus, PanelState } from "../../src/extension/panel/messages";
+import type { AxisRequest, Sweep } from "../../src/workspace";
+import type { Menus, PanelState } from "../../src/vscode/panel/messages";
 import { element } from "../dom";
 import { factorSelect, field, select, textBox } from "./controls";
 import { heatMaps } from "./heat-map";

@@ -1,6 +1,6 @@
 /** Remedies that the simulator has tried. They are sought only when asked for. */
-import type { Advice, Remedy } from "../../src/analysis/advice";
-import type { Report } from "../../src/extension/report/messages";
+import type { Advice, Remedy } from "../../src/workspace/advice";
+import type { Report } from "../../src/vscode/report/messages";
 import { formatChange, formatTime } from "../../src/report/format";
 import { element, note, scroller, section } from "../dom";
 import { host } from "../host";

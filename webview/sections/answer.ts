@@ -1,5 +1,5 @@
 /** The top of the report: which query, how long, and why. */
-import type { Action, Report } from "../../src/extension/report/messages";
+import type { Action, Report } from "../../src/vscode/report/messages";
 import {
   formatBytes,
   formatCount,

@@ -1,5 +1,5 @@
 /** What the prediction rests on. */
-import type { Report } from "../../src/extension/report/messages";
+import type { Report } from "../../src/vscode/report/messages";
 import type { Prediction } from "../../src/report/prediction";
 import { disclosure, element, note, scroller, section, table } from "../dom";
 

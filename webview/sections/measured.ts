@@ -1,6 +1,6 @@
 /** A real run beside the prediction, node by node. */
-import type { NodeFigures } from "../../src/analysis/measured";
-import type { Report } from "../../src/extension/report/messages";
+import type { NodeFigures } from "../../src/workspace/measured";
+import type { Report } from "../../src/vscode/report/messages";
 import { formatCount, formatRoughly, formatTime } from "../../src/report/format";
 import { figures, note, scroller, section, table, type Row } from "../dom";
 

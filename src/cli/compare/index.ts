@@ -1,5 +1,5 @@
 /** The commands that compare settings. */
-import { compare, findBest, MAX_AXIS_VALUES, MAX_POINTS, METRICS, sweep, type Metric } from "../../analysis";
+import { compare, findBest, MAX_AXIS_VALUES, MAX_POINTS, METRICS, sweep, type Metric } from "../../workspace";
 import { SEE_HELP, UsageError, type Command } from "../command";
 import { ABOUT_FILES, QUERY_OPTIONS } from "../queries";
 import { SCENARIO_OPTIONS, scenariosOf } from "./scenarios";

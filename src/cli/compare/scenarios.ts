@@ -1,5 +1,5 @@
 /** The scenarios that a call names. */
-import { canonical, SET_NAMES, startingScenarios, type Bench, type Scenario, type SetName } from "../../analysis";
+import { canonical, SET_NAMES, startingScenarios, type Bench, type Scenario, type SetName } from "../../workspace";
 import type { Call, Command } from "../command";
 import { assignment } from "../queries";
 

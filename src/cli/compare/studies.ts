@@ -12,7 +12,7 @@ import {
   type Metric,
   type Options,
   type Study,
-} from "../../analysis";
+} from "../../workspace";
 import { UsageError, type Call } from "../command";
 import { headingOf, placeOf, runsOf, subjectsOf } from "../queries";
 import { complain, print, printJson } from "../terminal";

@@ -9,7 +9,7 @@ import {
   type Metric,
   type Study,
   type Table,
-} from "../../analysis";
+} from "../../workspace";
 import { wrapped } from "../terminal";
 
 export function studyText(study: Study, metric: Metric): string {

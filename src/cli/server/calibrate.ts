@@ -1,6 +1,6 @@
 /** scanlens calibrate */
-import { fitToPlan, fitToQuery } from "../../analysis/calibration";
-import { checkProfilePath, FIO_JOB, PROBE_FILE_BYTES, probeDevice, profileText, saveProfile } from "../../postgres";
+import { fitToPlan, fitToQuery } from "../../workspace/calibration";
+import { checkProfilePath, FIO_JOB, PROBE_FILE_BYTES, probeDevice, profileText, saveProfile } from "../../connection";
 import { formatBytes, formatTime } from "../../report/format";
 import { parseDevice, resolveDevice, type DeviceProfile } from "../../settings/device";
 import { settingsFrom } from "../../settings/settings";

@@ -6,7 +6,7 @@ import {
   type Failure,
   type Secrets,
   type SessionOptions,
-} from "../../postgres";
+} from "../../connection";
 import type { Call, Command } from "../command";
 import { ask, asTask, canAsk } from "./dialogue";
 

@@ -2,8 +2,8 @@
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
-import { MeasureError } from "../../analysis/measured";
-import { LiveError, type Progress, type Task } from "../../postgres";
+import { MeasureError } from "../../workspace/measured";
+import { LiveError, type Progress, type Task } from "../../connection";
 import { UsageError } from "../command";
 import { complain } from "../terminal";
 

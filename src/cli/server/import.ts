@@ -1,5 +1,5 @@
 /** scanlens import */
-import { importSnapshot } from "../../postgres";
+import { importSnapshot } from "../../connection";
 import { formatCounted } from "../../report/format";
 import { SEE_HELP, UsageError, type Command } from "../command";
 import { complain, print } from "../terminal";

@@ -1,13 +1,13 @@
 /** scanlens measure */
-import type { Query } from "../../analysis";
+import type { Query } from "../../workspace";
 import {
   compareMeasured,
   compareRun,
   measurable,
   MeasureError,
   type MeasuredComparison,
-} from "../../analysis/measured";
-import { describeTarget, measureOnServer, VolatileError } from "../../postgres";
+} from "../../workspace/measured";
+import { describeTarget, measureOnServer, VolatileError } from "../../connection";
 import { UsageError, type Call, type Command } from "../command";
 import { headingOf, QUERY_OPTIONS } from "../queries";
 import { complain, print, printJson } from "../terminal";

@@ -1,6 +1,6 @@
 /** The plans in the file after --plan, each with its query. */
-import type { Query } from "../../analysis";
-import { isLoggedFor, MeasureError, readPlans, type MeasuredPlan } from "../../analysis/measured";
+import type { Query } from "../../workspace";
+import { isLoggedFor, MeasureError, readPlans, type MeasuredPlan } from "../../workspace/measured";
 import { Call, UsageError } from "../command";
 import { readSource } from "../files";
 import { placeOf, queriesOf } from "../queries";

@@ -1,6 +1,6 @@
 /** The built-in aggregates and their result types. */
 import type { DataType } from "../expression";
-import { arrayOf, BOOL, FLOAT8, INT4, INT8, NUMERIC, TEXT, typeCategory, withoutModifiers } from "../types";
+import { arrayOf, BOOL, FLOAT8, INT4, INT8, NUMERIC, TEXT, typeCategory, withoutModifiers } from "../../types/types";
 
 function sumType(input: DataType): DataType {
   if (typeCategory(input) !== "integer") return input;

@@ -1,11 +1,11 @@
 /** Arrays of one dimension, and JSON. */
-import { splitArray } from "../array-literal";
+import { splitArray } from "../../types/array-literal";
 import { castTo, commonType, isLiteral } from "../cast";
 import type { DataType, Expression, Value } from "../expression";
-import { formatJsonb, readJson, type Json } from "../json";
+import { formatJsonb, readJson, type Json } from "../../types/json";
 import { call, rememberLast, strictCall } from "../nodes";
-import { arrayOf, INT4, isNumber, TEXT, UNKNOWN } from "../types";
-import { arrayElements, formatArray, formatValue } from "../values";
+import { arrayOf, INT4, isNumber, TEXT, UNKNOWN } from "../../types/types";
+import { arrayElements, formatArray, formatValue } from "../../types/values";
 import { define, type Builder, type Signature } from "./signature";
 
 export function array(items: Expression[]): Expression {

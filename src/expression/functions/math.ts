@@ -1,5 +1,5 @@
 /** Arithmetic and mathematical functions. Integers overflow only among constants. */
-import { decimal, finite, roundHalfAway, roundHalfEven, truncate } from "../numbers";
+import { decimal, finite, roundHalfAway, roundHalfEven, truncate } from "../../types/numbers";
 import { define, type Signature } from "./signature";
 
 const INTEGERS = ["int2", "int4", "int8"];

@@ -1,5 +1,5 @@
 /** Finds the function or operator that a name and its arguments mean. */
-import { Unsupported } from "../../sql/unsupported";
+import { Unsupported } from "../../common/unsupported";
 import { castTo, commonType, isLiteral } from "../cast";
 import { nullIf } from "../comparison";
 import type { Expression, Value } from "../expression";
@@ -18,8 +18,8 @@ import {
   typeCategory,
   typeLabel,
   UNKNOWN,
-} from "../types";
-import { compareValues, formatValue, readValue } from "../values";
+} from "../../types/types";
+import { compareValues, formatValue, readValue } from "../../types/values";
 import { CONTAINER_BUILDERS, JSON_FUNCTIONS } from "./containers";
 import { MATH } from "./math";
 import { bestSignature, define, noSuchOperator, type Builder, type Signature } from "./signature";

@@ -1,9 +1,9 @@
 /** Overloaded functions and operators, and the choice among them, after PostgreSQL 18's func_select_candidate. */
-import { Unsupported } from "../../sql/unsupported";
+import { Unsupported } from "../../common/unsupported";
 import { isLiteral, promotionSteps } from "../cast";
 import type { DataType, Expression } from "../expression";
 import type { Implementation } from "../nodes";
-import { arrayOf, isUnknown, typeLabel, withoutModifiers } from "../types";
+import { arrayOf, isUnknown, typeLabel, withoutModifiers } from "../../types/types";
 
 export interface Signature {
   name: string;

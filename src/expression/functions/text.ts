@@ -1,12 +1,12 @@
 /** String functions and LIKE. Positions count UTF-16 units, so a character beyond U+FFFF counts twice. */
-import { joinArray } from "../array-literal";
+import { joinArray } from "../../types/array-literal";
 import { castTo, isLiteral, textOf } from "../cast";
 import type { Expression, Value } from "../expression";
 import { quoteIdentifier } from "../identifier";
 import { call, rememberLast, strictCall } from "../nodes";
-import { utf8Bytes } from "../payload";
-import { BOOL, isUnknown, TEXT, typeCategory, withoutModifiers } from "../types";
-import { formatValue } from "../values";
+import { utf8Bytes } from "../../types/payload";
+import { BOOL, isUnknown, TEXT, typeCategory, withoutModifiers } from "../../types/types";
+import { formatValue } from "../../types/values";
 import { define, noSuchOperator, type Builder, type Signature } from "./signature";
 
 /** Well under the longest string that JavaScript can hold, so that a few can still be joined. */

@@ -11,11 +11,11 @@ import {
   SECOND_US,
   timeOfDayUs,
   validMidnightUs,
-} from "../datetime";
+} from "../../types/datetime";
 import type { Expression, Value } from "../expression";
 import { isConstant, strictCall } from "../nodes";
-import { finite } from "../numbers";
-import { INTERVAL, isNumber, TEXT, TIMESTAMPTZ, typeCategory } from "../types";
+import { finite } from "../../types/numbers";
+import { INTERVAL, isNumber, TEXT, TIMESTAMPTZ, typeCategory } from "../../types/types";
 import { define, type Signature } from "./signature";
 
 const WEEK_US = 7 * DAY_US;

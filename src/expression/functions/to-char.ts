@@ -1,6 +1,6 @@
 /** to_char with its common patterns. Any other pattern is copied as it stands, which keeps the width about right. */
-import { MONTH_NAMES, zeroPad } from "../datetime";
-import { roundHalfAway } from "../numbers";
+import { MONTH_NAMES, zeroPad } from "../../types/datetime";
+import { roundHalfAway } from "../../types/numbers";
 import { define, type Signature } from "./signature";
 import { FIELDS } from "./time";
 

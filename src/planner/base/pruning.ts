@@ -1,12 +1,12 @@
 /** The partitions that may hold a query's rows: PostgreSQL 18's partprune.c, for constants. */
-import type { PartitionBound, Partitioning, Table } from "../../catalog/catalog";
-import { ordinals } from "../../catalog/layout/permutation";
-import { compareToBound } from "../../catalog/partition/bounds";
+import type { PartitionBound, Partitioning, Table } from "../../schema/catalog";
+import { ordinals } from "../../data/layout/permutation";
+import { compareToBound } from "../../schema/partition/bounds";
 import type { Expression, Value } from "../../expression/expression";
 import { conjuncts } from "../../expression/logic";
 import { isConstant } from "../../expression/nodes";
-import { compareValues, SATISFIES } from "../../expression/values";
-import { countWork } from "../../sql/work";
+import { compareValues, SATISFIES } from "../../types/values";
+import { countWork } from "../../common/work";
 import { equal } from "../expressions";
 
 export interface Leaf {

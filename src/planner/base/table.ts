@@ -1,5 +1,5 @@
 /** The paths of a table, or of the partitions that its conditions leave: PostgreSQL 18's set_rel_pathlist. */
-import type { Table } from "../../catalog/catalog";
+import type { Table } from "../../schema/catalog";
 import type { Expression } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { noteAssumptions } from "../assumptions";

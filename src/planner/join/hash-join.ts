@@ -1,6 +1,6 @@
 /** Hash joins: PostgreSQL 18's hash_inner_and_outer, cost_hashjoin and ExecChooseHashTableSize. */
 import type { Expression } from "../../expression/expression";
-import { roundHalfEven } from "../../expression/numbers";
+import { roundHalfEven } from "../../types/numbers";
 import { BLOCK_BYTES } from "../../settings/profile";
 import { align8, clampRows, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes } from "../cost";
 import { Level } from "../level";

@@ -1,8 +1,8 @@
 /** Merge joins: PostgreSQL 18's sort_inner_and_outer, generate_mergejoin_paths and cost_mergejoin. */
-import type { ColumnStatistics } from "../../catalog/catalog";
+import type { ColumnStatistics } from "../../schema/catalog";
 import type { Expression, Value } from "../../expression/expression";
-import { roundHalfEven } from "../../expression/numbers";
-import { compareValues } from "../../expression/values";
+import { roundHalfEven } from "../../types/numbers";
+import { compareValues } from "../../types/values";
 import { clampRows, qualCost } from "../cost";
 import { equal } from "../expressions";
 import { Level } from "../level";

@@ -1,7 +1,7 @@
 /** Nested loops, plain or over Materialize or Memoize: PostgreSQL 18's match_unsorted_outer and cost_nestloop. */
-import { memoize } from "../../catalog/lazy";
+import { memoize } from "../../common/lazy";
 import type { Expression } from "../../expression/expression";
-import { roundHalfEven } from "../../expression/numbers";
+import { roundHalfEven } from "../../types/numbers";
 import type { Settings } from "../../settings/settings";
 import { isSubset } from "../conditions";
 import { hashMemBytes, qualCost, relationBytes } from "../cost";

@@ -1,5 +1,5 @@
 /** A set of ranges, joined, and the best ways found to get its rows: PostgreSQL's RelOptInfo. */
-import { memoize } from "../../catalog/lazy";
+import { memoize } from "../../common/lazy";
 import type { Call, Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { isSubset, type Relids } from "../conditions";

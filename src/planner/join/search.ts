@@ -1,7 +1,7 @@
 /** The order of a level's joins: PostgreSQL 18's make_one_rel and standard_join_search. */
-import { memoize } from "../../catalog/lazy";
+import { memoize } from "../../common/lazy";
 import type { Settings } from "../../settings/settings";
-import { Unsupported } from "../../sql/unsupported";
+import { Unsupported } from "../../common/unsupported";
 import { baseRel, parameterizedPaths } from "../base/rel";
 import { resultPlan } from "../base/request";
 import { pagesOf } from "../base/table";

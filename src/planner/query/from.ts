@@ -1,16 +1,16 @@
 /** The FROM clause. Simple subqueries, CTEs and views are flattened, as by PostgreSQL 18's pull_up_subqueries. */
-import { derive } from "../../catalog/derive/derive";
-import type { Column } from "../../catalog/layout/column";
-import { returnsSet, seriesOf } from "../../catalog/script/series";
+import { derive } from "../../data/derive/derive";
+import type { Column } from "../../data/layout/column";
+import { returnsSet, seriesOf } from "../../sources/script/load/series";
 import { castTo } from "../../expression/cast";
 import { compare } from "../../expression/comparison";
 import type { Call, DataType, Expression } from "../../expression/expression";
 import { resolveCall } from "../../expression/functions/resolve";
 import { constant, isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
-import { INT8, isUnknown, TEXT, UNKNOWN } from "../../expression/types";
+import { INT8, isUnknown, TEXT, UNKNOWN } from "../../types/types";
 import type { From, RelationName, Term } from "../../sql/syntax";
-import { attempt, Unsupported } from "../../sql/unsupported";
+import { attempt, Unsupported } from "../../common/unsupported";
 import { collect, hasColumns } from "../expressions";
 import { Root } from "../root";
 import { named, together, within, withSystemColumns, type Environment, type Names } from "./names";

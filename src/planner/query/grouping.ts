@@ -1,8 +1,8 @@
 /** The rules of GROUP BY and HAVING. */
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
 import { isVolatile, rewrite, walker } from "../../expression/tree";
-import { isUnknown } from "../../expression/types";
-import { attempt, Unsupported } from "../../sql/unsupported";
+import { isUnknown } from "../../types/types";
+import { attempt, Unsupported } from "../../common/unsupported";
 import { equal, hasAggregates, includes, qualified, unique } from "../expressions";
 import { expressionsOf } from "../pathkeys";
 import type { SortKey } from "../plan";

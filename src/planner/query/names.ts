@@ -1,10 +1,10 @@
 /** What names mean at one place in a query. */
-import { SYSTEM_COLUMNS } from "../../catalog/system-columns";
+import { SYSTEM_COLUMNS } from "../../schema/system-columns";
 import type { DataType, Expression } from "../../expression/expression";
 import { call } from "../../expression/nodes";
-import { UNKNOWN } from "../../expression/types";
+import { UNKNOWN } from "../../types/types";
 import type { Select, WithQuery } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { Unsupported } from "../../common/unsupported";
 import { Root } from "../root";
 import type { Output, Query } from "./query";
 

@@ -1,5 +1,5 @@
 /** A query with its names resolved. Every column names its range by an alias that is unique in the statement. */
-import type { Table } from "../../catalog/catalog";
+import type { Table } from "../../schema/catalog";
 import type { Call, ColumnReference, Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { collect, unique, type NodeOf } from "../expressions";

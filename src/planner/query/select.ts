@@ -1,11 +1,11 @@
 /** A SELECT with its names resolved: PostgreSQL 18's transformSelectStmt, and the planner's first rewrites. */
-import type { Table } from "../../catalog/catalog";
+import type { Table } from "../../schema/catalog";
 import { castTo } from "../../expression/cast";
 import type { DataType, Expression } from "../../expression/expression";
 import { call } from "../../expression/nodes";
-import { INT8 } from "../../expression/types";
+import { INT8 } from "../../types/types";
 import type { Select, Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { Unsupported } from "../../common/unsupported";
 import { collect, includes, unique } from "../expressions";
 import { expressionsOf } from "../pathkeys";
 import { Root } from "../root";

@@ -4,7 +4,7 @@ import type { Expression } from "../../expression/expression";
 import { negate } from "../../expression/logic";
 import { isVolatile } from "../../expression/tree";
 import type { Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { Unsupported } from "../../common/unsupported";
 import { collect } from "../expressions";
 import { Root } from "../root";
 import { joinNode, subqueryRange } from "./from";

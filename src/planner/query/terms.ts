@@ -1,13 +1,13 @@
 /** Binds a query's terms. A subquery among them is planned on the spot, as by PostgreSQL 18's make_subplan. */
-import type { UserFunction } from "../../catalog/catalog";
+import type { UserFunction } from "../../schema/catalog";
 import { bind, type SubqueryTest } from "../../expression/bind";
 import { castTo, isLiteral } from "../../expression/cast";
 import type { Expression } from "../../expression/expression";
 import { asCondition, conjuncts } from "../../expression/logic";
 import { call, constant } from "../../expression/nodes";
-import { arrayOf, BOOL, TEXT, UNKNOWN } from "../../expression/types";
+import { arrayOf, BOOL, TEXT, UNKNOWN } from "../../types/types";
 import type { Target, Term } from "../../sql/syntax";
-import { Unsupported } from "../../sql/unsupported";
+import { Unsupported } from "../../common/unsupported";
 import { clampRows, hashMemBytes, relationBytes } from "../cost";
 import { collect, hasAggregates } from "../expressions";
 import { materialized } from "../join/store";

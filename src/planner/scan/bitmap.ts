@@ -1,14 +1,14 @@
 /** Bitmaps and the heap scan over one: their costs, and PostgreSQL 18's choose_bitmap_and. */
-import type { BrinIndex, Index } from "../../catalog/catalog";
-import { forHeap } from "../../catalog/tablespace";
+import type { BrinIndex, Index } from "../../schema/catalog";
+import { forHeap } from "../../schema/tablespace";
 import type { Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
-import { BOOL } from "../../expression/types";
+import { BOOL } from "../../types/types";
 import { cheapestFirst, clampRows, qualCost, sum } from "../cost";
 import { includes, unique } from "../expressions";
 import { implies } from "../implication";
 import type { Bitmap, BitmapHeapScan, Estimate } from "../plan";
-import { pagesFetched } from "./btree-cost";
+import { pagesFetched } from "../../access/btree/cost";
 import type { IndexSearch } from "./index-scan";
 import type { Relation, ScanPath } from "./relation";
 

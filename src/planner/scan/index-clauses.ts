@@ -1,11 +1,11 @@
 /** Which conditions a B-tree can test, as in PostgreSQL 18's match_clause_to_indexcol. */
-import type { Index, IndexKey } from "../../catalog/catalog";
+import type { Index, IndexKey } from "../../schema/catalog";
 import { sortsByBytes, withoutCollate } from "../../expression/collation";
 import { operands, type Comparator, type Constant, type Expression } from "../../expression/expression";
 import { constant, isConstant } from "../../expression/nodes";
 import { isVolatile } from "../../expression/tree";
-import { BOOL, TEXT } from "../../expression/types";
-import { compareValues } from "../../expression/values";
+import { BOOL, TEXT } from "../../types/types";
+import { compareValues } from "../../types/values";
 import { equal, hasOwnColumns, type NodeOf } from "../expressions";
 import type { ScanKey } from "../plan";
 import { afterPrefix, byteComparison, likePattern } from "../selectivity/pattern";

@@ -1,6 +1,6 @@
 /** Index and index-only scans: PostgreSQL 18's build_index_paths, cost_index and create_indexscan_plan. */
-import type { Index } from "../../catalog/catalog";
-import { forHeap } from "../../catalog/tablespace";
+import type { Index } from "../../schema/catalog";
+import { forHeap } from "../../schema/tablespace";
 import type { Expression } from "../../expression/expression";
 import { cheapestFirst, clampRows, qualCost } from "../cost";
 import { collect, includes } from "../expressions";
@@ -8,7 +8,7 @@ import { implies } from "../implication";
 import { expressionsOf, reversed } from "../pathkeys";
 import type { IndexScan, ScanKey, SortKey } from "../plan";
 import { isPatternKey } from "../selectivity/variable";
-import { btreeCost, pagesFetched, type IndexCost } from "./btree-cost";
+import { btreeCost, pagesFetched, type IndexCost } from "../../access/btree/cost";
 import { matchClauses, requiredTruth, type IndexClause } from "./index-clauses";
 import type { Relation, ScanPath } from "./relation";
 

@@ -1,11 +1,11 @@
 /** Every way to scan a table, in the order in which PostgreSQL 18's set_plain_rel_pathlist offers them. */
-import { forHeap } from "../../catalog/tablespace";
+import { forHeap } from "../../schema/tablespace";
 import { cheapestFirst, qualCost } from "../cost";
 import { impliesAll } from "../implication";
 import type { SeqScan } from "../plan";
 import { bitmapHeapScan, chooseAnd, indexBitmap } from "./bitmap";
 import { orBitmaps } from "./bitmap-or";
-import { brinBitmaps } from "./brin";
+import { brinBitmaps } from "../../access/brin/cost";
 import { indexPaths } from "./index-scan";
 import type { Relation, ScanPath } from "./relation";
 import { tidPaths } from "./tid";

@@ -1,5 +1,5 @@
 /** A table with the conditions on it, for costing its scans. Here its own columns have no alias. */
-import type { Table } from "../../catalog/catalog";
+import type { Table } from "../../schema/catalog";
 import type { Expression } from "../../expression/expression";
 import type { Settings } from "../../settings/settings";
 import type { Path } from "../path";

@@ -1,6 +1,6 @@
 /** Fetching rows by their ctid, as in PostgreSQL 18's tidpath.c and cost_tidscan. Omitted: Tid Range Scan. */
 import type { Expression } from "../../expression/expression";
-import { TID } from "../../expression/tid";
+import { TID } from "../../types/tid";
 import { cheapestFirst, qualCost } from "../cost";
 import { collect, equal } from "../expressions";
 import type { TidScan } from "../plan";

@@ -1,5 +1,5 @@
 /** The share of a table's rows that pass conditions: PostgreSQL 18's clausesel.c. Omitted: extended statistics. */
-import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
+import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import { operands, type Call, type Comparator, type Expression, type Value } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";

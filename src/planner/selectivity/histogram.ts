@@ -1,9 +1,9 @@
 /** Inequalities: PostgreSQL 18's scalarineqsel, ineq_histogram_selectivity and convert_to_scalar. */
-import { assumedShareBelow, placed } from "../../catalog/hidden/values";
-import { DEFAULT_INEQ_SEL } from "../../catalog/matching";
+import { assumedShareBelow, placed } from "../../schema/hidden/values";
+import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import type { DataType, Value } from "../../expression/expression";
-import { typeCategory } from "../../expression/types";
-import { compareValues, SATISFIES } from "../../expression/values";
+import { typeCategory } from "../../types/types";
+import { compareValues, SATISFIES } from "../../types/values";
 import { equal } from "../expressions";
 import type { Inequality } from "../plan";
 import {

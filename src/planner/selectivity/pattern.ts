@@ -1,10 +1,10 @@
 /** Patterns, as in PostgreSQL 18's like_support.c. Omitted: regular expressions that LIKE could not express. */
-import { commonValuesIn } from "../../catalog/hidden/values";
+import { commonValuesIn } from "../../schema/hidden/values";
 import type { Call, Expression, Value } from "../../expression/expression";
 import { constant, strictCall } from "../../expression/nodes";
 import { applyOperator } from "../../expression/operators";
-import { BOOL, TEXT } from "../../expression/types";
-import { compareValues, SATISFIES } from "../../expression/values";
+import { BOOL, TEXT } from "../../types/types";
+import { compareValues, SATISFIES } from "../../types/values";
 import { sum } from "../cost";
 import { histogramShare, inequalityShare } from "./histogram";
 import { clampShare, commonShare, equalShare, isRanked, nullShare, uncommonShare, type Variable } from "./variable";

@@ -1,8 +1,8 @@
 /** What is known of a column or expression, and the estimates that need no histogram. PostgreSQL 18's selfuncs.c. */
-import type { ColumnStatistics, Index, IndexKey, Table } from "../../catalog/catalog";
+import type { ColumnStatistics, Index, IndexKey, Table } from "../../schema/catalog";
 import { withoutCollate } from "../../expression/collation";
 import type { Expression, Value } from "../../expression/expression";
-import { compareValues } from "../../expression/values";
+import { compareValues } from "../../types/values";
 import { clampRows, sum } from "../cost";
 import { equal, hasOwnColumns } from "../expressions";
 import { impliesAll } from "../implication";

@@ -1,7 +1,7 @@
 /** The cost of grouping nodes: PostgreSQL 18's cost_agg, cost_group and get_agg_clause_costs. */
 import type { Expression } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
-import { defaultWidthBytes, typeStorage } from "../../expression/types";
+import { defaultWidthBytes, typeStorage } from "../../types/types";
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { Settings } from "../../settings/settings";
 import { align8, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes, sum } from "../cost";

@@ -1,0 +1,176 @@
+/** A B-tree's pages: which leaf holds an entry, and which blocks lead to it. Omitted: deleted and half-dead pages. */
+import type { Value } from "../../../expression/expression";
+import { countDistinct } from "../../../data/layout/column";
+import { shuffle, startsOf } from "../../../data/layout/permutation";
+import { firstNear, firstWhere } from "../../../common/search";
+import type { Key } from "../../../data/layout/sort";
+import { memoize } from "../../../common/lazy";
+import { Paging } from "../../../data/heap/paging";
+import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../../../data/heap/tuple";
+import { entriesOf, isSortable, REMEMBERED_ROWS, type Entries } from "./entries";
+import { growthOf, type Growth } from "./growth";
+import { maxPostingTids, packLeaves, type LeafContents } from "./leaves";
+
+export interface BtreeOptions {
+  fillfactor: number;
+  deduplicate: boolean;
+  /** Grown by inserts, not built by CREATE INDEX. */
+  grown: boolean;
+  /** The blocks in use, where they are known. The leaves are then as full as that makes them. */
+  blocks?: number;
+}
+
+export const BTREE_FILLFACTOR = 90;
+/** Leaves that hold less than this share of what a build would give them have been split. */
+const BUILT_DENSITY = 0.87;
+const BUILT_POSTING_LIST_BYTES = 808;
+const GROWN_POSTING_LIST_BYTES = 1352;
+/** What an internal page has for its items after the first, at their fixed fillfactor of 70. */
+const INTERNAL_ROOM_BYTES = 5675;
+
+export class Btree {
+  readonly keys: readonly Key[];
+  readonly size: number;
+  readonly blocks: number;
+  /** What a leaf holds, as a share of what its rules would put there. Below 1 only where the size is known. */
+  readonly density: number;
+  /** Pages on each level, leaves first. */
+  readonly levelPages: readonly number[];
+  private readonly paging: Paging;
+  private readonly fanout: number;
+  private readonly postingListBytes: number;
+  private readonly blockOrder: Growth["blockOrder"];
+  private readonly distinct = memoize((key: number) => countDistinct(this.keys[key]!.column));
+  private lazyEntries?: Entries;
+
+  constructor(
+    private readonly contents: LeafContents,
+    { fillfactor, deduplicate, grown, blocks }: BtreeOptions,
+  ) {
+    this.keys = contents.keys;
+    const growth: Growth = grown ? growthOf(this.keys, fillfactor) : { fillfactor, blockOrder: "ascending" };
+    this.postingListBytes = !deduplicate ? 0 : grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
+    const { pieces, separatorBytes } = packLeaves(contents, { ...growth, postingListBytes: this.postingListBytes });
+    this.fanout = Math.max(2, Math.floor(INTERNAL_ROOM_BYTES / (separatorBytes + LINE_POINTER_BYTES)) + 1);
+    const packed = new Paging(pieces);
+    this.size = packed.items;
+    const leaves = blocks === undefined || this.size === 0 ? packed.pages : leavesAmong(blocks, this.fanout);
+    this.density =
+      leaves === packed.pages ? 1 : startsOf(pieces.map((each) => each.items / each.itemsPerPage)).at(-1)! / leaves;
+    this.paging = new Paging(pieces.map((piece) => ({ ...piece, itemsPerPage: piece.itemsPerPage * this.density })));
+    this.blockOrder = (this.density < BUILT_DENSITY ? growthOf(this.keys, fillfactor) : growth).blockOrder;
+    const levelPages = this.size === 0 ? [] : [this.paging.pages];
+    // The last page of a level keeps the item that would have moved to its right sibling.
+    while (levelPages.at(-1)! > 1) levelPages.push(Math.ceil((levelPages.at(-1)! - 1) / this.fanout));
+    this.levelPages = levelPages;
+    this.blocks = 1 + startsOf(levelPages).at(-1)!;
+  }
+
+  get leaves(): number {
+    return this.paging.pages;
+  }
+
+  /** The distinct values of one key. */
+  distinctValues(key: number): number {
+    return this.distinct(key);
+  }
+
+  /** The first key's value at a position. Undefined for a partial index, whose positions are not that key's ranks. */
+  leadingValueAt(position: number): Value | undefined {
+    return this.contents.members.isAll && position < this.size ? this.keys[0]!.quantile(position) : undefined;
+  }
+
+  /** About how many rows a scan has to sort when it comes to a new value of the first key, if none is remembered. */
+  get groupSortRows(): number {
+    if (this.keys.length === 1 || this.size <= REMEMBERED_ROWS) return 0;
+    const rows = this.size / this.distinctValues(0);
+    return isSortable({ candidates: rows, tableRows: this.size }) ? rows : 0;
+  }
+
+  locate(prefix: readonly Value[], after: boolean): number {
+    return this.size === 0 ? 0 : this.entries.locate(prefix, after);
+  }
+
+  /** The heap rows of the entries in [from, to). */
+  rowsBetween(from: number, to: number): number[] {
+    const rows: number[] = [];
+    if (from < to) this.entries.collect(from, to, rows);
+    return rows;
+  }
+
+  leafAt(position: number): number {
+    return this.paging.pageOf(Math.max(0, Math.min(this.size - 1, Math.floor(position))));
+  }
+
+  leafStart(leaf: number): number {
+    return this.paging.firstItemOf(leaf);
+  }
+
+  /** Consecutive entries from the last posting list to the first, with each list's own order kept. */
+  backwardByLists(rows: readonly number[]): number[] {
+    if (this.postingListBytes === 0) return rows.toReversed();
+    const result = rows.slice();
+    for (let start = 0; start < rows.length;) {
+      const key = this.keys.map(({ valueAt }) => valueAt(rows[start]!));
+      const differs = (at: number): boolean =>
+        this.keys.some(({ valueAt }, place) => valueAt(rows[at]!) !== key[place]);
+      const equal = firstNear(start + 1, rows.length, differs) - start;
+      const datums = (): Datum[] => key.map((value, at) => ({ type: this.keys[at]!.column.type, value }));
+      const length =
+        equal === 1 ? 1 : Math.min(equal, maxPostingTids(indexTupleBytes(datums()), this.postingListBytes));
+      for (let at = 0; at < length; at++) result[rows.length - start - length + at] = rows[start + at]!;
+      start += length;
+    }
+    return result;
+  }
+
+  /** The blocks from the root down to a leaf. */
+  pathTo(leaf: number): number[] {
+    const onLevel = (pages: number, level: number): number =>
+      this.blockOf(level, Math.min(pages - 1, Math.floor(leaf / this.fanout ** level)));
+    return this.levelPages.map(onLevel).reverse();
+  }
+
+  blockOf(level: number, page: number): number {
+    const opened = this.openedBefore(level, page);
+    if (this.blockOrder === "ascending") return 1 + opened;
+    return this.blockOrder === "descending" ? this.blocks - 1 - opened : 1 + shuffle(6, this.blocks - 1, opened, 1);
+  }
+
+  /**
+   * A page takes the next block when it is opened. A level's first page opens with the second page below it, and each
+   * later one when its left sibling overflows. So leaves are blocks 1, 2, 4, 5, …, and block 3 is their parent.
+   */
+  private openedBefore(level: number, page: number): number {
+    let leaf = page;
+    for (let above = level; above > 0; above--) leaf = leaf === 0 ? 1 : leaf * this.fanout + 2;
+    const openedWith = (leaves: number): number[] => {
+      let below = Math.min(leaves, this.leaves);
+      return this.levelPages.map((pages, at) => {
+        if (at > 0)
+          below =
+            below === this.levelPages[at - 1]
+              ? pages
+              : below < 2
+                ? 0
+                : Math.max(1, Math.ceil((below - 2) / this.fanout));
+        return below;
+      });
+    };
+    const [before, after] = [openedWith(Math.min(leaf, this.leaves - 1)), openedWith(leaf + 1)];
+    return this.levelPages.reduce(
+      (sum, _, at) => sum + (at < level ? after[at]! : at === level ? page : before[at]!),
+      0,
+    );
+  }
+
+  private get entries(): Entries {
+    return (this.lazyEntries ??= entriesOf(this.contents.members, this.keys, 0, this.size));
+  }
+}
+
+/** Apart from the metapage and the pages above them. */
+function leavesAmong(blocks: number, fanout: number): number {
+  const total = (pages: number): number => (pages <= 1 ? pages : pages + total(Math.ceil((pages - 1) / fanout)));
+  return Math.max(1, firstWhere(1, blocks, (leaves) => 1 + total(leaves) > blocks) - 1);
+}

@@ -1,8 +1,0 @@
-/** All that the front ends call. */
-export { loadParser } from "../sql/parse";
-export { predict, type Options, type Outcome } from "./predict";
-export { readScript, type Environment, type Message, type Query, type Script, type Source } from "./script";
-export * from "./compare";
-export { Cancelled } from "../simulator/simulate";
-export { Memory } from "./memory";
-export * from "./advice";

@@ -1,0 +1,67 @@
+/**
+ * Finds a column's distribution and layout from its expression, without generating its rows.
+ *
+ * Any expression can be evaluated for one row; the hard part is the order of its values. Each operation is probed at a
+ * few hundred rows, bottom up, and takes the first layout that explains it:
+ *
+ *     i / 32 + 1, (random() * 100)::int    keeps or reverses an operand's order      runs.ts
+ *     i % 1000, extract(hour from at)      repeats with a period                     runs.ts
+ *     i + 20000 * random()                 an order, with noise                      noise.ts
+ *     'user' || i, (array['b', 'a'])[k]    rises in a few runs, which are merged     runs.ts
+ *     case when random() < 0.1 then …      a random choice among columns             choice.ts
+ *     anything else                        a sample's distribution, scattered
+ */
+import { deparse } from "../../expression/deparse";
+import { operands, type Expression } from "../../expression/expression";
+import { walker } from "../../expression/tree";
+import { constantColumn, laidOut, listedColumn, plainTraits, type Column } from "../layout/column";
+import { scattered } from "../layout/permutation";
+import { drawRows, quantileOfSample } from "../layout/sample";
+import { memoizeLast } from "../../common/lazy";
+import { randomChoice } from "./choice";
+import { Formula, type Derivation } from "./formula";
+import { generated } from "./generators";
+import { withNoise } from "./noise";
+import { inFewRuns, monotonic, periodic } from "./runs";
+
+/** Throws Unsupported for an expression whose values cannot be known. */
+export function derive(expression: Expression, derivation: Derivation): Column {
+  return walker<Column>((node, walk) => {
+    const known = derivation.known(node);
+    if (known) return known;
+    if (node.kind === "constant") return constantColumn(plainTraits(node.type), derivation.rows, node.value);
+    if (node.kind === "call" && !node.apply) return generated(node, derivation, walk);
+    const formula = new Formula(node, operands(node).map(walk), derivation);
+    return formula.varying.length > 1 ? rememberingLast(layoutOf(formula)) : layoutOf(formula);
+  })(expression);
+}
+
+function layoutOf(formula: Formula): Column {
+  if (formula.varying.length === 0) return constantColumn(formula.traits, formula.rows, formula.valueAt(0));
+  return (
+    monotonic(formula) ??
+    periodic(formula) ??
+    withNoise(formula) ??
+    inFewRuns(formula) ??
+    randomChoice(formula) ??
+    resampled(formula)
+  );
+}
+
+/** Where each of a chain of operations names the one before twice, a value would otherwise take exponential time. */
+function rememberingLast(column: Column): Column {
+  return { ...column, valueAt: memoizeLast(column.valueAt), quantile: memoizeLast(column.quantile) };
+}
+
+const SAMPLE_ROWS = 8192;
+
+function resampled({ rows, traits, valueAt, expression, derivation }: Formula): Column {
+  const sample = drawRows(rows, SAMPLE_ROWS).map(valueAt);
+  if (rows === sample.length) return listedColumn(traits, sample);
+  const text = `The order of ${deparse(expression)} could not be worked out, so its values are taken to lie scattered.`;
+  const assumptions = traits.random ? traits.assumptions : [...traits.assumptions, { text, source: derivation.source }];
+  const fidelity = traits.fidelity === "derived" ? "stand-in" : traits.fidelity;
+  const quantile = quantileOfSample(traits.type, sample, rows);
+  const order = scattered(rows, derivation.nextSeed());
+  return laidOut({ ...traits, random: true, fidelity, assumptions }, rows, quantile, order);
+}

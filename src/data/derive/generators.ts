@@ -1,0 +1,117 @@
+/** Functions whose result the arguments do not decide, or that are not computed: random draws, uuids and hashes. */
+import { operands, type Call, type Expression, type Value } from "../../expression/expression";
+import { typeCategory } from "../../types/types";
+import { Unsupported } from "../../common/unsupported";
+import {
+  combinedTraits,
+  constantColumn,
+  countDistinct,
+  equalGroups,
+  isConstant,
+  laidOut,
+  nonNullRows,
+  plainTraits,
+  type Column,
+} from "../layout/column";
+import { compose, IDENTITY, scattered, scatteredRuns } from "../layout/permutation";
+import { normalQuantile, seedOf, sortedUniform, uniform } from "../../common/random";
+import { hexAt, uuidAt } from "../layout/stand-in";
+import type { Derivation } from "./formula";
+
+type Quantile = (share: number) => Value;
+
+const bytes =
+  (count: number): Quantile =>
+  (share) =>
+    `\\x${hexAt(share, 2 * count)}`;
+const int4: Quantile = (share) => Math.floor((share - 0.5) * 2 ** 32);
+
+const HASHES: ReadonlyMap<string, Quantile> = new Map([
+  ["md5", (share) => hexAt(share, 32)],
+  ["sha224", bytes(28)],
+  ["sha256", bytes(32)],
+  ["sha384", bytes(48)],
+  ["sha512", bytes(64)],
+  ["hashint4", int4],
+  ["hashint8", int4],
+  ["hashtext", int4],
+]);
+
+/** A table ends before 2^41 rows, so every row can have a time-ordered uuid of its own. */
+const UUID_V7_ROWS = 2 ** 47;
+
+export function generated(call: Call, derivation: Derivation, derive: (operand: Expression) => Column): Column {
+  const { rows, rowsBefore } = derivation;
+  const traits = plainTraits(call.type);
+  const hash = HASHES.get(call.name);
+  if (hash) return hashed(call, hash, derive(hashedSource(call.args[0]!)));
+  if (call.name === "row_number") return laidOut(traits, rows, (row) => row + 1, IDENTITY);
+  if (call.name === "nextval") return laidOut(traits, rows, (row) => rowsBefore + row + 1, IDENTITY);
+  if (call.name === "uuidv7")
+    return laidOut(
+      { ...traits, fidelity: "stand-in" },
+      rows,
+      (row) => uuidAt((rowsBefore + row) / UUID_V7_ROWS),
+      IDENTITY,
+    );
+
+  const quantile = distributionOf(call);
+  const seed = derivation.nextSeed();
+  const fidelity = typeof quantile(0.5) === "string" ? "stand-in" : "derived";
+  const drawn = (rank: number): Value => quantile(sortedUniform(seed, rows, rank));
+  return laidOut({ ...traits, random: true, fidelity }, rows, drawn, scattered(rows, seed));
+}
+
+function distributionOf({ name, args, type }: Call): Quantile {
+  const constants = (): number[] =>
+    args.map((argument) => {
+      if (argument.kind === "constant" && typeof argument.value === "number") return argument.value;
+      throw new Unsupported(`${name}() is understood only with constant arguments`);
+    });
+  switch (name) {
+    case "random": {
+      const [min = 0, max = 1] = constants();
+      if (typeCategory(type) === "fractional") return (share) => min + share * (max - min);
+      return (share) => min + Math.floor(share * (max - min + 1));
+    }
+    case "random_normal": {
+      const [mean = 0, deviation = 1] = constants();
+      return (share) => mean + Math.abs(deviation) * normalQuantile(share);
+    }
+    case "gen_random_bytes":
+      return bytes(constants()[0] ?? 0);
+    case "gen_random_uuid":
+    case "uuid_generate_v4":
+    case "uuidv4":
+      return uuidAt;
+    default:
+      throw new Unsupported(`${name}() is not understood`);
+  }
+}
+
+/** Spelling a value as text, or joining it to constants, changes its hash but not which rows share one. */
+function hashedSource(expression: Expression): Expression {
+  const varying = operands(expression).filter((operand) => operand.kind !== "constant");
+  const spells = expression.kind === "call" && ["cast", "||", "concat"].includes(expression.name);
+  const textual = ["text", "other"].includes(typeCategory(expression.type));
+  return spells && textual && varying.length === 1 ? hashedSource(varying[0]!) : expression;
+}
+
+/** Rows with equal arguments stay together; the groups change places. */
+function hashed({ name, type }: Call, quantile: Quantile, source: Column): Column {
+  const { rows } = source;
+  const inherited = combinedTraits(type, [source]);
+  const traits = { ...inherited, fidelity: inherited.fidelity === "guess" ? "guess" : "stand-in" } as const;
+  const seed = seedOf(name);
+  if (isConstant(source)) {
+    const value = source.quantile(0);
+    return constantColumn(traits, rows, value === null ? null : quantile(uniform(seed, seedOf(String(value)))));
+  }
+  const values = nonNullRows(source);
+  const run = equalGroups(source) ?? { length: Math.round(values / countDistinct(source)), phase: 0 };
+  const groupOf = (rank: number): number => Math.floor((rank - run.phase) / run.length) + 1;
+  const groups = groupOf(values - 1) + 1;
+  const hashAt = (rank: number): Value => (rank < values ? quantile((groupOf(rank) + 0.5) / groups) : null);
+  const order = compose(source.order, scatteredRuns(values, run, seed));
+  return laidOut({ ...traits, random: source.random || run.length === 1 }, rows, hashAt, order);
+}

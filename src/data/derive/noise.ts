@@ -1,0 +1,71 @@
+/** The layout of an ordered column plus or minus a random one. */
+import { typeCategory } from "../../types/types";
+import { equalGroups, laidOut, type Column } from "../layout/column";
+import { jitter } from "../layout/jitter";
+import { compose, IDENTITY, ordinals, reversed, runAround, scatteredWithinRuns } from "../layout/permutation";
+import { mix, sortedUniform } from "../../common/random";
+import type { Formula } from "./formula";
+
+const TREND_KNOTS = 64;
+
+export function withNoise(formula: Formula): Column | undefined {
+  const { expression, varying, rows, traits } = formula;
+  if (expression.kind !== "call" || !["+", "-"].includes(expression.name)) return undefined;
+  const noise = varying.find((part) => part.random);
+  const trend = varying.find((part) => !part.random);
+  if (!noise || !trend || varying.some((part) => typeof part.quantile(rows - 1) !== "number")) return undefined;
+
+  // Both operands are read so that the result rises with them, whichever is subtracted.
+  const subtracted = expression.name === "-" ? formula.parts[1] : undefined;
+  const flip = (part: Column, rank: number): number => (part === subtracted ? rows - 1 - rank : rank);
+  let noiseRank = 0;
+  const combine = formula.over((part) => (rank) => part.quantile(flip(part, part === noise ? noiseRank : rank)));
+  const result = (trendRank: number, noiseShare: number): number => {
+    noiseRank = Math.min(rows - 1, Math.floor(noiseShare * rows));
+    return combine(trendRank) as number;
+  };
+  const base = compose(trend.order, trend === subtracted ? reversed(rows) : IDENTITY);
+  const slope = (result(rows - 1, 0.5) - result(0, 0.5)) / (rows - 1);
+  const seed = formula.derivation.nextSeed();
+
+  // Noise that is smaller than the trend's steps only shuffles the rows within each step.
+  const step = trend === subtracted ? undefined : equalGroups(trend);
+  if (step && staysWithinSteps(result, rows, step.length)) {
+    const quantile = (rank: number): number => {
+      const [start, count] = runAround(rows, step, rank);
+      return result(start, sortedUniform(mix(seed, start), count, rank - start));
+    };
+    return laidOut(traits, rows, quantile, compose(base, scatteredWithinRuns(rows, step, seed)));
+  }
+
+  const middle = result(0, 0.5);
+  const order = jitter(rows, (share) => (result(0, share) - middle) / slope, seed);
+  const line = polyline(rows, (rank) => result(rank, 0.5), slope);
+  const whole = typeCategory(traits.type) !== "fractional";
+  const quantile = (rank: number): number => {
+    const value = line(order.positionAt(rank));
+    return whole ? Math.round(value) : value;
+  };
+  return laidOut(traits, rows, quantile, compose(base, order));
+}
+
+function staysWithinSteps(result: (rank: number, share: number) => number, rows: number, length: number): boolean {
+  const ranks = ordinals(TREND_KNOTS).map((knot) => Math.floor((knot * (rows - length)) / TREND_KNOTS));
+  return ranks.every((rank) => result(rank, 1) <= result(rank + length, 0));
+}
+
+/** The trend as a continuous function of position, which carries on at its mean slope beyond both ends. */
+function polyline(rows: number, valueAt: (rank: number) => number, slope: number): (position: number) => number {
+  const last = rows - 1;
+  const straight = (position: number): number => first + position * slope;
+  const first = valueAt(0);
+  const knots = ordinals(TREND_KNOTS + 1).map((knot) => valueAt(Math.round((knot * last) / TREND_KNOTS)));
+  // A staircase is a straight line too; knots on its treads would make flat stretches that the noise does not have.
+  if (knots.some((value, knot) => value === knots[knot + 1])) return straight;
+  return (position) => {
+    if (position <= 0 || position >= last) return straight(position);
+    const place = (position / last) * TREND_KNOTS;
+    const knot = Math.floor(place);
+    return knots[knot]! + (knots[knot + 1]! - knots[knot]!) * (place - knot);
+  };
+}

@@ -1,0 +1,130 @@
+/** Layouts that are found by walking an operand's order and noting where the result falls. */
+import type { RowFunction } from "../../expression/evaluate";
+import type { Value } from "../../expression/expression";
+import { compareValues } from "../../types/values";
+import { isConstant, mergedColumn, ranksOf, type Column, type Runs } from "../layout/column";
+import { compose, cyclic, IDENTITY, ordinals, reversed, spread, type Permutation } from "../layout/permutation";
+import type { Formula } from "./formula";
+
+const MAX_RUNS = 128;
+const EVEN_PROBES = 512;
+const EDGE_PROBES = 64;
+
+export function monotonic(formula: Formula): Column | undefined {
+  return fewestRuns(formula, basesOf(formula), 1);
+}
+
+export function inFewRuns(formula: Formula): Column | undefined {
+  return fewestRuns(formula, basesOf(formula), MAX_RUNS);
+}
+
+/** Takes the distance between the first two falls, or a modulus, for a period, and checks that it is one. */
+export function periodic(formula: Formula): Column | undefined {
+  const { rows, expression, parts, varying } = formula;
+  if (varying.every((part) => part.random)) return undefined;
+  const modulus = expression.kind === "call" && expression.name === "%" ? parts[1]!.quantile(0) : undefined;
+  const cycles = basesOf(formula).flatMap((basis) => {
+    const along = formula.along(basis);
+    const first = nextFall(along, 0, rows);
+    const second = nextFall(along, first, rows);
+    if (second >= rows) return [];
+    const lengths = [second - first, modulus].filter((length): length is number => Number.isInteger(length));
+    const repeats = (length: number): boolean =>
+      spread(rows - length, 32).every((at) => along(at) === along(at + length));
+    return [...new Set(lengths)]
+      .filter((length) => length > 0 && length < rows && repeats(length))
+      .map((length) => compose(basis, cyclic(rows, { length, phase: first % length })));
+  });
+  return fewestRuns(formula, cycles, MAX_RUNS);
+}
+
+function basesOf({ varying }: Formula): Permutation[] {
+  return [...new Set([...varying.map((part) => part.basis), ...(varying.length > 1 ? [IDENTITY] : [])])];
+}
+
+function fewestRuns(formula: Formula, bases: readonly Permutation[], most: number): Column | undefined {
+  const { rows } = formula;
+  let best: Runs | undefined;
+  for (const forward of bases) {
+    const ahead = formula.along(forward);
+    const directions: [Permutation, RowFunction][] = [
+      [forward, ahead],
+      [compose(forward, reversed(rows)), (position) => ahead(rows - 1 - position)],
+    ];
+    for (const [basis, along] of directions) {
+      const limit = best ? best.starts.length - 1 : most;
+      const starts = limit > 0 && runStarts(along, probes(rows, landmarks(formula, basis)), limit);
+      if (starts && areAllRuns(formula, { basis, starts, along })) best = { basis, starts, along };
+    }
+  }
+  return best && mergedColumn(formula.traits, rows, formula.valueAt, best);
+}
+
+/** A rare value of an unrelated operand also looks like a few falls. Unlike real runs, more probes find more of them. */
+function areAllRuns({ rows, varying }: Formula, { basis, starts, along }: Runs): boolean {
+  if (varying.length === 1) return true;
+  const ends = ordinals(Math.min(rows, EDGE_PROBES)).flatMap((rank) => [rank, rows - 1 - rank]);
+  const rare = varying.flatMap((part) => ends.map((rank) => basis.rankOf(part.order.rowAt(rank))));
+  const more = [...starts, ...rare, ...spread(rows, EVEN_PROBES - 1)];
+  return runStarts(along, probes(rows, more), starts.length) !== undefined;
+}
+
+/** Places that even probes would miss: where an operand is least, greatest, or equal to a constant beside it. */
+function landmarks({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
+  const listed = expression.kind === "in" ? expression.values.slice(0, MAX_RUNS) : [];
+  const isComparable = (value: Value): boolean => varying.every((part) => typeof part.quantile(0) === typeof value);
+  const constants = [...listed, ...parts.filter(isConstant).map((part) => part.quantile(0))].filter(isComparable);
+  return varying.flatMap((part) => {
+    const equal = constants.flatMap((value) => {
+      const { from, to } = ranksOf(part, value);
+      return [Math.min(from, rows - 1), ...spread(to - from, EDGE_PROBES).map((offset) => from + offset)];
+    });
+    return [0, rows - 1, ...equal].map((rank) => basis.rankOf(part.order.rowAt(rank)));
+  });
+}
+
+/** Dense at both ends, where the runs of numbers written as text are short; each with its neighbour, to catch noise. */
+function probes(rows: number, extra: readonly number[]): number[] {
+  const edge = ordinals(EDGE_PROBES);
+  for (let at = EDGE_PROBES; at < rows; at = Math.ceil(at * 1.25)) edge.push(at);
+  const even = spread(rows, EVEN_PROBES).flatMap((at) => [at, at + 1]);
+  const all = [...edge, ...edge.map((at) => rows - 1 - at), ...even, ...extra.flatMap((at) => [at - 1, at])];
+  const sorted = new Float64Array(all).sort();
+  return [...sorted].filter((at, place) => at >= 0 && at < rows && at !== sorted[place - 1]);
+}
+
+function runStarts(along: RowFunction, probes: readonly number[], most: number): number[] | undefined {
+  const starts = [0];
+  let from = 0;
+  let value = along(0);
+  for (const to of probes) {
+    const next = along(to);
+    while (compareValues(value, next) > 0) {
+      if (starts.length === most) return undefined;
+      starts.push((from = fallBetween(along, from, to)));
+      value = along(from);
+    }
+    [from, value] = [to, next];
+  }
+  return starts;
+}
+
+/** Given that the value at `to` is below that at `from`, a position whose value is below its predecessor's. */
+function fallBetween(along: RowFunction, from: number, to: number): number {
+  while (to - from > 1) {
+    const middle = Math.floor((from + to) / 2);
+    if (compareValues(along(from), along(middle)) > 0) to = middle;
+    else from = middle;
+  }
+  return to;
+}
+
+/** Steps grow slowly enough that a sawtooth cannot be stepped over. */
+function nextFall(along: RowFunction, origin: number, rows: number): number {
+  for (let from = origin; from < rows - 1;) {
+    const to = Math.min(rows - 1, from + 1 + Math.floor((from - origin) / 8));
+    if (compareValues(along(from), along(to)) > 0) return fallBetween(along, from, to);
+    from = to;
+  }
+  return rows;
+}

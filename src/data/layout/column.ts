@@ -1,0 +1,182 @@
+/** A column is described, never stored: a distribution (rank to value) and a layout (rank to row). */
+import type { DataType, Value } from "../../expression/expression";
+import { compareValues } from "../../types/values";
+import type { Assumption } from "../../common/assumption";
+import { mergedHidden, type HiddenValues } from "../../schema/hidden/values";
+import { lazy } from "../../common/lazy";
+import { merged } from "./merge";
+import { compose, IDENTITY, listed, ordinals, spread, type Period, type Permutation } from "./permutation";
+import { rangeOf } from "./ranks";
+import { firstNear, firstWhere } from "../../common/search";
+
+const FIDELITIES = ["derived", "sampled", "stand-in", "guess"] as const;
+
+/** What is known of a column apart from its values. It passes from an expression's operands to its result. */
+export interface Traits {
+  type: DataType;
+  /** Drawn at random for each row, so unrelated to heap order. */
+  random: boolean;
+  /**
+   * Sampled values lie close to the real ones. Stand-ins have their shape, but a query's constant will not be among
+   * them. Guesses lack even that.
+   */
+  fidelity: (typeof FIDELITIES)[number];
+  assumptions: readonly Assumption[];
+  /** Set if the values are a snapshot's stand-ins. */
+  hidden?: HiddenValues;
+}
+
+export interface Column extends Traits {
+  rows: number;
+  valueAt: (row: number) => Value;
+  /** Never falls as the rank rises; NULLs come last. It equals `valueAt(order.rowAt(rank))`. */
+  quantile: (rank: number) => Value;
+  order: Permutation;
+  /** An order in which the values rise in a few runs. Cheaper to walk than `order`, which merges those runs. */
+  basis: Permutation;
+}
+
+/** Ranks from `from` up to, but not including, `to`. */
+export interface RankRange {
+  from: number;
+  to: number;
+}
+
+export function traitsOf({ type, random, fidelity, assumptions, hidden }: Traits): Traits {
+  return { type, random, fidelity, assumptions, hidden };
+}
+
+export function plainTraits(type: DataType): Traits {
+  return { type, random: false, fidelity: "derived", assumptions: [] };
+}
+
+export function combinedTraits(type: DataType, parts: readonly Column[]): Traits {
+  const varying = parts.filter((part) => !isConstant(part));
+  return {
+    type,
+    random: varying.length > 0 && varying.every((part) => part.random),
+    fidelity: FIDELITIES.findLast((fidelity) => parts.some((part) => part.fidelity === fidelity)) ?? "derived",
+    assumptions: [...new Set(parts.flatMap((part) => part.assumptions))],
+    hidden: mergedHidden(parts.filter((part) => part.type.name === type.name).map((part) => part.hidden)),
+  };
+}
+
+export function laidOut(traits: Traits, rows: number, quantile: Column["quantile"], order: Permutation): Column {
+  const valueAt = order === IDENTITY ? quantile : (row: number): Value => quantile(order.rankOf(row));
+  return { ...traitsOf(traits), rows, valueAt, quantile, order, basis: order };
+}
+
+/** A wide table has many columns that no query asks for. With `valueAt`, single values do not build it either. */
+export function deferredColumn(type: DataType, rows: number, build: () => Column, valueAt?: Column["valueAt"]): Column {
+  const built = lazy(build);
+  const parts = ["random", "fidelity", "assumptions", "hidden", "valueAt", "quantile", "order", "basis"] as const;
+  const getters = parts.map(
+    (part) => [part, { enumerable: true, get: () => (part === "valueAt" && valueAt) || built()[part] }] as const,
+  );
+  return Object.defineProperties({ type, rows }, Object.fromEntries(getters)) as Column;
+}
+
+export function constantColumn(traits: Traits, rows: number, value: Value): Column {
+  return laidOut(traits, rows, () => value, IDENTITY);
+}
+
+export function listedColumn(traits: Traits, values: readonly Value[]): Column {
+  const rowsByRank = ordinals(values.length).sort((a, b) => compareValues(values[a]!, values[b]!));
+  return laidOut(traits, values.length, (rank) => values[rowsByRank[rank]!]!, listed(rowsByRank));
+}
+
+/** Values that rise along `basis`, except for a fall at each of `starts`. */
+export interface Runs {
+  basis: Permutation;
+  starts: number[];
+  along: (position: number) => Value;
+}
+
+export function mergedColumn(traits: Traits, rows: number, valueAt: Column["valueAt"], runs: Runs): Column {
+  const { basis, starts, along } = runs;
+  const merge = merged(rows, starts, along);
+  const quantile = merge === IDENTITY ? along : (rank: number): Value => along(merge.rowAt(rank));
+  return { ...traitsOf(traits), rows, valueAt, quantile, order: compose(basis, merge), basis };
+}
+
+export function isConstant({ rows, quantile }: Column): boolean {
+  return rows === 0 || quantile(0) === quantile(rows - 1);
+}
+
+/** The ranks that hold `value`; an empty range marks where it would be. */
+export function ranksOf(column: Column, value: Value): RankRange {
+  return rangeOf(column, value, compareValues);
+}
+
+/** The ranks that share this rank's value. */
+export function groupAround({ rows, quantile }: Pick<Column, "rows" | "quantile">, rank: number): RankRange {
+  const value = quantile(rank);
+  return {
+    from: rank + 1 - firstNear(1, rank + 1, (back) => quantile(rank - back) !== value),
+    to: firstNear(rank + 1, rows, (next) => quantile(next) !== value),
+  };
+}
+
+/** The first groups of equal values. */
+export function groupsOf(column: Column, most: number): RankRange[] {
+  const groups: RankRange[] = [];
+  for (let from = 0; from < column.rows && groups.length < most; from = groups.at(-1)!.to)
+    groups.push(groupAround(column, from));
+  return groups;
+}
+
+/** What stands for a value among sampled ones: the rarer of its neighbours. A number beyond them all is absent. */
+export function nearestValue(column: Column, value: Value): Value {
+  const { from, to } = ranksOf(column, value);
+  const values = nonNullRows(column);
+  const neighbours = [from - 1, from]
+    .filter((rank) => rank >= 0 && rank < values)
+    .map((rank) => groupAround(column, rank));
+  if (from < to || neighbours.length < (typeof value === "string" ? 1 : 2)) return value;
+  return column.quantile(neighbours.reduce((a, b) => (b.to - b.from < a.to - a.from ? b : a)).from);
+}
+
+export function nonNullRows({ rows, quantile }: Column): number {
+  if (rows === 0 || quantile(rows - 1) !== null) return rows;
+  return firstWhere(0, rows, (rank) => quantile(rank) === null);
+}
+
+const GROUP_PROBES = 400;
+
+/** Groups of equal values met at evenly spread ranks. Each probe stands for `rows` rows. */
+export function probeGroups(column: Column): { size: number; from: number; rows: number }[] {
+  const rows = nonNullRows(column);
+  const ranks = spread(rows, GROUP_PROBES);
+  let group: RankRange = { from: 0, to: 0 };
+  return ranks.map((rank) => {
+    if (rank >= group.to) group = groupLike(column, rank, group);
+    return { size: group.to - group.from, from: group.from, rows: rows / ranks.length };
+  });
+}
+
+/** As groupAround, but quick where all the groups after an earlier one are as long as it is. */
+function groupLike(column: Column, rank: number, earlier: RankRange): RankRange {
+  const { rows, quantile } = column;
+  const size = earlier.to - earlier.from;
+  const from = rank - ((rank - earlier.to) % size);
+  if (size > 1 && from + size < rows) {
+    const value = quantile(from);
+    if (quantile(from + size - 1) === value && quantile(from - 1) !== value && quantile(from + size) !== value)
+      return { from, to: from + size };
+  }
+  return groupAround(column, rank);
+}
+
+export function countDistinct(column: Column): number {
+  return Math.round(probeGroups(column).reduce((sum, { size, rows }) => sum + rows / size, 0));
+}
+
+/** The period of a column in which every value but the first and last has the same number of rows. */
+export function equalGroups(column: Column): Period | undefined {
+  const first = groupAround(column, 0).to;
+  if (first === column.rows) return undefined;
+  const length = groupAround(column, first).to - first;
+  const fits = ({ from, size }: { from: number; size: number }): boolean =>
+    from === 0 ? size <= length : (from - first) % length === 0 && (size === length || from + size === column.rows);
+  return probeGroups(column).every(fits) ? { length, phase: first % length } : undefined;
+}

@@ -1,0 +1,68 @@
+/** Between a layout and the one number by which pg_stats describes it. */
+import { jitter } from "./jitter";
+import {
+  compose,
+  concatenated,
+  IDENTITY,
+  invert,
+  ordinals,
+  reversed,
+  scattered,
+  sieve,
+  type Permutation,
+} from "./permutation";
+import { firstWhere } from "../../common/search";
+
+export interface CorrelatedLayout {
+  order: Permutation;
+  random: boolean;
+  /** Follows "lies". */
+  label: string;
+}
+
+/** Nearer to 1 than this, rows are taken to have arrived a little out of order; further, some to have been moved. */
+const NOISE_CORRELATION = 0.95;
+
+/** Spearman's, between two lists without ties. */
+export function rankCorrelation(xs: readonly number[], ys: readonly number[]): number {
+  const byX = ordinals(xs.length).sort((a, b) => xs[a]! - xs[b]!);
+  return risingCorrelation(new Float64Array(byX.map((at) => ys[at]!)));
+}
+
+/** The same, between a list and its order. */
+export function risingCorrelation(ys: Float64Array): number {
+  const count = ys.length;
+  if (count < 2) return 1;
+  const sorted = ys.toSorted();
+  const squares = ys.reduce((sum, y, x) => sum + (x - firstWhere(0, count, (at) => sorted[at]! >= y)) ** 2, 0);
+  return 1 - (6 * squares) / (count * (count * count - 1));
+}
+
+/** The plainest layout with the correlation that a sample showed. */
+export function correlated(rows: number, correlation: number, sampleRows: number, seed: number): CorrelatedLayout {
+  const strength = Math.abs(correlation);
+  if (strength < 1 && strength < 3.3 / Math.sqrt(sampleRows))
+    return { order: scattered(rows, seed), random: true, label: "scattered over the table" };
+  const layout = (disorder: Permutation, remark: string): CorrelatedLayout => ({
+    order: compose(correlation < 0 ? reversed(rows) : IDENTITY, disorder),
+    random: false,
+    label: `in ${correlation < 0 ? "descending" : "ascending"} order${remark}`,
+  });
+  if (strength < NOISE_CORRELATION)
+    return layout(strayed(rows, 1 - strength, seed), `, but for ${Math.round(100 * (1 - strength))}% of the rows`);
+  // Displacements spread evenly over w rows have a variance of w²/12, which lowers the correlation by w²/2n².
+  const widthRows = Math.round(rows * Math.sqrt(2 * Math.max(0, 1 - strength)));
+  if (widthRows <= 1) return layout(IDENTITY, "");
+  const within = ` to within ${widthRows.toLocaleString("en-US", { maximumSignificantDigits: 2 })} rows`;
+  return layout(
+    jitter(rows, (share) => share * widthRows, seed),
+    within,
+  );
+}
+
+/** A share of the rows change places among themselves, and the rest stay. */
+export function strayed(rows: number, share: number, seed: number): Permutation {
+  const dealt = sieve(rows, [1 - share, share], seed);
+  const kept = dealt.starts[1]!;
+  return compose(dealt, compose(concatenated([0, kept], [IDENTITY, scattered(rows - kept, seed)]), invert(dealt)));
+}

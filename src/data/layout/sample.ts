@@ -1,0 +1,84 @@
+/** What a random sample of rows says about all of them. */
+import type { DataType, Value } from "../../expression/expression";
+import { typeCategory } from "../../types/types";
+import { compareValues } from "../../types/values";
+import type { Column } from "./column";
+import { ordinals, shuffle, startsOf } from "./permutation";
+import { firstWhere } from "../../common/search";
+
+/** Up to `count` different integers below `limit`, at random. */
+export function drawRows(limit: number, count: number): number[] {
+  return limit <= count ? ordinals(limit) : ordinals(count).map((draw) => shuffle(3, limit, draw, 1));
+}
+
+export function tally<T>(values: readonly T[]): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}
+
+/** Chao and Lin's estimate of the distinct values among `rows`, from how many the sample met once and twice. */
+export function estimateDistinct(counts: readonly number[], rows: number): number {
+  const share = counts.reduce((sum, count) => sum + count, 0) / rows;
+  const once = counts.filter((count) => count === 1).length;
+  const twice = counts.filter((count) => count === 2).length;
+  if (share >= 1 || once === 0) return counts.length;
+  return Math.round(counts.length + once ** 2 / (2 * twice + (once * share) / (1 - share)));
+}
+
+/** A chi-square test. Differences in frequency that chance explains are noise, and are best smoothed away. */
+export function looksUniform(counts: readonly number[], distinct: number): boolean {
+  const sampled = startsOf(counts).at(-1)!;
+  const chiSquare = (distinct / sampled) * counts.reduce((sum, count) => sum + count ** 2, 0) - sampled;
+  return chiSquare <= distinct + 4 * Math.sqrt(2 * distinct);
+}
+
+/** A quantile function over `rows` with the sample's distribution, and as many distinct values as it suggests. */
+export function quantileOfSample(type: DataType, sample: readonly Value[], rows: number): Column["quantile"] {
+  const tallied = [...tally(sample.filter((value) => value !== null))].sort(([a], [b]) => compareValues(a, b));
+  const values = tallied.map(([value]) => value);
+  const counts = tallied.map(([, count]) => count);
+  const ends = startsOf(counts);
+  const sampled = ends.at(-1)!;
+  const nonNull = Math.round((rows * sampled) / sample.length);
+  const distinct = estimateDistinct(counts, nonNull);
+  const between = interpolator(type, values);
+
+  if (looksUniform(counts, distinct))
+    return (rank) =>
+      rank >= nonNull ? null : between((Math.floor((rank / nonNull) * distinct) * values.length) / distinct);
+
+  // The values that the sample missed lie next to those that it met only once.
+  const steps = 1 + (distinct - values.length) / Math.max(1, counts.filter((count) => count === 1).length);
+  return (rank) => {
+    if (rank >= nonNull) return null;
+    const place = (rank / nonNull) * sampled;
+    const at = firstWhere(0, values.length, (index) => ends[index + 1]! > place);
+    return between(counts[at] === 1 ? at + Math.floor((place - ends[at]!) * steps) / steps : at);
+  };
+}
+
+const COUNTER_DIGITS = 4;
+
+/** A value for each real position in a sorted list, which never falls as the position rises. */
+function interpolator(type: DataType, values: readonly Value[]): (position: number) => Value {
+  const category = typeCategory(type);
+  return (position) => {
+    const at = Math.floor(position);
+    const [value, next] = [values[at]!, values[at + 1] ?? values[at]!];
+    if (typeof value === "number" && typeof next === "number") {
+      const blend = value + (next - value) * (position - at);
+      return category === "fractional" ? blend : Math.floor(blend);
+    }
+    if (typeof value !== "string" || position === at || String(next).startsWith(value)) return value;
+    const counter = Math.floor((position - at) * 36 ** COUNTER_DIGITS).toString(36);
+    return raiseTail(value, String(next), counter.padStart(COUNTER_DIGITS, "0"));
+  };
+}
+
+/** Text of about `value`'s length that lies between `value` and `next`, and sorts as `counter` does. */
+function raiseTail(value: string, next: string, counter: string): string {
+  const kept = value.length - counter.length - 1;
+  const differs = kept > 0 && !next.startsWith(value.slice(0, kept));
+  return differs ? `${value.slice(0, kept)}~${counter}` : value + counter;
+}

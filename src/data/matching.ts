@@ -1,0 +1,159 @@
+/** The rows that really satisfy a condition. Indexes, filters and bitmaps all ask here, so they agree. */
+import { compile } from "../expression/evaluate";
+import type { Comparator, Expression, Value } from "../expression/expression";
+import { expressionKey, rewrite, subexpressions } from "../expression/tree";
+import { compareValues } from "../types/values";
+import type { Table } from "../schema/catalog";
+import { standInFor, withStandIns } from "../schema/hidden/constants";
+import { isStandIn } from "../schema/hidden/values";
+import { nearestValue, nonNullRows, ranksOf, type Column, type RankRange } from "./layout/column";
+import { seedOf, uniform } from "../common/random";
+import { RowSet } from "./layout/row-set";
+
+type Rows = Pick<Table, "column"> & { heap: { rows: number } };
+
+/** PostgreSQL's guess at an inequality with an unknown bound, which also serves for any condition that is opaque. */
+export const DEFAULT_INEQ_SEL = 1 / 3;
+
+/** The share of rows that pass a condition which cannot be evaluated. */
+export type GuessShare = (condition: Expression) => number;
+
+export function matching(table: Rows, conditions: readonly Expression[], guessShare: GuessShare): RowSet {
+  const { rows } = table.heap;
+  const ranked = new Map<Column, { ranges: RankRange[]; tests: RowSet["has"][] }>();
+  const others: RowSet[] = [];
+  for (const condition of conditions.map((each) => withExistingValues(table, each))) {
+    const found = rankRanges(table, condition);
+    const test = rowTest(table, condition);
+    if (found && test) {
+      const { ranges, tests } = ranked.get(found.column) ?? { ranges: [{ from: 0, to: rows }], tests: [] };
+      ranked.set(found.column, { ranges: intersectRanges(ranges, found.ranges), tests: [...tests, test] });
+    } else if (condition.kind === "or") {
+      others.push(RowSet.union(condition.args.map((arm) => matching(table, [arm], guessShare))));
+    } else if (condition.kind === "and") {
+      others.push(matching(table, condition.args, guessShare));
+    } else {
+      const bound = condition.kind === "rowComparison" ? [leadingBound(condition)] : [];
+      others.push(matching(table, bound, guessShare).where(test ?? byChance(condition, guessShare(condition))));
+    }
+  }
+  const exact = [...ranked].map(([{ order }, { ranges, tests }]) =>
+    RowSet.ranked(rows, order, ranges, tests.length === 1 ? tests[0]! : (row) => tests.every((test) => test(row))),
+  );
+  return [...exact, ...others].reduce((all, set) => all.intersect(set), RowSet.all(rows));
+}
+
+/** Undefined where the values are not known well enough: a function of them, or a pattern over invented text. */
+function rowTest(table: Rows, condition: Expression): RowSet["has"] | undefined {
+  const inventsText = (part: Expression): boolean =>
+    part.kind === "call" && part.args.some((operand) => isInventedText(table.column(operand))) && !table.column(part);
+  if (subexpressions(condition).some(inventsText)) return undefined;
+  const evaluate = compile(condition, (part) => table.column(part)?.valueAt);
+  return evaluate && ((row) => evaluate(row) === true);
+}
+
+function isInventedText(column: Column | undefined): boolean {
+  if (column?.hidden?.kind === "ranked") return true;
+  return column?.fidelity === "guess" && typeof column.quantile(0) === "string";
+}
+
+function byChance(condition: Expression, share: number): RowSet["has"] {
+  const seed = seedOf(expressionKey(condition));
+  return (row) => uniform(seed, row) < share;
+}
+
+/** Whoever looks a value up expects it to be there. Among stand-ins it is not, so one of them takes its place. */
+export function existingValue(column: Column, sought: Value): Value {
+  const value = standInFor(column, "=", sought);
+  // A join has brought it from a column that is hidden, while this one is not.
+  const isForeign = !column.hidden && isStandIn(value);
+  if ((column.fidelity === "derived" && !isForeign) || value === null) return value;
+  if (column.fidelity === "sampled" && !isForeign) return nearestValue(column, value);
+  const { from, to } = ranksOf(column, value);
+  const values = nonNullRows(column);
+  return from < to || values === 0 ? value : column.quantile(Math.floor(uniform(5, seedOf(String(value))) * values));
+}
+
+function withExistingValues(table: Rows, condition: Expression): Expression {
+  const translated = withStandIns(condition, (operand) => [table.column(operand) ?? []].flat());
+  return rewrite(translated, (part) => {
+    const column = part.kind === "in" || part.kind === "comparison" ? table.column(part.args[0]) : undefined;
+    if (!column) return undefined;
+    if (part.kind === "in") return { ...part, values: part.values.map((value) => existingValue(column, value)) };
+    if (part.kind !== "comparison" || !["=", "<>"].includes(part.operator)) return undefined;
+    const [left, right] = part.args;
+    if (right.kind !== "constant") return undefined;
+    return { ...part, args: [left, { ...right, value: existingValue(column, right.value) }] };
+  });
+}
+
+/** `(a, b) > (1, 2)` implies `a >= 1`. */
+function leadingBound({ type, operator, args }: Extract<Expression, { kind: "rowComparison" }>): Expression {
+  return {
+    kind: "comparison",
+    type,
+    operator: operator.startsWith("<") ? "<=" : ">=",
+    args: [args[0]!, args[args.length / 2]!],
+  };
+}
+
+function rankRanges(table: Rows, condition: Expression): { column: Column; ranges: RankRange[] } | undefined {
+  const subject = ["comparison", "in", "nullTest", "not"].includes(condition.kind) && "args" in condition;
+  const column = table.column(subject ? condition.args[0] : condition);
+  if (!column) return undefined;
+  const values: RankRange = { from: 0, to: nonNullRows(column) };
+  const equalTo = (list: readonly Value[]): RankRange[] =>
+    [...new Set(list)]
+      .filter((value) => value !== null)
+      .sort(compareValues)
+      .map((value) => ranksOf(column, value));
+  const rangesOf = (): RankRange[] | undefined => {
+    switch (condition.kind) {
+      case "nullTest":
+        return [condition.negated ? values : { from: values.to, to: column.rows }];
+      case "in":
+        if (!condition.negated) return equalTo(condition.values);
+        return condition.values.includes(null) ? [] : gapsBetween(equalTo(condition.values), values);
+      case "comparison": {
+        const right = condition.args[1];
+        if (right.kind !== "constant") return undefined;
+        return equalTo([right.value]).flatMap((equal) => compared(condition.operator, equal, values));
+      }
+      default:
+        return equalTo([condition.kind !== "not"]);
+    }
+  };
+  const ranges = rangesOf();
+  return ranges && { column, ranges };
+}
+
+function compared(operator: Comparator, equal: RankRange, values: RankRange): RankRange[] {
+  const [below, above] = gapsBetween([equal], values);
+  const parts = {
+    "<": [below],
+    "<=": [below, equal],
+    "=": [equal],
+    ">=": [equal, above],
+    ">": [above],
+    "<>": [below, above],
+  };
+  return parts[operator] as RankRange[];
+}
+
+function gapsBetween(ranges: readonly RankRange[], whole: RankRange): RankRange[] {
+  return [...ranges, undefined].map((next, at) => ({
+    from: ranges[at - 1]?.to ?? whole.from,
+    to: next?.from ?? whole.to,
+  }));
+}
+
+function intersectRanges(left: readonly RankRange[], right: readonly RankRange[]): RankRange[] {
+  const both: RankRange[] = [];
+  for (let l = 0, r = 0; l < left.length && r < right.length;) {
+    const [from, to] = [Math.max(left[l]!.from, right[r]!.from), Math.min(left[l]!.to, right[r]!.to)];
+    if (from < to) both.push({ from, to });
+    if (left[l]!.to === to) l++;
+    else r++;
+  }
+  return both;
+}

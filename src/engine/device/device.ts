@@ -1,0 +1,94 @@
+/**
+ * A block device. A request waits its turn under the IOPS and throughput caps, then takes a latency, which grows with
+ * the requests already in service, plus its transfer time.
+ * Omitted: variance, burst credits, the block layer's merging and reordering of requests, writes, and other users of the device.
+ */
+import FlatQueue from "flatqueue";
+import { BLOCK_BYTES, type DeviceProfile } from "../../settings/profile";
+import type { Machine } from "../machine";
+import type { RelationFile } from "../relation-file";
+
+export class Device {
+  /** Callers split larger reads. */
+  readonly maxRequestBlocks: number;
+  /** When the requests in service end. */
+  private readonly inService = new FlatQueue<undefined>();
+  private nextByIopsUs = 0;
+  private nextByBandwidthUs = 0;
+  private busyUntilUs = 0;
+  private lastFile: RelationFile | undefined;
+  private lastEndBlock = 0;
+  /** The size of the latest operation, as the IOPS cap counts them. */
+  private mergedBytes = 0;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly profile: DeviceProfile,
+  ) {
+    this.maxRequestBlocks = Math.floor((profile.maxRequestKb * 1024) / BLOCK_BYTES);
+  }
+
+  /** When everything submitted so far will be over, its claim on the caps included. */
+  get idleAtUs(): number {
+    return Math.max(this.busyUntilUs, this.nextByIopsUs, this.nextByBandwidthUs);
+  }
+
+  /** Returns the time at which the data has arrived. */
+  submit(file: RelationFile, block: number, blocks: number, atUs: number): number {
+    const { readLatencyUs, sequentialLatencyUs, transferMbPerSecond, parallelism } = this.profile;
+    const bytes = blocks * BLOCK_BYTES;
+    // A disk's head passes over a short gap, when that is quicker than a seek.
+    const gapBytes = this.moveHead(file, block, blocks) * BLOCK_BYTES;
+    const passingUs = sequentialLatencyUs + gapBytes / transferMbPerSecond;
+    const seeks = passingUs >= readLatencyUs;
+
+    const startUs = this.admit(seeks ? bytes : gapBytes + bytes, this.merge(gapBytes, bytes), atUs);
+    const latencyUs = (seeks ? readLatencyUs : passingUs) * (1 + this.inServiceAt(startUs) / parallelism);
+    const doneUs = startUs + latencyUs + Math.max(0, bytes - BLOCK_BYTES) / transferMbPerSecond;
+    this.inService.push(undefined, doneUs);
+    this.count(bytes, atUs, doneUs);
+    return doneUs;
+  }
+
+  /** Returns the blocks skipped forwards since the last request. */
+  private moveHead(file: RelationFile, block: number, blocks: number): number {
+    const gap = file === this.lastFile && block >= this.lastEndBlock ? block - this.lastEndBlock : Infinity;
+    this.lastFile = file;
+    this.lastEndBlock = block + blocks;
+    return gap;
+  }
+
+  /** Returns whether the request joins the operation before it. */
+  private merge(gapBytes: number, bytes: number): boolean {
+    const joins = gapBytes === 0 && this.mergedBytes + bytes <= 1024 * (this.profile.maxMergedKb ?? 0);
+    this.mergedBytes = joins ? this.mergedBytes + bytes : bytes;
+    return joins;
+  }
+
+  private admit(bytes: number, isMerged: boolean, atUs: number): number {
+    const { counters } = this.machine;
+    const turnUs = isMerged ? 0 : this.nextByIopsUs;
+    const startUs = Math.max(atUs, turnUs, this.nextByBandwidthUs);
+    counters.deviceQueuedUs += startUs - atUs;
+    if (turnUs >= this.nextByBandwidthUs) counters.deviceIopsWaitUs += startUs - atUs;
+    else counters.deviceBandwidthWaitUs += startUs - atUs;
+    if (!isMerged) this.nextByIopsUs = startUs + 1e6 / this.profile.maxIops;
+    this.nextByBandwidthUs = startUs + bytes / this.profile.maxMbPerSecond;
+    return startUs;
+  }
+
+  private inServiceAt(atUs: number): number {
+    while ((this.inService.peekValue() ?? Infinity) <= atUs) this.inService.pop();
+    return this.inService.length;
+  }
+
+  private count(bytes: number, atUs: number, doneUs: number): void {
+    const { counters, trace } = this.machine;
+    counters.deviceRequests += 1;
+    counters.deviceBytes += bytes;
+    counters.deviceResponseUs += doneUs - atUs;
+    counters.deviceBusyUs += Math.max(0, doneUs - Math.max(atUs, this.busyUntilUs));
+    this.busyUntilUs = Math.max(this.busyUntilUs, doneUs);
+    trace.noteDeviceRequest(atUs, doneUs);
+  }
+}

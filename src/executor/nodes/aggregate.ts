@@ -1,0 +1,92 @@
+/** nodeAgg.c, nodeGroup.c and nodeUnique.c in PostgreSQL 18. Omitted: spilled batches that spill again. */
+import { lazy } from "../../common/lazy";
+import { operands } from "../../expression/expression";
+import type { Aggregate } from "../../planner/plan";
+import { isPerWorker, isTableScan, plansIn } from "../../planner/plan-walk";
+import { filterUs } from "./filter";
+import { Node, type Details } from "./node";
+import { spilledBytes } from "./tuple-sizes";
+
+/** About what hash_agg_entry_size adds to a group's key, and for each aggregate. */
+const HASH_ENTRY_BYTES = 48;
+const TRANSITION_BYTES = 16;
+
+export class AggregateNode extends Node<Aggregate> {
+  private readonly rowUs = this.findRowUs();
+  private readonly tally = { removed: 0 };
+  private diskBytes = 0;
+  private consumed = 0;
+  /** The groups, and those of them that pass HAVING. */
+  private counts!: () => { groups: number; kept: number };
+
+  protected override begin(): void {
+    super.begin();
+    this.consumed = 0;
+    this.counts = lazy(() => this.count());
+  }
+
+  protected produce(wanted: number): number {
+    const total = this.returned + wanted;
+    const isFirst = this.consumed === 0;
+    const rows = this.children[0]!.next(this.inputFor(total) - this.consumed);
+    this.execution.backend.spend(rows * this.rowUs);
+    this.consumed += rows;
+    const { groups, kept } = this.counts();
+    if (isFirst && this.plan.strategy === "Hashed") this.spill(groups);
+    const seen = this.plan.strategy === "Plain" ? groups : Math.min(groups, this.consumed);
+    const returned = Math.min(total, kept, seen) - this.returned;
+    this.tally.removed += kept > 0 ? (returned * (groups - kept)) / kept : seen;
+    return returned;
+  }
+
+  private count(): { groups: number; kept: number } {
+    const { execution, plan, parameters } = this;
+    const { contents, participants } = execution;
+    const groups = plan.strategy === "Plain" ? 1 : contents.groupsOf(plan).size(parameters);
+    if (!isPerWorker(plan))
+      return { groups, kept: plan.having.length > 0 ? contents.rowsOf(plan).size(parameters) : groups };
+    // Each process makes a group of its own if it meets any of the group's rows.
+    const groupRows = plan.strategy === "Plain" ? Infinity : contents.rowsOf(plan.input).size(parameters) / groups;
+    const partial = Math.round(groups * participants * (1 - (1 - 1 / participants) ** groupRows)) || 0;
+    return { groups: partial, kept: partial };
+  }
+
+  /** Sorted input is needed up to the first row of the next group. With nothing to aggregate, that row is the result. */
+  private inputFor(total: number): number {
+    const { plan } = this;
+    if (plan.strategy !== "Sorted" || total === Infinity || total > this.counts().kept) return Infinity;
+    const { groups, kept } = this.counts();
+    const finished = (total * groups) / kept - (plan.type === "Aggregate" ? 0 : 1);
+    return Math.round((finished * this.execution.contents.rowsOf(plan.input).size(this.parameters)) / groups) + 1;
+  }
+
+  private findRowUs(): number {
+    const { host } = this.execution;
+    const { strategy, groupKeys, aggregates, input } = this.plan;
+    const groupingUs = strategy === "Hashed" ? host.hashRowUs : groupKeys.length * host.operatorUs;
+    const table = plansIn(input).find(isTableScan)?.table;
+    const argumentsUs = filterUs(this.execution, table, [...groupKeys, ...aggregates.flatMap(operands)]);
+    return groupingUs + argumentsUs + aggregates.length * host.aggregateRowUs;
+  }
+
+  /** Once the table is full, the rows of new groups go to disk, and are aggregated afterwards. */
+  private spill(groups: number): void {
+    const { execution, plan, consumed } = this;
+    const entryBytes = plan.input.widthBytes + HASH_ENTRY_BYTES + plan.aggregates.length * TRANSITION_BYTES;
+    const share = Math.max(0, 1 - (execution.hashMemBytes * execution.participants) / (groups * entryBytes));
+    this.diskBytes = spilledBytes(share * consumed, plan.input);
+    execution.spill(this.diskBytes, this.diskBytes);
+    execution.backend.spend(share * consumed * this.rowUs);
+  }
+
+  protected override sums(): object[] {
+    return [this.tally];
+  }
+
+  protected override details(): Details {
+    return {
+      ...(this.plan.having.length > 0 && { "Rows Removed by Filter": this.tally.removed }),
+      ...(this.plan.strategy === "Hashed" && { "Disk Usage": Math.ceil(this.diskBytes / 1024) }),
+    };
+  }
+}

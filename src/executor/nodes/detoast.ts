@@ -1,0 +1,65 @@
+/** Fetching values that are stored out of line, as in PostgreSQL 18's detoast.c and heaptoast.c. Omitted: slices. */
+import type { Toast } from "../../schema/catalog";
+import { operands, type ColumnReference, type Expression } from "../../expression/expression";
+import { walker } from "../../expression/tree";
+import { unique } from "../../planner/expressions";
+import { SUBPLAN } from "../../planner/plan";
+import type { Execution } from "../execution";
+import type { Tuple } from "../rows/tuple";
+
+/** These are answered from the pointer that stands in for the value. */
+const READ_NO_VALUE = new Set(["count", "octet_length", "pg_column_size", "pg_column_compression", SUBPLAN]);
+
+/** Stacked views can multiply the uses without end. Beyond this many, each column counts only once more. */
+const MAX_USES = 1000;
+
+/** The columns whose values an expression needs, once for each use. One that is only passed on stays a pointer. */
+export function valuesNeededBy(expression: Expression): ColumnReference[] {
+  return walker<ColumnReference[]>((node, walk) => {
+    const isBlind = node.kind === "nullTest" || ("name" in node && READ_NO_VALUE.has(node.name));
+    const uses = operands(node).flatMap((part) =>
+      part.kind === "aggregate" ? [] : part.kind !== "column" ? walk(part) : isBlind ? [] : [part],
+    );
+    return uses.length > MAX_USES ? [...uses.slice(0, MAX_USES), ...unique(uses.slice(MAX_USES))] : uses;
+  })(expression);
+}
+
+/** A fetch for each use of a column that has such values. PostgreSQL does not remember one that it has fetched. */
+export function detoasters(
+  execution: Execution,
+  columns: readonly ColumnReference[],
+  scope: string,
+): ((tuple: Tuple) => void)[] {
+  const { evaluator } = execution.contents;
+  return columns
+    .flatMap((column) => evaluator.origins(column, scope))
+    .flatMap(({ alias, table: { toast }, expression }) => {
+      const { name } = expression as ColumnReference;
+      if (!toast?.columns.has(name)) return [];
+      const rowOf = evaluator.rowOf(alias);
+      return (tuple: Tuple): void => {
+        const row = rowOf(tuple);
+        const chunks = row === undefined ? undefined : toast.chunksOf(name, row);
+        if (chunks) fetch(execution, toast, chunks);
+      };
+    });
+}
+
+function fetch(
+  execution: Execution,
+  toast: Toast,
+  { from, to, bytes }: NonNullable<ReturnType<Toast["chunksOf"]>>,
+): void {
+  const { backend, host } = execution;
+  const { btree, heap } = toast;
+  const [indexFile, heapFile] = [execution.file(btree, "index", btree.blocks), execution.heapFile(toast)];
+  const indexBlocks = btree.pathTo(btree.leafAt(from));
+  for (let leaf = btree.leafAt(from) + 1; leaf <= btree.leafAt(to - 1); leaf++)
+    indexBlocks.push(btree.blockOf(0, leaf));
+  for (const block of indexBlocks) backend.release(backend.readBuffer(indexFile, block));
+  for (let block = heap.blockOf(from); block <= heap.blockOf(to - 1); block++)
+    backend.release(backend.readBuffer(heapFile, block));
+  backend.counters.toastValues += 1;
+  backend.counters.toastAccesses += indexBlocks.length + heap.blockOf(to - 1) - heap.blockOf(from) + 1;
+  backend.spend(host.detoastUs + indexBlocks.length * host.indexPageUs + (bytes / 1024) * host.detoastKbUs);
+}

@@ -1,0 +1,124 @@
+/** A plan node at run time, with the instrumentation of EXPLAIN (ANALYZE, BUFFERS). */
+import { countOperators } from "../../planner/cost";
+import type { AnyPlan } from "../../planner/plan-walk";
+import { elapsedUs, hitsOf, readsOf } from "../../engine/counters";
+import type { Execution } from "../execution";
+import type { Prefetching } from "../../engine/postgres/prefetching";
+import { NO_ROW, type Tuple } from "../rows/tuple";
+
+/** Figures that only some nodes have, under EXPLAIN's keys. Counts are sums over the loops. */
+export type Details = Record<string, number | string>;
+
+/** What a node did in all its loops. Buffers and times include its children's. */
+export interface Instrumentation {
+  plan: AnyPlan;
+  rows: number;
+  /** 0 if it was never executed. */
+  loops: number;
+  hits: number;
+  reads: number;
+  tempRead: number;
+  tempWritten: number;
+  ioTimeUs: number;
+  timeUs: number;
+  details: Details;
+  prefetching: Prefetching | undefined;
+  /** Its inputs, then its subplans. */
+  children: Instrumentation[];
+}
+
+export abstract class Node<P extends AnyPlan = AnyPlan> {
+  protected readonly totals = {
+    rows: 0,
+    loops: 0,
+    hits: 0,
+    reads: 0,
+    tempRead: 0,
+    tempWritten: 0,
+    ioTimeUs: 0,
+    timeUs: 0,
+  };
+  /** The outer row of this loop, and the rows returned in it so far. */
+  protected parameters: Tuple = NO_ROW;
+  protected returned = 0;
+  protected projectionUs: number;
+  private state: "new" | "running" | "exhausted" = "new";
+
+  constructor(
+    protected readonly execution: Execution,
+    protected readonly plan: P,
+    protected readonly children: readonly Node[] = [],
+  ) {
+    this.projectionUs = countOperators(plan.computes ?? []) * execution.host.operatorUs;
+  }
+
+  /** Pulls a run of rows, and returns how many there were. Fewer than wanted means that there are no more. */
+  next(wanted: number): number {
+    if (this.state === "exhausted" || wanted <= 0) return 0;
+    this.book(-1);
+    if (this.state === "new") {
+      this.totals.loops += 1;
+      this.begin();
+    }
+    const rows = this.produce(wanted);
+    this.execution.backend.spend(rows * this.projectionUs);
+    this.book(1);
+    this.state = rows < wanted ? "exhausted" : "running";
+    this.returned += rows;
+    this.totals.rows += rows;
+    return rows;
+  }
+
+  /** ExecReScan. Nothing happens until the next row is asked for. */
+  rescan(parameters: Tuple): void {
+    this.parameters = parameters;
+    this.returned = 0;
+    this.state = "new";
+  }
+
+  /** Every sum of this node and those under it, for an extrapolation to fill in. */
+  tallies(): object[] {
+    return [this.totals, ...this.sums(), ...this.children.flatMap((child) => child.tallies())];
+  }
+
+  instrumentation(): Instrumentation {
+    const children = this.children.map((child) => child.instrumentation());
+    return { plan: this.plan, ...this.totals, details: this.details(), prefetching: this.prefetching(), children };
+  }
+
+  /** ExecEndNode. It comes after EXPLAIN has printed the node, so only the query's totals show what it costs. */
+  end(): void {
+    for (const child of this.children) child.end();
+  }
+
+  /** Starts a loop. */
+  protected begin(): void {
+    for (const child of this.children) child.rescan(this.parameters);
+  }
+
+  protected abstract produce(wanted: number): number;
+
+  protected sums(): object[] {
+    return [];
+  }
+
+  protected prefetching(): Prefetching | undefined {
+    return undefined;
+  }
+
+  protected details(): Details {
+    return {};
+  }
+
+  /** Taken off before the node runs and added after, the backend's counters leave what the node cost. */
+  private book(sign: 1 | -1): void {
+    const { totals } = this;
+    const { temp, backend } = this.execution;
+    totals.hits += sign * hitsOf(backend.counters);
+    totals.reads += sign * readsOf(backend.counters);
+    totals.tempRead += sign * temp.read;
+    totals.tempWritten += sign * temp.written;
+    totals.ioTimeUs += sign * backend.counters.ioTimeUs;
+    totals.timeUs += sign * elapsedUs(backend.counters);
+  }
+}

@@ -1,0 +1,77 @@
+/** What the simulator believes of one table's rows, and what it has had to assume to get there. */
+import type { Assumption } from "../../common/assumption";
+import type { Table } from "../../schema/catalog";
+import { deriveOrGuess } from "../../data/derive/guess";
+import type { Column } from "../../data/layout/column";
+import { seedOf } from "../../common/random";
+import type { RowSet } from "../../data/layout/row-set";
+import { memoize } from "../../common/lazy";
+import { matching } from "../../data/matching";
+import { deparse } from "../../expression/deparse";
+import type { Expression } from "../../expression/expression";
+import { expressionKey, subexpressions } from "../../expression/tree";
+import { selectivity } from "../../planner/selectivity/clauses";
+import { tableSubject } from "../../planner/selectivity/variable";
+import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden";
+import { recalled } from "./recent";
+
+export class Beliefs {
+  readonly assumptions = new Map<string, Assumption>();
+  private readonly derived = memoize((table: Table) => memoize((key: Expression) => derive(table, key), expressionKey));
+
+  assume(assumption: Assumption): void {
+    this.assumptions.set(assumption.text, assumption);
+  }
+
+  /** The rows that pass, dead ones included. Where that cannot be worked out, the planner's estimate is believed. */
+  versions(table: Table, written: readonly Expression[]): RowSet {
+    const conditions = written.map((condition) => withoutHiddenOperands(table, condition));
+    for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
+    for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
+    const rows = matching(table, conditions, (condition) =>
+      this.guess(condition, selectivity(tableSubject(table, []), [condition])),
+    );
+    return recalled(table, conditions, rows);
+  }
+
+  matching(table: Table, conditions: readonly Expression[]): RowSet {
+    const [versions, { dead }] = [this.versions(table, conditions), table];
+    return dead ? versions.where((row) => !dead.has(row)) : versions;
+  }
+
+  /** The values of a key to group, sort or join by. */
+  column(table: Table, key: Expression): Column {
+    const known = table.column(key);
+    if (known) return known;
+    const column = this.derived(table)(key);
+    for (const assumption of column.assumptions) this.assume(assumption);
+    return column;
+  }
+
+  /** Notes that a condition is taken to keep this share of the rows, and returns it. */
+  guess(condition: Expression, share: number): number {
+    const percent = (100 * share).toLocaleString("en-US", { maximumSignificantDigits: 2 });
+    const text = `${deparse(condition)} cannot be evaluated, and is taken to keep ${percent}% of the rows at random.`;
+    this.assume({ text, source: "the planner's estimate" });
+    return share;
+  }
+
+  noteStandIns(key: Expression, column: Column | undefined): void {
+    if ((column?.fidelity ?? "derived") === "derived") return;
+    const text = `The exact values of ${deparse(key)} are not known, so each one looked up is taken to be a typical one that exists.`;
+    this.assume({ text, source: "the query" });
+  }
+
+  private noteLookup(table: Table, part: Expression): void {
+    if (part.kind !== "in" && (part.kind !== "comparison" || part.operator !== "=")) return;
+    const column = table.column(part.args[0]);
+    if (!areRecognized(column, part)) this.noteStandIns(part.args[0], column);
+  }
+}
+
+function derive(table: Table, key: Expression): Column {
+  let seed = seedOf(expressionKey(key));
+  const known = (part: Expression): Column | undefined => table.column(part);
+  const derivation = { rows: table.heap.rows, rowsBefore: 0, source: "the query", known, nextSeed: () => seed++ };
+  return deriveOrGuess(deparse(key), key.type, () => key, derivation, 0);
+}

@@ -1,0 +1,220 @@
+/** Evaluates a plan's expressions on tuples. `scope` is always the alias that a column without one belongs to. */
+import { withStandIns } from "../../schema/hidden/constants";
+import type { Column } from "../../data/layout/column";
+import { DEFAULT_INEQ_SEL } from "../../data/matching";
+import type { Table } from "../../schema/catalog";
+import { mix, seedOf, uniform } from "../../common/random";
+import { lazy } from "../../common/lazy";
+import { compile } from "../../expression/evaluate";
+import type { ColumnReference, Expression, Value } from "../../expression/expression";
+import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
+import { compareValues } from "../../types/values";
+import type { Append, ListScan, Plan, SortKey } from "../../planner/plan";
+import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
+import type { Beliefs } from "./beliefs";
+import type { Effort } from "./rows";
+import type { Tuple } from "./tuple";
+
+export type Reader = (tuple: Tuple) => Value;
+export type Test = (tuple: Tuple) => boolean;
+export type Comparison = (a: Tuple, b: Tuple) => number;
+
+/** An expression over the columns of one table, as that table's scan would spell it. */
+export interface Local {
+  alias: string;
+  table: Table;
+  expression: Expression;
+}
+
+/** A tuple is copied slot by slot, so the inputs of a longer Append must not have one each. */
+const UNSHARED_INPUTS = 8;
+
+export class Evaluator {
+  readonly effort: Effort = { rows: 0 };
+  private readonly relations = new Map<string, TableScan | ListScan | Append>();
+  private readonly slots = new Map<string, number>();
+  /** The first scan of each input of a long Append. They share a slot, since a row comes from just one of them. */
+  private readonly members = new Map<string, { append: Append; at: number }>();
+
+  constructor(
+    root: Plan,
+    readonly beliefs: Beliefs,
+    /** For the parts that a node computes: aggregates, window functions and subplans. */
+    private readonly computed: (part: Expression, scope: string) => Reader | undefined,
+  ) {
+    for (const plan of plansIn(root)) if ("alias" in plan && !("input" in plan)) this.relations.set(plan.alias, plan);
+    for (const append of this.relations.values())
+      if ("inputs" in append && append.inputs.length > UNSHARED_INPUTS)
+        for (const [at, input] of append.inputs.entries())
+          if (this.isScan(scopeOf(input))) this.members.set(scopeOf(input), { append, at });
+  }
+
+  /** The slot of an alias, or of a computed value. */
+  slotOf(owner: string | Expression): number {
+    const name = typeof owner === "string" ? this.slotName(owner) : expressionKey(owner);
+    if (!this.slots.has(name)) this.slots.set(name, this.slots.size);
+    return this.slots.get(name)!;
+  }
+
+  /** The row of a scan that a tuple was made from, if any. */
+  rowOf(alias: string): (tuple: Tuple) => number | undefined {
+    const [slot, member] = [this.slotOf(alias), this.members.get(alias)];
+    const inputSlot = member ? this.slotOf(member.append.alias) : slot;
+    return ({ slots }) =>
+      typeof slots[slot] === "number" && (!member || slots[inputSlot] === member.at) ? slots[slot] : undefined;
+  }
+
+  private isScan(alias: string): boolean {
+    const relation = this.relations.get(alias);
+    return relation !== undefined && isTableScan(relation);
+  }
+
+  private slotName(alias: string): string {
+    const member = this.members.get(alias);
+    return member ? `member of ${member.append.alias}` : `alias ${alias}`;
+  }
+
+  /** Undefined if some part cannot be computed. */
+  value(expression: Expression, scope: string): Reader | undefined {
+    if (expression.kind === "column") return this.column(expression, scope);
+    let current: Tuple;
+    const translated = withStandIns(expression, (operand) => this.columnsOf(operand, scope));
+    const compute = compile(translated, (part) => {
+      const read = part.kind === "column" ? this.column(part, scope) : this.known(part, scope);
+      return read && (() => read(current));
+    });
+    return (
+      compute &&
+      ((tuple) => {
+        current = tuple;
+        return compute(0);
+      })
+    );
+  }
+
+  /** A key always has values. Where they cannot be computed, they are those of a column that is like it. */
+  key(expression: Expression, scope: string): Reader {
+    const local = this.local(expression, scope);
+    if (local) return this.ofRow(local.alias, this.beliefs.column(local.table, local.expression).valueAt);
+    const columns = subexpressions(expression).filter((part) => part.kind === "column");
+    const append = columns.length > 0 && this.relations.get(columns[0]!.relation ?? scope);
+    if (append && "inputs" in append && aliasesOf(expression, scope).size === 1)
+      return this.ofInput(append, (at, input) => this.key(inInput(expression, append, at), scopeOf(input)))!;
+    return this.value(expression, scope) ?? hashOfRow;
+  }
+
+  /** One value for all the keys. */
+  keys(expressions: readonly Expression[], scope: string): Reader {
+    const readers = expressions.map((expression) => this.key(expression, scope));
+    return readers.length === 1 ? readers[0]! : (tuple) => JSON.stringify(readers.map((read) => read(tuple)));
+  }
+
+  order(keys: readonly SortKey[], scope: string): Comparison {
+    const readers = lazy(() => keys.map(({ expression }) => this.key(expression, scope)));
+    return (a, b) => {
+      for (const [at, { descending, nullsFirst }] of keys.entries()) {
+        const [x, y] = [readers()[at]!(a), readers()[at]!(b)];
+        const sign = compareValues(x, y);
+        if (sign !== 0) return (x === null || y === null ? nullsFirst : descending) ? -sign : sign;
+      }
+      return 0;
+    };
+  }
+
+  /** A condition that cannot be evaluated keeps `share` of the rows. */
+  test(conditions: readonly Expression[], scope: string, share = DEFAULT_INEQ_SEL): Test {
+    const tests = conditions.map((condition): Test => {
+      const local = this.local(condition, scope);
+      const onRow = local && this.ofRow(local.alias, this.beliefs.versions(local.table, [local.expression]).has);
+      const evaluate = this.value(condition, scope);
+      // The missing side of an outer join is a row of NULLs, which the table knows nothing of.
+      if (onRow) return (tuple) => (onRow(tuple) ?? evaluate?.(tuple)) === true;
+      if (evaluate) return (tuple) => evaluate(tuple) === true;
+      const [seed, kept] = [seedOf(expressionKey(condition)), this.beliefs.guess(condition, Math.min(1, share))];
+      return (tuple) => uniform(seed, hashOfRow(tuple)) < kept;
+    });
+    return tests.length === 1 ? tests[0]! : (tuple) => tests.every((test) => test(tuple));
+  }
+
+  local(expression: Expression, scope: string): Local | undefined {
+    const [alias = "", ...others] = aliasesOf(expression, scope);
+    const scan = others.length === 0 ? this.relations.get(alias) : undefined;
+    if (!scan || !isTableScan(scan) || subexpressions(expression).some(isComputed)) return undefined;
+    const own = rewrite(expression, (part) => (part.kind === "column" ? { ...part, relation: undefined } : undefined));
+    return { alias, table: scan.table, expression: own };
+  }
+
+  /** The table columns that a column stands for: one, or under an Append one for each input. */
+  origins(column: ColumnReference, scope: string): Local[] {
+    const relation = this.relations.get(column.relation ?? scope);
+    if (!relation || !("inputs" in relation)) return [this.local(column, scope) ?? []].flat();
+    return relation.inputs.flatMap((input, at) => {
+      const inner = inInput(column, relation, at);
+      return inner.kind === "column" ? this.origins(inner, scopeOf(input)) : [];
+    });
+  }
+
+  /** The values of the table columns that an expression stands for, if it is a bare column. */
+  columnsOf(expression: Expression, scope: string): Column[] {
+    const origins = expression.kind === "column" ? this.origins(expression, scope) : [];
+    return origins.flatMap(({ table, expression: own }) => table.column(own) ?? []);
+  }
+
+  /** Whether it is known to give real values and no stand-ins: those of VALUES, or of a column that is not hidden. */
+  isPlain(expression: Expression, scope: string): boolean {
+    const relation = expression.kind === "column" ? this.relations.get(expression.relation ?? scope) : undefined;
+    if (relation && !isTableScan(relation) && !("inputs" in relation)) return true;
+    const columns = this.columnsOf(expression, scope);
+    return columns.length > 0 && columns.every(({ hidden, quantile }) => !hidden && typeof quantile(0) === "string");
+  }
+
+  private known(part: Expression, scope: string): Reader | undefined {
+    if (isComputed(part)) return this.computed(part, scope);
+    const local = part.kind === "call" ? this.local(part, scope) : undefined;
+    const indexed = local?.table.column(local.expression);
+    return indexed && this.ofRow(local!.alias, indexed.valueAt);
+  }
+
+  private column(column: ColumnReference, scope: string): Reader | undefined {
+    const relation = this.relations.get(column.relation ?? scope);
+    if (relation && "inputs" in relation)
+      return this.ofInput(relation, (at, input) => this.value(inInput(column, relation, at), scopeOf(input)));
+    const valueAt =
+      relation && isTableScan(relation)
+        ? relation.table.column({ ...column, relation: undefined })?.valueAt
+        : relation?.values.get(column.name);
+    return valueAt && this.ofRow(relation!.alias, valueAt);
+  }
+
+  private ofRow(alias: string, valueAt: (row: number) => Value): Reader {
+    const slot = this.slotOf(alias);
+    return ({ slots }) => (typeof slots[slot] === "number" ? valueAt(slots[slot]) : null);
+  }
+
+  private ofInput(append: Append, readerOf: (at: number, input: Plan) => Reader | undefined): Reader | undefined {
+    const [slot, readers] = [this.slotOf(append.alias), append.inputs.map((input, at) => readerOf(at, input))];
+    if (readers.includes(undefined)) return undefined;
+    return (tuple) => readers[tuple.slots[slot] as number]?.(tuple) ?? null;
+  }
+}
+
+/** An expression over an Append's columns, as one of its inputs spells it. */
+export function inInput(expression: Expression, { alias, columns }: Append, at: number): Expression {
+  const isOwn = (part: Expression): part is ColumnReference =>
+    part.kind === "column" && (part.relation ?? alias) === alias;
+  return rewrite(expression, (part) =>
+    isOwn(part)
+      ? (columns.get(part.name)?.[at] ?? { kind: "call", name: part.name, type: part.type, args: [] })
+      : undefined,
+  );
+}
+
+export function isComputed(part: Expression): boolean {
+  return (
+    part.kind === "aggregate" || subPlanName(part) !== undefined || (part.kind === "call" && part.over !== undefined)
+  );
+}
+
+export function hashOfRow({ slots }: Tuple): number {
+  return slots.reduce((hash: number, value) => mix(hash, typeof value === "number" ? Math.floor(value) : 0), 1);
+}

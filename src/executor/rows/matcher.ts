@@ -1,0 +1,106 @@
+/** Finds the rows whose keys equal those of a given row: a join's matches, a group's members, a window's partition. */
+import { standInAmong } from "../../schema/hidden/constants";
+import { countDistinct, ranksOf, type Column } from "../../data/layout/column";
+import { spread } from "../../data/layout/permutation";
+import { seedOf, uniform } from "../../common/random";
+import { lazy, memoize } from "../../common/lazy";
+import type { Expression, Value } from "../../expression/expression";
+import type { Evaluator, Reader } from "./evaluator";
+import type { Expand } from "./expansion";
+import type { Rows } from "./rows";
+import { joined, NO_ROW, thinned, type Tuple } from "./tuple";
+
+export interface Side {
+  rows: Rows;
+  scope: string;
+  keys: readonly Expression[];
+  /** The rows do not depend on the outer row. */
+  independent: boolean;
+}
+
+export interface Probing extends Pick<Side, "scope" | "keys"> {
+  /** About how many rows probe, if that is known. */
+  rows?: number;
+}
+
+const COMPARED_VALUES = 32;
+/** Where no key can be looked up, this many rows are hashed. More than that give a noisy count, though a fair one. */
+const HASHED_ROWS = 32_768;
+
+/** NULL matches nothing. */
+export function matcher(evaluator: Evaluator, { rows, scope, keys, independent }: Side, probing: Probing): Expand {
+  // Where a snapshot hides only one side's values, the other side's become their stand-ins.
+  const translators = keys.map((key, at) => standInsFor(evaluator, key, scope, probing.keys[at]!, probing.scope));
+  const readers = keys.map((key, at) => translators[at] ?? evaluator.key(key, scope));
+  const probes = probing.keys.map(
+    (probe, at) =>
+      standInsFor(evaluator, probe, probing.scope, keys[at]!, scope) ?? evaluator.key(probe, probing.scope),
+  );
+  const agree = (tuple: Tuple, except: number): boolean =>
+    readers.every((read, at) => at === except || (read(tuple) ?? NaN) === probes[at]!(tuple));
+  const lookups = keys.flatMap((key, at) => {
+    const lookup = translators[at] ? undefined : rows.lookup(key);
+    return lookup ? { ...lookup, at } : [];
+  });
+  if (lookups.length > 0) {
+    const narrowest = lazy(() => {
+      const lookup = lookups.reduce((best, each) => (each.distinct() > best.distinct() ? each : best));
+      const [key] = evaluator.columnsOf(keys[lookup.at]!, scope);
+      const [probe] = evaluator.columnsOf(probing.keys[lookup.at]!, probing.scope);
+      return { ...lookup, share: key && probe ? standInShare(key, probe, probing.rows ?? 1) : 1 };
+    });
+    return (tuple, limit) => {
+      const { find, existing, share, at } = narrowest();
+      const value = probes[at]!(tuple);
+      if (value === null || (share < 1 && uniform(14, seedOf(String(value))) >= share && existing(value) !== value))
+        return [];
+      const found = find(value, tuple, limit);
+      return keys.length === 1 ? found : found.filter((both) => agree(both, at));
+    };
+  }
+  if (!independent) return (tuple, limit) => rows.sample(tuple, limit).filter((both) => agree(both, -1));
+
+  let table: Map<string, Tuple[]> | undefined;
+  const keyOf = (from: readonly Reader[], tuple: Tuple): string => JSON.stringify(from.map((read) => read(tuple)));
+  return (tuple, limit) => {
+    table ??= groupBy(rows.sample(NO_ROW, HASHED_ROWS), (each) => keyOf(readers, each));
+    const bucket = probes.some((read) => read(tuple) === null) ? [] : (table.get(keyOf(probes, tuple)) ?? []);
+    return thinned(bucket, limit).map((inner) => joined(tuple, inner));
+  };
+}
+
+/**
+ * A value that a guessed key lacks is replaced by one that it has, but a key with 200 values cannot match a million
+ * different ones. This is the share of the lacking values for which it has room.
+ */
+function standInShare(key: Column, probe: Column, probingRows: number): number {
+  if (key.fidelity !== "guess") return 1;
+  const [keys, probes] = [countDistinct(key), countDistinct(probe)];
+  if (keys >= Math.min(probes, probingRows)) return 1;
+  const found = spread(key.rows, COMPARED_VALUES).map((rank) => ranksOf(probe, key.quantile(rank)));
+  const shared = (keys * found.filter(({ from, to }) => from < to).length) / found.length;
+  return keys / Math.min(probes, probingRows) - shared / probes;
+}
+
+/** Reads `plain` as the stand-ins that its values have in `other`, if only that is hidden. */
+function standInsFor(
+  evaluator: Evaluator,
+  plain: Expression,
+  scope: string,
+  other: Expression,
+  otherScope: string,
+): Reader | undefined {
+  const hidden = evaluator.columnsOf(other, otherScope).filter((column) => column.hidden);
+  if (hidden.length === 0 || !evaluator.isPlain(plain, scope)) return undefined;
+  const [read, translate] = [evaluator.key(plain, scope), memoize((value: Value) => standInAmong(hidden, "=", value))];
+  return (tuple) => translate(read(tuple));
+}
+
+export function groupBy<K>(tuples: readonly Tuple[], keyOf: (tuple: Tuple) => K): Map<K, Tuple[]> {
+  const groups = new Map<K, Tuple[]>();
+  for (const tuple of tuples) {
+    const key = keyOf(tuple);
+    if (!groups.get(key)?.push(tuple)) groups.set(key, [tuple]);
+  }
+  return groups;
+}

@@ -1,0 +1,136 @@
+/** A scan's conditions for one outer row, with constants where its parameters were. */
+import { DEFAULT_INEQ_SEL } from "../../data/matching";
+import type { Table } from "../../schema/catalog";
+import { nonNullRows } from "../../data/layout/column";
+import { uniform } from "../../common/random";
+import type { RowSet } from "../../data/layout/row-set";
+import { lazy } from "../../common/lazy";
+import { deparse } from "../../expression/deparse";
+import { operands, type Expression } from "../../expression/expression";
+import { constant } from "../../expression/nodes";
+import { rewrite, subexpressions } from "../../expression/tree";
+import { BOOL } from "../../types/types";
+import type { Bitmap, ScanKey } from "../../planner/plan";
+import type { TableScan } from "../../planner/plan-walk";
+import { hashOfRow, isComputed, type Evaluator, type Reader } from "./evaluator";
+import { NO_ROW, type Tuple } from "./tuple";
+
+export interface BoundScan {
+  /** Those of an index scan. */
+  scanKeys: readonly ScanKey[];
+  /** The row versions that the indexes point at. */
+  entries: () => RowSet;
+  /** The live rows that pass the filter. */
+  passing: () => RowSet;
+  /** What the scan returns. */
+  rows: () => RowSet;
+}
+
+export class Parameters {
+  constructor(
+    private readonly evaluator: Evaluator,
+    private readonly table: Table,
+    private readonly alias: string,
+  ) {}
+
+  scan(plan: TableScan, filter: readonly Expression[]): (outer: Tuple) => BoundScan {
+    const { table } = this;
+    const { beliefs } = this.evaluator;
+    const indexed =
+      plan.type === "Seq Scan"
+        ? []
+        : "bitmap" in plan
+          ? [...conditionsOf(plan.bitmap), ...plan.recheck]
+          : conditionsOf(plan);
+    const [conditionsAt, filterAt] = [this.conditions([...new Set(indexed)]), this.conditions(filter)];
+    const keysAt = this.scanKeys("scanKeys" in plan ? plan.scanKeys : []);
+    const passingAt = this.whenChanged(filter, (outer) => lazy(() => beliefs.matching(table, filterAt(outer))));
+    return this.whenChanged([...indexed, ...filter], (outer) => ({
+      scanKeys: keysAt(outer),
+      entries: lazy(() => beliefs.versions(table, conditionsAt(outer))),
+      passing: passingAt(outer),
+      rows: lazy(() => beliefs.matching(table, [...conditionsAt(outer), ...filterAt(outer)])),
+    }));
+  }
+
+  scanKeys(scanKeys: readonly ScanKey[]): (outer: Tuple) => ScanKey[] {
+    const binders = scanKeys.map((scanKey): ((outer: Tuple) => ScanKey) => {
+      if (scanKey.kind !== "runtime") return () => scanKey;
+      const { key, operator, clause } = scanKey;
+      const subject = operands(clause).find((side) => this.isOwn(side));
+      const read = this.evaluator.value(scanKey.value, this.alias) ?? this.typical(scanKey.value, subject, operator);
+      if (subject && operator === "=") this.evaluator.beliefs.noteStandIns(subject, this.table.column(subject));
+      return (outer) => {
+        const value = read(outer);
+        if (value === null || operator === "=") return { key, clause, kind: "equal", values: [value] };
+        return { key, clause, kind: "bound", operator, value };
+      };
+    });
+    return (outer) => binders.map((bind) => bind(outer));
+  }
+
+  conditions(conditions: readonly Expression[]): (outer: Tuple) => Expression[] {
+    const readers = new Map<Expression, (outer: Tuple) => Expression>();
+    const visit = (part: Expression, parent?: Expression): void => {
+      if (this.isOwn(part) || !this.isParameterized(part)) return;
+      const comparison = parent?.kind === "comparison" && parent.args[1] === part ? parent : undefined;
+      const read =
+        this.evaluator.value(part, this.alias) ??
+        (comparison && this.typical(part, comparison.args[0], comparison.operator));
+      const unknown: Expression = { kind: "call", name: "parameter", type: part.type, args: [] };
+      readers.set(part, (outer) => (read ? constant(part.type, read(outer)) : unknown));
+    };
+    for (const condition of conditions) {
+      visit(condition);
+      for (const part of subexpressions(condition).filter((each) => this.isOwn(each)))
+        for (const operand of operands(part)) visit(operand, part);
+    }
+    return (outer) => conditions.map((condition) => rewrite(condition, (part) => readers.get(part)?.(outer)));
+  }
+
+  /** Remembers the last result, and keeps it for good if the conditions have no parameters. */
+  whenChanged<T>(conditions: readonly Expression[], compute: (outer: Tuple) => T): (outer: Tuple) => T {
+    const varies = conditions.some((condition) => this.isParameterized(condition));
+    let last: { outer: Tuple; result: T } | undefined;
+    return (outer) => {
+      const key = varies ? outer : NO_ROW;
+      if (last?.outer !== key) last = { outer: key, result: compute(key) };
+      return last.result;
+    };
+  }
+
+  private isOwn(expression: Expression): boolean {
+    return subexpressions(expression).some(
+      (part) => part.kind === "column" && (part.relation ?? this.alias) === this.alias,
+    );
+  }
+
+  private isParameterized(expression: Expression): boolean {
+    return subexpressions(expression).some((part) => isComputed(part) || (part.kind === "column" && !this.isOwn(part)));
+  }
+
+  private typical(unknown: Expression, subject: Expression | undefined, operator: string): Reader {
+    const { beliefs } = this.evaluator;
+    beliefs.assume({
+      text: `${deparse(unknown)} cannot be computed, and is taken to be a typical value.`,
+      source: "the query",
+    });
+    const column = subject && beliefs.column(this.table, subject);
+    const values = column ? nonNullRows(column) : 0;
+    const fixed = { "<": DEFAULT_INEQ_SEL, ">": 1 - DEFAULT_INEQ_SEL }[operator.charAt(0)];
+    return (outer) =>
+      values === 0 ? null : column!.quantile(Math.floor(values * (fixed ?? uniform(10, hashOfRow(outer)))));
+  }
+}
+
+/** What an index, or a combination of indexes, guarantees of the rows that it points at. */
+export function conditionsOf(plan: Bitmap | Extract<TableScan, { scanKeys: unknown }>): Expression[] {
+  if ("scanKeys" in plan)
+    return [
+      ...("index" in plan && "predicate" in plan.index ? plan.index.predicate : []),
+      ...plan.scanKeys.map(({ clause }) => clause),
+    ];
+  const arms = plan.inputs.map(conditionsOf);
+  if (plan.type === "BitmapAnd") return arms.flat();
+  return [{ kind: "or", type: BOOL, args: arms.map((args) => ({ kind: "and", type: BOOL, args })) }];
+}

@@ -1,0 +1,60 @@
+/** A row in flight. It holds no columns, only which row of each table it was made from. */
+import { spread } from "../../data/layout/permutation";
+import type { Value } from "../../expression/expression";
+import { countWork } from "../../common/work";
+
+export interface Tuple {
+  /** How many rows it stands for. Above 1, it is part of a sample. */
+  readonly weight: number;
+  /** A heap row for each scan, the current input for each Append, and a value for each aggregate. */
+  readonly slots: readonly (Value | undefined)[];
+}
+
+const TUPLE_WORK = 6;
+
+/** The parameters of a plan that has none. */
+export const NO_ROW: Tuple = { weight: 1, slots: [] };
+
+export function withSlot({ slots }: Tuple, slot: number, value: Value | undefined, weight: number): Tuple {
+  countWork(TUPLE_WORK + slots.length / 4);
+  const filled = slots.slice();
+  filled[slot] = value;
+  return { weight, slots: filled };
+}
+
+export function weighing(tuple: Tuple, weight: number): Tuple {
+  return tuple.weight === weight ? tuple : { weight, slots: tuple.slots };
+}
+
+export function joined(outer: Tuple, inner: Tuple): Tuple {
+  countWork(TUPLE_WORK + inner.slots.length);
+  const slots = outer.slots.slice();
+  inner.slots.forEach((value, slot) => (slots[slot] = value));
+  return { weight: outer.weight * inner.weight, slots };
+}
+
+export function weightOf(tuples: readonly Tuple[]): number {
+  return tuples.reduce((sum, { weight }) => sum + weight, 0);
+}
+
+export function isWhole(tuples: readonly Tuple[]): boolean {
+  return tuples.every(({ weight }) => weight === 1);
+}
+
+/** At most `limit` of them, which together stand for all. */
+export function thinned(tuples: readonly Tuple[], limit: number): readonly Tuple[] {
+  if (tuples.length <= limit) return tuples;
+  const kept = spread(tuples.length, limit).map((at) => tuples[at]!);
+  const scale = weightOf(tuples) / weightOf(kept);
+  return kept.map((tuple) => weighing(tuple, tuple.weight * scale));
+}
+
+/** As many rows as the tuples stand for. Those of a sample take turns, so that neighbours differ as real ones would. */
+export function* standIns(tuples: readonly Tuple[], share = 0): Generator<Tuple, void> {
+  const first = Math.floor(share * tuples.length);
+  const count = Math.round(weightOf(tuples) * (1 - first / tuples.length));
+  for (let at = first; at < first + count; at++) {
+    countWork(TUPLE_WORK);
+    yield weighing(tuples[at % tuples.length]!, 1);
+  }
+}

@@ -1,0 +1,80 @@
+/** Runs a plan through the simulator, from the cache state that the settings name. */
+import type { Assumption } from "../common/assumption";
+import type { Plan } from "../planner/plan";
+import { BLOCK_BYTES } from "../settings/profile";
+import { cacheStateOf, everywhere } from "../engine/cache-state";
+import { elapsedUs, readsOf, type Counters } from "../engine/counters";
+import { Execution, type Conditions } from "./execution";
+import type { Instrumentation } from "./nodes/node";
+import { initNode, senderOf } from "./nodes/nodes";
+import { usesRing } from "../engine/postgres/limits";
+import { Contents } from "./rows/contents";
+import type { HeapVisits } from "../engine/heap-visits";
+import type { TimelinePoint } from "../engine/trace";
+
+export { Cancelled } from "../common/work";
+export type { Conditions } from "./execution";
+export type { Instrumentation };
+
+export interface Simulation {
+  root: Instrumentation;
+  /** Fetching out-of-line values for the client, which EXPLAIN counts only with SERIALIZE. */
+  serialization: Pick<Instrumentation, "hits" | "reads" | "timeUs"> | undefined;
+  /** Of the whole query, with the reads that it waits for after its last row. */
+  counters: Counters;
+  timeline: TimelinePoint[];
+  /** By each table's `heap`. */
+  heapVisits: ReadonlyMap<object, HeapVisits>;
+  assumptions: Assumption[];
+}
+
+const EXTRAPOLATED: Assumption = {
+  text: "The scan is too long to simulate whole. Its figures are extrapolated from windows spread along it.",
+  source: "the simulator",
+};
+
+export function simulate(plan: Plan, conditions: Conditions): Simulation {
+  const cache = conditions.settings["scanlens.cache"];
+  const contents = new Contents(plan);
+  const execution = new Execution(conditions, cacheStateOf(cache), contents);
+  const first = execute(execution, plan);
+  if (cache !== "warm") return first;
+  if (execution.extrapolated) return execute(new Execution(conditions, leftBy(first, conditions), contents), plan);
+  execution.restart();
+  return execute(execution, plan);
+}
+
+function execute(execution: Execution, plan: Plan): Simulation {
+  const { backend, host } = execution;
+  backend.spend(host.queryStartUs);
+  const node = initNode(execution, plan);
+  const sender = senderOf(execution, plan, node);
+  (sender ?? node).next(Infinity);
+  const root = node.instrumentation();
+  const sent = sender?.instrumentation();
+  node.end();
+  const counters = { ...backend.counters };
+  return {
+    root,
+    serialization: sent && {
+      hits: sent.hits - root.hits,
+      reads: sent.reads - root.reads,
+      timeUs: sent.timeUs - root.timeUs,
+    },
+    counters,
+    timeline: backend.trace.timeline(elapsedUs(counters)),
+    heapVisits: execution.heapVisits(),
+    assumptions: [
+      ...execution.contents.beliefs.assumptions.values(),
+      ...(execution.extrapolated ? [EXTRAPOLATED] : []),
+    ],
+  };
+}
+
+/** After a run that was not simulated whole, a cache holds all that it read if that fitted, and otherwise none of use. */
+function leftBy({ counters, root }: Simulation, { settings }: Conditions): ReturnType<typeof cacheStateOf> {
+  const scansRing = ({ plan, children }: Instrumentation): boolean =>
+    (plan.type === "Seq Scan" && usesRing(settings, plan.table.heap.blocks)) || children.some(scansRing);
+  const inSharedBuffers = readsOf(counters) <= settings.shared_buffers && !scansRing(root);
+  return () => everywhere(inSharedBuffers, counters.deviceBytes / BLOCK_BYTES <= settings["scanlens.page_cache"]);
+}

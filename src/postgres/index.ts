@@ -1,9 +1,0 @@
-/** All that touches a real server or device. It runs no analysis, so a front end's main thread may import it. */
-export { LiveError, type Failure } from "./error";
-export { importSnapshot, type ImportOptions, type Imported } from "./import/snapshot";
-export { measureOnServer, VolatileError } from "./measure";
-export { PROBE_FILE_BYTES, probeDevice, type ProbeOptions } from "./probe";
-export { FIO_JOB, checkProfilePath, profileText, saveProfile } from "./profile-file";
-export { DEFAULT_TIMEOUT_MS, type SessionOptions } from "./session";
-export { describeTarget, type Connection, type Secrets } from "./target";
-export type { Progress, Task } from "./task";

@@ -1,0 +1,154 @@
+/** What a query sees of the database. Every source of facts fills this same description. */
+import type { DataType, Expression, Value } from "../expression/expression";
+import type { RelationName, Select } from "../sql/syntax";
+import type { Assumption } from "../common/assumption";
+import type { Btree } from "../access/btree/pages/btree";
+import type { Heap } from "../data/heap/heap";
+import type { HiddenValues } from "./hidden/values";
+import type { Column } from "../data/layout/column";
+import type { RowSet } from "../data/layout/row-set";
+import type { Tablespaces } from "./tablespace";
+
+export interface Catalog {
+  /** Throws Unsupported for a table that is unknown or not modelled. */
+  table(name: RelationName): Table;
+  /** A view's query, which the planner puts in the place of its name. */
+  view(name: RelationName): { select: Select; columnNames: string[] } | undefined;
+  enumType(name: string): DataType | undefined;
+  userFunction(name: string): UserFunction | undefined;
+}
+
+export interface UserFunction {
+  type: DataType;
+  /** Those that it gives in FROM, if it returns rows of a table or has OUT parameters. */
+  columns: readonly { name: string; type: DataType }[];
+  /** Its body names a table, or calls a function that does. */
+  usesTables: boolean;
+}
+
+export interface Attribute {
+  name: string;
+  type: DataType;
+  notNull: boolean;
+}
+
+/** A row of pg_stats. */
+export interface ColumnStatistics {
+  nullFraction: number;
+  averageWidthBytes: number;
+  /** As n_distinct: a count, or minus the share of the rows. */
+  distinct: number;
+  mostCommon: { value: Value; frequency: number }[];
+  histogram: Value[];
+  correlation: number;
+  /** Set if the values above are a snapshot's stand-ins. */
+  hidden?: HiddenValues;
+}
+
+/** What the planner believes. */
+export interface TableStatistics {
+  pages: number;
+  rows: number;
+  allVisiblePages: number;
+  /** For a column, or an expression that is an index key. */
+  of(expression: Expression): ColumnStatistics | undefined;
+  /** The least and greatest value now in the table, as the planner would find them in an index. */
+  extremes(expression: Expression): [Value, Value] | undefined;
+}
+
+export interface IndexKey {
+  expression: Expression;
+  descending: boolean;
+  nullsFirst: boolean;
+  /** As written in CREATE INDEX: text_pattern_ops. */
+  operatorClass?: string;
+}
+
+export interface IndexStatistics {
+  pages: number;
+  rows: number;
+  /** The leaf level counts. */
+  levels: number;
+}
+
+export interface Index {
+  name: string;
+  keys: IndexKey[];
+  include: string[];
+  unique: boolean;
+  /** The conjuncts of a partial index's WHERE. */
+  predicate: Expression[];
+  readonly statistics: IndexStatistics;
+  readonly btree: Btree;
+}
+
+/** A block range index with minmax summaries. */
+export interface BrinIndex {
+  name: string;
+  keys: Expression[];
+  pagesPerRange: number;
+  /** Ranges from this block on have no summary until the next VACUUM, and so match anything. */
+  summarizedBlocks: number;
+  /** `pages` counts the metapage and the range map too. */
+  readonly statistics: { pages: number; rangeMapPages: number };
+}
+
+/** A range runs from `from` up to, but not including, `to`. MINVALUE and MAXVALUE are -Infinity and Infinity. */
+export type PartitionBound =
+  | { kind: "range"; from: Value[]; to: Value[] }
+  | { kind: "list"; values: Value[] }
+  | { kind: "hash"; modulus: number; remainder: number }
+  | { kind: "default" };
+
+/** A partitioned table has statistics and columns over all its rows, but it is its partitions that are scanned. */
+export interface Partitioning {
+  strategy: "range" | "list" | "hash";
+  keys: Expression[];
+  /** In the order of their bounds, the default last. A partition may itself be partitioned. */
+  partitions: { bound: PartitionBound; table: () => Table }[];
+  /** The partition that holds these values of the keys, if any does. */
+  partitionOf: (values: readonly Value[]) => number | undefined;
+}
+
+/** Where a table's large values are stored out of line. */
+export interface Toast {
+  heap: Heap;
+  /** Its entries are the chunks, in the order of the heap. */
+  btree: Btree;
+  /** A value's chunks, as rows of `heap`. Undefined where the value is in line. */
+  chunksOf(column: string, row: number): { from: number; to: number; bytes: number } | undefined;
+  columns: ReadonlySet<string>;
+}
+
+export interface ForeignKey {
+  columns: string[];
+  references: () => Table;
+  referencedColumns: string[];
+}
+
+export interface Table {
+  schema: string;
+  name: string;
+  /** The table itself or, for a partition, the one at the top. */
+  whole: RelationName;
+  attributes: Attribute[];
+  /** Newest first, as the planner lists them. */
+  indexes: Index[];
+  brinIndexes: BrinIndex[];
+  /** Indexes of a kind that is not modelled, and the columns that each is on. */
+  otherIndexes: { name: string; reason: string; columns: string[] }[];
+  uniqueKeys: Expression[][];
+  foreignKeys: ForeignKey[];
+  partitioning?: Partitioning;
+  tablespaces?: Tablespaces;
+  readonly toast?: Toast;
+  /** Row versions that UPDATE or DELETE left behind. They take room in the heap and its indexes, and match nothing. */
+  dead?: RowSet;
+  statistics: TableStatistics;
+  heap: Heap;
+  /** What the simulator believes of a column, or of an expression that is an index key. */
+  column(expression: Expression): Column | undefined;
+  sizeAssumed: boolean;
+  /** What is assumed of the table, and of the columns named. */
+  assumptions(columns: ReadonlySet<string>): Assumption[];
+}

@@ -1,0 +1,62 @@
+/** Reads the arguments that a snapshot adds to pg_restore_attribute_stats. docs/snapshot-format.md defines them. */
+import { splitArray } from "../../types/array-literal";
+import type { DataType, Value } from "../../expression/expression";
+import { typeCategory } from "../../types/types";
+import { readValue } from "../../types/values";
+import { fingerprint, isStandIn, rankedStandIn, type HiddenValues } from "./values";
+
+type Arguments = ReadonlyMap<string, string>;
+
+/** Undefined stands for a value that cannot be read. */
+export interface ListedValues {
+  common: (Value | undefined)[];
+  bounds: (Value | undefined)[];
+  hidden?: HiddenValues;
+}
+
+/** The common values and the histogram's bounds, or their stand-ins. */
+export function listedValues(type: DataType, given: Arguments): ListedValues {
+  const listOf = (name: string): (string | null)[] => splitArray(given.get(name) ?? "{}");
+  const plainOf = (name: string): (Value | undefined)[] =>
+    listOf(name).map((text) => (text === null ? undefined : readValue(type, text)));
+  const [common, bounds] = [plainOf("most_common_vals"), plainOf("histogram_bounds")];
+  const [salt = "", fingerprints] = [given.get("salt"), listOf("most_common_fingerprints")];
+
+  if (given.has("most_common_steps")) {
+    const [steps, standIns] = [listOf("most_common_steps").map(Number), setOf(common)];
+    const standInOf = (value: Value): Value | undefined => {
+      if (standIns.has(value)) return value;
+      const own = fingerprint(salt, type, value);
+      const matches = (standIn: Value | undefined, at: number): boolean =>
+        Math.floor(Number(value) / steps[at]!) === Math.floor(Number(standIn) / steps[at]!) &&
+        own.startsWith(fingerprints[at] ?? "none");
+      return common.find(matches);
+    };
+    return { common, bounds, hidden: { kind: "rounded", common: standIns, standInOf } };
+  }
+  // A migration may have changed the column's type since.
+  if (!given.has("ranks") || !["text", "uuid", "other"].includes(typeCategory(type))) return { common, bounds };
+
+  const ranked = (list: string, plain: ListedValues["common"]): ListedValues["common"] => {
+    const widths = listOf(`${list}_widths`);
+    return listOf(`${list}_ranks`).map((rank, at) =>
+      rank === null
+        ? plain[at]
+        : rankedStandIn(type, Number(rank), Number(given.get("ranks")), Number(widths[at] ?? given.get("avg_width"))),
+    );
+  };
+  const standIns = ranked("most_common", common);
+  const byFingerprint = new Map(fingerprints.map((each, at) => [each, standIns[at]] as const).reverse());
+  const shown = setOf([...common, ...bounds]);
+  const standInOf = (value: Value): Value | undefined =>
+    shown.has(value) || isStandIn(value) ? value : byFingerprint.get(fingerprint(salt, type, value));
+  return {
+    common: standIns,
+    bounds: ranked("histogram", bounds),
+    hidden: { kind: "ranked", common: setOf(standIns), standInOf },
+  };
+}
+
+function setOf(values: readonly (Value | undefined)[]): Set<Value> {
+  return new Set(values.filter((value) => value !== undefined));
+}

@@ -1,0 +1,52 @@
+/** Gives each hint to its table, whether that is created before it or after. */
+import type { Of, RelationName } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../common/unsupported";
+import { parseHint, withHint, type Hint } from "./hints";
+import type { TableDefinition } from "../definition";
+import { Namespace, type HintProblem } from "../namespace";
+
+/** Throws Unsupported for a hint that is malformed. */
+export function withHintAdded(namespace: Namespace, { version, text }: Of<"hint">, source: string): Namespace {
+  const hint = parseHint(version, text, source);
+  const table = attempt(() => namespace.require(subjectOf(hint)));
+  if (table instanceof Unsupported) return noting(namespace, hint, { message: table.message, severity: "warning" });
+  return applied(namespace, table.oid, hint);
+}
+
+export function withTable(namespace: Namespace, table: TableDefinition): Namespace {
+  const isAbout = (hint: Hint): boolean => {
+    const { name, schema = table.schema } = subjectOf(hint);
+    return name === table.name && schema === table.schema;
+  };
+  const hints = [...namespace.parts.hints.keys()].filter(isAbout);
+  return hints.reduce((result, hint) => applied(result, table.oid, hint), namespace.put(table));
+}
+
+function applied(namespace: Namespace, oid: number, hint: Hint): Namespace {
+  const table = namespace.get(oid)!;
+  const hints = attempt(() => withHint(table.hints, hint, table.attributes));
+  if (hints instanceof Unsupported) return noting(namespace, hint, { message: hints.message, severity: "error" });
+  const hinted = namespace.put({ ...table, hints });
+  const result = hinted.family(hinted.get(oid)!).reduce((all, each) => {
+    const after = withMaintenanceOverridden(each, hint);
+    return after === each ? all : all.put(after);
+  }, hinted);
+  return noting(result, hint, undefined);
+}
+
+/** A hint overrides what a VACUUM or CLUSTER above it did. */
+function withMaintenanceOverridden(table: TableDefinition, { options, path }: Hint): TableDefinition {
+  const { clustering, history } = table;
+  if (options.has("all_visible")) return { ...table, visibilitySteps: [history.length] };
+  if (!options.has("layout") || !clustering) return table;
+  return { ...table, clustering: { ...clustering, rearranged: [...clustering.rearranged, path.at(-1)!] } };
+}
+
+function noting(namespace: Namespace, hint: Hint, problem: HintProblem | undefined): Namespace {
+  return namespace.with({ hints: new Map(namespace.parts.hints).set(hint, problem) });
+}
+
+function subjectOf({ path, isForColumn }: Hint): RelationName {
+  const [name, schema] = (isForColumn ? path.slice(0, -1) : path).toReversed();
+  return { name: name!, ...(schema !== undefined && { schema }) };
+}

@@ -1,0 +1,68 @@
+/** The set-returning functions that loads are made of: generate_series and unnest. */
+import { addMonths, MONTH_US } from "../../../types/datetime";
+import type { Call, Expression } from "../../../expression/expression";
+import { TEXT } from "../../../types/types";
+import { arrayElements } from "../../../types/values";
+import { Unsupported } from "../../../common/unsupported";
+import type { Assumption } from "../../../common/assumption";
+import { laidOut, listedColumn, plainTraits, type Column } from "../../../data/layout/column";
+import { IDENTITY, reversed, spread } from "../../../data/layout/permutation";
+import { firstNear } from "../../../common/search";
+
+export interface SeriesContext {
+  source: string;
+  /** Sees each series' length, and may change it to meet a rows hint. */
+  resize: (length: number) => number;
+  /** An argument that differs from row to row. */
+  derive: (argument: Expression) => Column;
+}
+
+const MEAN_SAMPLE_ROWS = 1024;
+/** Forgives the rounding of a fractional step. */
+const TOLERANCE = 1e-9;
+
+export function returnsSet(expression: Expression): expression is Call {
+  return expression.kind === "call" && (expression.name === "generate_series" || expression.name === "unnest");
+}
+
+export function seriesOf(call: Call, context: SeriesContext): Column {
+  return call.name === "unnest" ? unnest(call) : generateSeries(call, context);
+}
+
+function unnest({ args: [array, ...others] }: Call): Column {
+  if (array?.kind !== "constant" || others.length > 0)
+    throw new Unsupported("unnest is followed only over one constant array");
+  const element = array.type.element ?? TEXT;
+  return listedColumn(plainTraits(element), array.value === null ? [] : arrayElements(element, String(array.value)));
+}
+
+function generateSeries({ type, args }: Call, context: SeriesContext): Column {
+  const text = "A generate_series whose bounds vary is taken to have its mean length for every row.";
+  const assumptions: Assumption[] = args.every(({ kind }) => kind === "constant")
+    ? []
+    : [{ text, source: context.source }];
+  const [start, stop, step] = args.map((argument) => meanOf(argument, context)) as [number, number, number];
+  if (step === 0) throw new Unsupported("step size cannot equal zero");
+
+  const months = args[2]!.kind === "constant" ? (args[2].months ?? 0) : 0;
+  const valueAt = (row: number): number =>
+    months === 0 ? start + row * step : addMonths(start, row * months) + row * (step - months * MONTH_US);
+  const length =
+    months === 0
+      ? Math.max(0, Math.floor((stop - start) / step + 1 + TOLERANCE))
+      : firstNear(0, Number.MAX_SAFE_INTEGER, (row) => !((stop - valueAt(row)) * step >= 0));
+  if (!Number.isSafeInteger(length))
+    throw new Unsupported("generate_series has no end, or more rows than a table holds");
+
+  const rows = context.resize(length);
+  const traits = { ...plainTraits(type), assumptions };
+  if (step > 0) return laidOut(traits, rows, valueAt, IDENTITY);
+  return laidOut(traits, rows, (rank) => valueAt(rows - 1 - rank), reversed(rows));
+}
+
+function meanOf(argument: Expression, { derive }: SeriesContext): number {
+  if (argument.kind === "constant") return Number(argument.value ?? NaN);
+  const { rows, quantile } = derive(argument);
+  const sample = spread(rows, MEAN_SAMPLE_ROWS).map((rank) => Number(quantile(rank)));
+  return Math.round(sample.reduce((sum, value) => sum + value, 0) / sample.length);
+}

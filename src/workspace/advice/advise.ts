@@ -1,0 +1,149 @@
+/** Tries remedies in the simulator, and keeps those that help. */
+import { sum } from "../../planner/cost";
+import { scansOf, type ScanRun } from "../../report/plan-tree";
+import type { Diagnosis } from "../../report/prediction";
+import type { Of } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../common/unsupported";
+import type { Bench, Measurement } from "../compare/bench";
+import { withinBudget } from "../compare/budget";
+import { BASELINE } from "../compare/scenario";
+import { withTypicalValues } from "../parameters/typical";
+import type { Options } from "../predict";
+import { runsOf, type Run } from "../runs";
+import { gamblesIn, type Gamble } from "./gamble";
+import { indexCandidates, refusedKeys } from "./indexes";
+import { keysetCandidates } from "./keyset";
+import { clusterCandidates, vacuumCandidates } from "./maintenance";
+import { WORTHWHILE, type Candidate, type Case, type Price, type RemedyKind } from "./remedy";
+import { ioCandidates, memoryCandidates, planCandidates } from "./settings";
+
+export type Figures = Pick<Measurement, "timeMs" | "reads" | "hits" | "plan">;
+
+export interface Remedy extends Omit<Candidate, "price">, Price {
+  /** What the lens shows once the edit is made. */
+  after: Figures;
+  speedUp: number;
+}
+
+export interface Advice {
+  query: string;
+  /** "PostgreSQL 18 · NVMe · cold" */
+  conditions: string;
+  before: Figures;
+  diagnosis: Diagnosis;
+  /** The same query, run again at once. */
+  warmMs?: number;
+  gambles: Gamble[];
+  /** The best first. */
+  remedies: Remedy[];
+  tried: number;
+  /** Indexes that are not offered because they could break writes, a sentence for each. */
+  withheld: string[];
+}
+
+/** Remedies are sought for the costliest few scans, if they take this share of the time. */
+const MAX_SCANS = 3;
+const NOTABLE_SHARE = 0.1;
+
+/** A candidate whose edit has been simulated. */
+interface Trial extends Omit<Remedy, keyof Price>, Pick<Candidate, "price"> {
+  edited: Bench;
+}
+
+/** Throws Cancelled. */
+export function advise(bench: Bench, options: Options = {}): Advice | { reason: string } {
+  const before = bench.run(BASELINE, options);
+  if ("reason" in before) return before;
+  const subject = withinBudget(options, () => caseOf(bench, options));
+  if (!subject) return { reason: "advice takes more work than the limit allows" };
+  const candidates = candidatesFor(subject);
+  const gambles = withinBudget(options, () => gamblesIn(subject)) ?? [];
+  const helpful = candidates.flatMap((candidate): Trial | [] => {
+    const trial = tried(subject, candidate, before);
+    if (!trial || trial.speedUp >= WORTHWHILE) return trial ?? [];
+    const endsGamble =
+      trial.kind === "index" &&
+      gambles.length > 0 &&
+      withinBudget(options, () => gamblesIn(caseOf(trial.edited, options)))?.length === 0;
+    return endsGamble ? { ...trial, title: `${trial.title}, to end the gamble` } : [];
+  });
+  const isWarm = bench.query.settings["scanlens.cache"] === "warm";
+  const warm = isWarm ? undefined : bench.run({ changes: [["scanlens.cache", "warm"]] }, options);
+  return {
+    ...bench.heading,
+    before: figuresOf(before),
+    diagnosis: before.diagnosis,
+    warmMs: warm && "timeMs" in warm ? warm.timeMs : undefined,
+    gambles,
+    remedies: bestOfEachKind(helpful).flatMap(({ edited, price, ...remedy }) => {
+      const priced = withinBudget(options, () => price(edited.query));
+      return priced ? { ...remedy, ...priced, scenario: { ...remedy.scenario, name: remedy.title } } : [];
+    }),
+    tried: candidates.length,
+    withheld: [
+      ...new Set(subject.scans.flatMap(({ plan }) => withinBudget(options, () => refusedKeys(subject, plan)) ?? [])),
+    ],
+  };
+}
+
+function candidatesFor(subject: Case): Candidate[] {
+  const forScans = subject.scans.flatMap(({ plan }) =>
+    [indexCandidates, clusterCandidates, vacuumCandidates].map((find) => () => find(subject, plan)),
+  );
+  const forQuery = [keysetCandidates, memoryCandidates, planCandidates, ioCandidates].map(
+    (find) => () => find(subject),
+  );
+  return [...forScans, ...forQuery].flatMap((find) => withinBudget(subject.options, find) ?? []);
+}
+
+/** The figures come from the very edit that the editor makes, so the lens cannot differ from them. */
+function tried({ bench, options }: Case, candidate: Candidate, before: Measurement): Trial | undefined {
+  const { kind, title, edit, scenario } = candidate;
+  const freed = scenario.changes.map(([name]) => name);
+  const edited = attempt(() => bench.edited(edit, freed));
+  if (edited instanceof Unsupported) return undefined;
+  const after = edited.run(BASELINE, options);
+  if ("reason" in after) return undefined;
+  return {
+    ...candidate,
+    title: kind === "plan" ? `${title}: ${after.plan}` : title,
+    after: figuresOf(after),
+    speedUp: before.timeMs / after.timeMs,
+    edited,
+  };
+}
+
+export function caseOf(bench: Bench, options: Options): Case {
+  const { select } = bench.query.statement as Of<"select">;
+  const query = { ...bench.query, variables: withTypicalValues(bench.query, select).variables };
+  const conditions = { settings: query.settings, device: query.device };
+  const [{ planned, simulation }] = runsOf(query, select, conditions, 1) as [Run];
+  const { root } = simulation;
+  // The partitions of a table share their remedies, and so count together.
+  const keyOf = ({ plan }: ScanRun): string =>
+    plan.table.whole.name === plan.table.name ? plan.alias : JSON.stringify(plan.table.whole);
+  const all = scansOf(root).sort((a, b) => b.timeUs - a.timeUs);
+  const timeOf = (scan: ScanRun): number =>
+    sum(all.filter((other) => keyOf(other) === keyOf(scan)).map(({ timeUs }) => timeUs));
+  const scans = all.filter((scan, at) => all.findIndex((other) => keyOf(other) === keyOf(scan)) === at);
+  const notable = scans.filter((scan, at) => at === 0 || timeOf(scan) >= NOTABLE_SHARE * root.timeUs);
+  return { bench, options, query, select, plan: planned.plan, root, scans: notable.slice(0, MAX_SCANS) };
+}
+
+function figuresOf({ timeMs, reads, hits, plan }: Measurement): Figures {
+  return { timeMs, reads, hits, plan };
+}
+
+/** A costlier remedy is offered only if it does clearly better than the cheap ones that it includes. */
+const INCLUDES: Partial<Record<RemedyKind, RemedyKind[]>> = {
+  "covering index": ["index", "reordered index"],
+  cluster: ["vacuum"],
+};
+
+function bestOfEachKind(remedies: Trial[]): Trial[] {
+  const sorted = remedies.toSorted((a, b) => b.speedUp - a.speedUp);
+  const best = sorted.filter((remedy, at) => sorted.findIndex(({ kind }) => kind === remedy.kind) === at);
+  return best.filter(({ kind, speedUp }) =>
+    best.every((other) => !INCLUDES[kind]?.includes(other.kind) || speedUp >= WORTHWHILE * other.speedUp),
+  );
+}

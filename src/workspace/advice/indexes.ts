@@ -1,0 +1,171 @@
+/** Indexes that might serve a scan better than those that it has. */
+import type { Index, IndexKey, Table } from "../../schema/catalog";
+import { columnReference } from "../../sources/definition";
+import { deparse, deparseConjuncts } from "../../expression/deparse";
+import type { Expression } from "../../expression/expression";
+import { rewrite } from "../../expression/tree";
+import { arrayOf, UNKNOWN } from "../../types/types";
+import { formatArray, formatValue } from "../../types/values";
+import { prunedLeaves } from "../../planner/base/pruning";
+import { sum } from "../../planner/cost";
+import { collect, equal, includes, unique } from "../../planner/expressions";
+import { expressionsOf } from "../../planner/pathkeys";
+import type { TableScan } from "../../planner/plan-walk";
+import { ascending } from "../../planner/query/query";
+import { formatBytes } from "../../report/format";
+import { BLOCK_BYTES } from "../../settings/profile";
+import type { Query } from "../script/script";
+import { isSafeToEvaluate, keyFault, tupleLimit } from "./index-limits";
+import { outsideTransaction } from "./insertion";
+import { needsOf, type Needs } from "./needs";
+import { sqlName, type Candidate, type Case, type Price, type RemedyKind } from "./remedy";
+
+/** More than this, and a covering index is a second copy of the table. */
+const MAX_INCLUDED = 3;
+
+const PATTERN_CLASSES: Partial<Record<string, string>> = {
+  text: "text_pattern_ops",
+  varchar: "text_pattern_ops",
+  bpchar: "bpchar_pattern_ops",
+};
+
+interface Design {
+  keys: IndexKey[];
+  included: readonly Expression[];
+  predicate: readonly Expression[];
+}
+
+export function indexCandidates(subject: Case, scan: TableScan): Candidate[] {
+  const { table } = scan;
+  const needs = needsOf(subject, scan);
+  const flags = needs.flags.filter(isSafeToEvaluate);
+  const flagged = collect("column", flags);
+  const used = needs.columns.flatMap((name) =>
+    table.attributes.filter((each) => each.name === name).map(columnReference),
+  );
+  const designs = keyLists(table, needs).flatMap((keys) => {
+    const plain: Design = { keys, included: [], predicate: [] };
+    const others = used.filter((column) => !includes(expressionsOf(keys), column));
+    const unflagged = keys.filter(({ expression }) => !includes(flagged, expression));
+    return [
+      !table.indexes.some((index) => leads(keys, index)) && plain,
+      others.length > 0 && others.length <= MAX_INCLUDED && { ...plain, included: others },
+      flags.length > 0 && { ...plain, keys: unflagged.length > 0 ? unflagged : keys, predicate: flags },
+    ].filter((design) => design !== false);
+  });
+  const candidates = designs.flatMap((design) => candidateFor(subject, table, design) ?? []);
+  return [...new Map(candidates.map((candidate) => [candidate.sql, candidate])).values()];
+}
+
+/** A sentence for each key that the scan could use, and that no index may have. */
+export function refusedKeys(subject: Case, scan: TableScan): string[] {
+  const { table } = scan;
+  const { fixed, joined, ranged, prefixed, order } = needsOf(subject, scan);
+  return unique([...fixed, ...joined, ...ranged, ...prefixed, ...expressionsOf(order)]).flatMap((key) => {
+    const isIndexed = table.indexes.some(({ keys }) => includes(expressionsOf(keys), key));
+    const fault = isIndexed ? undefined : keyFault(table, key);
+    return fault === undefined ? [] : `No index on ${table.whole.name} (${deparse(key)}) is offered: ${fault}.`;
+  });
+}
+
+/** The equalities first, and then the order, a range or a prefix. */
+function keyLists(table: Table, needs: Needs): IndexKey[][] {
+  const isKey = (expression: Expression): boolean => keyFault(table, expression) === undefined;
+  const fixed = needs.fixed.filter(isKey);
+  const order = needs.order.every(({ expression }) => isKey(expression)) ? needs.order : [];
+  const goesOneWay = order.every(
+    ({ descending, nullsFirst }) => descending === order[0]!.descending && nullsFirst === descending,
+  );
+  const tails: IndexKey[][] = [
+    order.map((key) => (goesOneWay ? ascending(key.expression) : key)),
+    ...needs.ranged.filter(isKey).map((key) => [ascending(key)]),
+    ...needs.prefixed.filter(isKey).flatMap((key) => {
+      const operatorClass = PATTERN_CLASSES[key.type.name];
+      return operatorClass === undefined ? [] : [[{ ...ascending(key), operatorClass }]];
+    }),
+  ];
+  const heads = [fixed, ...needs.joined.filter(isKey).map((key) => unique([key, ...fixed]))];
+  return heads
+    .flatMap((head) =>
+      tails.map((tail) => [...head.map(ascending), ...tail.filter(({ expression }) => !includes(head, expression))]),
+    )
+    .filter(({ length }) => length > 0);
+}
+
+function leads(keys: readonly IndexKey[], { keys: existing, predicate }: Index): boolean {
+  const isSame = (key: IndexKey, old: IndexKey | undefined): boolean =>
+    old !== undefined &&
+    equal(key.expression, old.expression) &&
+    key.operatorClass === old.operatorClass &&
+    (key.nullsFirst === key.descending) === (old.nullsFirst === old.descending) &&
+    (key.descending === keys[0]!.descending) === (old.descending === existing[0]!.descending);
+  return predicate.length === 0 && keys.every((key, at) => isSame(key, existing[at]));
+}
+
+function candidateFor({ bench }: Case, table: Table, design: Design): Candidate | undefined {
+  const limit = tupleLimit(table, expressionsOf(design.keys), design.included);
+  if (!limit) return undefined;
+  const definition = `${sqlName(table.whole, bench.query.catalog)} ${spelled(design)}`;
+  const blocking = `CREATE INDEX ON ${definition};`;
+  // A partitioned table cannot be indexed concurrently.
+  const preferred = table.whole.name === table.name ? `CREATE INDEX CONCURRENTLY ON ${definition};` : blocking;
+  const change = outsideTransaction(bench, [preferred], [blocking])!;
+  const price = ({ catalog }: Query): Price => {
+    const leaves = prunedLeaves(catalog.table(table.whole), []);
+    const pages = sum(leaves.map((leaf) => leaf.table.indexes[0]?.statistics.pages ?? 0));
+    const blocks = change.sql === blocking;
+    const sentences = [
+      `${formatBytes(pages * BLOCK_BYTES)} of index, which every write must keep up.`,
+      blocks && "Building it blocks writes to the table.",
+      limit.warning,
+    ];
+    return {
+      price: sentences.filter(Boolean).join(" "),
+      caution: blocks ? "blocks writes while it is built" : undefined,
+    };
+  };
+  const kind = kindOf(table, design);
+  return { ...change, kind, title: `Add ${kind === "index" ? "an" : "a"} ${kind} on ${definition}`, price };
+}
+
+function kindOf({ indexes }: Table, { keys, included, predicate }: Design): RemedyKind {
+  if (predicate.length > 0) return "partial index";
+  if (included.length > 0) return "covering index";
+  const isReordered = indexes.some(
+    (old) =>
+      old.keys.length === keys.length && keys.every(({ expression }) => includes(expressionsOf(old.keys), expression)),
+  );
+  return isReordered ? "reordered index" : "index";
+}
+
+function spelled({ keys, included, predicate }: Design): string {
+  return [
+    `(${keys.map(spelledKey).join(", ")})`,
+    included.length > 0 && `INCLUDE (${included.map(deparse).join(", ")})`,
+    predicate.length > 0 && `WHERE ${deparseConjuncts(predicate.map(withBareLabels))}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function spelledKey({ expression, descending, nullsFirst, operatorClass }: IndexKey): string {
+  return [
+    expression.kind === "column" ? deparse(expression) : `(${deparse(withBareLabels(expression))})`,
+    operatorClass,
+    descending && "DESC",
+    nullsFirst !== descending && `NULLS ${nullsFirst ? "FIRST" : "LAST"}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The catalog does not keep an enum's schema, so its labels go without a cast and the server infers their type. */
+function withBareLabels(expression: Expression): Expression {
+  return rewrite(expression, (node) => {
+    if (node.kind === "constant" && node.type.labels && node.value !== null)
+      return { kind: "constant", type: UNKNOWN, value: formatValue(node.type, node.value) };
+    if (node.kind === "in" && node.args[0].type.labels)
+      return { ...node, written: { type: arrayOf(UNKNOWN), text: formatArray(node.args[0].type, node.values) } };
+    return undefined;
+  });
+}

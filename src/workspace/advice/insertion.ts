@@ -1,0 +1,58 @@
+/** Where a remedy's statements go in the query's file. */
+import { attempt, Unsupported } from "../../common/unsupported";
+import type { Bench } from "../compare/bench";
+import type { Edit } from "../compare/edit";
+import type { Change } from "./remedy";
+
+/** sqlc's `-- name:` and an excuse from `check` are for the statement below them, and must stay with the query. */
+const QUERY_COMMENT = /^\s*--\s*(name:|scanlens( v\d+)?:\s*excuse\b(?!\.|\s+\w+=))/i;
+/** A hint has to stay above the remedy, which acts on the table as the hint describes it. */
+const PLAIN_COMMENT = /^\s*--(?!\s*scanlens)/i;
+
+export function aboveQuery(bench: Bench, statements: readonly string[]): Edit {
+  return above(bench.sourceText, bench.query.span.start, statements);
+}
+
+/**
+ * For statements that cannot run in a transaction block: they go above its BEGIN. Where their table or index does not
+ * exist there yet, `withinBlock` goes above the query in their place, if there is such a form.
+ */
+export function outsideTransaction(
+  bench: Bench,
+  statements: readonly string[],
+  withinBlock?: readonly string[],
+): Change | undefined {
+  const { transactionStart, span } = bench.query;
+  const change = (offset: number, inserted: readonly string[]): Change => {
+    const sql = inserted.join("\n");
+    return { sql, edit: above(bench.sourceText, offset, inserted), scenario: { changes: [], setup: sql } };
+  };
+  if (transactionStart === undefined) return change(span.start, statements);
+  const outside = change(transactionStart, statements);
+  if (!(attempt(() => bench.edited(outside.edit)) instanceof Unsupported)) return outside;
+  return withinBlock && change(span.start, withinBlock);
+}
+
+function above(text: string, offset: number, statements: readonly string[]): Edit {
+  const start = withItsComments(text, offset);
+  const before = text.slice(lineStart(text, start), start);
+  const indent = /^[ \t]*$/.test(before) ? before : "";
+  return { start, end: start, text: statements.map((statement) => `${statement}\n${indent}`).join("") };
+}
+
+/** Where the statement at `offset` starts, together with the comments that are for it. */
+function withItsComments(text: string, offset: number): number {
+  let [start, found] = [lineStart(text, offset), offset];
+  if (text.slice(start, offset).trim() !== "") return offset;
+  while (start > 0) {
+    const line = text.slice(lineStart(text, start - 1), start);
+    start -= line.length;
+    if (QUERY_COMMENT.test(line)) found = start + line.indexOf("--");
+    else if (!PLAIN_COMMENT.test(line)) break;
+  }
+  return found;
+}
+
+function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+}

@@ -1,0 +1,70 @@
+/** CLUSTER and VACUUM. */
+import type { Table } from "../../schema/catalog";
+import { ordinals } from "../../data/layout/permutation";
+import { deparse } from "../../expression/deparse";
+import { quoteIdentifier } from "../../expression/identifier";
+import { sum } from "../../planner/cost";
+import { isTableScan, plansIn, type TableScan } from "../../planner/plan-walk";
+import { formatBytes } from "../../report/format";
+import { indexNames } from "../../report/plan-tree";
+import { BLOCK_BYTES } from "../../settings/profile";
+import { attempt, Unsupported } from "../../common/unsupported";
+import { outsideTransaction } from "./insertion";
+import { effectOnOthers } from "./other-queries";
+import { isSameRelation, sqlName, type Candidate, type Case, type Price } from "./remedy";
+
+/** Each partition that the plan scans is rewritten by its own index. */
+export function clusterCandidates(subject: Case, { table: { whole } }: TableScan): Candidate[] {
+  const { bench, plan, query } = subject;
+  const scans = plansIn(plan)
+    .filter(isTableScan)
+    .filter(({ table }) => isSameRelation(table.whole, whole));
+  const usable = scans.map((scan) => ({
+    table: scan.table,
+    indexes: scan.table.indexes.filter(
+      ({ name, predicate }) => indexNames(scan).includes(name) && predicate.length === 0,
+    ),
+  }));
+  const most = Math.max(...usable.map(({ indexes }) => indexes.length));
+  return ordinals(most).map((at) => {
+    const orders = new Map(usable.flatMap(({ table, indexes }) => (indexes[at] ? [[table, indexes[at]]] : [])));
+    const statements = [...orders].map(
+      ([table, { name }]) => `CLUSTER ${sqlName(table, query.catalog)} USING ${quoteIdentifier(name)};`,
+    );
+    const analyze = `ANALYZE ${sqlName(whole, query.catalog)};`;
+    const change = outsideTransaction(bench, [...statements, `VACUUM ${analyze}`], [...statements, analyze])!;
+    const price = (): Price => {
+      const size = formatBytes(sum([...orders.keys()].map(({ heap }) => heap.blocks)) * BLOCK_BYTES);
+      const { text, caution } = effectOnOthers(subject, whole, change.scenario);
+      return {
+        price:
+          `It rewrites ${size} and the indexes under an ACCESS EXCLUSIVE lock, which blocks even reads, and needs room ` +
+          `for the copy. New rows do not keep the order. ${text}`,
+        caution: ["locks out reads and writes", caution].filter(Boolean).join(", "),
+      };
+    };
+    const keys = [...orders.values()][0]!.keys.map(({ expression }) => deparse(expression));
+    return { ...change, kind: "cluster", title: `Store ${whole.name} in the order of (${keys.join(", ")})`, price };
+  });
+}
+
+export function vacuumCandidates({ bench, query }: Case, { table }: TableScan): Candidate[] {
+  if (isVacuumed(table)) return [];
+  const name = sqlName(table.whole, query.catalog);
+  const vacuum = `VACUUM ANALYZE ${name};`;
+  const plain = outsideTransaction(bench, [vacuum]);
+  const after = plain && attempt(() => bench.edited(plain.edit).query.catalog.table(table));
+  if (!after || after instanceof Unsupported) return [];
+  // A hint that stands above a load outlasts the first VACUUM after it, so another hint has to override it.
+  const needsHint = !isVacuumed(after) && !/[\r\n]/.test(name);
+  const change = needsHint ? outsideTransaction(bench, [vacuum, `-- scanlens: ${name} all_visible=100%`])! : plain;
+  const price = (): Price => ({
+    price:
+      "One pass over the changed pages and the indexes, which blocks no query. It lasts only if autovacuum then keeps up.",
+  });
+  return [{ ...change, kind: "vacuum", title: `Vacuum ${table.whole.name}`, price }];
+}
+
+function isVacuumed({ heap, dead }: Table): boolean {
+  return heap.allVisibleBlocks === heap.blocks && !dead;
+}

@@ -1,0 +1,105 @@
+/** What a query wants of one scan, in the terms in which an index is designed. All are spelled as in that scan. */
+import { operands, type Expression } from "../../expression/expression";
+import { isVolatile, subexpressions } from "../../expression/tree";
+import { collect, hasOwnColumns, includes, isEquality, unique, unqualified } from "../../planner/expressions";
+import type { Sort, SortKey } from "../../planner/plan";
+import { ownExpressionsOf, plansIn, scopeOf, type TableScan } from "../../planner/plan-walk";
+import { likePattern } from "../../planner/selectivity/pattern";
+import { distinctValues, tableSubject } from "../../planner/selectivity/variable";
+import { isComputed } from "../../executor/rows/evaluator";
+import { conditionsOf } from "../../executor/rows/parameters";
+import { usesIn } from "../parameters/uses";
+import type { Case } from "./remedy";
+
+export interface Needs {
+  /** Fixed by an equality, the most selective first. */
+  fixed: Expression[];
+  /** The same, by an equality that a join tests above the scan. */
+  joined: Expression[];
+  ranged: Expression[];
+  prefixed: Expression[];
+  order: SortKey[];
+  /** Conditions with no parameter on a column of few values, which a partial index can hold. */
+  flags: Expression[];
+  columns: string[];
+}
+
+const FEW_VALUES = 20;
+
+export function needsOf({ plan, select }: Case, scan: TableScan): Needs {
+  const nodes = plansIn(plan);
+  // Above an Append, a partition's columns go by the Append's alias.
+  const aliases = [
+    scan.alias,
+    ...nodes.flatMap((node) => ("columns" in node && plansIn(node).includes(scan) ? node.alias : [])),
+  ];
+  const own = (expression: Expression): Expression[] => {
+    const spelled = aliases.reduce(unqualified, expression);
+    return isOwn(spelled) ? [spelled] : [];
+  };
+  const conditions = unique([
+    ...scan.filter,
+    ...("recheck" in scan ? scan.recheck : []),
+    ...("index" in scan ? conditionsOf(scan) : []),
+  ]);
+  const subjects = (test: (condition: Expression) => boolean): Expression[] =>
+    unique(
+      conditions
+        .filter((each) => test(each) && !operands(each).slice(1).some(hasOwnColumns))
+        .flatMap((each) => operands(each).slice(0, 1).filter(isOwn)),
+    );
+  const valuesOf = (expression: Expression): number => distinctValues(tableSubject(scan.table, []).examine(expression));
+  const fixed = subjects(
+    (each) => isEquality(each) || ((each.kind === "in" || each.kind === "nullTest") && !each.negated),
+  );
+  const varying = JSON.stringify([...usesIn(select).values()]);
+  const isFlag = (condition: Expression): boolean => {
+    const [column, ...others] = collect("column", [condition]);
+    if (
+      !column ||
+      others.length > 0 ||
+      column.relation !== undefined ||
+      varying.includes(`"name":${JSON.stringify(column.name)}`)
+    )
+      return false;
+    return (
+      condition.kind === "nullTest" ||
+      (valuesOf(column) <= FEW_VALUES &&
+        !subexpressions(condition).some((part) => part.kind === "call" || (part.kind === "constant" && part.unfolded)))
+    );
+  };
+  const sort = nodes.findLast((node): node is Sort => "presortedKeys" in node && plansIn(node).includes(scan));
+  const walked =
+    "index" in scan && select.orderBy.length > 0 ? scan.index.keys.slice(0, fixed.length + select.orderBy.length) : [];
+  const order = (sort?.keys ?? walked).flatMap((key) =>
+    own(key.expression).map((expression) => ({ ...key, expression })),
+  );
+  const mentioned = nodes.flatMap((node) => {
+    const expressions = ownExpressionsOf("columns" in node ? { ...node, columns: new Map() } : node);
+    return collect("column", expressions).filter(({ relation = scopeOf(node) }) => aliases.includes(relation));
+  });
+  return {
+    fixed: fixed.sort((a, b) => valuesOf(b) - valuesOf(a)),
+    joined: unique(
+      nodes
+        .flatMap((node) => ("joinFilter" in node ? [...node.keys.map(({ clause }) => clause), ...node.joinFilter] : []))
+        .filter(isEquality)
+        .flatMap(({ args }) => args.flatMap(own)),
+    ),
+    ranged: subjects((each) => each.kind === "comparison" && /^[<>]=?$/.test(each.operator)),
+    prefixed: subjects((each) => each.kind === "call" && !!likePattern(each)?.prefix),
+    order: order.filter(({ expression }) => !includes(fixed, expression)),
+    flags: conditions.filter(isFlag),
+    columns: [...new Set(mentioned.map(({ name }) => name))],
+  };
+}
+
+function isOwn(expression: Expression): boolean {
+  const columns = collect("column", [expression]);
+  return (
+    columns.length > 0 &&
+    columns.every(({ relation }) => relation === undefined) &&
+    !subexpressions(expression).some(isComputed) &&
+    !isVolatile(expression)
+  );
+}

@@ -1,0 +1,67 @@
+/** What a change to a table costs the other queries that read it. */
+import { formatCount, formatFactor, formatTime } from "../../report/format";
+import type { RelationName } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../common/unsupported";
+import type { Bench } from "../compare/bench";
+import { BASELINE, type Scenario } from "../compare/scenario";
+import type { Options } from "../predict";
+import type { Query } from "../script/script";
+import { isSameRelation, WORTHWHILE, type Case } from "./remedy";
+
+/** Each takes two simulations. */
+const MAX_TRIED = 50;
+const MAX_NAMED = 3;
+
+interface Effect {
+  query: Query;
+  beforeMs: number;
+  afterMs: number;
+}
+
+/** Queries above this one count too: a server runs them all on the same table. */
+export function effectOnOthers(
+  { bench, options }: Case,
+  table: RelationName,
+  scenario: Scenario,
+): { text: string; caution?: string } {
+  const others = bench.others().filter(({ query }) => mayRead(query, table));
+  if (others.length === 0)
+    return { text: `No other query here reads ${table.name}. Any that relies on its present order gets slower.` };
+  const effects = others.slice(0, MAX_TRIED).flatMap((other) => effectOn(other, scenario, options) ?? []);
+  const slowed = effects
+    .filter(({ beforeMs, afterMs }) => afterMs >= WORTHWHILE * beforeMs)
+    .sort((a, b) => b.afterMs - b.beforeMs - (a.afterMs - a.beforeMs));
+  const untried = others.length - effects.length;
+  const rest = untried > 0 ? ` ${counted(untried, "")} could not be tried.` : "";
+  if (slowed.length === 0) {
+    const verdict = effects.length > 0 ? `Tried on ${counted(effects.length, "other ")}, it slows none.` : "";
+    return { text: (verdict + rest).trim() };
+  }
+  const named = slowed.slice(0, MAX_NAMED).map((effect) => described(effect, bench.query));
+  const more = slowed.length > MAX_NAMED ? `; and ${formatCount(slowed.length - MAX_NAMED)} more` : "";
+  const caution = `slows ${counted(slowed.length, "other ")}`;
+  return { text: `It ${caution}: ${named.join("; ")}${more}.${rest}`, caution };
+}
+
+function mayRead({ statement, catalog }: Query, table: RelationName): boolean {
+  const isIt = (name: RelationName): boolean => {
+    const found = attempt(() => catalog.table(name));
+    return found instanceof Unsupported ? catalog.view(name) !== undefined : isSameRelation(found.whole, table);
+  };
+  return statement.kind === "select" && statement.select.tables.some(isIt);
+}
+
+function effectOn(bench: Bench, scenario: Scenario, options: Options): Effect | undefined {
+  const [before, after] = [bench.run(BASELINE, options), bench.run(scenario, options)];
+  if ("reason" in before || "reason" in after) return undefined;
+  return { query: bench.query, beforeMs: before.timeMs, afterMs: after.timeMs };
+}
+
+function described({ query: { source, span }, beforeMs, afterMs }: Effect, from: Query): string {
+  const place = source === from.source ? `line ${span.line}` : `${source}:${span.line}`;
+  return `${place} from ${formatTime(beforeMs)} to ${formatTime(afterMs)} (${formatFactor(beforeMs / afterMs)})`;
+}
+
+function counted(count: number, adjective: string): string {
+  return `${formatCount(count)} ${adjective}${count === 1 ? "query" : "queries"}`;
+}

@@ -1,0 +1,73 @@
+/** A change that may make a query faster. It is only a candidate until the simulator has tried it. */
+import type { Catalog } from "../../schema/catalog";
+import { quoteIdentifier } from "../../expression/identifier";
+import type { Plan } from "../../planner/plan";
+import type { ScanRun } from "../../report/plan-tree";
+import type { Instrumentation } from "../../executor/nodes/node";
+import type { RelationName, Select } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../common/unsupported";
+import type { Bench } from "../compare/bench";
+import type { Edit } from "../compare/edit";
+import type { Scenario } from "../compare/scenario";
+import type { Options } from "../predict";
+import type { Query } from "../script/script";
+
+export type RemedyKind =
+  | "index"
+  | "reordered index"
+  | "covering index"
+  | "partial index"
+  | "cluster"
+  | "vacuum"
+  | "keyset"
+  | "work_mem"
+  | "settings"
+  | "plan";
+
+/** One change in three forms: to read or run, to make in the query's file, and to open in the side panel. */
+export interface Change {
+  sql: string;
+  edit: Edit;
+  scenario: Scenario;
+}
+
+export interface Price {
+  price: string;
+  /** What must be known even where only the title has room: "locks the table". */
+  caution?: string;
+}
+
+export interface Candidate extends Change {
+  kind: RemedyKind;
+  title: string;
+  /** Given the query after the edit. Asked only of a remedy that is offered. */
+  price: (after: Query) => Price;
+}
+
+/** The query as written, with its plan and what that did. */
+export interface Case {
+  bench: Bench;
+  options: Options;
+  /** Its placeholders have values. */
+  query: Query;
+  select: Select;
+  plan: Plan;
+  root: Instrumentation;
+  /** Those worth a remedy, costliest first. */
+  scans: ScanRun[];
+}
+
+/** A smaller change is within the model's error. */
+export const WORTHWHILE = 1.2;
+
+export function isSameRelation(a: RelationName, b: RelationName): boolean {
+  return a.name === b.name && a.schema === b.schema;
+}
+
+/** A table in public goes by its bare name, if the search path finds it by that. */
+export function sqlName(relation: RelationName, catalog: Catalog): string {
+  const { schema, name } = relation;
+  const found = schema === "public" && attempt(() => catalog.table({ name }));
+  const isBare = schema === undefined || (found && !(found instanceof Unsupported) && isSameRelation(found, relation));
+  return (isBare ? [name] : [schema, name]).map(quoteIdentifier).join(".");
+}

@@ -1,0 +1,186 @@
+/** One query, run under any number of scenarios. It remembers each result, because comparisons overlap. */
+import type { Assumption } from "../../common/assumption";
+import { cacheState } from "../../report/machine";
+import type { Diagnosis, Prediction, Timings } from "../../report/prediction";
+import { lackOf } from "../../settings/availability";
+import { resolveDevice } from "../../settings/device";
+import {
+  isSetting,
+  resolveServer,
+  SettingError,
+  settingsFrom,
+  type Assignments,
+  type Settings,
+} from "../../settings/settings";
+import { Cancelled } from "../../executor/simulate";
+import { parameterName, variableValue } from "../../sql/fragment";
+import { Unsupported } from "../../common/unsupported";
+import { predict, type Options } from "../predict";
+import { readScript, type Query } from "../script/script";
+import { sourceTextOf, withEdit, type Edit, type Subject } from "./edit";
+import { canonical, isParameter, withClause } from "./factors";
+import type { Progress } from "./progress";
+import type { Scenario } from "./scenario";
+
+export type { Subject };
+
+/** As much of a prediction as a comparison uses. */
+export interface Measurement {
+  timeMs: number;
+  reads: number;
+  hits: number;
+  ioWaitMs: number;
+  prefetchDistance?: number;
+  timings: Timings;
+  /** "Sort over Seq Scan" */
+  plan: string;
+  diagnosis: Diagnosis;
+  /** "PostgreSQL 18 · NVMe · cold" */
+  conditions: string;
+  assumptions: Assumption[];
+  /** Changes that had no effect, and parts of the query that were left out. */
+  warnings: string[];
+}
+
+export type Trial = Measurement | { reason: string };
+
+const SCENARIO_SOURCE = "the scenario";
+
+export class Bench {
+  private readonly trials = new Map<string, Trial>();
+  private readonly rewritten = new Map<string, Query>();
+
+  constructor(private readonly subject: Subject) {}
+
+  get query(): Query {
+    return this.subject.query;
+  }
+
+  get heading(): Pick<Progress, "query" | "conditions"> {
+    return { query: this.query.text, conditions: conditionsOf(this.query) };
+  }
+
+  get sourceText(): string {
+    return sourceTextOf(this.subject);
+  }
+
+  /** The values that the user has given to the query's placeholders. */
+  get parameters(): Assignments {
+    return this.subject.environment.parameters?.(this.query.text) ?? [];
+  }
+
+  /** The settings that the command line fixes, whatever the files say. */
+  get overridden(): string[] {
+    return (this.subject.environment.overrides ?? []).map(([name]) => name.toLowerCase());
+  }
+
+  /** The query once its file is edited, and the command line leaves the `freed` settings alone. Throws Unsupported. */
+  edited(edit: Edit, freed: readonly string[] = []): Bench {
+    const { environment } = this.subject;
+    const overrides = environment.overrides?.filter(([name]) => !freed.includes(name.toLowerCase()));
+    return new Bench(withEdit({ ...this.subject, environment: { ...environment, overrides } }, edit));
+  }
+
+  /** The script's other queries. */
+  others(): Bench[] {
+    const { sources, environment, query: own } = this.subject;
+    return readScript(sources, environment)
+      .queries.filter(({ source, span }) => source !== own.source || span.start !== own.span.start)
+      .map((query) => new Bench({ query, sources, environment }));
+  }
+
+  /** Throws Cancelled. A scenario that is wrong or cannot be predicted gets its reason. */
+  run(scenario: Scenario, options: Options): Trial {
+    if (options.cancelled?.()) throw new Cancelled();
+    try {
+      const changes = scenario.changes.map(canonical);
+      const query = this.queryUnder({ ...scenario, changes });
+      const { setup, query: text } = scenario;
+      // The device is in the key because its file may have been edited.
+      const key = JSON.stringify([changes.toSorted(), setup, text, query.device, options.runs]);
+      const trial = this.trials.get(key) ?? tried(query, changes, options);
+      this.trials.set(key, trial);
+      return trial;
+    } catch (error) {
+      if (error instanceof SettingError || error instanceof Unsupported) return { reason: error.message };
+      throw error;
+    }
+  }
+
+  /** Throws SettingError for a scenario whose settings are wrong. */
+  settingsUnder({ changes }: Scenario): Settings {
+    return this.queryUnder({ changes: changes.map(canonical).filter(([name]) => isSetting(name)) }).settings;
+  }
+
+  queryUnder({ changes, setup = "", query: text = "" }: Scenario): Query {
+    const query = setup.trim() || text.trim() ? this.reread(setup, text.trim() || this.query.text) : this.query;
+    const assignments = [...query.assignments, ...changes.filter(([name]) => isSetting(name))];
+    const settings = settingsFrom(assignments);
+    const device = resolveDevice(settings, this.subject.environment.readFile);
+    const { statement } = query;
+    const changed = "select" in statement && { ...statement, select: changes.reduce(withClause, statement.select) };
+    const variables = changes
+      .filter(([name]) => isParameter(name))
+      .reduce(
+        (all, [name, value]) => all.with(parameterName(name), variableValue(value), SCENARIO_SOURCE),
+        query.variables,
+      );
+    return { ...query, assignments, settings, device, variables, statement: changed || statement };
+  }
+
+  /** The file, with the scenario's SQL in the place of the query. */
+  private reread(setup: string, text: string): Query {
+    // Either part may end in a comment.
+    const edit = { ...this.query.span, text: `${setup}\n;\n${text}\n`, parameters: this.parameters };
+    const query = this.rewritten.get(edit.text) ?? withEdit(this.subject, edit, setup.length).query;
+    this.rewritten.set(edit.text, query);
+    return query;
+  }
+}
+
+function tried(query: Query, changes: Assignments, options: Options): Trial {
+  const outcome = predict(query, { ...options, previewPatch: false });
+  if (outcome.kind === "cancelled") throw new Cancelled();
+  if (outcome.kind === "unsupported") return { reason: outcome.reason };
+  return { ...measured(outcome.prediction, withoutEffect(query.settings, changes)), conditions: conditionsOf(query) };
+}
+
+function conditionsOf({ settings, device }: Query): string {
+  return [resolveServer(settings).label, device.label, cacheState(settings).label].join(" · ");
+}
+
+function measured(prediction: Prediction, warnings: string[]): Omit<Measurement, "conditions"> {
+  const { summary, timings, diagnosis, assumptions, explain } = prediction;
+  const { timeMs, reads, hits, prefetchDistance } = summary;
+  return {
+    timeMs,
+    reads,
+    hits,
+    ioWaitMs: explain.Plan["Shared I/O Read Time"],
+    prefetchDistance,
+    timings,
+    plan: planOf(prediction),
+    diagnosis,
+    assumptions,
+    warnings: typeof explain.Partial === "string" ? [...warnings, `Predicted in part: ${explain.Partial}`] : warnings,
+  };
+}
+
+/** A label stops at an Append, so a change in how the partitions are scanned would not show in it. */
+function planOf({ candidates, explain }: Prediction): string {
+  type Node = Prediction["explain"]["Plan"];
+  const appended = (node: Node, isBelow: boolean): string[] => [
+    ...(isBelow && "Relation Name" in node ? [node["Node Type"]] : []),
+    ...(node.Plans ?? []).flatMap((child) => appended(child, isBelow || node["Node Type"].endsWith("Append"))),
+  ];
+  const scans = [...new Set(appended(explain.Plan, false))].sort();
+  return candidates[0]!.label + (scans.length > 0 ? `, by ${scans.join(" and ")}` : "");
+}
+
+function withoutEffect(settings: Settings, changes: Assignments): string[] {
+  return changes.flatMap(([name]) => {
+    if (name === "io_combine_limit" && settings.io_combine_limit > settings.io_max_combine_limit)
+      return "io_max_combine_limit caps io_combine_limit";
+    return lackOf(settings, name)?.text ?? [];
+  });
+}

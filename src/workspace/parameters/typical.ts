@@ -1,0 +1,138 @@
+/** A value for each placeholder that has none. */
+import type { Assumption } from "../../common/assumption";
+import type { Catalog } from "../../schema/catalog";
+import { isStandIn } from "../../schema/hidden/values";
+import { nonNullRows, probeGroups, type Column } from "../../data/layout/column";
+import { ordinals, spread } from "../../data/layout/permutation";
+import { seedOf, uniform } from "../../common/random";
+import { bind } from "../../expression/bind";
+import { deparse } from "../../expression/deparse";
+import type { DataType, Value } from "../../expression/expression";
+import { isNumber, resolveType, TIMESTAMPTZ, typeCategory } from "../../types/types";
+import { formatArray, formatValue } from "../../types/values";
+import type { ParameterValue } from "../../report/prediction";
+import type { Select, Term } from "../../sql/syntax";
+import { attempt, Unsupported } from "../../common/unsupported";
+import type { Query } from "../script/script";
+import { Variables } from "./variables";
+import { subjectOf, type Subject } from "./subject";
+import { usesIn, type Use } from "./uses";
+
+/** The planner's own guesses for values that it cannot see: selfuncs.h, and estimate_array_length. */
+const OPEN_RANGE_SHARE = 1 / 3;
+const CLOSED_RANGE_SHARE = 0.005;
+const ARRAY_LENGTH = 10;
+const PAGE_OF_RESULTS = 100;
+/** One value is worth showing beside another if it is this many times as frequent. */
+const NOTABLE_SKEW = 2;
+const ROW_TRIES = 64;
+
+export interface Parameters {
+  variables: Variables;
+  shown: ParameterValue[];
+  assumptions: Assumption[];
+}
+
+export function withTypicalValues({ variables, catalog, nowUs }: Query, select: Select): Parameters {
+  const result: Parameters = { variables, shown: [], assumptions: [] };
+  const uses = [...usesIn(select)];
+  const given = variables.draw(0, 1, nowUs, catalog);
+  for (const [name, use] of uses) {
+    const label = name.startsWith("$") ? name : `:${name}`;
+    const subject = use.kind === "compared" ? subjectOf(use.subject, select, catalog, nowUs) : undefined;
+    const extremes =
+      subject && use.kind === "compared" && /^(=|IN)$/.test(use.operator) ? extremesOf(subject.column) : undefined;
+    const stated = given.parameter(name);
+    const term =
+      stated ??
+      (subject && use.kind === "compared"
+        ? comparand(
+            subject,
+            use,
+            uses.map(([, other]) => other),
+            seedOf(name),
+          )
+        : byUse(use, nowUs));
+    const value = term && (literalOf(term) ?? spelled(term, catalog, nowUs));
+    if (!given.random.has(name)) result.shown.push({ name: label, value: value ?? "", typical: !stated, extremes });
+    if (stated) continue;
+    if (term) result.variables = result.variables.with(name, term, "a typical value");
+    const text = term
+      ? `${label} has no value, and is taken to be ${value}.`
+      : `${label} has no value, and nothing in the query suggests one.`;
+    result.assumptions.push({ text, source: "a placeholder; set it in the report, with --param or with \\set" });
+  }
+  return result;
+}
+
+/** A value that is an expression. One that cannot be bound alone, such as a subquery, is left to the planner to judge. */
+function spelled(term: Term, catalog: Catalog, nowUs: number): string {
+  const bound = attempt(() =>
+    bind(term, { column: () => undefined, enumType: (name) => catalog.enumType(name), nowUs }),
+  );
+  return bound instanceof Unsupported ? "an expression" : deparse(bound);
+}
+
+export function literalOf(term: Term): string | undefined {
+  if (term.kind === "number") return term.text;
+  if (term.kind === "null" || term.kind === "boolean") return term.kind === "null" ? "NULL" : String(term.value);
+  return term.kind === "string" ? `'${term.text.replaceAll("'", "''")}'` : undefined;
+}
+
+export function termOf(type: DataType, value: Value): Term {
+  // An array's stand-in is no literal of its type.
+  if (type.element && isStandIn(value)) return { kind: "string", text: "{NULL}" };
+  return { kind: isNumber(type) && Number.isFinite(value) ? "number" : "string", text: formatValue(type, value) };
+}
+
+/** Equalities take their values from one row, so that they hold together. */
+function comparand(
+  { table, column }: Subject,
+  use: Extract<Use, { kind: "compared" }>,
+  all: readonly Use[],
+  seed: number,
+): Term {
+  const { type, rows, quantile, valueAt } = column;
+  const values = nonNullRows(column);
+  const atShare = (share: number): Value => quantile(Math.floor(share * values));
+  const { operator } = use;
+  if (/^[<>]=?$/.test(operator)) {
+    const isLower = operator.startsWith(">");
+    const isClosed = all.some(
+      (other) =>
+        other.kind === "compared" &&
+        other.operator.startsWith(isLower ? "<" : ">") &&
+        JSON.stringify(other.subject) === JSON.stringify(use.subject),
+    );
+    const offset = isClosed ? -CLOSED_RANGE_SHARE / 2 : 0.5 - OPEN_RANGE_SHARE;
+    return termOf(type, atShare(isLower ? 0.5 + offset : 0.5 - offset));
+  }
+  if (/ (ANY|ALL)$/.test(operator))
+    return { kind: "string", text: formatArray(type, [...new Set(spread(values, ARRAY_LENGTH).map(quantile))]) };
+  const rowAt = (draw: number): number =>
+    Math.floor(uniform(seedOf(table.name) + (operator === "IN" ? seed : 0), draw) * rows);
+  const value =
+    ordinals(ROW_TRIES)
+      .map((draw) => valueAt(rowAt(draw)))
+      .find((each) => each !== null) ?? atShare(0.5);
+  if (!operator.includes("~~")) return termOf(type, value);
+  const prefix = String(value).slice(0, Math.ceil(String(value).length / 2));
+  return { kind: "string", text: `${prefix.replace(/[\\%_]/g, "\\$&")}%` };
+}
+
+function byUse(use: Use, nowUs: number): Term | undefined {
+  const number = (value: number): Term => ({ kind: "number", text: String(value) });
+  const category = use.kind === "cast" ? typeCategory(resolveType(use.type, () => undefined)) : undefined;
+  if (use.kind === "limit" || use.kind === "offset") return number(use.kind === "limit" ? PAGE_OF_RESULTS : 0);
+  if (use.kind === "span" || category === "interval") return { kind: "string", text: "1 day" };
+  if (use.kind === "factor" || category === "integer" || category === "fractional") return number(1);
+  if (category === "date" || category === "timestamp") return termOf(TIMESTAMPTZ, nowUs);
+  return category === "boolean" ? { kind: "boolean", value: true } : undefined;
+}
+
+function extremesOf(column: Column): ParameterValue["extremes"] {
+  const groups = probeGroups(column).sort((a, b) => b.size - a.size);
+  const [common, rare] = [groups[0]!, groups.at(-1)!];
+  const literal = ({ from }: typeof common): string => literalOf(termOf(column.type, column.quantile(from)))!;
+  return common.size >= NOTABLE_SKEW * rare.size ? { common: literal(common), rare: literal(rare) } : undefined;
+}

@@ -1,0 +1,82 @@
+/** From a query to its prediction: plan, simulate, report. */
+import type { Assumption } from "../common/assumption";
+import { countOperators } from "../planner/cost";
+import type { Plan } from "../planner/plan";
+import { ownExpressionsOf, plansIn } from "../planner/plan-walk";
+import type { Prediction } from "../report/prediction";
+import { report } from "../report/report";
+import { lacksOf } from "../settings/availability";
+import { elapsedUs } from "../engine/counters";
+import type { Conditions } from "../executor/simulate";
+import type { Select } from "../sql/syntax";
+import { UnknownRelation, Unsupported } from "../common/unsupported";
+import { Cancelled, MAX_WORK, OverBudget, withBudget, type Budget } from "../common/work";
+import { withTypicalValues } from "./parameters/typical";
+import { previewPatch } from "./patch-preview";
+import { runsOf, together } from "./runs";
+import type { Query } from "./script/script";
+
+export interface Options extends Budget, Pick<Conditions, "workLimit"> {
+  /** How often to draw the random parameters. By default up to 100 times, and less often for a long query. */
+  runs?: number;
+  /** False saves the second simulation that says what the index prefetching patch would do. */
+  previewPatch?: boolean;
+}
+
+export type Outcome =
+  | { kind: "predicted"; prediction: Prediction } /** `unknownTable` asks the user for a schema. */
+  | { kind: "unsupported"; reason: string; unknownTable?: boolean }
+  | { kind: "cancelled" };
+
+export function predict(query: Query, options: Options = {}): Outcome {
+  const { statement } = query;
+  if (statement.kind === "syntaxError")
+    return { kind: "unsupported", reason: `${statement.message} (line ${statement.line}, column ${statement.column})` };
+  try {
+    const { cancelled, maxWork = MAX_WORK * (options.runs ?? 1) } = options;
+    const prediction = withBudget({ cancelled, maxWork }, () => predictSelect(query, statement.select, options));
+    return { kind: "predicted", prediction };
+  } catch (error) {
+    if (error instanceof UnknownRelation) return { kind: "unsupported", reason: error.message, unknownTable: true };
+    if (error instanceof Unsupported || error instanceof OverBudget)
+      return { kind: "unsupported", reason: error.message };
+    if (error instanceof RangeError && error.message.includes("call stack"))
+      return { kind: "unsupported", reason: "the statement is nested too deeply" };
+    if (error instanceof Cancelled) return { kind: "cancelled" };
+    throw error;
+  }
+}
+
+function predictSelect(query: Query, select: Select, options: Options): Prediction {
+  const { text, settings, device, assignments } = query;
+  const conditions = { workLimit: options.workLimit, settings, device };
+  const parameters = withTypicalValues(query, select);
+  const runs = runsOf({ ...query, variables: parameters.variables }, select, conditions, options.runs);
+  const { planned, simulation, assumptions } = together(runs);
+  const ignored = lacksOf(settings, assignments).map(({ name, text }) => ({
+    text: `${text}. It is ignored.`,
+    source: name,
+  }));
+  const subject = {
+    query: text,
+    settings,
+    device,
+    planned,
+    parameters: parameters.shown,
+    assumptions: [...parameters.assumptions, ...assumptions, ...aboutExpansion(planned.plan), ...ignored],
+    timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
+    patch: options.previewPatch === false ? undefined : previewPatch(runs, simulation, assignments, conditions),
+  };
+  return report(subject, simulation);
+}
+
+/** PostgreSQL 18 took 100 MB to plan 59,000 operators, and 900 MB and four seconds for 530,000. */
+const COSTLY_OPERATORS = 50_000;
+
+function aboutExpansion(plan: Plan): Assumption[] {
+  const operators = countOperators(plansIn(plan).flatMap(ownExpressionsOf));
+  if (operators < COSTLY_OPERATORS) return [];
+  const count = operators.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+  const text = `With its views and subqueries written out, the query has ${count} operators. The server takes about 2 kB to plan each, and may run out of memory. Planning and starting the query will take far longer than the time shown.`;
+  return [{ text, source: "the query" }];
+}

@@ -1,0 +1,304 @@
+/** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
+import type { Catalog } from "../../schema/catalog";
+import { catalogOf } from "../../sources/catalog";
+import { snapshotFault } from "../../sources/snapshot/frame";
+import { resolveDevice } from "../../settings/device";
+import { SettingError } from "../../settings/error";
+import type { Assignments } from "../../settings/settings";
+import { parameterName, variableValue } from "../../sql/fragment";
+import type { Located, Of, Span, Statement } from "../../sql/syntax";
+import { tokens } from "../../sql/text/tokens";
+import { Unsupported } from "../../common/unsupported";
+import { runDoBlock } from "./do-block";
+import { Includes } from "./includes";
+import { Memory } from "./memory";
+import { readingOf } from "./reading";
+import { Session, type Origin } from "./session";
+import { SessionSettings, type Configuration, type Warning } from "./session-settings";
+import type { Variables } from "../parameters/variables";
+
+export interface Source {
+  name: string;
+  text: string;
+}
+
+export interface Environment {
+  /** The editor's settings, which a SET overrides. */
+  settings?: Assignments;
+  /** The command line's, which override a SET. */
+  overrides?: Assignments;
+  /** Read before the sources, for their tables alone. A source that is among them sees only those before it. */
+  schema?: readonly Source[];
+  /** Values that the user has given a query's placeholders. They override `\set`. */
+  parameters?: (query: string) => Assignments;
+  nowMs: number;
+  readFile: (path: string) => string;
+  memory?: Memory;
+}
+
+export interface Message extends Warning {
+  severity: "error" | "warning";
+  topic: "syntax" | "schema" | "hint" | "setting" | "file";
+  source: string;
+  span: Span;
+}
+
+/** A statement that reads a table, or a broken one that was meant to. */
+export interface Query extends Located, Configuration {
+  statement: Of<"select" | "syntaxError">;
+  /** For PREPARE and EXECUTE, the text of the statement that was prepared. */
+  body?: string;
+  /** Set where the text is not that of the query that is planned: "CREATE TABLE AS", "DO". */
+  command?: string;
+  /** The offset of the BEGIN, if the query is in a transaction that began in its own source. */
+  transactionStart?: number;
+  /** The comment `scanlens: excuse` stands above it. */
+  excused?: boolean;
+  source: string;
+  catalog: Catalog;
+  variables: Variables;
+  nowUs: number;
+}
+
+/** An application's statement with nothing to predict. */
+export interface PassedOver extends Origin {
+  reason: string;
+}
+
+/** Every statement is a query, is passed over, or is counted in `setupStatements`. */
+export interface Script {
+  queries: Query[];
+  passedOver: PassedOver[];
+  setupStatements: number;
+  messages: Message[];
+}
+
+/** Cheap: no table is worked out until a query is predicted. Throws SettingError for a wrong environment. */
+export function readScript(sources: readonly Source[], environment: Environment): Script {
+  const reader = new Reader(environment);
+  const { schema = [] } = environment;
+  const open = schema.findIndex(({ name }) => sources.some((source) => source.name === name));
+  for (const source of open < 0 ? schema : schema.slice(0, open)) reader.readFile(source);
+  reader.reconnect();
+  for (const source of sources) reader.readFile(source);
+  return reader.finish();
+}
+
+const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = { hint: "hint", set: "setting", include: "file" };
+
+/** What a decoder puts in the place of bytes that are not UTF-8. */
+const REPLACEMENT = "\ufffd";
+
+class Reader {
+  private script: Script = { queries: [], passedOver: [], setupStatements: 0, messages: [] };
+  private readonly memory: Memory;
+  private readonly session: Session;
+  private readonly includes = new Includes();
+  private readonly hintPlaces = new Map<string, Origin>();
+  private readonly prepared = new Map<string, Of<"prepare"> & { text: string }>();
+  private excusesNext = false;
+
+  constructor(private readonly environment: Environment) {
+    const { settings = [], overrides = [], nowMs, readFile, memory = new Memory() } = environment;
+    const start = new SessionSettings({
+      below: settings,
+      above: overrides,
+      deviceOf: (current) => resolveDevice(current, readFile),
+    });
+    this.memory = memory;
+    this.session = new Session(start, memory, nowMs * 1000);
+  }
+
+  readFile(file: Source): void {
+    const source = file.name;
+    const fault = snapshotFault(file.text);
+    if (fault !== undefined)
+      return this.say(
+        "error",
+        "file",
+        { text: fault },
+        { source, span: { start: 0, end: file.text.indexOf("\n"), line: 1 } },
+      );
+    const statements = this.memory.statementsOf(file);
+    const garbled = statements.find(isGarbled);
+    if (garbled)
+      this.say(
+        "warning",
+        "file",
+        { text: "this statement has bytes that are not UTF-8. Save the file as UTF-8" },
+        { ...garbled, source },
+      );
+    for (const { statement, ...located } of statements) {
+      const origin = { ...located, source };
+      try {
+        this.run(statement, origin);
+      } catch (error) {
+        if (!(error instanceof Unsupported || error instanceof SettingError)) throw error;
+        const topic = TOPICS[statement.kind] ?? "schema";
+        this.say(topic === "schema" ? "warning" : "error", topic, { text: error.message }, origin);
+      }
+    }
+    this.excusesNext = false;
+  }
+
+  /** The files so far were the schema, and only their messages are kept. */
+  reconnect(): void {
+    this.session.reconnect();
+    for (const { statement, ...origin } of this.script.queries)
+      if (statement.kind === "syntaxError") this.saySkipped(statement, origin);
+    this.script = { queries: [], passedOver: [], setupStatements: 0, messages: this.script.messages };
+  }
+
+  finish(): Script {
+    for (const [{ source }, problem] of this.session.namespace.parts.hints)
+      if (problem) this.say(problem.severity, "hint", { text: problem.message }, this.hintPlaces.get(source)!);
+    return this.script;
+  }
+
+  private run(statement: Statement, origin: Origin): void {
+    const { session } = this;
+    const place = `${origin.source}:${origin.span.line}`;
+    switch (statement.kind) {
+      case "excuse":
+        return this.excuse(origin);
+      case "variable":
+        session.variables = session.variables.with(statement.name, statement.value, place);
+        return;
+      case "conditional":
+        return this.say(
+          "warning",
+          "syntax",
+          { text: "\\if is not followed: the statements of every branch are read" },
+          origin,
+        );
+      case "include":
+        return this.includes.within(statement, origin.source, this.environment.readFile, (file) => this.readFile(file));
+      case "hint":
+        this.hintPlaces.set(place, origin);
+        return void session.run(statement, origin);
+      case "prepare": {
+        const body = bodyOfPrepare(origin.text);
+        this.prepared.set(statement.name, { ...statement, text: body });
+        return this.account(statement.statement, origin, { body });
+      }
+      case "execute":
+        return this.execute(statement, origin);
+      default:
+        this.account(statement, origin);
+        this.apply(statement, origin);
+    }
+  }
+
+  private apply(statement: Statement, origin: Origin): void {
+    switch (statement.kind) {
+      case "select":
+      case "ignored":
+        return;
+      case "syntaxError":
+        if (!statement.looksLikeQuery) this.saySkipped(statement, origin);
+        return;
+      case "do":
+        for (const text of runDoBlock(statement.body, this.session, origin))
+          this.say("warning", "schema", { text }, origin);
+        return;
+      default: {
+        // The query already has this as its reason.
+        if (statement.kind === "write" && statement.select && !this.session.namespace.find(statement.table)) return;
+        const warning = this.session.run(statement, origin);
+        if (warning) this.say("warning", "setting", warning, origin);
+      }
+    }
+  }
+
+  private execute({ name, args }: Of<"execute">, origin: Origin): void {
+    const prepared = this.prepared.get(name);
+    if (!prepared) {
+      const message = `prepared statement "${name}" does not exist`;
+      return this.account(
+        { kind: "syntaxError", message, line: origin.span.line, column: 1, looksLikeQuery: true },
+        origin,
+      );
+    }
+    const place = `${origin.source}:${origin.span.line}`;
+    const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.session.variables);
+    this.account(prepared.statement, origin, { body: prepared.text, variables });
+  }
+
+  /** At the end of a query's last line, the comment is for that query. */
+  private excuse({ source, span }: Origin): void {
+    const last = this.script.queries.at(-1);
+    const endsHere = last?.source === source && last.span.line + last.text.split("\n").length - 1 === span.line;
+    if (endsHere) last.excused = true;
+    else this.excusesNext = true;
+  }
+
+  private account(statement: Statement, origin: Origin, given: Partial<Query> = {}): void {
+    const { namespace, variables } = this.session;
+    const excuse = this.excusesNext && { excused: true };
+    this.excusesNext = false;
+    if (statement.kind === "syntaxError" && statement.looksLikeQuery)
+      return this.addQuery(statement, origin, { ...excuse });
+    const reading = readingOf(statement, namespace, (name) => !variables.has(name));
+    switch (reading.kind) {
+      case "query":
+        return this.addQuery({ kind: "select", select: reading.select }, origin, {
+          ...given,
+          ...excuse,
+          command: reading.command,
+        });
+      case "nothing":
+        this.script.passedOver.push({ ...origin, reason: reading.reason });
+        return;
+      case "setup":
+        this.script.setupStatements++;
+    }
+  }
+
+  private addQuery(statement: Query["statement"], origin: Origin, given: Partial<Query>): void {
+    const { namespace, settings, nowUs, begin } = this.session;
+    const variables = (this.environment.parameters?.(origin.text) ?? []).reduce(
+      (all, [name, value]) => all.with(parameterName(name), variableValue(value), "the parameter's value"),
+      given.variables ?? this.session.variables,
+    );
+    this.script.queries.push({
+      ...origin,
+      ...settings.current,
+      ...given,
+      ...(begin?.source === origin.source && { transactionStart: begin.span.start }),
+      statement,
+      catalog: catalogOf(namespace, nowUs),
+      variables,
+      nowUs,
+    });
+  }
+
+  private saySkipped({ message, line }: Of<"syntaxError">, { source, span }: Origin): void {
+    this.say(
+      "warning",
+      "syntax",
+      { text: `${message}; the statement is skipped` },
+      { source, span: { ...span, line } },
+    );
+  }
+
+  private say(
+    severity: Message["severity"],
+    topic: Message["topic"],
+    warning: Warning,
+    { source, span }: Pick<Origin, "source" | "span">,
+  ): void {
+    this.script.messages.push({ ...warning, severity, topic, source, span });
+  }
+}
+
+/** In a comment, such bytes do no harm. */
+function isGarbled({ statement, text }: Located): boolean {
+  if (!text.includes(REPLACEMENT) || statement.kind === "ignored" || statement.kind === "statistics") return false;
+  return Array.from(tokens(text)).some(
+    ({ kind, start, end }) => kind !== "comment" && text.slice(start, end).includes(REPLACEMENT),
+  );
+}
+
+function bodyOfPrepare(text: string): string {
+  return text.replace(/^prepare\b.*?[\s)]as\b\s*/is, "");
+}
