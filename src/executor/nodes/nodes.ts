@@ -3,6 +3,8 @@ import type { Expression } from "../../expression/expression";
 import type { Plan, SubqueryScan } from "../../planner/plan";
 import { isTableScan, scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
+import { Contents } from "../rows/contents";
+import type { RowSetCache } from "../rows/row-set-cache";
 import { AggregateNode } from "./aggregate";
 import { AppendNode, MergeAppendNode } from "./append";
 import { bitmapNode } from "./bitmap";
@@ -22,6 +24,10 @@ import { SortNode } from "./sort";
 import { HashNode, MaterializeNode, Tuplestore } from "./store";
 import { SubPlanState } from "./subplan";
 import { TidScanNode } from "./tid-scan";
+
+export function planRowsOf(plan: Plan, cache?: RowSetCache): Contents {
+  return new Contents(plan, cache);
+}
 
 export function initNode(execution: Execution, plan: Plan): Node {
   return new Initializer(execution).node(plan);

@@ -13,11 +13,13 @@ import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableSubject } from "../../planner/selectivity/variable";
 import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden";
-import { recalled } from "./recent";
+import type { RowSetCache } from "./row-set-cache";
 
 export class Beliefs {
   readonly assumptions = new Map<string, Assumption>();
   private readonly derived = memoize((table: Table) => memoize((key: Expression) => derive(table, key), expressionKey));
+
+  constructor(private readonly cache: RowSetCache) {}
 
   assume(assumption: Assumption): void {
     this.assumptions.set(assumption.text, assumption);
@@ -31,7 +33,7 @@ export class Beliefs {
     const rows = matching(table, conditions, (condition) =>
       this.guess(condition, selectivity(tableSubject(table, []), [condition])),
     );
-    return recalled(table, conditions, rows);
+    return this.cache.reuse(table, conditions, rows);
   }
 
   matching(table: Table, conditions: readonly Expression[]): RowSet {

@@ -24,13 +24,15 @@ import { joinRows, outerDrivenRows } from "./join";
 import { matcher } from "./matcher";
 import { isRank, Numbered, Slice, Sorted } from "./order";
 import { take, type Rows } from "./rows";
-import { ListRows, TableRows } from "./scan";
+import { ListRows } from "./list";
+import { RowSetCache } from "./row-set-cache";
+import { TableRows } from "./scan";
 import { NO_ROW, weighing, withSlot } from "./tuple";
 
 const PROBED_MATCHES = 128;
 
 export class Contents {
-  readonly beliefs = new Beliefs();
+  readonly beliefs: Beliefs;
   readonly evaluator: Evaluator;
   readonly rowsOf = memoize((plan: Plan): Rows => this.gated(this.ungated(plan), plan));
   /** A node's rows, supposing that its one-time filter holds. */
@@ -55,7 +57,11 @@ export class Contents {
   });
   private readonly subPlans = new Map<string, SubPlan>();
 
-  constructor(private readonly root: Plan) {
+  constructor(
+    private readonly root: Plan,
+    cache = new RowSetCache(),
+  ) {
+    this.beliefs = new Beliefs(cache);
     for (const plan of plansIn(root))
       for (const subPlan of plan.subPlans ?? []) this.subPlans.set(subPlan.name, subPlan);
     this.evaluator = new Evaluator(root, this.beliefs, (part, scope) => this.computed(part, scope));

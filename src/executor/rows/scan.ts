@@ -1,4 +1,4 @@
-/** The rows of a scan: a table's in heap or index order, or a list's. */
+/** The rows that a scan of a table returns, in heap or index order. */
 import { countDistinct, nonNullRows, ranksOf } from "../../data/layout/column";
 import { spread } from "../../data/layout/permutation";
 import { seedOf } from "../../common/random";
@@ -150,31 +150,4 @@ function* entriesIn(tree: OrientedBtree, ranges: KeyRanges, position: number): G
 
 function* between(from: number, to: number): Generator<number, void> {
   for (let row = from; row < to; row++) yield row;
-}
-
-/** VALUES, a function in FROM, or the one row of a SELECT with no table. */
-export class ListRows extends Rows {
-  constructor(
-    private readonly slot: number,
-    private readonly count: number,
-  ) {
-    super();
-  }
-
-  override *run(outer: Tuple, share: number): Generator<Tuple, void> {
-    for (const row of between(Math.floor(share * this.count), this.count)) yield withSlot(outer, this.slot, row, 1);
-  }
-
-  lookup(): undefined {
-    return undefined;
-  }
-
-  compare(a: Tuple, b: Tuple): number {
-    return Number(a.slots[this.slot]) - Number(b.slots[this.slot]);
-  }
-
-  protected draw(outer: Tuple, limit: number): readonly Tuple[] {
-    const rows = spread(this.count, limit);
-    return rows.map((row) => withSlot(outer, this.slot, row, this.count / rows.length));
-  }
 }
