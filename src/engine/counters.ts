@@ -86,6 +86,8 @@ export function zeroCounters(): Counters {
   };
 }
 
+export const COUNTER_NAMES = Object.keys(zeroCounters()) as readonly (keyof Counters)[];
+
 export function hitsOf({ heapHits, indexHits, visibilityMapHits }: Counters): number {
   return heapHits + indexHits + visibilityMapHits;
 }

@@ -6,6 +6,7 @@ import type { Settings } from "../settings/settings";
 import { Backend } from "../engine/backend";
 import type { CacheState } from "../engine/cache-state";
 import { FillingCaches } from "../sampling/filling";
+import { Usage } from "../sampling/usage";
 import type { HeapVisits } from "../engine/heap-visits";
 import type { FileKind, RelationFile } from "../engine/relation-file";
 import type { Contents } from "./rows/contents";
@@ -23,6 +24,7 @@ export class Execution {
   readonly settings: Settings;
   readonly host: HostProfile;
   readonly backend: Backend;
+  usage: Usage;
   readonly filling: FillingCaches;
   /** Blocks of temporary files. */
   readonly temp = { read: 0, written: 0 };
@@ -41,6 +43,7 @@ export class Execution {
     this.settings = conditions.settings;
     this.host = resolveHost(this.settings);
     this.backend = new Backend(this.settings, conditions.device, this.host);
+    this.usage = new Usage(this.backend.counters);
     this.filling = new FillingCaches(this.settings);
   }
 
@@ -55,6 +58,7 @@ export class Execution {
   /** For a second run, on the caches that the first has left. */
   restart(): void {
     this.backend.restart();
+    this.usage = new Usage(this.backend.counters);
     this.temp.read = this.temp.written = this.effort.items = 0;
   }
 

@@ -53,7 +53,7 @@ function execute(execution: Execution, plan: Plan): Simulation {
   const root = node.instrumentation();
   const sent = sender?.instrumentation();
   node.end();
-  const counters = { ...backend.counters };
+  const counters = execution.usage.totals();
   return {
     root,
     serialization: sent && {

@@ -8,8 +8,22 @@
  */
 import { countWork } from "../common/work";
 import { elapsedUs, hitsOf, readsOf } from "../engine/counters";
-import type { Execution } from "../executor/execution";
+import type { Backend } from "../engine/backend";
+import type { HostProfile } from "../settings/host";
+import type { DeviceProfile } from "../settings/profile";
+import type { Usage } from "./usage";
 import { creditReadAhead } from "../engine/linux/readahead-credit";
+
+/** What sampling needs of the query that is running. The executor's Execution is one. */
+export interface SampledQuery {
+  readonly conditions: { readonly device: DeviceProfile; readonly workLimit?: number };
+  readonly host: HostProfile;
+  readonly backend: Backend;
+  readonly usage: Usage;
+  readonly temp: { read: number; written: number };
+  readonly effort: { items: number; skipped: number };
+  extrapolated: boolean;
+}
 
 /** A scan, as a line of progress in units of its own. */
 export interface Course {
@@ -50,7 +64,7 @@ interface Window {
 }
 
 /** Returns whether the scan was simulated whole. */
-export function run(execution: Execution, course: Course): boolean {
+export function runScan(execution: SampledQuery, course: Course): boolean {
   const limit = (execution.conditions.workLimit ?? WORK_LIMIT) * thriftOf(execution) ** 3;
   const scan = new Scan(execution, course);
   // The start is simulated whole in any case: that is where the caches change fastest.
@@ -65,13 +79,15 @@ export function run(execution: Execution, course: Course): boolean {
   return true;
 }
 
+export { runScan as run };
+
 class Scan {
   ended = false;
   private sampling = false;
   private isPatient = false;
 
   constructor(
-    private readonly execution: Execution,
+    private readonly execution: SampledQuery,
     private readonly course: Course,
   ) {}
 
@@ -167,12 +183,12 @@ function gainsOver(start: number, end: number, last: Window, next: Window): numb
   return next.rates.map((rate, at) => ofLast * last.rates[at]! + (end - start - ofLast) * rate);
 }
 
-function workOf({ effort, backend: { counters } }: Execution): number {
+function workOf({ effort, backend: { counters } }: SampledQuery): number {
   const accesses = hitsOf(counters) + readsOf(counters);
   return effort.items + ACCESS_WORK * accesses + STREAM_READ_WORK * counters.streamIos - effort.skipped;
 }
 
 /** The more the query has taken already, the less is left for each scan and window. */
-function thriftOf(execution: Execution): number {
+function thriftOf(execution: SampledQuery): number {
   return WORK_LIMIT / (WORK_LIMIT + workOf(execution));
 }

@@ -4,7 +4,7 @@
  */
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { Counters } from "../counters";
-import type { Execution } from "../../executor/execution";
+import type { SampledQuery } from "../../sampling/extrapolation";
 
 const DEVICE_SUMS = [
   "deviceWaitUs",
@@ -20,7 +20,7 @@ const DEVICE_SUMS = [
 ] as const;
 
 export function creditReadAhead(
-  { backend: { counters }, host, conditions }: Execution,
+  { backend: { counters }, host, conditions }: SampledQuery,
   earlier: Counters,
   laterUse: () => number,
 ): void {
