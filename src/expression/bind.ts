@@ -34,6 +34,8 @@ export interface Scope {
   functionType?(name: string): DataType | undefined;
   enumType(name: string): DataType | undefined;
   nowUs: number;
+  /** The session's TimeZone, as it was SET. Absent for UTC. */
+  timeZone?: string | undefined;
 }
 
 type CaseTerm = Extract<Term, { kind: "case" }>;

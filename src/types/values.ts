@@ -169,3 +169,18 @@ export function formatArray(element: DataType, values: readonly Value[]): string
 export function arrayElements(element: DataType, literal: string): Value[] {
   return splitArray(literal).map((item) => (item === null ? null : (readValue(element, item) ?? null)));
 }
+
+/** A key for a Map, under which lists of equal values meet. */
+export function keyOfValues(values: readonly Value[]): string {
+  return JSON.stringify(values);
+}
+
+/** A key for a Map, under which equal values meet. */
+export function keyOfValue(value: Value): Value {
+  return value;
+}
+
+/** The nearest double to a value of a number type. */
+export function toDouble(value: Value): number {
+  return Number(value);
+}
