@@ -1,7 +1,6 @@
 /** A plan node at run time, with the instrumentation of EXPLAIN (ANALYZE, BUFFERS). */
 import { countOperators } from "../../planner/cost";
 import type { AnyPlan } from "../../planner/plan-walk";
-import { elapsedUs, hitsOf, readsOf } from "../../engine/counters";
 import type { Execution } from "../execution";
 import type { Prefetching } from "../../engine/postgres/prefetching";
 import { NO_ROW, type Tuple } from "../rows/tuple";
@@ -113,12 +112,12 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
   /** Taken off before the node runs and added after, the backend's counters leave what the node cost. */
   private book(sign: 1 | -1): void {
     const { totals } = this;
-    const { temp, backend } = this.execution;
-    totals.hits += sign * hitsOf(backend.counters);
-    totals.reads += sign * readsOf(backend.counters);
+    const { temp, usage } = this.execution;
+    totals.hits += sign * usage.hits;
+    totals.reads += sign * usage.reads;
     totals.tempRead += sign * temp.read;
     totals.tempWritten += sign * temp.written;
-    totals.ioTimeUs += sign * backend.counters.ioTimeUs;
-    totals.timeUs += sign * elapsedUs(backend.counters);
+    totals.ioTimeUs += sign * usage.ioTimeUs;
+    totals.timeUs += sign * usage.elapsedUs;
   }
 }

@@ -3,9 +3,9 @@ import type { Limit, ListScan, Passage, Result, SubqueryScan, WindowAgg } from "
 import type { Execution } from "../execution";
 import { filterUs } from "./filter";
 import { Node, type Details } from "./node";
-import { Sieve } from "./sieve";
-import type { Tuplestore } from "./store";
-import { tapeBytes } from "./tuple-sizes";
+import { Sieve } from "./batch-node";
+import type { Tuplestore } from "./materialize/tuplestore";
+import { tapeBytes } from "./materialize/tuple-sizes";
 
 export class LimitNode extends Node<Limit> {
   protected produce(wanted: number): number {

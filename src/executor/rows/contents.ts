@@ -15,12 +15,12 @@ import {
   subPlanName,
   type TableScan,
 } from "../../planner/plan-walk";
-import { AppendRows, Concatenation } from "./append";
-import { Beliefs } from "./beliefs";
+import { AppendRows, Concatenation } from "./concatenation";
+import { Beliefs } from "../expressions/data-reader";
 import { Evaluator, type Reader } from "./evaluator";
 import { Expansion, keeping } from "./expansion";
 import { aggregator, Groups } from "./groups";
-import { joinRows, outerDrivenRows } from "./join";
+import { joinRows, outerDrivenRows } from "../nodes/join/join-rows";
 import { matcher } from "./matcher";
 import { isRank, Numbered, Slice, Sorted } from "./order";
 import { take, type Rows } from "./rows";

@@ -11,7 +11,7 @@ import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
 import { compareValues } from "../../types/values";
 import type { Append, ListScan, Plan, SortKey } from "../../planner/plan";
 import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
-import type { Beliefs } from "./beliefs";
+import type { Beliefs } from "../expressions/data-reader";
 import type { Effort } from "./rows";
 import type { Tuple } from "./tuple";
 

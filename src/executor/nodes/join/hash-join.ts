@@ -1,10 +1,10 @@
 /** nodeHashjoin.c in PostgreSQL 18. */
-import type { Join } from "../../planner/plan";
-import { outerAliasesOf } from "../../planner/plan-walk";
-import { filterUs } from "./filter";
-import type { Node } from "./node";
-import { Sieve } from "./sieve";
-import type { HashNode } from "./store";
+import type { Join } from "../../../planner/plan";
+import { outerAliasesOf } from "../../../planner/plan-walk";
+import { filterUs } from "../filter";
+import type { Node } from "../node";
+import { Sieve } from "../batch-node";
+import type { HashNode } from "../materialize/tuplestore";
 
 /** A table that is no larger than this stays in the CPU's cache, and is probed like an aggregate's. */
 const CPU_CACHE_BYTES = 2 ** 20;

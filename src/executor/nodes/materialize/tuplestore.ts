@@ -1,9 +1,9 @@
 /** The nodes that keep their input's rows: nodeMaterial.c, nodeHash.c and nodeMemoize.c in PostgreSQL 18. */
-import type { Plan, Store } from "../../planner/plan";
-import { outerAliasesOf } from "../../planner/plan-walk";
-import type { Execution } from "../execution";
-import type { Tuple } from "../rows/tuple";
-import { Node, type Details } from "./node";
+import type { Plan, Store } from "../../../planner/plan";
+import { outerAliasesOf } from "../../../planner/plan-walk";
+import type { Execution } from "../../execution";
+import type { Tuple } from "../../rows/tuple";
+import { Node, type Details } from "../node";
 import { spilledBytes, STORED_OVERHEAD_BYTES, tapeBytes, tupleBytes } from "./tuple-sizes";
 
 /** Filled only as far as someone has read. It is kept from loop to loop, unless its plan has parameters. */

@@ -1,12 +1,12 @@
 /** nodeNestloop.c in PostgreSQL 18. */
-import type { Join } from "../../planner/plan";
-import { outerAliasesOf } from "../../planner/plan-walk";
-import { outputsFor } from "../rows/join";
-import { SAMPLE_ROWS } from "../rows/rows";
-import { NO_ROW, weightOf, type Tuple } from "../rows/tuple";
-import { filterUs } from "./filter";
-import type { Details } from "./node";
-import { RowLoop } from "./row-loop";
+import type { Join } from "../../../planner/plan";
+import { outerAliasesOf } from "../../../planner/plan-walk";
+import { outputsFor } from "./join-rows";
+import { SAMPLE_ROWS } from "../../rows/rows";
+import { NO_ROW, weightOf, type Tuple } from "../../rows/tuple";
+import { filterUs } from "../filter";
+import type { Details } from "../node";
+import { RowLoop } from "../per-row-node";
 
 export class NestedLoopNode extends RowLoop<Join> {
   protected readonly rows = this.execution.contents.loopRowsOf(this.plan);

@@ -1,14 +1,14 @@
 /** The rows of a join. They are the same whichever method the plan uses. */
-import { lazy } from "../../common/lazy";
-import type { Expression } from "../../expression/expression";
-import type { Join, JoinType, Plan } from "../../planner/plan";
-import { aliasesIn, aliasesOf, outerAliasesOf, scopeOf } from "../../planner/plan-walk";
-import { Concatenation } from "./append";
-import type { Evaluator } from "./evaluator";
-import { Expansion, type Expand } from "./expansion";
-import { matcher } from "./matcher";
-import type { Lookup, Rows } from "./rows";
-import { isWhole, type Tuple } from "./tuple";
+import { lazy } from "../../../common/lazy";
+import type { Expression } from "../../../expression/expression";
+import type { Join, JoinType, Plan } from "../../../planner/plan";
+import { aliasesIn, aliasesOf, outerAliasesOf, scopeOf } from "../../../planner/plan-walk";
+import { Concatenation } from "../../rows/concatenation";
+import type { Evaluator } from "../../rows/evaluator";
+import { Expansion, type Expand } from "../../rows/expansion";
+import { matcher } from "../../rows/matcher";
+import type { Lookup, Rows } from "../../rows/rows";
+import { isWhole, type Tuple } from "../../rows/tuple";
 
 /** The join types that can be told from the outer row alone. The others are these, seen from the inner side. */
 type OuterDriven = "Inner" | "Left" | "Semi" | "Anti";

@@ -11,7 +11,7 @@ import { Expansion, keeping } from "../rows/expansion";
 import type { Tuple } from "../rows/tuple";
 import { detoasters, valuesNeededBy } from "./detoast";
 import type { Instrumentation, Node } from "./node";
-import { RowLoop } from "./row-loop";
+import { RowLoop } from "./per-row-node";
 import type { SubPlanState } from "./subplan";
 
 export type Chore = (tuple: Tuple) => void;

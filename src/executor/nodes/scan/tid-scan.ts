@@ -1,8 +1,8 @@
 /** nodeTidscan.c in PostgreSQL 18: one buffer access for each tid, in the order of the heap. */
-import { sortRows } from "../../data/layout/sort";
-import type { TidScan } from "../../planner/plan";
-import { filterUs } from "./filter";
-import { Node, type Details } from "./node";
+import { sortRows } from "../../../data/layout/sort";
+import type { TidScan } from "../../../planner/plan";
+import { filterUs } from "../filter";
+import { Node, type Details } from "../node";
 
 export class TidScanNode extends Node<TidScan> {
   private readonly tally = { removed: 0 };

@@ -1,8 +1,8 @@
 /** nodeAppend.c and nodeMergeAppend.c in PostgreSQL 18. */
-import type { Append } from "../../planner/plan";
-import { Slice } from "../rows/order";
-import { Cursor, SAMPLE_ROWS } from "../rows/rows";
-import { Node } from "./node";
+import type { Append } from "../../../planner/plan";
+import { Slice } from "../../rows/order";
+import { Cursor, SAMPLE_ROWS } from "../../rows/rows";
+import { Node } from "../node";
 
 export class AppendNode extends Node<Append> {
   protected readonly rows = this.execution.contents.appendRowsOf(this.plan);

@@ -1,9 +1,9 @@
 /** nodeSeqscan.c in PostgreSQL 18. Omitted: synchronized scans, so it always starts at block 0. */
-import { IDENTITY } from "../../data/layout/permutation";
-import type { SeqScan } from "../../planner/plan";
-import { filterUs } from "./filter";
-import type { Details } from "./node";
-import { StreamScan, type StreamPlan } from "./stream-scan";
+import { IDENTITY } from "../../../data/layout/permutation";
+import type { SeqScan } from "../../../planner/plan";
+import { filterUs } from "../filter";
+import type { Details } from "../node";
+import { StreamScan, type StreamPlan } from "../stream-scan";
 
 export class SeqScanNode extends StreamScan<SeqScan> {
   private readonly tally = { removed: 0, dead: 0 };

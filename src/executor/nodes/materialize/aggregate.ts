@@ -1,10 +1,10 @@
 /** nodeAgg.c, nodeGroup.c and nodeUnique.c in PostgreSQL 18. Omitted: spilled batches that spill again. */
-import { lazy } from "../../common/lazy";
-import { operands } from "../../expression/expression";
-import type { Aggregate } from "../../planner/plan";
-import { isPerWorker, isTableScan, plansIn } from "../../planner/plan-walk";
-import { filterUs } from "./filter";
-import { Node, type Details } from "./node";
+import { lazy } from "../../../common/lazy";
+import { operands } from "../../../expression/expression";
+import type { Aggregate } from "../../../planner/plan";
+import { isPerWorker, isTableScan, plansIn } from "../../../planner/plan-walk";
+import { filterUs } from "../filter";
+import { Node, type Details } from "../node";
 import { spilledBytes } from "./tuple-sizes";
 
 /** About what hash_agg_entry_size adds to a group's key, and for each aggregate. */

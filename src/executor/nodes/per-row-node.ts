@@ -1,6 +1,6 @@
 /** A node that does I/O for each row of its first input. A long loop is simulated in windows, like a long scan. */
 import type { Plan } from "../../planner/plan";
-import { run } from "../../sampling/extrapolation";
+import { runScan } from "../../sampling/extrapolation";
 import type { Expansion } from "../rows/expansion";
 import { Cursor } from "../rows/rows";
 import type { Tuple } from "../rows/tuple";
@@ -36,7 +36,7 @@ export abstract class RowLoop<P extends Plan> extends Node<P> {
     if (found === wanted) return found;
     const needed = (): number => rows.inputsBefore(parameters, this.returned + wanted - 1) + 1;
     let since = this.visited;
-    const whole = run(execution, {
+    const whole = runScan(execution, {
       progress: () => this.visited,
       tallies: () => [...this.sums(), ...others.flatMap((child) => child.tallies())],
       step: (sampling) => {

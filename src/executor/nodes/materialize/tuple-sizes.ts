@@ -1,6 +1,6 @@
 /** What rows take up in the executor's memory and in its temporary files. Widths are the planner's. */
-import { align } from "../../data/heap/tuple";
-import type { Estimate } from "../../planner/plan";
+import { align } from "../../../data/heap/tuple";
+import type { Estimate } from "../../../planner/plan";
 
 const MINIMAL_TUPLE_HEADER_BYTES = 16;
 const LENGTH_WORD_BYTES = 4;

@@ -1,16 +1,16 @@
 /** nodeMergejoin.c in PostgreSQL 18: each side is read as far as the other's keys go. Omitted: restoring to a mark. */
-import { lazy } from "../../common/lazy";
-import type { Value } from "../../expression/expression";
-import { compareValues } from "../../types/values";
-import type { Join } from "../../planner/plan";
-import { scopeOf } from "../../planner/plan-walk";
-import type { Reader } from "../rows/evaluator";
-import { PATIENCE_ROWS } from "../rows/expansion";
-import { Cursor, type Rows } from "../rows/rows";
-import type { Tuple } from "../rows/tuple";
-import { filterUs } from "./filter";
-import type { Node } from "./node";
-import { Sieve } from "./sieve";
+import { lazy } from "../../../common/lazy";
+import type { Value } from "../../../expression/expression";
+import { compareValues } from "../../../types/values";
+import type { Join } from "../../../planner/plan";
+import { scopeOf } from "../../../planner/plan-walk";
+import type { Reader } from "../../rows/evaluator";
+import { PATIENCE_ROWS } from "../../rows/expansion";
+import { Cursor, type Rows } from "../../rows/rows";
+import type { Tuple } from "../../rows/tuple";
+import { filterUs } from "../filter";
+import type { Node } from "../node";
+import { Sieve } from "../batch-node";
 
 /** A sample's last row is not quite the last, so a side that is read this far is read to its end. */
 const NEARLY_ALL = 0.998;

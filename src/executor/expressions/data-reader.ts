@@ -12,8 +12,8 @@ import type { Expression } from "../../expression/expression";
 import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableSubject } from "../../planner/selectivity/variable";
-import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden";
-import type { RowSetCache } from "./row-set-cache";
+import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden-values";
+import type { RowSetCache } from "../rows/row-set-cache";
 
 export class Beliefs {
   readonly assumptions = new Map<string, Assumption>();

@@ -1,9 +1,9 @@
 /** nodeSort.c, nodeIncrementalSort.c and tuplesort.c in PostgreSQL 18. */
-import { lazy } from "../../common/lazy";
-import type { Sort } from "../../planner/plan";
-import { scopeOf } from "../../planner/plan-walk";
-import { Groups } from "../rows/groups";
-import { Node, type Details } from "./node";
+import { lazy } from "../../../common/lazy";
+import type { Sort } from "../../../planner/plan";
+import { scopeOf } from "../../../planner/plan-walk";
+import { Groups } from "../../rows/groups";
+import { Node, type Details } from "../node";
 import { tapeBytes, tupleBytes } from "./tuple-sizes";
 
 const SORT_TUPLE_BYTES = 24;

@@ -1,9 +1,9 @@
 /** nodeMemoize.c in PostgreSQL 18. */
-import { seedOf, uniform } from "../../common/random";
-import type { Value } from "../../expression/expression";
-import type { Store } from "../../planner/plan";
-import type { Execution } from "../execution";
-import { Node, type Details } from "./node";
+import { seedOf, uniform } from "../../../common/random";
+import type { Value } from "../../../expression/expression";
+import type { Store } from "../../../planner/plan";
+import type { Execution } from "../../execution";
+import { Node, type Details } from "../node";
 import { STORED_OVERHEAD_BYTES, tupleBytes } from "./tuple-sizes";
 
 /** A cache entry and its key. */
