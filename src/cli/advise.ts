@@ -1,10 +1,9 @@
 /** scanlens advise */
-import { advise, type Advice, type Figures, type Remedy } from "../workspace/advice/advise";
-import { Bench } from "../workspace/compare/bench";
+import type { Advice, Figures, Remedy } from "../workspace";
 import { rounded } from "../report/explain-json";
 import { formatChange, formatCounted, formatTime } from "../report/format";
 import type { Command } from "./command";
-import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, runsOf, subjectsOf } from "./queries";
+import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, queriesOf, runsOf } from "./queries";
 import { complain, print, printJson, wrapped } from "./terminal";
 
 export const adviseCommand: Command = {
@@ -12,11 +11,10 @@ export const adviseCommand: Command = {
   summary: "try remedies for each query, and show those that help",
   details: ABOUT_FILES,
   options: { ...QUERY_OPTIONS, format: { value: "FORMAT", help: "text (the default) or json" } },
-  async run(call) {
+  run(call, workspace) {
     const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
-    const documents = (await subjectsOf(call)).map((subject, at) => {
-      const { query } = subject;
-      const advice = advise(new Bench(subject), { runs });
+    const documents = queriesOf(call, workspace).map((query, at) => {
+      const advice = workspace.advise(query, { runs });
       if ("reason" in advice) {
         complain(`${placeOf(query)}: not predicted: ${advice.reason}`);
         return { "Query Text": query.text, Unsupported: advice.reason };

@@ -1,6 +1,6 @@
 /** scanlens check */
 import { relative, resolve, sep } from "node:path";
-import { predict, type Query } from "../workspace";
+import type { Outcome, Query } from "../workspace";
 import { rounded } from "../report/explain-json";
 import { formatCount, formatCounted, formatTime } from "../report/format";
 import { real } from "../settings/values";
@@ -42,15 +42,15 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
     ...QUERY_OPTIONS,
     format: { value: "FORMAT", help: "text (the default) or json" },
   },
-  async run(call) {
+  run(call, workspace) {
     const [format, runs, budget] = [call.choice("format", ["text", "json"]), runsOf(call), budgetOf(call)];
-    const { queries, passedOver, setupStatements } = (await scriptOf(call)).script;
+    const { queries, passedOver, setupStatements } = scriptOf(call, workspace);
     if (queries.length + passedOver.length === 0) throw new UsageError("there is nothing to check");
     const places = call.all("excuse");
     for (const place of places)
       if (!queries.some((query) => isAt(query, place))) complain(`scanlens: warning: no query is at --excuse ${place}`);
     const judged = queries.map((query): Verdict => {
-      const verdict = judge(query, budget, runs);
+      const verdict = judge(query, workspace.predict(query, { runs, previewPatch: false }), budget);
       const isExcused = verdict.Faults.length > 0 && (query.excused ?? places.some((place) => isAt(query, place)));
       return isExcused ? { ...verdict, Faults: [], Excused: verdict.Faults } : verdict;
     });
@@ -85,8 +85,7 @@ function isAt({ source, span }: Query, place: string): boolean {
   return line === undefined ? first !== ".." : first === "" && Number(line) === span.line;
 }
 
-function judge(query: Query, budget: Budget, runs: number | undefined): Verdict {
-  const outcome = predict(query, { runs, previewPatch: false });
+function judge(query: Query, outcome: Outcome, budget: Budget): Verdict {
   const about = { Place: placeOf(query), "Query Text": query.text };
   if (outcome.kind !== "predicted")
     return { ...about, Faults: [`not predicted: ${outcome.kind === "unsupported" ? outcome.reason : "cancelled"}`] };

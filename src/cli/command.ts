@@ -1,4 +1,5 @@
 /** What a command declares about itself. Parsing and --help are both driven by this. */
+import type { Workspace } from "../workspace";
 
 export class UsageError extends Error {}
 
@@ -20,7 +21,7 @@ export interface Command {
   details?: string;
   options: Readonly<Record<string, Option>>;
   /** Gives the exit status. */
-  run(call: Call): number | Promise<number>;
+  run(call: Call, workspace: Workspace): number | Promise<number>;
 }
 
 /** The words after the command's name, already checked against its options. */

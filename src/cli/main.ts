@@ -1,6 +1,7 @@
 /** The `scanlens` command. Exit status: 0 if every query was predicted, 1 if not, 2 for a wrong call, setting or file. */
 import { version } from "../../package.json";
 import { SettingError } from "../settings/settings";
+import { Workspace } from "../workspace";
 import { adviseCommand } from "./advise";
 import { parseArguments } from "./arguments";
 import { check } from "./check";
@@ -39,7 +40,7 @@ async function main(words: string[]): Promise<number> {
     return 0;
   }
   if (call.name === "") throw new UsageError(`no command given${SEE_HELP}`);
-  return COMMANDS[call.name]!.run(call);
+  return COMMANDS[call.name]!.run(call, await Workspace.open());
 }
 
 function showHelp(name = ""): number {

@@ -1,8 +1,5 @@
 /** The files and options that every predicting command takes, read as its queries. */
-import { loadParser, readScript, type Environment, type Query, type Script, type Source } from "../workspace";
-import type { Subject } from "../workspace/compare/bench";
-import { isParameter } from "../workspace/compare/factors";
-import { Memory } from "../workspace/script/memory";
+import { isParameter, type Workspace, type Query, type Script } from "../workspace";
 import type { Assignment } from "../settings/settings";
 import { SEE_HELP, UsageError, type Call, type Command } from "./command";
 import { readSources, readText } from "./files";
@@ -24,21 +21,15 @@ input. Their statements describe the database; nothing is executed.`;
 /** Thrown once the errors in the files have been printed. */
 export class ScriptErrors extends Error {}
 
-export async function queriesOf(call: Call): Promise<Query[]> {
-  return (await subjectsOf(call)).map(({ query }) => query);
-}
-
-/** Each query, with what it was read from. */
-export async function subjectsOf(call: Call): Promise<Subject[]> {
-  const { script, sources, environment } = await scriptOf(call);
-  for (const each of script.passedOver) complain(`${placeOf(each)}: note: nothing to predict: ${each.reason}`);
-  if (script.queries.length === 0)
-    complain("scanlens: the files hold no statement that reads a table; give one with --query");
-  return script.queries.map((query) => ({ query, sources, environment }));
+export function queriesOf(call: Call, workspace: Workspace): Query[] {
+  const { queries, passedOver } = scriptOf(call, workspace);
+  for (const each of passedOver) complain(`${placeOf(each)}: note: nothing to predict: ${each.reason}`);
+  if (queries.length === 0) complain("scanlens: the files hold no statement that reads a table; give one with --query");
+  return queries;
 }
 
 /** With --query, the files only set the scene. Their messages are printed. */
-export async function scriptOf(call: Call): Promise<{ script: Script; sources: Source[]; environment: Environment }> {
+export function scriptOf(call: Call, workspace: Workspace): Script {
   const query = call.last("query");
   if (call.operands.length === 0 && query === undefined)
     throw new UsageError(`${call.name} needs at least one SQL file${SEE_HELP}`);
@@ -47,24 +38,21 @@ export async function scriptOf(call: Call): Promise<{ script: Script; sources: S
     ...call.operands.flatMap(readSources),
     ...(query === undefined ? [] : [{ name: QUERY_SOURCE, text: query }]),
   ];
-  await loadParser();
   const values = call.all("param").map((text) => splitAtEquals("--param", text));
-  const environment = {
+  const script = workspace.read(sources, {
     overrides,
     parameters: () => values,
     nowMs: Date.now(),
     readFile: readText,
-    memory: new Memory(),
-  };
-  const script = readScript(sources, environment);
+  });
   for (const { source, span, severity, text } of script.messages)
     complain(`${source}:${span.line}: ${severity}: ${text}`);
   if (script.messages.some(({ severity }) => severity === "error")) throw new ScriptErrors();
 
-  if (query === undefined) return { script, sources, environment };
+  if (query === undefined) return script;
   const queries = script.queries.filter(({ source }) => source === QUERY_SOURCE);
   if (queries.length === 0) throw new UsageError("--query holds no statement that reads a table");
-  return { script: { ...script, queries, passedOver: [], setupStatements: 0 }, sources, environment };
+  return { ...script, queries, passedOver: [], setupStatements: 0 };
 }
 
 export function runsOf(call: Call): number | undefined {

@@ -1,9 +1,9 @@
 /** scanlens simulate */
-import { predict, type Outcome, type Query } from "../workspace";
+import type { Outcome, Query } from "../workspace";
 import type { Prediction } from "../report/prediction";
 import { refuseLacking } from "../settings/availability";
 import type { Command } from "./command";
-import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, runsOf, subjectsOf } from "./queries";
+import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, queriesOf, runsOf } from "./queries";
 import { complain, print, printJson, wrapped } from "./terminal";
 
 export const simulate: Command = {
@@ -11,13 +11,12 @@ export const simulate: Command = {
   summary: "predict each query in the files",
   details: ABOUT_FILES,
   options: { ...QUERY_OPTIONS, format: { value: "FORMAT", help: "text (the default) or json, with EXPLAIN's keys" } },
-  async run(call) {
+  run(call, workspace) {
     const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
-    const subjects = await subjectsOf(call);
-    for (const { query, environment } of subjects) refuseLacking(query.settings, environment.overrides ?? []);
-    const queries = subjects.map(({ query }) => query);
+    const queries = queriesOf(call, workspace);
+    for (const { settings, input } of queries) refuseLacking(settings, input.environment.overrides ?? []);
     const outcomes = queries.map((query, at) => {
-      const outcome = predict(query, { runs });
+      const outcome = workspace.predict(query, { runs });
       if (outcome.kind === "unsupported") complain(`${placeOf(query)}: not predicted: ${outcome.reason}`);
       if (outcome.kind === "predicted" && format === "text")
         print((at > 0 ? "\n" : "") + asText(query, outcome.prediction));

@@ -1,5 +1,5 @@
 /** Runs one SELECT under EXPLAIN (ANALYZE, BUFFERS), unless it could leave something behind. */
-import type { Measurable, ServerRun } from "../workspace/measured";
+import type { Measurable, ServerRun } from "../workspace";
 import type { Assignments } from "../settings/settings";
 import { LiveError } from "./error";
 import { readSettings } from "./server-settings";

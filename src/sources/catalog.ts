@@ -10,49 +10,51 @@ import { functionOf } from "./script/ddl/functions";
 import { Namespace } from "./namespace";
 import { contextAt } from "./script/statements";
 
-const described = new WeakMap<TableDefinition, { basis: readonly unknown[]; table: Table }>();
-const catalogs = new WeakMap<Namespace, { nowUs: number; catalog: Catalog }>();
+export class Catalogs {
+  private readonly described = new WeakMap<TableDefinition, { basis: readonly unknown[]; table: Table }>();
+  private readonly catalogs = new WeakMap<Namespace, { nowUs: number; catalog: Catalog }>();
 
-export function catalogOf(namespace: Namespace, nowUs: number): Catalog {
-  if (catalogs.get(namespace)?.nowUs !== nowUs) {
-    const catalog: Catalog = {
-      table: (name) => tableOf(namespace, namespace.require(name), nowUs),
-      view: (name) => namespace.find(name)?.view,
-      userFunction: (name) => functionOf(namespace, name),
-      enumType: (name) => namespace.parts.types.get(name),
-    };
-    catalogs.set(namespace, { nowUs, catalog });
+  at(namespace: Namespace, nowUs: number): Catalog {
+    if (this.catalogs.get(namespace)?.nowUs !== nowUs) {
+      const catalog: Catalog = {
+        table: (name) => this.tableOf(namespace, namespace.require(name), nowUs),
+        view: (name) => namespace.find(name)?.view,
+        userFunction: (name) => functionOf(namespace, name),
+        enumType: (name) => namespace.parts.types.get(name),
+      };
+      this.catalogs.set(namespace, { nowUs, catalog });
+    }
+    return this.catalogs.get(namespace)!.catalog;
   }
-  return catalogs.get(namespace)!.catalog;
-}
 
-function tableOf(namespace: Namespace, definition: TableDefinition, nowUs: number): Table {
-  if (definition.unmodelled) throw new Unsupported(definition.unmodelled);
-  if (definition.view) throw new Unsupported(`"${definition.name}" is a view`);
-  const lineage = [definition, ...namespace.ancestors(definition)];
-  const references = lineage.flatMap(({ foreignKeys }) =>
-    foreignKeys.flatMap((key) => ({ key, target: namespace.get(key.oid) })),
-  );
-  const basis = [nowUs, ...lineage, ...namespace.family(definition), ...references.map(({ target }) => target)];
-  const known = described.get(definition);
-  if (known?.basis.length === basis.length && known.basis.every((each, at) => each === basis[at])) return known.table;
+  private tableOf(namespace: Namespace, definition: TableDefinition, nowUs: number): Table {
+    if (definition.unmodelled) throw new Unsupported(definition.unmodelled);
+    if (definition.view) throw new Unsupported(`"${definition.name}" is a view`);
+    const lineage = [definition, ...namespace.ancestors(definition)];
+    const references = lineage.flatMap(({ foreignKeys }) =>
+      foreignKeys.flatMap((key) => ({ key, target: namespace.get(key.oid) })),
+    );
+    const basis = [nowUs, ...lineage, ...namespace.family(definition), ...references.map(({ target }) => target)];
+    const known = this.described.get(definition);
+    if (known?.basis.length === basis.length && known.basis.every((each, at) => each === basis[at])) return known.table;
 
-  const other = (table: TableDefinition): Table => tableOf(namespace, table, nowUs);
-  const foreignKeys = references.flatMap(({ key, target }) =>
-    target && !target.unmodelled
-      ? { columns: key.columns, referencedColumns: key.referencedColumns, references: () => other(target) }
-      : [],
-  );
-  const context = contextAt(namespace, { source: definition.source, nowUs });
-  const table = definition.partitionBy
-    ? describePartitioned(
-        definition,
-        definition.partitions.map(({ oid }) => lazy(() => other(namespace.get(oid)!))),
-        foreignKeys,
-      )
-    : describe(asPartition(definition, namespace), foreignKeys, context);
-  described.set(definition, { basis, table });
-  return table;
+    const other = (table: TableDefinition): Table => this.tableOf(namespace, table, nowUs);
+    const foreignKeys = references.flatMap(({ key, target }) =>
+      target && !target.unmodelled
+        ? { columns: key.columns, referencedColumns: key.referencedColumns, references: () => other(target) }
+        : [],
+    );
+    const context = contextAt(namespace, { source: definition.source, nowUs });
+    const table = definition.partitionBy
+      ? describePartitioned(
+          definition,
+          definition.partitions.map(({ oid }) => lazy(() => other(namespace.get(oid)!))),
+          foreignKeys,
+        )
+      : describe(asPartition(definition, namespace), foreignKeys, context);
+    this.described.set(definition, { basis, table });
+    return table;
+  }
 }
 
 /** A partition has its parent's hints and an equal share of its rows, and its key lies within its bounds. */

@@ -1,8 +1,19 @@
-/** All that the front ends call. */
-export { loadParser } from "../sql/parse";
-export { predict, type Options, type Outcome } from "./predict";
-export { readScript, type Environment, type Message, type Query, type Script, type Source } from "./script/script";
+/** All that the front ends may import: the Workspace, the types of its results, and ways to present them. */
+export { Cancelled } from "../common/work";
+export type { Advice, Figures, Remedy } from "./advice/advise";
 export * from "./compare";
-export { Cancelled } from "../executor/simulate";
-export { Memory } from "./script/memory";
-export * from "./advice";
+export type { MeasuredComparison, NodeComparison, NodeFigures } from "./measured/comparison";
+export { fitToPlan } from "./measured/fit-device";
+export { readPlans } from "./measured/pasted";
+export { MeasureError, type MeasuredPlan } from "./measured/plan";
+export type { Measurable, ServerRun } from "./measured/request";
+export { isLoggedFor } from "./measured/same-query";
+export type { Options, Outcome } from "./predict";
+export type { Environment, Message, Query, Script, Source } from "./script/script";
+export { Workspace, type LensOutcome } from "./workspace";
+
+export { loadParser } from "../sql/parse";
+export { predict } from "./predict";
+export { readScript } from "./script/script";
+export { ScenarioRunner as Bench } from "./compare/runner";
+export { advise } from "./advice/advise";

@@ -18,11 +18,10 @@ for (const { dataSet, name, ms } of timed.slice(0, Number(process.env.SLOWEST ??
 
 const text = `${readFileSync("test/ground-truth/layouts/setup.sql", "utf8")}\nSELECT * FROM m WHERE scattered BETWEEN 500000 AND 505000`;
 const [query] = read(text).queries;
-const subject = { query, sources: [], environment: { nowMs: 0, readFile: () => "" } };
 const axis = { name: "effective_io_concurrency", values: "1..100+1" };
 show(
   "a sweep of effective_io_concurrency from 1 to 100",
-  await medianMs(() => finished(sweep(new Bench(subject), [BASELINE], [axis])), 3),
+  await medianMs(() => finished(sweep(new Bench(query), [BASELINE], [axis])), 3),
   "ms",
   1000,
 );

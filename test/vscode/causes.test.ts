@@ -1,6 +1,6 @@
 /** What the worker says of a schema or a value that is at fault. */
-import { beforeAll, expect, test } from "vitest";
-import { loadParser } from "../../src/workspace";
+import { expect, test } from "vitest";
+import { Workspace } from "../../src/workspace";
 import { Files } from "../../src/vscode/worker/files";
 import { runJob } from "../../src/vscode/worker/jobs";
 
@@ -15,10 +15,10 @@ function run(job, text, { disk = { "s.sql": TABLE }, schema = ["s.sql"], paramet
   const context = { settings: [], parameters, nowMs: 0, schema: schema.map((name) => ({ name, uri: name })) };
   const input = job === "simulate" ? { attempts: [{ sources: [source] }] } : source;
   const request = { job, input, context, cancelFlag: new Int32Array(1), heartbeat: new Int32Array(1) };
-  return runJob(request, () => {}, new Files(({ requests }) => requests.map(answer)));
+  return runJob(request, workspace, () => {}, new Files(({ requests }) => requests.map(answer)));
 }
 
-beforeAll(loadParser);
+const workspace = await Workspace.open();
 
 test.each([
   [{ "s.sql": "CREATE TABLE u (a int,);\nCREATE TABLE t (id int,);" }, "id", "s.sql:2: syntax error"],

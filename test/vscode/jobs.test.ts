@@ -1,8 +1,9 @@
-import { beforeAll, expect, test } from "vitest";
-import { loadParser } from "../../src/workspace";
+import { expect, test } from "vitest";
+import { Workspace } from "../../src/workspace";
 import { INITIAL_STATE } from "../../src/vscode/panel/state";
 import { runJob } from "../../src/vscode/worker/jobs";
 
+const workspace = await Workspace.open();
 const text = "CREATE TABLE t (a int);\n  SELECT a FROM t; -- all\n\nSELECT count(*) FROM t;\n";
 const source = { name: "a.sql", text };
 
@@ -16,11 +17,10 @@ function run(job, input, { settings = [], cancelFlag = new Int32Array(1) } = {})
       heartbeat: new Int32Array(1),
       context: { settings, schema: [], parameters: [], nowMs: 0, folders: [], trusted: true },
     },
+    workspace,
     () => {},
   );
 }
-
-beforeAll(loadParser);
 
 test("each query has a lens at its start", async () => {
   const lenses = await run("lenses", source);

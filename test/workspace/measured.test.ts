@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fitToPlan, fitToQuery } from "../../src/workspace/calibration";
+import { fitToPlan, fitToQuery } from "../../src/workspace/measured/fit-device";
 import { MeasureError, compareMeasured, measurable, readPlans } from "../../src/workspace/measured";
 import { pairNodes } from "../../src/workspace/measured/pairing";
 import { DEVICE_PRESETS } from "../../src/settings/device";

@@ -20,15 +20,15 @@ const compareCommand: Command = {
     ...QUERY_OPTIONS,
     format: { value: "FORMAT", help: "text (the default), json, markdown, csv, set or alter-system" },
   },
-  run(call) {
+  run(call, workspace) {
     const output = { format: call.choice("format", [...FORMATS, ...SQL_FORMATS]), metric: "time" } as const;
     const given = Object.keys(SCENARIO_OPTIONS).find((option) => call.has(option));
     if (call.has("best")) {
       if (given) throw new UsageError(`--best makes its own scenarios, and takes no --${given}`);
-      return runStudies(call, output, findBest);
+      return runStudies(call, workspace, output, findBest);
     }
     const scenarios = scenariosOf(call, given ? undefined : "versions");
-    return runStudies(call, output, (bench, options) => compare(bench, scenarios(bench), options));
+    return runStudies(call, workspace, output, (runner, options) => compare(runner, scenarios(runner), options));
   },
 };
 
@@ -45,7 +45,7 @@ setting, and ${MAX_POINTS} points.\n\n${ABOUT_SCENARIOS}\n\n${ABOUT_FILES}`,
     ...QUERY_OPTIONS,
     format: { value: "FORMAT", help: "text (the default), json, markdown or csv" },
   },
-  run(call) {
+  run(call, workspace) {
     if (!call.has("over")) throw new UsageError(`sweep needs --over NAME${SEE_HELP}`);
     const axes = call.all("over").map((text) => {
       const [name = "", ...values] = text.split("=");
@@ -53,7 +53,7 @@ setting, and ${MAX_POINTS} points.\n\n${ABOUT_SCENARIOS}\n\n${ABOUT_FILES}`,
     });
     const output = { format: call.choice("format", FORMATS), metric: call.choice("show", METRIC_NAMES) };
     const scenarios = scenariosOf(call);
-    return runStudies(call, output, (bench, options) => sweep(bench, scenarios(bench), axes, options));
+    return runStudies(call, workspace, output, (runner, options) => sweep(runner, scenarios(runner), axes, options));
   },
 };
 

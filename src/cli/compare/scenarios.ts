@@ -1,5 +1,12 @@
 /** The scenarios that a call names. */
-import { canonical, SET_NAMES, startingScenarios, type Bench, type Scenario, type SetName } from "../../workspace";
+import {
+  canonical,
+  SET_NAMES,
+  startingScenarios,
+  type ScenarioRunner,
+  type Scenario,
+  type SetName,
+} from "../../workspace";
 import type { Call, Command } from "../command";
 import { assignment } from "../queries";
 
@@ -10,15 +17,15 @@ export const SCENARIO_OPTIONS = {
 } satisfies Command["options"];
 
 /** Checks the call at once. The scenarios themselves depend on the query. */
-export function scenariosOf(call: Call, fallback?: SetName): (bench: Bench) => Scenario[] {
+export function scenariosOf(call: Call, fallback?: SetName): (runner: ScenarioRunner) => Scenario[] {
   const set = call.has("across") ? call.choice("across", SET_NAMES) : fallback;
   const own = [
     ...call.all("scenario").map(readScenario),
     ...call.all("setup").map((setup) => ({ changes: [], setup })),
   ];
-  return (bench) => {
-    own.forEach((scenario) => bench.settingsUnder(scenario));
-    return [...startingScenarios(bench.query, set), ...own];
+  return (runner) => {
+    own.forEach((scenario) => runner.settingsUnder(scenario));
+    return [...startingScenarios(runner.query, set), ...own];
   };
 }
 

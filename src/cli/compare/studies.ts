@@ -1,6 +1,5 @@
 /** Runs a comparison, sweep or search on each query of a call, and prints it. */
 import {
-  Bench,
   comment,
   ComparisonError,
   csv,
@@ -11,10 +10,12 @@ import {
   scenarioSql,
   type Metric,
   type Options,
+  type ScenarioRunner,
   type Study,
+  type Workspace,
 } from "../../workspace";
 import { UsageError, type Call } from "../command";
-import { headingOf, placeOf, runsOf, subjectsOf } from "../queries";
+import { headingOf, placeOf, queriesOf, runsOf } from "../queries";
 import { complain, print, printJson } from "../terminal";
 import { studyText } from "./text";
 
@@ -26,20 +27,20 @@ interface Output {
   metric: Metric;
 }
 
-type Start = (bench: Bench, options: Options) => Iterable<Study>;
+type Start = (runner: ScenarioRunner, options: Options) => Iterable<Study>;
 
 /** Gives the exit status. */
-export async function runStudies(call: Call, { format, metric }: Output, start: Start): Promise<number> {
+export function runStudies(call: Call, workspace: Workspace, { format, metric }: Output, start: Start): number {
   const options = { runs: runsOf(call) };
-  const studies = (await subjectsOf(call)).map((subject, at) => {
-    const [{ query }, bench] = [subject, new Bench(subject)];
-    const study = refusing(() => finished(start(bench, options)));
+  const studies = queriesOf(call, workspace).map((query, at) => {
+    const runner = workspace.scenarios(query);
+    const study = refusing(() => finished(start(runner, options)));
     const reasons = entriesOf(study).flatMap(({ result }) => ("reason" in result ? result.reason : []));
     for (const reason of new Set(reasons)) complain(`${placeOf(query)}: not predicted: ${reason}`);
     const gap = at > 0 ? "\n" : "";
     if (format === "text") print(`${gap}${headingOf(query)}\n${studyText(study, metric)}`);
     if (format === "markdown") print(gap + markdown(study, metric));
-    if (format === "set" || format === "alter-system") print(gap + asSql(bench, study, format));
+    if (format === "set" || format === "alter-system") print(gap + asSql(runner, study, format));
     return { study, place: placeOf(query), isPredicted: reasons.length === 0 };
   });
   if (format === "json") printJson(studies.map(({ study }) => asJson(study)));
@@ -57,13 +58,13 @@ function refusing(run: () => Study): Study {
 }
 
 /** A search gives its recommendation alone, so that the output can be piped into psql. */
-function asSql(bench: Bench, study: Study, format: (typeof SQL_FORMATS)[number]): string {
+function asSql(runner: ScenarioRunner, study: Study, format: (typeof SQL_FORMATS)[number]): string {
   const rows = study.kind === "sweep" ? [] : study.rows.slice(1, study.kind === "best" ? 2 : undefined);
   const blocks = rows.map(
-    ({ name, scenario }) => `${comment(`Scenario: ${name}`)}\n${scenarioSql(bench, scenario, format)}`,
+    ({ name, scenario }) => `${comment(`Scenario: ${name}`)}\n${scenarioSql(runner, scenario, format)}`,
   );
   const verdict = study.kind === "best" && study.verdict !== undefined ? [comment(study.verdict)] : [];
-  return [[comment(`For ${placeOf(bench.query)}`), ...verdict].join("\n"), ...blocks].join("\n\n");
+  return [[comment(`For ${placeOf(runner.query)}`), ...verdict].join("\n"), ...blocks].join("\n\n");
 }
 
 function asJson(study: Study): object {

@@ -1,5 +1,5 @@
 /** scanlens calibrate */
-import { fitToPlan, fitToQuery } from "../../workspace/calibration";
+import { fitToPlan, type Workspace } from "../../workspace";
 import { checkProfilePath, FIO_JOB, PROBE_FILE_BYTES, probeDevice, profileText, saveProfile } from "../../connection";
 import { formatBytes, formatTime } from "../../report/format";
 import { parseDevice, resolveDevice, type DeviceProfile } from "../../settings/device";
@@ -14,7 +14,10 @@ import { plansIn, withQueries } from "./plans";
 const MB = 2 ** 20;
 const MAX_FILE_MB = 2 ** 20;
 
-const WAYS: Record<string, (value: string, call: Call) => DeviceProfile | Promise<DeviceProfile>> = {
+const WAYS: Record<
+  string,
+  (value: string, call: Call, workspace: Workspace) => DeviceProfile | Promise<DeviceProfile>
+> = {
   fio(path) {
     const { name, text } = readSource(path);
     return parseDevice(text, name);
@@ -42,7 +45,7 @@ was run; without them, only a plan with an index scan will do.`,
     label: { value: "NAME", help: "what reports call the device" },
     output: { value: "FILE", help: "save the profile, rather than print it" },
   },
-  run: (call) =>
+  run: (call, workspace) =>
     reporting(async () => {
       if (call.has("print-job")) {
         print(FIO_JOB);
@@ -55,7 +58,7 @@ was run; without them, only a plan with an index scan will do.`,
         throw new UsageError("calibrate takes SQL files only with --plan");
       const path = call.last("output");
       if (path !== undefined) await checkProfilePath(path);
-      const fitted = await WAYS[way]!(call.last(way)!, call);
+      const fitted = await WAYS[way]!(call.last(way)!, call, workspace);
       const profile = { ...fitted, label: call.last("label") ?? fitted.label };
       if (path === undefined) {
         print(profileText(profile).trimEnd());
@@ -69,9 +72,9 @@ was run; without them, only a plan with an index scan will do.`,
     }),
 };
 
-async function fromPlan(path: string, call: Call): Promise<DeviceProfile> {
+function fromPlan(path: string, call: Call, workspace: Workspace): DeviceProfile {
   const plans = plansIn(path).sort((a, b) => a.nodes[0]!.reads - b.nodes[0]!.reads);
-  if (call.operands.length > 0) return fitToQuery(...(await withQueries(call, plans)).at(-1)!);
+  if (call.operands.length > 0) return workspace.fitDevice(...withQueries(call, workspace, plans).at(-1)!);
   complain("scanlens: warning: without the schema, reads are taken to be random; read-ahead would flatter the device");
   const settings = settingsFrom(call.all("set").map((text) => assignment("--set", text)));
   return fitToPlan(plans.at(-1)!, resolveDevice(settings, readText));

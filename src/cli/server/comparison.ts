@@ -1,5 +1,5 @@
 /** Measured beside predicted, as text and as JSON. */
-import type { MeasuredComparison, NodeComparison, NodeFigures } from "../../workspace/measured";
+import type { MeasuredComparison, NodeComparison, NodeFigures } from "../../workspace";
 import { formatCount, formatRoughly, formatTime } from "../../report/format";
 import { wrapped } from "../terminal";
 

@@ -2,7 +2,7 @@
 import process from "node:process";
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
-import { MeasureError } from "../../workspace/measured";
+import { MeasureError } from "../../workspace";
 import { LiveError, type Progress, type Task } from "../../connection";
 import { UsageError } from "../command";
 import { complain } from "../terminal";

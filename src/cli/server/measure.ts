@@ -1,12 +1,5 @@
 /** scanlens measure */
-import type { Query } from "../../workspace";
-import {
-  compareMeasured,
-  compareRun,
-  measurable,
-  MeasureError,
-  type MeasuredComparison,
-} from "../../workspace/measured";
+import { MeasureError, type MeasuredPlan, type Query, type ServerRun, type Workspace } from "../../workspace";
 import { describeTarget, measureOnServer, VolatileError } from "../../connection";
 import { UsageError, type Call, type Command } from "../command";
 import { headingOf, QUERY_OPTIONS } from "../queries";
@@ -16,8 +9,7 @@ import { ABOUT_CONNECTING, CONNECTION_OPTIONS, connectionOf, onServer } from "./
 import { ask, canAsk, reporting } from "./dialogue";
 import { oneQuery, plansIn, withQueries } from "./plans";
 
-/** A query, and how to compare it with its run. */
-type Measured = [Query, () => MeasuredComparison];
+type Measured = [Query, ServerRun | MeasuredPlan];
 
 export const measure: Command = {
   operands: "FILE...",
@@ -35,13 +27,13 @@ query that calls a volatile function is refused, unless that is known to be harm
     "allow-function": { value: "NAME", help: "let the query call this volatile function; may be repeated" },
     format: { value: "FORMAT", help: "text (the default) or json" },
   },
-  run: (call) =>
+  run: (call, workspace) =>
     reporting(async () => {
       const format = call.choice("format", ["text", "json"]);
-      const runs = call.has("plan") ? await fromPlans(call) : [await fromServer(call)];
-      const documents = runs.map(([query, compare], at) => {
+      const runs = call.has("plan") ? fromPlans(call, workspace) : [await fromServer(call, workspace)];
+      const documents = runs.map(([query, real], at) => {
         try {
-          const comparison = compare();
+          const comparison = workspace.compareWith(query, real);
           if (format === "text") print(`${at > 0 ? "\n" : ""}${headingOf(query)}\n${comparisonText(comparison)}`);
           return comparisonJson(comparison);
         } catch (error) {
@@ -55,15 +47,14 @@ query that calls a volatile function is refused, unless that is known to be harm
     }),
 };
 
-async function fromPlans(call: Call): Promise<Measured[]> {
+function fromPlans(call: Call, workspace: Workspace): Measured[] {
   if (call.has("dbname")) throw new UsageError("--plan does not connect, so it cannot go with --dbname");
-  const pairs = await withQueries(call, plansIn(call.last("plan")!));
-  return pairs.map(([query, plan]) => [query, () => compareMeasured(query, plan)]);
+  return withQueries(call, workspace, plansIn(call.last("plan")!));
 }
 
-async function fromServer(call: Call): Promise<Measured> {
-  const [query, connection] = [await oneQuery(call), connectionOf(call)];
-  const request = measurable(query);
+async function fromServer(call: Call, workspace: Workspace): Promise<Measured> {
+  const [query, connection] = [oneQuery(call, workspace), connectionOf(call)];
+  const request = workspace.measurable(query);
   const server = describeTarget(connection);
   if (!call.has("yes")) {
     if (!canAsk()) throw new UsageError(`this would run the query on ${server}; confirm that with --yes`);
@@ -73,7 +64,7 @@ async function fromServer(call: Call): Promise<Measured> {
   const allowedFunctions = call.all("allow-function");
   try {
     const run = await onServer(connection, (options) => measureOnServer(request, { ...options, allowedFunctions }));
-    return [query, () => compareRun(query, run)];
+    return [query, run];
   } catch (cause) {
     if (!(cause instanceof VolatileError)) throw cause;
     throw new UsageError(`${cause.message}; to run it anyway, name each after --allow-function`, { cause });

@@ -1,5 +1,5 @@
 /** Why a query has no prediction, where the fault is not the query's: it is in the schema, or in a parameter's value. */
-import { predict, readScript, type Message, type Query, type Source } from "../../workspace";
+import type { Message, Query, Source } from "../../workspace";
 import type { Assignments } from "../../settings/settings";
 import type { Inputs } from "./inputs";
 import type { Problem, Refusal } from "./protocol";
@@ -57,9 +57,9 @@ export function withSchemaCause(refusal: Refusal, query: Query, { sources, messa
 export function withValueCause(refusal: Refusal, query: Query, { sources, inputs }: Reading): Refusal {
   const given = inputs.parameters?.(query.text) ?? [];
   const reasonWith = (values: Assignments): string | undefined => {
-    const { queries } = readScript(sources, { ...inputs, parameters: () => values });
+    const { queries } = inputs.workspace.read(sources, { ...inputs, parameters: () => values });
     const same = queries.find(({ source, span }) => source === query.source && span.start === query.span.start)!;
-    const outcome = predict(same, { runs: 1, previewPatch: false, cancelled: inputs.cancelled });
+    const outcome = inputs.workspace.predict(same, { runs: 1, previewPatch: false, cancelled: inputs.cancelled });
     return outcome.kind === "unsupported" ? outcome.reason : undefined;
   };
   if (given.length === 0) return refusal;

@@ -1,7 +1,7 @@
 /** The worker's view of files. Only the extension's thread can ask the editor for one, so this thread waits for it. */
 import { receiveMessageOnPort } from "node:worker_threads";
 import { FileError, readSqlFile } from "../../files/read";
-import { keep } from "../../workspace/script/memory";
+import { keep } from "../../common/lru";
 import type { FileAccess, FileAnswer, FileChannel, FileRequest, FileRequests } from "./protocol";
 
 const MAX_REMEMBERED_FILES = 20_000;

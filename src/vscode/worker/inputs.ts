@@ -1,10 +1,11 @@
 /** What one job reads beside its document: settings, the schema, included files and parameters' values. */
-import type { Environment, Memory } from "../../workspace";
+import type { Environment, Workspace } from "../../workspace";
 import { queryKey } from "../query-key";
 import type { Content, Files } from "./files";
 import type { Context, Problem } from "./protocol";
 
 export interface Inputs extends Environment {
+  workspace: Workspace;
   cancelled: () => boolean;
   /** The schema's entries that gave no text. */
   unread: Problem[];
@@ -12,7 +13,7 @@ export interface Inputs extends Environment {
   fileNamed: (name: string) => Content | undefined;
 }
 
-export function inputsOf(context: Context, files: Files, memory: Memory, cancelled: () => boolean): Inputs {
+export function inputsOf(context: Context, files: Files, workspace: Workspace, cancelled: () => boolean): Inputs {
   const listed = context.schema.filter((file) => "uri" in file);
   const contents = new Map(files.read(listed, context).map((content, at) => [listed[at]!.name, content]));
   const schema = context.schema.map((file) => ({
@@ -23,7 +24,7 @@ export function inputsOf(context: Context, files: Files, memory: Memory, cancell
   return {
     settings: context.settings,
     nowMs: context.nowMs,
-    memory,
+    workspace,
     cancelled,
     schema: schema.flatMap((file) => ("text" in file ? { name: file.name, text: file.text } : [])),
     unread: schema.flatMap((file) =>

@@ -1,5 +1,5 @@
-/** The editor's questions, answered with the analysis. */
-import { Memory } from "../../workspace/script/memory";
+/** The editor's questions, answered by the Workspace. */
+import type { Workspace } from "../../workspace";
 import type { Span } from "../../sql/syntax";
 import { Files } from "./files";
 import { inputsOf } from "./inputs";
@@ -23,11 +23,10 @@ const JOBS: { [Name in JobName]: Job<Name> } = {
   document,
 };
 
-const memory = new Memory();
-
 /** A cancelled job returns early or throws Cancelled. Nobody reads its answer. */
 export async function runJob<Name extends JobName>(
   request: Request<Name>,
+  workspace: Workspace,
   report: (soFar: Jobs[Name]["output"]) => void,
   files = new Files(({ requests }) => requests.map(() => ({ kind: "unreadable", reason: "no such file" }))),
 ): Promise<Jobs[Name]["output"]> {
@@ -36,7 +35,7 @@ export async function runJob<Name extends JobName>(
     Atomics.add(heartbeat, 0, 1);
     return Atomics.load(cancelFlag, 0) !== 0;
   };
-  return JOBS[job](input, { environment: inputsOf(context, files, memory, cancelled), report, cancelled });
+  return JOBS[job](input, { environment: inputsOf(context, files, workspace, cancelled), report, cancelled });
 }
 
 /** Outside the schema a file may be half typed or in another dialect, so only what is meant for Scanlens is criticised. */

@@ -1,11 +1,11 @@
 /** The worker thread's entry point. */
 import { parentPort, workerData } from "node:worker_threads";
-import { loadParser } from "../../workspace";
+import { Workspace } from "../../workspace";
 import { askThrough, Files } from "./files";
 import { runJob } from "./jobs";
 import type { FileChannel, Request, Response } from "./protocol";
 
-const parserLoaded = loadParser();
+const opened = Workspace.open();
 const files = new Files(askThrough(workerData as FileChannel));
 
 function send(response: Response): void {
@@ -15,8 +15,7 @@ function send(response: Response): void {
 async function respond(request: Request): Promise<Response> {
   const { id } = request;
   try {
-    await parserLoaded;
-    const output = await runJob(request, (soFar) => send({ id, output: soFar, isFinal: false }), files);
+    const output = await runJob(request, await opened, (soFar) => send({ id, output: soFar, isFinal: false }), files);
     return { id, output, isFinal: true };
   } catch (error) {
     return { id, error: error instanceof Error ? error : new Error(String(error)) };

@@ -6,6 +6,7 @@ import {
   METRICS,
   SET_NAMES,
   SETS,
+  startingScenarios,
   usualValues,
   valueIn,
   valueLabel,
@@ -13,7 +14,6 @@ import {
   type Options,
   type Query,
 } from "../../workspace";
-import { startingScenarios } from "../../workspace/compare/sets";
 import { isSetting, SETTINGS } from "../../settings/settings";
 import type { Factor, Menus } from "../panel/messages";
 

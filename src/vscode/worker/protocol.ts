@@ -1,9 +1,9 @@
 /** What the extension asks of its worker thread, and what comes back. All of it survives structured cloning. */
 import type { MessagePort } from "node:worker_threads";
 import type { Message, Metric, Scenario, Source, SqlFormat, Study } from "../../workspace";
-import type { Advice } from "../../workspace/advice/advise";
-import type { MeasuredComparison } from "../../workspace/measured/comparison";
-import type { Measurable, ServerRun } from "../../workspace/measured/request";
+import type { Advice } from "../../workspace";
+import type { MeasuredComparison } from "../../workspace";
+import type { Measurable, ServerRun } from "../../workspace";
 import type { Prediction } from "../../report/prediction";
 import type { DeviceProfile } from "../../settings/profile";
 import type { Span } from "../../sql/syntax";

@@ -1,5 +1,5 @@
 /** Finding the query that the editor means. */
-import { readScript, type Query, type Script } from "../../workspace";
+import type { Query, Script } from "../../workspace";
 import { SettingError } from "../../settings/settings";
 import { statementAt } from "../subject";
 import { withSchemaCause, withValueCause, type Reading } from "./causes";
@@ -11,7 +11,7 @@ const NO_QUERY = "there is no query here. Put the cursor in a SELECT that reads 
 /** Leaves out the queries of included files. A wrong editor setting is no fault of the document's: the status bar reports it. */
 export function readQuietly(source: Source, inputs: Inputs): Pick<Script, "queries" | "messages"> {
   try {
-    const { queries, messages } = readScript([source], inputs);
+    const { queries, messages } = inputs.workspace.read([source], inputs);
     return { queries: queries.filter((query) => query.source === source.name), messages };
   } catch (error) {
     if (error instanceof SettingError) return { queries: [], messages: [] };
@@ -29,7 +29,7 @@ export function firstUsable<Used extends object>(
   try {
     for (const [index, attempt] of attempts.entries()) {
       if (attempt.unreadable !== undefined) return { reason: attempt.unreadable };
-      const { queries, messages } = readScript(attempt.sources, inputs);
+      const { queries, messages } = inputs.workspace.read(attempt.sources, inputs);
       const query = findQuery(attempt, queries);
       if (!query) continue;
       const reading = { sources: attempt.sources, messages, inputs };

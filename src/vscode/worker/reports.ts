@@ -1,14 +1,5 @@
 /** The report's jobs: a prediction, its remedies, and what sets it beside a real run. */
-import { Cancelled } from "../../workspace";
-import { advise } from "../../workspace/advice/advise";
-import { fitToQuery } from "../../workspace/calibration/from-plan";
-import { Bench } from "../../workspace/compare/bench";
-import { measurable as requestFor } from "../../workspace/measured";
-import { compareMeasured } from "../../workspace/measured/comparison";
-import { readPlans } from "../../workspace/measured/pasted";
-import { MeasureError } from "../../workspace/measured/plan";
-import { compareRun, type Measurable } from "../../workspace/measured/request";
-import { predict } from "../../workspace/predict";
+import { Cancelled, MeasureError, readPlans, type Measurable } from "../../workspace";
 import type { DeviceProfile } from "../../settings/profile";
 import { schemaProblems } from "./causes";
 import type { Attempt, Jobs, Refusal, Simulation } from "./protocol";
@@ -20,7 +11,7 @@ export function simulate(
   { environment, cancelled }: Task,
 ): Simulation {
   return firstUsable(attempts, environment, (query, attempt, reading) => {
-    const outcome = predict(query, { cancelled });
+    const outcome = environment.workspace.predict(query, { cancelled });
     if (outcome.kind === "cancelled") throw new Cancelled();
     if (outcome.kind === "unsupported") return outcome;
     const found = {
@@ -31,27 +22,25 @@ export function simulate(
     };
     if (!against) return found;
     return measuring(() => {
-      const { prediction, ...measured } =
-        "run" in against
-          ? compareRun(query, against.run, { cancelled })
-          : compareMeasured(query, readPlans(against.pasted).at(-1)!, { cancelled });
+      const real = "run" in against ? against.run : readPlans(against.pasted).at(-1)!;
+      const { prediction, ...measured } = environment.workspace.compareWith(query, real, { cancelled });
       return { ...found, prediction, measured };
     });
   });
 }
 
 export function remedies(attempts: Attempt[], { environment, cancelled }: Task): Jobs["advise"]["output"] {
-  return firstUsable(attempts, environment, (query, attempt) => {
-    const advice = advise(new Bench({ query, sources: attempts[attempt]!.sources, environment }), { cancelled });
+  return firstUsable(attempts, environment, (query) => {
+    const advice = environment.workspace.advise(query, { cancelled });
     return "reason" in advice ? advice : { advice };
   });
 }
 
 export function measurable(attempts: Attempt[], { environment, cancelled }: Task): Measurable | Refusal {
   return firstUsable(attempts, environment, (query) => {
-    const outcome = predict(query, { previewPatch: false, cancelled });
+    const outcome = environment.workspace.predict(query, { previewPatch: false, cancelled });
     if (outcome.kind === "cancelled") throw new Cancelled();
-    return outcome.kind === "unsupported" ? outcome : measuring(() => requestFor(query));
+    return outcome.kind === "unsupported" ? outcome : measuring(() => environment.workspace.measurable(query));
   });
 }
 
@@ -59,7 +48,9 @@ export function fitDevice(
   { attempts, pasted }: Jobs["fitDevice"]["input"],
   { environment }: Task,
 ): DeviceProfile | Refusal {
-  return firstUsable(attempts, environment, (query) => measuring(() => fitToQuery(query, readPlans(pasted).at(-1)!)));
+  return firstUsable(attempts, environment, (query) =>
+    measuring(() => environment.workspace.fitDevice(query, readPlans(pasted).at(-1)!)),
+  );
 }
 
 function measuring<T>(work: () => T): T | Refusal {

@@ -4,17 +4,17 @@ import { scansOf, type ScanRun } from "../../report/plan-tree";
 import type { Diagnosis } from "../../report/prediction";
 import type { Of } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
-import type { Bench, Measurement } from "../compare/bench";
+import type { ScenarioRunner, Measurement } from "../compare/runner";
 import { withinBudget } from "../compare/budget";
 import { BASELINE } from "../compare/scenario";
 import { withTypicalValues } from "../parameters/typical";
 import type { Options } from "../predict";
 import { runsOf, type Run } from "../runs";
-import { gamblesIn, type Gamble } from "./gamble";
+import { limitRisksIn, type LimitRisk } from "./limit-risk";
 import { indexCandidates, refusedKeys } from "./indexes";
 import { keysetCandidates } from "./keyset";
 import { clusterCandidates, vacuumCandidates } from "./maintenance";
-import { WORTHWHILE, type Candidate, type Case, type Price, type RemedyKind } from "./remedy";
+import { MIN_SPEED_UP, type Candidate, type Baseline, type Price, type RemedyKind } from "./remedy";
 import { ioCandidates, memoryCandidates, planCandidates } from "./settings";
 
 export type Figures = Pick<Measurement, "timeMs" | "reads" | "hits" | "plan">;
@@ -33,7 +33,7 @@ export interface Advice {
   diagnosis: Diagnosis;
   /** The same query, run again at once. */
   warmMs?: number;
-  gambles: Gamble[];
+  gambles: LimitRisk[];
   /** The best first. */
   remedies: Remedy[];
   tried: number;
@@ -47,30 +47,30 @@ const NOTABLE_SHARE = 0.1;
 
 /** A candidate whose edit has been simulated. */
 interface Trial extends Omit<Remedy, keyof Price>, Pick<Candidate, "price"> {
-  edited: Bench;
+  edited: ScenarioRunner;
 }
 
 /** Throws Cancelled. */
-export function advise(bench: Bench, options: Options = {}): Advice | { reason: string } {
-  const before = bench.run(BASELINE, options);
+export function advise(runner: ScenarioRunner, options: Options = {}): Advice | { reason: string } {
+  const before = runner.run(BASELINE, options);
   if ("reason" in before) return before;
-  const subject = withinBudget(options, () => caseOf(bench, options));
-  if (!subject) return { reason: "advice takes more work than the limit allows" };
-  const candidates = candidatesFor(subject);
-  const gambles = withinBudget(options, () => gamblesIn(subject)) ?? [];
+  const baseline = withinBudget(options, () => baselineOf(runner, options));
+  if (!baseline) return { reason: "advice takes more work than the limit allows" };
+  const candidates = candidatesFor(baseline);
+  const gambles = withinBudget(options, () => limitRisksIn(baseline)) ?? [];
   const helpful = candidates.flatMap((candidate): Trial | [] => {
-    const trial = tried(subject, candidate, before);
-    if (!trial || trial.speedUp >= WORTHWHILE) return trial ?? [];
-    const endsGamble =
+    const trial = tried(baseline, candidate, before);
+    if (!trial || trial.speedUp >= MIN_SPEED_UP) return trial ?? [];
+    const endsRisk =
       trial.kind === "index" &&
       gambles.length > 0 &&
-      withinBudget(options, () => gamblesIn(caseOf(trial.edited, options)))?.length === 0;
-    return endsGamble ? { ...trial, title: `${trial.title}, to end the gamble` } : [];
+      withinBudget(options, () => limitRisksIn(baselineOf(trial.edited, options)))?.length === 0;
+    return endsRisk ? { ...trial, title: `${trial.title}, to end the gamble` } : [];
   });
-  const isWarm = bench.query.settings["scanlens.cache"] === "warm";
-  const warm = isWarm ? undefined : bench.run({ changes: [["scanlens.cache", "warm"]] }, options);
+  const isWarm = runner.query.settings["scanlens.cache"] === "warm";
+  const warm = isWarm ? undefined : runner.run({ changes: [["scanlens.cache", "warm"]] }, options);
   return {
-    ...bench.heading,
+    ...runner.heading,
     before: figuresOf(before),
     diagnosis: before.diagnosis,
     warmMs: warm && "timeMs" in warm ? warm.timeMs : undefined,
@@ -81,26 +81,26 @@ export function advise(bench: Bench, options: Options = {}): Advice | { reason: 
     }),
     tried: candidates.length,
     withheld: [
-      ...new Set(subject.scans.flatMap(({ plan }) => withinBudget(options, () => refusedKeys(subject, plan)) ?? [])),
+      ...new Set(baseline.scans.flatMap(({ plan }) => withinBudget(options, () => refusedKeys(baseline, plan)) ?? [])),
     ],
   };
 }
 
-function candidatesFor(subject: Case): Candidate[] {
-  const forScans = subject.scans.flatMap(({ plan }) =>
-    [indexCandidates, clusterCandidates, vacuumCandidates].map((find) => () => find(subject, plan)),
+function candidatesFor(baseline: Baseline): Candidate[] {
+  const forScans = baseline.scans.flatMap(({ plan }) =>
+    [indexCandidates, clusterCandidates, vacuumCandidates].map((find) => () => find(baseline, plan)),
   );
   const forQuery = [keysetCandidates, memoryCandidates, planCandidates, ioCandidates].map(
-    (find) => () => find(subject),
+    (find) => () => find(baseline),
   );
-  return [...forScans, ...forQuery].flatMap((find) => withinBudget(subject.options, find) ?? []);
+  return [...forScans, ...forQuery].flatMap((find) => withinBudget(baseline.options, find) ?? []);
 }
 
 /** The figures come from the very edit that the editor makes, so the lens cannot differ from them. */
-function tried({ bench, options }: Case, candidate: Candidate, before: Measurement): Trial | undefined {
+function tried({ runner, options }: Baseline, candidate: Candidate, before: Measurement): Trial | undefined {
   const { kind, title, edit, scenario } = candidate;
   const freed = scenario.changes.map(([name]) => name);
-  const edited = attempt(() => bench.edited(edit, freed));
+  const edited = attempt(() => runner.edited(edit, freed));
   if (edited instanceof Unsupported) return undefined;
   const after = edited.run(BASELINE, options);
   if ("reason" in after) return undefined;
@@ -113,9 +113,9 @@ function tried({ bench, options }: Case, candidate: Candidate, before: Measureme
   };
 }
 
-export function caseOf(bench: Bench, options: Options): Case {
-  const { select } = bench.query.statement as Of<"select">;
-  const query = { ...bench.query, variables: withTypicalValues(bench.query, select).variables };
+export function baselineOf(runner: ScenarioRunner, options: Options): Baseline {
+  const { select } = runner.query.statement as Of<"select">;
+  const query = { ...runner.query, variables: withTypicalValues(runner.query, select).variables };
   const conditions = { settings: query.settings, device: query.device };
   const [{ planned, simulation }] = runsOf(query, select, conditions, 1) as [Run];
   const { root } = simulation;
@@ -127,7 +127,7 @@ export function caseOf(bench: Bench, options: Options): Case {
     sum(all.filter((other) => keyOf(other) === keyOf(scan)).map(({ timeUs }) => timeUs));
   const scans = all.filter((scan, at) => all.findIndex((other) => keyOf(other) === keyOf(scan)) === at);
   const notable = scans.filter((scan, at) => at === 0 || timeOf(scan) >= NOTABLE_SHARE * root.timeUs);
-  return { bench, options, query, select, plan: planned.plan, root, scans: notable.slice(0, MAX_SCANS) };
+  return { runner, options, query, select, plan: planned.plan, root, scans: notable.slice(0, MAX_SCANS) };
 }
 
 function figuresOf({ timeMs, reads, hits, plan }: Measurement): Figures {
@@ -144,6 +144,6 @@ function bestOfEachKind(remedies: Trial[]): Trial[] {
   const sorted = remedies.toSorted((a, b) => b.speedUp - a.speedUp);
   const best = sorted.filter((remedy, at) => sorted.findIndex(({ kind }) => kind === remedy.kind) === at);
   return best.filter(({ kind, speedUp }) =>
-    best.every((other) => !INCLUDES[kind]?.includes(other.kind) || speedUp >= WORTHWHILE * other.speedUp),
+    best.every((other) => !INCLUDES[kind]?.includes(other.kind) || speedUp >= MIN_SPEED_UP * other.speedUp),
   );
 }

@@ -17,8 +17,8 @@ import { BLOCK_BYTES } from "../../settings/profile";
 import type { Query } from "../script/script";
 import { isSafeToEvaluate, keyFault, tupleLimit } from "./index-limits";
 import { outsideTransaction } from "./insertion";
-import { needsOf, type Needs } from "./needs";
-import { sqlName, type Candidate, type Case, type Price, type RemedyKind } from "./remedy";
+import { requirementsOf, type ScanRequirements } from "./needs";
+import { sqlName, type Candidate, type Baseline, type Price, type RemedyKind } from "./remedy";
 
 /** More than this, and a covering index is a second copy of the table. */
 const MAX_INCLUDED = 3;
@@ -35,9 +35,9 @@ interface Design {
   predicate: readonly Expression[];
 }
 
-export function indexCandidates(subject: Case, scan: TableScan): Candidate[] {
+export function indexCandidates(baseline: Baseline, scan: TableScan): Candidate[] {
   const { table } = scan;
-  const needs = needsOf(subject, scan);
+  const needs = requirementsOf(baseline, scan);
   const flags = needs.flags.filter(isSafeToEvaluate);
   const flagged = collect("column", flags);
   const used = needs.columns.flatMap((name) =>
@@ -53,14 +53,14 @@ export function indexCandidates(subject: Case, scan: TableScan): Candidate[] {
       flags.length > 0 && { ...plain, keys: unflagged.length > 0 ? unflagged : keys, predicate: flags },
     ].filter((design) => design !== false);
   });
-  const candidates = designs.flatMap((design) => candidateFor(subject, table, design) ?? []);
+  const candidates = designs.flatMap((design) => candidateFor(baseline, table, design) ?? []);
   return [...new Map(candidates.map((candidate) => [candidate.sql, candidate])).values()];
 }
 
 /** A sentence for each key that the scan could use, and that no index may have. */
-export function refusedKeys(subject: Case, scan: TableScan): string[] {
+export function refusedKeys(baseline: Baseline, scan: TableScan): string[] {
   const { table } = scan;
-  const { fixed, joined, ranged, prefixed, order } = needsOf(subject, scan);
+  const { fixed, joined, ranged, prefixed, order } = requirementsOf(baseline, scan);
   return unique([...fixed, ...joined, ...ranged, ...prefixed, ...expressionsOf(order)]).flatMap((key) => {
     const isIndexed = table.indexes.some(({ keys }) => includes(expressionsOf(keys), key));
     const fault = isIndexed ? undefined : keyFault(table, key);
@@ -69,7 +69,7 @@ export function refusedKeys(subject: Case, scan: TableScan): string[] {
 }
 
 /** The equalities first, and then the order, a range or a prefix. */
-function keyLists(table: Table, needs: Needs): IndexKey[][] {
+function keyLists(table: Table, needs: ScanRequirements): IndexKey[][] {
   const isKey = (expression: Expression): boolean => keyFault(table, expression) === undefined;
   const fixed = needs.fixed.filter(isKey);
   const order = needs.order.every(({ expression }) => isKey(expression)) ? needs.order : [];
@@ -102,14 +102,14 @@ function leads(keys: readonly IndexKey[], { keys: existing, predicate }: Index):
   return predicate.length === 0 && keys.every((key, at) => isSame(key, existing[at]));
 }
 
-function candidateFor({ bench }: Case, table: Table, design: Design): Candidate | undefined {
+function candidateFor({ runner }: Baseline, table: Table, design: Design): Candidate | undefined {
   const limit = tupleLimit(table, expressionsOf(design.keys), design.included);
   if (!limit) return undefined;
-  const definition = `${sqlName(table.whole, bench.query.catalog)} ${spelled(design)}`;
+  const definition = `${sqlName(table.whole, runner.query.catalog)} ${spelled(design)}`;
   const blocking = `CREATE INDEX ON ${definition};`;
   // A partitioned table cannot be indexed concurrently.
   const preferred = table.whole.name === table.name ? `CREATE INDEX CONCURRENTLY ON ${definition};` : blocking;
-  const change = outsideTransaction(bench, [preferred], [blocking])!;
+  const change = outsideTransaction(runner, [preferred], [blocking])!;
   const price = ({ catalog }: Query): Price => {
     const leaves = prunedLeaves(catalog.table(table.whole), []);
     const pages = sum(leaves.map((leaf) => leaf.table.indexes[0]?.statistics.pages ?? 0));

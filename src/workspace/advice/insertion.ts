@@ -1,6 +1,6 @@
 /** Where a remedy's statements go in the query's file. */
 import { attempt, Unsupported } from "../../common/unsupported";
-import type { Bench } from "../compare/bench";
+import type { ScenarioRunner } from "../compare/runner";
 import type { Edit } from "../compare/edit";
 import type { Change } from "./remedy";
 
@@ -9,8 +9,8 @@ const QUERY_COMMENT = /^\s*--\s*(name:|scanlens( v\d+)?:\s*excuse\b(?!\.|\s+\w+=
 /** A hint has to stay above the remedy, which acts on the table as the hint describes it. */
 const PLAIN_COMMENT = /^\s*--(?!\s*scanlens)/i;
 
-export function aboveQuery(bench: Bench, statements: readonly string[]): Edit {
-  return above(bench.sourceText, bench.query.span.start, statements);
+export function aboveQuery(runner: ScenarioRunner, statements: readonly string[]): Edit {
+  return above(runner.sourceText, runner.query.span.start, statements);
 }
 
 /**
@@ -18,18 +18,18 @@ export function aboveQuery(bench: Bench, statements: readonly string[]): Edit {
  * exist there yet, `withinBlock` goes above the query in their place, if there is such a form.
  */
 export function outsideTransaction(
-  bench: Bench,
+  runner: ScenarioRunner,
   statements: readonly string[],
   withinBlock?: readonly string[],
 ): Change | undefined {
-  const { transactionStart, span } = bench.query;
+  const { transactionStart, span } = runner.query;
   const change = (offset: number, inserted: readonly string[]): Change => {
     const sql = inserted.join("\n");
-    return { sql, edit: above(bench.sourceText, offset, inserted), scenario: { changes: [], setup: sql } };
+    return { sql, edit: above(runner.sourceText, offset, inserted), scenario: { changes: [], setup: sql } };
   };
   if (transactionStart === undefined) return change(span.start, statements);
   const outside = change(transactionStart, statements);
-  if (!(attempt(() => bench.edited(outside.edit)) instanceof Unsupported)) return outside;
+  if (!(attempt(() => runner.edited(outside.edit)) instanceof Unsupported)) return outside;
   return withinBlock && change(span.start, withinBlock);
 }
 

@@ -14,18 +14,18 @@ import { attempt, Unsupported } from "../../common/unsupported";
 import { literalOf, termOf, withTypicalValues } from "../parameters/typical";
 import { partsOf } from "../parameters/uses";
 import { withoutOffset } from "./keyset-text";
-import type { Candidate, Case, Price } from "./remedy";
+import type { Candidate, Baseline, Price } from "./remedy";
 
 type Name = Extract<Term, { kind: "name" }>;
 
 /** So many rows after the OFFSET are searched for equal keys, where no constraint rules them out. */
 const TIE_PROBES = 200;
 
-export function keysetCandidates(subject: Case): Candidate[] {
-  const { bench, query, select, plan } = subject;
+export function keysetCandidates(baseline: Baseline): Candidate[] {
+  const { runner, query, select, plan } = baseline;
   const written = sortColumns(select);
   if (plan.type !== "Limit" || plan.offset === 0 || !written || query.command !== undefined) return [];
-  const added = tieBreaker(subject, written);
+  const added = tieBreaker(baseline, written);
   const names = [...written, ...(added ?? [])];
   const columns = names.flatMap((name) => columnNamed(plan, name) ?? []);
   const { descending } = select.orderBy[0]!;
@@ -45,7 +45,7 @@ export function keysetCandidates(subject: Case): Candidate[] {
 
   const { text, renamed } = rewritten;
   // A scenario starts from the old query's values, so it must state each one whose placeholder has a new number.
-  const renumbered = withTypicalValues(bench.query, select).shown.flatMap(({ name, value }) =>
+  const renumbered = withTypicalValues(runner.query, select).shown.flatMap(({ name, value }) =>
     renamed([[name, value]]).filter(([after]) => after !== name),
   );
   const sentences = [
@@ -58,7 +58,7 @@ export function keysetCandidates(subject: Case): Candidate[] {
       kind: "keyset",
       title: "Page by key in place of OFFSET",
       sql: `${text};`,
-      edit: { start: query.span.start, end: query.span.end, text, parameters: renamed(bench.parameters) },
+      edit: { start: query.span.start, end: query.span.end, text, parameters: renamed(runner.parameters) },
       scenario: { changes: renumbered, query: text },
       price: (): Price => ({ price: sentences.filter(Boolean).join(" ") }),
     },
@@ -82,7 +82,7 @@ function sortColumns(select: Select): Name[] | undefined {
 }
 
 /** The columns to add to the order so that a constraint makes it unique. Undefined if there are none such. */
-function tieBreaker({ select, query }: Case, order: readonly Name[]): Name[] | undefined {
+function tieBreaker({ select, query }: Baseline, order: readonly Name[]): Name[] | undefined {
   const [from, ...others] = select.from;
   if (from?.kind !== "table" || others.length > 0 || from.columnAliases.length > 0) return undefined;
   if (select.with.some(({ name }) => name === from.table.name)) return undefined;

@@ -11,11 +11,11 @@ import { BLOCK_BYTES } from "../../settings/profile";
 import { attempt, Unsupported } from "../../common/unsupported";
 import { outsideTransaction } from "./insertion";
 import { effectOnOthers } from "./other-queries";
-import { isSameRelation, sqlName, type Candidate, type Case, type Price } from "./remedy";
+import { isSameRelation, sqlName, type Candidate, type Baseline, type Price } from "./remedy";
 
 /** Each partition that the plan scans is rewritten by its own index. */
-export function clusterCandidates(subject: Case, { table: { whole } }: TableScan): Candidate[] {
-  const { bench, plan, query } = subject;
+export function clusterCandidates(baseline: Baseline, { table: { whole } }: TableScan): Candidate[] {
+  const { runner, plan, query } = baseline;
   const scans = plansIn(plan)
     .filter(isTableScan)
     .filter(({ table }) => isSameRelation(table.whole, whole));
@@ -32,10 +32,10 @@ export function clusterCandidates(subject: Case, { table: { whole } }: TableScan
       ([table, { name }]) => `CLUSTER ${sqlName(table, query.catalog)} USING ${quoteIdentifier(name)};`,
     );
     const analyze = `ANALYZE ${sqlName(whole, query.catalog)};`;
-    const change = outsideTransaction(bench, [...statements, `VACUUM ${analyze}`], [...statements, analyze])!;
+    const change = outsideTransaction(runner, [...statements, `VACUUM ${analyze}`], [...statements, analyze])!;
     const price = (): Price => {
       const size = formatBytes(sum([...orders.keys()].map(({ heap }) => heap.blocks)) * BLOCK_BYTES);
-      const { text, caution } = effectOnOthers(subject, whole, change.scenario);
+      const { text, caution } = effectOnOthers(baseline, whole, change.scenario);
       return {
         price:
           `It rewrites ${size} and the indexes under an ACCESS EXCLUSIVE lock, which blocks even reads, and needs room ` +
@@ -48,16 +48,16 @@ export function clusterCandidates(subject: Case, { table: { whole } }: TableScan
   });
 }
 
-export function vacuumCandidates({ bench, query }: Case, { table }: TableScan): Candidate[] {
+export function vacuumCandidates({ runner, query }: Baseline, { table }: TableScan): Candidate[] {
   if (isVacuumed(table)) return [];
   const name = sqlName(table.whole, query.catalog);
   const vacuum = `VACUUM ANALYZE ${name};`;
-  const plain = outsideTransaction(bench, [vacuum]);
-  const after = plain && attempt(() => bench.edited(plain.edit).query.catalog.table(table));
+  const plain = outsideTransaction(runner, [vacuum]);
+  const after = plain && attempt(() => runner.edited(plain.edit).query.catalog.table(table));
   if (!after || after instanceof Unsupported) return [];
   // A hint that stands above a load outlasts the first VACUUM after it, so another hint has to override it.
   const needsHint = !isVacuumed(after) && !/[\r\n]/.test(name);
-  const change = needsHint ? outsideTransaction(bench, [vacuum, `-- scanlens: ${name} all_visible=100%`])! : plain;
+  const change = needsHint ? outsideTransaction(runner, [vacuum, `-- scanlens: ${name} all_visible=100%`])! : plain;
   const price = (): Price => ({
     price:
       "One pass over the changed pages and the indexes, which blocks no query. It lasts only if autovacuum then keeps up.",

@@ -9,9 +9,9 @@ import { distinctValues, tableSubject } from "../../planner/selectivity/variable
 import { isComputed } from "../../executor/rows/evaluator";
 import { conditionsOf } from "../../executor/rows/parameters";
 import { usesIn } from "../parameters/uses";
-import type { Case } from "./remedy";
+import type { Baseline } from "./remedy";
 
-export interface Needs {
+export interface ScanRequirements {
   /** Fixed by an equality, the most selective first. */
   fixed: Expression[];
   /** The same, by an equality that a join tests above the scan. */
@@ -26,7 +26,7 @@ export interface Needs {
 
 const FEW_VALUES = 20;
 
-export function needsOf({ plan, select }: Case, scan: TableScan): Needs {
+export function requirementsOf({ plan, select }: Baseline, scan: TableScan): ScanRequirements {
   const nodes = plansIn(plan);
   // Above an Append, a partition's columns go by the Append's alias.
   const aliases = [

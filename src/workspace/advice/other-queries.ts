@@ -2,11 +2,11 @@
 import { formatCount, formatFactor, formatTime } from "../../report/format";
 import type { RelationName } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
-import type { Bench } from "../compare/bench";
+import type { ScenarioRunner } from "../compare/runner";
 import { BASELINE, type Scenario } from "../compare/scenario";
 import type { Options } from "../predict";
 import type { Query } from "../script/script";
-import { isSameRelation, WORTHWHILE, type Case } from "./remedy";
+import { isSameRelation, MIN_SPEED_UP, type Baseline } from "./remedy";
 
 /** Each takes two simulations. */
 const MAX_TRIED = 50;
@@ -20,16 +20,16 @@ interface Effect {
 
 /** Queries above this one count too: a server runs them all on the same table. */
 export function effectOnOthers(
-  { bench, options }: Case,
+  { runner, options }: Baseline,
   table: RelationName,
   scenario: Scenario,
 ): { text: string; caution?: string } {
-  const others = bench.others().filter(({ query }) => mayRead(query, table));
+  const others = runner.others().filter(({ query }) => mayRead(query, table));
   if (others.length === 0)
     return { text: `No other query here reads ${table.name}. Any that relies on its present order gets slower.` };
   const effects = others.slice(0, MAX_TRIED).flatMap((other) => effectOn(other, scenario, options) ?? []);
   const slowed = effects
-    .filter(({ beforeMs, afterMs }) => afterMs >= WORTHWHILE * beforeMs)
+    .filter(({ beforeMs, afterMs }) => afterMs >= MIN_SPEED_UP * beforeMs)
     .sort((a, b) => b.afterMs - b.beforeMs - (a.afterMs - a.beforeMs));
   const untried = others.length - effects.length;
   const rest = untried > 0 ? ` ${counted(untried, "")} could not be tried.` : "";
@@ -37,7 +37,7 @@ export function effectOnOthers(
     const verdict = effects.length > 0 ? `Tried on ${counted(effects.length, "other ")}, it slows none.` : "";
     return { text: (verdict + rest).trim() };
   }
-  const named = slowed.slice(0, MAX_NAMED).map((effect) => described(effect, bench.query));
+  const named = slowed.slice(0, MAX_NAMED).map((effect) => described(effect, runner.query));
   const more = slowed.length > MAX_NAMED ? `; and ${formatCount(slowed.length - MAX_NAMED)} more` : "";
   const caution = `slows ${counted(slowed.length, "other ")}`;
   return { text: `It ${caution}: ${named.join("; ")}${more}.${rest}`, caution };
@@ -51,10 +51,10 @@ function mayRead({ statement, catalog }: Query, table: RelationName): boolean {
   return statement.kind === "select" && statement.select.tables.some(isIt);
 }
 
-function effectOn(bench: Bench, scenario: Scenario, options: Options): Effect | undefined {
-  const [before, after] = [bench.run(BASELINE, options), bench.run(scenario, options)];
+function effectOn(runner: ScenarioRunner, scenario: Scenario, options: Options): Effect | undefined {
+  const [before, after] = [runner.run(BASELINE, options), runner.run(scenario, options)];
   if ("reason" in before || "reason" in after) return undefined;
-  return { query: bench.query, beforeMs: before.timeMs, afterMs: after.timeMs };
+  return { query: runner.query, beforeMs: before.timeMs, afterMs: after.timeMs };
 }
 
 function described({ query: { source, span }, beforeMs, afterMs }: Effect, from: Query): string {

@@ -6,7 +6,7 @@ import type { ScanRun } from "../../report/plan-tree";
 import type { Instrumentation } from "../../executor/nodes/node";
 import type { RelationName, Select } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
-import type { Bench } from "../compare/bench";
+import type { ScenarioRunner } from "../compare/runner";
 import type { Edit } from "../compare/edit";
 import type { Scenario } from "../compare/scenario";
 import type { Options } from "../predict";
@@ -45,8 +45,8 @@ export interface Candidate extends Change {
 }
 
 /** The query as written, with its plan and what that did. */
-export interface Case {
-  bench: Bench;
+export interface Baseline {
+  runner: ScenarioRunner;
   options: Options;
   /** Its placeholders have values. */
   query: Query;
@@ -58,7 +58,7 @@ export interface Case {
 }
 
 /** A smaller change is within the model's error. */
-export const WORTHWHILE = 1.2;
+export const MIN_SPEED_UP = 1.2;
 
 export function isSameRelation(a: RelationName, b: RelationName): boolean {
   return a.name === b.name && a.schema === b.schema;

@@ -5,20 +5,20 @@ import { BLOCK_BYTES } from "../../settings/profile";
 import { resolveServer, standsFor, type Assignment, type Assignments, type SettingName } from "../../settings/settings";
 import { exactBitmapBytes } from "../../executor/nodes/bitmap";
 import { attempt, Unsupported } from "../../common/unsupported";
-import type { Bench } from "../compare/bench";
+import type { ScenarioRunner } from "../compare/runner";
 import { findBest } from "../compare/best";
 import { changeLabel } from "../compare/factors";
-import { needOf, type Need } from "../compare/levers";
+import { needOf, type Need } from "../compare/tunables";
 import { finished } from "../compare/progress";
 import { changeStatements, type SqlFormat } from "../compare/sql";
 import { aboveQuery } from "./insertion";
-import type { Candidate, Case } from "./remedy";
+import type { Candidate, Baseline } from "./remedy";
 
 const MB = 2 ** 20;
 /** Rows take up to about this many times the room in memory that they do in a temporary file. */
 const MEMORY_PER_TEMP_BYTE = 4;
 
-export function memoryCandidates({ bench, root, query }: Case): Candidate[] {
+export function memoryCandidates({ runner, root, query }: Baseline): Candidate[] {
   const nodes = nodesOf(root);
   const lossy = nodes.filter(({ details }) => Number(details["Lossy Heap Blocks"]) > 0);
   const pages = lossy.map(({ details }) => Number(details["Lossy Heap Blocks"]) + Number(details["Exact Heap Blocks"]));
@@ -35,7 +35,7 @@ export function memoryCandidates({ bench, root, query }: Case): Candidate[] {
       return {
         kind: "work_mem",
         title: `Raise work_mem to ${value}, to ${title}`,
-        ...setting(bench, [["work_mem", value]], price),
+        ...setting(runner, [["work_mem", value]], price),
       };
     });
 }
@@ -51,7 +51,7 @@ const SWITCHES: Partial<Record<AnyPlan["type"], SettingName>> = {
   Sort: "enable_sort",
 };
 
-export function planCandidates({ bench, plan }: Case): Candidate[] {
+export function planCandidates({ runner, plan }: Baseline): Candidate[] {
   const used = [...new Set(plansIn(plan).flatMap(({ type }) => SWITCHES[type] ?? []))];
   const indexless = ["enable_indexscan", "enable_bitmapscan"] as const;
   const sets = [...used.map((name) => [name]), ...(indexless.some((name) => used.includes(name)) ? [indexless] : [])];
@@ -59,7 +59,7 @@ export function planCandidates({ bench, plan }: Case): Candidate[] {
     kind: "plan",
     title: "Use a plan that the planner rejects",
     ...setting(
-      bench,
+      runner,
       names.map((name) => [name, "off"]),
       "It overrides the planner for every query in the session, so use SET LOCAL. With other values or a warm cache, the planner may be right.",
     ),
@@ -73,24 +73,24 @@ const PRICES: Record<Need, string> = {
   restart: "A restart of the server.",
 };
 
-export function ioCandidates({ bench, options }: Case): Candidate[] {
-  return finished(findBest(bench, options))
+export function ioCandidates({ runner, options }: Baseline): Candidate[] {
+  return finished(findBest(runner, options))
     .rows.slice(1, 2)
     .map(({ scenario: { changes }, need = "SET" }) => ({
       kind: "settings",
       title: `Set ${changes.map(changeLabel).join(", ")}`,
-      ...setting(bench, changes, PRICES[need]),
+      ...setting(runner, changes, PRICES[need]),
     }));
 }
 
-function setting(bench: Bench, changes: Assignments, cost: string): Omit<Candidate, "kind" | "title"> {
-  const statements = statementsFor(bench, changes);
-  const overridden = changes.map(([name]) => name).filter((name) => bench.overridden.includes(name));
+function setting(runner: ScenarioRunner, changes: Assignments, cost: string): Omit<Candidate, "kind" | "title"> {
+  const statements = statementsFor(runner, changes);
+  const overridden = changes.map(([name]) => name).filter((name) => runner.overridden.includes(name));
   const price =
     overridden.length > 0 ? `${cost} To see it here, leave out --set ${overridden.join(" and --set ")}.` : cost;
   return {
     sql: statements.join("\n"),
-    edit: aboveQuery(bench, statements),
+    edit: aboveQuery(runner, statements),
     scenario: { changes },
     price: () => ({ price }),
   };
@@ -100,20 +100,20 @@ function setting(bench: Bench, changes: Assignments, cost: string): Omit<Candida
  * What a server takes: ALTER SYSTEM for the settings that need it, and SET for the others. A SET above or one of the
  * editor's settings overrides ALTER SYSTEM, and a transaction block forbids it. Then all are given as SET.
  */
-function statementsFor(bench: Bench, changes: Assignments): string[] {
+function statementsFor(runner: ScenarioRunner, changes: Assignments): string[] {
   const spelled = (some: Assignments, format: SqlFormat): string[] =>
-    some.length > 0 ? changeStatements(bench.settingsUnder({ changes }), some, format) : [];
+    some.length > 0 ? changeStatements(runner.settingsUnder({ changes }), some, format) : [];
   const system = changes.filter(([name]) => ["reload", "restart"].includes(needOf(name) ?? ""));
-  if (system.length === 0 || bench.query.transactionStart !== undefined) return spelled(changes, "set");
+  if (system.length === 0 || runner.query.transactionStart !== undefined) return spelled(changes, "set");
   const session = changes.filter((change) => !system.includes(change));
   const statements = [...spelled(system, "alter-system"), ...spelled(session, "set")];
   const edited = attempt(() =>
-    bench.edited(
-      aboveQuery(bench, statements),
+    runner.edited(
+      aboveQuery(runner, statements),
       changes.map(([name]) => name),
     ),
   );
-  const wanted = bench.settingsUnder({ changes });
+  const wanted = runner.settingsUnder({ changes });
   const takesEffect = ([name]: Assignment): boolean =>
     !(edited instanceof Unsupported) &&
     standsFor(resolveServer(wanted), name as SettingName).every((each) => edited.query.settings[each] === wanted[each]);

@@ -1,13 +1,13 @@
 /** "Find best settings": the smallest change to the I/O settings that gets most of what they can give. */
 import { formatCounted, formatShare } from "../../report/format";
 import type { Options } from "../predict";
-import type { Bench } from "./bench";
+import type { ScenarioRunner } from "./runner";
 import { compare, type Row } from "./comparison";
-import { greatestNeed, leversOf, needOf, NEEDS, type Lever, type Need } from "./levers";
+import { greatestNeed, tunablesOf, needOf, NEEDS, type Tunable, type Need } from "./tunables";
 import { finished, type Progress } from "./progress";
 import { changeOf, NOTICEABLE } from "./result";
 import { BASELINE, type Scenario } from "./scenario";
-import { changesAt, moved, Search, UNMOVED, type Position, type Step } from "./search";
+import { changesAt, withValue, Search, NO_CHANGES, type Choice, type Step } from "./search";
 
 /** Of the speed-up, on a logarithmic scale: where 16× is possible, 9× is enough. */
 const MOST_OF_THE_GAIN = 0.8;
@@ -35,35 +35,39 @@ export interface Best extends Progress {
   findings: Finding[];
 }
 
-export function* findBest(bench: Bench, options: Options = {}): Generator<Best> {
-  const baseline = bench.run(BASELINE, options);
-  const progress: Best = { kind: "best", ...bench.heading, rows: [], findings: [], done: 0 };
+export function* findBest(runner: ScenarioRunner, options: Options = {}): Generator<Best> {
+  const baseline = runner.run(BASELINE, options);
+  const progress: Best = { kind: "best", ...runner.heading, rows: [], findings: [], done: 0 };
   if ("reason" in baseline) {
-    yield { ...progress, total: 0, rows: finished(compare(bench, [BASELINE], options)).rows };
+    yield { ...progress, total: 0, rows: finished(compare(runner, [BASELINE], options)).rows };
     return;
   }
-  const steps = conclude(bench, baseline.timeMs, options);
+  const steps = conclude(runner, baseline.timeMs, options);
   let step = steps.next();
   for (; !step.done; step = steps.next()) yield { ...progress, done: ++progress.done };
   yield { ...progress, ...step.value, total: progress.done };
 }
 
-function* conclude(bench: Bench, nowMs: number, options: Options): Step<Pick<Best, "verdict" | "rows" | "findings">> {
-  const levers = leversOf(bench.query.settings);
-  const search = new Search(bench, levers, options);
-  const ladder: { position: Position; timeMs: number }[] = [];
+function* conclude(
+  runner: ScenarioRunner,
+  nowMs: number,
+  options: Options,
+): Step<Pick<Best, "verdict" | "rows" | "findings">> {
+  const tunables = tunablesOf(runner.query.settings);
+  const search = new Search(runner, tunables, options);
+  const byNeed: { choice: Choice; timeMs: number }[] = [];
   for (const need of NEEDS) {
-    const position = yield* search.fastest(need, ladder.at(-1)?.position ?? UNMOVED);
-    ladder.push({ position, timeMs: yield* search.timeMs(position) });
+    const choice = yield* search.fastest(need, byNeed.at(-1)?.choice ?? NO_CHANGES);
+    byNeed.push({ choice, timeMs: yield* search.timeMs(choice) });
   }
-  const [bySet, top] = [ladder[0]!, ladder.at(-1)!];
-  const fastest = yield* search.smallest(top.position, top.timeMs * NOTICEABLE);
+  const [bySet, top] = [byNeed[0]!, byNeed.at(-1)!];
+  const fastest = yield* search.smallest(top.choice, top.timeMs * NOTICEABLE);
   const findings: Finding[] = [];
-  for (const lever of levers) findings.push(yield* examine(search, lever, [bySet.position, fastest]));
+  for (const tunable of tunables) findings.push(yield* examine(search, tunable, [bySet.choice, fastest]));
   findings.sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
 
   const rowsOf = (others: Scenario[]): Best["rows"] =>
-    finished(compare(bench, [BASELINE, ...others], options)).rows.map((row, index) =>
+    finished(compare(runner, [BASELINE, ...others], options)).rows.map((row, index) =>
       index === 0 ? row : { ...row, need: greatestNeed(row.scenario.changes) },
     );
   if (nowMs < top.timeMs * WORTHWHILE) {
@@ -72,14 +76,14 @@ function* conclude(bench: Bench, nowMs: number, options: Options): Step<Pick<Bes
   }
 
   const enoughMs = nowMs * (top.timeMs / nowMs) ** MOST_OF_THE_GAIN;
-  const recommended = yield* search.smallest(ladder.find(({ timeMs }) => timeMs <= enoughMs)!.position, enoughMs);
+  const recommended = yield* search.smallest(byNeed.find(({ timeMs }) => timeMs <= enoughMs)!.choice, enoughMs);
   const recommendedMs = yield* search.timeMs(recommended);
   const scenarios = [{ name: "Recommended", changes: changesAt(recommended) }];
   if ((yield* search.timeMs(fastest)) * WORTHWHILE <= recommendedMs)
     scenarios.push({ name: "Fastest found", changes: changesAt(fastest) });
   if (bySet.timeMs > enoughMs && bySet.timeMs * WORTHWHILE <= nowMs) {
-    const position = yield* search.smallest(bySet.position, bySet.timeMs * NOTICEABLE);
-    scenarios.push({ name: "With SET alone", changes: changesAt(position) });
+    const choice = yield* search.smallest(bySet.choice, bySet.timeMs * NOTICEABLE);
+    scenarios.push({ name: "With SET alone", changes: changesAt(choice) });
   }
   return { verdict: verdictOn(recommended, nowMs / recommendedMs), rows: rowsOf(scenarios), findings };
 }
@@ -91,28 +95,28 @@ const HOW: Record<Need, string> = {
   restart: "That takes a restart",
 };
 
-function verdictOn(position: Position, speedUp: number): string {
-  const changes = changesAt(position);
+function verdictOn(choice: Choice, speedUp: number): string {
+  const changes = changesAt(choice);
   return `With ${formatCounted(changes.length, "change")}, this query is ${changeOf(speedUp).change}. ${HOW[greatestNeed(changes)]}.`;
 }
 
-/** A lever is tried alone, and then with the others moved. */
-function* examine(search: Search, lever: Lever, others: Position[]): Step<Finding> {
-  const { name, now, moves } = lever;
-  function* speedUps(from: Position): Step<number[]> {
-    const unmovedMs = yield* search.timeMs(moved(from, lever));
+/** A setting is tried alone, and then with the others changed too. */
+function* examine(search: Search, tunable: Tunable, others: Choice[]): Step<Finding> {
+  const { name, now, alternatives } = tunable;
+  function* speedUps(from: Choice): Step<number[]> {
+    const unchangedMs = yield* search.timeMs(withValue(from, tunable));
     const all: number[] = [];
-    for (const move of moves) all.push(unmovedMs / (yield* search.timeMs(moved(from, lever, move))));
+    for (const move of alternatives) all.push(unchangedMs / (yield* search.timeMs(withValue(from, tunable, move))));
     return all;
   }
-  const alone = yield* speedUps(UNMOVED);
+  const alone = yield* speedUps(NO_CHANGES);
   const together: number[] = [];
-  for (const position of others) together.push(...(yield* speedUps(position)));
+  for (const choice of others) together.push(...(yield* speedUps(choice)));
   const finding = (effect: Finding["effect"]): Finding => ({ name, now, need: needOf(name)!, effect, text: effect });
   const most = Math.max(...alone);
   if (most >= NOTICEABLE) {
     const at = alone.findIndex((speedUp) => speedUp * NOTICEABLE > most && speedUp >= NOTICEABLE);
-    const move = moves[at]!;
+    const move = alternatives[at]!;
     return { ...finding("helps"), need: greatestNeed(move), text: `${changeOf(alone[at]).change} at ${move[0]![1]}` };
   }
   if (Math.max(...together) >= NOTICEABLE) return finding("helps with others");

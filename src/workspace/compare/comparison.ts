@@ -1,6 +1,6 @@
 /** Scenarios side by side. The first is the baseline. */
 import type { Options } from "../predict";
-import type { Bench } from "./bench";
+import type { ScenarioRunner } from "./runner";
 import { nameOf } from "./factors";
 import type { Progress } from "./progress";
 import { against, type Result } from "./result";
@@ -18,11 +18,15 @@ export interface Comparison extends Progress {
   rows: Row[];
 }
 
-export function* compare(bench: Bench, scenarios: readonly Scenario[], options: Options = {}): Generator<Comparison> {
+export function* compare(
+  runner: ScenarioRunner,
+  scenarios: readonly Scenario[],
+  options: Options = {},
+): Generator<Comparison> {
   checkCount(scenarios);
   const rows: Row[] = scenarios.map((scenario) => ({ name: nameOf(scenario), scenario }));
   for (const [index, row] of rows.entries()) {
-    row.result = against(bench.run(row.scenario, options), bench.run(scenarios[0]!, options));
-    yield { kind: "comparison", ...bench.heading, rows, done: index + 1, total: rows.length };
+    row.result = against(runner.run(row.scenario, options), runner.run(scenarios[0]!, options));
+    yield { kind: "comparison", ...runner.heading, rows, done: index + 1, total: rows.length };
   }
 }

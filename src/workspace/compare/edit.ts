@@ -1,14 +1,7 @@
 /** An edit to the file that holds a query. It is tried by reading the edited file again, as the editor would. */
 import type { Assignments } from "../../settings/settings";
 import { Unsupported } from "../../common/unsupported";
-import { readScript, type Environment, type Query, type Source } from "../script/script";
-
-/** A query, and what it was read from. */
-export interface Subject {
-  query: Query;
-  sources: readonly Source[];
-  environment: Environment;
-}
+import { readScript, type Environment, type Query } from "../script/script";
 
 export interface Edit {
   /** Offsets in the query's source. */
@@ -19,27 +12,27 @@ export interface Edit {
   parameters?: Assignments;
 }
 
-/** A source that is not among the subject's was included with `\i`. */
-export function sourceTextOf({ query, sources, environment }: Subject): string {
-  return sources.findLast(({ name }) => name === query.source)?.text ?? environment.readFile(query.source);
+/** A source that is not among the input's was included with `\i`. */
+export function sourceTextOf({ source, input: { sources, environment } }: Query): string {
+  return sources.findLast(({ name }) => name === source)?.text ?? environment.readFile(source);
 }
 
 /**
  * The edit must lie above the query, or end with it. In that case the query is the first that starts `queryOffset` or
  * more into the new text. Throws Unsupported if the new text fails, or leaves no query.
  */
-export function withEdit(subject: Subject, edit: Edit, queryOffset = 0): Subject {
-  const { source: name, span } = subject.query;
+export function withEdit(original: Query, edit: Edit, queryOffset = 0): Query {
+  const { source: name, span, input } = original;
   const { start, end, parameters } = edit;
-  const old = sourceTextOf(subject);
+  const old = sourceTextOf(original);
   const text = old.slice(0, start) + edit.text + old.slice(end);
-  const sources = subject.sources.map((source) => (source.name === name ? { name, text } : source));
+  const sources = input.sources.map((source) => (source.name === name ? { name, text } : source));
   const environment: Environment = {
-    ...subject.environment,
-    readFile: (path) => (path === name ? text : subject.environment.readFile(path)),
+    ...input.environment,
+    readFile: (path) => (path === name ? text : input.environment.readFile(path)),
     ...(parameters && { parameters: () => parameters }),
   };
-  const { queries, messages } = readScript(sources, environment);
+  const { queries, messages } = readScript(sources, environment, input.cache);
   const startsIn =
     (from: number, to: number) =>
     (each: Pick<Query, "source" | "span">): boolean =>
@@ -52,5 +45,5 @@ export function withEdit(subject: Subject, edit: Edit, queryOffset = 0): Subject
     startsIn(end <= span.start ? span.start + growth : start + queryOffset, span.end + growth),
   );
   if (!query) throw new Unsupported("the scenario's SQL does not end in a SELECT that reads a table");
-  return { query, sources, environment };
+  return query;
 }

@@ -1,11 +1,11 @@
 /** Comparing a query's predictions under other settings. */
 export { MAX_AXIS_VALUES, usualValues, type Axis, type AxisRequest } from "./axis";
-export { Bench, type Subject } from "./bench";
+export type { ScenarioRunner } from "./runner";
 export { findBest, type Best, type Finding } from "./best";
 export { compare, type Comparison, type Row } from "./comparison";
 export { csv, legendOf, listingsOf, markdown, provenanceOf } from "./documents";
-export { FACTOR_NAMES, canonical, factor, valueIn, valueLabel } from "./factors";
-export { needOf, type Need } from "./levers";
+export { FACTOR_NAMES, canonical, factor, isParameter, valueIn, valueLabel } from "./factors";
+export { needOf, type Need } from "./tunables";
 export { finished, type Progress } from "./progress";
 export { METRICS, type Compared, type Metric, type Result } from "./result";
 export { BASELINE, ComparisonError, MAX_SCENARIOS, type Scenario } from "./scenario";

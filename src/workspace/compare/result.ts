@@ -1,6 +1,6 @@
 /** A scenario's figures, set against the baseline's. */
 import { formatCount, formatRoughly, formatTime } from "../../report/format";
-import type { Measurement, Trial } from "./bench";
+import type { Measurement, Trial } from "./runner";
 
 export const METRICS = {
   time: "Time",

@@ -1,77 +1,83 @@
 /** The search behind "Find best settings". Each step yields after a prediction, so that it can be watched. */
 import type { Assignments } from "../../settings/settings";
 import type { Options } from "../predict";
-import type { Bench } from "./bench";
-import { greatestNeed, NEEDS, type Lever, type Need } from "./levers";
+import type { ScenarioRunner } from "./runner";
+import { greatestNeed, NEEDS, type Tunable, type Need } from "./tunables";
 import { NOTICEABLE } from "./result";
 
-/** The levers that have been moved, and where to. */
-export type Position = ReadonlyMap<Lever, Assignments>;
+/** The tunables that have been withValue, and where to. */
+export type Choice = ReadonlyMap<Tunable, Assignments>;
 
 export type Step<T> = Generator<void, T>;
 
-export const UNMOVED: Position = new Map();
+export const NO_CHANGES: Choice = new Map();
 
-export function changesAt(position: Position): Assignments {
-  return [...position.values()].flat();
+export function changesAt(choice: Choice): Assignments {
+  return [...choice.values()].flat();
 }
 
-/** With no move, the lever goes back to where it was. */
-export function moved(position: Position, lever: Lever, move?: Assignments): Position {
-  const result = new Map(position);
-  if (move) result.set(lever, move);
-  else result.delete(lever);
+/** With no `move`, the setting gets its present value back. */
+export function withValue(choice: Choice, tunable: Tunable, move?: Assignments): Choice {
+  const result = new Map(choice);
+  if (move) result.set(tunable, move);
+  else result.delete(tunable);
   return result;
 }
 
 export class Search {
   constructor(
-    private readonly bench: Bench,
-    private readonly levers: readonly Lever[],
+    private readonly runner: ScenarioRunner,
+    private readonly tunables: readonly Tunable[],
     private readonly options: Options,
   ) {}
 
-  *timeMs(position: Position): Step<number> {
-    const trial = this.bench.run({ changes: changesAt(position) }, this.options);
+  *timeMs(choice: Choice): Step<number> {
+    const trial = this.runner.run({ changes: changesAt(choice) }, this.options);
     yield;
     return "reason" in trial ? Infinity : trial.timeMs;
   }
 
   /**
-   * The fastest position that needs no more than `need`, found a lever at a time. More workers are of no use without
-   * more concurrency, nor the reverse, so it also tries starting with every lever at its most generous.
+   * The fastest choice that needs no more than `need`, found by changing one setting at a time. More workers are of no use without
+   * more concurrency, nor the reverse, so it also tries starting with every setting at its highest.
    */
-  *fastest(need: Need, start: Position): Step<Position> {
-    const allowed = this.levers.flatMap((lever) => {
-      const moves = lever.moves.filter((move) => NEEDS.indexOf(greatestNeed(move)) <= NEEDS.indexOf(need));
-      return moves.length > 0 ? [{ lever, moves }] : [];
+  *fastest(need: Need, start: Choice): Step<Choice> {
+    const allowed = this.tunables.flatMap((tunable) => {
+      const alternatives = tunable.alternatives.filter(
+        (move) => NEEDS.indexOf(greatestNeed(move)) <= NEEDS.indexOf(need),
+      );
+      return alternatives.length > 0 ? [{ tunable, alternatives }] : [];
     });
-    let best = yield* this.faster(start, new Map(allowed.map(({ lever, moves }) => [lever, moves.at(-1)!])));
+    let best = yield* this.faster(
+      start,
+      new Map(allowed.map(({ tunable, alternatives }) => [tunable, alternatives.at(-1)!])),
+    );
     for (let before; before !== best;) {
       before = best;
-      for (const { lever, moves } of allowed)
-        for (const move of [undefined, ...moves]) best = yield* this.faster(best, moved(best, lever, move));
+      for (const { tunable, alternatives } of allowed)
+        for (const move of [undefined, ...alternatives])
+          best = yield* this.faster(best, withValue(best, tunable, move));
     }
     return best;
   }
 
-  /** Puts back each lever that it can, the most troublesome first, and then gives the others their least value. */
-  *smallest(start: Position, withinMs: number): Step<Position> {
-    let position = start;
-    for (const choices of [() => [undefined], ({ moves }: Lever) => moves]) {
-      for (const lever of this.levers.toReversed().filter((each) => position.has(each))) {
-        for (const move of choices(lever)) {
-          if (move === position.get(lever)) break;
-          if ((yield* this.timeMs(moved(position, lever, move))) > withinMs) continue;
-          position = moved(position, lever, move);
+  /** Undoes each change that is not needed, restarts first, and then gives the other settings their least value. */
+  *smallest(start: Choice, withinMs: number): Step<Choice> {
+    let choice = start;
+    for (const choices of [() => [undefined], ({ alternatives }: Tunable) => alternatives]) {
+      for (const tunable of this.tunables.toReversed().filter((each) => choice.has(each))) {
+        for (const move of choices(tunable)) {
+          if (move === choice.get(tunable)) break;
+          if ((yield* this.timeMs(withValue(choice, tunable, move))) > withinMs) continue;
+          choice = withValue(choice, tunable, move);
           break;
         }
       }
     }
-    return position;
+    return choice;
   }
 
-  private *faster(best: Position, other: Position): Step<Position> {
+  private *faster(best: Choice, other: Choice): Step<Choice> {
     return (yield* this.timeMs(other)) * NOTICEABLE <= (yield* this.timeMs(best)) ? other : best;
   }
 }

@@ -8,17 +8,17 @@ import {
   type Assignments,
   type Settings,
 } from "../../settings/settings";
-import type { Bench } from "./bench";
+import type { ScenarioRunner } from "./runner";
 import { canonical, changeLabel } from "./factors";
-import { needOf, READ_AHEAD } from "./levers";
+import { needOf, READ_AHEAD } from "./tunables";
 import type { Scenario } from "./scenario";
 
 export type SqlFormat = "set" | "alter-system";
 
 /** Throws SettingError for a wrong setting. */
-export function scenarioSql(bench: Bench, scenario: Scenario, format: SqlFormat): string {
+export function scenarioSql(runner: ScenarioRunner, scenario: Scenario, format: SqlFormat): string {
   const changes = scenario.changes.map(canonical);
-  const settings = bench.settingsUnder(scenario);
+  const settings = runner.settingsUnder(scenario);
   const statements = changeStatements(settings, changes, format);
   const [setup, query] = [scenario.setup, scenario.query].map(terminated);
   const { label, unreleased } = resolveServer(settings);

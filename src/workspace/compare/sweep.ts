@@ -3,7 +3,7 @@ import { formatCount } from "../../report/format";
 import { isSetting, type Assignments } from "../../settings/settings";
 import type { Options } from "../predict";
 import { readAxis, type Axis, type AxisRequest } from "./axis";
-import type { Bench } from "./bench";
+import type { ScenarioRunner } from "./runner";
 import { changeLabel, nameOf, valueIn } from "./factors";
 import type { Progress } from "./progress";
 import { against, type Result } from "./result";
@@ -33,17 +33,17 @@ const MARKS = ["*", "†", "‡", "§"];
 
 /** Throws SettingError or ComparisonError before it predicts anything. */
 export function* sweep(
-  bench: Bench,
+  runner: ScenarioRunner,
   given: readonly Scenario[],
   requests: readonly AxisRequest[],
   options: Options = {},
 ): Generator<Sweep> {
   checkCount(given);
-  const [x, y, third] = requests.map((request) => readAxis(bench.query, request));
+  const [x, y, third] = requests.map((request) => readAxis(runner.query, request));
   if (!x || third) throw new ComparisonError(`a sweep varies one or two settings, not ${requests.length}`);
   if (x.name === y?.name) throw new ComparisonError(`${x.name} cannot be on both axes`);
   const swept = y ? [x.name, y.name] : [x.name];
-  const scenarios = apartFrom(bench, given, swept);
+  const scenarios = apartFrom(runner, given, swept);
   const along = ({ name, values }: Axis): Assignments[] => values.map((value) => [[name, value]]);
   const points = (y ? along(y) : [[]]).map((row) => along(x).map((column) => [...column, ...row]));
   const total = scenarios.length * points.flat().length;
@@ -55,21 +55,21 @@ export function* sweep(
   const blank = (): Series["grid"] => points.map((row) => row.map(() => undefined));
   const series = scenarios.map((scenario) => ({ name: nameOf(scenario), scenario, grid: blank() }));
   const shared = sharedFactors(swept, scenarios.length);
-  const written = bench.run(scenarios[0]!, options);
+  const written = runner.run(scenarios[0]!, options);
   const plans = "plan" in written ? [{ mark: "", plan: written.plan }] : [];
   let done = 0;
   for (const { scenario, grid } of series) {
     for (const [row, line] of points.entries()) {
       for (const [column, point] of line.entries()) {
-        const baseline = bench.run(
+        const baseline = runner.run(
           withChanges(
             scenarios[0]!,
             point.filter(([name]) => shared.includes(name)),
           ),
           options,
         );
-        grid[row]![column] = marked(against(bench.run(withChanges(scenario, point), options), baseline), plans);
-        yield { kind: "sweep", ...bench.heading, x, y, series, shared, plans, done: ++done, total };
+        grid[row]![column] = marked(against(runner.run(withChanges(scenario, point), options), baseline), plans);
+        yield { kind: "sweep", ...runner.heading, x, y, series, shared, plans, done: ++done, total };
       }
     }
   }
@@ -93,7 +93,7 @@ function marked(result: Result, plans: Sweep["plans"]): Result {
 }
 
 /** The sweep overrides what a scenario says of a swept factor. Its name must then not claim it, and twins are dropped. */
-function apartFrom({ query }: Bench, scenarios: readonly Scenario[], swept: readonly string[]): Scenario[] {
+function apartFrom({ query }: ScenarioRunner, scenarios: readonly Scenario[], swept: readonly string[]): Scenario[] {
   const claims = swept.map((name) => changeLabel([name, valueIn(query, name) ?? ""]));
   const distinct = new Map<string, Scenario>();
   for (const scenario of scenarios) {

@@ -15,7 +15,7 @@ import type { Select, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
 import type { Query } from "../script/script";
 import { Variables } from "./variables";
-import { subjectOf, type Subject } from "./subject";
+import { comparedColumn, type ComparedColumn } from "./compared-column";
 import { usesIn, type Use } from "./uses";
 
 /** The planner's own guesses for values that it cannot see: selfuncs.h, and estimate_array_length. */
@@ -39,7 +39,7 @@ export function withTypicalValues({ variables, catalog, nowUs }: Query, select: 
   const given = variables.draw(0, 1, nowUs, catalog);
   for (const [name, use] of uses) {
     const label = name.startsWith("$") ? name : `:${name}`;
-    const subject = use.kind === "compared" ? subjectOf(use.subject, select, catalog, nowUs) : undefined;
+    const subject = use.kind === "compared" ? comparedColumn(use.subject, select, catalog, nowUs) : undefined;
     const extremes =
       subject && use.kind === "compared" && /^(=|IN)$/.test(use.operator) ? extremesOf(subject.column) : undefined;
     const stated = given.parameter(name);
@@ -87,7 +87,7 @@ export function termOf(type: DataType, value: Value): Term {
 
 /** Equalities take their values from one row, so that they hold together. */
 function comparand(
-  { table, column }: Subject,
+  { table, column }: ComparedColumn,
   use: Extract<Use, { kind: "compared" }>,
   all: readonly Use[],
   seed: number,

@@ -1,13 +1,15 @@
 /** The table that CREATE TABLE AS makes of a query whose rows cannot be worked out, such as one with GROUP BY. */
-import { catalogOf } from "../../sources/catalog";
+import type { Catalogs } from "../../sources/catalog";
 import type { DescribeQuery } from "../../sources/script/ddl/create";
 import { outputsOf, planQuery } from "../../planner/planner";
 import { settingsFrom } from "../../settings/settings";
 
-export const describeQuery: DescribeQuery = ({ select, withData }, namespace, { nowUs, parameter }) => {
-  const context = { catalog: catalogOf(namespace, nowUs), settings: settingsFrom([]), nowUs, parameter };
-  return {
-    fields: outputsOf(select, context),
-    rows: withData ? Math.max(1, Math.round(planQuery(select, context).plan.rows)) : undefined,
+export const queryDescriber =
+  (catalogs: Catalogs): DescribeQuery =>
+  ({ select, withData }, namespace, { nowUs, parameter }) => {
+    const context = { catalog: catalogs.at(namespace, nowUs), settings: settingsFrom([]), nowUs, parameter };
+    return {
+      fields: outputsOf(select, context),
+      rows: withData ? Math.max(1, Math.round(planQuery(select, context).plan.rows)) : undefined,
+    };
   };
-};

@@ -1,6 +1,5 @@
 /** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
 import type { Catalog } from "../../schema/catalog";
-import { catalogOf } from "../../sources/catalog";
 import { snapshotFault } from "../../sources/snapshot/frame";
 import { resolveDevice } from "../../settings/device";
 import { SettingError } from "../../settings/error";
@@ -11,7 +10,7 @@ import { tokens } from "../../sql/text/tokens";
 import { Unsupported } from "../../common/unsupported";
 import { runDoBlock } from "./do-block";
 import { Includes } from "./includes";
-import { Memory } from "./memory";
+import { ScriptCache } from "./cache";
 import { readingOf } from "./reading";
 import { Session, type Origin } from "./session";
 import { SessionSettings, type Configuration, type Warning } from "./session-settings";
@@ -33,7 +32,13 @@ export interface Environment {
   parameters?: (query: string) => Assignments;
   nowMs: number;
   readFile: (path: string) => string;
-  memory?: Memory;
+}
+
+/** All that a script was read from, so that it can be read again with an edit. */
+export interface Input {
+  sources: readonly Source[];
+  environment: Environment;
+  cache: ScriptCache;
 }
 
 export interface Message extends Warning {
@@ -54,6 +59,7 @@ export interface Query extends Located, Configuration {
   transactionStart?: number;
   /** The comment `scanlens: excuse` stands above it. */
   excused?: boolean;
+  input: Input;
   source: string;
   catalog: Catalog;
   variables: Variables;
@@ -74,8 +80,8 @@ export interface Script {
 }
 
 /** Cheap: no table is worked out until a query is predicted. Throws SettingError for a wrong environment. */
-export function readScript(sources: readonly Source[], environment: Environment): Script {
-  const reader = new Reader(environment);
+export function readScript(sources: readonly Source[], environment: Environment, cache = new ScriptCache()): Script {
+  const reader = new Reader({ sources, environment, cache });
   const { schema = [] } = environment;
   const open = schema.findIndex(({ name }) => sources.some((source) => source.name === name));
   for (const source of open < 0 ? schema : schema.slice(0, open)) reader.readFile(source);
@@ -91,22 +97,21 @@ const REPLACEMENT = "\ufffd";
 
 class Reader {
   private script: Script = { queries: [], passedOver: [], setupStatements: 0, messages: [] };
-  private readonly memory: Memory;
   private readonly session: Session;
   private readonly includes = new Includes();
   private readonly hintPlaces = new Map<string, Origin>();
   private readonly prepared = new Map<string, Of<"prepare"> & { text: string }>();
   private excusesNext = false;
 
-  constructor(private readonly environment: Environment) {
-    const { settings = [], overrides = [], nowMs, readFile, memory = new Memory() } = environment;
+  constructor(private readonly input: Input) {
+    const { environment, cache } = input;
+    const { settings = [], overrides = [], nowMs, readFile } = environment;
     const start = new SessionSettings({
       below: settings,
       above: overrides,
       deviceOf: (current) => resolveDevice(current, readFile),
     });
-    this.memory = memory;
-    this.session = new Session(start, memory, nowMs * 1000);
+    this.session = new Session(start, cache, nowMs * 1000);
   }
 
   readFile(file: Source): void {
@@ -119,7 +124,7 @@ class Reader {
         { text: fault },
         { source, span: { start: 0, end: file.text.indexOf("\n"), line: 1 } },
       );
-    const statements = this.memory.statementsOf(file);
+    const statements = this.input.cache.statementsOf(file);
     const garbled = statements.find(isGarbled);
     if (garbled)
       this.say(
@@ -172,7 +177,9 @@ class Reader {
           origin,
         );
       case "include":
-        return this.includes.within(statement, origin.source, this.environment.readFile, (file) => this.readFile(file));
+        return this.includes.within(statement, origin.source, this.input.environment.readFile, (file) =>
+          this.readFile(file),
+        );
       case "hint":
         this.hintPlaces.set(place, origin);
         return void session.run(statement, origin);
@@ -256,7 +263,7 @@ class Reader {
 
   private addQuery(statement: Query["statement"], origin: Origin, given: Partial<Query>): void {
     const { namespace, settings, nowUs, begin } = this.session;
-    const variables = (this.environment.parameters?.(origin.text) ?? []).reduce(
+    const variables = (this.input.environment.parameters?.(origin.text) ?? []).reduce(
       (all, [name, value]) => all.with(parameterName(name), variableValue(value), "the parameter's value"),
       given.variables ?? this.session.variables,
     );
@@ -266,7 +273,8 @@ class Reader {
       ...given,
       ...(begin?.source === origin.source && { transactionStart: begin.span.start }),
       statement,
-      catalog: catalogOf(namespace, nowUs),
+      input: this.input,
+      catalog: this.input.cache.catalogs.at(namespace, nowUs),
       variables,
       nowUs,
     });

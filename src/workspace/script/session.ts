@@ -3,8 +3,8 @@ import type { Namespace } from "../../sources/namespace";
 import { executed, withSearchPath } from "../../sources/script/statements";
 import type { Located, Of, Statement, TransactionControl } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
-import type { Memory } from "./memory";
-import { describeQuery } from "./query-shape";
+import type { ScriptCache } from "./cache";
+import { queryDescriber } from "./query-shape";
 import { isModelled, type SessionSettings, type Warning } from "./session-settings";
 import { Variables } from "../parameters/variables";
 
@@ -33,10 +33,10 @@ export class Session {
 
   constructor(
     public settings: SessionSettings,
-    private readonly memory: Memory,
+    private readonly cache: ScriptCache,
     readonly nowUs: number,
   ) {
-    this.namespace = memory.start;
+    this.namespace = cache.start;
   }
 
   /** Throws Unsupported or SettingError where a server would fail, and then changes nothing. */
@@ -82,8 +82,13 @@ export class Session {
       statement.kind === "copy" && statement.data?.lines,
     ];
     const { parameter } = variables.draw(0, 1, nowUs);
-    this.namespace = this.memory.after(namespace, key, () =>
-      executed(namespace, statement, { source: `${source}:${span.line}`, nowUs, parameter, describeQuery }),
+    this.namespace = this.cache.after(namespace, key, () =>
+      executed(namespace, statement, {
+        source: `${source}:${span.line}`,
+        nowUs,
+        parameter,
+        describeQuery: queryDescriber(this.cache.catalogs),
+      }),
     );
   }
 
@@ -102,7 +107,7 @@ export class Session {
     const { namespace } = this;
     const { searchPath } = settings;
     if (searchPath !== this.searchPath)
-      this.namespace = this.memory.after(namespace, ["SET", searchPath], () => withSearchPath(namespace, searchPath));
+      this.namespace = this.cache.after(namespace, ["SET", searchPath], () => withSearchPath(namespace, searchPath));
     [this.settings, this.searchPath] = [settings, searchPath];
   }
 

@@ -15,7 +15,7 @@ export function open(text, { schema = "", at = -1, values = [], ...rest } = {}) 
   };
   const { queries, messages } = readScript(sources, environment);
   expect(messages).toEqual([]);
-  return new Bench({ query: queries.at(at), sources, environment });
+  return new Bench(queries.at(at));
 }
 
 export const applied = (text, { start, end, text: inserted }) => text.slice(0, start) + inserted + text.slice(end);

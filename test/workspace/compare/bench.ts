@@ -16,7 +16,7 @@ export const SCATTERED = "SELECT * FROM readings WHERE sensor BETWEEN 500 AND 51
 export function benchOf(text, at = -1, readFile = (path) => readFileSync(path, "utf8")) {
   const sources = [{ name: "test.sql", text }];
   const environment = { nowMs: NOW_MS, readFile };
-  return new Bench({ query: readScript(sources, environment).queries.at(at), sources, environment });
+  return new Bench(readScript(sources, environment).queries.at(at));
 }
 
 export const changing = (settings) => ({ changes: Object.entries(settings) });

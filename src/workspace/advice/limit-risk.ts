@@ -10,18 +10,18 @@ import type { Instrumentation } from "../../executor/nodes/node";
 import { simulate } from "../../executor/simulate";
 import type { Select } from "../../sql/syntax";
 import { partsOf } from "../parameters/uses";
-import type { Case } from "./remedy";
+import type { Baseline } from "./remedy";
 
-export interface Gamble {
+export interface LimitRisk {
   text: string;
   /** Where no row matches, or only those at the far end. */
   worst: { timeMs: number; reads: number };
 }
 
 /** The worst case is worth a warning when it costs this many times what the planner counts on. */
-const STAKES = 10;
+const RISKY_COST_RATIO = 10;
 
-export function gamblesIn({ root, select, query }: Case): Gamble[] {
+export function limitRisksIn({ root, select, query }: Baseline): LimitRisk[] {
   const conditions = { settings: query.settings, device: query.device };
   const walks = nodesOf(root).flatMap(({ plan, children }) =>
     plan.type === "Limit" ? pipelined(children[0]!).map((scan) => ({ limit: plan, scan })) : [],
@@ -29,7 +29,7 @@ export function gamblesIn({ root, select, query }: Case): Gamble[] {
   const isOrdered = (partsOf(select) as Partial<Select>[]).some(({ orderBy }) => orderBy?.length);
   return walks.slice(0, isOrdered ? 1 : 0).flatMap(({ limit, scan }) => {
     const plan = scan.plan as IndexScan;
-    if (limit.input.totalCost < STAKES * limit.totalCost) return [];
+    if (limit.input.totalCost < RISKY_COST_RATIO * limit.totalCost) return [];
     const whole = walks
       .filter((walk) => walk.limit === limit)
       .map((walk) => simulate(walk.scan.plan as IndexScan, conditions));

@@ -1,11 +1,11 @@
 /** Fits a device to the time that a measured plan waited for its reads. One plan gives one figure: how slow the device is. */
 import { formatCounted, formatTime } from "../../report/format";
 import type { DeviceProfile } from "../../settings/profile";
-import { PAGE_CACHE_READ_MS, predicted, underMeasuredCache, withSettings } from "../measured/conditions";
-import { planInJson } from "../measured/from-json";
-import { isSamePlan } from "../measured/pairing";
-import { hasBuffers, hasIoTime, MeasureError, type MeasuredPlan } from "../measured/plan";
-import { checkSameQuery } from "../measured/same-query";
+import { PAGE_CACHE_READ_MS, predicted, underMeasuredCache, withSettings } from "./conditions";
+import { planInJson } from "./from-json";
+import { isSamePlan } from "./pairing";
+import { hasBuffers, hasIoTime, MeasureError, type MeasuredPlan } from "./plan";
+import { checkSameQuery } from "./same-query";
 import type { Options } from "../predict";
 import type { Query } from "../script/script";
 

@@ -16,7 +16,7 @@ export type Need = (typeof NEEDS)[number];
 
 export const READ_AHEAD = "scanlens.read_ahead_kb";
 
-/** The values to try, the most generous last. debug_io_direct is no lever, since it is not meant for production. */
+/** The values to try, the highest last. debug_io_direct is left out, since it is not meant for production. */
 const CANDIDATES = {
   enable_indexscan_prefetch: ["off", "on"],
   effective_io_concurrency: ["0", "16", "32", "64", "128", "256"],
@@ -28,26 +28,26 @@ const CANDIDATES = {
   shared_buffers: ["1GB", "4GB"],
 } satisfies Partial<Record<SettingName, string[]>>;
 
-export interface Lever {
+export interface Tunable {
   name: SettingName;
   now: string;
   /** The other values, each as the changes that it takes. */
-  moves: Assignments[];
+  alternatives: Assignments[];
 }
 
-export function leversOf(settings: Settings): Lever[] {
+export function tunablesOf(settings: Settings): Tunable[] {
   const entries = Object.entries(CANDIDATES) as [SettingName, string[]][];
   return entries
     .filter(([name]) => hasSetting(settings, name))
     .map(([name, values]) => {
       const now = showSetting(settings, name);
-      const moves = values.filter((value) => value !== now).map((value) => moveTo(settings, name, value));
-      return { name, now, moves };
+      const alternatives = values.filter((value) => value !== now).map((value) => changesTo(settings, name, value));
+      return { name, now, alternatives };
     });
 }
 
 /** A larger io_combine_limit does nothing until its cap is raised too. */
-function moveTo(settings: Settings, name: SettingName, value: string): Assignments {
+function changesTo(settings: Settings, name: SettingName, value: string): Assignments {
   const cap = "io_max_combine_limit";
   const isCapped = name === "io_combine_limit" && SETTINGS[name].values.parse(value)! > settings[cap];
   return (isCapped && hasSetting(settings, cap) ? [name, cap] : [name]).map((each) => [each, value]);

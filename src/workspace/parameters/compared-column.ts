@@ -9,13 +9,13 @@ import type { From, Select, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
 import { partsOf } from "./uses";
 
-export interface Subject {
+export interface ComparedColumn {
   table: Table;
   column: Column;
 }
 
 /** Names are looked up in the query's tables and under its views, with no regard to their levels. */
-export function subjectOf(term: Term, select: Select, catalog: Catalog, nowUs: number): Subject | undefined {
+export function comparedColumn(term: Term, select: Select, catalog: Catalog, nowUs: number): ComparedColumn | undefined {
   const { relation, name } = (partsOf(term) as Term[]).find((part) => part.kind === "name")!;
   const having = tablesIn(select, catalog, 0).filter(({ table }) =>
     table.attributes.some((each) => each.name === name),

@@ -1,4 +1,6 @@
 /** What reading a script can keep for the next reading, so that an edit costs only what it changed. */
+import { keep } from "../../common/lru";
+import { Catalogs } from "../../sources/catalog";
 import { Namespace } from "../../sources/namespace";
 import { parseScript, parseStatement, type Parsed } from "../../sql/parse";
 import type { Located } from "../../sql/syntax";
@@ -16,8 +18,9 @@ interface File {
   parsed: Map<string, Parsed>;
 }
 
-export class Memory {
+export class ScriptCache {
   readonly start = new Namespace();
+  readonly catalogs = new Catalogs();
   private readonly files = new Map<string, File>();
   private readonly steps = new WeakMap<Namespace, { step: Step; next: Namespace }[]>();
 
@@ -42,11 +45,4 @@ export class Memory {
     if (next !== namespace) this.steps.set(namespace, [{ step, next }, ...known.slice(0, MAX_BRANCHES - 1)]);
     return next;
   }
-}
-
-/** Forgets the entry that was used longest ago. */
-export function keep<K, V>(map: Map<K, V>, key: K, value: V, limit: number): Map<K, V> {
-  map.delete(key);
-  if (map.size >= limit) map.delete(map.keys().next().value!);
-  return map.set(key, value);
 }

@@ -17,12 +17,10 @@ import { parameterName, variableValue } from "../../sql/fragment";
 import { Unsupported } from "../../common/unsupported";
 import { predict, type Options } from "../predict";
 import { readScript, type Query } from "../script/script";
-import { sourceTextOf, withEdit, type Edit, type Subject } from "./edit";
+import { sourceTextOf, withEdit, type Edit } from "./edit";
 import { canonical, isParameter, withClause } from "./factors";
 import type { Progress } from "./progress";
 import type { Scenario } from "./scenario";
-
-export type { Subject };
 
 /** As much of a prediction as a comparison uses. */
 export interface Measurement {
@@ -46,47 +44,44 @@ export type Trial = Measurement | { reason: string };
 
 const SCENARIO_SOURCE = "the scenario";
 
-export class Bench {
+export class ScenarioRunner {
   private readonly trials = new Map<string, Trial>();
   private readonly rewritten = new Map<string, Query>();
 
-  constructor(private readonly subject: Subject) {}
-
-  get query(): Query {
-    return this.subject.query;
-  }
+  constructor(readonly query: Query) {}
 
   get heading(): Pick<Progress, "query" | "conditions"> {
     return { query: this.query.text, conditions: conditionsOf(this.query) };
   }
 
   get sourceText(): string {
-    return sourceTextOf(this.subject);
+    return sourceTextOf(this.query);
   }
 
   /** The values that the user has given to the query's placeholders. */
   get parameters(): Assignments {
-    return this.subject.environment.parameters?.(this.query.text) ?? [];
+    return this.query.input.environment.parameters?.(this.query.text) ?? [];
   }
 
   /** The settings that the command line fixes, whatever the files say. */
   get overridden(): string[] {
-    return (this.subject.environment.overrides ?? []).map(([name]) => name.toLowerCase());
+    return (this.query.input.environment.overrides ?? []).map(([name]) => name.toLowerCase());
   }
 
   /** The query once its file is edited, and the command line leaves the `freed` settings alone. Throws Unsupported. */
-  edited(edit: Edit, freed: readonly string[] = []): Bench {
-    const { environment } = this.subject;
-    const overrides = environment.overrides?.filter(([name]) => !freed.includes(name.toLowerCase()));
-    return new Bench(withEdit({ ...this.subject, environment: { ...environment, overrides } }, edit));
+  edited(edit: Edit, freed: readonly string[] = []): ScenarioRunner {
+    const { input } = this.query;
+    const overrides = input.environment.overrides?.filter(([name]) => !freed.includes(name.toLowerCase()));
+    const environment = { ...input.environment, overrides };
+    return new ScenarioRunner(withEdit({ ...this.query, input: { ...input, environment } }, edit));
   }
 
   /** The script's other queries. */
-  others(): Bench[] {
-    const { sources, environment, query: own } = this.subject;
-    return readScript(sources, environment)
-      .queries.filter(({ source, span }) => source !== own.source || span.start !== own.span.start)
-      .map((query) => new Bench({ query, sources, environment }));
+  others(): ScenarioRunner[] {
+    const { input, source, span } = this.query;
+    return readScript(input.sources, input.environment, input.cache)
+      .queries.filter((query) => query.source !== source || query.span.start !== span.start)
+      .map((query) => new ScenarioRunner(query));
   }
 
   /** Throws Cancelled. A scenario that is wrong or cannot be predicted gets its reason. */
@@ -116,7 +111,7 @@ export class Bench {
     const query = setup.trim() || text.trim() ? this.reread(setup, text.trim() || this.query.text) : this.query;
     const assignments = [...query.assignments, ...changes.filter(([name]) => isSetting(name))];
     const settings = settingsFrom(assignments);
-    const device = resolveDevice(settings, this.subject.environment.readFile);
+    const device = resolveDevice(settings, this.query.input.environment.readFile);
     const { statement } = query;
     const changed = "select" in statement && { ...statement, select: changes.reduce(withClause, statement.select) };
     const variables = changes
@@ -132,7 +127,7 @@ export class Bench {
   private reread(setup: string, text: string): Query {
     // Either part may end in a comment.
     const edit = { ...this.query.span, text: `${setup}\n;\n${text}\n`, parameters: this.parameters };
-    const query = this.rewritten.get(edit.text) ?? withEdit(this.subject, edit, setup.length).query;
+    const query = this.rewritten.get(edit.text) ?? withEdit(this.query, edit, setup.length);
     this.rewritten.set(edit.text, query);
     return query;
   }

@@ -1,2 +1,0 @@
-/** Making a device profile from measurements. */
-export { fitToPlan, fitToQuery } from "./from-plan";
