@@ -10,6 +10,7 @@ import { Usage } from "../sampling/usage";
 import type { HeapVisits } from "../engine/heap-visits";
 import type { FileKind, RelationFile } from "../engine/relation-file";
 import type { Contents } from "./rows/contents";
+import type { RowSetCache } from "./rows/row-set-cache";
 
 export { Cancelled } from "../common/work";
 
@@ -18,6 +19,8 @@ export interface Conditions {
   device: DeviceProfile;
   /** The most work that a scan may take before it is extrapolated. */
   workLimit?: number;
+  /** Shared by the simulations of one workspace. */
+  rowSetCache?: RowSetCache;
 }
 
 export class Execution {

@@ -6,9 +6,8 @@ import { cacheStateOf, everywhere } from "../engine/cache-state";
 import { elapsedUs, readsOf, type Counters } from "../engine/counters";
 import { Execution, type Conditions } from "./execution";
 import type { Instrumentation } from "./nodes/node";
-import { initNode, senderOf } from "./nodes/nodes";
+import { initNode, planRowsOf, senderOf } from "./nodes/nodes";
 import { usesRing } from "../engine/postgres/limits";
-import { Contents } from "./rows/contents";
 import type { HeapVisits } from "../engine/heap-visits";
 import type { TimelinePoint } from "../engine/trace";
 
@@ -35,7 +34,7 @@ const EXTRAPOLATED: Assumption = {
 
 export function simulate(plan: Plan, conditions: Conditions): Simulation {
   const cache = conditions.settings["scanlens.cache"];
-  const contents = new Contents(plan);
+  const contents = planRowsOf(plan, conditions.rowSetCache);
   const execution = new Execution(conditions, cacheStateOf(cache), contents);
   const first = execute(execution, plan);
   if (cache !== "warm") return first;
