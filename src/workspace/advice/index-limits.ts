@@ -55,8 +55,8 @@ export function tupleLimit(
   const open = keys.filter((key) => !isFixed(key));
   const roomBytes = roomBeside([...keys, ...included].filter(isFixed)) - MAXALIGN_BYTES * open.length;
   if (HEADROOM * sum(open.map((key) => longestKnownBytes(table, key))) > roomBytes) return undefined;
-  const baseline = `${open.map(deparse).join(" and ")} ${open.length > 1 ? "take" : "takes"}`;
-  return { warning: `A row cannot be written if ${baseline} over ${formatCount(roomBytes)} bytes when compressed.` };
+  const what = `${open.map(deparse).join(" and ")} ${open.length > 1 ? "take" : "takes"}`;
+  return { warning: `A row cannot be written if ${what} over ${formatCount(roomBytes)} bytes when compressed.` };
 }
 
 function aligned(bytes: number): number {

@@ -5,7 +5,7 @@ import type { ScenarioRunner } from "./runner";
 import { greatestNeed, NEEDS, type Tunable, type Need } from "./tunables";
 import { NOTICEABLE } from "./result";
 
-/** The tunables that have been withValue, and where to. */
+/** The settings that the search has changed, each with the assignments that the change takes. */
 export type Choice = ReadonlyMap<Tunable, Assignments>;
 
 export type Step<T> = Generator<void, T>;

@@ -1,6 +1,6 @@
 // test/connection/remedies.test.ts checks on a server that the rewritten query gives the same page.
 import { expect, test } from "vitest";
-import { caseOf } from "../../../src/workspace/advice/advise";
+import { baselineOf } from "../../../src/workspace/advice/advise";
 import { keysetCandidates } from "../../../src/workspace/advice/keyset";
 import { expectKinds, keptRemedies, open } from "./rig";
 
@@ -14,7 +14,7 @@ const KEYED = "SELECT * FROM t WHERE id > 5000 ORDER BY id LIMIT 20";
 
 /** The key is an example, from about where the OFFSET ends. */
 const rounded = (text) => text.replace(/\b\d{4,}\b/g, (key) => String(100 * Math.round(key / 100)));
-const keyset = (sql, values) => keysetCandidates(caseOf(open(sql, { schema, values }), {}))[0];
+const keyset = (sql, values) => keysetCandidates(baselineOf(open(sql, { schema, values }), {}))[0];
 
 test.each([
   [PAGE, KEYED],
