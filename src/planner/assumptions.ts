@@ -1,4 +1,6 @@
 /** Where a real server might plan otherwise, for a reason that is not modelled. */
+import { accessMethodOf } from "../access/methods";
+import { servesPrefixes } from "../access/scan-key";
 import type { Assumption } from "../common/assumption";
 import { withoutCollate } from "../expression/collation";
 import { deparse } from "../expression/deparse";
@@ -7,7 +9,6 @@ import { expressionsOf } from "./pathkeys";
 import type { Plan } from "./plan";
 import { inputsOf, isTableScan, ownExpressionsOf, plansIn, scopeOf, type TableScan } from "./plan-walk";
 import { Root } from "./root";
-import { servesPrefixes } from "./scan/index-clauses";
 import type { Relation } from "./scan/relation";
 import { hasOtherTidClause } from "./scan/tid";
 import { isGuessed } from "./selectivity/clauses";
@@ -34,7 +35,7 @@ function collationAssumptions({ table, clauses }: Relation): string[] {
     const pattern = likePattern(clause);
     if (!pattern?.prefix || pattern.negated || pattern.rest.length === 0) return [];
     const keys = table.indexes
-      .flatMap((index) => index.keys)
+      .flatMap((index) => (accessMethodOf(index).canOrder ? index.keys : []))
       .filter((key) => equal(withoutCollate(key.expression), clause.args[0]!));
     if (keys.length === 0 || keys.some(servesPrefixes)) return [];
     return [`The collation is not C, so ${deparse(clause)} can use an index only with text_pattern_ops.`];

@@ -1,4 +1,5 @@
 /** Work that several processes share: PostgreSQL 18's compute_parallel_worker, cost_gather and cost_gather_merge. */
+import { accessMethodOf } from "../access/methods";
 import type { Settings } from "../settings/settings";
 import { clampRows } from "./cost";
 import { cheapest, type Path } from "./path";
@@ -21,12 +22,11 @@ export function partialScan(
   { plan, order, cpuCost, heapPages, indexPages }: ScanPath,
   isMember: boolean,
 ): Path[] {
-  const workersFor = (pages: number | undefined, least: number): number =>
-    pages === undefined
-      ? Infinity
-      : pages < least
-        ? Number(isMember)
-        : 1 + Math.floor(Math.log(pages / Math.max(1, least)) / Math.log(3));
+  if ("index" in plan && !accessMethodOf(plan.index).canParallel) return [];
+  const workersFor = (pages: number | undefined, least: number): number => {
+    if (pages === undefined) return Infinity;
+    return pages < least ? Number(isMember) : 1 + Math.floor(Math.log(pages / Math.max(1, least)) / Math.log(3));
+  };
   const workers = Math.min(
     workersFor(heapPages, settings.min_parallel_table_scan_size),
     workersFor(indexPages, settings.min_parallel_index_scan_size),

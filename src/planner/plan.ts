@@ -4,8 +4,9 @@
  * Nodes pass on no values. Each scan has a current row, and an expression anywhere above it names that row's columns by
  * the scan's alias. In a scan's own conditions its own columns have no alias, and one with an alias is a parameter.
  */
+import type { Inequality, ScanKey } from "../access/scan-key";
 import type { Assumption } from "../common/assumption";
-import type { BrinIndex, Index, Table } from "../schema/catalog";
+import type { Index, Table } from "../schema/catalog";
 import type { Expression, Value } from "../expression/expression";
 
 export interface Estimate {
@@ -44,17 +45,7 @@ export interface SubPlan {
 
 export const SUBPLAN = "subplan";
 
-export type Inequality = "<" | "<=" | ">" | ">=";
-
-/** A condition on the index key numbered `key`, from 0. A row comparison covers that key and those after it. */
-export type ScanKey = { key: number; clause: Expression } & (
-  | { kind: "equal"; values: Value[] }
-  | { kind: "bound"; operator: Inequality; value: Value }
-  | { kind: "row"; operator: Inequality; values: Value[] }
-  | { kind: "null"; negated: boolean }
-  /** Its value comes from an outer row or a subplan, and is found at each rescan. */
-  | { kind: "runtime"; operator: "=" | Inequality; value: Expression }
-);
+export type { Inequality, ScanKey };
 
 export interface SortKey {
   expression: Expression;
@@ -77,6 +68,8 @@ export interface IndexScan extends Scan {
   type: "Index Scan" | "Index Only Scan";
   index: Index;
   backward: boolean;
+  /** The distances that a nearest-neighbour scan returns its rows by. */
+  orderBy?: Expression[];
   scanKeys: ScanKey[];
 }
 
@@ -94,7 +87,7 @@ export interface BitmapHeapScan extends Scan {
 
 export interface BitmapIndexScan extends Estimate {
   type: "Bitmap Index Scan";
-  index: Index | BrinIndex;
+  index: Index;
   scanKeys: ScanKey[];
 }
 

@@ -13,6 +13,7 @@ export interface Context {
   catalog: Catalog;
   settings: Settings;
   nowUs: number;
+  timeZone?: string | undefined;
   parameter?: Scope["parameter"];
 }
 

@@ -2,7 +2,6 @@
 import type { DataType, Expression, Value } from "../expression/expression";
 import type { RelationName, Select } from "../sql/syntax";
 import type { Assumption } from "../common/assumption";
-import type { Btree } from "../access/btree/pages/btree";
 import type { Heap } from "../data/heap/heap";
 import type { HiddenValues } from "./hidden/values";
 import type { Column } from "../data/layout/column";
@@ -67,30 +66,19 @@ export interface IndexKey {
 export interface IndexStatistics {
   pages: number;
   rows: number;
-  /** The leaf level counts. */
-  levels: number;
 }
 
+/** A row of pg_index. An access method adds what it needs of its own, such as a B-tree's pages. */
 export interface Index {
   name: string;
+  /** The access method's name: btree. */
+  method: string;
   keys: IndexKey[];
   include: string[];
   unique: boolean;
   /** The conjuncts of a partial index's WHERE. */
   predicate: Expression[];
   readonly statistics: IndexStatistics;
-  readonly btree: Btree;
-}
-
-/** A block range index with minmax summaries. */
-export interface BrinIndex {
-  name: string;
-  keys: Expression[];
-  pagesPerRange: number;
-  /** Ranges from this block on have no summary until the next VACUUM, and so match anything. */
-  summarizedBlocks: number;
-  /** `pages` counts the metapage and the range map too. */
-  readonly statistics: { pages: number; rangeMapPages: number };
 }
 
 /** A range runs from `from` up to, but not including, `to`. MINVALUE and MAXVALUE are -Infinity and Infinity. */
@@ -113,8 +101,8 @@ export interface Partitioning {
 /** Where a table's large values are stored out of line. */
 export interface Toast {
   heap: Heap;
-  /** Its entries are the chunks, in the order of the heap. */
-  btree: Btree;
+  /** The index on chunk_id and chunk_seq. `blocksFor` lists the blocks that a lookup of some chunks reads. */
+  index: { blocks: number; blocksFor(from: number, to: number): number[] };
   /** A value's chunks, as rows of `heap`. Undefined where the value is in line. */
   chunksOf(column: string, row: number): { from: number; to: number; bytes: number } | undefined;
   columns: ReadonlySet<string>;
@@ -134,7 +122,6 @@ export interface Table {
   attributes: Attribute[];
   /** Newest first, as the planner lists them. */
   indexes: Index[];
-  brinIndexes: BrinIndex[];
   /** Indexes of a kind that is not modelled, and the columns that each is on. */
   otherIndexes: { name: string; reason: string; columns: string[] }[];
   uniqueKeys: Expression[][];

@@ -155,10 +155,3 @@ export function attributeOf(table: TableDefinition, name: string): AttributeDefi
 export function columnReference({ name, type }: { name: string; type: DataType }): Expression {
   return { kind: "column", name, type };
 }
-
-export function fillfactorOf(options: StorageOptions, otherwise: number): number {
-  const text = options.get("fillfactor");
-  const fillfactor = text === undefined ? otherwise : Math.round(Number(text));
-  if (fillfactor >= 10 && fillfactor <= 100) return fillfactor;
-  throw new Unsupported(`value ${text} out of bounds for option "fillfactor": it must be from 10 to 100`);
-}

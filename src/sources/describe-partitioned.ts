@@ -51,7 +51,6 @@ export function describePartitioned(
     whole: { schema, name },
     attributes,
     indexes: [],
-    brinIndexes: [],
     otherIndexes: [],
     uniqueKeys: uniqueKeysOf(definition),
     foreignKeys,

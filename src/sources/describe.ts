@@ -1,11 +1,9 @@
 /** From a table's definition and history to the description that queries see. */
+import type { IndexInfo } from "../access/am";
 import { deparse } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
 import { expressionKey } from "../expression/tree";
-import { BOOLEAN } from "../settings/values";
 import { analyze } from "./analyze";
-import { DEFAULT_PAGES_PER_RANGE } from "../access/brin/size";
-import { BTREE_FILLFACTOR } from "../access/btree/pages/btree";
 import type { ForeignKey, Table } from "../schema/catalog";
 import { inferredColumn } from "./dump/column";
 import { columnStatistics, type Arguments } from "./dump/statistics";
@@ -14,12 +12,11 @@ import { hinted } from "./hints/hints";
 import type { Column } from "../data/layout/column";
 import { seedOf } from "../common/random";
 import { lazy } from "../common/lazy";
-import { buildTable, type BrinDescription, type IndexDescription, type TableDescription } from "./table";
+import { buildTable, type TableDescription } from "./table";
 import { caveats } from "./caveats";
 import {
   attributeOf,
   columnReference,
-  fillfactorOf,
   rowsOf,
   uniqueKeysOf,
   type Contents,
@@ -35,8 +32,6 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
   const rows = rowsIn(table, context, referencedBy(table, foreignKeys, context));
   const columns = hintedColumns(table, rows);
   const heap = heapOf(table, rows, columns);
-  const indexes = (method: string): IndexDefinition[] =>
-    table.indexes.filter((index) => !index.unmodelled && index.method === method);
   return buildTable({
     schema: table.schema,
     name: table.name,
@@ -47,9 +42,8 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     columns,
     keyColumns: restoredKeys(table, heap.rows),
     dead: rows.dead?.within(heap.rows),
-    believedRows: heap.rows - (rows.analyzed ?? { deadRows: rows.dead?.size ?? 0 }).deadRows,
-    indexes: indexes("btree").map((index) => describeIndex(table, index, rows)),
-    brinIndexes: indexes("brin").map((index) => describeBrin(table, index, rows, heap)),
+    estimatedRows: heap.rows - (rows.analyzed ?? { deadRows: rows.dead?.size ?? 0 }).deadRows,
+    indexes: table.indexes.filter((index) => !index.unmodelled).map((index) => describeIndex(table, index, rows, heap)),
     otherIndexes: table.indexes.flatMap(({ name, unmodelled }) => (unmodelled ? { name, ...unmodelled } : [])),
     uniqueKeys: uniqueKeysOf(table),
     foreignKeys,
@@ -113,40 +107,28 @@ function heapOf(
   return new Heap(segments, dead?.within(rowsOf(loads)).has);
 }
 
-/** An index looks grown once most of its entries have come by inserts. A known size grows with the table. */
 function describeIndex(
-  { restored }: TableDefinition,
-  index: IndexDefinition,
-  { loads, assumed }: Rows,
-): IndexDescription {
-  const inserted = rowsOf(loads.filter(({ step }) => step >= index.builtAtStep));
-  const size = restored && restored.size.rows > 0 ? index.size : undefined;
-  const scaled = (count: number): number => Math.round((count * rowsOf(loads)) / restored!.size.rows);
-  return {
-    ...index,
-    fillfactor: fillfactorOf(index.options, BTREE_FILLFACTOR),
-    deduplicate: BOOLEAN.parse(index.options.get("deduplicate_items") ?? "on") ?? true,
-    grown: !size && (assumed || 2 * inserted > rowsOf(loads)),
-    ...(size && { blocks: scaled(size.pages), believedRows: scaled(size.rows) }),
-  };
-}
-
-function describeBrin(
   table: TableDefinition,
   index: IndexDefinition,
   { loads, assumed }: Rows,
   heap: Heap,
-): BrinDescription {
-  const summarized = rowsOf(
-    loads.filter(
-      ({ step, visibility }) => assumed || visibility || step < Math.max(index.builtAtStep, table.vacuumedAtStep),
-    ),
+): IndexInfo {
+  const { restored, vacuumedAtStep } = table;
+  const { name, method, keys, include, unique, predicate, options, builtAtStep } = index;
+  const rows = rowsOf(loads);
+  const inserted = rowsOf(loads.filter(({ step }) => step >= builtAtStep));
+  const vacuumed = rowsOf(
+    loads.filter(({ step, visibility }) => assumed || visibility || step < Math.max(builtAtStep, vacuumedAtStep)),
   );
+  // A size that was restored grows with the table.
+  const size = restored && restored.size.rows > 0 ? index.size : undefined;
+  const scaled = (count: number): number => Math.round((count * rows) / restored!.size.rows);
   return {
-    name: index.name,
-    keys: index.keys.map(({ expression }) => expression),
-    pagesPerRange: Math.max(1, Math.round(Number(index.options.get("pages_per_range"))) || DEFAULT_PAGES_PER_RANGE),
-    summarizedBlocks: summarized === heap.rows ? heap.blocks : heap.blockOf(summarized),
+    definition: { name, method, keys, include, unique, predicate },
+    options,
+    grown: !size && heap.rows > 0 && (assumed || 2 * inserted > rows),
+    vacuumedBlocks: vacuumed === heap.rows ? heap.blocks : heap.blockOf(vacuumed),
+    size: size && { pages: scaled(size.pages), rows: scaled(size.rows) },
   };
 }
 

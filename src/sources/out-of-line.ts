@@ -5,7 +5,7 @@ import type { Assumption } from "../common/assumption";
 import type { Toast } from "../schema/catalog";
 import type { Column } from "../data/layout/column";
 import { uniform } from "../common/random";
-import { CHUNK_BYTES, toastOf } from "../data/heap/toast";
+import { CHUNK_BYTES, toastOf } from "../access/heap/toast";
 import { TOAST_POINTER_BYTES } from "../data/heap/tuple";
 import type { AttributeDefinition, TableDefinition } from "./definition";
 import { tupleAt } from "./script/load/load";

@@ -72,7 +72,7 @@ function tableOf({ relation, columns, pages, rows, allVisiblePages }, definition
   const uniqueKeys = indexes
     .filter((index) => index.unique && !index.where)
     .map(({ keys }) => keys.map((key) => key.expression));
-  const none = { brinIndexes: [], otherIndexes: [], foreignKeys: [], assumptions: () => [] };
+  const none = { otherIndexes: [], foreignKeys: [], assumptions: () => [] };
   return {
     name: relation,
     attributes,

@@ -1,67 +1,52 @@
-/** The cost of searching a B-tree: PostgreSQL 18's btcostestimate and genericcostestimate. */
-import type { Index } from "../../schema/catalog";
-import { forIndex } from "../../schema/tablespace";
+/** The cost of searching a B-tree: btcostestimate in PostgreSQL 18's selfuncs.c. */
 import type { Expression } from "../../expression/expression";
-import { roundHalfEven } from "../../types/numbers";
+import type { Index } from "../../schema/catalog";
 import { resolveServer } from "../../settings/settings";
-import { implies } from "../../planner/implication";
-import type { ScanKey } from "../../planner/plan";
-import { DEFAULT_RANGE_INEQ_SEL, selectivity } from "../../planner/selectivity/clauses";
-import { knownDistinct } from "../../planner/selectivity/variable";
-import type { Relation } from "../../planner/scan/relation";
+import { roundHalfEven } from "../../types/numbers";
+import type { IndexCost, IndexPlannerInfo } from "../am";
+import { genericCost, indexTuples } from "../generic-cost";
+import { isPatternKey, type ScanKey } from "../scan-key";
+import type { BtreeIndex } from "./build";
 
 /** Operators charged for each page on the way down. */
 const DEFAULT_PAGE_CPU_MULTIPLIER = 50;
+/** Below this selectivity, btcostestimate does not trust a range to hold its share of the distinct values. */
+const DEFAULT_RANGE_INEQ_SEL = 0.005;
+/** Later keys weaken the first key's correlation by this factor. */
+const MULTI_COLUMN_CORRELATION = 0.75;
 
-export interface IndexCost {
-  startupCost: number;
-  totalCost: number;
-  /** The share of the table's rows that the index returns. */
-  selectivity: number;
-  /** Read in one descent. */
-  leaves: number;
-}
-
-/** The keys that decide which leaves are read, and how often the tree is descended. */
+/** The keys that decide which leaves are read (indexBoundQuals), and how often the tree is descended (num_sa_scans). */
 interface Search {
   bounds: ScanKey[];
   descents: number;
 }
 
-export function btreeCost(relation: Relation, index: Index, scanKeys: ScanKey[]): IndexCost {
-  const { table, loops } = relation;
-  const settings = forIndex(relation.settings, table, index);
+export function costEstimate(planner: IndexPlannerInfo, index: BtreeIndex, scanKeys: ScanKey[]): IndexCost {
+  const { table, settings } = planner;
   const { pages, levels } = index.statistics;
-  const tableRows = table.statistics.rows;
-  const rows = index.predicate.length > 0 ? Math.min(index.statistics.rows, tableRows) : tableRows;
-  const search = boundingKeys(relation, index, scanKeys);
+  const search = boundingKeys(planner, index, scanKeys);
   // Descents that land on the same or neighbouring leaves are merged.
   const descents = Math.max(1, Math.min(search.descents, Math.ceil(pages * 0.3333333)));
-  const share = indexShare(relation, index, scanKeys);
-  const perDescent = (of: number): number => roundHalfEven((of * tableRows) / descents);
-  const estimated = isUniqueLookup(index, scanKeys)
+  const entries = isUniqueLookup(index, scanKeys)
     ? 1
-    : perDescent(indexShare(relation, index, search.bounds)) || perDescent(share);
-  const entries = Math.max(1, Math.min(estimated, rows));
-  const leaves =
-    pages > 1 && rows > 1 ? Math.ceil((entries * (pages - Number(!resolveServer(settings).costsMetapage))) / rows) : 1;
-  const fetched =
-    descents * loops > 1 ? pagesFetched(relation, pages, leaves * descents * loops, pages) / loops : leaves;
-  const entryCost = settings.cpu_index_tuple_cost + settings.cpu_operator_cost * scanKeys.length;
-  const comparisons = rows > 1 ? Math.ceil(Math.log2(rows)) : 0;
+    : roundHalfEven((planner.selectivity(search.bounds) * table.statistics.rows) / descents);
+  const cost = genericCost(planner, index, scanKeys, { searches: descents, entries });
+  const tuples = indexTuples(planner, index);
+  const comparisons = tuples > 1 ? Math.ceil(Math.log2(tuples)) : 0;
   const descentCost = (comparisons + levels * DEFAULT_PAGE_CPU_MULTIPLIER) * settings.cpu_operator_cost;
   return {
+    ...cost,
     startupCost: descentCost,
-    totalCost: fetched * settings.random_page_cost + entries * descents * entryCost + descents * descentCost,
-    selectivity: share,
-    leaves,
+    totalCost: cost.totalCost + descents * descentCost,
+    correlation: correlationOf(planner, index),
   };
 }
 
-/** A partial index also tests its predicate, as far as the keys have not. */
-function indexShare(relation: Relation, index: Index, scanKeys: ScanKey[]): number {
-  const clauses = scanKeys.map(({ clause }) => clause);
-  return selectivity(relation, [...index.predicate.filter((part) => !implies(clauses, part)), ...clauses]);
+/** btcost_correlation. ANALYZE measures the correlation for the default operator class only. */
+function correlationOf({ table }: IndexPlannerInfo, { keys }: Index): number {
+  const first = keys[0]!;
+  const correlation = isPatternKey(first) ? 0 : (table.statistics.of(first.expression)?.correlation ?? 0);
+  return correlation * (first.descending ? -1 : 1) * (keys.length > 1 ? MULTI_COLUMN_CORRELATION : 1);
 }
 
 function isUniqueLookup(index: Index, scanKeys: ScanKey[]): boolean {
@@ -79,7 +64,8 @@ function isArray(clause: Expression): boolean {
 }
 
 function arrayLength({ clause }: ScanKey): number {
-  return clause.kind === "in" ? clause.values.length : clause.kind === "or" ? clause.args.length : 1;
+  if (clause.kind === "in") return clause.values.length;
+  return clause.kind === "or" ? clause.args.length : 1;
 }
 
 function isNullSearch(scanKey: ScanKey): boolean {
@@ -87,7 +73,7 @@ function isNullSearch(scanKey: ScanKey): boolean {
 }
 
 /** A key bounds the scan if each column before it is fixed by an equality, or can be skipped through value by value. */
-function boundingKeys(relation: Relation, index: Index, scanKeys: ScanKey[]): Search {
+function boundingKeys(planner: IndexPlannerInfo, index: Index, scanKeys: ScanKey[]): Search {
   const search: Search = { bounds: [], descents: 1 };
   let skips = 1;
   for (const key of index.keys.keys()) {
@@ -99,34 +85,18 @@ function boundingKeys(relation: Relation, index: Index, scanKeys: ScanKey[]): Se
     }
     if (search.bounds.length === scanKeys.length || here.some(({ kind }) => kind === "row")) break;
     if (here.some((each) => isEqualKey(each) || isNullSearch(each))) continue;
-    if (!resolveServer(relation.settings).skipScan) break;
-    skips *= valuesSkipped(relation, index, key, here);
+    if (!resolveServer(planner.settings).skipScan) break;
+    skips *= valuesSkipped(planner, index, key, here);
     if (search.descents * skips > index.statistics.pages) break;
   }
   return search;
 }
 
-/** Infinity where the estimate is too doubtful to count on skipping. */
-function valuesSkipped(relation: Relation, index: Index, key: number, range: ScanKey[]): number {
-  const distinct = knownDistinct({ ...relation.examine(index.keys[key]!.expression), unique: false }) ?? Infinity;
+/** The values of a key that a skip scan steps through. Infinity if the estimate is too doubtful to rely on. */
+function valuesSkipped(planner: IndexPlannerInfo, index: Index, key: number, range: ScanKey[]): number {
+  const distinct = planner.distinctValues(index.keys[key]!.expression) ?? Infinity;
   // One more descent finds the first value.
   if (range.length === 0 || distinct === Infinity) return distinct + 1;
-  const share = indexShare(relation, index, range);
+  const share = planner.selectivity(range);
   return share < DEFAULT_RANGE_INEQ_SEL ? Infinity : Math.max(1, roundHalfEven(distinct * share));
-}
-
-/** Mackert and Lohman's estimate of the reads that `fetches` at random from `pages` cause, with a share of the cache. */
-export function pagesFetched(
-  { queryPages, settings }: Relation,
-  indexPages: number,
-  fetches: number,
-  pages: number,
-): number {
-  const size = Math.max(1, pages);
-  const competing = Math.max(1, queryPages + indexPages);
-  const cached = Math.max(1, Math.ceil((settings.effective_cache_size * size) / competing));
-  const touched = (2 * size * fetches) / (2 * size + fetches);
-  if (size <= cached) return Math.min(size, Math.ceil(touched));
-  const untilFull = (2 * size * cached) / (2 * size - cached);
-  return Math.ceil(fetches <= untilFull ? touched : cached + ((fetches - untilFull) * (size - cached)) / size);
 }

@@ -1,4 +1,5 @@
 /** Sizes and pg_stats, and the calls that pg_dump --statistics writes for them. */
+import { ACCESS_METHODS } from "../../access/methods";
 import { observationComment } from "../../sources/snapshot/observation";
 import { TABLESPACE_OPTIONS, type TablespaceOptions } from "../../schema/tablespace";
 import type { Session } from "../session";
@@ -85,7 +86,7 @@ const ATTRIBUTES = `
   SELECT attrelid AS oid, attname, attnum,
     (WITH RECURSIVE bases (oid) AS (
        SELECT atttypid UNION ALL SELECT typbasetype FROM bases JOIN pg_type USING (oid) WHERE typtype = 'd')
-     SELECT CASE WHEN c.relkind = 'i' AND c.relam NOT IN (SELECT oid FROM pg_am WHERE amname IN ('btree', 'brin')) THEN 'other'
+     SELECT CASE WHEN c.relkind = 'i' AND c.relam NOT IN (SELECT oid FROM pg_am WHERE amname IN (${[...ACCESS_METHODS.keys()].map(literal).join(", ")})) THEN 'other'
                  WHEN typtype = 'e' THEN 'enum'
                  WHEN typnamespace = 'pg_catalog'::regnamespace OR typname = 'citext' THEN typname::text
                  ELSE 'other' END

@@ -7,11 +7,11 @@ import type { IndexScan } from "../../planner/plan";
 import { resolveServer } from "../../settings/settings";
 import type { Backend, Buffer, RelationFile } from "../../engine/backend";
 import type { Execution } from "../execution";
-import type { LeafRows } from "../../access/btree/scan/leaf-rows";
+import type { TidBatch } from "../../access/scan";
 import type { Prefetching, PrefetchStats } from "../../engine/postgres/prefetching";
 
 /** What one leaf page holds for the scan. */
-export interface Batch extends LeafRows {
+export interface Batch extends TidBatch {
   /** Where the scan stands once it is through with them. */
   readonly progress: number;
 }

@@ -51,11 +51,9 @@ function fetch(
   { from, to, bytes }: NonNullable<ReturnType<Toast["chunksOf"]>>,
 ): void {
   const { backend, host } = execution;
-  const { btree, heap } = toast;
-  const [indexFile, heapFile] = [execution.file(btree, "index", btree.blocks), execution.heapFile(toast)];
-  const indexBlocks = btree.pathTo(btree.leafAt(from));
-  for (let leaf = btree.leafAt(from) + 1; leaf <= btree.leafAt(to - 1); leaf++)
-    indexBlocks.push(btree.blockOf(0, leaf));
+  const { index, heap } = toast;
+  const [indexFile, heapFile] = [execution.file(index, "index", index.blocks), execution.heapFile(toast)];
+  const indexBlocks = index.blocksFor(from, to);
   for (const block of indexBlocks) backend.release(backend.readBuffer(indexFile, block));
   for (let block = heap.blockOf(from); block <= heap.blockOf(to - 1); block++)
     backend.release(backend.readBuffer(heapFile, block));

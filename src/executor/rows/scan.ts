@@ -1,4 +1,4 @@
-/** The rows that a scan of a table returns, in heap or index order. */
+/** The rows that a scan of a table returns, in heap or index order. It reads no pages: the scan nodes do that. */
 import { countDistinct, nonNullRows, ranksOf } from "../../data/layout/column";
 import { spread } from "../../data/layout/permutation";
 import { seedOf } from "../../common/random";
@@ -9,8 +9,8 @@ import type { Expression } from "../../expression/expression";
 import { compareValues } from "../../types/values";
 import type { TableScan } from "../../planner/plan-walk";
 import { countWork } from "../../common/work";
-import { KeyRanges } from "../../access/btree/scan/key-ranges";
-import { OrientedBtree } from "../../access/btree/scan/oriented";
+import { openIndex } from "../../access/methods";
+import type { OpenIndex } from "../../access/scan";
 import type { Evaluator } from "./evaluator";
 import { PATIENCE_ROWS } from "./expansion";
 import { rowFinder } from "./heap-order";
@@ -18,14 +18,14 @@ import { Parameters, type BoundScan } from "./parameters";
 import { Rows, type Lookup } from "./rows";
 import { standIns, withSlot, type Tuple } from "./tuple";
 
-const LONGEST_STRIDE = 512;
+/** The simulator's work for testing one row, as counted by countWork. */
 const CANDIDATE_WORK = 2;
 
 export class TableRows extends Rows {
   readonly parameters: Parameters;
   readonly boundTo: (outer: Tuple) => BoundScan;
   private readonly slot: number;
-  private readonly tree: OrientedBtree | undefined;
+  private readonly index: OpenIndex | undefined;
 
   constructor(
     private readonly evaluator: Evaluator,
@@ -35,19 +35,20 @@ export class TableRows extends Rows {
     this.parameters = new Parameters(evaluator, plan.table, plan.alias);
     this.boundTo = this.parameters.scan(plan, plan.filter);
     this.slot = evaluator.slotOf(plan.alias);
-    this.tree = "index" in plan ? new OrientedBtree(plan.index, plan.backward) : undefined;
+    this.index = "index" in plan ? openIndex(plan) : undefined;
   }
 
   override *run(outer: Tuple, share: number): Generator<Tuple, void> {
     const bound = this.boundTo(outer);
-    const { candidates, passes } = this.walk(bound, share === 0 ? undefined : this.rowAround(outer, share));
-    let fruitless = 0;
+    const { candidates, passes } = this.candidateRows(bound, share === 0 ? undefined : this.rowAround(outer, share));
+    let rejectedInARow = 0;
     for (const row of candidates) {
       this.evaluator.effort.rows += 1;
       countWork(CANDIDATE_WORK);
-      fruitless = passes(row) ? 0 : fruitless + 1;
-      if (fruitless === 0) yield withSlot(outer, this.slot, row, 1);
-      if (fruitless < PATIENCE_ROWS) continue;
+      rejectedInARow = passes(row) ? 0 : rejectedInARow + 1;
+      if (rejectedInARow === 0) yield withSlot(outer, this.slot, row, 1);
+      if (rejectedInARow < PATIENCE_ROWS) continue;
+      // Too many rows have failed the filter to go on testing, so a sample stands in for the rest.
       const last = withSlot(outer, this.slot, row, 1);
       return yield* standIns(this.orderedSample(outer).filter((later) => this.compare(later, last) > 0));
     }
@@ -82,12 +83,12 @@ export class TableRows extends Rows {
 
   compare(a: Tuple, b: Tuple): number {
     const [x, y] = [this.rowOf(a), this.rowOf(b)];
-    return this.tree ? this.tree.compareRows(x, y) : x - y;
+    return this.index ? this.index.compareRows(x, y) : x - y;
   }
 
   protected draw(outer: Tuple, limit: number): readonly Tuple[] {
     const bound = this.boundTo(outer);
-    const walk = this.tree && this.walk(bound, undefined);
+    const walk = this.index && this.candidateRows(bound, undefined);
     this.evaluator.effort.rows += Math.min(walk?.length ?? limit, limit);
     if (walk && walk.length <= limit)
       return [...walk.candidates].filter(walk.passes).map((row) => withSlot(outer, this.slot, row, 1));
@@ -95,15 +96,15 @@ export class TableRows extends Rows {
     const picks = spread(rows.sample.length, limit);
     // Partitions are often alike, so the same few places in each would show the same few values.
     const { name, whole } = this.plan.table;
-    const turn = name === whole.name ? 0 : seedOf(name);
-    const rowAt = (at: number): number => rows.sample[(at + turn) % rows.sample.length]!;
+    const offset = name === whole.name ? 0 : seedOf(name);
+    const rowAt = (at: number): number => rows.sample[(at + offset) % rows.sample.length]!;
     return picks.map((at) => withSlot(outer, this.slot, rowAt(at), rows.size / picks.length));
   }
 
   protected override sorted(tuples: readonly Tuple[]): readonly Tuple[] {
     const byRow = new Map(tuples.map((tuple) => [this.rowOf(tuple), tuple]));
-    const rows = sortRows([...byRow.keys()], this.tree?.btree.keys ?? []);
-    return (this.tree?.backward ? rows.reverse() : rows).map((row) => byRow.get(row)!);
+    const rows = [...byRow.keys()];
+    return (this.index?.sortRows(rows) ?? sortRows(rows, [])).map((row) => byRow.get(row)!);
   }
 
   private rowOf({ slots }: Tuple): number {
@@ -112,23 +113,19 @@ export class TableRows extends Rows {
 
   private rowAround(outer: Tuple, share: number): number {
     const rows = this.boundTo(outer).rows();
-    const tuple = this.tree && this.around(outer, share * rows.size);
+    const tuple = this.index && this.around(outer, share * rows.size);
     return tuple ? this.rowOf(tuple) : rowFinder(rows)(Math.floor(share * rows.size));
   }
 
   /** The rows that the scan looks at, from the first or from a given one. */
-  private walk(
+  private candidateRows(
     bound: BoundScan,
     first: number | undefined,
   ): { length: number; candidates: Iterable<number>; passes: (row: number) => boolean } {
-    if (this.tree) {
-      this.evaluator.effort.rows += this.tree.sortRowsFor(bound.scanKeys);
-      const ranges = new KeyRanges(this.tree, bound.scanKeys, true);
-      return {
-        length: ranges.spans.reduce((sum, { from, to }) => sum + to - from, 0),
-        candidates: entriesIn(this.tree, ranges, first === undefined ? 0 : Math.floor(this.tree.positionOf(first))),
-        passes: (ranges.exact ? bound.passing() : bound.rows()).has,
-      };
+    if (this.index) {
+      const { length, exact, sortedRows, rowsFrom } = this.index.search(bound.scanKeys);
+      this.evaluator.effort.rows += sortedRows;
+      return { length, candidates: rowsFrom(first), passes: (exact ? bound.passing() : bound.rows()).has };
     }
     const rows = bound.rows();
     if (!rows.isSmall || rows.isAll)
@@ -136,16 +133,6 @@ export class TableRows extends Rows {
     const listed = sortRows(rows.list(), []).filter((row) => row >= (first ?? 0));
     return { length: listed.length, candidates: listed, passes: () => true };
   }
-}
-
-/** Most runs end after a row or two, so entries are fetched in growing strides. */
-function* entriesIn(tree: OrientedBtree, ranges: KeyRanges, position: number): Generator<number, void> {
-  let stride = 32;
-  for (const range of ranges.from(position))
-    for (let { from } = range; from < range.to; from += stride, stride = Math.min(LONGEST_STRIDE, 2 * stride)) {
-      const rows = tree.rowsIn({ from, to: Math.min(range.to, from + stride) });
-      yield* tree.backward ? rows.reverse() : rows;
-    }
 }
 
 function* between(from: number, to: number): Generator<number, void> {

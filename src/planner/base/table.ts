@@ -83,6 +83,7 @@ function leafPaths(range: TableRange, table: Table, alias: string, given: Expres
     loops,
     queryPages: level.pages,
     usefulOrder: (keys) => usefulKeys(pathKeys(level, keys.map(inQuery)), wanted),
+    queryOrder: () => wanted.preferred.map((key) => ({ ...key, expression: local(key.expression, range.alias) })),
     isOrderedBy: (expression) =>
       includes(expressionsOf([wanted.preferred, ...wanted.sets].flat()), qualified(expression, range.alias)),
   };

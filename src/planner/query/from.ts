@@ -1,7 +1,7 @@
 /** The FROM clause. Simple subqueries, CTEs and views are flattened, as by PostgreSQL 18's pull_up_subqueries. */
 import { derive } from "../../data/derive/derive";
 import type { Column } from "../../data/layout/column";
-import { returnsSet, seriesOf } from "../../sources/script/load/series";
+import { returnsSet, seriesOf } from "../../data/layout/series";
 import { castTo } from "../../expression/cast";
 import { compare } from "../../expression/comparison";
 import type { Call, DataType, Expression } from "../../expression/expression";

@@ -21,7 +21,7 @@ const SET_RETURNING =
   /^(generate_(series|subscripts)|unnest|regexp_matches|\w+_to_table|jsonb?_(array_elements|each|object_keys)(_text)?|jsonb_path_query)$/;
 
 export function bindTerm(term: Term, environment: Environment): Expression {
-  const { catalog, nowUs, parameter } = environment.root.context;
+  const { catalog, nowUs, timeZone, parameter } = environment.root.context;
   return bind(term, {
     column: (relation, name) => findColumn(environment, relation, name),
     row: (relation) => wholeRow(starOf(environment, relation)),
@@ -38,6 +38,7 @@ export function bindTerm(term: Term, environment: Environment): Expression {
     functionType: (name) => calledFunction(name, environment.root)?.type,
     enumType: (name) => catalog.enumType(name),
     nowUs,
+    timeZone,
   });
 }
 

@@ -1,4 +1,5 @@
 /** Bitmaps for ORs whose every arm an index can serve: PostgreSQL 18's generate_bitmap_or_paths. */
+import { accessMethodOf } from "../../access/methods";
 import { operands, type Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
 import { expressionKey } from "../../expression/tree";
@@ -7,8 +8,7 @@ import { hasOwnColumns, includes } from "../expressions";
 import { impliesAll } from "../implication";
 import { expressionsOf } from "../pathkeys";
 import { chooseAnd, combine, indexBitmap, type BitmapPath } from "./bitmap";
-import { matchClauses } from "./index-clauses";
-import { searchIndex } from "./index-scan";
+import { matchClauses, searchIndex } from "./index-search";
 import type { Relation } from "./relation";
 
 /** `outer` are conditions that hold as well, and may narrow an arm's search. */
@@ -64,6 +64,7 @@ function armBitmap(relation: Relation, arm: Expression, outer: Expression[]): Bi
 function indexBitmaps(relation: Relation, clauses: Expression[], outer: Expression[]): BitmapPath[] {
   const all = [...clauses, ...outer];
   return relation.table.indexes.flatMap((index) => {
+    if (!accessMethodOf(index).getBitmap) return [];
     const usableAnyway = impliesAll(relation.clauses, index.predicate) || impliesAll(outer, index.predicate);
     const useful = usableAnyway ? matchClauses(index, clauses).length > 0 : impliesAll(all, index.predicate);
     return useful ? [indexBitmap(relation, searchIndex(relation, index, matchClauses(index, all)))] : [];

@@ -1,5 +1,4 @@
 /** Bitmaps and the heap scan over one: their costs, and PostgreSQL 18's choose_bitmap_and. */
-import type { BrinIndex, Index } from "../../schema/catalog";
 import { forHeap } from "../../schema/tablespace";
 import type { Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
@@ -8,8 +7,7 @@ import { cheapestFirst, clampRows, qualCost, sum } from "../cost";
 import { includes, unique } from "../expressions";
 import { implies } from "../implication";
 import type { Bitmap, BitmapHeapScan, Estimate } from "../plan";
-import { pagesFetched } from "../../access/btree/cost";
-import type { IndexSearch } from "./index-scan";
+import { pagesFetched, type IndexSearch } from "./index-search";
 import type { Relation, ScanPath } from "./relation";
 
 /** What tbm_calculate_entries reckons for a page of the bitmap. */
@@ -31,13 +29,10 @@ export interface BitmapPath {
   recheck: Expression[];
 }
 
-export function indexBitmap(
-  relation: Relation,
-  search: Omit<IndexSearch, "index" | "startupCost" | "leaves"> & { index: Index | BrinIndex },
-): BitmapPath {
+export function indexBitmap(relation: Relation, search: IndexSearch): BitmapPath {
   const { index, scanKeys, selectivity, totalCost } = search;
   const sources = search.clauses.map(({ source }) => source);
-  const predicates = "predicate" in index ? index.predicate : [];
+  const predicates = index.predicate;
   const implicit = predicates.filter((part) => !implies(sources, part));
   return {
     plan: { type: "Bitmap Index Scan", index, scanKeys, ...estimate(relation, selectivity, 0, totalCost) },

@@ -1,4 +1,6 @@
 /** Index and index-only scans: PostgreSQL 18's build_index_paths, cost_index and create_indexscan_plan. */
+import { accessMethodOf } from "../../access/methods";
+import { isPatternKey, requiredTruth } from "../../access/scan-key";
 import type { Index } from "../../schema/catalog";
 import { forHeap } from "../../schema/tablespace";
 import type { Expression } from "../../expression/expression";
@@ -6,47 +8,55 @@ import { cheapestFirst, clampRows, qualCost } from "../cost";
 import { collect, includes } from "../expressions";
 import { implies } from "../implication";
 import { expressionsOf, reversed } from "../pathkeys";
-import type { IndexScan, ScanKey, SortKey } from "../plan";
-import { isPatternKey } from "../selectivity/variable";
-import { btreeCost, pagesFetched, type IndexCost } from "../../access/btree/cost";
-import { matchClauses, requiredTruth, type IndexClause } from "./index-clauses";
+import type { IndexScan, SortKey } from "../plan";
+import { matchClauses, pagesFetched, searchIndex, type IndexSearch } from "./index-search";
 import type { Relation, ScanPath } from "./relation";
 
-/** Later keys blur the order that the first key's correlation promises. */
-const MULTI_COLUMN_CORRELATION = 0.75;
-
-/** An index and what is looked up in it, for an index scan or a bitmap. */
-export interface IndexSearch extends IndexCost {
-  index: Index;
-  clauses: IndexClause[];
-  scanKeys: ScanKey[];
+/** A search of an index, with the index scan that would run it, if the access method has index scans. */
+export interface IndexPath {
+  search: IndexSearch;
+  order: SortKey[];
+  scan: ScanPath | undefined;
 }
 
-export function searchIndex(relation: Relation, index: Index, clauses: IndexClause[]): IndexSearch {
-  const scanKeys = clauses.flatMap((clause) => clause.scanKeys);
-  return { ...btreeCost(relation, index, scanKeys), index, clauses, scanKeys };
-}
-
-/** The scans of one index that are of any use. Its predicate must be known to hold. */
-export function indexPaths(relation: Relation, index: Index): (ScanPath & { search: IndexSearch })[] {
+/** The searches of one index that are of any use. Its predicate must be known to hold. */
+export function indexPaths(relation: Relation, index: Index): IndexPath[] {
+  const method = accessMethodOf(index);
   const conditions = relation.clauses.filter((clause) => !implies(index.predicate, clause));
   const clauses = matchClauses(index, conditions);
   const indexOnly =
-    relation.settings.enable_indexonlyscan && !!relation.targets && covers(index, [...relation.targets, ...conditions]);
-  const order = indexOrder(relation, index);
+    relation.settings.enable_indexonlyscan &&
+    method.canReturn &&
+    !!relation.targets &&
+    covers(index, [...relation.targets, ...conditions]);
+  const distances = distanceOrder(relation, index);
+  const keys = method.canOrder ? keyOrder(relation, index) : [];
   const directions = [
-    { backward: false, order: relation.usefulOrder(order) },
-    { backward: true, order: relation.usefulOrder(order.map(reversed)) },
+    { backward: false, order: relation.usefulOrder([...keys, ...distances]) },
+    { backward: true, order: relation.usefulOrder(keys.map(reversed)) },
   ];
   const usefulUnordered = clauses.length > 0 || index.predicate.length > 0 || indexOnly;
   const useful = directions.filter((each) => each.order.length > 0 || (usefulUnordered && !each.backward));
   if (useful.length === 0) return [];
-  const search = searchIndex(relation, index, clauses);
-  const path = indexScan(relation, search, conditions, indexOnly);
-  return useful.map(({ backward, order }) => ({ ...path, plan: { ...path.plan, backward }, order, search }));
+  const orderBy = expressionsOf(distances);
+  const search = searchIndex(relation, index, clauses, orderBy);
+  const path = method.open && indexScan(relation, search, conditions, indexOnly);
+  return useful.map(({ backward, order }) => ({
+    search,
+    order,
+    scan: path && { ...path, plan: { ...path.plan, backward, ...(orderBy.length > 0 && { orderBy }) }, order },
+  }));
 }
 
-/** An expression's value is in the index too, but the planner looks only for plain columns. */
+/** match_pathkeys_to_index: the leading keys of the query's order that are distances which the index can sort by. */
+function distanceOrder(relation: Relation, index: Index): SortKey[] {
+  const method = accessMethodOf(index);
+  const order = method.canOrderBy ? relation.queryOrder() : [];
+  const end = order.findIndex((key) => key.descending || key.nullsFirst || !method.canOrderBy!(index, key.expression));
+  return end < 0 ? order : order.slice(0, end);
+}
+
+/** check_index_only. An expression's value is in the index too, but only plain columns count. */
 function covers(index: Index, needed: Expression[]): boolean {
   const keys = expressionsOf(index.keys);
   return collect("column", needed).every(
@@ -54,9 +64,10 @@ function covers(index: Index, needed: Expression[]): boolean {
   );
 }
 
-function indexOrder(relation: Relation, index: Index): SortKey[] {
+/** build_index_pathkeys */
+function keyOrder(relation: Relation, index: Index): SortKey[] {
   if (index.keys.some(isPatternKey)) return [];
-  // `WHERE flag` makes no equivalence, but fixes the key all the same.
+  // indexcol_is_bool_constant_for_query: `WHERE flag` makes the key constant, as `flag = true` would.
   const isFixedBoolean = ({ expression }: SortKey): boolean =>
     !relation.isOrderedBy(expression) &&
     relation.clauses.some((clause) => requiredTruth(clause, expression) !== undefined);
@@ -93,13 +104,13 @@ function indexScan(
   const heapPages = indexOnly
     ? undefined
     : pagesFetched(relation, index.statistics.pages, fetched, table.statistics.pages);
-  return { plan, order: [], cpuCost, heapPages, indexPages: search.leaves };
+  return { plan, order: [], cpuCost, heapPages, indexPages: search.pages };
 }
 
 /** Between a random read for each row and one sequential run, by the square of the correlation. */
 function heapCost(
   relation: Relation,
-  { index, selectivity }: IndexSearch,
+  { index, selectivity, correlation }: IndexSearch,
   fetched: number,
   indexOnly: boolean,
 ): number {
@@ -111,16 +122,9 @@ function heapCost(
   const readsFor = (fetches: number): number =>
     Math.ceil(pagesFetched(relation, index.statistics.pages, fetches * loops, pages) * visited) / loops;
   const worst = readsFor(fetched) * random_page_cost;
-  const run = Math.ceil(Math.ceil(selectivity * pages) * visited);
-  // From loop to loop, even a run's pages are met at random.
-  const best =
-    loops > 1
-      ? readsFor(Math.ceil(selectivity * pages)) * random_page_cost
-      : run > 0
-        ? random_page_cost + (run - 1) * seq_page_cost
-        : 0;
-  const first = index.keys[0]!;
-  // ANALYZE measures the correlation for the default order only.
-  const correlation = isPatternKey(first) ? 0 : (statistics.of(first.expression)?.correlation ?? 0);
-  return worst + (correlation * (index.keys.length > 1 ? MULTI_COLUMN_CORRELATION : 1)) ** 2 * (best - worst);
+  const sequentialPages = Math.ceil(Math.ceil(selectivity * pages) * visited);
+  const sequential = sequentialPages > 0 ? random_page_cost + (sequentialPages - 1) * seq_page_cost : 0;
+  // A scan that is repeated is charged random reads even if the index is perfectly correlated.
+  const best = loops > 1 ? readsFor(Math.ceil(selectivity * pages)) * random_page_cost : sequential;
+  return worst + correlation ** 2 * (best - worst);
 }

@@ -1,11 +1,11 @@
 /** Every way to scan a table, in the order in which PostgreSQL 18's set_plain_rel_pathlist offers them. */
+import { accessMethodOf } from "../../access/methods";
 import { forHeap } from "../../schema/tablespace";
 import { cheapestFirst, qualCost } from "../cost";
 import { impliesAll } from "../implication";
 import type { SeqScan } from "../plan";
 import { bitmapHeapScan, chooseAnd, indexBitmap } from "./bitmap";
 import { orBitmaps } from "./bitmap-or";
-import { brinBitmaps } from "../../access/brin/cost";
 import { indexPaths } from "./index-scan";
 import type { Relation, ScanPath } from "./relation";
 import { tidPaths } from "./tid";
@@ -17,15 +17,16 @@ export function scanPaths(relation: Relation): ScanPath[] {
   const bitmaps = [
     // An index that is scanned only for its order is of no use to a bitmap.
     ...indexed
-      .filter(({ order, search }) => order.length === 0 || search.selectivity < 1)
+      .filter(
+        ({ order, search }) => accessMethodOf(search.index).getBitmap && (order.length === 0 || search.selectivity < 1),
+      )
       .map(({ search }) => indexBitmap(relation, search)),
-    ...brinBitmaps(relation),
     ...orBitmaps(relation, relation.clauses),
   ];
   return [
     ...tidPaths(relation),
     seqScan(relation),
-    ...indexed,
+    ...indexed.flatMap(({ scan }) => scan ?? []),
     ...(bitmaps.length > 0 ? [bitmapHeapScan(relation, chooseAnd(relation, bitmaps))] : []),
   ];
 }

@@ -21,6 +21,8 @@ export interface Relation extends Subject {
   queryPages: number;
   /** The part of an index's order that is of use to the query, in the query's terms. */
   usefulOrder(keys: SortKey[]): SortKey[];
+  /** query_pathkeys: the order that the query would like best, with this table's columns unqualified. */
+  queryOrder(): SortKey[];
   /** Whether the query sorts or groups by this. */
   isOrderedBy(expression: Expression): boolean;
 }

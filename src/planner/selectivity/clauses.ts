@@ -8,10 +8,11 @@ import { hasColumns } from "../expressions";
 import { SUBPLAN, type Inequality } from "../plan";
 import { inequalityShare, sampledShare } from "./histogram";
 import { equalJoinShare } from "./join";
-import { DEFAULT_MATCH_SEL, isByteComparison, likePattern, patternShare } from "./pattern";
+import { DEFAULT_MATCH_SEL, patternShare } from "./like";
+import { isByteComparison, likePattern } from "./pattern";
 import { clampShare, equalShare, isRanked, nullShare, type Subject, type Variable } from "./variable";
 
-export const DEFAULT_RANGE_INEQ_SEL = 0.005;
+const DEFAULT_RANGE_INEQ_SEL = 0.005;
 const DEFAULT_EQ_SEL = 0.005;
 const DEFAULT_UNK_SEL = 0.005;
 const DEFAULT_MATCHING_SEL = 0.01;

@@ -1,16 +1,17 @@
 /** Inequalities: PostgreSQL 18's scalarineqsel, ineq_histogram_selectivity and convert_to_scalar. */
+import { accessMethodOf } from "../../access/methods";
+import { isPatternKey } from "../../access/scan-key";
 import { assumedShareBelow, placed } from "../../schema/hidden/values";
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../types/types";
-import { compareValues, SATISFIES } from "../../types/values";
+import { compareValues, SATISFIES, formatValue, toDouble } from "../../types/values";
 import { equal } from "../expressions";
 import type { Inequality } from "../plan";
 import {
   clampShare,
   commonShare,
   distinctValues,
-  isPatternKey,
   nullShare,
   uncommonShare,
   uncommonValues,
@@ -77,10 +78,11 @@ function awayFromEnds(share: number, buckets: number): number {
 
 /** get_actual_variable_range */
 function indexedExtremes({ table, expression }: Variable): [Value, Value] | undefined {
-  const indexed = table?.indexes.some(
-    ({ keys: [first], predicate }) =>
-      predicate.length === 0 && !isPatternKey(first!) && equal(first!.expression, expression),
-  );
+  const indexed = table?.indexes.some((index) => {
+    const first = index.keys[0]!;
+    const isSorted = accessMethodOf(index).canOrder && !isPatternKey(first);
+    return isSorted && index.predicate.length === 0 && equal(first.expression, expression);
+  });
   return indexed ? table!.statistics.extremes(expression) : undefined;
 }
 
@@ -88,7 +90,8 @@ function indexedExtremes({ table, expression }: Variable): [Value, Value] | unde
 function interpolate(type: DataType, ...values: [value: Value, low: Value, high: Value]): number {
   const category = typeCategory(type);
   if (category === "uuid" || category === "enum" || category === "other") return 0.5;
-  const [value = 0, low = 0, high = 0] = category === "text" ? textScalars(values.map(String)) : values.map(Number);
+  const [value = 0, low = 0, high = 0] =
+    category === "text" ? textScalars(values.map((each) => formatValue(type, each))) : values.map(toDouble);
   const share = (value - low) / (high - low);
   return high <= low || Number.isNaN(share) ? 0.5 : clampShare(share);
 }

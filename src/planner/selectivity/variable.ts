@@ -48,11 +48,6 @@ export function tableSubject(table: Table, clauses: Expression[]): Subject {
   return { examine, varies: hasOwnColumns };
 }
 
-/** text_pattern_ops and its kin order by bytes: good for LIKE and equality, but not for < or ORDER BY. */
-export function isPatternKey(key: IndexKey): boolean {
-  return key.operatorClass?.endsWith("_pattern_ops") ?? false;
-}
-
 /** A snapshot has hidden its values, and kept only their order. */
 export function isRanked({ statistics }: Variable): boolean {
   return statistics?.hidden?.kind === "ranked";

@@ -1,4 +1,5 @@
 /** Indexes that might serve a scan better than those that it has. */
+import { accessMethodOf } from "../../access/methods";
 import type { Index, IndexKey, Table } from "../../schema/catalog";
 import { columnReference } from "../../sources/definition";
 import { deparse, deparseConjuncts } from "../../expression/deparse";
@@ -48,7 +49,7 @@ export function indexCandidates(baseline: Baseline, scan: TableScan): Candidate[
     const others = used.filter((column) => !includes(expressionsOf(keys), column));
     const unflagged = keys.filter(({ expression }) => !includes(flagged, expression));
     return [
-      !table.indexes.some((index) => leads(keys, index)) && plain,
+      !table.indexes.some((index) => accessMethodOf(index).canOrder && leads(keys, index)) && plain,
       others.length > 0 && others.length <= MAX_INCLUDED && { ...plain, included: others },
       flags.length > 0 && { ...plain, keys: unflagged.length > 0 ? unflagged : keys, predicate: flags },
     ].filter((design) => design !== false);
@@ -62,7 +63,9 @@ export function refusedKeys(baseline: Baseline, scan: TableScan): string[] {
   const { table } = scan;
   const { fixed, joined, ranged, prefixed, order } = requirementsOf(baseline, scan);
   return unique([...fixed, ...joined, ...ranged, ...prefixed, ...expressionsOf(order)]).flatMap((key) => {
-    const isIndexed = table.indexes.some(({ keys }) => includes(expressionsOf(keys), key));
+    const isIndexed = table.indexes.some(
+      (index) => accessMethodOf(index).canOrder && includes(expressionsOf(index.keys), key),
+    );
     const fault = isIndexed ? undefined : keyFault(table, key);
     return fault === undefined ? [] : `No index on ${table.whole.name} (${deparse(key)}) is offered: ${fault}.`;
   });

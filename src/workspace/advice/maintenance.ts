@@ -1,4 +1,5 @@
 /** CLUSTER and VACUUM. */
+import { accessMethodOf } from "../../access/methods";
 import type { Table } from "../../schema/catalog";
 import { ordinals } from "../../data/layout/permutation";
 import { deparse } from "../../expression/deparse";
@@ -22,7 +23,8 @@ export function clusterCandidates(baseline: Baseline, { table: { whole } }: Tabl
   const usable = scans.map((scan) => ({
     table: scan.table,
     indexes: scan.table.indexes.filter(
-      ({ name, predicate }) => indexNames(scan).includes(name) && predicate.length === 0,
+      (index) =>
+        accessMethodOf(index).clusterable && indexNames(scan).includes(index.name) && index.predicate.length === 0,
     ),
   }));
   const most = Math.max(...usable.map(({ indexes }) => indexes.length));

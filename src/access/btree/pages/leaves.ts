@@ -3,6 +3,7 @@
  * evenly spaced places in the key order, so that duplicates and key sizes count where they occur.
  */
 import type { DataType, Value } from "../../../expression/expression";
+import { keyOfValues } from "../../../types/values";
 import { countWork } from "../../../common/work";
 import { groupAround } from "../../../data/layout/column";
 import { evenParts, ordinals, spread } from "../../../data/layout/permutation";
@@ -133,7 +134,7 @@ function* duplicatesIn(
   if (rows.length === 0) return yield { row: tried[0]!, count: 1 };
   const rest = keys.slice(1);
   const keyOf =
-    rest.length === 1 ? rest[0]!.valueAt : (row: number): Value => JSON.stringify(rest.map((key) => key.valueAt(row)));
+    rest.length === 1 ? rest[0]!.valueAt : (row: number): Value => keyOfValues(rest.map((key) => key.valueAt(row)));
   const counts = [...tally(rows.map((row) => keyOf(row))).values()];
   const size = Math.round(((to - from) * rows.length) / tried.length);
   const distinct = estimateDistinct(counts, size);

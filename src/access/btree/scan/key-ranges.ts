@@ -7,7 +7,7 @@ import { standInFor } from "../../../schema/hidden/constants";
 import { existingValue } from "../../../data/matching";
 import type { Value } from "../../../expression/expression";
 import { typeCategory } from "../../../types/types";
-import type { ScanKey } from "../../../planner/plan";
+import type { ScanKey } from "../../scan-key";
 import type { OrientedBtree, Range } from "./oriented";
 
 /** Beyond this many combinations of IN values, the scan reads nearly every leaf between them anyway. */

@@ -4,15 +4,14 @@
  */
 import { startsOf } from "../../../data/layout/permutation";
 import { firstWhere } from "../../../common/search";
-import type { ScanKey } from "../../../planner/plan";
 import { resolveServer, type Server } from "../../../settings/settings";
-import type { Execution } from "../../../executor/execution";
+import type { IndexScanDesc, ScanPosition } from "../../scan";
 import type { RelationFile } from "../../../engine/relation-file";
 import { KeyRanges } from "./key-ranges";
 import type { OrientedBtree, Range } from "./oriented";
 
-export class LeafCursor {
-  readonly keyRanges: KeyRanges;
+export class LeafCursor implements ScanPosition {
+  protected readonly keyRanges: KeyRanges;
   private readonly server: Server;
   private readonly file: RelationFile;
   private readonly spanStarts: number[];
@@ -26,17 +25,14 @@ export class LeafCursor {
   private prefetchedLeaf = 0;
 
   constructor(
-    private readonly execution: Execution,
-    private readonly tree: OrientedBtree,
-    scanKeys: readonly ScanKey[],
-    /** Descents from the root. */
-    private readonly tally: { searches: number },
-    /** An index-only scan keeps its leaf pinned. */
-    private readonly keepsPin = false,
+    private readonly scan: IndexScanDesc,
+    protected readonly tree: OrientedBtree,
+    /** An index-only scan keeps its leaf pinned, and so need not read it again to step left. */
+    private readonly keepsPin: boolean,
   ) {
-    this.server = resolveServer(execution.settings);
-    this.keyRanges = new KeyRanges(tree, scanKeys, this.server.skipScan);
-    this.file = execution.file(tree.btree, "index", tree.btree.blocks);
+    this.server = resolveServer(scan.context.settings);
+    this.keyRanges = new KeyRanges(tree, scan.scanKeys, this.server.skipScan);
+    this.file = scan.context.file(tree.btree, "index", tree.btree.blocks);
     this.spanStarts = startsOf(this.keyRanges.spans.map(({ from, to }) => to - from));
     this.ranges = this.keyRanges.from(0);
     this.range = this.nextRange();
@@ -51,19 +47,18 @@ export class LeafCursor {
     return this.range ? this.progressAt(this.range.from) : this.length;
   }
 
-  progressAt(position: number): number {
+  protected progressAt(position: number): number {
     const { spans } = this.keyRanges;
     const at = firstWhere(0, spans.length, (span) => spans[span]!.to >= position);
     return this.spanStarts[at]! + Math.max(0, position - (spans[at]?.from ?? position));
   }
 
-  positionAt(progress: number): number {
+  protected positionAt(progress: number): number {
     const { spans } = this.keyRanges;
     const at = firstWhere(1, spans.length, (span) => this.spanStarts[span]! > progress) - 1;
     return spans[at]!.from + progress - this.spanStarts[at]!;
   }
 
-  /** Goes on from a later place, as if the leaves between had been read. */
   jump(progress: number): void {
     this.ranges = this.keyRanges.from(this.positionAt(progress));
     this.range = this.nextRange();
@@ -72,7 +67,7 @@ export class LeafCursor {
   }
 
   /** Reads the next leaf, and returns the parts of the ranges that lie on it. */
-  next(): Range[] | undefined {
+  nextLeaf(): Range[] | undefined {
     if (!this.range) return undefined;
     const leaf = this.moveTowards(this.tree.leafAt(this.range.from));
     const end = this.tree.leafEnd(leaf);
@@ -96,7 +91,7 @@ export class LeafCursor {
     const { leaf = 0, tree } = this;
     const last = Math.min(leaf + distance, tree.btree.leaves - 1);
     for (let next = Math.max(leaf, this.prefetchedLeaf) + 1; next <= last; next++)
-      this.execution.backend.prefetchBuffer(this.file, tree.blockOf(next));
+      this.scan.context.backend.prefetchBuffer(this.file, tree.blockOf(next));
     this.prefetchedLeaf = last;
   }
 
@@ -113,14 +108,14 @@ export class LeafCursor {
     if (steps) this.visit(tree.blockOf(leaf + 1));
     this.isFirstLeaf = !steps || target > leaf + 1;
     if (this.isFirstLeaf) {
-      this.tally.searches += 1;
+      this.scan.instrument.searches += 1;
       for (const block of tree.pathTo(target)) this.visit(block);
     }
     return (this.leaf = steps ? Math.max(target, leaf + 1) : target);
   }
 
   private visit(block: number): void {
-    const { backend, host } = this.execution;
+    const { backend, host } = this.scan.context;
     backend.release(backend.readBuffer(this.file, block));
     backend.spend(host.indexPageUs);
   }

@@ -1,9 +1,9 @@
 /** A B-tree as a scan in one direction sees it. Positions and leaves count from where that scan would start. */
 import type { Btree } from "../pages/btree";
-import type { Index } from "../../../schema/catalog";
+import type { BtreeIndex } from "../build";
 import { groupAround } from "../../../data/layout/column";
 import type { Value } from "../../../expression/expression";
-import type { ScanKey } from "../../../planner/plan";
+import type { ScanKey } from "../../scan-key";
 
 /** Index entries from `from` up to, but not including, `to`. */
 export interface Range {
@@ -16,7 +16,7 @@ export class OrientedBtree {
   private leadingValue: Value | undefined;
 
   constructor(
-    readonly index: Index,
+    readonly index: BtreeIndex,
     readonly backward: boolean,
   ) {
     this.btree = index.btree;
@@ -95,7 +95,7 @@ export class OrientedBtree {
   }
 
   /** The rows that a search has to sort, unless it has the same first key as the one before. */
-  sortRowsFor(scanKeys: readonly ScanKey[]): number {
+  rowsToSortFor(scanKeys: readonly ScanKey[]): number {
     const [leading, next] = [0, 1].map((key) => scanKeys.find((each) => each.key === key && each.kind === "equal"));
     const value = leading?.kind === "equal" ? leading.values[0] : undefined;
     if (value === undefined || value === this.leadingValue) return 0;

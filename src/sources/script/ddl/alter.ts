@@ -9,12 +9,12 @@ import {
   attributeOf,
   changed,
   columnReference,
-  fillfactorOf,
   withAttribute,
   type AttributeDefinition,
   type IndexDefinition,
   type TableDefinition,
 } from "../../definition";
+import { fillfactorOf } from "../../../schema/reloptions";
 import { differsByRow, Frame, type LoadContext, type StatementContext } from "../load/frame";
 import { withKey, type DdlContext } from "./indexes";
 import { computed, loadContext, relationOfColumns, rewritten, withDefaults } from "../load/load";

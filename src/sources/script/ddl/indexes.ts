@@ -5,8 +5,9 @@ import { asCondition } from "../../../expression/logic";
 import { expressionKey } from "../../../expression/tree";
 import type { CreateIndex, KeyConstraint, Term } from "../../../sql/syntax";
 import { attempt, Unsupported } from "../../../common/unsupported";
-import { BTREE_FILLFACTOR } from "../../../access/btree/pages/btree";
-import { attributeOf, bindOver, fillfactorOf, type IndexDefinition, type TableDefinition } from "../../definition";
+import type { IndexAm } from "../../../access/am";
+import { ACCESS_METHODS } from "../../../access/methods";
+import { attributeOf, bindOver, type IndexDefinition, type TableDefinition } from "../../definition";
 import type { StatementContext } from "../load/frame";
 
 /** NAMEDATALEN, less the terminator. */
@@ -82,7 +83,9 @@ function defineIndex(
   context: DdlContext,
 ): IndexDefinition {
   const { name, method, unique, include, options, where } = statement;
-  fillfactorOf(options, BTREE_FILLFACTOR);
+  const accessMethod = ACCESS_METHODS.get(method);
+  if (accessMethod) checkCapabilities(accessMethod, statement);
+  accessMethod?.checkOptions?.(options);
   const plainKeys = statement.keys.flatMap(({ term }) => (term.kind === "name" ? term.name : []));
   for (const column of [...plainKeys, ...include]) attributeOf(table, column);
   const virtual = table.attributes.filter(({ generated }) => generated?.stored === false).map((each) => each.name);
@@ -90,12 +93,8 @@ function defineIndex(
     throw new Unsupported("indexes on virtual generated columns are not supported");
   const bound = (term: Term): Expression => bindOver(table, term, context);
   const contents = attempt(() => {
-    if (method !== "btree" && method !== "brin") throw new Unsupported(`${method} indexes are not modelled`);
-    if (
-      method === "brin" &&
-      (where || statement.keys.some(({ operatorClass = "minmax_ops" }) => !operatorClass.endsWith("minmax_ops")))
-    )
-      throw new Unsupported("of BRIN indexes, only plain minmax is modelled");
+    const reason = accessMethod ? accessMethod.whyNotModelled?.(statement) : `${method} indexes are not modelled`;
+    if (reason !== undefined) throw new Unsupported(reason);
     return {
       keys: statement.keys.map(({ term, descending, nullsFirst, operatorClass }) => ({
         expression: bound(term),
@@ -121,6 +120,16 @@ function defineIndex(
   if (!(contents instanceof Unsupported)) return { ...index, ...contents };
   const columns = table.attributes.map((each) => each.name).filter((each) => mentions(statement.keys, each));
   return { ...index, keys: [], predicate: [], unmodelled: { reason: contents.message, columns } };
+}
+
+/** The checks of DefineIndex, with its messages. */
+function checkCapabilities(accessMethod: IndexAm, { method, unique, include, keys }: IndexStatement): void {
+  const lacking =
+    (unique && !accessMethod.canUnique && "unique indexes") ||
+    (include.length > 0 && !accessMethod.canInclude && "included columns") ||
+    (keys.length > 1 && !accessMethod.canMultiColumn && "multicolumn indexes") ||
+    (keys.some((key) => key.descending) && !accessMethod.canOrder && "ASC/DESC options");
+  if (lacking) throw new Unsupported(`access method "${method}" does not support ${lacking}`);
 }
 
 function mentions(syntax: unknown, column: string): boolean {

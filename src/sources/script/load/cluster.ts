@@ -1,4 +1,5 @@
 /** CLUSTER. It sorts the table as its hints describe it, whether its rows are loaded, restored or assumed. */
+import { ACCESS_METHODS } from "../../../access/methods";
 import type { Of } from "../../../sql/syntax";
 import { Unsupported } from "../../../common/unsupported";
 import { hinted } from "../../hints/hints";
@@ -20,6 +21,8 @@ export function clustered(
   if (name === undefined) throw new Unsupported(`there is no previously clustered index for table "${table.name}"`);
   const index = table.indexes.find((each) => each.name === name || (like && isSameIndex(each, like)));
   if (!index) throw new Unsupported(`index "${name}" for table "${table.name}" does not exist`);
+  if (ACCESS_METHODS.get(index.method)?.clusterable === false)
+    throw new Unsupported(`cannot cluster on index "${name}" because access method does not support clustering`);
   const withHints = changed(table, (before) => withHintsApplied(table, before));
   return {
     ...rewritten(withHints, context, index.keys),

@@ -16,7 +16,6 @@ import { heapTuple } from "../../../data/heap/tuple";
 import { withoutDead } from "./dead-rows";
 import {
   changed,
-  fillfactorOf,
   rowsOf,
   type AttributeDefinition,
   type Change,
@@ -24,6 +23,7 @@ import {
   type Load,
   type TableDefinition,
 } from "../../definition";
+import { fillfactorOf } from "../../../schema/reloptions";
 import { Frame, type LoadContext, type StatementContext } from "./frame";
 import type { Relation } from "./relation";
 import { relationOf, type SelectContext } from "./select";

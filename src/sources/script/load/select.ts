@@ -24,7 +24,7 @@ import {
   type KeptRanks,
   type Relation,
 } from "./relation";
-import { returnsSet, seriesOf, type SeriesContext } from "./series";
+import { returnsSet, seriesOf, type SeriesContext } from "../../../data/layout/series";
 
 export interface SelectContext extends LoadContext, Pick<SeriesContext, "resize"> {
   relation: (name: RelationName) => Relation;

@@ -3,16 +3,16 @@
  * and each row is taken to begin where rows of the mean size would have it begin.
  */
 import { INT8 } from "../../types/types";
-import { Btree, BTREE_FILLFACTOR } from "../../access/btree/pages/btree";
+import { Btree, BTREE_FILLFACTOR } from "../btree/pages/btree";
 import type { Toast } from "../../schema/catalog";
-import { Heap } from "./heap";
-import { laidOut, plainTraits } from "../layout/column";
-import { IDENTITY, ordinals, spread } from "../layout/permutation";
-import { RowSet } from "../layout/row-set";
-import { keyOn } from "../layout/sort";
+import { Heap } from "../../data/heap/heap";
+import { laidOut, plainTraits } from "../../data/layout/column";
+import { IDENTITY, ordinals, spread } from "../../data/layout/permutation";
+import { RowSet } from "../../data/layout/row-set";
+import { keyOn } from "../../data/layout/sort";
 import { lazy } from "../../common/lazy";
-import { pack } from "./packing";
-import { align } from "./tuple";
+import { pack } from "../../data/heap/packing";
+import { align } from "../../data/heap/tuple";
 
 export const CHUNK_BYTES = 1996;
 /** The tuple's header, chunk_id, chunk_seq and the length word. */
@@ -29,19 +29,28 @@ export function toastOf(rows: number, outOfLineAt: (row: number) => ReadonlyMap<
   const chunks = Math.ceil(rows * chunksPerRow);
   const tupleBytes = (chunk: number): number => align(CHUNK_HEADER_BYTES + sizes[chunk % sizes.length]!);
   const { density } = pack(Math.min(chunks, PACKED_CHUNKS), tupleBytes, { fillfactor: 100, usesFreeSpaceMap: true });
-  const btree = lazy(() => {
+  const index = lazy((): Toast["index"] => {
     // An OID and an int4 take the room of one int8.
     const key = keyOn(laidOut(plainTraits(INT8), chunks, IDENTITY.rowAt, IDENTITY), {
       descending: false,
       nullsFirst: false,
     });
     const contents = { members: RowSet.all(chunks), keys: [key], included: [] };
-    return new Btree(contents, { fillfactor: BTREE_FILLFACTOR, deduplicate: false, grown: true });
+    const btree = new Btree(contents, { fillfactor: BTREE_FILLFACTOR, deduplicate: false, grown: true });
+    return {
+      blocks: btree.blocks,
+      blocksFor(from, to) {
+        const blocks = btree.pathTo(btree.leafAt(from));
+        for (let leaf = btree.leafAt(from) + 1; leaf <= btree.leafAt(to - 1); leaf++)
+          blocks.push(btree.blockOf(0, leaf));
+        return blocks;
+      },
+    };
   });
   return {
     heap: new Heap([{ rows: chunks, density: { itemsPerPage: density.itemsPerPage }, allVisibleShare: 0 }]),
-    get btree() {
-      return btree();
+    get index() {
+      return index();
     },
     columns: new Set(sample.flatMap((values) => [...values.keys()])),
     chunksOf(column, row) {

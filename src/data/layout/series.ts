@@ -1,13 +1,13 @@
 /** The set-returning functions that loads are made of: generate_series and unnest. */
-import { addMonths, MONTH_US } from "../../../types/datetime";
-import type { Call, Expression } from "../../../expression/expression";
-import { TEXT } from "../../../types/types";
-import { arrayElements } from "../../../types/values";
-import { Unsupported } from "../../../common/unsupported";
-import type { Assumption } from "../../../common/assumption";
-import { laidOut, listedColumn, plainTraits, type Column } from "../../../data/layout/column";
-import { IDENTITY, reversed, spread } from "../../../data/layout/permutation";
-import { firstNear } from "../../../common/search";
+import { addMonths, MONTH_US } from "../../types/datetime";
+import type { Call, Expression } from "../../expression/expression";
+import { TEXT } from "../../types/types";
+import { arrayElements } from "../../types/values";
+import { Unsupported } from "../../common/unsupported";
+import type { Assumption } from "../../common/assumption";
+import { laidOut, listedColumn, plainTraits, type Column } from "./column";
+import { IDENTITY, reversed, spread } from "./permutation";
+import { firstNear } from "../../common/search";
 
 export interface SeriesContext {
   source: string;

@@ -1,0 +1,95 @@
+/**
+ * What every index access method provides, after IndexAmRoutine in PostgreSQL's amapi.h. The DDL, the planner and the
+ * executor know an index only through this interface. Omitted: aminsert and ambulkdelete, as no write is simulated.
+ */
+import type { Heap } from "../data/heap/heap";
+import type { Column } from "../data/layout/column";
+import type { RowSet } from "../data/layout/row-set";
+import type { Expression } from "../expression/expression";
+import type { Index, Table } from "../schema/catalog";
+import type { Settings } from "../settings/settings";
+import type { CreateIndex, StorageOptions } from "../sql/syntax";
+import type { BitmapResult, BitmapScanDesc, OpenIndex, ScanDirection } from "./scan";
+import type { ClauseMatch, ScanKey } from "./scan-key";
+
+/** `Own` is the method's own kind of index: what `build` returns is what the other callbacks are given. */
+export interface IndexAm<Own extends Index = Index> {
+  /** Entries are sorted by the keys, and can be read in either direction. */
+  canOrder: boolean;
+  canUnique: boolean;
+  canMultiColumn: boolean;
+  canInclude: boolean;
+  /** It can give back the values that it holds, which an index-only scan needs. */
+  canReturn: boolean;
+  /** Several processes can share one index scan. */
+  canParallel: boolean;
+  clusterable: boolean;
+  /** It stores summaries of block ranges, and so finds pages, never rows. */
+  summarizing: boolean;
+
+  /** amoptions: throws Unsupported for storage parameters that the server would refuse. */
+  checkOptions?(options: StorageOptions): void;
+  /** Why this index is valid but not modelled. The planner is then not shown it. */
+  whyNotModelled?(statement: Pick<CreateIndex, "keys" | "where">): string | undefined;
+  /** ambuild. It is called for every index of a table, so the pages should be worked out only on first use. */
+  build(index: IndexInfo, table: IndexedTable): Own;
+
+  /** The scan keys with which the key numbered `key` tests a clause. It stands in for the operator classes. */
+  matchClause(index: Own, key: number, clause: Expression): ClauseMatch | undefined;
+  /** amcanorderbyop: whether a scan can return rows in ascending order of this distance, such as `key <-> point`. */
+  canOrderBy?(index: Own, distance: Expression): boolean;
+  /** amcostestimate: the cost of reading the index alone, without the heap. */
+  costEstimate(planner: IndexPlannerInfo, index: Own, scanKeys: ScanKey[], orderBy: Expression[]): IndexCost;
+
+  /** Opens the index for amgettuple. Without it there are no index scans. */
+  open?(index: Own, heap: Heap, direction: ScanDirection): OpenIndex;
+  /** amgetbitmap. Without it there are no bitmap scans. */
+  getBitmap?(index: Own, scan: BitmapScanDesc): BitmapResult;
+}
+
+/** An index's definition, and as much of its history as decides its shape. */
+export interface IndexInfo {
+  definition: Omit<Index, "statistics">;
+  options: StorageOptions;
+  /** Most of its entries came by inserts, not from CREATE INDEX. */
+  grown: boolean;
+  /** The heap's length when the index was built or last vacuumed. */
+  vacuumedBlocks: number;
+  /** Its real size, if a dump or a snapshot gave it. */
+  size?: { pages: number; rows: number };
+}
+
+export interface IndexedTable extends Pick<Table, "heap" | "column"> {
+  /** By name. */
+  columns: ReadonlyMap<string, Column>;
+  /** The rows that a predicate admits to an index. */
+  rowsWhere(predicate: readonly Expression[]): RowSet;
+  /** The table's rows as the planner estimates them. */
+  estimatedRows: number;
+}
+
+/** What a cost estimate may ask of the planner, as amcostestimate does through PlannerInfo. */
+export interface IndexPlannerInfo {
+  table: Table;
+  /** With the page costs of the index's tablespace. */
+  settings: Settings;
+  /** loop_count: how often the scan is expected to run. */
+  loops: number;
+  /** clauselist_selectivity of these keys and, for a partial index, of the predicate that they do not imply. */
+  selectivity(scanKeys: readonly ScanKey[]): number;
+  /** get_variable_numdistinct, or undefined where that would be a default. */
+  distinctValues(expression: Expression): number | undefined;
+  /** index_pages_fetched: the reads that so many visits to the index's pages cause, given effective_cache_size. */
+  pagesFetched(visits: number): number;
+}
+
+export interface IndexCost {
+  startupCost: number;
+  totalCost: number;
+  /** The share of the table's rows that the index returns. */
+  selectivity: number;
+  /** Between the order of the entries and that of the heap, from -1 to 1. */
+  correlation: number;
+  /** The index pages that one search reads. It decides the number of parallel workers. */
+  pages: number;
+}

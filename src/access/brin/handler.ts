@@ -1,0 +1,28 @@
+/** The BRIN access method: brinhandler in brin.c. Omitted: operator classes other than minmax, IN and IS NULL. */
+import type { IndexAm } from "../am";
+import { exactMatch, matchComparison } from "../scan-key";
+import { build, type BrinIndex } from "./build";
+import { costEstimate } from "./cost";
+import { getBitmap } from "./scan";
+
+export const brinHandler: IndexAm<BrinIndex> = {
+  canOrder: false,
+  canUnique: false,
+  canMultiColumn: true,
+  canInclude: false,
+  canReturn: false,
+  canParallel: false,
+  clusterable: false,
+  summarizing: true,
+  whyNotModelled({ keys, where }) {
+    const isMinmax = keys.every(({ operatorClass }) => operatorClass?.endsWith("minmax_ops") ?? true);
+    return where || !isMinmax ? "of BRIN indexes, only plain minmax is modelled" : undefined;
+  },
+  build,
+  matchClause(index, key, clause) {
+    const scanKey = matchComparison(index.keys[key]!, key, clause);
+    return scanKey && exactMatch(scanKey);
+  },
+  costEstimate,
+  getBitmap,
+};

@@ -1,0 +1,25 @@
+/** The B-tree access method: bthandler in nbtree.c. */
+import { fillfactorOf } from "../../schema/reloptions";
+import type { IndexAm } from "../am";
+import { build, type BtreeIndex } from "./build";
+import { matchClause } from "./clauses";
+import { costEstimate } from "./cost";
+import { BTREE_FILLFACTOR } from "./pages/btree";
+import { getBitmap, open } from "./scan/scan";
+
+export const btreeHandler: IndexAm<BtreeIndex> = {
+  canOrder: true,
+  canUnique: true,
+  canMultiColumn: true,
+  canInclude: true,
+  canReturn: true,
+  canParallel: true,
+  clusterable: true,
+  summarizing: false,
+  checkOptions: (options) => void fillfactorOf(options, BTREE_FILLFACTOR),
+  build,
+  matchClause,
+  costEstimate,
+  open,
+  getBitmap,
+};
