@@ -13,7 +13,7 @@ import { UnknownRelation, Unsupported } from "../common/unsupported";
 import { Cancelled, MAX_WORK, OverBudget, withBudget, type Budget } from "../common/work";
 import { withTypicalValues } from "./parameters/typical";
 import { previewPatch } from "./patch-preview";
-import { runsOf, together } from "./runs";
+import { runsOf, simulationConditions, together } from "./runs";
 import type { Query } from "./script/script";
 
 export interface Options extends Budget, Pick<Conditions, "workLimit"> {
@@ -49,7 +49,7 @@ export function predict(query: Query, options: Options = {}): Outcome {
 
 function predictSelect(query: Query, select: Select, options: Options): Prediction {
   const { text, settings, device, assignments } = query;
-  const conditions = { workLimit: options.workLimit, settings, device };
+  const conditions = { ...simulationConditions(query), workLimit: options.workLimit };
   const parameters = withTypicalValues(query, select);
   const runs = runsOf({ ...query, variables: parameters.variables }, select, conditions, options.runs);
   const { planned, simulation, assumptions } = together(runs);

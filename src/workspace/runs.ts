@@ -24,10 +24,14 @@ const DEFAULT_RUNS = [
   { accesses: 50_000, planningWork: 4_000_000, runs: 5 },
 ];
 
+export function simulationConditions({ settings, device, input }: Query): Conditions {
+  return { settings, device, rowSetCache: input.cache.rowSets };
+}
+
 /** A query with nothing to draw gives the same every time, and is run once. */
 export function runsOf(query: Query, select: Select, conditions: Conditions, wanted: number | undefined): Run[] {
-  const { catalog, settings, variables, nowUs } = query;
-  const plan = ({ parameter }: Draw): PlannedQuery => planQuery(select, { catalog, settings, nowUs, parameter });
+  const { catalog, settings, variables, nowUs, timeZone } = query;
+  const plan = ({ parameter }: Draw): PlannedQuery => planQuery(select, { catalog, settings, nowUs, timeZone, parameter });
   const run = (at: number, count: number): Run => {
     const draw = variables.draw(at, count, nowUs, catalog);
     const planned = plan(draw);

@@ -9,7 +9,7 @@ import { withinBudget } from "../compare/budget";
 import { BASELINE } from "../compare/scenario";
 import { withTypicalValues } from "../parameters/typical";
 import type { Options } from "../predict";
-import { runsOf, type Run } from "../runs";
+import { runsOf, simulationConditions, type Run } from "../runs";
 import { limitRisksIn, type LimitRisk } from "./limit-risk";
 import { indexCandidates, refusedKeys } from "./indexes";
 import { keysetCandidates } from "./keyset";
@@ -116,7 +116,7 @@ function tried({ runner, options }: Baseline, candidate: Candidate, before: Meas
 export function baselineOf(runner: ScenarioRunner, options: Options): Baseline {
   const { select } = runner.query.statement as Of<"select">;
   const query = { ...runner.query, variables: withTypicalValues(runner.query, select).variables };
-  const conditions = { settings: query.settings, device: query.device };
+  const conditions = simulationConditions(query);
   const [{ planned, simulation }] = runsOf(query, select, conditions, 1) as [Run];
   const { root } = simulation;
   // The partitions of a table share their remedies, and so count together.

@@ -5,7 +5,7 @@ import type { ColumnReference, Value } from "../../expression/expression";
 import { quoteIdentifier } from "../../expression/identifier";
 import type { Limit } from "../../planner/plan";
 import { isTableScan, plansIn } from "../../planner/plan-walk";
-import { Contents } from "../../executor/rows/contents";
+import { planRowsOf } from "../../executor/nodes/nodes";
 import { Slice } from "../../executor/rows/order";
 import { Cursor } from "../../executor/rows/rows";
 import { NO_ROW } from "../../executor/rows/tuple";
@@ -139,7 +139,7 @@ function columnNamed({ input }: Limit, { relation, name }: Name): SortColumn | u
 
 /** The sort keys of the last row that the OFFSET skips, and of those after it. */
 function keysFrom({ input, offset }: Limit, columns: readonly SortColumn[], count: number): Value[][] {
-  const contents = new Contents(input);
+  const contents = planRowsOf(input);
   const cursor = new Cursor(new Slice(contents.rowsOf(input), offset - 1, count), NO_ROW);
   const readers = columns.map(({ kind, name, type, relation }) =>
     contents.evaluator.key({ kind, name, type, relation }, ""),

@@ -10,6 +10,7 @@ import type { Instrumentation } from "../../executor/nodes/node";
 import { simulate } from "../../executor/simulate";
 import type { Select } from "../../sql/syntax";
 import { partsOf } from "../parameters/uses";
+import { simulationConditions } from "../runs";
 import type { Baseline } from "./remedy";
 
 export interface LimitRisk {
@@ -22,7 +23,7 @@ export interface LimitRisk {
 const RISKY_COST_RATIO = 10;
 
 export function limitRisksIn({ root, select, query }: Baseline): LimitRisk[] {
-  const conditions = { settings: query.settings, device: query.device };
+  const conditions = simulationConditions(query);
   const walks = nodesOf(root).flatMap(({ plan, children }) =>
     plan.type === "Limit" ? pipelined(children[0]!).map((scan) => ({ limit: plan, scan })) : [],
   );

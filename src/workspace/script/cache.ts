@@ -1,5 +1,6 @@
 /** What reading a script can keep for the next reading, so that an edit costs only what it changed. */
 import { keep } from "../../common/lru";
+import { RowSetCache } from "../../executor/rows/row-set-cache";
 import { Catalogs } from "../../sources/catalog";
 import { Namespace } from "../../sources/namespace";
 import { parseScript, parseStatement, type Parsed } from "../../sql/parse";
@@ -21,6 +22,7 @@ interface File {
 export class ScriptCache {
   readonly start = new Namespace();
   readonly catalogs = new Catalogs();
+  readonly rowSets = new RowSetCache();
   private readonly files = new Map<string, File>();
   private readonly steps = new WeakMap<Namespace, { step: Step; next: Namespace }[]>();
 

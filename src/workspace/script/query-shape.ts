@@ -6,8 +6,8 @@ import { settingsFrom } from "../../settings/settings";
 
 export const queryDescriber =
   (catalogs: Catalogs): DescribeQuery =>
-  ({ select, withData }, namespace, { nowUs, parameter }) => {
-    const context = { catalog: catalogs.at(namespace, nowUs), settings: settingsFrom([]), nowUs, parameter };
+  ({ select, withData }, namespace, { nowUs, timeZone, parameter }) => {
+    const context = { catalog: catalogs.at(namespace, nowUs), settings: settingsFrom([]), nowUs, timeZone, parameter };
     return {
       fields: outputsOf(select, context),
       rows: withData ? Math.max(1, Math.round(planQuery(select, context).plan.rows)) : undefined,

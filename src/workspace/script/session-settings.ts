@@ -11,7 +11,9 @@ export interface Configuration {
   assignments: Assignments;
   settings: Settings;
   device: DeviceProfile;
-  /** The SETs in force that bear on no figure, but would on a server: search_path, role, TimeZone. */
+  /** As SET gave it. Absent for UTC. */
+  timeZone?: string;
+  /** The SETs in force that are not among `settings`, but matter to a server: search_path, role, TimeZone. */
   unmodelled: Assignments;
 }
 
@@ -53,7 +55,8 @@ export class SessionSettings {
     const assignments = [...modelled(withValues(scopes.system)), ...below, ...modelled(session), ...above];
     const settings = same?.settings ?? settingsFrom(assignments);
     const unmodelled = session.filter(([name]) => !isModelled(name));
-    this.current = { assignments, settings, device: same?.device ?? deviceOf(settings), unmodelled };
+    const timeZone = new Map([...withValues(scopes.system), ...session]).get("timezone");
+    this.current = { assignments, settings, device: same?.device ?? deviceOf(settings), timeZone, unmodelled };
   }
 
   get searchPath(): string | undefined {

@@ -72,7 +72,9 @@ export class Session {
 
   private define(statement: Statement, { text, source, span, step }: Origin): void {
     const { namespace, nowUs, variables } = this;
+    const { timeZone } = this.settings.current;
     const key = [
+timeZone,
       text,
       source,
       span.line,
@@ -86,6 +88,7 @@ export class Session {
       executed(namespace, statement, {
         source: `${source}:${span.line}`,
         nowUs,
+        timeZone,
         parameter,
         describeQuery: queryDescriber(this.cache.catalogs),
       }),
