@@ -7,6 +7,7 @@ import { spread } from "../data/layout/permutation";
 import { uniform } from "../common/random";
 import type { RowSet } from "../data/layout/row-set";
 import type { Settings } from "../settings/settings";
+import { memoize } from "../common/lazy";
 import type { RelationFile, Residency } from "../engine/relation-file";
 
 /** The part of an index scan that lies behind it. */
@@ -34,7 +35,8 @@ export function residencyAfter(settings: Settings, simulated: RelationFile, past
   const initial = simulated.residency;
   const pageCacheHorizon = horizonOf(settings["scanlens.page_cache"], past);
   const inPageCache = visitsWithin(pageCacheHorizon, past);
-  const inSharedBuffers = visitsWithin(horizonOf(settings.shared_buffers, past), past);
+  const sharedHorizon = horizonOf(settings.shared_buffers, past);
+  const inSharedBuffers = sharedHorizon === pageCacheHorizon ? inPageCache : visitsWithin(sharedHorizon, past);
   const wasFetched = (block: number): boolean =>
     pageCacheHorizon === past.progress && simulated.pageCacheMapping.get(block) > 0;
   return {
@@ -78,7 +80,7 @@ function visitsWithin(horizon: number, past: ScanHistory): (block: number) => bo
     return (block) => uniform(13, block) < share;
   }
   const visits = visitsSince(entries, past);
-  return (block) => visits(block, 1) > 0;
+  return memoize((block: number) => visits(block, 1) > 0);
 }
 
 /** The different blocks among the last entries. One that shares its block with n - 1 others counts for 1 / n. */
