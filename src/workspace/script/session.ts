@@ -74,7 +74,7 @@ export class Session {
     const { namespace, nowUs, variables } = this;
     const { timeZone } = this.settings.current;
     const key = [
-timeZone,
+      timeZone,
       text,
       source,
       span.line,
