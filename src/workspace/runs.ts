@@ -31,8 +31,8 @@ export function simulationConditions({ settings, device, input }: Query): Condit
 /** A query with nothing to draw gives the same every time, and is run once. */
 export function runsOf(query: Query, select: Select, conditions: Conditions, wanted: number | undefined): Run[] {
   const { catalog, settings, variables, nowUs, timeZone } = query;
-  const plan = ({ parameter }: Draw): PlannedQuery =>
-    planQuery(select, { catalog, settings, nowUs, timeZone, parameter });
+  const context = { catalog, settings, nowUs, timeZone };
+  const plan = ({ parameter }: Draw): PlannedQuery => planQuery(select, { ...context, parameter });
   const run = (at: number, count: number): Run => {
     const draw = variables.draw(at, count, nowUs, catalog);
     const planned = plan(draw);
