@@ -12,8 +12,6 @@ import type { FileKind, RelationFile } from "../engine/relation-file";
 import type { Contents } from "./rows/contents";
 import type { RowSetCache } from "./rows/row-set-cache";
 
-export { Cancelled } from "../common/work";
-
 export interface Conditions {
   settings: Settings;
   device: DeviceProfile;
