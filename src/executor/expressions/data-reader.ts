@@ -1,4 +1,7 @@
-/** What the simulator believes of one table's rows, and what it has had to assume to get there. */
+/**
+ * Asks a table's description which rows pass a condition and what values a key has. Where the description cannot tell,
+ * it guesses, and records the assumption for the report.
+ */
 import type { Assumption } from "../../common/assumption";
 import type { Table } from "../../schema/catalog";
 import { deriveOrGuess } from "../../data/derive/guess";
@@ -15,9 +18,10 @@ import { tableSubject } from "../../planner/selectivity/variable";
 import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden-values";
 import type { RowSetCache } from "../rows/row-set-cache";
 
+/** Bounds the memory of a loop whose parameters never repeat. */
 const REMEMBERED_CONDITIONS = 256;
 
-export class Beliefs {
+export class DataReader {
   readonly assumptions = new Map<string, Assumption>();
   private readonly derived = memoize((table: Table) => memoize((key: Expression) => derive(table, key), expressionKey));
 
@@ -30,7 +34,9 @@ export class Beliefs {
     this.assumptions.set(assumption.text, assumption);
   }
 
-  /** The rows that pass, dead ones included. Where that cannot be worked out, the planner's estimate is believed. */
+  /**
+   * The row versions that pass, dead ones included. A condition that cannot be evaluated keeps the planner's estimate.
+   */
   versions(table: Table, written: readonly Expression[]): RowSet {
     const [known, key] = [this.known(table), written.map(expressionKey).join()];
     if (known.size > REMEMBERED_CONDITIONS) known.clear();
@@ -49,6 +55,7 @@ export class Beliefs {
     return this.cache.reuse(table, conditions, rows);
   }
 
+  /** The live rows that pass. */
   matching(table: Table, conditions: readonly Expression[]): RowSet {
     const [versions, { dead }] = [this.versions(table, conditions), table];
     return dead ? versions.where((row) => !dead.has(row)) : versions;

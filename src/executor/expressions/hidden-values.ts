@@ -12,8 +12,8 @@ import type { NodeOf } from "../../planner/expressions";
 import { afterPrefix, isByteComparison, likePattern } from "../../planner/selectivity/pattern";
 
 /**
- * A pattern or a function cannot be tried on stand-ins. So the range of its prefix takes a pattern's place, and a
- * function is tried on the common values that its condition names.
+ * A hidden column has stand-ins for values, on which a pattern or a function cannot be tried. So a pattern is replaced
+ * by the range of its prefix, and a function is tried on the common values that its condition names.
  */
 export function withoutHiddenOperands(table: Table, condition: Expression): Expression {
   const ranged = rewrite(condition, (part) => {

@@ -1,46 +1,49 @@
 /**
- * The part of a node's expressions that needs I/O: subplans, and values that are stored out of line. It stands over the
- * node, from which the conditions of that kind have been taken, and the two report as one.
+ * Evaluates those of a node's expressions that need I/O: subplans, and values that are stored out of line. PostgreSQL
+ * does that in ExecQual() and ExecProject(). Here a wrapper does it row by row, so that the node under it can go on
+ * passing counts of rows. EXPLAIN shows the two as one node. The wrapper also tests the one-time filter.
  */
 import type { ColumnReference, Expression } from "../../expression/expression";
 import type { Plan } from "../../planner/plan";
 import { scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
 import type { Test } from "../rows/evaluator";
-import { Expansion, keeping } from "../rows/expansion";
+import { filterRows, type FlatMapRows } from "../rows/expansion";
 import type { Tuple } from "../rows/tuple";
 import { detoasters, valuesNeededBy } from "./detoast";
 import type { Instrumentation, Node } from "./node";
-import { RowLoop } from "./per-row-node";
+import { PerRowNode } from "./per-row-node";
 import type { SubPlanState } from "./subplan";
 
-export type Chore = (tuple: Tuple) => void;
+/** Runs one subplan, or fetches one out-of-line value, for a row. */
+export type IoStep = (tuple: Tuple) => void;
 
-export interface Work {
-  /** The node as it runs without `conditions`. */
-  bare: Plan;
+interface IoExpressions {
+  /** The plan of the wrapped node, without `conditions`. */
+  inputPlan: Plan;
+  /** Subplans that run before the first row. */
   atStart?: readonly SubPlanState[];
-  /** Tested in turn, each after its chores. */
-  conditions?: readonly { condition: Expression; chores: readonly Chore[] }[];
+  /** Tested in turn, each after its steps. */
+  conditions?: readonly { condition: Expression; steps: readonly IoStep[] }[];
   /** For each row that passes. */
-  chores: readonly Chore[];
-  /** Those that report under this node. */
+  steps: readonly IoStep[];
+  /** The subplans that EXPLAIN shows under this node. */
   subPlans?: readonly SubPlanState[];
 }
 
-/** What evaluating some expressions on a row takes. */
-export function choresOf(
+/** The I/O that it takes to evaluate some expressions on a row. */
+export function ioStepsOf(
   execution: Execution,
   expressions: readonly Expression[],
   scope: string,
   subPlans: readonly SubPlanState[],
-): Chore[] {
+): IoStep[] {
   const called = new Set(expressions.flatMap((expression) => execution.contents.subPlansIn(expression)));
   const repeated = subPlans.filter(({ subPlan }) => subPlan.runs === "each" && called.has(subPlan));
   const columns: ColumnReference[] = expressions.flatMap(valuesNeededBy);
   return [
     ...repeated.map(
-      (state): Chore =>
+      (state): IoStep =>
         (tuple) =>
           state.evaluate(tuple),
     ),
@@ -48,50 +51,51 @@ export function choresOf(
   ];
 }
 
-export class EvaluationNode extends RowLoop<Plan> {
-  protected readonly rows: Expansion;
-  private readonly tests: { passes: Test; chores: readonly Chore[] }[];
+export class ExpressionIoNode extends PerRowNode<Plan> {
+  protected readonly rows: FlatMapRows;
+  private readonly tests: { passes: Test; steps: readonly IoStep[] }[];
   private readonly tally = { removed: 0 };
-  private isShut = false;
+  private isSkipped = false;
   private ready = 0;
 
   constructor(
     execution: Execution,
     plan: Plan,
     input: Node,
-    private readonly work: Work,
+    private readonly expressions: IoExpressions,
   ) {
-    super(execution, plan, [input, ...(work.subPlans ?? []).map(({ node }) => node)]);
+    super(execution, plan, [input, ...(expressions.subPlans ?? []).map(({ node }) => node)]);
     const { contents } = execution;
     this.projectionUs = 0;
-    this.tests = (work.conditions ?? []).map(({ condition, chores }) => ({
+    this.tests = (expressions.conditions ?? []).map(({ condition, steps }) => ({
       passes: contents.evaluator.test([condition], scopeOf(plan)),
-      chores,
+      steps,
     }));
-    this.rows = new Expansion(
-      contents.ungated(work.bare),
-      keeping((tuple) => this.tests.every(({ passes }) => passes(tuple))),
+    this.rows = filterRows(contents.rowsIfRun(expressions.inputPlan), (tuple) =>
+      this.tests.every(({ passes }) => passes(tuple)),
     );
   }
 
   protected override begin(): void {
     super.begin();
-    for (const state of this.work.atStart ?? []) state.evaluate(this.parameters);
-    this.isShut = this.execution.contents.gateOf(this.plan)?.(this.parameters) === false;
+    for (const state of this.expressions.atStart ?? []) state.evaluate(this.parameters);
+    this.isSkipped = this.execution.contents.oneTimeFilterOf(this.plan)?.(this.parameters) === false;
   }
 
   protected override produce(wanted: number): number {
-    if (this.isShut) return 0;
-    return this.tests.length + this.work.chores.length > 0 ? super.produce(wanted) : this.children[0]!.next(wanted);
+    if (this.isSkipped) return 0;
+    return this.tests.length + this.expressions.steps.length > 0
+      ? super.produce(wanted)
+      : this.children[0]!.next(wanted);
   }
 
   protected visit(tuple: Tuple): void {
-    const perform = (chores: readonly Chore[]): void => chores.forEach((chore) => chore(tuple));
-    const isKept = this.tests.every(({ passes, chores }) => {
-      perform(chores);
+    const perform = (steps: readonly IoStep[]): void => steps.forEach((step) => step(tuple));
+    const isKept = this.tests.every(({ passes, steps }) => {
+      perform(steps);
       return passes(tuple);
     });
-    if (isKept) perform(this.work.chores);
+    if (isKept) perform(this.expressions.steps);
     else this.tally.removed += 1;
     this.ready = Number(isKept);
   }
@@ -116,8 +120,8 @@ export class EvaluationNode extends RowLoop<Plan> {
   }
 }
 
-/** The same for an aggregate's arguments. It stands under the aggregate, which is charged for it. */
-export class ArgumentsNode extends EvaluationNode {
+/** The same for expressions on a node's input, such as an aggregate's arguments. The node above is charged for them. */
+export class InputIoNode extends ExpressionIoNode {
   override tallies(): object[] {
     return this.children[0]!.tallies();
   }

@@ -5,7 +5,7 @@ import { columnsOf } from "../../expression/tree";
 import { countOperators } from "../../planner/cost";
 import type { Execution } from "../execution";
 
-/** For one row: a table's is deformed up to the last column used, and then the operators run. */
+/** The time for one row: a table's row is deformed up to the last column used, and then the operators run. */
 export function filterUs({ host }: Execution, table: Table | undefined, conditions: readonly Expression[]): number {
   const used = new Set(conditions.flatMap((condition) => [...columnsOf(condition)]));
   const deformed = table ? table.attributes.findLastIndex(({ name }) => used.has(name)) + 1 : 0;

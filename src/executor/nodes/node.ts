@@ -1,4 +1,7 @@
-/** A plan node at run time, with the instrumentation of EXPLAIN (ANALYZE, BUFFERS). */
+/**
+ * A plan node at run time: PostgreSQL's PlanState, with the Instrumentation of EXPLAIN (ANALYZE, BUFFERS). Nodes pull
+ * from each other as in ExecProcNode(), but ask for many rows at once and get back only a count.
+ */
 import { countOperators } from "../../planner/cost";
 import type { AnyPlan } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
@@ -51,17 +54,17 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     this.projectionUs = countOperators(plan.computes ?? []) * execution.host.operatorUs;
   }
 
-  /** Pulls a run of rows, and returns how many there were. Fewer than wanted means that there are no more. */
+  /** Fetches up to `wanted` rows, and returns how many there were. Fewer than wanted means that there are no more. */
   next(wanted: number): number {
     if (this.state === "exhausted" || wanted <= 0) return 0;
-    this.book(-1);
+    this.addUsage(-1);
     if (this.state === "new") {
       this.totals.loops += 1;
       this.begin();
     }
     const rows = this.produce(wanted);
     this.execution.backend.spend(rows * this.projectionUs);
-    this.book(1);
+    this.addUsage(1);
     this.state = rows < wanted ? "exhausted" : "running";
     this.returned += rows;
     this.totals.rows += rows;
@@ -75,7 +78,7 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     this.state = "new";
   }
 
-  /** Every sum of this node and those under it, for an extrapolation to fill in. */
+  /** The running sums of this node and those under it. An extrapolation adds its estimates to them. */
   tallies(): object[] {
     return [this.totals, ...this.sums(), ...this.children.flatMap((child) => child.tallies())];
   }
@@ -95,8 +98,10 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     for (const child of this.children) child.rescan(this.parameters);
   }
 
+  /** Does the work for up to `wanted` more rows, and returns how many there were. */
   protected abstract produce(wanted: number): number;
 
+  /** Objects whose numbers are running sums, other than `totals`. */
   protected sums(): object[] {
     return [];
   }
@@ -109,8 +114,8 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     return {};
   }
 
-  /** Taken off before the node runs and added after, the backend's counters leave what the node cost. */
-  private book(sign: 1 | -1): void {
+  /** Like InstrStartNode() and InstrStopNode(): subtracts the usage before the node runs, and adds it after. */
+  private addUsage(sign: 1 | -1): void {
     const { totals } = this;
     const { temp, usage } = this.execution;
     totals.hits += sign * usage.hits;

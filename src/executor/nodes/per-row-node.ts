@@ -1,25 +1,28 @@
-/** A node that does I/O for each row of its first input. A long loop is simulated in windows, like a long scan. */
+/**
+ * The base of nodes that do I/O for each row of their first input. A long loop is simulated in windows and
+ * extrapolated, like a long scan.
+ */
 import type { Plan } from "../../planner/plan";
 import { runScan } from "../../sampling/extrapolation";
-import type { Expansion } from "../rows/expansion";
+import type { FlatMapRows } from "../rows/expansion";
 import { Cursor } from "../rows/rows";
 import type { Tuple } from "../rows/tuple";
 import { Node } from "./node";
 
-/** A round takes about as long to simulate as this many index entries. */
-const ROUND_WORK = 100;
+/** Simulating one input row takes about as long as this many index entries. */
+const INPUT_ROW_WORK = 100;
 
-export abstract class RowLoop<P extends Plan> extends Node<P> {
-  protected abstract readonly rows: Expansion;
+export abstract class PerRowNode<P extends Plan> extends Node<P> {
+  protected abstract readonly rows: FlatMapRows;
   private cursor!: Cursor;
   private tuple: Tuple | undefined;
   private visited = 0;
   private pulled = 0;
 
-  /** Turns to the next row of the input. */
+  /** Starts on the next row of the input. */
   protected abstract visit(tuple: Tuple): void;
 
-  /** Returns more of the rows that come of that one. */
+  /** Returns up to `wanted` more of the rows that the current input row gives. */
   protected abstract resume(wanted: number): number;
 
   protected override begin(): void {
@@ -42,7 +45,7 @@ export abstract class RowLoop<P extends Plan> extends Node<P> {
       step: (sampling) => {
         if (!sampling && input.next(1) === 0) return false;
         if (!sampling) this.pulled += 1;
-        found += this.round(sampling ? Infinity : wanted - found);
+        found += this.nextInputRow(sampling ? Infinity : wanted - found);
         return sampling || found < wanted;
       },
       stop: () => Math.min(wanted === Infinity ? wanted : needed(), rows.input.size(parameters)),
@@ -58,8 +61,8 @@ export abstract class RowLoop<P extends Plan> extends Node<P> {
     return Math.min(wanted, left);
   }
 
-  private round(wanted: number): number {
-    this.execution.effort.items += ROUND_WORK;
+  private nextInputRow(wanted: number): number {
+    this.execution.effort.items += INPUT_ROW_WORK;
     // Where the input's rows are known only from a sample, it may return a few more than the cursor finds.
     this.tuple = this.cursor.at(this.visited++) ?? this.tuple;
     if (!this.tuple) return 0;

@@ -1,8 +1,57 @@
-/** nodeSubplan.c in PostgreSQL 18. */
+/** A subquery in an expression: its value, and the runs that it costs. Imitates ExecSubPlan() in nodeSubplan.c. */
+import { lazy } from "../../common/lazy";
+import { operands, type Expression } from "../../expression/expression";
 import type { SubPlan } from "../../planner/plan";
-import { outerAliasesOf } from "../../planner/plan-walk";
-import type { Tuple } from "../rows/tuple";
+import { outerAliasesOf, scopeOf } from "../../planner/plan-walk";
+import type { PlanRows } from "../rows/contents";
+import type { Reader } from "../rows/evaluator";
+import { matcher } from "../rows/matcher";
+import { take } from "../rows/rows";
+import { NO_ROW, withWeight, type Tuple } from "../rows/tuple";
 import type { Node } from "./node";
+
+/** An ANY needs only one match, so it tries no more than this many of the rows that have the key. */
+const MAX_ANY_CANDIDATES = 128;
+
+/** Reads the value of `call`, which stands for the subplan. Undefined if it cannot be computed. */
+export function subPlanValue(
+  subPlan: SubPlan,
+  call: Expression,
+  scope: string,
+  planRows: PlanRows,
+): Reader | undefined {
+  const { evaluator } = planRows;
+  const { plan, output } = subPlan;
+  const [rows, independent] = [planRows.rowsOf(plan), outerAliasesOf(plan).size === 0];
+  const ofFirstRow = (read: Reader, ifNone: false | null): Reader => {
+    const valueFor: Reader = (outer) => {
+      const [first] = take(rows.run(withWeight(outer, 1), 0), 1);
+      return first ? read(first) : ifNone;
+    };
+    return independent ? lazy(() => valueFor(NO_ROW)) : valueFor;
+  };
+  switch (subPlan.test) {
+    case "exists":
+      return ofFirstRow(() => true, false);
+    case "scalar": {
+      const read = output && evaluator.value(output, scopeOf(plan));
+      return read && ofFirstRow(read, null);
+    }
+    case "any": {
+      const operand = operands(call)[1];
+      if (!output || !operand || subPlan.operator !== undefined) return undefined;
+      const searched = { rows, scope: scopeOf(plan), keys: fieldsOf(output), independent };
+      const matches = matcher(evaluator, searched, { scope, keys: fieldsOf(operand) });
+      return (tuple) => matches(tuple, MAX_ANY_CANDIDATES).length > 0;
+    }
+    case "array":
+      return undefined;
+  }
+}
+
+function fieldsOf(expression: Expression): readonly Expression[] {
+  return expression.kind === "call" && expression.name === "row" ? expression.args : [expression];
+}
 
 export class SubPlanState {
   private readonly repeats: boolean;

@@ -1,19 +1,18 @@
-/** The rows of several inputs, one after another or merged. */
+/** The rows of several inputs, one after another. Each tuple records in a slot which input it came from. */
 import { ordinals } from "../../data/layout/permutation";
 import { seedOf } from "../../common/random";
 import type { Expression } from "../../expression/expression";
-import type { Append, Plan } from "../../planner/plan";
 import { countWork } from "../../common/work";
-import { inInput, type Comparison, type Evaluator } from "./evaluator";
 import { Rows, type Lookup } from "./rows";
 import { withSlot, type Tuple } from "./tuple";
 
-/** Each input gets at least this share of a sample, however many there are. */
+/** Each input adds at least this many rows to a sample, however many inputs there are. */
 const MIN_SAMPLE_ROWS = 64;
 
-interface Options {
+export interface ConcatenationOptions {
+  /** Whether an input is scanned for this outer row. All are, by default. */
   isNeeded?: (outer: Tuple, at: number) => boolean;
-  /** A key, as one of the inputs spells it. */
+  /** Translates a key into the columns of one input. */
   keyIn?: (key: Expression, at: number) => Expression;
 }
 
@@ -21,7 +20,7 @@ export class Concatenation extends Rows {
   constructor(
     protected readonly inputs: readonly Rows[],
     private readonly slot: number,
-    private readonly options: Options = {},
+    private readonly options: ConcatenationOptions = {},
   ) {
     super();
   }
@@ -71,50 +70,8 @@ export class Concatenation extends Rows {
     return needed.flatMap((at) => this.inputs[at]!.sample(this.tagged(outer, at), each));
   }
 
+  /** The outer row, marked with the number of an input. */
   tagged(outer: Tuple, at: number): Tuple {
     return withSlot(outer, this.slot, at, outer.weight);
   }
-}
-
-export class AppendRows extends Concatenation {
-  private readonly order: Comparison | undefined;
-
-  constructor(evaluator: Evaluator, plan: Append, rowsOf: (plan: Plan) => Rows) {
-    const keyIn = (key: Expression, at: number): Expression => inInput(key, plan, at);
-    super(plan.inputs.map(rowsOf), evaluator.slotOf(plan.alias), { isNeeded: pruner(evaluator, plan), keyIn });
-    this.order = plan.type === "Merge Append" ? evaluator.order(plan.keys, plan.alias) : undefined;
-  }
-
-  override *run(outer: Tuple, share: number): Generator<Tuple, void> {
-    if (!this.order) return yield* super.run(outer, share);
-    const runs = this.inputsFor(outer).map((at) =>
-      this.inputs[at]!.run(this.tagged(outer, at), share)[Symbol.iterator](),
-    );
-    const heads = runs.map((run) => run.next().value as Tuple | undefined);
-    for (;;) {
-      countWork(4 * heads.length);
-      const least = heads.reduce(
-        (best, head, at) => (head && (best < 0 || this.order!(head, heads[best]!) < 0) ? at : best),
-        -1,
-      );
-      if (least < 0) return;
-      yield heads[least]!;
-      heads[least] = runs[least]!.next().value as Tuple | undefined;
-    }
-  }
-
-  override compare(a: Tuple, b: Tuple): number {
-    return (this.order?.(a, b) ?? 0) || super.compare(a, b);
-  }
-}
-
-function pruner(evaluator: Evaluator, { pruning }: Append): Options["isNeeded"] {
-  const values = pruning?.values.map((value) => evaluator.value(value, ""));
-  if (!pruning || !values?.every((read) => read !== undefined)) return undefined;
-  let last: { outer: Tuple; partition: number | undefined } | undefined;
-  return (outer, at) => {
-    if (last?.outer !== outer)
-      last = { outer, partition: pruning.table.partitioning!.partitionOf(values.map((read) => read(outer))) };
-    return last.partition === pruning.partitions[at];
-  };
 }

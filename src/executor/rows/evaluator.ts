@@ -1,4 +1,7 @@
-/** Evaluates a plan's expressions on tuples. `scope` is always the alias that a column without one belongs to. */
+/**
+ * Evaluates a plan's expressions on tuples, as ExecInitExpr() and ExecEvalExpr() do. `scope` is always the alias that a
+ * column without one belongs to.
+ */
 import { withStandIns } from "../../schema/hidden/constants";
 import type { Column } from "../../data/layout/column";
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
@@ -8,10 +11,10 @@ import { lazy } from "../../common/lazy";
 import { compile } from "../../expression/evaluate";
 import type { ColumnReference, Expression, Value } from "../../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
-import { compareValues } from "../../types/values";
+import { compareValues, keyOfValue, keyOfValues } from "../../types/values";
 import type { Append, ListScan, Plan, SortKey } from "../../planner/plan";
 import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
-import type { Beliefs } from "../expressions/data-reader";
+import type { DataReader } from "../expressions/data-reader";
 import type { Effort } from "./rows";
 import type { Tuple } from "./tuple";
 
@@ -19,32 +22,32 @@ export type Reader = (tuple: Tuple) => Value;
 export type Test = (tuple: Tuple) => boolean;
 export type Comparison = (a: Tuple, b: Tuple) => number;
 
-/** An expression over the columns of one table, as that table's scan would spell it. */
-export interface Local {
+/** An expression over the columns of one table, without their alias. */
+export interface TableExpression {
   alias: string;
   table: Table;
   expression: Expression;
 }
 
-/** A tuple is copied slot by slot, so the inputs of a longer Append must not have one each. */
-const UNSHARED_INPUTS = 8;
+/** The inputs of an Append that has more than this many share one slot, since a tuple is copied slot by slot. */
+const MAX_UNSHARED_INPUTS = 8;
 
 export class Evaluator {
   readonly effort: Effort = { rows: 0 };
   private readonly relations = new Map<string, TableScan | ListScan | Append>();
   private readonly slots = new Map<string, number>();
-  /** The first scan of each input of a long Append. They share a slot, since a row comes from just one of them. */
+  /** The scans that share a slot, by alias. A row comes from only one input of its Append. */
   private readonly members = new Map<string, { append: Append; at: number }>();
 
   constructor(
     root: Plan,
-    readonly beliefs: Beliefs,
+    readonly beliefs: DataReader,
     /** For the parts that a node computes: aggregates, window functions and subplans. */
     private readonly computed: (part: Expression, scope: string) => Reader | undefined,
   ) {
     for (const plan of plansIn(root)) if ("alias" in plan && !("input" in plan)) this.relations.set(plan.alias, plan);
     for (const append of this.relations.values())
-      if ("inputs" in append && append.inputs.length > UNSHARED_INPUTS)
+      if ("inputs" in append && append.inputs.length > MAX_UNSHARED_INPUTS)
         for (const [at, input] of append.inputs.entries())
           if (this.isScan(scopeOf(input))) this.members.set(scopeOf(input), { append, at });
   }
@@ -54,6 +57,12 @@ export class Evaluator {
     const name = typeof owner === "string" ? this.slotName(owner) : expressionKey(owner);
     if (!this.slots.has(name)) this.slots.set(name, this.slots.size);
     return this.slots.get(name)!;
+  }
+
+  /** Reads a value that a node below has computed and put in its slot. */
+  slotValue(computed: Expression): Reader {
+    const slot = this.slotOf(computed);
+    return ({ slots }) => slots[slot] ?? null;
   }
 
   /** The row of a scan that a tuple was made from, if any. */
@@ -92,7 +101,7 @@ export class Evaluator {
     );
   }
 
-  /** A key always has values. Where they cannot be computed, they are those of a column that is like it. */
+  /** Reads a key to sort, group or join by. If it cannot be computed, it gets guessed values. */
   key(expression: Expression, scope: string): Reader {
     const local = this.local(expression, scope);
     if (local) return this.ofRow(local.alias, this.beliefs.column(local.table, local.expression).valueAt);
@@ -106,7 +115,9 @@ export class Evaluator {
   /** One value for all the keys. */
   keys(expressions: readonly Expression[], scope: string): Reader {
     const readers = expressions.map((expression) => this.key(expression, scope));
-    return readers.length === 1 ? readers[0]! : (tuple) => JSON.stringify(readers.map((read) => read(tuple)));
+    return readers.length === 1
+      ? (tuple) => keyOfValue(readers[0]!(tuple))
+      : (tuple) => keyOfValues(readers.map((read) => read(tuple)));
   }
 
   order(keys: readonly SortKey[], scope: string): Comparison {
@@ -136,7 +147,8 @@ export class Evaluator {
     return tests.length === 1 ? tests[0]! : (tuple) => tests.every((test) => test(tuple));
   }
 
-  local(expression: Expression, scope: string): Local | undefined {
+  /** Undefined unless the expression uses only the columns of one table. */
+  local(expression: Expression, scope: string): TableExpression | undefined {
     const [alias = "", ...others] = aliasesOf(expression, scope);
     const scan = others.length === 0 ? this.relations.get(alias) : undefined;
     if (!scan || !isTableScan(scan) || subexpressions(expression).some(isComputed)) return undefined;
@@ -145,7 +157,7 @@ export class Evaluator {
   }
 
   /** The table columns that a column stands for: one, or under an Append one for each input. */
-  origins(column: ColumnReference, scope: string): Local[] {
+  origins(column: ColumnReference, scope: string): TableExpression[] {
     const relation = this.relations.get(column.relation ?? scope);
     if (!relation || !("inputs" in relation)) return [this.local(column, scope) ?? []].flat();
     return relation.inputs.flatMap((input, at) => {
@@ -168,6 +180,7 @@ export class Evaluator {
     return columns.length > 0 && columns.every(({ hidden, quantile }) => !hidden && typeof quantile(0) === "string");
   }
 
+  /** Reads a part that need not be evaluated: one that a node computes, or that an index stores. */
   private known(part: Expression, scope: string): Reader | undefined {
     if (isComputed(part)) return this.computed(part, scope);
     const local = part.kind === "call" ? this.local(part, scope) : undefined;
@@ -198,7 +211,7 @@ export class Evaluator {
   }
 }
 
-/** An expression over an Append's columns, as one of its inputs spells it. */
+/** Translates an expression over an Append's columns into those of one of its inputs. */
 export function inInput(expression: Expression, { alias, columns }: Append, at: number): Expression {
   const isOwn = (part: Expression): part is ColumnReference =>
     part.kind === "column" && (part.relation ?? alias) === alias;
@@ -209,6 +222,7 @@ export function inInput(expression: Expression, { alias, columns }: Append, at: 
   );
 }
 
+/** Whether a plan node gives it its value: an aggregate, a subplan or a window function. */
 export function isComputed(part: Expression): boolean {
   return (
     part.kind === "aggregate" || subPlanName(part) !== undefined || (part.kind === "call" && part.over !== undefined)

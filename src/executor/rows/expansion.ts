@@ -1,24 +1,28 @@
-/** Rows that are made from an input's, one at a time and in its order: a filter gives none or one, a join any number. */
+/**
+ * Rows that are made from an input's, one at a time and in its order: a filter gives none or one, a join any number.
+ */
 import type { Expression } from "../../expression/expression";
 import { Rows, SAMPLE_ROWS, type Effort, type Lookup } from "./rows";
-import { standIns, thinned, type Tuple } from "./tuple";
+import { standIns, subsample, type Tuple } from "./tuple";
 
-/** Gives at most about `limit` tuples, which between them stand for all that come of the input tuple's rows. */
+/** The rows that one input tuple gives, as at most about `limit` weighted tuples. */
 export type Expand = (tuple: Tuple, limit: number) => readonly Tuple[];
 
-/** A run looks at this many fruitless rows in a row, and then trusts the sample for the rest. */
+/** These limits bound the time of a prediction. After this many input rows with no result, a run uses the sample. */
 export const PATIENCE_ROWS = 20_000;
-/** It also gives up once it has looked at this many rows of tables, and so many more for each row that it has made. */
-const PATIENCE_EFFORT = 100_000;
+/** It does so too after examining this many table rows, plus EFFORT_PER_ROW for each row that it has returned. */
+const MAX_RUN_EFFORT = 100_000;
 const EFFORT_PER_ROW = 16;
-/** A sample is made smaller if it would mean looking at more rows than this. A trial on a few of its rows tells. */
-const SAMPLE_EFFORT = 500_000;
+/** A sample shrinks if it would examine more table rows than this, as estimated from TRIAL_ROWS of its tuples. */
+const MAX_SAMPLE_EFFORT = 500_000;
 const TRIAL_ROWS = 16;
+/** The fewest tuples that one input tuple may expand to, in a sample and in a lookup. */
 const MIN_FAN_OUT = 32;
 const MIN_NESTED_FAN_OUT = 2;
+/** A sample is drawn this many times too large, since a later filter may discard most of it. */
 const OVERSAMPLING = 4;
 
-export class Expansion extends Rows {
+export class FlatMapRows extends Rows {
   constructor(
     readonly input: Rows,
     readonly expand: Expand,
@@ -30,15 +34,15 @@ export class Expansion extends Rows {
 
   override *run(outer: Tuple, share: number): Generator<Tuple, void> {
     const inputShare = share === 0 ? 0 : this.inputsBefore(outer, share * this.size(outer)) / this.input.size(outer);
-    let [fruitless, returned, spent, resumedAt] = [0, 0, 0, this.effort.rows];
+    let [misses, returned, spent, resumedAt] = [0, 0, 0, this.effort.rows];
     for (const tuple of inputShare < 1 ? this.input.run(outer, inputShare) : []) {
       const made = this.expand(tuple, SAMPLE_ROWS);
-      fruitless = made.length === 0 ? fruitless + 1 : 0;
+      misses = made.length === 0 ? misses + 1 : 0;
       returned += made.length;
       spent += this.effort.rows - resumedAt;
       if (made.length === 1 && made[0]!.weight === 1) yield made[0]!;
       else if (made.length > 0) yield* standIns(made);
-      if (fruitless === PATIENCE_ROWS || isTooCostly(spent, returned))
+      if (misses === PATIENCE_ROWS || isTooCostly(spent, returned))
         return yield* standIns(this.orderedSample(outer).filter((later) => this.compare(later, tuple) > 0));
       resumedAt = this.effort.rows;
     }
@@ -57,7 +61,7 @@ export class Expansion extends Rows {
       const tuples = lookup.find(value, outer, limit);
       // Lookups nest as deep as the joins do, so each level must share out its limit, and not multiply it.
       const each = Math.max(MIN_NESTED_FAN_OUT, Math.floor(limit / tuples.length));
-      return thinned(
+      return subsample(
         tuples.flatMap((tuple) => this.expand(tuple, each)),
         OVERSAMPLING * limit,
       );
@@ -70,12 +74,12 @@ export class Expansion extends Rows {
   }
 
   protected draw(outer: Tuple, limit: number): readonly Tuple[] {
-    const tuples = this.affordable(this.input.sample(outer, limit), limit);
+    const tuples = this.withinEffort(this.input.sample(outer, limit), limit);
     const each = fanOut(tuples.length, limit);
     return tuples.flatMap((tuple) => this.expand(tuple, each));
   }
 
-  private affordable(tuples: readonly Tuple[], limit: number): readonly Tuple[] {
+  private withinEffort(tuples: readonly Tuple[], limit: number): readonly Tuple[] {
     if (tuples.length <= 8 * TRIAL_ROWS) return tuples;
     const { effort } = this;
     const trial = (tuple: Tuple): number => {
@@ -84,21 +88,21 @@ export class Expansion extends Rows {
       return effort.rows - before;
     };
     // The median leaves out what is worked out only once.
-    const efforts = thinned(tuples, TRIAL_ROWS).map(trial);
+    const efforts = subsample(tuples, TRIAL_ROWS).map(trial);
     const typical = efforts.sort((a, b) => a - b)[TRIAL_ROWS / 2]!;
-    return thinned(tuples, Math.max(8 * TRIAL_ROWS, Math.floor(SAMPLE_EFFORT / typical)));
+    return subsample(tuples, Math.max(8 * TRIAL_ROWS, Math.floor(MAX_SAMPLE_EFFORT / typical)));
   }
 }
 
 /** Whether finding rows one by one has taken so much effort that a sample must do for the rest. */
 export function isTooCostly(effortRows: number, madeRows: number): boolean {
-  return effortRows > PATIENCE_EFFORT + EFFORT_PER_ROW * madeRows;
+  return effortRows > MAX_RUN_EFFORT + EFFORT_PER_ROW * madeRows;
 }
 
 function fanOut(inputs: number, limit: number): number {
   return Math.max(MIN_FAN_OUT, Math.floor((OVERSAMPLING * limit) / inputs));
 }
 
-export function keeping(passes: (tuple: Tuple) => boolean): Expand {
-  return (tuple) => (passes(tuple) ? [tuple] : []);
+export function filterRows(input: Rows, passes: (tuple: Tuple) => boolean): FlatMapRows {
+  return new FlatMapRows(input, (tuple) => (passes(tuple) ? [tuple] : []));
 }

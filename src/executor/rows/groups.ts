@@ -1,23 +1,26 @@
-/** The groups of an input's rows. Each is one of its members, with the values of the aggregates that can be computed. */
+/**
+ * The groups of an input's rows. A group is represented by one of its rows, with the aggregates that can be computed.
+ */
 import { spread } from "../../data/layout/permutation";
 import { estimateDistinct } from "../../data/layout/sample";
 import type { Expression, Value } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
-import { compareValues } from "../../types/values";
+import { compareValues, toDouble } from "../../types/values";
 import type { Evaluator, Reader } from "./evaluator";
 import { groupBy } from "./matcher";
 import { Rows, SAMPLE_ROWS, type Lookup } from "./rows";
-import { isWhole, weighing, weightOf, withSlot, type Tuple } from "./tuple";
+import { isExact, withWeight, weightOf, withSlot, type Tuple } from "./tuple";
 
+/** When groups are looked up one by one: how many of them, and how many rows of each. */
 const PROBED_GROUPS = 512;
 const PROBED_MEMBERS = 128;
-/** A sample in which fewer of the rows are alone in their group has met nearly all the groups. */
-const LONELY_SHARE = 0.1;
+/** If fewer of its rows than this are alone in their group, a sample has met nearly all the groups. */
+const SINGLETON_SHARE = 0.1;
 
 type Fold = (values: readonly Value[], weights: readonly number[]) => Value;
 
 const total = (numbers: readonly number[]): number => numbers.reduce((sum, each) => sum + each, 0);
-const sum: Fold = (values, weights) => total(values.map((value, at) => Number(value) * weights[at]!));
+const sum: Fold = (values, weights) => total(values.map((value, at) => toDouble(value) * weights[at]!));
 const extreme =
   (sign: number): Fold =>
   (values) =>
@@ -84,8 +87,8 @@ export class Groups extends Rows {
     const lookup = isKey ? this.input.lookup(key) : undefined;
     if (!lookup) return undefined;
     const find: Lookup["find"] = (value, outer, limit) => {
-      const members = lookup.find(value, weighing(outer, 1), Math.max(limit, PROBED_MEMBERS));
-      return this.ofSample(members).map((group) => weighing(group, group.weight * outer.weight));
+      const members = lookup.find(value, withWeight(outer, 1), Math.max(limit, PROBED_MEMBERS));
+      return this.ofSample(members).map((group) => withWeight(group, group.weight * outer.weight));
     };
     return { ...lookup, find };
   }
@@ -98,10 +101,12 @@ export class Groups extends Rows {
   protected draw(outer: Tuple, limit: number): readonly Tuple[] {
     const members = this.input.sample(outer, Math.max(PROBED_MEMBERS, Math.min(limit, 8 * SAMPLE_ROWS)));
     if (this.grouping.plain) return [this.group(members[0] ?? outer, members, 1)];
-    const lonely = isWhole(members)
+    const singletons = isExact(members)
       ? []
       : [...groupBy(members, this.keyOf).values()].filter(({ length }) => length === 1);
-    return (lonely.length > LONELY_SHARE * members.length && this.probed(outer, members)) || this.ofSample(members);
+    return (
+      (singletons.length > SINGLETON_SHARE * members.length && this.byLookup(outer, members)) || this.ofSample(members)
+    );
   }
 
   private ofSample(members: readonly Tuple[]): Tuple[] {
@@ -113,25 +118,25 @@ export class Groups extends Rows {
     return groups.map((group) => this.group(group[0]!, group, count / groups.length));
   }
 
-  /** A row stands for 1 / n of a group of n. Its group is among the rows that share its most varied key. */
-  private probed(outer: Tuple, sample: readonly Tuple[]): Tuple[] | undefined {
+  /** Looks up the group of each sampled row by its most selective key. A row in a group of n counts as 1 / n groups. */
+  private byLookup(outer: Tuple, sample: readonly Tuple[]): Tuple[] | undefined {
     const { keys, scope } = this.grouping;
-    const ways = keys.flatMap((key) => {
+    const lookups = keys.flatMap((key) => {
       const [lookup, read] = [this.input.lookup(key), this.evaluator.key(key, scope)];
-      return lookup ? [{ lookup, read, variety: new Set(sample.map(read)).size }] : [];
+      return lookup ? [{ lookup, read, distinct: new Set(sample.map(read)).size }] : [];
     });
-    const [way] = ways.sort((a, b) => b.variety - a.variety);
-    if (!way) return undefined;
+    const [best] = lookups.sort((a, b) => b.distinct - a.distinct);
+    if (!best) return undefined;
     const probes = spread(sample.length, PROBED_GROUPS).map((at) => sample[at]!);
     const scale = weightOf(sample) / weightOf(probes);
     return probes.map((probe) => {
       const key = this.keyOf(probe);
-      const found = way.lookup
-        .find(way.read(probe), outer, PROBED_MEMBERS)
+      const found = best.lookup
+        .find(best.read(probe), outer, PROBED_MEMBERS)
         .filter((other) => this.keyOf(other) === key);
-      // Met by chance among a sample of its fellows, the row itself would count as many.
-      const fellows = found.filter((other) => other.slots.some((value, slot) => value !== probe.slots[slot]));
-      const members = [weighing(probe, 1), ...fellows];
+      // The row itself counts once, even if the lookup returns it with a larger weight.
+      const others = found.filter((other) => other.slots.some((value, slot) => value !== probe.slots[slot]));
+      const members = [withWeight(probe, 1), ...others];
       return this.group(probe, members, (scale * probe.weight) / weightOf(members));
     });
   }
@@ -144,7 +149,7 @@ export class Groups extends Rows {
     });
     return this.folds.reduce(
       (tuple, { slot, fold }) => withSlot(tuple, slot, fold(members), weight),
-      weighing(member, weight),
+      withWeight(member, weight),
     );
   }
 }

@@ -1,16 +1,18 @@
-/** Finds the rows whose keys equal those of a given row: a join's matches, a group's members, a window's partition. */
+/** Finds the rows whose keys equal those of a given row, for a join or for = ANY (subquery). */
 import { standInAmong } from "../../schema/hidden/constants";
 import { countDistinct, ranksOf, type Column } from "../../data/layout/column";
 import { spread } from "../../data/layout/permutation";
 import { seedOf, uniform } from "../../common/random";
 import { lazy, memoize } from "../../common/lazy";
 import type { Expression, Value } from "../../expression/expression";
+import { keyOfValues } from "../../types/values";
 import type { Evaluator, Reader } from "./evaluator";
 import type { Expand } from "./expansion";
 import type { Rows } from "./rows";
-import { joined, NO_ROW, thinned, type Tuple } from "./tuple";
+import { joined, NO_ROW, subsample, type Tuple } from "./tuple";
 
-export interface Side {
+/** The side in which matches are looked for. */
+export interface Searched {
   rows: Rows;
   scope: string;
   keys: readonly Expression[];
@@ -18,17 +20,22 @@ export interface Side {
   independent: boolean;
 }
 
-export interface Probing extends Pick<Side, "scope" | "keys"> {
+export interface ProbingSide extends Pick<Searched, "scope" | "keys"> {
   /** About how many rows probe, if that is known. */
   rows?: number;
 }
 
+/** How many of a key's values are tried, to see what share of them the other side has. */
 const COMPARED_VALUES = 32;
-/** Where no key can be looked up, this many rows are hashed. More than that give a noisy count, though a fair one. */
+/** Where no key can be looked up, a sample of this many rows is hashed. Its counts are noisy but unbiased. */
 const HASHED_ROWS = 32_768;
 
 /** NULL matches nothing. */
-export function matcher(evaluator: Evaluator, { rows, scope, keys, independent }: Side, probing: Probing): Expand {
+export function matcher(
+  evaluator: Evaluator,
+  { rows, scope, keys, independent }: Searched,
+  probing: ProbingSide,
+): Expand {
   // Where a snapshot hides only one side's values, the other side's become their stand-ins.
   const translators = keys.map((key, at) => standInsFor(evaluator, key, scope, probing.keys[at]!, probing.scope));
   const readers = keys.map((key, at) => translators[at] ?? evaluator.key(key, scope));
@@ -61,17 +68,17 @@ export function matcher(evaluator: Evaluator, { rows, scope, keys, independent }
   if (!independent) return (tuple, limit) => rows.sample(tuple, limit).filter((both) => agree(both, -1));
 
   let table: Map<string, Tuple[]> | undefined;
-  const keyOf = (from: readonly Reader[], tuple: Tuple): string => JSON.stringify(from.map((read) => read(tuple)));
+  const keyOf = (from: readonly Reader[], tuple: Tuple): string => keyOfValues(from.map((read) => read(tuple)));
   return (tuple, limit) => {
     table ??= groupBy(rows.sample(NO_ROW, HASHED_ROWS), (each) => keyOf(readers, each));
     const bucket = probes.some((read) => read(tuple) === null) ? [] : (table.get(keyOf(probes, tuple)) ?? []);
-    return thinned(bucket, limit).map((inner) => joined(tuple, inner));
+    return subsample(bucket, limit).map((inner) => joined(tuple, inner));
   };
 }
 
 /**
- * A value that a guessed key lacks is replaced by one that it has, but a key with 200 values cannot match a million
- * different ones. This is the share of the lacking values for which it has room.
+ * Where a key's values are guessed, a value that it lacks is replaced by one that it has. But a key with 200 values
+ * cannot match a million different ones, so only this share of the lacking values is replaced.
  */
 function standInShare(key: Column, probe: Column, probingRows: number): number {
   if (key.fidelity !== "guess") return 1;
@@ -82,7 +89,7 @@ function standInShare(key: Column, probe: Column, probingRows: number): number {
   return keys / Math.min(probes, probingRows) - shared / probes;
 }
 
-/** Reads `plain` as the stand-ins that its values have in `other`, if only that is hidden. */
+/** If a snapshot hides the values of `other` but not those of `plain`, reads `plain` as the stand-ins of its values. */
 function standInsFor(
   evaluator: Evaluator,
   plain: Expression,

@@ -1,4 +1,7 @@
-/** A scan's conditions for one outer row, with constants where its parameters were. */
+/**
+ * Binds a scan's conditions to one outer row, putting constants where its parameters were, like
+ * ExecIndexEvalRuntimeKeys() in nodeIndexscan.c.
+ */
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import type { Table } from "../../schema/catalog";
 import { nonNullRows } from "../../data/layout/column";
@@ -36,12 +39,7 @@ export class Parameters {
   scan(plan: TableScan, filter: readonly Expression[]): (outer: Tuple) => BoundScan {
     const { table } = this;
     const { beliefs } = this.evaluator;
-    const indexed =
-      plan.type === "Seq Scan"
-        ? []
-        : "bitmap" in plan
-          ? [...conditionsOf(plan.bitmap), ...plan.recheck]
-          : conditionsOf(plan);
+    const indexed = indexConditionsOf(plan);
     const [conditionsAt, filterAt] = [this.conditions([...new Set(indexed)]), this.conditions(filter)];
     const keysAt = this.scanKeys("scanKeys" in plan ? plan.scanKeys : []);
     const passingAt = this.whenChanged(filter, (outer) => lazy(() => beliefs.matching(table, filterAt(outer))));
@@ -57,9 +55,9 @@ export class Parameters {
     const binders = scanKeys.map((scanKey): ((outer: Tuple) => ScanKey) => {
       if (scanKey.kind !== "runtime") return () => scanKey;
       const { key, operator, clause } = scanKey;
-      const subject = operands(clause).find((side) => this.isOwn(side));
-      const read = this.evaluator.value(scanKey.value, this.alias) ?? this.typical(scanKey.value, subject, operator);
-      if (subject && operator === "=") this.evaluator.beliefs.noteStandIns(subject, this.table.column(subject));
+      const keyed = operands(clause).find((side) => this.isOwn(side));
+      const read = this.evaluator.value(scanKey.value, this.alias) ?? this.typical(scanKey.value, keyed, operator);
+      if (keyed && operator === "=") this.evaluator.beliefs.noteStandIns(keyed, this.table.column(keyed));
       return (outer) => {
         const value = read(outer);
         if (value === null || operator === "=") return { key, clause, kind: "equal", values: [value] };
@@ -109,17 +107,34 @@ export class Parameters {
     return subexpressions(expression).some((part) => isComputed(part) || (part.kind === "column" && !this.isOwn(part)));
   }
 
-  private typical(unknown: Expression, subject: Expression | undefined, operator: string): Reader {
+  /**
+   * Reads a parameter that cannot be computed: a random value of the column for an equality, and for an inequality the
+   * value that keeps DEFAULT_INEQ_SEL of the rows.
+   */
+  private typical(unknown: Expression, keyed: Expression | undefined, operator: string): Reader {
     const { beliefs } = this.evaluator;
     beliefs.assume({
       text: `${deparse(unknown)} cannot be computed, and is taken to be a typical value.`,
       source: "the query",
     });
-    const column = subject && beliefs.column(this.table, subject);
+    const column = keyed && beliefs.column(this.table, keyed);
     const values = column ? nonNullRows(column) : 0;
     const fixed = { "<": DEFAULT_INEQ_SEL, ">": 1 - DEFAULT_INEQ_SEL }[operator.charAt(0)];
     return (outer) =>
       values === 0 ? null : column!.quantile(Math.floor(values * (fixed ?? uniform(10, hashOfRow(outer)))));
+  }
+}
+
+function indexConditionsOf(plan: TableScan): Expression[] {
+  switch (plan.type) {
+    case "Seq Scan":
+      return [];
+    case "Bitmap Heap Scan":
+      return [...conditionsOf(plan.bitmap), ...plan.recheck];
+    case "Index Scan":
+    case "Index Only Scan":
+    case "Tid Scan":
+      return conditionsOf(plan);
   }
 }
 

@@ -1,38 +1,40 @@
 /**
- * Which rows a plan node returns, at no cost: the executor's nodes ask here, and only do the accounting.
+ * A description of the rows that a plan node returns. Asking it costs no simulated time.
  *
- * There are three ways to look, and none takes longer as the table grows: a sample of all the rows, a run of
- * neighbours, and the rows that have one value. `outer` is the row that supplies parameters, and each tuple extends it.
+ * It answers three questions, and none takes longer as the table grows: a sample of all the rows, a run of consecutive
+ * rows, and the rows that have one value. `outer` is the row that supplies parameters, and each tuple extends it.
  */
 import type { Expression, Value } from "../../expression/expression";
-import { standIns, thinned, weighing, weightOf, type Tuple } from "./tuple";
+import { standIns, subsample, withWeight, weightOf, type Tuple } from "./tuple";
 
 /** Up to this many rows are known one by one. Counts from a sample of this size are good to about 2%. */
 export const SAMPLE_ROWS = 4096;
 
+/** Finds rows by the value of one key. */
 export interface Lookup {
   find: (value: Value, outer: Tuple, limit: number) => readonly Tuple[];
   /** About how many values the key has. Of several keys, the one with the most finds the fewest rows. */
   distinct: () => number;
   /** Whether the value lies between the key's least and greatest. */
   spans: (value: Value) => boolean;
-  /** The value itself or, where the key's values are only stand-ins, one of them. */
+  /** The value itself or, where the key's values are only assumed, one that the key has. */
   existing: (value: Value) => Value;
 }
 
-/** The rows of tables that have been looked at for one plan. It decides when a sample has to do. */
+/** How many table rows have been examined for one plan. Past a limit, samples replace exact answers. */
 export interface Effort {
   rows: number;
 }
 
 export abstract class Rows {
+  /** The latest sample. */
   private drawn?: { outer: Tuple; limit: number; tuples: readonly Tuple[]; ordered?: readonly Tuple[] };
 
   /** In no particular order. */
   sample(outer: Tuple, limit = SAMPLE_ROWS): readonly Tuple[] {
     if (this.drawn?.outer !== outer || this.drawn.limit !== limit) {
-      const tuples = thinned(this.draw(weighing(outer, 1), limit), limit);
-      const scaled = outer.weight === 1 ? tuples : tuples.map((each) => weighing(each, each.weight * outer.weight));
+      const tuples = subsample(this.draw(withWeight(outer, 1), limit), limit);
+      const scaled = outer.weight === 1 ? tuples : tuples.map((each) => withWeight(each, each.weight * outer.weight));
       this.drawn = { outer, limit, tuples: scaled };
     }
     return this.drawn.tuples;
@@ -68,6 +70,7 @@ export abstract class Rows {
     return Math.round(weightOf(this.sample(outer).filter(holds)));
   }
 
+  /** Makes a new sample of about `limit` tuples. */
   protected abstract draw(outer: Tuple, limit: number): readonly Tuple[];
 
   protected sorted(tuples: readonly Tuple[]): readonly Tuple[] {
@@ -75,7 +78,7 @@ export abstract class Rows {
   }
 }
 
-/** Rows by their ordinal. Stepping to the next is exact; a jump lands about right. */
+/** Finds rows by their ordinal. Stepping to the next is exact, and a jump is approximate. */
 export class Cursor {
   private iterator?: Iterator<Tuple>;
   private ordinal = -1;

@@ -1,4 +1,4 @@
-/** A row in flight. It holds no columns, only which row of each table it was made from. */
+/** A row that passes between nodes. It holds no column values, only which row of each table it was made from. */
 import { spread } from "../../data/layout/permutation";
 import type { Value } from "../../expression/expression";
 import { countWork } from "../../common/work";
@@ -10,6 +10,7 @@ export interface Tuple {
   readonly slots: readonly (Value | undefined)[];
 }
 
+/** What making a tuple counts against the work budget, apart from its slots. */
 const TUPLE_WORK = 6;
 
 /** The parameters of a plan that has none. */
@@ -22,7 +23,7 @@ export function withSlot({ slots }: Tuple, slot: number, value: Value | undefine
   return { weight, slots: filled };
 }
 
-export function weighing(tuple: Tuple, weight: number): Tuple {
+export function withWeight(tuple: Tuple, weight: number): Tuple {
   return tuple.weight === weight ? tuple : { weight, slots: tuple.slots };
 }
 
@@ -37,24 +38,28 @@ export function weightOf(tuples: readonly Tuple[]): number {
   return tuples.reduce((sum, { weight }) => sum + weight, 0);
 }
 
-export function isWhole(tuples: readonly Tuple[]): boolean {
+/** Whether the tuples are the rows themselves, and not a sample of them. */
+export function isExact(tuples: readonly Tuple[]): boolean {
   return tuples.every(({ weight }) => weight === 1);
 }
 
-/** At most `limit` of them, which together stand for all. */
-export function thinned(tuples: readonly Tuple[], limit: number): readonly Tuple[] {
+/** At most `limit` of the tuples, with their weights raised to keep the total. */
+export function subsample(tuples: readonly Tuple[], limit: number): readonly Tuple[] {
   if (tuples.length <= limit) return tuples;
   const kept = spread(tuples.length, limit).map((at) => tuples[at]!);
   const scale = weightOf(tuples) / weightOf(kept);
-  return kept.map((tuple) => weighing(tuple, tuple.weight * scale));
+  return kept.map((tuple) => withWeight(tuple, tuple.weight * scale));
 }
 
-/** As many rows as the tuples stand for. Those of a sample take turns, so that neighbours differ as real ones would. */
+/**
+ * Yields as many rows as the tuples stand for, starting a share of the way through. It cycles through a sample, so that
+ * consecutive rows differ as real ones would.
+ */
 export function* standIns(tuples: readonly Tuple[], share = 0): Generator<Tuple, void> {
   const first = Math.floor(share * tuples.length);
   const count = Math.round(weightOf(tuples) * (1 - first / tuples.length));
   for (let at = first; at < first + count; at++) {
     countWork(TUPLE_WORK);
-    yield weighing(tuples[at % tuples.length]!, 1);
+    yield withWeight(tuples[at % tuples.length]!, 1);
   }
 }

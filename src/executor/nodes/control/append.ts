@@ -1,11 +1,39 @@
-/** nodeAppend.c and nodeMergeAppend.c in PostgreSQL 18. */
+/** Returns its inputs one after another, like ExecAppend() in nodeAppend.c, with run-time partition pruning. */
+import type { Expression } from "../../../expression/expression";
 import type { Append } from "../../../planner/plan";
-import { Slice } from "../../rows/order";
-import { Cursor, SAMPLE_ROWS } from "../../rows/rows";
+import { Concatenation, type ConcatenationOptions } from "../../rows/concatenation";
+import type { PlanRows } from "../../rows/contents";
+import { inInput, type Evaluator } from "../../rows/evaluator";
+import type { Tuple } from "../../rows/tuple";
 import { Node } from "../node";
+import type { Operator } from "../operator";
+
+export const append: Operator<Append> = {
+  rows: (plan, planRows) => new AppendRows(plan, planRows),
+  init: (plan, { execution, inputs }) => new AppendNode(execution, plan, inputs(...plan.inputs)),
+};
+
+export class AppendRows extends Concatenation {
+  constructor(plan: Append, { evaluator, rowsOf }: PlanRows) {
+    const keyIn = (key: Expression, at: number): Expression => inInput(key, plan, at);
+    super(plan.inputs.map(rowsOf), evaluator.slotOf(plan.alias), { isNeeded: pruner(evaluator, plan), keyIn });
+  }
+}
+
+/** Keeps only the partition that holds the outer row's values, like ExecFindMatchingSubPlans() in execPartition.c. */
+function pruner(evaluator: Evaluator, { pruning }: Append): ConcatenationOptions["isNeeded"] {
+  const values = pruning?.values.map((value) => evaluator.value(value, ""));
+  if (!pruning || !values?.every((read) => read !== undefined)) return undefined;
+  let last: { outer: Tuple; partition: number | undefined } | undefined;
+  return (outer, at) => {
+    if (last?.outer !== outer)
+      last = { outer, partition: pruning.table.partitioning!.partitionOf(values.map((read) => read(outer))) };
+    return last.partition === pruning.partitions[at];
+  };
+}
 
 export class AppendNode extends Node<Append> {
-  protected readonly rows = this.execution.contents.appendRowsOf(this.plan);
+  protected readonly rows = this.execution.contents.rowsIfRun(this.plan) as AppendRows;
   /** The inputs that are not pruned. */
   protected inputs: number[] = [];
 
@@ -16,39 +44,5 @@ export class AppendNode extends Node<Append> {
 
   protected produce(wanted: number): number {
     return this.inputs.reduce((rows, at) => rows + this.children[at]!.next(wanted - rows), 0);
-  }
-}
-
-/** It holds the next row of every input, and replaces the one that it returned when it is asked again. */
-export class MergeAppendNode extends AppendNode {
-  private cursor!: Cursor;
-  private pulled: number[] = [];
-  /** The rows of each input that have been returned, but for the very last. */
-  private passed: number[] = [];
-
-  protected override begin(): void {
-    super.begin();
-    this.cursor = new Cursor(this.rows, this.parameters);
-    this.pulled = this.children.map(() => 0);
-    this.passed = this.children.map(() => 0);
-  }
-
-  protected override produce(wanted: number): number {
-    const { execution, pulled, passed, rows } = this;
-    const [from, to] = [Math.max(0, this.returned - 1), this.returned + wanted - 1];
-    const isNear = wanted <= SAMPLE_ROWS;
-    const tuples = wanted === Infinity || isNear ? [] : new Slice(rows, from, to - from).sample(this.parameters);
-    for (const tuple of tuples) passed[rows.inputOf(tuple)]! += tuple.weight;
-    for (let at = from, tuple; isNear && at < to && (tuple = this.cursor.at(at)); at++)
-      passed[rows.inputOf(tuple)]! += 1;
-
-    const pull = (count: (at: number) => number): number => {
-      for (const at of this.inputs) pulled[at]! += this.children[at]!.next(count(at) - pulled[at]!);
-      return pulled.reduce((sum, each) => sum + each, 0) - this.returned;
-    };
-    const held = pull((at) => (wanted === Infinity ? wanted : Math.ceil(passed[at]!) + 1));
-    const returned = Math.min(wanted, held < wanted ? pull(() => Infinity) : held);
-    execution.backend.spend(returned * Math.log2(this.inputs.length + 1) * execution.host.sortComparisonUs);
-    return returned;
   }
 }

@@ -1,20 +1,23 @@
-/** nodeHashjoin.c in PostgreSQL 18. */
+/** Builds a hash table of the inner side and probes it with each outer row, like ExecHashJoin() in nodeHashjoin.c. */
 import type { Join } from "../../../planner/plan";
 import { outerAliasesOf } from "../../../planner/plan-walk";
-import { filterUs } from "../filter";
 import type { Node } from "../node";
-import { Sieve } from "../batch-node";
-import type { HashNode } from "../materialize/tuplestore";
+import type { Operator } from "../operator";
+import type { HashNode } from "./hash";
+import { JoinNode } from "./join-node";
+import { joinRows } from "./join-rows";
 
-/** A table that is no larger than this stays in the CPU's cache, and is probed like an aggregate's. */
+/** About one core's L2 cache. The part of a hash table beyond this costs a cache miss, hashProbeUs, for each probe. */
 const CPU_CACHE_BYTES = 2 ** 20;
 
-export class HashJoinNode extends Sieve<Join> {
-  protected readonly inputRows = this.execution.contents.rowsOf(this.plan.outer);
+export const hashJoin: Operator<Join> = {
+  rows: joinRows,
+  init: (plan, { execution, inputs }) => new HashJoinNode(execution, plan, inputs(plan.outer, plan.inner)),
+};
+
+class HashJoinNode extends JoinNode {
   private readonly hash = this.children[1] as HashNode;
   private readonly hasParameters = outerAliasesOf(this.plan.inner).size > 0;
-  private readonly rowUs =
-    this.execution.host.joinRowUs + filterUs(this.execution, undefined, [...this.plan.joinFilter, ...this.plan.filter]);
   private isBuilt = false;
 
   protected override begin(): void {
@@ -22,23 +25,15 @@ export class HashJoinNode extends Sieve<Join> {
     this.isBuilt &&= !this.hasParameters && this.hash.table.batches === 1;
   }
 
-  protected override produce(wanted: number): number {
-    const rows = super.produce(wanted);
-    this.execution.backend.spend(rows * this.rowUs);
-    return rows;
-  }
-
   protected override pull(wanted: number): number {
-    const { execution, hash, plan } = this;
+    const { execution, hash, plan, fillsOuter, fillsInner } = this;
     const [outer] = this.children as [Node];
-    const keepsOuter = ["Left", "Full", "Anti"].includes(plan.joinType);
-    const keepsInner = ["Right", "Full", "Right Anti"].includes(plan.joinType);
-    // It tries for one outer row first if that is cheap, since without any there is no need for the table.
-    const triesOuter = !this.isBuilt && !keepsInner && (keepsOuter || plan.outer.startupCost < plan.inner.totalCost);
+    // HJ_BUILD_HASHTABLE fetches one outer row first if that is cheap, since an empty outer side needs no table.
+    const triesOuter = !this.isBuilt && !fillsInner && (fillsOuter || plan.outer.startupCost < plan.inner.totalCost);
     let rows = triesOuter ? outer.next(1) : 0;
     if (triesOuter && rows === 0) return 0;
     if (!this.isBuilt) this.build();
-    if (hash.table.rows > 0 || keepsOuter) rows += outer.next(wanted - rows);
+    if (hash.table.rows > 0 || fillsOuter) rows += outer.next(wanted - rows);
 
     const { hashRowUs, hashProbeUs } = execution.host;
     const uncached = Math.max(0, 1 - CPU_CACHE_BYTES / hash.table.bytes);

@@ -1,4 +1,7 @@
-/** nodeMergejoin.c in PostgreSQL 18: each side is read as far as the other's keys go. Omitted: restoring to a mark. */
+/**
+ * Joins two sorted inputs, like ExecMergeJoin() in nodeMergejoin.c. Each side is read only as far as the other's keys
+ * go. Omitted: restoring to a mark.
+ */
 import { lazy } from "../../../common/lazy";
 import type { Value } from "../../../expression/expression";
 import { compareValues } from "../../../types/values";
@@ -8,9 +11,10 @@ import type { Reader } from "../../rows/evaluator";
 import { PATIENCE_ROWS } from "../../rows/expansion";
 import { Cursor, type Rows } from "../../rows/rows";
 import type { Tuple } from "../../rows/tuple";
-import { filterUs } from "../filter";
 import type { Node } from "../node";
-import { Sieve } from "../batch-node";
+import type { Operator } from "../operator";
+import { JoinNode } from "./join-node";
+import { joinRows } from "./join-rows";
 
 /** A sample's last row is not quite the last, so a side that is read this far is read to its end. */
 const NEARLY_ALL = 0.998;
@@ -20,12 +24,14 @@ interface Side {
   key: Reader;
 }
 
-export class MergeJoinNode extends Sieve<Join> {
+export const mergeJoin: Operator<Join> = {
+  rows: joinRows,
+  init: (plan, { execution, inputs }) => new MergeJoinNode(execution, plan, inputs(plan.outer, plan.inner)),
+};
+
+class MergeJoinNode extends JoinNode {
   private readonly outer = this.sideOf("outer");
   private readonly inner = this.sideOf("inner");
-  protected readonly inputRows = this.outer.rows;
-  private readonly rowUs =
-    this.execution.host.joinRowUs + filterUs(this.execution, undefined, [...this.plan.joinFilter, ...this.plan.filter]);
   private readonly descends = lazy(() => this.isDescending());
   private innerCursor!: Cursor;
   private innerPulled = 0;
@@ -37,42 +43,34 @@ export class MergeJoinNode extends Sieve<Join> {
     this.innerPulled = 0;
   }
 
-  protected override produce(wanted: number): number {
-    const rows = super.produce(wanted);
-    this.execution.backend.spend(rows * this.rowUs);
-    return rows;
-  }
-
   protected override pull(wanted: number): number {
-    const { outer, inner, plan, execution } = this;
+    const { outer, inner, plan, execution, fillsOuter, fillsInner } = this;
     const [outerNode, innerNode] = this.children as [Node, Node];
-    const ends = wanted === Infinity;
-    const keepsOuter = ["Left", "Full", "Anti"].includes(plan.joinType);
-    const keepsInner = ["Right", "Full", "Right Anti"].includes(plan.joinType);
+    const readsAll = wanted === Infinity;
     const outerRows = outerNode.next(
-      ends && !keepsOuter ? this.rowsUpTo(outer, inner, this.lastOf(inner)) - this.pulled : wanted,
+      readsAll && !fillsOuter ? this.rowsUpTo(outer, inner, this.lastOf(inner)) - this.pulled : wanted,
     );
-    const reached = ends ? this.lastOf(outer) : this.last();
+    const reached = readsAll ? this.lastOf(outer) : this.last();
     const innerRows = innerNode.next(
-      (ends && keepsInner ? Infinity : this.innerUpTo(reached, ends)) - this.innerPulled,
+      (readsAll && fillsInner ? Infinity : this.innerUpTo(reached, readsAll)) - this.innerPulled,
     );
     this.innerPulled += innerRows;
     execution.backend.spend((outerRows + innerRows) * plan.keys.length * execution.host.sortComparisonUs);
     return outerRows;
   }
 
-  /** Row by row while that is short, as it is under a LIMIT. */
-  private innerUpTo(reached: Tuple | undefined, isFar: boolean): number {
+  /** How many inner rows it takes to pass an outer row. A short way, as under a LIMIT, is stepped through exactly. */
+  private innerUpTo(reached: Tuple | undefined, readsAll: boolean): number {
     const { inner, outer, innerCursor } = this;
     const from = Math.max(0, this.innerPulled - 1);
-    for (let at = from; reached && !isFar && at < from + PATIENCE_ROWS; at++) {
+    for (let at = from; reached && !readsAll && at < from + PATIENCE_ROWS; at++) {
       const tuple = innerCursor.at(at);
       if (!tuple || this.isPast(inner.key(tuple), outer.key(reached))) return at + 1;
     }
     return this.rowsUpTo(inner, outer, reached);
   }
 
-  /** The rows of one side up to a row of the other, and one more to see that it is past. */
+  /** Estimates from a sample how many rows of one side it takes to pass a row of the other. */
   private rowsUpTo({ rows, key }: Side, other: Side, reached: Tuple | undefined): number {
     if (!reached) return 1;
     const before = rows.countWhere(this.parameters, (tuple) => !this.isPast(key(tuple), other.key(reached)));

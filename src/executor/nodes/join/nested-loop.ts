@@ -1,18 +1,24 @@
-/** nodeNestloop.c in PostgreSQL 18. */
+/** Rescans the inner side for each outer row, like ExecNestLoop() in nodeNestloop.c. */
 import type { Join } from "../../../planner/plan";
 import { outerAliasesOf } from "../../../planner/plan-walk";
-import { outputsFor } from "./join-rows";
+import { outerDrivenRows, outputsFor } from "./join-rows";
 import { SAMPLE_ROWS } from "../../rows/rows";
 import { NO_ROW, weightOf, type Tuple } from "../../rows/tuple";
 import { filterUs } from "../filter";
 import type { Details } from "../node";
-import { RowLoop } from "../per-row-node";
+import { PerRowNode } from "../per-row-node";
+import type { Operator } from "../operator";
 
-export class NestedLoopNode extends RowLoop<Join> {
-  protected readonly rows = this.execution.contents.loopRowsOf(this.plan);
+export const nestedLoop: Operator<Join> = {
+  rows: outerDrivenRows,
+  init: (plan, { execution, inputs }) => new NestedLoopNode(execution, plan, inputs(plan.outer, plan.inner)),
+};
+
+class NestedLoopNode extends PerRowNode<Join> {
+  protected readonly rows = this.execution.contents.cached(outerDrivenRows, this.plan);
   private readonly inner = this.children[1]!;
   /** With no condition of its own, the join needs to know only how many rows its inner side returns. */
-  private readonly counts = this.plan.joinFilter.length + this.plan.filter.length === 0;
+  private readonly onlyCounts = this.plan.joinFilter.length + this.plan.filter.length === 0;
   private readonly isInnerFixed = outerAliasesOf(this.plan.inner).size === 0;
   private readonly stopsAtMatch = this.plan.innerUnique || ["Semi", "Anti"].includes(this.plan.joinType);
   private readonly pairUs = this.execution.host.joinRowUs + filterUs(this.execution, undefined, this.plan.joinFilter);
@@ -27,8 +33,8 @@ export class NestedLoopNode extends RowLoop<Join> {
     execution.backend.spend(execution.host.rescanUs);
     inner.rescan(tuple);
     this.ready = this.matched = 0;
-    this.isOpen = this.counts;
-    if (this.counts) return;
+    this.isOpen = this.onlyCounts;
+    if (this.onlyCounts) return;
 
     const found = rows.matches(tuple, SAMPLE_ROWS);
     const candidates = (): number => execution.contents.rowsOf(plan.inner).size(this.isInnerFixed ? NO_ROW : tuple);

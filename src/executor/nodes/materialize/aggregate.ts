@@ -1,17 +1,39 @@
-/** nodeAgg.c, nodeGroup.c and nodeUnique.c in PostgreSQL 18. Omitted: spilled batches that spill again. */
+/**
+ * Grouping and aggregates, like ExecAgg() in nodeAgg.c. Group (nodeGroup.c) and Unique (nodeUnique.c) are its sorted
+ * strategy with no aggregates. Omitted: spilled batches that spill again.
+ */
 import { lazy } from "../../../common/lazy";
 import { operands } from "../../../expression/expression";
 import type { Aggregate } from "../../../planner/plan";
-import { isPerWorker, isTableScan, plansIn } from "../../../planner/plan-walk";
+import { isPerWorker, isTableScan, plansIn, scopeOf } from "../../../planner/plan-walk";
+import type { PlanRows } from "../../rows/contents";
+import { Groups } from "../../rows/groups";
 import { filterUs } from "../filter";
 import { Node, type Details } from "../node";
 import { spilledBytes } from "./tuple-sizes";
+import type { Operator } from "../operator";
 
 /** About what hash_agg_entry_size adds to a group's key, and for each aggregate. */
 const HASH_ENTRY_BYTES = 48;
 const TRANSITION_BYTES = 16;
 
-export class AggregateNode extends Node<Aggregate> {
+export const aggregate: Operator<Aggregate> = {
+  rows(plan, planRows) {
+    // The Finalize node groups the original rows. Only AggregateNode counts the partial groups.
+    if (isPerWorker(plan)) return planRows.rowsOf(plan.input);
+    return planRows.filtered(planRows.cached(groupsOf, plan), plan, plan.having);
+  },
+  init: (plan, { execution, inputs }) => new AggregateNode(execution, plan, inputs(plan.input)),
+  inputExpressions: (plan) => (plan.partialMode === "Finalize" ? [] : plan.aggregates),
+};
+
+/** The groups before HAVING. */
+function groupsOf(plan: Aggregate, { evaluator, rowsOf }: PlanRows): Groups {
+  const { groupKeys: keys, aggregates, strategy, input } = plan;
+  return new Groups(evaluator, rowsOf(input), { keys, scope: scopeOf(plan), aggregates, plain: strategy === "Plain" });
+}
+
+class AggregateNode extends Node<Aggregate> {
   private readonly rowUs = this.findRowUs();
   private readonly tally = { removed: 0 };
   private diskBytes = 0;
@@ -42,7 +64,7 @@ export class AggregateNode extends Node<Aggregate> {
   private count(): { groups: number; kept: number } {
     const { execution, plan, parameters } = this;
     const { contents, participants } = execution;
-    const groups = plan.strategy === "Plain" ? 1 : contents.groupsOf(plan).size(parameters);
+    const groups = plan.strategy === "Plain" ? 1 : contents.cached(groupsOf, plan).size(parameters);
     if (!isPerWorker(plan))
       return { groups, kept: plan.having.length > 0 ? contents.rowsOf(plan).size(parameters) : groups };
     // Each process makes a group of its own if it meets any of the group's rows.
@@ -51,7 +73,10 @@ export class AggregateNode extends Node<Aggregate> {
     return { groups: partial, kept: partial };
   }
 
-  /** Sorted input is needed up to the first row of the next group. With nothing to aggregate, that row is the result. */
+  /**
+   * How many input rows it takes to return `total` groups. An aggregate must see the first row of the next group,
+   * whereas Group and Unique return a group at its own first row.
+   */
   private inputFor(total: number): number {
     const { plan } = this;
     if (plan.strategy !== "Sorted" || total === Infinity || total > this.counts().kept) return Infinity;

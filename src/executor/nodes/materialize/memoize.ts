@@ -1,17 +1,28 @@
-/** nodeMemoize.c in PostgreSQL 18. */
+/**
+ * Caches the inner side of a nested loop by its parameters, like ExecMemoize() in nodeMemoize.c. When a long loop is
+ * extrapolated, the entries that the skipped lookups would have made are estimated.
+ */
 import { seedOf, uniform } from "../../../common/random";
 import type { Value } from "../../../expression/expression";
 import type { Store } from "../../../planner/plan";
 import type { Execution } from "../../execution";
 import { Node, type Details } from "../node";
 import { STORED_OVERHEAD_BYTES, tupleBytes } from "./tuple-sizes";
+import { inputRows, type Operator } from "../operator";
 
 /** A cache entry and its key. */
 const MEMOIZE_ENTRY_BYTES = 80;
-/** A key that comes again within so many lookups is part of a run, and says nothing of how many keys there are. */
-const RUN_LOOKUPS = 64;
+/**
+ * A key that recurs within this many lookups comes from clustered input, and says nothing of how many keys there are.
+ */
+const CLUSTERED_LOOKUPS = 64;
 
-export class MemoizeNode extends Node<Store> {
+export const memoize: Operator<Store> = {
+  rows: inputRows,
+  init: (plan, { execution, inputs }) => new MemoizeNode(execution, plan, inputs(plan.input)),
+};
+
+class MemoizeNode extends Node<Store> {
   private readonly keyOf = this.execution.contents.evaluator.keys(this.plan.cacheKeys, "");
   /** The rows for each key, least recently used first. */
   private readonly cache = new Map<Value, { rows: number; usedAt: number }>();
@@ -22,7 +33,9 @@ export class MemoizeNode extends Node<Store> {
   private bytes = 0;
   /** The lookups that were simulated: all, and those before the last gap of an extrapolated loop. */
   private readonly lookups = { all: 0, beforeGap: 0 };
-  /** Of the lookups that begin a run: how many, the entries that each could have hit, and the hits. */
+  /**
+   * For the lookups that count as random draws: their number, the sum of the cache sizes that they met, and their hits.
+   */
   private readonly draws = { count: 0, entries: 0, hits: 0 };
   /** The share of all keys that the skipped lookups have left in the cache. */
   private filledShare = 0;
@@ -38,7 +51,7 @@ export class MemoizeNode extends Node<Store> {
     const found = cache.get(key);
     const usedAt = (this.lookups.all += 1);
     execution.backend.spend(execution.host.hashRowUs);
-    if (!found || usedAt - found.usedAt > RUN_LOOKUPS) {
+    if (!found || usedAt - found.usedAt > CLUSTERED_LOOKUPS) {
       draws.count += 1;
       draws.entries += cache.size;
       draws.hits += Number(found !== undefined);
@@ -53,7 +66,10 @@ export class MemoizeNode extends Node<Store> {
     if (!this.isHit) super.begin();
   }
 
-  /** How often a key comes again tells how many keys there are (Schnabel's estimate). The gap draws them at random. */
+  /**
+   * Estimates the number of keys from how often they recur (Schnabel's mark-and-recapture estimate), and from that the
+   * share of them that the skipped lookups would have cached. `ratio` is skipped to simulated lookups.
+   */
   private skip(ratio: number): void {
     const { lookups, draws, cache } = this;
     const skippedDraws = (ratio * (lookups.all - lookups.beforeGap) * draws.count) / lookups.all;

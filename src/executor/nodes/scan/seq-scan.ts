@@ -1,11 +1,20 @@
-/** nodeSeqscan.c in PostgreSQL 18. Omitted: synchronized scans, so it always starts at block 0. */
+/**
+ * Reads every page of a table through a read stream, like SeqNext() in nodeSeqscan.c. Omitted: synchronized scans, so
+ * it always starts at block 0.
+ */
 import { IDENTITY } from "../../../data/layout/permutation";
 import type { SeqScan } from "../../../planner/plan";
 import { filterUs } from "../filter";
 import type { Details } from "../node";
 import { StreamScan, type StreamPlan } from "../stream-scan";
+import { tableScanRows, type Operator } from "../operator";
 
-export class SeqScanNode extends StreamScan<SeqScan> {
+export const seqScan: Operator<SeqScan> = {
+  rows: tableScanRows,
+  init: (plan, { execution }) => new SeqScanNode(execution, plan),
+};
+
+class SeqScanNode extends StreamScan<SeqScan> {
   private readonly tally = { removed: 0, dead: 0 };
   private readonly rowUs = this.execution.host.seqRowUs + filterUs(this.execution, this.plan.table, this.plan.filter);
 

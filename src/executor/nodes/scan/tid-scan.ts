@@ -1,10 +1,16 @@
-/** nodeTidscan.c in PostgreSQL 18: one buffer access for each tid, in the order of the heap. */
+/** Fetches rows by ctid, like TidNext() in nodeTidscan.c: one buffer access for each, in the order of the heap. */
 import { sortRows } from "../../../data/layout/sort";
 import type { TidScan } from "../../../planner/plan";
 import { filterUs } from "../filter";
 import { Node, type Details } from "../node";
+import { tableScanRows, type Operator } from "../operator";
 
-export class TidScanNode extends Node<TidScan> {
+export const tidScan: Operator<TidScan> = {
+  rows: tableScanRows,
+  init: (plan, { execution }) => new TidScanNode(execution, plan),
+};
+
+class TidScanNode extends Node<TidScan> {
   private readonly tally = { removed: 0 };
   private rows: number[] = [];
   private passes: (row: number) => boolean = () => true;

@@ -1,0 +1,15 @@
+/** FOR UPDATE and FOR SHARE, like ExecLockRows() in nodeLockRows.c. Omitted: the cost of the locks. */
+import type { Passage } from "../../../planner/plan";
+import { Node } from "../node";
+import { inputRows, type Operator } from "../operator";
+
+export const lockRows: Operator<Passage> = {
+  rows: inputRows,
+  init: (plan, { execution, inputs }) => new LockRowsNode(execution, plan, inputs(plan.input)),
+};
+
+class LockRowsNode extends Node<Passage> {
+  protected produce(wanted: number): number {
+    return Math.min(wanted, this.children[0]!.next(wanted));
+  }
+}

@@ -1,0 +1,82 @@
+/** Every type of plan node, grouped as the folders are. The compiler checks that none is missing. */
+import type { BitmapHeapScan, Gather, IndexScan, Plan } from "../../planner/plan";
+import { bitmapNode } from "./bitmap";
+import { BitmapHeapScanNode } from "./bitmap-heap-scan";
+import { append } from "./control/append";
+import { limit } from "./control/limit";
+import { lockRows } from "./control/lock-rows";
+import { mergeAppend } from "./control/merge-append";
+import { modifyTable } from "./control/modify-table";
+import { result } from "./control/result";
+import { GatherNode } from "./gather";
+import { IndexScanNode } from "./index-scan";
+import { hash } from "./join/hash";
+import { hashJoin } from "./join/hash-join";
+import { mergeJoin } from "./join/merge-join";
+import { nestedLoop } from "./join/nested-loop";
+import { aggregate } from "./materialize/aggregate";
+import { incrementalSort } from "./materialize/incremental-sort";
+import { material } from "./materialize/material";
+import { memoize } from "./materialize/memoize";
+import { sort } from "./materialize/sort";
+import { windowAgg } from "./materialize/window-agg";
+import { inputRows, tableScanRows, type Operator } from "./operator";
+import { cteScan } from "./scan/cte-scan";
+import { seqScan } from "./scan/seq-scan";
+import { subqueryScan } from "./scan/subquery-scan";
+import { tidScan } from "./scan/tid-scan";
+import { valuesScan } from "./scan/values-scan";
+
+const indexScan: Operator<IndexScan> = {
+  rows: tableScanRows,
+  init: (plan, { execution }) => new IndexScanNode(execution, plan),
+};
+
+const bitmapHeapScan: Operator<BitmapHeapScan> = {
+  rows: tableScanRows,
+  init: (plan, { execution }) => new BitmapHeapScanNode(execution, plan, bitmapNode(execution, plan.bitmap, plan)),
+};
+
+const gather: Operator<Gather> = {
+  rows: inputRows,
+  init: (plan, { execution, inputs }) => new GatherNode(execution, plan, inputs(plan.input)),
+};
+
+const OPERATORS: { [Type in Plan["type"]]: Operator<Plan & { type: Type }> } = {
+  Result: result,
+  ModifyTable: modifyTable,
+  Append: append,
+  "Merge Append": mergeAppend,
+  Gather: gather,
+  "Gather Merge": gather,
+  LockRows: lockRows,
+  Limit: limit,
+
+  "Seq Scan": seqScan,
+  "Index Scan": indexScan,
+  "Index Only Scan": indexScan,
+  "Bitmap Heap Scan": bitmapHeapScan,
+  "Tid Scan": tidScan,
+  "Subquery Scan": subqueryScan,
+  "CTE Scan": cteScan,
+  "Values Scan": valuesScan,
+  "Function Scan": valuesScan,
+
+  "Nested Loop": nestedLoop,
+  "Merge Join": mergeJoin,
+  "Hash Join": hashJoin,
+  Hash: hash,
+
+  Materialize: material,
+  Memoize: memoize,
+  Sort: sort,
+  "Incremental Sort": incrementalSort,
+  Aggregate: aggregate,
+  Group: aggregate,
+  Unique: aggregate,
+  WindowAgg: windowAgg,
+};
+
+export function operatorOf(plan: Plan): Operator<Plan> {
+  return OPERATORS[plan.type] as Operator<Plan>;
+}
