@@ -9,6 +9,7 @@ import type { Diagnosis } from "./prediction";
 import { readPattern, waitsForWorkers, type Evidence } from "./read-pattern";
 import { wasteIn } from "./waste";
 
+/** The most sentences about wasted work that follow the bottleneck. */
 const MAX_REMARKS = 2;
 
 export function diagnose(simulation: Simulation, settings: Settings, device: DeviceProfile): Diagnosis {
@@ -23,21 +24,34 @@ export function diagnose(simulation: Simulation, settings: Settings, device: Dev
 function bottleneck(evidence: Evidence): Diagnosis {
   const { counters } = evidence;
   const { deviceWaitUs, pageCacheUs, handoffUs, cpuUs } = counters;
-  const most = Math.max(deviceWaitUs, pageCacheUs, handoffUs, cpuUs);
-  const share = formatShare(most / elapsedUs(counters));
+  const parts = [
+    { kind: "device", timeUs: deviceWaitUs },
+    { kind: "handoff", timeUs: handoffUs },
+    { kind: "cpu", timeUs: cpuUs },
+    { kind: "copying", timeUs: pageCacheUs },
+  ] as const;
+  const largest = parts.reduce((best, part) => (part.timeUs > best.timeUs ? part : best));
+  const share = formatShare(largest.timeUs / elapsedUs(counters));
   if (readsOf(counters) === 0) {
     const text = `No block is read. The time is CPU work on the rows, and on ${formatCounted(hitsOf(counters), "buffer hit")}.`;
     return { title: "All in shared buffers", text };
   }
   const pattern = readPattern(evidence);
-  if (most === deviceWaitUs || (most === handoffUs && waitsForWorkers(evidence))) return pattern;
-  if (most === handoffUs) {
-    const text = `Each read is handed to a sleeping process, which must wake the backend in turn. That is ${share} of the time, because too few reads are in flight to hide it.`;
-    return { title: "The hand-off costs more than the reads", text };
+  const leaving = (rest: string): string => `${pattern.text} That leaves ${rest} as ${share} of the time.`;
+  switch (largest.kind) {
+    case "device":
+      return pattern;
+    case "handoff": {
+      if (waitsForWorkers(evidence)) return pattern;
+      const text = `Each read is handed to a sleeping process, which must wake the backend in turn. That is ${share} of the time, because too few reads are in flight to hide it.`;
+      return { title: "The hand-off costs more than the reads", text };
+    }
+    case "cpu":
+      return { title: "Bound by CPU, not by the device", text: leaving("CPU work on rows") };
+    case "copying":
+      return {
+        title: "Bound by copying from the page cache",
+        text: leaving("system calls and copying into shared buffers"),
+      };
   }
-  const rest = most === cpuUs ? "CPU work on rows" : "system calls and copying into shared buffers";
-  return {
-    title: most === cpuUs ? "Bound by CPU, not by the device" : "Bound by copying from the page cache",
-    text: `${pattern.text} That leaves ${rest} as ${share} of the time.`,
-  };
 }

@@ -1,11 +1,14 @@
-/** A simulated plan with the keys of PostgreSQL 18's EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON), and 19's IO. */
+/**
+ * A simulated plan with the keys of ExplainNode() in explain.c: PostgreSQL 18's EXPLAIN (ANALYZE, BUFFERS, FORMAT
+ * JSON), and 19's IO.
+ */
 import { deparse, deparseConjuncts } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
 import { unqualified } from "../planner/expressions";
 import type { SortKey } from "../planner/plan";
-import { aliasesIn, inputsOf, isTableScan, type AnyPlan } from "../planner/plan-walk";
+import { aliasesIn, inputsOf, type AnyPlan } from "../planner/plan-walk";
 import type { Instrumentation } from "../executor/simulate";
-import { shownMode } from "./plan-tree";
+import { ROWS_REMOVED, shownMode } from "./plan-tree";
 import type { ExplainNode } from "./prediction";
 
 type Keys = Partial<ExplainNode>;
@@ -17,26 +20,26 @@ export function rounded(value: number, decimals: number): number {
 export function explainNode(root: Instrumentation): ExplainNode {
   const [alias = "", ...others] = aliasesIn(root.plan);
   // With one table, EXPLAIN leaves its name out.
-  return nodeOf(root, {}, (expression) => (others.length === 0 ? unqualified(expression, alias) : expression));
+  return keysOf(root, {}, (expression) => (others.length === 0 ? unqualified(expression, alias) : expression));
 }
 
-type Spelling = (expression: Expression) => Expression;
+/** Leaves in or takes out the table names of an expression's columns. */
+type Qualifier = (expression: Expression) => Expression;
 
-function nodeOf(run: Instrumentation, relationship: Keys, spelled: Spelling): ExplainNode {
+function keysOf(run: Instrumentation, relationship: Keys, qualify: Qualifier): ExplainNode {
   const { plan, children } = run;
   const loops = Math.max(1, run.loops);
-  const details = Object.entries(run.details).map(([key, value]): [string, string | number] => [
-    key,
-    typeof value === "string"
-      ? value
-      : rounded(key.startsWith("Rows Removed") ? value / loops : value, key.startsWith("Average") ? 3 : 0),
-  ]);
+  const details = Object.entries(run.details).map(([key, value]): [string, string | number] => {
+    if (typeof value === "string") return [key, value];
+    return [key, rounded(ROWS_REMOVED.includes(key) ? value / loops : value, key.startsWith("Average") ? 3 : 0)];
+  });
+  const { target, conditions } = keysOfType(plan, qualify);
   return {
     "Node Type": plan.type,
     ...(plan.type === "Aggregate" && { Strategy: plan.strategy, "Partial Mode": shownMode(plan) ?? "Simple" }),
     ...relationship,
     ...(plan.parallelAware && { "Parallel Aware": true }),
-    ...target(plan),
+    ...target,
     "Startup Cost": rounded(plan.startupCost, 2),
     "Total Cost": rounded(plan.totalCost, 2),
     "Plan Rows": plan.rows,
@@ -44,7 +47,8 @@ function nodeOf(run: Instrumentation, relationship: Keys, spelled: Spelling): Ex
     "Actual Rows": rounded(run.rows / loops, 2),
     "Actual Loops": Math.round(run.loops),
     ...(isDisabled(plan) && { Disabled: true }),
-    ...conditions(plan, spelled),
+    ...qualKeys("One-Time Filter", plan.oneTimeFilter ?? [], qualify),
+    ...conditions,
     ...Object.fromEntries(details),
     "Shared Hit Blocks": Math.round(run.hits),
     "Shared Read Blocks": Math.round(run.reads),
@@ -54,11 +58,12 @@ function nodeOf(run: Instrumentation, relationship: Keys, spelled: Spelling): Ex
     }),
     "Shared I/O Read Time": rounded(run.ioTimeUs / 1000, 3),
     ...(children.length > 0 && {
-      Plans: children.map((child) => nodeOf(child, relationshipOf(plan, child.plan), spelled)),
+      Plans: children.map((child) => keysOf(child, relationshipOf(plan, child.plan), qualify)),
     }),
   };
 }
 
+/** A plan counts the disabled nodes in its whole subtree, as in plan_is_disabled(). */
 function isDisabled(plan: AnyPlan): boolean {
   return plan.disabledNodes > inputsOf(plan).reduce((sum, input) => sum + input.disabledNodes, 0);
 }
@@ -73,57 +78,101 @@ function relationshipOf(parent: AnyPlan, child: AnyPlan): Keys {
   if (parent.type === "Result") return named("InitPlan", `InitPlan ${inputsOf(parent).indexOf(child) + 1}`);
   if (parent.type === "CTE Scan") return named("InitPlan", `CTE ${parent.cteName}`);
   if (parent.type === "Subquery Scan") return { "Parent Relationship": "Subquery" };
-  const isInner = "inner" in parent && parent.inner === child;
-  return { "Parent Relationship": "inputs" in parent ? "Member" : isInner ? "Inner" : "Outer" };
+  if ("inputs" in parent) return { "Parent Relationship": "Member" };
+  return { "Parent Relationship": "inner" in parent && parent.inner === child ? "Inner" : "Outer" };
 }
 
-function target(plan: AnyPlan): Keys {
-  return {
-    ...("joinType" in plan && { "Join Type": plan.joinType, "Inner Unique": plan.innerUnique }),
-    ...("modifies" in plan &&
-      plan.modifies && { Operation: plan.modifies.operation, "Relation Name": plan.modifies.table }),
-    ...("backward" in plan && { "Scan Direction": plan.backward ? "Backward" : "Forward" }),
-    ...("index" in plan && { "Index Name": plan.index.name }),
-    ...(isTableScan(plan) && { "Relation Name": plan.table.name }),
-    ...(plan.type === "CTE Scan" && { "CTE Name": plan.cteName }),
-    ...("alias" in plan && !("inputs" in plan) && { Alias: plan.alias }),
-    ...("workers" in plan && { "Workers Planned": plan.workers }),
-  };
+/** The keys that depend on the node's type: what it works on, which comes before the costs, and its conditions. */
+function keysOfType(plan: AnyPlan, qualify: Qualifier): { target?: Keys; conditions?: Keys } {
+  const text = (expression: Expression): string => deparse(qualify(expression));
+  const qual = (key: string, conjuncts: readonly Expression[]): Keys => qualKeys(key, conjuncts, qualify);
+  const clauses = (key: string, keys: readonly { clause: Expression }[]): Keys =>
+    qual(
+      key,
+      keys.map(({ clause }) => clause),
+    );
+  const list = (key: string, items: string[]): Keys => (items.length > 0 ? { [key]: items } : {});
+  const sortKeys = (keys: readonly SortKey[]): Keys =>
+    list(
+      "Sort Key",
+      keys.map((key) => text(key.expression) + directionOf(key)),
+    );
+  const filter = qual("Filter", "filter" in plan ? plan.filter : []);
+  const table = "table" in plan ? { "Relation Name": plan.table.name, Alias: plan.alias } : {};
+
+  switch (plan.type) {
+    case "Seq Scan":
+      return { target: table, conditions: filter };
+    case "Index Scan":
+    case "Index Only Scan":
+      return {
+        target: { "Scan Direction": plan.backward ? "Backward" : "Forward", "Index Name": plan.index.name, ...table },
+        conditions: { ...clauses("Index Cond", plan.scanKeys), ...filter },
+      };
+    case "Bitmap Index Scan":
+      return { target: { "Index Name": plan.index.name }, conditions: clauses("Index Cond", plan.scanKeys) };
+    case "Bitmap Heap Scan":
+      return { target: table, conditions: { ...qual("Recheck Cond", plan.recheck), ...filter } };
+    case "Tid Scan":
+      return { target: table, conditions: { ...clauses("TID Cond", plan.scanKeys), ...filter } };
+    case "Subquery Scan":
+    case "Values Scan":
+    case "Function Scan":
+      return { target: { Alias: plan.alias }, conditions: filter };
+    case "CTE Scan":
+      return { target: { "CTE Name": plan.cteName, Alias: plan.alias }, conditions: filter };
+    case "Nested Loop":
+    case "Hash Join":
+    case "Merge Join":
+      return {
+        target: { "Join Type": plan.joinType, "Inner Unique": plan.innerUnique },
+        conditions: {
+          ...clauses(plan.type === "Hash Join" ? "Hash Cond" : "Merge Cond", plan.keys),
+          ...qual("Join Filter", plan.joinFilter),
+          ...filter,
+        },
+      };
+    case "Append":
+    case "Merge Append":
+      return { conditions: sortKeys(plan.keys) };
+    case "Sort":
+    case "Incremental Sort": {
+      const presorted = plan.keys.slice(0, plan.presortedKeys).map(({ expression }) => text(expression));
+      return { conditions: { ...sortKeys(plan.keys), ...list("Presorted Key", presorted) } };
+    }
+    case "Aggregate":
+    case "Group":
+      return { conditions: { ...list("Group Key", plan.groupKeys.map(text)), ...qual("Filter", plan.having) } };
+    case "Unique":
+      return { conditions: qual("Filter", plan.having) };
+    case "WindowAgg":
+      return { conditions: clauses("Run Condition", plan.runCondition ? [plan.runCondition] : []) };
+    case "Memoize":
+      return { conditions: { "Cache Key": plan.cacheKeys.map(deparse).join(", ") } };
+    case "Gather":
+    case "Gather Merge":
+      return { target: { "Workers Planned": plan.workers } };
+    case "ModifyTable":
+      return { target: { Operation: plan.modifies?.operation, "Relation Name": plan.modifies?.table } };
+    case "Result":
+      return plan.empty ? { conditions: { "One-Time Filter": "false" } } : {};
+    case "BitmapAnd":
+    case "BitmapOr":
+    case "Hash":
+    case "Limit":
+    case "LockRows":
+    case "Materialize":
+      return {};
+  }
 }
 
-function conditions(plan: AnyPlan, spelled: Spelling): Keys {
-  const text = (expression: Expression): string => deparse(spelled(expression));
-  const shown = (key: string, conjuncts: readonly Expression[] = []): Keys =>
-    conjuncts.length > 0 ? { [key]: deparseConjuncts([...new Set(conjuncts)].map(spelled)) } : {};
-  const listed = (key: string, items: string[]): Keys => (items.length > 0 ? { [key]: items } : {});
-  const clausesOf = (keys: readonly { clause: Expression }[]): Expression[] => keys.map(({ clause }) => clause);
-  return {
-    ...shown("One-Time Filter", plan.oneTimeFilter),
-    ...("scanKeys" in plan && shown(plan.type === "Tid Scan" ? "TID Cond" : "Index Cond", clausesOf(plan.scanKeys))),
-    ...("recheck" in plan && shown("Recheck Cond", plan.recheck)),
-    ...("joinType" in plan && shown(plan.type.replace("Join", "Cond"), clausesOf(plan.keys))),
-    ...("joinFilter" in plan && shown("Join Filter", plan.joinFilter)),
-    ...("filter" in plan && shown("Filter", plan.filter)),
-    ...("keys" in plan &&
-      !("joinType" in plan) &&
-      listed(
-        "Sort Key",
-        plan.keys.map((key) => text(key.expression) + directionOf(key)),
-      )),
-    ...("presortedKeys" in plan &&
-      listed(
-        "Presorted Key",
-        plan.keys.slice(0, plan.presortedKeys).map(({ expression }) => text(expression)),
-      )),
-    ...("groupKeys" in plan && plan.type !== "Unique" && listed("Group Key", plan.groupKeys.map(text))),
-    ...("having" in plan && shown("Filter", plan.having)),
-    ...(plan.type === "Memoize" && { "Cache Key": plan.cacheKeys.map(deparse).join(", ") }),
-    ...(plan.type === "WindowAgg" && plan.runCondition && shown("Run Condition", [plan.runCondition.clause])),
-    ...("empty" in plan && plan.empty && { "One-Time Filter": "false" }),
-  };
+function qualKeys(key: string, conjuncts: readonly Expression[], qualify: Qualifier): Keys {
+  return conjuncts.length > 0 ? { [key]: deparseConjuncts([...new Set(conjuncts)].map(qualify)) } : {};
 }
 
+/** As in show_sortorder_options(), the place of NULLs is shown only where it is not the direction's default. */
 function directionOf({ descending, nullsFirst }: SortKey): string {
-  const nulls = nullsFirst === descending ? "" : nullsFirst ? " NULLS FIRST" : " NULLS LAST";
-  return `${descending ? " DESC" : ""}${nulls}`;
+  const direction = descending ? " DESC" : "";
+  if (nullsFirst === descending) return direction;
+  return `${direction} NULLS ${nullsFirst ? "FIRST" : "LAST"}`;
 }

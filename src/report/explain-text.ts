@@ -1,6 +1,7 @@
-/** EXPLAIN's text format, written from its JSON. */
+/** EXPLAIN's text format, as explain.c prints it, written from the JSON so that the two agree. */
+import { quoteIdentifier } from "../expression/identifier";
 import type { Instrumentation } from "../executor/simulate";
-import { nodeLabel, own, visitedRows } from "./plan-tree";
+import { exclusive, nodeName, ROWS_REMOVED, visitedRows } from "./plan-tree";
 import type { ExplainNode, PlanLine } from "./prediction";
 
 /** Printed as "Key: value", in this order. A count of removed rows is left out when it is 0. */
@@ -29,11 +30,12 @@ const PROPERTIES = [
   "Index Searches",
 ];
 
+/** The plan as the rows of a table, for the report. */
 export function planLines(run: Instrumentation, node: ExplainNode, depth = 0): PlanLine[] {
   const subplan = node["Subplan Name"];
   const line = {
     depth,
-    label: (typeof subplan === "string" ? `${subplan}: ` : "") + nodeLabel(run.plan),
+    label: (typeof subplan === "string" ? `${subplan}: ` : "") + labelOf(run, node),
     details: [...detailsOf(node), ...[temporaryOf(node)].filter((each) => each !== undefined)],
     startupCost: node["Startup Cost"],
     totalCost: node["Total Cost"],
@@ -44,7 +46,7 @@ export function planLines(run: Instrumentation, node: ExplainNode, depth = 0): P
     hits: node["Shared Hit Blocks"],
     reads: node["Shared Read Blocks"],
     ioTimeMs: node["Shared I/O Read Time"],
-    own: { hits: own(run, "hits"), reads: own(run, "reads"), timeMs: own(run, "timeUs") / 1000 },
+    own: { hits: exclusive(run, "hits"), reads: exclusive(run, "reads"), timeMs: exclusive(run, "timeUs") / 1000 },
   };
   return [line, ...run.children.flatMap((child, at) => planLines(child, node.Plans![at]!, depth + 1))];
 }
@@ -63,9 +65,20 @@ export function planText(run: Instrumentation, node: ExplainNode): string[] {
     return typeof subplan === "string" ? [subplan, ...lines.map(indented)] : lines;
   });
   return [
-    `${nodeLabel(run.plan)}  ${estimate} ${actual}`,
+    `${labelOf(run, node)}  ${estimate} ${actual}`,
     ...[...detailsOf(node), ...buffersOf(node), ...children].map(indented),
   ];
+}
+
+/** "Index Scan Backward using idx on t", like ExplainTargetRel(). An alias is shown only if it differs from the name. */
+function labelOf({ plan }: Instrumentation, node: ExplainNode): string {
+  const [relation, index, cte, alias] = ["Relation Name", "Index Name", "CTE Name", "Alias"].map((key) => {
+    const name = node[key];
+    return typeof name === "string" ? quoteIdentifier(name) : undefined;
+  });
+  const using = relation && index ? ` using ${index}` : "";
+  const names = [...new Set([relation ?? cte ?? index, alias])].filter(Boolean).join(" ");
+  return `${nodeName(plan)}${using}${names && ` on ${names}`}`;
 }
 
 function indented(line: string): string {
@@ -75,8 +88,7 @@ function indented(line: string): string {
 function detailsOf(node: ExplainNode): string[] {
   const show = (key: string): string => [node[key] as string | number | string[]].flat().join(", ");
   const mean = (key: string): string => Number(node[key]).toFixed(2);
-  const isShown = (key: string): boolean =>
-    node[key] !== undefined && !(key.startsWith("Rows Removed") && node[key] === 0);
+  const isShown = (key: string): boolean => node[key] !== undefined && !(ROWS_REMOVED.includes(key) && node[key] === 0);
   return [
     ...PROPERTIES.filter(isShown).map((key) => `${key}: ${show(key)}`),
     node["Sort Method"] &&
@@ -110,6 +122,7 @@ function temporaryOf(node: ExplainNode): string | undefined {
   return counts("temp", { read: node["Temp Read Blocks"], written: node["Temp Written Blocks"] });
 }
 
+/** "shared hit=3 read=5". Counts of 0 are left out, and if all are 0 the result is undefined. */
 function counts(label: string, values: Record<string, ExplainNode[string]>): string | undefined {
   const shown = Object.entries(values).filter(([, value]) => Number(value) > 0);
   return shown.length > 0 ? [label, ...shown.map(([name, value]) => `${name}=${Number(value)}`)].join(" ") : undefined;

@@ -1,18 +1,12 @@
-/** Figures as people read them. The webview shares this file, so it imports nothing. */
+/** Figures as people read them. The webview bundles this file, so it must not import the model. */
+import { lazy } from "../common/lazy";
 
-/** Making one takes far longer than using it, and the first also loads the locale. */
-let formats: Record<"whole" | "rough", Intl.NumberFormat> | undefined;
-
-function format(kind: "whole" | "rough", value: number): string {
-  formats ??= {
-    whole: new Intl.NumberFormat("en-US"),
-    rough: new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 }),
-  };
-  return formats[kind].format(value);
-}
+/** The first NumberFormat loads the locale, which would slow down every start. */
+const wholeFormat = lazy(() => new Intl.NumberFormat("en-US"));
+const roughFormat = lazy(() => new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 }));
 
 export function formatCount(count: number): string {
-  return format("whole", Math.round(count));
+  return wholeFormat().format(Math.round(count));
 }
 
 /** "1 read", "50,872 reads" */
@@ -20,11 +14,12 @@ export function formatCounted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${Math.round(count) === 1 ? "" : "s"}`;
 }
 
-/** Two significant digits: the model knows no more. */
+/** Two significant digits, since the model is no more precise than that. */
 export function formatRoughly(value: number): string {
-  return format("rough", value);
+  return roughFormat().format(value);
 }
 
+/** A unit is used below the figure that would round up to 1,000 or 100. */
 const TIME_UNITS: readonly { name: string; ms: number; below: number }[] = [
   { name: "µs", ms: 0.001, below: 995 },
   { name: "ms", ms: 1, below: 995 },

@@ -24,7 +24,7 @@ const CACHE_STATES = {
     label: "indexes cached",
     text: "The indexes and the visibility map start in shared buffers. The heap is cold.",
   },
-  os: { label: "in page cache", text: "Everything starts in the kernel's page cache, and nothing in shared buffers." },
+  os: { label: "in page cache", text: "Everything starts in the caching's page cache, and nothing in shared buffers." },
   warm: { label: "warm", text: "The query has just run once from cold, with the same parameters." },
 };
 
@@ -54,10 +54,10 @@ export function machineAssumptions(settings: Settings, device: DeviceProfile): A
   ].flat();
   const figures = `${formatTime(device.readLatencyUs / 1000)} for a random block${caps.length > 0 ? `, at most ${caps.join(" and ")}` : ""}`;
   const pageCache = formatBytes(settings["scanlens.page_cache"] * BLOCK_BYTES);
-  const otherwise = isNeon(settings) ? `${pageCache} of local file cache` : "reads that bypass the page cache";
-  const kernel = hasPageCache(settings, device)
+  const withoutPageCache = isNeon(settings) ? `${pageCache} of local file cache` : "reads that bypass the page cache";
+  const caching = hasPageCache(settings, device)
     ? `${pageCache} of page cache and ${settings["scanlens.read_ahead_kb"]} kB of read-ahead`
-    : otherwise;
+    : withoutPageCache;
   return [
     ...serverAssumptions(settings),
     { text: cacheState(settings).text, source: "scanlens.cache" },
@@ -66,7 +66,7 @@ export function machineAssumptions(settings: Settings, device: DeviceProfile): A
       source: device.source,
     },
     {
-      text: `The server is idle Linux with ${formatCounted(settings["scanlens.cpus"], "core")}, ${kernel}.`,
+      text: `The server is idle Linux with ${formatCounted(settings["scanlens.cpus"], "core")}, ${caching}.`,
       source: "scanlens.cpus, scanlens.page_cache, scanlens.read_ahead_kb",
     },
     {

@@ -1,5 +1,4 @@
 /** Finding nodes in a simulated plan, and naming them as EXPLAIN does. */
-import { quoteIdentifier } from "../expression/identifier";
 import type { Aggregate } from "../planner/plan";
 import { inputsOf, isTableScan, plansIn, type AnyPlan, type TableScan } from "../planner/plan-walk";
 import type { Instrumentation } from "../executor/nodes/node";
@@ -15,7 +14,7 @@ export function scansOf(root: Instrumentation): ScanRun[] {
 }
 
 /** A node's figure without its children's. */
-export function own(run: Instrumentation, figure: "reads" | "hits" | "timeUs"): number {
+export function exclusive(run: Instrumentation, figure: "reads" | "hits" | "timeUs"): number {
   return Math.max(
     0,
     run.children.reduce((left, child) => left - child[figure], run[figure]),
@@ -25,11 +24,14 @@ export function own(run: Instrumentation, figure: "reads" | "hits" | "timeUs"): 
 /** The scan that takes the most time, with its bitmap but without its subplans. */
 export function mainScan(root: Instrumentation): ScanRun | undefined {
   const timeUs = (scan: ScanRun): number =>
-    own(scan, "timeUs") + ("bitmap" in scan.plan ? scan.children[0]!.timeUs : 0);
+    exclusive(scan, "timeUs") + ("bitmap" in scan.plan ? scan.children[0]!.timeUs : 0);
   return scansOf(root).sort((a, b) => timeUs(b) - timeUs(a))[0];
 }
 
-/** The main scan, unless it does not prefetch and one that reads more does: that one is quick because it prefetches. */
+/**
+ * The scan whose prefetching the report describes. It is the main scan, unless that does not prefetch and another one,
+ * which reads more, does.
+ */
 export function prefetchingScan(root: Instrumentation): ScanRun | undefined {
   const main = mainScan(root);
   const prefetches = ({ prefetching }: ScanRun): boolean => prefetching?.distance !== undefined;
@@ -38,57 +40,57 @@ export function prefetchingScan(root: Instrumentation): ScanRun | undefined {
 }
 
 const AGGREGATE_NAMES = { Plain: "Aggregate", Sorted: "GroupAggregate", Hashed: "HashAggregate" };
+const JOIN_METHODS = { "Nested Loop": "Nested Loop", "Hash Join": "Hash", "Merge Join": "Merge" };
 
-/** "Index Scan Backward", "Hash Anti Join" */
+/** The name that ExplainNode() in explain.c prints: "Index Scan Backward", "Hash Anti Join". */
 export function nodeName(plan: AnyPlan): string {
-  if (plan.type === "Aggregate") return [shownMode(plan), AGGREGATE_NAMES[plan.strategy]].join(" ").trim();
-  if ("modifies" in plan && plan.modifies) return plan.modifies.operation;
-  const type =
-    "joinType" in plan && plan.joinType !== "Inner"
-      ? `${plan.type.replace(" Join", "")} ${plan.joinType} Join`
-      : plan.type;
-  return `${plan.parallelAware ? "Parallel " : ""}${type}${"backward" in plan && plan.backward ? " Backward" : ""}`;
-}
-
-/** "Index Scan Backward using idx on t" */
-export function nodeLabel(plan: AnyPlan): string {
-  const using = isTableScan(plan) && "index" in plan ? ` using ${quoteIdentifier(plan.index.name)}` : "";
-  const names = [...new Set(namesOf(plan))].map(quoteIdentifier).join(" ");
-  return `${nodeName(plan)}${using}${names && ` on ${names}`}`;
-}
-
-function namesOf(plan: AnyPlan): string[] {
-  if (isTableScan(plan)) return [plan.table.name, plan.alias];
-  if ("index" in plan) return [plan.index.name];
-  if ("modifies" in plan && plan.modifies) return [plan.modifies.table];
-  if (!("alias" in plan) || "inputs" in plan) return [];
-  return "cteName" in plan && plan.cteName !== undefined ? [plan.cteName, plan.alias] : [plan.alias];
+  const parallel = plan.parallelAware ? "Parallel " : "";
+  switch (plan.type) {
+    case "Aggregate":
+      return [shownMode(plan), AGGREGATE_NAMES[plan.strategy]].join(" ").trim();
+    case "ModifyTable":
+      return plan.modifies?.operation ?? plan.type;
+    case "Nested Loop":
+    case "Hash Join":
+    case "Merge Join":
+      return parallel + (plan.joinType === "Inner" ? plan.type : `${JOIN_METHODS[plan.type]} ${plan.joinType} Join`);
+    case "Index Scan":
+    case "Index Only Scan":
+      return parallel + plan.type + (plan.backward ? " Backward" : "");
+    default:
+      return parallel + plan.type;
+  }
 }
 
 export function indexNames(plan: AnyPlan): string[] {
   return "index" in plan ? [plan.index.name] : [...new Set(inputsOf(plan).flatMap(indexNames))];
 }
 
-/** "Sort over Bitmap Heap Scan using idx" */
+/** A whole plan in a few words: "Sort over Bitmap Heap Scan using idx". */
 export function planLabel(plan: AnyPlan, namesTables = plansIn(plan).filter(isTableScan).length > 1): string {
   if (isTableScan(plan)) {
     const indexes = indexNames(plan).join(", ");
-    return nodeName(plan) + (indexes ? ` using ${indexes}` : namesTables ? ` on ${plan.table.name}` : "");
+    if (indexes) return `${nodeName(plan)} using ${indexes}`;
+    return namesTables ? `${nodeName(plan)} on ${plan.table.name}` : nodeName(plan);
   }
   if (plan.type === "Append" || plan.type === "Merge Append") return `${nodeName(plan)} of ${plan.inputs.length}`;
   const below = inputsOf(plan).map((input) => planLabel(input, namesTables));
   if (plan.type === "Hash") return below[0]!;
   if (below.length === 0) return nodeName(plan);
-  return `${nodeName(plan)} over ${below.length > 1 && "outer" in plan ? `(${below.join(", ")})` : below.join(" and ")}`;
+  return `${nodeName(plan)} over ${"outer" in plan ? `(${below.join(", ")})` : below.join(" and ")}`;
 }
+
+/** The keys under which EXPLAIN counts rows that failed a condition. It shows them for one loop. */
+export const ROWS_REMOVED = ["Rows Removed by Index Recheck", "Rows Removed by Join Filter", "Rows Removed by Filter"];
 
 /** The rows that a node looked at to return its own. A scan's are those of its table, dead ones included. */
 export function visitedRows({ plan, rows, details, children }: Instrumentation): number {
-  const discarded = Object.entries(details).filter(([key]) => /^(Rows Removed|Dead Rows)/.test(key));
-  if (isTableScan(plan) || "joinType" in plan) return discarded.reduce((sum, [, count]) => sum + Number(count), rows);
+  if (isTableScan(plan) || "joinType" in plan)
+    return [...ROWS_REMOVED, "Dead Rows Visited"].reduce((sum, key) => sum + Number(details[key] ?? 0), rows);
   return Math.max(rows, "input" in plan ? (children[0]?.rows ?? 0) : 0);
 }
 
+/** EXPLAIN does not mark a parallel worker's share of DISTINCT as partial. */
 export function shownMode({ partialMode }: Aggregate): "Partial" | "Finalize" | undefined {
   return partialMode === "Distinct" ? undefined : partialMode;
 }

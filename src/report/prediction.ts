@@ -30,7 +30,7 @@ export interface ExplainDocument {
 }
 
 export interface Summary {
-  /** The costliest: "Index Scan Backward" */
+  /** The scan that takes the most time: "Index Scan Backward". */
   scan: string;
   /** Its table, where the query has several scans. */
   costliest?: { table: string; scans: number };
@@ -55,7 +55,7 @@ export interface Summary {
   server: string;
   device: string;
   cache: string;
-  /** The server is a patch. */
+  /** The server has a patch that no release includes. */
   unreleased: boolean;
 }
 
@@ -69,9 +69,9 @@ export interface PatchPreview {
   speedUp: number;
 }
 
-/** Of the main scan. */
+/** How the main scan prefetches, or why it does not. */
 export interface Prefetch {
-  /** A few sentences that say all of the rest. */
+  /** The other fields, in a few sentences. */
   text: string;
   startMs?: number;
   cap?: Cap;
@@ -174,7 +174,7 @@ export interface HeapVisit {
   hit: boolean;
 }
 
-/** Of the main scan's table. */
+/** Which blocks of the main scan's table were accessed, and in what order. */
 export interface HeapMap {
   table: string;
   tableBlocks: number;
@@ -202,9 +202,9 @@ export interface DeviceFigures {
 export interface ParameterValue {
   name: string;
   value: string;
-  /** The user has not set it. */
+  /** The user has not set it, so a typical value was chosen. */
   typical: boolean;
-  /** Of the column that it is compared with, where their frequencies differ. */
+  /** The most common value and a rare one of the column that it is compared with, where their frequencies differ. */
   extremes?: { common: string; rare: string };
 }
 

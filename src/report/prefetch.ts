@@ -8,6 +8,10 @@ import { formatCount, formatCounted, formatFactor, formatShare, formatTime } fro
 import { prefetchingScan } from "./plan-tree";
 import type { Cap, PatchPreview, Prefetch } from "./prediction";
 
+/** Queueing is named as the limit once it is this share of the device's response time. These only choose the wording. */
+const DEVICE_QUEUE_SHARE = 0.2;
+const WORKER_QUEUE_SHARE = 0.5;
+
 export function prefetchOf({ root, counters }: Simulation, settings: Settings, patch?: PatchPreview): Prefetch {
   const scan = prefetchingScan(root);
   const prefetching = scan?.prefetching ?? {};
@@ -20,7 +24,7 @@ export function prefetchOf({ root, counters }: Simulation, settings: Settings, p
     : [];
   if (startUs === undefined) {
     const reason = scan?.loops
-      ? withoutPrefetching(whyNot, settings)
+      ? describeNoPrefetching(whyNot, settings)
       : "No scan runs, so there is nothing to prefetch.";
     return { whyNot, patch, text: [reason, ...preview].join(" ") };
   }
@@ -28,7 +32,7 @@ export function prefetchOf({ root, counters }: Simulation, settings: Settings, p
   const often = shareOfRuns < 1 ? `In ${formatShare(shareOfRuns)} of the runs, prefetching` : "Prefetching";
   const sentences = [
     `${often} begins ${formatTime(startUs / 1000)} into the query.`,
-    aboutCap(cap, Number(scan?.details["Prefetch Capacity"]), settings),
+    describeCap(cap, Number(scan?.details["Prefetch Capacity"]), settings),
     ...(unusedBlocks >= 1 ? [`It asks for ${formatCounted(unusedBlocks, "block")} that the query never uses.`] : []),
     ...preview,
   ];
@@ -43,11 +47,13 @@ function capOf({ limit }: Prefetching, counters: Counters, settings: Settings): 
 }
 
 export function queuesAtDevice({ deviceQueuedUs, deviceResponseUs }: Counters): boolean {
-  return deviceQueuedUs > deviceResponseUs / 5;
+  return deviceQueuedUs > DEVICE_QUEUE_SHARE * deviceResponseUs;
 }
 
 export function queuesForWorkers({ workerQueueUs, deviceResponseUs }: Counters, settings: Settings): boolean {
-  return settings.io_method === "worker" && deviceResponseUs > 0 && workerQueueUs > deviceResponseUs / 2;
+  return (
+    settings.io_method === "worker" && deviceResponseUs > 0 && workerQueueUs > WORKER_QUEUE_SHARE * deviceResponseUs
+  );
 }
 
 /** "io_workers = 3" */
@@ -56,14 +62,14 @@ export function workerSetting(settings: Settings): string {
   return min === max ? `io_workers = ${max}` : `a pool that grows from ${min} workers to at most ${max}`;
 }
 
-function withoutPrefetching(whyNot: string | undefined, settings: Settings): string {
+function describeNoPrefetching(whyNot: string | undefined, settings: Settings): string {
   const oneAtATime = "one block at a time, and waits for it";
   return whyNot === undefined
     ? `${resolveServer(settings).label} does not prefetch for this scan: it asks for ${oneAtATime}.`
     : `There is no prefetching (${whyNot}): the scan asks for ${oneAtATime}.`;
 }
 
-function aboutCap(cap: Cap | undefined, capacity: number, settings: Settings): string {
+function describeCap(cap: Cap | undefined, capacity: number, settings: Settings): string {
   switch (cap) {
     case "device":
       return "The device caps it: more reads ahead would only queue there.";

@@ -10,14 +10,16 @@ import type { ScanRun } from "./plan-tree";
 import type { Diagnosis } from "./prediction";
 import { queuesAtDevice, queuesForWorkers, workerSetting } from "./prefetch";
 
+/** A simulation, with its costliest scan and the conditions that it ran under. */
 export interface Evidence extends Simulation {
   scan: ScanRun;
   settings: Settings;
   device: DeviceProfile;
 }
 
-/** A descent and a few heap blocks. */
+/** About one index descent and a few heap blocks: too few reads to have a pattern. */
 const FEW_READS = 12;
+/** Above this correlation between time and block number, a scan is said to move one way through the heap. */
 const CLEAR_TREND = 0.8;
 
 export function readPattern(evidence: Evidence): Diagnosis {
@@ -32,7 +34,9 @@ export function readPattern(evidence: Evidence): Diagnosis {
   const prefetchesReads = counters.heapReads >= counters.indexReads || isNeon(evidence.settings);
   const isStreamed = distance !== undefined && shareOfRuns >= 0.5 && prefetchesReads;
   if (reads > FEW_READS)
-    return byPages(evidence) ?? capped(evidence) ?? (isStreamed ? streamed(evidence) : oneAtATime(evidence));
+    return (
+      withoutReadAhead(evidence) ?? atDeviceLimit(evidence) ?? (isStreamed ? streamed(evidence) : oneAtATime(evidence))
+    );
   const text = `It reads ${formatCounted(reads, "block")}, and waits about ${latency(evidence)} for each request to the device.`;
   return { title: "A few reads, one after another", text };
 }
@@ -50,14 +54,14 @@ function requestSize({ counters }: Evidence): string {
 }
 
 /** Only a kernel with read-ahead off makes requests smaller than a block. */
-function byPages(evidence: Evidence): Diagnosis | undefined {
+function withoutReadAhead(evidence: Evidence): Diagnosis | undefined {
   const { deviceBytes, deviceRequests } = evidence.counters;
   if (deviceBytes > 0.75 * BLOCK_BYTES * deviceRequests) return undefined;
   const text = `The kernel fetches one 4 kB page at a time, so the scan makes ${formatCounted(deviceRequests, "request")} of about ${latency(evidence)} each.`;
   return { title: "Read-ahead is off", text };
 }
 
-function capped({ counters, device }: Evidence): Diagnosis | undefined {
+function atDeviceLimit({ counters, device }: Evidence): Diagnosis | undefined {
   const { deviceIopsWaitUs, deviceBandwidthWaitUs, deviceRequests, deviceBytes } = counters;
   if (!queuesAtDevice(counters)) return undefined;
   if (deviceIopsWaitUs > deviceBandwidthWaitUs) {
@@ -68,12 +72,11 @@ function capped({ counters, device }: Evidence): Diagnosis | undefined {
   return { title: "At the device's throughput limit", text };
 }
 
-/** Index pages, and the heap under an index scan. */
+/** Reads that no read stream makes: index pages, and the heap under an index scan. */
 function oneAtATime(evidence: Evidence): Diagnosis {
   const { counters, settings, device, heapVisits, scan } = evidence;
-  const unprefetched = scan.prefetching
-    ? `prefetching ${scan.prefetching.shareOfRuns ? "seldom begins" : "does not begin"}`
-    : "PostgreSQL does not prefetch for an index scan";
+  const begins = scan.prefetching?.shareOfRuns ? "seldom begins" : "does not begin";
+  const unprefetched = scan.prefetching ? `prefetching ${begins}` : "PostgreSQL does not prefetch for an index scan";
   const waits = `each of ${formatCounted(counters.deviceRequests, "request")} of ${requestSize(evidence)} waits about ${latency(evidence)} for the device`;
   if (!hasPageCache(settings, device))
     return {
@@ -102,6 +105,7 @@ function oneAtATime(evidence: Evidence): Diagnosis {
   };
 }
 
+/** Reads through a read stream. */
 function streamed(evidence: Evidence): Diagnosis {
   const { counters, settings, device, scan } = evidence;
   const requests = `${formatCounted(counters.deviceRequests, "request")} of ${requestSize(evidence)}`;
@@ -141,7 +145,7 @@ function streamed(evidence: Evidence): Diagnosis {
   return { title: "Waiting for the device", text: `${overlap} Each takes about ${latency(evidence)}.` };
 }
 
-/** Between the order of the visits and their blocks. */
+/** Pearson's correlation between the order of the visits and their blocks. */
 function correlation(visits: readonly HeapVisit[]): number {
   const mean = (of: (visit: HeapVisit) => number): number =>
     visits.reduce((sum, visit) => sum + of(visit), 0) / visits.length;

@@ -27,7 +27,7 @@ import type {
 } from "./prediction";
 import { prefetchOf } from "./prefetch";
 
-export interface Subject {
+export interface ReportInput {
   query: string;
   settings: Settings;
   device: DeviceProfile;
@@ -40,14 +40,14 @@ export interface Subject {
   patch: PatchPreview | undefined;
 }
 
-export function report(subject: Subject, simulation: Simulation): Prediction {
-  const { query, settings, device, planned, parameters } = subject;
+export function report(input: ReportInput, simulation: Simulation): Prediction {
+  const { query, settings, device, planned, parameters } = input;
   const { root, counters, timeline, serialization } = simulation;
-  const summary = summarize(subject, simulation);
+  const summary = summarize(input, simulation);
   const diagnosis = diagnose(simulation, settings, device);
-  const prefetch = prefetchOf(simulation, settings, subject.patch);
-  const benchmark = benchmarkOf(subject.timesMs);
-  const assumptions = assumptionsOf(subject, simulation);
+  const prefetch = prefetchOf(simulation, settings, input.patch);
+  const benchmark = benchmarkOf(input.timesMs);
+  const assumptions = assumptionsOf(input, simulation);
   const explain: ExplainDocument = {
     "Query Text": query,
     Simulated: true,
@@ -102,7 +102,7 @@ export function report(subject: Subject, simulation: Simulation): Prediction {
   };
 }
 
-function summarize({ settings, device, planned }: Subject, { root, counters, serialization }: Simulation): Summary {
+function summarize({ settings, device, planned }: ReportInput, { root, counters, serialization }: Simulation): Summary {
   const scan = mainScan(root);
   const table = scan?.plan.table;
   const indexes = scan ? indexNames(scan.plan) : [];
@@ -133,7 +133,7 @@ function summarize({ settings, device, planned }: Subject, { root, counters, ser
   };
 }
 
-function assumptionsOf({ planned, assumptions, settings, device }: Subject, simulation: Simulation): Assumption[] {
+function assumptionsOf({ planned, assumptions, settings, device }: ReportInput, simulation: Simulation): Assumption[] {
   const all = [
     ...assumptions,
     ...planned.assumptions,
@@ -158,7 +158,7 @@ function candidate(plan: Plan, chosen: boolean): Candidate {
   return { label: planLabel(plan), startupCost, totalCost, chosen, disabled: disabledNodes > 0 };
 }
 
-/** An extrapolation knows its reads better than their sources, so those are cut to fit. */
+/** An extrapolation estimates the total of reads better than their sources, so the sources are scaled to fit it. */
 function servedFromOf(counters: Counters): Prediction["servedFrom"] {
   const [reads, cached] = [readsOf(counters), counters.fromPageCache + counters.fromReadAhead];
   const scale = cached > reads ? reads / cached : 1;
@@ -202,6 +202,7 @@ function deviceFigures(counters: Counters): DeviceFigures {
   };
 }
 
+/** The lines after the plan in EXPLAIN's text. */
 function footer(
   explain: ExplainDocument,
   { server, cache, device, timeMs }: Summary,

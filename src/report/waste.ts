@@ -1,4 +1,7 @@
-/** Work that a query does for little, in a sentence each. */
+/**
+ * Finds work that a query does for few of its rows, such as a filter that discards most of them, and says so in a
+ * sentence.
+ */
 import { plansIn } from "../planner/plan-walk";
 import { BLOCK_BYTES } from "../settings/profile";
 import { hitsOf, readsOf } from "../engine/counters";
@@ -9,17 +12,19 @@ import type { Evidence } from "./read-pattern";
 
 /** Waste is worth a sentence when it is this many times the useful work. */
 const WASTE_FACTOR = 10;
-const NOTABLE = 1000;
+/** Fewer rows, pages or hits than this take too little time to mention. */
+const MIN_NOTABLE_COUNT = 1000;
 
+/** Returns a sentence, or false if the query does not waste work in that way. */
 type Finder = (evidence: Evidence) => string | false;
 
 const countOf = ({ details }: Instrumentation, key: string): number => Number(details[key] ?? 0);
-const isWaste = (rows: number, useful: number): boolean => rows >= NOTABLE && rows > WASTE_FACTOR * useful;
+const isWaste = (rows: number, useful: number): boolean => rows >= MIN_NOTABLE_COUNT && rows > WASTE_FACTOR * useful;
 
 const deadRows: Finder = ({ scan }) => {
   const dead = countOf(scan, "Dead Rows Visited");
   return (
-    dead >= NOTABLE &&
+    dead >= MIN_NOTABLE_COUNT &&
     dead > scan.rows / 4 &&
     `The scan visits ${formatCounted(dead, "dead row")} to return ${formatCount(scan.rows)}. They cost heap reads, though EXPLAIN shows none as removed.`
   );
@@ -60,7 +65,7 @@ const heapFetches: Finder = ({ scan, counters }) => {
 
 const visibilityMap: Finder = ({ counters }) => {
   const { visibilityMapHits: hits } = counters;
-  const isMost = hits >= NOTABLE && hits > hitsOf(counters) / 2;
+  const isMost = hits >= MIN_NOTABLE_COUNT && hits > hitsOf(counters) / 2;
   return (
     isMost &&
     `${formatCount(hits)} of the hits are on the visibility map: neighbours in the index lie far apart in the heap, so its pages are pinned anew.`
@@ -76,28 +81,28 @@ const toast: Finder = ({ counters }) => {
   );
 };
 
-const lookups: Finder = ({ scan }) => {
+const rescans: Finder = ({ scan }) => {
   const { loops, plan, hits, reads } = scan;
   return (
-    loops >= NOTABLE / 10 &&
+    loops >= MIN_NOTABLE_COUNT / 10 &&
     `${plan.table.name} is scanned ${formatCount(loops)} times, at ${formatRoughly((hits + reads) / loops)} buffers each.`
   );
 };
 
-const scatter: Finder = (evidence) => {
+const scatteredRows: Finder = (evidence) => {
   const { scan, counters } = evidence;
   const { heap } = scan.plan.table;
   const [rows, pages] = [visitedRows(scan), Math.min(scan.reads, counters.heapReads)];
-  const isSparse = pages >= NOTABLE && WASTE_FACTOR * (rows / pages) < heap.rows / heap.blocks;
-  if (scan.plan.type === "Seq Scan" || lookups(evidence) || toast(evidence) || heapFetches(evidence)) return false;
+  const isSparse = pages >= MIN_NOTABLE_COUNT && WASTE_FACTOR * (rows / pages) < heap.rows / heap.blocks;
+  if (scan.plan.type === "Seq Scan" || rescans(evidence) || toast(evidence) || heapFetches(evidence)) return false;
   if (isSparse)
     return `It takes ${formatRoughly(rows / pages)} of the ${formatRoughly(heap.rows / heap.blocks)} rows from each of ${formatCounted(pages, "heap page")}.`;
-  const returns = Math.min(scan.hits, counters.heapHits);
+  const revisits = Math.min(scan.hits, counters.heapHits);
   return (
     pages > 0 &&
-    returns >= NOTABLE &&
-    returns > pages / 2 &&
-    `Index order is not heap order: it switches page ${formatCount(pages + returns)} times to read ${formatCounted(pages, "heap page")}.`
+    revisits >= MIN_NOTABLE_COUNT &&
+    revisits > pages / 2 &&
+    `Index order is not heap order: it switches page ${formatCount(pages + revisits)} times to read ${formatCounted(pages, "heap page")}.`
   );
 };
 
@@ -105,8 +110,19 @@ const spill: Finder = ({ root }) =>
   root.tempWritten > 0 &&
   `${formatBytes(root.tempWritten * BLOCK_BYTES)} outgrow work_mem and go through temporary files.`;
 
-/** The most telling first. */
-const FINDERS = [deadRows, filter, offset, toast, lossyBitmap, heapFetches, visibilityMap, lookups, scatter, spill];
+/** In order of importance, since a diagnosis shows only the first few. */
+const FINDERS = [
+  deadRows,
+  filter,
+  offset,
+  toast,
+  lossyBitmap,
+  heapFetches,
+  visibilityMap,
+  rescans,
+  scatteredRows,
+  spill,
+];
 
 export function wasteIn(evidence: Evidence): string[] {
   return FINDERS.flatMap((find) => find(evidence) || []);
