@@ -107,7 +107,7 @@ function keysOfType(plan: AnyPlan, qualify: Qualifier): { target?: Keys; conditi
     case "Index Only Scan":
       return {
         target: { "Scan Direction": plan.backward ? "Backward" : "Forward", "Index Name": plan.index.name, ...table },
-        conditions: { ...clauses("Index Cond", plan.scanKeys), ...filter },
+        conditions: { ...clauses("Index Cond", plan.scanKeys), ...qual("Order By", plan.orderBy ?? []), ...filter },
       };
     case "Bitmap Index Scan":
       return { target: { "Index Name": plan.index.name }, conditions: clauses("Index Cond", plan.scanKeys) };

@@ -20,6 +20,7 @@ const PROPERTIES = [
   "Join Filter",
   "Rows Removed by Join Filter",
   "Index Cond",
+  "Order By",
   "TID Cond",
   "Recheck Cond",
   "Rows Removed by Index Recheck",

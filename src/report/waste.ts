@@ -2,6 +2,7 @@
  * Finds work that a query does for few of its rows, such as a filter that discards most of them, and says so in a
  * sentence.
  */
+import { accessMethodOf } from "../access/methods";
 import { plansIn } from "../planner/plan-walk";
 import { BLOCK_BYTES } from "../settings/profile";
 import { hitsOf, readsOf } from "../engine/counters";
@@ -49,8 +50,11 @@ const offset: Finder = ({ root }) => {
 
 const lossyBitmap: Finder = ({ scan }) => {
   const [lossy, exact] = [countOf(scan, "Lossy Heap Blocks"), countOf(scan, "Exact Heap Blocks")];
-  const isBrin = plansIn(scan.plan).some((plan) => "index" in plan && "pagesPerRange" in plan.index);
-  const cause = isBrin ? "BRIN finds only ranges of pages" : "The bitmap outgrows work_mem";
+  const indexes = plansIn(scan.plan).flatMap((plan) => (plan.type === "Bitmap Index Scan" ? [plan.index] : []));
+  const summarizing = indexes.find((index) => accessMethodOf(index).summarizing);
+  const cause = summarizing
+    ? `${summarizing.method.toUpperCase()} finds only ranges of pages`
+    : "The bitmap outgrows work_mem";
   return lossy > exact && `${cause}, so every row of ${formatCounted(lossy, "page")} is rechecked.`;
 };
 

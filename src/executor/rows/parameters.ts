@@ -141,10 +141,7 @@ function indexConditionsOf(plan: TableScan): Expression[] {
 /** What an index, or a combination of indexes, guarantees of the rows that it points at. */
 export function conditionsOf(plan: Bitmap | Extract<TableScan, { scanKeys: unknown }>): Expression[] {
   if ("scanKeys" in plan)
-    return [
-      ...("index" in plan && "predicate" in plan.index ? plan.index.predicate : []),
-      ...plan.scanKeys.map(({ clause }) => clause),
-    ];
+    return [...("index" in plan ? plan.index.predicate : []), ...plan.scanKeys.map(({ clause }) => clause)];
   const arms = plan.inputs.map(conditionsOf);
   if (plan.type === "BitmapAnd") return arms.flat();
   return [{ kind: "or", type: BOOL, args: arms.map((args) => ({ kind: "and", type: BOOL, args })) }];
