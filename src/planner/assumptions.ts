@@ -1,4 +1,6 @@
-/** Where a real server might plan otherwise, for a reason that is not modelled. */
+/**
+ * Collects the notes that tell the user where a real server might plan differently, and what was assumed of the data.
+ */
 import { accessMethodOf } from "../access/methods";
 import { servesPrefixes } from "../access/scan-key";
 import type { Assumption } from "../common/assumption";
@@ -8,29 +10,29 @@ import { collect, equal } from "./expressions";
 import { expressionsOf } from "./pathkeys";
 import type { Plan } from "./plan";
 import { inputsOf, isTableScan, ownExpressionsOf, plansIn, scopeOf, type TableScan } from "./plan-walk";
-import { Root } from "./root";
-import type { Relation } from "./scan/relation";
+import type { PlannerGlobal } from "./planner-global";
+import type { ScanRel } from "./scan/scan-rel";
 import { hasOtherTidClause } from "./scan/tid";
 import { isGuessed } from "./selectivity/clauses";
 import { likePattern } from "./selectivity/pattern";
 
-export function noteAssumptions(root: Root, relation: Relation): void {
+export function noteAssumptions(glob: PlannerGlobal, relation: ScanRel): void {
   const { table, clauses } = relation;
   const guessed = collect("call", clauses).filter(isGuessed);
   for (const clause of guessed)
-    root.assumptions.add(`The row estimate for ${deparse(clause)} is a default, not drawn from statistics.`);
-  for (const text of collationAssumptions(relation)) root.assumptions.add(text);
+    glob.assumptions.add(`The row estimate for ${deparse(clause)} is a default, not drawn from statistics.`);
+  for (const text of collationAssumptions(relation)) glob.assumptions.add(text);
   if (hasOtherTidClause(clauses))
-    root.omissions.add("Of conditions on ctid, only = and IN are modelled. The server may read far less.");
+    glob.omissions.add("Of conditions on ctid, only = and IN are modelled. The server may read far less.");
   const named = collect("column", clauses).filter((column) => column.relation === undefined);
   for (const { name, reason, columns } of table.otherIndexes)
     if (named.some((column) => columns.includes(column.name)))
-      root.omissions.add(
+      glob.omissions.add(
         `Index ${name} is not considered (${reason}). The figures are those without it, and the server may do far better.`,
       );
 }
 
-function collationAssumptions({ table, clauses }: Relation): string[] {
+function collationAssumptions({ table, clauses }: ScanRel): string[] {
   return collect("call", clauses).flatMap((clause) => {
     const pattern = likePattern(clause);
     if (!pattern?.prefix || pattern.negated || pattern.rest.length === 0) return [];
@@ -55,10 +57,10 @@ export function tableAssumptions(plan: Plan): Assumption[] {
     });
     return collect("column", [...own, ...keys]).map(({ name, relation = scopeOf(node) }) => ({ name, relation }));
   });
-  // What is said of one partition holds for the others.
+  // The assumptions about the first partition stand for those about the others.
   const alike = new Set(
     nodes.flatMap((node) =>
-      node.type.endsWith("Append") && !("alias" in node && node.alias.startsWith("union"))
+      (node.type === "Append" || node.type === "Merge Append") && !node.alias.startsWith("union")
         ? inputsOf(node).slice(1).flatMap(plansIn)
         : [],
     ),

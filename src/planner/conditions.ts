@@ -1,4 +1,7 @@
-/** Where each condition of a level belongs, after PostgreSQL 18's prepqual.c, initsplan.c and equivclass.c. */
+/**
+ * Decides at which scan or join each condition of a query level is tested, and derives the equalities that follow from
+ * others. After PostgreSQL 18's initsplan.c and equivclass.c.
+ */
 import { memoize } from "../common/lazy";
 import { compare } from "../expression/comparison";
 import type { Expression } from "../expression/expression";
@@ -10,48 +13,51 @@ import { hasAggregates, includes, isEquality, unique } from "./expressions";
 import { lateralColumnsOf, rangesOf, type FromList, type JoinNode, type JoinTree } from "./query/query";
 import { simplified } from "./simplify";
 
-/** A set of a level's ranges, one bit for each. */
+/** A set of range table entries, with one bit for each. */
 export type Relids = number;
 
 export function isSubset(part: Relids, whole: Relids): boolean {
   return (part & ~whole) === 0;
 }
 
-/** An outer, semi or anti join. It needs `left` on one side, and on the other all of `right`. */
-export interface SpecialJoin {
+/**
+ * An outer, semi or anti join. `left` and `right` are the least that must be on each side (min_lefthand,
+ * min_righthand).
+ */
+export interface SpecialJoinInfo {
   type: Exclude<JoinNode["type"], "Inner">;
   left: Relids;
   right: Relids;
   on: Expression[];
 }
 
-export interface Clause {
+export interface RestrictInfo {
   expression: Expression;
-  /** What must be joined before it can be tested. */
+  /** required_relids: what must be joined before it can be tested. */
   relids: Relids;
-  /** It decides which rows of this outer join match. */
-  of?: SpecialJoin;
+  /** The outer join whose ON clause it is part of. */
+  of?: SpecialJoinInfo;
   /** The condition or equivalence that it comes from. */
   source: object;
 }
 
-/** Ranges, by their bit, and groups of them that are joined apart. */
+/** The joinlist of deconstruct_jointree. A nested list is joined first, on its own. */
 export type JoinList = (Relids | JoinList)[];
 
-/** The conditions between one outer join and the next. */
-interface Domain {
+/** The relations that are joined by inner joins only. Equalities are combined within a domain, never across. */
+interface JoinDomain {
   relids: Relids;
   equivalences: Expression[][];
 }
 
 export class Conditions {
-  clauses: Clause[] = [];
-  readonly specialJoins: SpecialJoin[] = [];
-  /** Sets of expressions that are equal in every row that passes. */
+  clauses: RestrictInfo[] = [];
+  readonly specialJoins: SpecialJoinInfo[] = [];
+  /** The equivalence classes: sets of expressions that are equal in every row that passes. */
   readonly equivalences: Expression[][];
   readonly joinList: JoinList;
-  private readonly domains: Domain[] = [];
-  /** The same object each time for the same two sides, so that what is worked out about it is kept. */
+  private readonly domains: JoinDomain[] = [];
+  /** Returns the same object for the same two sides, so that estimates for it can be cached. */
   readonly equalityOf = memoize((left: Expression) => memoize((right: Expression) => equality(left, right)));
 
   constructor(
@@ -60,14 +66,14 @@ export class Conditions {
     private readonly settings: Settings,
   ) {
     this.joinList = this.visit(from, this.newDomain(from));
-    this.passConstantsInward();
+    this.reconsiderOuterJoinClauses();
     this.equivalences = this.domains.flatMap(({ equivalences }) => equivalences);
     for (const domain of this.domains)
       for (const members of domain.equivalences)
         for (const each of this.equalities(members)) this.add(each, domain, members);
   }
 
-  /** It has one value for the whole level: a constant, or something of an outer query. */
+  /** Whether it has one value for the whole level: a constant, or a reference to an outer query. */
   isFixed(expression: Expression): boolean {
     return (
       this.relidsOf(expression) === 0 &&
@@ -77,16 +83,19 @@ export class Conditions {
     );
   }
 
+  /** baserestrictinfo: the conditions on one relation alone. */
   restrictionsOf(relid: Relids): Expression[] {
     return this.clauses.filter(({ relids, of }) => relids === relid && !of).map(({ expression }) => expression);
   }
 
-  /** Those that can be tested once the two are joined, and no sooner. An equivalence gives one. */
-  between(a: Relids, b: Relids): Clause[] {
+  /**
+   * build_joinrel_restrictlist: the clauses that can first be tested at this join, with one for each equivalence class.
+   */
+  between(a: Relids, b: Relids): RestrictInfo[] {
     const listed = this.clauses.filter(
       ({ relids }) => isSubset(relids, a | b) && !isSubset(relids, a) && !isSubset(relids, b),
     );
-    const implied = this.equivalences.flatMap((members): Clause[] => {
+    const implied = this.equivalences.flatMap((members): RestrictInfo[] => {
       const [left, right] = [a, b].map((side) => members.find((member) => this.relidsOf(member) & side));
       if (!left || !right || members.some((member) => this.isFixed(member))) return [];
       return [
@@ -100,8 +109,8 @@ export class Conditions {
     return [...listed, ...implied];
   }
 
-  /** Those that a scan can test, given the rows of `outer` as parameters: join_clause_is_movable_to. */
-  movableTo(relid: Relids, outer: Relids): Clause[] {
+  /** join_clause_is_movable_to: the join clauses that a scan can test if it gets the rows of `outer` as parameters. */
+  movableTo(relid: Relids, outer: Relids): RestrictInfo[] {
     const listed = this.clauses.filter(({ expression, relids, of }) => {
       const named = this.relidsOf(expression);
       const isInPlace = of
@@ -113,7 +122,7 @@ export class Conditions {
   }
 
   /** The sets of other ranges that a scan might take parameters from. */
-  partnersOf(relid: Relids): Relids[] {
+  parameterSourcesOf(relid: Relids): Relids[] {
     const others = this.equivalences.flatMap((members) =>
       members.some((member) => this.relidsOf(member) === relid) ? members : [],
     );
@@ -123,6 +132,7 @@ export class Conditions {
     return [...new Set(named)].filter((relids) => relids !== 0 && this.movableTo(relid, relids).length > 0);
   }
 
+  /** have_relevant_joinclause, or have_join_order_restriction. */
   areRelated(a: Relids, b: Relids): boolean {
     const touchesBoth = (relids: Relids): boolean => (relids & a) !== 0 && (relids & b) !== 0;
     return (
@@ -132,18 +142,19 @@ export class Conditions {
     );
   }
 
-  private isNullableWithin(relid: Relids, outer: SpecialJoin): boolean {
+  private isNullableWithin(relid: Relids, outer: SpecialJoinInfo): boolean {
     return this.specialJoins.some(
       (join) => join !== outer && isSubset(join.right, outer.right) && nullableOf(join) & relid,
     );
   }
 
-  private newDomain(tree: JoinTree): Domain {
+  private newDomain(tree: JoinTree): JoinDomain {
     this.domains.push({ relids: this.relidsOf(tree), equivalences: [] });
     return this.domains.at(-1)!;
   }
 
-  private visit(tree: JoinTree, domain: Domain): JoinList {
+  /** deconstruct_recurse: places the conditions of a join tree, and returns its joinlist. */
+  private visit(tree: JoinTree, domain: JoinDomain): JoinList {
     const { from_collapse_limit, join_collapse_limit } = this.settings;
     if (tree.kind === "from") {
       const list = tree.items.reduce<JoinList>((before, item, at) => {
@@ -164,10 +175,12 @@ export class Conditions {
     if (type === "Inner") this.distribute(tree.on, domain, this.relidsOf(tree));
     else this.addSpecial(tree, type, inner);
     const apart = lists.map((list) => (list.length === 1 ? list[0]! : list));
-    return type === "Full" ? [apart] : lists.flat().length <= join_collapse_limit ? lists.flat() : apart;
+    if (type === "Full") return [apart];
+    return lists.flat().length <= join_collapse_limit ? lists.flat() : apart;
   }
 
-  private addSpecial(node: JoinNode, type: SpecialJoin["type"], inner: Domain): void {
+  /** make_outerjoininfo */
+  private addSpecial(node: JoinNode, type: SpecialJoinInfo["type"], inner: JoinDomain): void {
     const [whole, right] = [this.relidsOf(node.left), this.relidsOf(node.right)];
     const on = simplified(node.on);
     const lateral = rangesOf(node.right).flatMap(lateralColumnsOf);
@@ -194,7 +207,8 @@ export class Conditions {
     );
   }
 
-  private distribute(conditions: Expression[], domain: Domain, scope: Relids): void {
+  /** distribute_qual_to_rels */
+  private distribute(conditions: Expression[], domain: JoinDomain, scope: Relids): void {
     for (const expression of simplified(conditions)) {
       const named = this.relidsOf(expression);
       const relids = this.withLowerJoins(named, scope);
@@ -209,13 +223,13 @@ export class Conditions {
     }
   }
 
-  /** One that names no range is tested with the first of its domain. */
-  private add(expression: Expression, { relids }: Domain, source: object): void {
+  /** A condition that names no relation is tested with the first relation of its domain. */
+  private add(expression: Expression, { relids }: JoinDomain, source: object): void {
     this.clauses.push({ expression, relids: this.relidsOf(expression) || relids & -relids, source });
   }
 
   /** reconsider_outer_join_clauses: where the outer key is a constant, only inner rows with that key can match. */
-  private passConstantsInward(): void {
+  private reconsiderOuterJoinClauses(): void {
     for (const { type, right, on } of this.specialJoins.toReversed()) {
       const domain = this.domains.find(({ relids }) => relids === right);
       for (const condition of domain && type !== "Full" ? on.filter(isEquality) : []) {
@@ -232,7 +246,10 @@ export class Conditions {
     }
   }
 
-  /** Each member equals the fixed one if there is any, or else the member of its own range before it. */
+  /**
+   * generate_base_implied_equalities: each member equals the constant if there is one, or else the previous member of
+   * its relation.
+   */
   private equalities(members: Expression[]): Expression[] {
     const value = members.find(isConstant) ?? members.find((member) => this.isFixed(member));
     return members.flatMap((member, at) => {
@@ -244,14 +261,16 @@ export class Conditions {
   }
 }
 
-function nullableOf({ type, left, right }: SpecialJoin): Relids {
-  return type === "Full" ? left | right : type === "Semi" ? 0 : right;
+function nullableOf({ type, left, right }: SpecialJoinInfo): Relids {
+  if (type === "Full") return left | right;
+  return type === "Semi" ? 0 : right;
 }
 
 function equality(left: Expression, right: Expression): Expression {
   return { kind: "comparison", type: BOOL, operator: "=", args: [left, right] };
 }
 
+/** process_equivalence: adds an equality to the classes, and merges the two that it connects. */
 function merge(classes: Expression[][], { args }: { args: Expression[] }): Expression[][] {
   const [first, second] = classes.filter((members) => args.some((arg) => includes(members, arg)));
   if (!first) return [...classes, args];

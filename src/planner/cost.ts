@@ -10,9 +10,10 @@ const HEAP_TUPLE_HEADER_BYTES = 24;
 
 /** From this length on, an IN list is put in a hash table. */
 const MIN_ARRAY_SIZE_FOR_HASHED_SAOP = 9;
+/** estimate_array_length's default. */
 export const GUESSED_ARRAY_LENGTH = 10;
 
-/** Done by the executor itself, with no function call. */
+/** The calls that the executor evaluates itself, and that cost_qual_eval does not charge for. */
 const FREE = /^(subplan|[$:].*|coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
 
 export interface QualCost {
@@ -20,6 +21,7 @@ export interface QualCost {
   perRow: number;
 }
 
+/** clamp_row_est */
 export function clampRows(rows: number): number {
   return rows > 1 ? roundHalfEven(rows) : 1;
 }
@@ -32,6 +34,7 @@ export function align8(bytes: number): number {
   return Math.ceil(bytes / 8) * 8;
 }
 
+/** relation_byte_size */
 export function relationBytes(rows: number, widthBytes: number): number {
   return rows * (align8(widthBytes) + HEAP_TUPLE_HEADER_BYTES);
 }
@@ -39,14 +42,14 @@ export function relationBytes(rows: number, widthBytes: number): number {
 /** What evaluating an expression takes. An aggregate's arguments are charged to its node. */
 interface Evaluation {
   operators: number;
-  /** Those of IN lists, which are put in a hash table once. */
+  /** The values of IN lists that are put in a hash table once. */
   hashedValues: number;
   subqueries: QualCost;
 }
 
 const FREE_EVALUATION: Evaluation = { operators: 0, hashedValues: 0, subqueries: { startup: 0, perRow: 0 } };
 
-/** Each is worked out once, as PostgreSQL keeps it in the RestrictInfo. */
+/** A cache like RestrictInfo's eval_cost. Expressions never change, so an entry cannot go stale. */
 const evaluations = new WeakMap<Expression, Evaluation>();
 
 function evaluationOf(node: Expression): Evaluation {
@@ -116,7 +119,7 @@ function callOperators({ name, type, args }: Call): number {
   return categories.filter((each) => each === "text").length === 1 && categories[1] !== "boolean" ? 2 : 1;
 }
 
-/** Both sides need the same hash function, and a list beside a smallint is one of integers. */
+/** convert_saop_to_hashed_saop needs one hash function for both sides, which smallint and a list of integers lack. */
 function isHashed({ values, args }: NodeOf<"in">): boolean {
   return values.length >= MIN_ARRAY_SIZE_FOR_HASHED_SAOP && args[0].type.name !== "int2";
 }
@@ -129,6 +132,7 @@ export function nextPowerOfTwo(value: number): number {
   return 2 ** Math.ceil(Math.log2(value));
 }
 
+/** cost_qual_eval */
 export function qualCost(expressions: readonly Expression[], { cpu_operator_cost }: Settings): QualCost {
   const { operators, hashedValues, subqueries } = evaluationOfAll(expressions);
   return {

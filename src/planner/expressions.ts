@@ -1,4 +1,4 @@
-/** Lists of expressions as sets, by structure. */
+/** Helpers for lists of expressions, which compare them by structure as PostgreSQL's equal() does. */
 import { COMMUTED } from "../expression/comparison";
 import type { Expression } from "../expression/expression";
 import { expressionKey, isVolatile, rewrite, subexpressions } from "../expression/tree";

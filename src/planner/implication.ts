@@ -11,10 +11,12 @@ import { equal } from "./expressions";
 /** A longer IN list is not taken apart. */
 const MAX_SAOP_ARRAY_SIZE = 100;
 
+/** The planner's own work for one step of a proof, in the units of countWork. */
 const PROOF_WORK = 10;
 
 const NOT_STRICT = /^(coalesce|nullif|greatest|least|concat|concat_ws|array|row|format|IS .*)$/;
 
+/** predicate_implied_by */
 export function implies(clauses: Expression[], predicate: Expression): boolean {
   return proves({ kind: "and", type: BOOL, args: clauses }, predicate);
 }
@@ -39,8 +41,10 @@ function proves(given: Expression, wanted: Expression): boolean {
   if (predicate.kind === "nullTest") return predicate.negated && isStrictFor(clause, predicate.args[0]);
   if (clause.kind !== "comparison" || predicate.kind !== "comparison") return false;
   const [[left, a], [right, b]] = [clause.args, predicate.args];
-  const order = isConstant(a) && isConstant(b) ? compareValues(a.value, b.value) : equal(a, b) ? 0 : undefined;
-  return order !== undefined && equal(left, right) && boundImplies(clause.operator, predicate.operator, order);
+  if (!equal(left, right)) return false;
+  if (isConstant(a) && isConstant(b))
+    return boundImplies(clause.operator, predicate.operator, compareValues(a.value, b.value));
+  return equal(a, b) && boundImplies(clause.operator, predicate.operator, 0);
 }
 
 /** An index tests `flag` as `flag = true`, and `NOT flag` as `flag = false`. */
@@ -51,6 +55,7 @@ function isTruthOf(clause: Expression, predicate: Expression): boolean {
   return equal(predicate, truth.value ? operand : negate(operand));
 }
 
+/** An IN list as an OR of equalities, and NOT IN as an AND of inequalities. */
 function expanded(node: Expression): Expression {
   if (node.kind !== "in" || node.values.length > MAX_SAOP_ARRAY_SIZE || node.values.includes(null)) return node;
   const [operand] = node.args;
@@ -73,7 +78,7 @@ function boundImplies(given: Comparator, wanted: Comparator, order: number): boo
   return SATISFIES[given](order);
 }
 
-/** The node is NULL if the operand is. */
+/** clause_is_strict_for: whether the expression is NULL whenever the operand is. */
 function isStrictFor(expression: Expression, operand: Expression): boolean {
   return walker<boolean>((node, walk) => {
     if (equal(node, operand)) return true;

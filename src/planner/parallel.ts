@@ -1,17 +1,21 @@
-/** Work that several processes share: PostgreSQL 18's compute_parallel_worker, cost_gather and cost_gather_merge. */
+/**
+ * Parallel paths: compute_parallel_worker in PostgreSQL 18's allpaths.c, and cost_gather and cost_gather_merge in
+ * costsize.c.
+ */
 import { accessMethodOf } from "../access/methods";
 import type { Settings } from "../settings/settings";
 import { clampRows } from "./cost";
 import { cheapest, type Path } from "./path";
 import type { Gather, Plan } from "./plan";
 import { plansIn } from "./plan-walk";
-import type { ScanPath } from "./scan/relation";
+import type { ScanPath } from "./scan/scan-rel";
 
 /** The leader spends this much of its time on each worker's rows. */
 const LEADER_SHARE_PER_WORKER = 0.3;
 /** A Gather Merge must wait for a row from every worker. */
 const MERGE_QUEUE_FACTOR = 1.05;
 
+/** get_parallel_divisor: how many processes share the rows, with the leader as a fraction. */
 export function parallelDivisor(settings: Settings, workers: number): number {
   return workers + (settings.parallel_leader_participation ? Math.max(0, 1 - LEADER_SHARE_PER_WORKER * workers) : 0);
 }
@@ -68,7 +72,7 @@ export function gathered(settings: Settings, { plan: input, order, workers = 0 }
   return { plan, order, params: 0 };
 }
 
-/** What cannot run inside a worker. */
+/** Whether the plan has a Gather or a CTE Scan, neither of which can run inside a worker. */
 export function hasGather(plan: Plan): boolean {
-  return plansIn(plan).some(({ type }) => type.startsWith("Gather") || type === "CTE Scan");
+  return plansIn(plan).some(({ type }) => type === "Gather" || type === "Gather Merge" || type === "CTE Scan");
 }

@@ -5,12 +5,13 @@ import type { Estimate, Plan, SortKey } from "./plan";
 
 export interface Path {
   plan: Plan;
-  /** The order that its rows come in, as far as that is of use. */
+  /** Its pathkeys: the order of its rows, as far as the query can use it. */
   order: SortKey[];
-  /** The ranges that it takes parameters from, and the sources of the join conditions that it tests with them. */
+  /** The Relids that it takes parameters from. */
   params?: number;
+  /** The `source` of each join clause that it tests with those parameters. */
   enforces?: ReadonlySet<object>;
-  /** It is one process's share of the work under a Gather. */
+  /** Set for a partial path, which is one process's share of the work under a Gather. */
   workers?: number;
   /** The inner side of a semi join, with its duplicates removed. */
   isUniquified?: boolean;
@@ -23,58 +24,61 @@ export function withWidth(path: Path, widthBytes: number): Path {
 const STD_FUZZ_FACTOR = 1.01;
 const ROUNDING_FUZZ_FACTOR = 1.0000000001;
 
-/** Making a path and costing it, and comparing it with another. */
+/** The planner's own work, in the units of countWork, for making a path and for comparing two. */
 const PATH_WORK = 80;
 const COMPARISON_WORK = 4;
 
-/** Negative if the first is better, positive if the second is, NaN if each has its merit. */
-type Verdict = number;
+/** Negative if the first path is better, positive if the second is, 0 for a tie, and NaN if both must be kept. */
+type Preference = number;
 
-/** add_path over each candidate in turn, after some that have survived already. All are in order of total cost. */
-export function survivors(candidates: Path[], considerStartup: boolean, earlier: readonly Path[] = []): Path[] {
+/** Calls add_path for each candidate, starting from the `earlier` pathlist. The result is sorted by total cost. */
+export function addPaths(candidates: Path[], considerStartup: boolean, earlier: readonly Path[] = []): Path[] {
   const kept = [...earlier];
   for (const path of candidates) {
     countWork(PATH_WORK + COMPARISON_WORK * kept.length);
-    let verdict: Verdict = 0;
-    for (let at = 0; at < kept.length && !(verdict > 0); at++) {
-      verdict = dominance(path, kept[at]!, considerStartup);
-      if (verdict < 0) kept.splice(at--, 1);
+    let preference: Preference = 0;
+    for (let at = 0; at < kept.length && !(preference > 0); at++) {
+      preference = dominance(path, kept[at]!, considerStartup);
+      if (preference < 0) kept.splice(at--, 1);
     }
-    if (!(verdict > 0)) kept.splice(kept.findLastIndex((old) => compareTotals(old.plan, path.plan) <= 0) + 1, 0, path);
+    if (!(preference > 0))
+      kept.splice(kept.findLastIndex((old) => compareTotals(old.plan, path.plan) <= 0) + 1, 0, path);
   }
   return kept;
 }
 
-function dominance(path: Path, old: Path, considerStartup: boolean): Verdict {
+function dominance(path: Path, old: Path, considerStartup: boolean): Preference {
   const costs = compareFuzzily(path.plan, old.plan, STD_FUZZ_FACTOR, considerStartup && !path.params && !old.params);
   const rows = path.workers ? 0 : path.plan.rows - old.plan.rows;
-  const butForOrder = both(both(costs, rows), compareNeeds(path.params ?? 0, old.params ?? 0));
-  const verdict = Number.isNaN(butForOrder) ? NaN : both(butForOrder, compareOrders(path, old));
-  if (verdict !== 0) return verdict;
+  const butForOrder = combine(combine(costs, rows), compareParams(path.params ?? 0, old.params ?? 0));
+  const preference = Number.isNaN(butForOrder) ? NaN : combine(butForOrder, compareOrders(path, old));
+  if (preference !== 0) return preference;
   return compareFuzzily(path.plan, old.plan, ROUNDING_FUZZ_FACTOR, considerStartup) < 0 ? -1 : 1;
 }
 
-function both(a: Verdict, b: Verdict): Verdict {
+/** Combines two criteria. If they disagree, both paths must be kept. */
+function combine(a: Preference, b: Preference): Preference {
   return a * b >= 0 ? a + b : NaN;
 }
 
 /** The path that needs a subset of the other's parameters is better. */
-function compareNeeds(own: number, other: number): Verdict {
-  return both(Number((own & ~other) !== 0), -Number((other & ~own) !== 0));
+function compareParams(own: number, other: number): Preference {
+  return combine(Number((own & ~other) !== 0), -Number((other & ~own) !== 0));
 }
 
-function compareFuzzily(a: Estimate, b: Estimate, fuzz: number, considerStartup: boolean): Verdict {
+/** compare_path_costs_fuzzily */
+function compareFuzzily(a: Estimate, b: Estimate, fuzz: number, considerStartup: boolean): Preference {
   if (a.disabledNodes !== b.disabledNodes) return a.disabledNodes - b.disabledNodes;
   const total = compareCosts(a.totalCost, b.totalCost, fuzz);
   const startup = compareCosts(a.startupCost, b.startupCost, fuzz);
   return considerStartup && total * startup < 0 ? NaN : total || startup;
 }
 
-function compareCosts(a: number, b: number, fuzz: number): Verdict {
+function compareCosts(a: number, b: number, fuzz: number): Preference {
   return Number(a > b * fuzz) - Number(b > a * fuzz);
 }
 
-function compareOrders({ order: a }: Path, { order: b }: Path): Verdict {
+function compareOrders({ order: a }: Path, { order: b }: Path): Preference {
   return commonKeys(a, b) === Math.min(a.length, b.length) ? b.length - a.length : NaN;
 }
 
@@ -86,15 +90,16 @@ export function compareTotals(a: Estimate, b: Estimate): number {
 export function cheapest(paths: Path[]): Path {
   return paths.reduce((best, path) => {
     const { plan } = path;
-    const verdict =
+    const preference =
       compareTotals(plan, best.plan) || plan.startupCost - best.plan.startupCost || compareOrders(path, best);
-    return verdict < 0 ? path : best;
+    return preference < 0 ? path : best;
   });
 }
 
 export function cheapestToStart(paths: Path[]): Path {
   return paths.reduce((best, path) => {
-    const verdict = path.plan.disabledNodes - best.plan.disabledNodes || path.plan.startupCost - best.plan.startupCost;
-    return (verdict || compareTotals(path.plan, best.plan)) < 0 ? path : best;
+    const preference =
+      path.plan.disabledNodes - best.plan.disabledNodes || path.plan.startupCost - best.plan.startupCost;
+    return (preference || compareTotals(path.plan, best.plan)) < 0 ? path : best;
   });
 }

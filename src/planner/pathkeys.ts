@@ -1,13 +1,13 @@
-/** Orders of rows, as in PostgreSQL 18's pathkeys.c. */
+/** Pathkeys describe the order of a path's rows. These functions compare them, as in PostgreSQL 18's pathkeys.c. */
 import type { Expression } from "../expression/expression";
 import { equal, includes } from "./expressions";
 import type { SortKey } from "./plan";
 
 /** The orders that are of use to a query. */
 export interface WantedOrders {
-  /** What the node above the scan would like best. */
+  /** query_pathkeys: the order that the first step above the joins needs. */
   preferred: SortKey[];
-  /** Keys of GROUP BY and of DISTINCT, which are of use in any sequence. */
+  /** The keys of GROUP BY and of DISTINCT, which are useful in any sequence. */
   sets: SortKey[][];
   /** What a merge join could match on. */
   mergeable: Expression[];
@@ -18,7 +18,7 @@ export interface Equivalences {
   isFixed(expression: Expression): boolean;
 }
 
-/** Drops the keys that WHERE or an earlier key has fixed, and gives equal expressions one name. */
+/** make_pathkeys_for_sortclauses: drops constant and repeated keys, and names each by the first member of its class. */
 export function pathKeys(known: Equivalences, keys: SortKey[]): SortKey[] {
   const result: SortKey[] = [];
   for (const { expression, descending, nullsFirst } of keys) {
@@ -47,12 +47,14 @@ function leading(keys: SortKey[], test: (key: SortKey, position: number) => bool
   return end < 0 ? keys : keys.slice(0, end);
 }
 
+/** How many leading keys two orders share. */
 export function commonKeys(a: SortKey[], b: SortKey[]): number {
   let count = 0;
   while (count < a.length && sameKey(a[count]!, b[count])) count++;
   return count;
 }
 
+/** The leading keys of an order that are all in the set. */
 export function leadingMembers(order: SortKey[], set: SortKey[]): SortKey[] {
   return leading(order, (key) => set.some((member) => sameKey(key, member)));
 }

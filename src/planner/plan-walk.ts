@@ -1,4 +1,4 @@
-/** Walks over plans. */
+/** Functions that walk a plan tree: its nodes, their expressions, and the aliases that those refer to. */
 import { operands, type Expression } from "../expression/expression";
 import { subexpressions } from "../expression/tree";
 import { countWork } from "../common/work";
@@ -24,9 +24,11 @@ export function inputsOf(plan: AnyPlan): AnyPlan[] {
   if ("input" in plan) return [plan.input];
   if ("outer" in plan) return [plan.outer, plan.inner];
   if ("bitmap" in plan) return [plan.bitmap];
-  return "inputs" in plan ? plan.inputs : "initPlans" in plan ? plan.initPlans : [];
+  if ("inputs" in plan) return plan.inputs;
+  return "initPlans" in plan ? plan.initPlans : [];
 }
 
+/** The planner's own work for one node, in the units of countWork. */
 const PLAN_WORK = 20;
 
 /** The plan and all under it, subplans included. */
@@ -66,22 +68,16 @@ export function subPlanName(expression: Expression): string | undefined {
   return name?.kind === "constant" ? String(name.value) : undefined;
 }
 
-const outerAliases = new WeakMap<AnyPlan, ReadonlySet<string>>();
-
 /** The aliases that a plan takes parameters from. */
 export function outerAliasesOf(plan: AnyPlan): ReadonlySet<string> {
-  let aliases = outerAliases.get(plan);
-  if (!aliases) {
-    const own = aliasesIn(plan);
-    const named = plansIn(plan).flatMap((each) =>
-      ownExpressionsOf(each).flatMap((part) => [...aliasesOf(part, scopeOf(each))]),
-    );
-    aliases = new Set(named.filter((alias) => alias !== "" && !own.has(alias)));
-    outerAliases.set(plan, aliases);
-  }
-  return aliases;
+  const own = aliasesIn(plan);
+  const named = plansIn(plan).flatMap((each) =>
+    ownExpressionsOf(each).flatMap((part) => [...aliasesOf(part, scopeOf(each))]),
+  );
+  return new Set(named.filter((alias) => alias !== "" && !own.has(alias)));
 }
 
+/** The expressions of this node alone, without those of its inputs. */
 export function ownExpressionsOf(plan: AnyPlan): Expression[] {
   return [
     plan.computes ?? [],

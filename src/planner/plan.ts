@@ -152,12 +152,14 @@ export interface Join extends Estimate {
   filter: Expression[];
 }
 
-/** Keeps its input's rows: in a hash table, in a list, or for each value of the `cacheKeys`. */
-export interface Store extends Estimate {
+/** A node that stores its input's rows: in a hash table, in a tuplestore, or for each value of the `cacheKeys`. */
+export interface MaterializingPlan extends Estimate {
   type: "Hash" | "Materialize" | "Memoize";
   input: Plan;
   cacheKeys: Expression[];
 }
+
+export type Store = MaterializingPlan;
 
 /** Partitions or the arms of a UNION. Above it, its own alias names the row of whichever input is current. */
 export interface Append extends Estimate {
@@ -200,7 +202,9 @@ export interface Gather extends Estimate {
   workers: number;
 }
 
-/** Passes its input on. The writes of a ModifyTable, and the locks of a LockRows, are not counted. */
+/**
+ * A node that returns its input unchanged. The writes of a ModifyTable, and the locks of a LockRows, are not counted.
+ */
 export interface Passage extends Estimate {
   type: "ModifyTable" | "LockRows";
   input: Plan;
@@ -225,7 +229,7 @@ export type Plan =
   | ListScan
   | SubqueryScan
   | Join
-  | Store
+  | MaterializingPlan
   | Append
   | Sort
   | Limit

@@ -1,14 +1,14 @@
-/** Plans a statement as PostgreSQL 18 does. */
+/** The planner's entry point. It plans a statement as standard_planner does in PostgreSQL 18's planner.c. */
 import type { DataType } from "../expression/expression";
 import type { Select } from "../sql/syntax";
 import { tableAssumptions } from "./assumptions";
-import { finished } from "./finish";
+import { createPlan } from "./create-plan";
 import { cheapest, compareTotals } from "./path";
 import type { Plan, PlannedQuery } from "./plan";
 import { inputsOf } from "./plan-walk";
 import { bindStatement } from "./query/select";
-import { Root, type Context } from "./root";
-import { planLevel } from "./upper/steps";
+import { PlannerGlobal, type Context } from "./planner-global";
+import { subqueryPlanner } from "./upper/grouping-planner";
 
 export type { Context };
 
@@ -16,42 +16,44 @@ const MAX_REJECTED = 8;
 
 /** Throws Unsupported for a query that is invalid or not modelled. */
 export function planQuery(select: Select, context: Context): PlannedQuery {
-  const root = rootOf(context);
-  const query = bindStatement(select, root);
-  const { paths, alternatives } = planLevel(root, query, false);
+  const glob = newGlobal(context);
+  const query = bindStatement(select, glob);
+  const { paths, alternatives } = subqueryPlanner(glob, query, false);
   const chosen = cheapest(paths).plan;
-  const plan = finished(root, query, chosen);
+  const plan = createPlan(glob, query, chosen);
   return {
     plan,
-    rejected: otherWays(chosen, alternatives()).map((other) => finished(root, query, other)),
-    assumptions: [...tableAssumptions(plan), ...[...root.assumptions].map((text) => ({ text, source: "the planner" }))],
-    partial: root.omissions.size > 0 ? [...root.omissions].join(" ") : undefined,
+    rejected: rejectedPlans(chosen, alternatives()).map((other) => createPlan(glob, query, other)),
+    assumptions: [...tableAssumptions(plan), ...[...glob.assumptions].map((text) => ({ text, source: "the planner" }))],
+    partial: glob.omissions.size > 0 ? [...glob.omissions].join(" ") : undefined,
   };
 }
 
 /** The columns that a query returns. */
 export function outputsOf(select: Select, context: Context): { name: string; type: DataType }[] {
-  return bindStatement(select, rootOf(context)).outputs.map(({ name, expression }) => ({
+  return bindStatement(select, newGlobal(context)).outputs.map(({ name, expression }) => ({
     name,
     type: expression.type,
   }));
 }
 
-function rootOf(context: Context): Root {
-  return new Root(context, (...level) => planLevel(...level).paths);
+function newGlobal(context: Context): PlannerGlobal {
+  return new PlannerGlobal(context, (...root) => subqueryPlanner(...root).paths);
 }
 
-function otherWays(chosen: Plan, alternatives: Plan[]): Plan[] {
+/** The cheapest plans that differ from the chosen one, and from each other, in how they scan or join. */
+function rejectedPlans(chosen: Plan, alternatives: Plan[]): Plan[] {
   const plans = [chosen, ...alternatives.sort(compareTotals)];
-  const ways = plans.map(wayOfScanning);
+  const ways = plans.map(scanSignature);
   return plans.filter((_, i) => i > 0 && ways.indexOf(ways[i]!) === i).slice(0, MAX_REJECTED);
 }
 
-function wayOfScanning(plan: Plan): string {
-  if ("input" in plan) return wayOfScanning(plan.input);
+/** A text that identifies a plan's scans and joins, and ignores the nodes above them. */
+function scanSignature(plan: Plan): string {
+  if ("input" in plan) return scanSignature(plan.input);
   const below = "bitmap" in plan || plan.type === "Result" ? [] : (inputsOf(plan) as Plan[]);
   return (
     JSON.stringify([plan.type, plan.parallelAware, "index" in plan && plan.index.name]) +
-    below.map(wayOfScanning).join()
+    below.map(scanSignature).join()
   );
 }

@@ -1,4 +1,4 @@
-/** Conditions in their plainest form, after PostgreSQL 18's prepqual.c and initsplan.c. */
+/** Simplifies conditions before they are costed, after PostgreSQL 18's prepqual.c and initsplan.c. */
 import type { Table } from "../schema/catalog";
 import { nullTest } from "../expression/comparison";
 import type { Expression } from "../expression/expression";
@@ -8,15 +8,17 @@ import { BOOL } from "../types/types";
 import { countWork } from "../common/work";
 import { equal, includes, isEquality, unique } from "./expressions";
 
+/** The planner's own work for one clause, in the units of countWork. */
 const CLAUSE_WORK = 20;
 
+/** canonicalize_qual. Also turns `x = x` into `x IS NOT NULL`. */
 export function simplified(conditions: Expression[]): Expression[] {
   return conjuncts(canonical(junction("and", conditions))).map((each) =>
     isEquality(each) && equal(...each.args) ? negate(nullTest(each.args[0])) : each,
   );
 }
 
-/** Takes what every arm of an OR has in common out of it. At this level NULL is as good as false. */
+/** find_duplicate_ors: factors out what all arms of an OR share. In WHERE, NULL can be treated as false. */
 function canonical(condition: Expression): Expression {
   countWork(CLAUSE_WORK);
   if (isNull(condition)) return constant(BOOL, false);
@@ -36,13 +38,14 @@ function canonical(condition: Expression): Expression {
   return junction("and", [...common, junction("or", rest)]);
 }
 
-/** What constants and NOT NULL constraints decide of a scan's condition. */
+/** restriction_is_always_true and restriction_is_always_false. Undefined if neither holds. */
 export function knownTruth(clause: Expression, table: Table): boolean | undefined {
   if (isConstant(clause)) return clause.value === true;
   if (clause.kind === "nullTest") return isNotNullColumn(clause.args[0], table) ? clause.negated : undefined;
   if (clause.kind !== "or") return undefined;
   const truths = clause.args.map((arm) => knownTruth(arm, table));
-  return truths.includes(true) ? true : truths.includes(undefined) ? undefined : false;
+  if (truths.includes(true)) return true;
+  return truths.includes(undefined) ? undefined : false;
 }
 
 export function isNotNullColumn(expression: Expression, table: Table): boolean {

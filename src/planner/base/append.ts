@@ -1,29 +1,32 @@
-/** Partitions or the arms of a UNION ALL, together: PostgreSQL 18's add_paths_to_append_rel and their costs. */
+/**
+ * Append and Merge Append paths, over partitions or the arms of a UNION ALL: add_paths_to_append_rel in PostgreSQL 18's
+ * allpaths.c, with cost_append and cost_merge_append.
+ */
 import { expressionKey, rewrite } from "../../expression/tree";
 import type { Settings } from "../../settings/settings";
 import { clampRows, sum } from "../cost";
 import { parallelDivisor } from "../parallel";
-import { cheapest, cheapestToStart, survivors, withWidth, type Path } from "../path";
+import { cheapest, cheapestToStart, addPaths, withWidth, type Path } from "../path";
 import { commonKeys, reversed } from "../pathkeys";
 import type { Append, Plan, SortKey } from "../plan";
 import { sortNode } from "../upper/sort";
-import type { Offer, Request } from "./request";
+import type { BasePaths, PathRequest } from "./request";
 
-export interface Members extends Pick<Append, "alias" | "columns" | "pruning"> {
-  /** Their orders are in terms of the alias. */
-  members: Offer[];
-  /** The order in which the members themselves follow one another. */
+export interface AppendMembers extends Pick<Append, "alias" | "columns" | "pruning"> {
+  /** The paths of each input. Their orders are in terms of the Append's alias. */
+  members: BasePaths[];
+  /** The order that reading the members one after another gives, as with range partitions. */
   inherentOrder?: SortKey[];
 }
 
 /** An Append does less for a row than other nodes. */
 const APPEND_CPU_COST_MULTIPLIER = 0.5;
 
-export function appendPaths({ level, columns: needed }: Request, all: Members): Offer {
-  const { settings, considerStartup } = level;
-  const widthBytes = level.widthBytes(needed);
+export function appendPaths({ root, columns: needed }: PathRequest, all: AppendMembers): BasePaths {
+  const { settings, considerStartup } = root;
+  const widthBytes = root.widthBytes(needed);
   const members = all.members.map(({ paths }) =>
-    survivors(paths, considerStartup).map((path) => withWidth(path, widthBytes)),
+    addPaths(paths, considerStartup).map((path) => withWidth(path, widthBytes)),
   );
   const picks = considerStartup ? [cheapest, cheapestToStart] : [cheapest];
   const orders = [
@@ -55,7 +58,7 @@ function keyOfSortKey({ expression, descending, nullsFirst }: SortKey): unknown 
   return [expressionKey(expression), descending, nullsFirst];
 }
 
-function inMember(key: SortKey, { alias, columns }: Members, at: number): SortKey {
+function inMember(key: SortKey, { alias, columns }: AppendMembers, at: number): SortKey {
   const expression = rewrite(key.expression, (part) =>
     part.kind === "column" && part.relation === alias ? columns.get(part.name)?.[at] : undefined,
   );
@@ -64,7 +67,7 @@ function inMember(key: SortKey, { alias, columns }: Members, at: number): SortKe
 
 function appendNode(
   settings: Settings,
-  { alias, columns, pruning, inherentOrder = [] }: Members,
+  { alias, columns, pruning, inherentOrder = [] }: AppendMembers,
   given: Plan[],
   keys: SortKey[],
 ): Append {
@@ -96,7 +99,7 @@ function appendNode(
 }
 
 /** Omitted: a Parallel Append in which some members are each run whole by one process. */
-function partialAppend(settings: Settings, all: Members, widthBytes: number): Path[] {
+function partialAppend(settings: Settings, all: AppendMembers, widthBytes: number): Path[] {
   if (all.members.some(({ partial }) => partial.length === 0)) return [];
   const inputs = all.members.map(({ partial }) => withWidth(cheapest(partial), widthBytes));
   const spread = settings.enable_parallel_append ? Math.floor(Math.log2(inputs.length)) + 1 : 0;

@@ -33,7 +33,9 @@ export function areInOrder({ partitioning }: Table, leaves: readonly Leaf[]): bo
   return bounds.every(isOrdered) && new Set(bounds).size === bounds.length;
 }
 
+/** More combinations of key values than this are taken to reach every partition. */
 const MAX_COMBINATIONS = 100_000;
+/** The planner's own work for one partition, in the units of countWork. */
 const PARTITION_WORK = 10;
 
 type Test = (partition: number) => boolean;
@@ -44,7 +46,6 @@ function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): 
     clauses.map((clause) => listedValues(clause, key)).find(Boolean);
   const lists = keys.map(valuesOf);
   const combinations = lists.reduce((count, list) => count * (list?.length ?? Infinity), 1);
-  // So many combinations are taken to reach every partition.
   const rows =
     combinations <= Math.max(MAX_COMBINATIONS, lists[0]?.length ?? 0)
       ? lists.reduce<Value[][]>((before, list) => before.flatMap((row) => list!.map((value) => [...row, value])), [[]])
@@ -62,6 +63,7 @@ function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): 
   return (partition) => tests.every((test) => test(partition));
 }
 
+/** The values that an =, IN or IS NULL clause allows the key. */
 function listedValues(clause: Expression, key: Expression): Value[] | undefined {
   if (!("args" in clause) || clause.args.length === 0 || !equal(clause.args[0], key)) return undefined;
   if (clause.kind === "comparison")
@@ -70,7 +72,10 @@ function listedValues(clause: Expression, key: Expression): Value[] | undefined 
   return clause.kind === "nullTest" && !clause.negated ? [null] : undefined;
 }
 
-/** By the comparisons on the first key. The default partition stays unless the others cover all that they allow. */
+/**
+ * Prunes by the comparisons on the first key. The default partition stays unless the others cover all that those
+ * allow.
+ */
 function withinBounds({ keys, partitions }: Partitioning, clauses: readonly Expression[]): Test {
   const limits = clauses.flatMap((clause) =>
     clause.kind === "comparison" && equal(clause.args[0], keys[0]!) && isConstant(clause.args[1])
@@ -97,7 +102,15 @@ function withinBounds({ keys, partitions }: Partitioning, clauses: readonly Expr
     .filter(({ from, to }) => keys.length > 1 || compareToBound(from[0]!, to[0]!) < 0);
   return (partition) => {
     const { bound } = partitions[partition]!;
-    if (bound.kind === "default") return limits.length === 0 || gaps.some(reaches);
-    return bound.kind === "range" ? reaches(bound) : bound.kind === "hash" || bound.values.some(holds);
+    switch (bound.kind) {
+      case "default":
+        return limits.length === 0 || gaps.some(reaches);
+      case "range":
+        return reaches(bound);
+      case "list":
+        return bound.values.some(holds);
+      case "hash":
+        return true;
+    }
   };
 }

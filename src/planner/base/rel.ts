@@ -1,49 +1,52 @@
-/** A range's paths: on its own, and as the inner side of a nested loop over each range that it is joined to. */
+/**
+ * The RelOptInfo of one range table entry: set_base_rel_pathlists in PostgreSQL 18's allpaths.c. Besides its plain
+ * paths it gets parameterized ones, for the inner side of a nested loop.
+ */
 import type { Expression } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { isSubset, type Relids } from "../conditions";
-import { semiKeys } from "../join/pairing";
-import type { Rel, Search } from "../join/rel";
-import { Level } from "../level";
+import { semiKeys } from "../join/join-pair";
+import type { RelOptInfo, JoinSearch } from "../join/rel";
+import type { PlannerInfo } from "../planner-info";
 import { withWidth, type Path } from "../path";
 import { plansIn } from "../plan-walk";
-import { isSimple, lateralColumnsOf, type Range } from "../query/query";
+import { isSimple, lateralColumnsOf, type RangeTblEntry } from "../query/query";
 import { estimateGroups } from "../selectivity/groups";
-import { nothing, type Offer, type Request } from "./request";
+import { dummyPaths, type BasePaths, type PathRequest } from "./request";
 import { listPaths, subqueryPaths, unionPaths } from "./subquery";
 import { tablePaths } from "./table";
 
-/** Every path is kept, for the report to show those that lose. */
-export function baseRel(search: Search, range: Range): Rel {
-  const { level } = search;
-  const relids = level.relidsOf(range);
-  const lateral = lateralColumnsOf(range).reduce((all, column) => all | level.relidsOf(column), 0);
-  const { paths, partial, allRows } = offerOf(search, range, [], 1);
+/** Even paths that lose are kept here, so that the report can show them. */
+export function baseRel(search: JoinSearch, range: RangeTblEntry): RelOptInfo {
+  const { root } = search;
+  const relids = root.relidsOf(range);
+  const lateral = lateralColumnsOf(range).reduce((all, column) => all | root.relidsOf(column), 0);
+  const { paths, partial, allRows } = basePathsOf(search, range, [], 1);
   const { rows } = paths[0]!.plan;
-  level.sizes.set(range.alias, { all: allRows, kept: rows });
-  const widthBytes = level.widthBytes(search.columnsOf(relids));
-  const finished = (path: Path): Path => ({ ...withWidth(path, widthBytes), params: lateral });
+  root.sizes.set(range.alias, { all: allRows, kept: rows });
+  const widthBytes = root.widthBytes(search.columnsOf(relids));
+  const completed = (path: Path): Path => ({ ...withWidth(path, widthBytes), params: lateral });
   return {
     relids,
     lateral,
     rows,
     widthBytes,
-    paths: paths.map(finished),
-    partial: search.mayBeParallel ? partial.map(finished) : [],
+    paths: paths.map(completed),
+    partial: search.mayBeParallel ? partial.map(completed) : [],
   };
 }
 
-/** It needs every range's size, which says how often each scan would run. */
-export function parameterizedPaths(search: Search, range: Range, rel: Rel): Path[] {
-  const { level } = search;
+/** Call it once every relation's size is known, since those sizes say how often each scan would run. */
+export function parameterizedPaths(search: JoinSearch, range: RangeTblEntry, rel: RelOptInfo): Path[] {
+  const { root } = search;
   if (rel.lateral || !(range.kind === "table" || (range.kind === "append" && range.arms.every(isSimple)))) return [];
-  const partners = level.conditions.partnersOf(rel.relids);
+  const partners = root.conditions.parameterSourcesOf(rel.relids);
   const pairs = partners.flatMap((a, at) => partners.slice(0, at).map((b) => a | b));
   return [...new Set([...partners, ...pairs.slice(0, MAX_PAIRS)])].flatMap((params) => {
-    const clauses = level.conditions.movableTo(rel.relids, params);
-    const outer = level.ranges.filter((each) => level.relidsOf(each) & params);
-    const loops = Math.max(1, Math.min(...outer.map((each) => loopsOver(level, each, rel.relids))));
-    const { paths } = offerOf(
+    const clauses = root.conditions.movableTo(rel.relids, params);
+    const outer = root.ranges.filter((each) => root.relidsOf(each) & params);
+    const loops = Math.max(1, Math.min(...outer.map((each) => loopCount(root, each, rel.relids))));
+    const { paths } = basePathsOf(
       search,
       range,
       clauses.map(({ expression }) => expression),
@@ -51,16 +54,13 @@ export function parameterizedPaths(search: Search, range: Range, rel: Rel): Path
     );
     const enforces = new Set(clauses.map(({ source }) => source));
     const usesAll = ({ plan }: Path): boolean => {
-      const keys = plansIn(plan).flatMap((each) =>
-        "scanKeys" in each
-          ? each.scanKeys.map(({ clause }) => clause)
-          : "pruning" in each
-            ? (each.pruning?.values ?? [])
-            : [],
-      );
+      const keys = plansIn(plan).flatMap((each) => {
+        if ("scanKeys" in each) return each.scanKeys.map(({ clause }) => clause);
+        return "pruning" in each ? (each.pruning?.values ?? []) : [];
+      });
       return isSubset(
         params,
-        keys.reduce((all, key) => all | level.relidsOf(key), 0),
+        keys.reduce((all, key) => all | root.relidsOf(key), 0),
       );
     };
     return paths.filter(usesAll).map((path) => ({ ...withWidth(path, rel.widthBytes), order: [], params, enforces }));
@@ -71,33 +71,34 @@ export function parameterizedPaths(search: Search, range: Range, rel: Rel): Path
 const MAX_PAIRS = 10;
 
 /** get_loop_count: the inner side of a semi join can drive a loop only after its duplicates are removed. */
-function loopsOver(level: Level, outer: Range, inner: Relids): number {
-  const { kept } = level.sizes.get(outer.alias)!;
-  const semi = level.conditions.specialJoins.find(
-    ({ type, left, right }) => type === "Semi" && right & level.relidsOf(outer) && left & inner,
+function loopCount(root: PlannerInfo, outer: RangeTblEntry, inner: Relids): number {
+  const { kept } = root.sizes.get(outer.alias)!;
+  const semi = root.conditions.specialJoins.find(
+    ({ type, left, right }) => type === "Semi" && right & root.relidsOf(outer) && left & inner,
   );
-  const keys = semi && semiKeys(level, semi);
-  return keys ? Math.min(kept, estimateGroups(level, keys, kept)) : kept;
+  const keys = semi && semiKeys(root, semi);
+  return keys ? Math.min(kept, estimateGroups(root, keys, kept)) : kept;
 }
 
-function offerOf(search: Search, range: Range, moved: Expression[], loops: number): Offer {
-  const { level, wanted } = search;
-  const relids = level.relidsOf(range);
-  const all = level.conditions.restrictionsOf(relids);
-  if (all.some((clause) => isConstant(clause) && clause.value !== true)) return nothing(level);
-  const oneTimeFilter = all.filter((clause) => level.isFixed(clause) && !isConstant(clause));
-  const clauses = [...all.filter((clause) => !level.isFixed(clause)), ...moved];
-  const request = { level, wanted, clauses, columns: search.columnsOf(relids), loops };
-  const offer = pathsOf(range, request);
-  if (oneTimeFilter.length === 0) return offer;
+/** `moved` are the join clauses that the scan tests with parameters. */
+function basePathsOf(search: JoinSearch, range: RangeTblEntry, moved: Expression[], loops: number): BasePaths {
+  const { root, wanted } = search;
+  const relids = root.relidsOf(range);
+  const all = root.conditions.restrictionsOf(relids);
+  if (all.some((clause) => isConstant(clause) && clause.value !== true)) return dummyPaths(root);
+  const oneTimeFilter = all.filter((clause) => root.isFixed(clause) && !isConstant(clause));
+  const clauses = [...all.filter((clause) => !root.isFixed(clause)), ...moved];
+  const request = { root, wanted, clauses, columns: search.columnsOf(relids), loops };
+  const found = pathsOf(range, request);
+  if (oneTimeFilter.length === 0) return found;
   return {
-    ...offer,
+    ...found,
     partial: [],
-    paths: offer.paths.map((path) => ({ ...path, plan: { ...path.plan, oneTimeFilter } })),
+    paths: found.paths.map((path) => ({ ...path, plan: { ...path.plan, oneTimeFilter } })),
   };
 }
 
-function pathsOf(range: Range, request: Request): Offer {
+function pathsOf(range: RangeTblEntry, request: PathRequest): BasePaths {
   switch (range.kind) {
     case "table":
       return tablePaths(range, request);

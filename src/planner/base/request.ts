@@ -1,22 +1,23 @@
-/** What is asked of a range when its paths are made. */
+/** The input and the result of making the paths of one range table entry, whatever its kind. */
 import type { Expression } from "../../expression/expression";
 import type { Settings } from "../../settings/settings";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import type { Path } from "../path";
 import type { WantedOrders } from "../pathkeys";
 import type { Result } from "../plan";
 
-export interface Request {
-  level: Level;
+export interface PathRequest {
+  root: PlannerInfo;
   wanted: WantedOrders;
   /** Its own conditions, and any on parameters from the outer side of a nested loop. */
   clauses: Expression[];
   /** The columns that the nodes above need. */
   columns: Expression[];
+  /** How often the scan is expected to run. */
   loops: number;
 }
 
-export interface Offer {
+export interface BasePaths {
   paths: Path[];
   /** Those that the processes under a Gather can share. */
   partial: Path[];
@@ -38,6 +39,7 @@ export function resultPlan(settings: Settings, empty: boolean): Result {
   };
 }
 
-export function nothing({ settings }: Level): Offer {
+/** set_dummy_rel_pathlist: for a relation that is known to have no rows. */
+export function dummyPaths({ settings }: PlannerInfo): BasePaths {
   return { paths: [{ plan: resultPlan(settings, true), order: [] }], partial: [], allRows: 0 };
 }

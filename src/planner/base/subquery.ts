@@ -1,4 +1,7 @@
-/** Ranges that are queries or lists: PostgreSQL 18's set_subquery_pathlist, and its kin for CTEs, UNION ALL and VALUES. */
+/**
+ * The paths of subqueries, CTEs, UNION ALL, VALUES and functions in FROM: set_subquery_pathlist and its neighbours in
+ * PostgreSQL 18's allpaths.c.
+ */
 import { compare } from "../../expression/comparison";
 import type { Expression } from "../../expression/expression";
 import { folded, isConstant } from "../../expression/nodes";
@@ -9,24 +12,24 @@ import { cheapest } from "../path";
 import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
 import type { ListScan, Plan, SortKey, SubqueryScan } from "../plan";
 import { withHaving } from "../query/grouping";
-import { columnsOfQuery, isSimple, windowsOf, type Query, type Range } from "../query/query";
+import { columnsOfQuery, isSimple, windowsOf, type Query, type RangeTblEntry } from "../query/query";
 import { windowOf } from "../query/window";
 import { selectivity } from "../selectivity/clauses";
 import { appendPaths } from "./append";
-import { resultPlan, type Offer, type Request } from "./request";
+import { resultPlan, type BasePaths, type PathRequest } from "./request";
 
 export function subqueryPaths(
-  { alias, query, cteName }: Extract<Range, { kind: "subquery" }>,
-  request: Request,
-): Offer {
-  const { root, settings, query: outer, ranges } = request.level;
+  { alias, query, cteName }: Extract<RangeTblEntry, { kind: "subquery" }>,
+  request: PathRequest,
+): BasePaths {
+  const { glob, settings, query: outer, ranges } = request.root;
   const columns = columnsOfQuery(alias, query);
   if (cteName === undefined) {
     const passesLimit = ranges.length === 1 && !outer.grouped && outer.distinct.length + outer.orderBy.length === 0;
-    return scanOf(alias, query, columns, request, passesLimit && request.level.considerStartup);
+    return scanOf(alias, query, columns, request, passesLimit && request.root.considerStartup);
   }
-  const { plan: input } = cheapest(root.plan(query, false));
-  root.initCosts.set(`CTE ${cteName}`, input.totalCost);
+  const { plan: input } = cheapest(glob.plan(query, false));
+  glob.initCosts.set(`CTE ${cteName}`, input.totalCost);
   // Each row is stored, and then fetched.
   const scan = filtered(
     alias,
@@ -41,21 +44,24 @@ export function subqueryPaths(
   };
 }
 
-export function unionPaths({ alias, arms }: Extract<Range, { kind: "append" }>, request: Request): Offer {
-  const { level, wanted } = request;
+export function unionPaths(
+  { alias, arms }: Extract<RangeTblEntry, { kind: "append" }>,
+  request: PathRequest,
+): BasePaths {
+  const { root, wanted } = request;
   const columns = columnsOfQuery(alias, arms[0]!);
   const canSort =
     wanted.preferred.length > 0 &&
-    wanted.preferred.every(({ expression }) => level.relidsOf(expression) === level.relidsOf(columns[0]!));
+    wanted.preferred.every(({ expression }) => root.relidsOf(expression) === root.relidsOf(columns[0]!));
   const members = arms.map((arm) => {
     const outputs = arm.outputs.map(({ expression }) => expression);
-    const plain = scanOf(alias, arm, columns, request, level.considerStartup);
+    const plain = scanOf(alias, arm, columns, request, root.considerStartup);
     if (!canSort || !isSimple(arm)) return plain;
     const orderBy = wanted.preferred.map((key) => ({
       ...key,
       expression: substituted(key.expression, columns, outputs),
     }));
-    const sorted = scanOf(alias, { ...arm, orderBy }, columns, request, level.considerStartup).paths;
+    const sorted = scanOf(alias, { ...arm, orderBy }, columns, request, root.considerStartup).paths;
     return { ...plain, paths: [...plain.paths, ...sorted.map(({ plan }) => ({ plan, order: wanted.preferred }))] };
   });
   return appendPaths(request, {
@@ -66,8 +72,14 @@ export function unionPaths({ alias, arms }: Extract<Range, { kind: "append" }>, 
 }
 
 /** Conditions go into the subquery where that cannot change its result, and outputs that nobody uses are dropped. */
-function scanOf(alias: string, query: Query, columns: Expression[], request: Request, considerStartup: boolean): Offer {
-  const { level, clauses, wanted } = request;
+function scanOf(
+  alias: string,
+  query: Query,
+  columns: Expression[],
+  request: PathRequest,
+  considerStartup: boolean,
+): BasePaths {
+  const { root, clauses, wanted } = request;
   const outputs = query.outputs.map(({ expression }) => expression);
   const inside = (expression: Expression): Expression => substituted(expression, columns, outputs);
   const pushed = clauses.filter(
@@ -95,7 +107,7 @@ function scanOf(alias: string, query: Query, columns: Expression[], request: Req
     narrowed,
     pushed.map((clause) => refolded(inside(clause))),
   );
-  const paths = level.root.plan(
+  const paths = root.glob.plan(
     { ...having, aggregates: collect("aggregate", [...targets, ...having.having]) },
     considerStartup,
   );
@@ -106,23 +118,24 @@ function scanOf(alias: string, query: Query, columns: Expression[], request: Req
       expression: columns[outputs.findIndex((output) => equal(output, key.expression))],
     }));
     const end = named.findIndex(({ expression }) => !expression);
-    return usefulKeys(pathKeys(level, (end < 0 ? named : named.slice(0, end)) as SortKey[]), wanted);
+    return usefulKeys(pathKeys(root, (end < 0 ? named : named.slice(0, end)) as SortKey[]), wanted);
   };
   const scan = (plan: Plan): Plan => {
     if (kept.length > 0) return { ...filtered(alias, plan, kept, request), filter: kept.map(inside) };
     // A scan that only picks columns is charged, though the finished plan has no need of it.
     return columns.every((column) => includes(request.columns, column))
       ? plan
-      : charge(plan, { startup: 0, perRow: level.settings.cpu_tuple_cost });
+      : charge(plan, { startup: 0, perRow: root.settings.cpu_tuple_cost });
   };
   return { paths: paths.map(({ plan, order }) => ({ plan: scan(plan), order: outside(order) })), partial: [], allRows };
 }
 
-/** A comparison may now have constants on both sides, or on its left. */
+/** Substitution may have left a comparison with constants on both sides, or on its left. */
 function refolded(clause: Expression): Expression {
   return clause.kind === "comparison" ? compare(clause.operator, ...clause.args) : folded(clause);
 }
 
+/** subquery_is_pushdown_safe and qual_is_pushdown_safe, for a condition on the outputs `named`. */
 function canPush(query: Query, named: readonly Expression[]): boolean {
   if (query.limit < Infinity || query.offset > 0 || query.modifies || named.some(isVolatile)) return false;
   const barriers = [
@@ -144,9 +157,10 @@ function runConditionIn(clauses: readonly Expression[]): Query["runCondition"] {
   })[0];
 }
 
-function filtered(alias: string, input: Plan, clauses: Expression[], { level }: Request): SubqueryScan {
-  const { settings } = level;
-  level.sizes.set(alias, { all: input.rows, kept: level.sizes.get(alias)?.kept ?? input.rows });
+/** cost_subqueryscan */
+function filtered(alias: string, input: Plan, clauses: Expression[], { root }: PathRequest): SubqueryScan {
+  const { settings } = root;
+  root.sizes.set(alias, { all: input.rows, kept: root.sizes.get(alias)?.kept ?? input.rows });
   const { startup, perRow } = qualCost(clauses, settings);
   return {
     type: "Subquery Scan",
@@ -155,17 +169,17 @@ function filtered(alias: string, input: Plan, clauses: Expression[], { level }: 
     filter: clauses,
     startupCost: input.startupCost + startup,
     totalCost: input.totalCost + startup + (settings.cpu_tuple_cost + perRow) * input.rows,
-    rows: clampRows(input.rows * selectivity(level, clauses)),
+    rows: clampRows(input.rows * selectivity(root, clauses)),
     widthBytes: input.widthBytes,
     disabledNodes: input.disabledNodes,
   };
 }
 
 export function listPaths(
-  { alias, type, listRows, values }: Extract<Range, { kind: "list" }>,
-  request: Request,
-): Offer {
-  const { settings } = request.level;
+  { alias, type, listRows, values }: Extract<RangeTblEntry, { kind: "list" }>,
+  request: PathRequest,
+): BasePaths {
+  const { settings } = request.root;
   const making = settings.cpu_operator_cost * (type === "Values Scan" ? listRows : 1);
   const source = { ...resultPlan(settings, false), totalCost: making, rows: clampRows(listRows) };
   const { startupCost, totalCost, rows, filter } = filtered(alias, source, request.clauses, request);

@@ -1,36 +1,36 @@
-/** The paths of a table, or of the partitions that its conditions leave: PostgreSQL 18's set_rel_pathlist. */
+/** The paths of a table, or of the partitions that pruning leaves: set_rel_pathlist in PostgreSQL 18's allpaths.c. */
 import type { Table } from "../../schema/catalog";
 import type { Expression } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { noteAssumptions } from "../assumptions";
 import { clampRows, sum } from "../cost";
 import { equal, hasOwnColumns, includes, isEquality, local, qualified } from "../expressions";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import { partialScan } from "../parallel";
 import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
 import type { SortKey } from "../plan";
-import { ascending, type Range } from "../query/query";
+import { ascending, type RangeTblEntry } from "../query/query";
 import { scanPaths } from "../scan/paths";
-import type { Relation } from "../scan/relation";
+import type { ScanRel } from "../scan/scan-rel";
 import { selectivity } from "../selectivity/clauses";
 import { tableSubject } from "../selectivity/variable";
 import { knownTruth } from "../simplify";
 import { appendPaths } from "./append";
 import { areInOrder, prunedLeaves } from "./pruning";
-import { nothing, type Offer, type Request } from "./request";
+import { dummyPaths, type BasePaths, type PathRequest } from "./request";
 
-type TableRange = Extract<Range, { kind: "table" }>;
+type TableRange = Extract<RangeTblEntry, { kind: "table" }>;
 
-export function tablePaths(range: TableRange, request: Request): Offer {
-  const { level } = request;
+export function tablePaths(range: TableRange, request: PathRequest): BasePaths {
+  const { root } = request;
   const { table, alias } = range;
   const clauses = request.clauses.map((clause) => local(clause, alias));
-  const leaves = level.settings.enable_partition_pruning ? prunedLeaves(table, clauses) : prunedLeaves(table, []);
+  const leaves = root.settings.enable_partition_pruning ? prunedLeaves(table, clauses) : prunedLeaves(table, []);
   const [only] = leaves;
-  if (!only) return nothing(level);
+  if (!only) return dummyPaths(root);
   if (leaves.length === 1) return leafPaths(range, only.table, alias, clauses, request);
 
-  const aliases = leaves.map((leaf) => level.root.partitionAlias(alias, leaf.table.name));
+  const aliases = leaves.map((leaf) => root.glob.partitionAlias(alias, leaf.table.name));
   const members = leaves.map((leaf, at) => leafPaths(range, leaf.table, aliases[at]!, clauses, request));
   const columns = new Map(
     table.attributes.map(({ name, type }) => [
@@ -44,7 +44,7 @@ export function tablePaths(range: TableRange, request: Request): Offer {
       clauses.filter(isEquality).find(({ args }) => equal(args[0], key) && !hasOwnColumns(args[1]))?.args[1] ?? [],
   );
   const prunesLater =
-    level.settings.enable_partition_pruning && values.length === keys.length && !values.every(isConstant);
+    root.settings.enable_partition_pruning && values.length === keys.length && !values.every(isConstant);
   return appendPaths(request, {
     alias,
     members,
@@ -52,42 +52,50 @@ export function tablePaths(range: TableRange, request: Request): Offer {
     pruning: prunesLater ? { table, values, partitions: leaves.map(({ partition }) => partition) } : undefined,
     inherentOrder: areInOrder(table, leaves)
       ? pathKeys(
-          level,
+          root,
           keys.map((key) => ascending(qualified(key, alias))),
         )
       : undefined,
   });
 }
 
-export function pagesOf(level: Level, range: Range): number {
+/** A range table entry's part of total_table_pages. */
+export function pagesOf(root: PlannerInfo, range: RangeTblEntry): number {
   if (range.kind !== "table") return 0;
-  const clauses = level.conditions.restrictionsOf(level.relidsOf(range)).map((clause) => local(clause, range.alias));
+  const clauses = root.conditions.restrictionsOf(root.relidsOf(range)).map((clause) => local(clause, range.alias));
   return sum(prunedLeaves(range.table, clauses).map(({ table }) => table.statistics.pages));
 }
 
-function leafPaths(range: TableRange, table: Table, alias: string, given: Expression[], request: Request): Offer {
-  const { level, wanted, columns, loops } = request;
-  const { settings } = level;
+/** The paths of a plain table or of one partition. */
+function leafPaths(
+  range: TableRange,
+  table: Table,
+  alias: string,
+  given: Expression[],
+  request: PathRequest,
+): BasePaths {
+  const { root, wanted, columns, loops } = request;
+  const { settings } = root;
   const clauses = given.filter((clause) => knownTruth(clause, table) !== true);
-  if (clauses.some((clause) => knownTruth(clause, table) === false)) return nothing(level);
-  const subject = tableSubject(table, clauses);
+  if (clauses.some((clause) => knownTruth(clause, table) === false)) return dummyPaths(root);
+  const scope = tableSubject(table, clauses);
   const inQuery = (key: SortKey): SortKey => ({ ...key, expression: qualified(key.expression, range.alias) });
-  const relation: Relation = {
-    ...subject,
+  const relation: ScanRel = {
+    ...scope,
     table,
     alias,
     settings,
     clauses,
-    rows: clampRows(table.statistics.rows * selectivity(subject, clauses)),
+    rows: clampRows(table.statistics.rows * selectivity(scope, clauses)),
     targets: range.locks ? undefined : columns.map((column) => local(column, range.alias)),
     loops,
-    queryPages: level.pages,
-    usefulOrder: (keys) => usefulKeys(pathKeys(level, keys.map(inQuery)), wanted),
+    queryPages: root.pages,
+    usefulOrder: (keys) => usefulKeys(pathKeys(root, keys.map(inQuery)), wanted),
     queryOrder: () => wanted.preferred.map((key) => ({ ...key, expression: local(key.expression, range.alias) })),
     isOrderedBy: (expression) =>
       includes(expressionsOf([wanted.preferred, ...wanted.sets].flat()), qualified(expression, range.alias)),
   };
-  noteAssumptions(level.root, relation);
+  noteAssumptions(root.glob, relation);
   const paths = scanPaths(relation);
   const isMember = range.table !== table;
   return {

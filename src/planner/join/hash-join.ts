@@ -1,43 +1,45 @@
-/** Hash joins: PostgreSQL 18's hash_inner_and_outer, cost_hashjoin and ExecChooseHashTableSize. */
+/** Hash joins: hash_inner_and_outer in PostgreSQL 18's joinpath.c, and final_cost_hashjoin in costsize.c. */
 import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../types/numbers";
 import { BLOCK_BYTES } from "../../settings/profile";
 import { align8, clampRows, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes } from "../cost";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import { hasGather, parallelDivisor } from "../parallel";
 import { cheapest, cheapestToStart, type Path } from "../path";
-import { knownDistinct, nullShare } from "../selectivity/variable";
-import { joinPath, keyShare, otherThan, runCost, type Pairing } from "./pairing";
-import { freePaths } from "./rel";
+import { knownDistinct, nullFractionOf } from "../selectivity/variable";
+import { isRightJoin, joinPath, keySelectivity, clausesOtherThan, runCost, type JoinPair } from "./join-pair";
+import { unparameterizedPaths } from "./rel";
 import { store } from "./store";
 
-/** The link and hash value of a stored row, and its header. */
+/** HJTUPLE_OVERHEAD and the header of a minimal tuple. */
 const STORED_ROW_BYTES = 32;
 const BUCKET_BYTES = 8;
 const MIN_BUCKETS = 1024;
-/** Kept for the table of the most common values. */
+/** SKEW_HASH_MEM_PERCENT: the memory that is set aside for the most common values. */
 const SKEW_SHARE = 0.02;
 const GUESSED_BUCKET_SHARE = 0.1;
 
-export function hashJoins(pairing: Pairing): Path[] {
-  const { level, outer, inner, keys, type } = pairing;
+export function hashJoins(joinPair: JoinPair): Path[] {
+  const { root, outer, inner, keys, type } = joinPair;
   if (keys.length === 0 || outer.lateral || inner.lateral) return [];
-  const [outers, built] = [freePaths(outer), cheapest(freePaths(inner))];
-  const paths = [...new Set([cheapestToStart(outers), cheapest(outers)])].map((each) => hashJoin(pairing, each, built));
+  const [outers, built] = [unparameterizedPaths(outer), cheapest(unparameterizedPaths(inner))];
+  const paths = [...new Set([cheapestToStart(outers), cheapest(outers)])].map((each) =>
+    hashJoin(joinPair, each, built),
+  );
   if (outer.partial.length === 0 || type === "Right Semi") return paths;
   const probing = cheapest(outer.partial);
-  const shared = level.settings.enable_parallel_hash && inner.partial.length > 0 ? [cheapest(inner.partial)] : [];
+  const shared = root.settings.enable_parallel_hash && inner.partial.length > 0 ? [cheapest(inner.partial)] : [];
   const whole =
-    type === "Full" || type.startsWith("Right") ? [] : freePaths(inner).filter(({ plan }) => !hasGather(plan));
+    type === "Full" || isRightJoin(type) ? [] : unparameterizedPaths(inner).filter(({ plan }) => !hasGather(plan));
   return [
     ...paths,
-    ...[...shared, ...(whole.length > 0 ? [cheapest(whole)] : [])].map((each) => hashJoin(pairing, probing, each)),
+    ...[...shared, ...(whole.length > 0 ? [cheapest(whole)] : [])].map((each) => hashJoin(joinPair, probing, each)),
   ];
 }
 
-function hashJoin(pairing: Pairing, outer: Path, inner: Path): Path {
-  const { level, keys, early, type } = pairing;
-  const { settings } = level;
+function hashJoin(joinPair: JoinPair, outer: Path, inner: Path): Path {
+  const { root, keys, semiFactors, type } = joinPair;
+  const { settings } = root;
   const { cpu_operator_cost, cpu_tuple_cost, seq_page_cost } = settings;
   const [outerRows, innerRows] = [outer.plan.rows, inner.plan.rows];
   const allRows = innerRows * (inner.workers ? parallelDivisor(settings, inner.workers) : 1);
@@ -52,24 +54,21 @@ function hashJoin(pairing: Pairing, outer: Path, inner: Path): Path {
   const slots = buckets * batches;
   const bucketShare = inner.isUniquified
     ? 1 / slots
-    : Math.min(...keys.map((key) => bucketShareOf(level, key.inner, slots)));
+    : Math.min(...keys.map((key) => bucketShareOf(root, key.inner, slots)));
   const keyCost = qualCost(
     keys.map(({ clause }) => clause),
     settings,
   ).perRow;
 
   // On average half a bucket is compared. A row with no match meets an average bucket, and few equal hash values.
-  const matched = early ? roundHalfEven(outerRows * early.matchedShare) : outerRows;
+  const matched = semiFactors ? roundHalfEven(outerRows * semiFactors.matchedShare) : outerRows;
   const comparisons =
-    0.5 * matched * clampRows(innerRows * bucketShare * (early?.scanShare ?? 1)) +
+    0.5 * matched * clampRows(innerRows * bucketShare * (semiFactors?.scanShare ?? 1)) +
     0.05 * (outerRows - matched) * clampRows(innerRows / slots);
-  const pairs = !early
-    ? clampRows(outerRows * innerRows * keyShare(level, keys))
-    : type === "Anti"
-      ? outerRows - matched
-      : matched;
-  const joinFilter = otherThan(pairing, keys);
-  const rest = qualCost([...joinFilter, ...pairing.filter], settings);
+  const emitted = type === "Anti" ? outerRows - matched : matched;
+  const pairs = semiFactors ? emitted : clampRows(outerRows * innerRows * keySelectivity(root, keys));
+  const joinFilter = clausesOtherThan(joinPair, keys);
+  const rest = qualCost([...joinFilter, ...joinPair.filter], settings);
   const building = (cpu_operator_cost * keys.length + cpu_tuple_cost) * innerRows + seq_page_cost * innerPages;
   const probing =
     cpu_operator_cost * keys.length * outerRows + seq_page_cost * (innerPages + 2 * outerPages) + keyCost * comparisons;
@@ -79,13 +78,14 @@ function hashJoin(pairing: Pairing, outer: Path, inner: Path): Path {
   const hash = { ...store("Hash", inner.plan, inner.plan.totalCost, inner.plan.totalCost), ...aware };
   const disabled = !settings.enable_hashjoin && type !== "Full";
   return joinPath(
-    pairing,
+    joinPair,
     outer,
     { ...inner, plan: hash },
     { type: "Hash Join", keys, joinFilter, startupCost, totalCost, disabled, ...aware },
   );
 }
 
+/** ExecChooseHashTableSize in nodeHash.c. */
 function tableSize(rows: number, widthBytes: number, allowedBytes: number): { buckets: number; batches: number } {
   const rowBytes = STORED_ROW_BYTES + align8(widthBytes);
   const memoryBytes = allowedBytes * (1 - SKEW_SHARE);
@@ -96,12 +96,12 @@ function tableSize(rows: number, widthBytes: number, allowedBytes: number): { bu
 }
 
 /** estimate_hash_bucket_stats: the share of the rows in the bucket of the most common value. */
-function bucketShareOf(level: Level, key: Expression, buckets: number): number {
-  const variable = level.examine(key);
+function bucketShareOf(root: PlannerInfo, key: Expression, buckets: number): number {
+  const variable = root.examine(key);
   const commonest = variable.statistics?.mostCommon[0]?.frequency ?? 0;
   const distinct = knownDistinct(variable);
   if (distinct === undefined) return Math.max(GUESSED_BUCKET_SHARE, commonest);
-  const kept = variable.rows > 0 ? clampRows((distinct * level.keptRows(variable)) / variable.rows) : distinct;
-  const skew = Math.max(1, commonest / ((1 - nullShare(variable)) / distinct) || 1);
+  const kept = variable.rows > 0 ? clampRows((distinct * root.keptRows(variable)) / variable.rows) : distinct;
+  const skew = Math.max(1, commonest / ((1 - nullFractionOf(variable)) / distinct) || 1);
   return Math.min(1, Math.max(1e-6, skew / Math.min(kept, buckets)));
 }

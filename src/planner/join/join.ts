@@ -1,9 +1,12 @@
-/** Joins two rels in every legal way: PostgreSQL 18's join_is_legal, make_join_rel and add_paths_to_joinrel. */
+/**
+ * Joins two relations in every legal way: join_is_legal and make_join_rel in PostgreSQL 18's joinrels.c, and
+ * add_paths_to_joinrel in joinpath.c.
+ */
 import { resolveServer } from "../../settings/settings";
-import { isSubset, type SpecialJoin } from "../conditions";
+import { isSubset, type SpecialJoinInfo } from "../conditions";
 import { clampRows } from "../cost";
-import { Level } from "../level";
-import { cheapest, survivors, type Path } from "../path";
+import type { PlannerInfo } from "../planner-info";
+import { cheapest, addPaths, type Path } from "../path";
 import type { JoinType } from "../plan";
 import { isUniqueFor } from "../query/uniqueness";
 import { selectivity } from "../selectivity/clauses";
@@ -12,23 +15,23 @@ import { aggregate } from "../upper/aggregate";
 import { hashJoins } from "./hash-join";
 import { mergeJoins } from "./merge-join";
 import { nestedLoops } from "./nested-loop";
-import { keysOf, matchShare, pairShare, semiKeys, type Pairing } from "./pairing";
-import { freePaths, type Rel, type Search } from "./rel";
+import { keysOf, matchSelectivity, joinSelectivity, semiKeys, type JoinPair } from "./join-pair";
+import { unparameterizedPaths, type RelOptInfo, type JoinSearch } from "./rel";
 
 /** `left` and `right` are the special join's sides, if this is one. */
-interface Legal {
-  left: Rel;
-  right: Rel;
-  special?: SpecialJoin;
-  /** The semi join's left side is not all there, so its right side can be joined only once it is made unique. */
+interface LegalJoin {
+  left: RelOptInfo;
+  right: RelOptInfo;
+  special?: SpecialJoinInfo;
+  /** The semi join's left side is incomplete, so its right side can be joined only after it has been made unique. */
   uniqueOnly?: boolean;
 }
 
-function legalJoin(level: Level, a: Rel, b: Rel): Legal | undefined {
+function legalJoin(root: PlannerInfo, a: RelOptInfo, b: RelOptInfo): LegalJoin | undefined {
   const both = a.relids | b.relids;
   if ((a.lateral | b.lateral) & ~both || (a.lateral && b.lateral)) return undefined;
-  let found: Legal | undefined;
-  for (const special of level.conditions.specialJoins) {
+  let found: LegalJoin | undefined;
+  for (const special of root.conditions.specialJoins) {
     const { type, left, right } = special;
     const guarded = type === "Full" ? left | right : right;
     const isInside = isSubset(both, right) || (type === "Full" && isSubset(both, left));
@@ -39,39 +42,44 @@ function legalJoin(level: Level, a: Rel, b: Rel): Legal | undefined {
     if (!(guarded & both) || isInside || isDone) continue;
     const [outer, inner] = a.relids === right ? [b, a] : [a, b];
     const uniqueOnly = !isSubset(left, outer.relids);
-    if (found || inner.relids !== right || (uniqueOnly && !(type === "Semi" && semiKeys(level, special))))
+    if (found || inner.relids !== right || (uniqueOnly && !(type === "Semi" && semiKeys(root, special))))
       return undefined;
     found = { left: outer, right: inner, special, uniqueOnly };
   }
   return found ?? { left: a, right: b };
 }
 
-/** Adds to the paths of `known`, if the same ranges have been joined in another way. Undefined if they may not be. */
-export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined): Rel | undefined {
-  const { level } = search;
-  const legal = legalJoin(level, a, b);
+/** `known` holds the paths found so far for the same set of relations. Returns undefined if the join is not legal. */
+export function joinRels(
+  search: JoinSearch,
+  a: RelOptInfo,
+  b: RelOptInfo,
+  known: RelOptInfo | undefined,
+): RelOptInfo | undefined {
+  const { root } = search;
+  const legal = legalJoin(root, a, b);
   if (!legal) return undefined;
   const { left, right, special, uniqueOnly } = legal;
-  const clauses = level.conditions.between(left.relids, right.relids);
+  const clauses = root.conditions.between(left.relids, right.relids);
   const isOuter = special && special.type !== "Semi";
   const matching = isOuter ? clauses.filter(({ of }) => of === special) : clauses;
   const filter = clauses.filter((clause) => !matching.includes(clause)).map(({ expression }) => expression);
-  const isUnique = (rel: Rel): boolean => {
-    const range = level.rangeOf(rel.relids);
+  const isUnique = (rel: RelOptInfo): boolean => {
+    const range = root.rangeOf(rel.relids);
     return (
       !!range &&
       isUniqueFor(range, [
         ...matching.map(({ expression }) => expression),
-        ...level.conditions.restrictionsOf(rel.relids),
+        ...root.conditions.restrictionsOf(rel.relids),
       ])
     );
   };
   // reduce_unique_semijoins
   const type = !special || (special.type === "Semi" && isUnique(right) && !uniqueOnly) ? "Inner" : special.type;
-  const distinct = type === "Semi" ? uniquified(level, right, special!) : undefined;
+  const distinct = type === "Semi" ? uniqueRel(root, right, special!) : undefined;
 
-  const share = pairShare(level, matching, left.relids, right.relids);
-  const matched = type === "Semi" || type === "Anti" ? matchShare(level, matching, left, right) : share;
+  const share = joinSelectivity(root, matching, left.relids, right.relids);
+  const matched = type === "Semi" || type === "Anti" ? matchSelectivity(root, matching, left, right) : share;
   const pairs = left.rows * (uniqueOnly ? distinct! : right).rows * share;
   const sizes = {
     Inner: pairs,
@@ -84,23 +92,23 @@ export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined)
   const result = known ?? {
     relids,
     lateral: 0,
-    rows: clampRows(sizes[type] * selectivity(level, filter)),
-    widthBytes: level.widthBytes(search.columnsOf(relids)),
+    rows: clampRows(sizes[type] * selectivity(root, filter)),
+    widthBytes: root.widthBytes(search.columnsOf(relids)),
     paths: [],
     partial: [],
   };
 
-  const pair = (outer: Rel, inner: Rel, as: JoinType): Path[] => {
+  const pair = (outer: RelOptInfo, inner: RelOptInfo, as: JoinType): Path[] => {
     const innerUnique = as !== "Semi" && as !== "Anti" && (inner === distinct || isUnique(inner));
     const matchedShare = as === "Semi" || as === "Anti" || type === "Semi" ? matched : share;
     const matches = matchedShare > 0 ? Math.max(1, (share * inner.rows) / matchedShare) : 1;
-    const early =
+    const semiFactors =
       innerUnique || as === "Semi" || as === "Anti" ? { matchedShare, scanShare: 2 / (matches + 1) } : undefined;
-    const keys = keysOf(level, matching, outer.relids, inner.relids);
+    const keys = keysOf(root, matching, outer.relids, inner.relids);
     return outer.lateral
       ? []
       : pathsOf({
-          level,
+          root,
           wanted: search.wantedAbove(relids),
           result,
           outer,
@@ -110,19 +118,19 @@ export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined)
           filter,
           keys,
           innerUnique,
-          early,
+          semiFactors,
         });
   };
   const found = [
     ...(uniqueOnly ? [] : [...pair(left, right, type), ...pair(right, left, MIRRORED[type])]),
     ...(distinct ? [...pair(left, distinct, "Inner"), ...pair(distinct, left, "Inner")] : []),
   ];
-  const paths = survivors(
+  const paths = addPaths(
     found.filter(({ workers }) => !workers),
-    level.considerStartup,
+    root.considerStartup,
     result.paths,
   );
-  const partial = survivors(
+  const partial = addPaths(
     found.filter(({ workers }) => workers),
     false,
     result.partial,
@@ -133,24 +141,28 @@ export function joinRels(search: Search, a: Rel, b: Rel, known: Rel | undefined)
 
 const MIRRORED = { Inner: "Inner", Left: "Right", Full: "Full", Semi: "Right Semi", Anti: "Right Anti" } as const;
 
-/** A join keeps its outer side's parameters only within the right side of a special join, which is joined whole. */
-function pathsOf(pairing: Pairing): Path[] {
-  const { level, outer, result, type } = pairing;
-  if (type === "Right Semi" && !resolveServer(level.settings).rightSemiJoin) return [];
-  const around = level.conditions.specialJoins.filter(({ right }) => isSubset(result.relids, right));
+/** The paths of every join method. The outer path may be parameterized only inside the right side of a special join. */
+function pathsOf(joinPair: JoinPair): Path[] {
+  const { root, outer, result, type } = joinPair;
+  if (type === "Right Semi" && !resolveServer(root.settings).rightSemiJoin) return [];
+  const around = root.conditions.specialJoins.filter(({ right }) => isSubset(result.relids, right));
   const outers = outer.paths.filter(({ params = 0 }) => params === 0 || around.some(({ right }) => !(params & right)));
   return [
-    ...mergeJoins(pairing, outers),
-    ...nestedLoops(pairing, [...outers, ...outer.partial]),
-    ...hashJoins(pairing),
+    ...mergeJoins(joinPair, outers),
+    ...nestedLoops(joinPair, [...outers, ...outer.partial]),
+    ...hashJoins(joinPair),
   ];
 }
 
-/** create_unique_path, by hashing. */
-function uniquified(level: Level, rel: Rel, semi: SpecialJoin): Rel | undefined {
-  const keys = semiKeys(level, semi);
+/** create_unique_path: the relation with its duplicates removed by hashing. */
+function uniqueRel(root: PlannerInfo, rel: RelOptInfo, semi: SpecialJoinInfo): RelOptInfo | undefined {
+  const keys = semiKeys(root, semi);
   if (!keys || rel.lateral) return undefined;
-  const groups = estimateGroups(level, keys, rel.rows);
-  const plan = aggregate(level.settings, "Hashed", cheapest(freePaths(rel)).plan, { keys, aggregates: [], groups });
+  const groups = estimateGroups(root, keys, rel.rows);
+  const plan = aggregate(root.settings, "Hashed", cheapest(unparameterizedPaths(rel)).plan, {
+    keys,
+    aggregates: [],
+    groups,
+  });
   return { ...rel, rows: groups, paths: [{ plan, order: [], params: 0, isUniquified: true }], partial: [] };
 }

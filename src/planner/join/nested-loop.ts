@@ -1,57 +1,67 @@
-/** Nested loops, plain or over Materialize or Memoize: PostgreSQL 18's match_unsorted_outer and cost_nestloop. */
+/**
+ * Nested loops, plain or over Materialize or Memoize: match_unsorted_outer in PostgreSQL 18's joinpath.c, and
+ * final_cost_nestloop in costsize.c.
+ */
 import { memoize } from "../../common/lazy";
 import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../types/numbers";
-import type { Settings } from "../../settings/settings";
 import { isSubset } from "../conditions";
 import { hashMemBytes, qualCost, relationBytes } from "../cost";
 import { collect, unique } from "../expressions";
+import type { PlannerInfo } from "../planner-info";
 import { hasGather } from "../parallel";
 import { cheapest, type Path } from "../path";
 import type { Estimate, Plan } from "../plan";
-import { outerAliasesOf } from "../plan-walk";
 import { lateralColumnsOf } from "../query/query";
 import { estimateGroups, groupingVariables } from "../selectivity/groups";
 import { knownDistinct } from "../selectivity/variable";
-import { joinPath, runCost, type Pairing } from "./pairing";
+import { isRightJoin, joinPath, runCost, type JoinPair } from "./join-pair";
 import { materialized, overflowCost, store } from "./store";
 
-/** A cache entry and its key; the link to each row in it. */
+/** From ExecEstimateCacheEntryOverheadBytes: a cache entry with its key, and the link to each row in it. */
 const MEMOIZE_ENTRY_BYTES = 48;
 const MEMOIZE_ROW_BYTES = 16;
 
+/** The nodes that need no Materialize above them, from ExecMaterializesOutput. */
+const MATERIALIZES_OUTPUT: ReadonlySet<Plan["type"]> = new Set([
+  "Sort",
+  "Incremental Sort",
+  "CTE Scan",
+  "Function Scan",
+]);
+
 type Costs = Pick<Estimate, "startupCost" | "totalCost">;
 
-export function nestedLoops(pairing: Pairing, outers: readonly Path[]): Path[] {
-  const { inner, outer, type, level } = pairing;
-  if (type === "Full" || type.startsWith("Right")) return [];
+export function nestedLoops(joinPair: JoinPair, outers: readonly Path[]): Path[] {
+  const { inner, outer, type, root } = joinPair;
+  if (type === "Full" || isRightJoin(type)) return [];
   const usable = inner.paths.filter(({ params = 0 }) => isSubset(params, outer.relids));
   const inners = [...new Set(usable.map(({ params }) => params))].map((params) =>
     cheapest(usable.filter((path) => path.params === params)),
   );
   const free = inners.find(({ params }) => !params);
   const stored = free &&
-    level.settings.enable_material &&
-    !/Sort|CTE Scan|Function Scan/.test(free.plan.type) && { ...free, plan: materialized(level.settings, free.plan) };
+    root.settings.enable_material &&
+    !MATERIALIZES_OUTPUT.has(free.plan.type) && { ...free, plan: materialized(root.settings, free.plan) };
   const ways = [...inners, ...(stored ? [stored] : [])].map((path) => ({
     path,
-    rescan: rescanCosts(level.settings, path.plan),
+    rescan: rescanCosts(root, path.plan),
     isParallelSafe: path !== stored && outer.partial.length > 0 && !hasGather(path.plan),
-    memoized: memoizer(pairing, path),
+    memoized: memoizePath(joinPair, path),
   }));
   const paths: Path[] = [];
   for (const each of outers)
     for (const { path, rescan, isParallelSafe, memoized } of ways) {
       if (each.workers && !isParallelSafe) continue;
-      paths.push(nestedLoop(pairing, each, path, rescan));
-      if (memoized) paths.push(nestedLoop(pairing, each, memoized.path, memoized.rescanCosts(each.plan.rows)));
+      paths.push(nestedLoop(joinPair, each, path, rescan));
+      if (memoized) paths.push(nestedLoop(joinPair, each, memoized.path, memoized.rescanCosts(each.plan.rows)));
     }
   return paths;
 }
 
-function nestedLoop(pairing: Pairing, outer: Path, inner: Path, rescan: Costs): Path {
-  const { settings } = pairing.level;
-  const joinFilter = pairing.matching
+function nestedLoop(joinPair: JoinPair, outer: Path, inner: Path, rescan: Costs): Path {
+  const { settings } = joinPair.root;
+  const joinFilter = joinPair.matching
     .filter(({ source }) => !inner.enforces?.has(source))
     .map(({ expression }) => expression);
   const outerRows = Math.max(1, outer.plan.rows);
@@ -60,18 +70,18 @@ function nestedLoop(pairing: Pairing, outer: Path, inner: Path, rescan: Costs): 
   const again = runCost(rescan);
   let scanning = first + (outerRows - 1) * again;
   let pairs = outerRows * innerRows;
-  if (pairing.early) {
-    const { matchedShare, scanShare } = pairing.early;
+  if (joinPair.semiFactors) {
+    const { matchedShare, scanShare } = joinPair.semiFactors;
     const matched = roundHalfEven(outerRows * matchedShare);
     const unmatched = outerRows - matched;
-    const isIndexed = joinFilter.length + pairing.filter.length === 0 && findsByIndex(inner);
+    const isIndexed = joinFilter.length + joinPair.filter.length === 0 && hasIndexedJoinQuals(inner);
     // An index finds out at once that there is no match. Any other scan has to run to its end.
     scanning = isIndexed
       ? (first + Math.max(0, matched - 1) * again) * scanShare + (unmatched * again) / innerRows
       : first + (Math.max(0, matched - Number(unmatched < 1)) * scanShare + Math.max(0, unmatched - 1)) * again;
     pairs = (matched * scanShare + (isIndexed ? 0 : unmatched)) * innerRows;
   }
-  const { startup, perRow } = qualCost([...joinFilter, ...pairing.filter], settings);
+  const { startup, perRow } = qualCost([...joinFilter, ...joinPair.filter], settings);
   const startupCost = outer.plan.startupCost + inner.plan.startupCost + startup;
   const totalCost =
     startupCost +
@@ -79,7 +89,7 @@ function nestedLoop(pairing: Pairing, outer: Path, inner: Path, rescan: Costs): 
     (outerRows - 1) * rescan.startupCost +
     scanning +
     (settings.cpu_tuple_cost + perRow) * pairs;
-  return joinPath(pairing, outer, inner, {
+  return joinPath(joinPair, outer, inner, {
     type: "Nested Loop",
     keys: [],
     joinFilter,
@@ -89,50 +99,53 @@ function nestedLoop(pairing: Pairing, outer: Path, inner: Path, rescan: Costs): 
   });
 }
 
-/** has_indexed_join_quals */
-function findsByIndex({ plan, enforces }: Path): boolean {
+/** has_indexed_join_quals: whether the inner scan tests every join clause in its index. */
+function hasIndexedJoinQuals({ plan, enforces }: Path): boolean {
   const search = "bitmap" in plan ? plan.bitmap : plan;
   const isParameterized = (clause: Expression): boolean =>
     collect("column", [clause]).some(({ relation }) => relation !== undefined);
   return !!enforces && "scanKeys" in search && "filter" in plan && !plan.filter.some(isParameterized);
 }
 
-/** cost_rescan */
-function rescanCosts(settings: Settings, plan: Plan): Costs {
+/** cost_rescan: the cost of each scan of the inner side after the first. */
+function rescanCosts({ glob, settings }: PlannerInfo, plan: Plan): Costs {
   if (plan.type === "Function Scan") return { startupCost: 0, totalCost: runCost(plan) };
   if (plan.type !== "Materialize" && plan.type !== "Sort" && plan.type !== "CTE Scan") return plan;
   const perRow = plan.type === "CTE Scan" ? settings.cpu_tuple_cost : settings.cpu_operator_cost;
-  const isKept = outerAliasesOf(plan.type === "Materialize" ? plan.input : plan).size === 0;
+  const isKept = glob.outerAliasesOf(plan.type === "Materialize" ? plan.input : plan).size === 0;
   return isKept ? { startupCost: 0, totalCost: perRow * plan.rows + overflowCost(settings, plan) } : plan;
 }
 
 /** get_memoize_path and cost_memoize_rescan */
-function memoizer(pairing: Pairing, inner: Path): { path: Path; rescanCosts: (calls: number) => Costs } | undefined {
-  const { level, type, innerUnique, matching } = pairing;
-  const { settings } = level;
+function memoizePath(
+  joinPair: JoinPair,
+  inner: Path,
+): { path: Path; rescanCosts: (calls: number) => Costs } | undefined {
+  const { root, type, innerUnique, matching } = joinPair;
+  const { settings } = root;
   const { cpu_tuple_cost, cpu_operator_cost } = settings;
   const enforced = matching.filter(({ source }) => inner.enforces?.has(source));
-  // A scan that is stopped at its first match would leave an entry that is not known to be whole.
-  const isCutShort = innerUnique ? enforced.length < matching.length : type === "Semi" || type === "Anti";
-  if (!settings.enable_memoize || !inner.params || pairing.outer.rows < 2 || isCutShort) return undefined;
-  const range = level.rangeOf(pairing.inner.relids);
+  // A scan that stops at its first match would never mark its cache entry as complete.
+  const stopsEarly = innerUnique ? enforced.length < matching.length : type === "Semi" || type === "Anti";
+  if (!settings.enable_memoize || !inner.params || joinPair.outer.rows < 2 || stopsEarly) return undefined;
+  const range = root.rangeOf(joinPair.inner.relids);
   const sides = enforced.flatMap(({ expression }) =>
     expression.kind === "comparison"
-      ? expression.args.filter((arg) => !(level.relidsOf(arg) & pairing.inner.relids))
+      ? expression.args.filter((arg) => !(root.relidsOf(arg) & joinPair.inner.relids))
       : [],
   );
   const cacheKeys = unique([...sides, ...(range ? lateralColumnsOf(range) : [])]);
   if (!range || sides.length < enforced.length) return undefined;
 
   const { plan: input } = inner;
-  const isGuess = groupingVariables(level, cacheKeys).some((variable) => knownDistinct(variable) === undefined);
+  const isGuess = groupingVariables(root, cacheKeys).some((variable) => knownDistinct(variable) === undefined);
   const entryBytes =
     relationBytes(input.rows, input.widthBytes) +
     MEMOIZE_ENTRY_BYTES +
     MEMOIZE_ROW_BYTES * input.rows +
-    level.widthBytes(cacheKeys);
+    root.widthBytes(cacheKeys);
   const costsOf = (calls: number): Costs => {
-    const keys = isGuess ? calls : estimateGroups(level, cacheKeys, calls);
+    const keys = isGuess ? calls : estimateGroups(root, cacheKeys, calls);
     const held = Math.min(1, Math.floor(hashMemBytes(settings) / entryBytes) / keys);
     const missed = 1 - ((calls - keys) / calls) * held;
     const evicting = (1 - held) * (cpu_tuple_cost + (cpu_operator_cost / 10) * input.rows);

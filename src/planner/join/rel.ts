@@ -1,28 +1,31 @@
-/** A set of ranges, joined, and the best ways found to get its rows: PostgreSQL's RelOptInfo. */
+/**
+ * RelOptInfo, as in pathnodes.h: one or more joined relations with their best paths. Also the state of the join search.
+ */
 import { memoize } from "../../common/lazy";
 import type { Call, Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { isSubset, type Relids } from "../conditions";
 import { collect, hasColumns, isEquality, unique } from "../expressions";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import type { Path } from "../path";
 import { expressionsOf, pathKeys, type WantedOrders } from "../pathkeys";
 import { SUBPLAN } from "../plan";
 import { ascending, conditionsIn, lateralColumnsOf, outerColumnsOf } from "../query/query";
 
-export interface Rel {
+export interface RelOptInfo {
   relids: Relids;
-  /** The ranges outside it that it refers to, and so can only be the inner side of. */
+  /** lateral_relids: the other relations that it refers to. It can only be the inner side of a join with them. */
   lateral: Relids;
   rows: number;
   widthBytes: number;
   paths: Path[];
+  /** The paths that the workers under a Gather can share. */
   partial: Path[];
 }
 
-/** What a search for joins works with. */
-export interface Search {
-  level: Level;
+/** What stays the same throughout the join search of one query level. */
+export interface JoinSearch {
+  root: PlannerInfo;
   wanted: WantedOrders;
   /** The columns of these ranges that are needed once they are joined. */
   columnsOf(relids: Relids): Expression[];
@@ -31,30 +34,30 @@ export interface Search {
   mayBeParallel: boolean;
 }
 
-/** Those that need no parameter but the LATERAL ones. */
-export function freePaths({ paths, lateral }: Rel): Path[] {
+/** The paths that need no parameters, apart from LATERAL references. */
+export function unparameterizedPaths({ paths, lateral }: RelOptInfo): Path[] {
   return paths.filter(({ params = 0 }) => params === lateral);
 }
 
-export function searchOf(level: Level, wanted: WantedOrders, targets: readonly Expression[]): Search {
-  const { conditions, relidsOf, ranges, root, query, settings } = level;
+export function beginJoinSearch(root: PlannerInfo, wanted: WantedOrders, targets: readonly Expression[]): JoinSearch {
+  const { conditions, relidsOf, ranges, glob, query, settings } = root;
   const uses = [
     { by: -1, of: targets },
     ...conditions.clauses.map(({ relids, expression }) => ({ by: relids, of: [expression] })),
-    ...level.equivalences
-      .filter((members) => !members.some((member) => level.isFixed(member)))
+    ...root.equivalences
+      .filter((members) => !members.some((member) => root.isFixed(member)))
       .map((members) => ({ by: members.reduce((all, member) => all | relidsOf(member), 0), of: members })),
     ...ranges.map((range) => ({ by: relidsOf(range), of: lateralColumnsOf(range) })),
   ].map(({ by, of }) => ({ by, columns: collect("column", of) }));
   const equalities = conditions.clauses.flatMap(({ expression }) => (isEquality(expression) ? [expression.args] : []));
-  const joining = [...level.equivalences, ...equalities].map((sides) => ({
+  const joining = [...root.equivalences, ...equalities].map((sides) => ({
     by: sides.reduce((all, side) => all | relidsOf(side), 0),
-    keys: sides.flatMap((side) => expressionsOf(pathKeys(level, [ascending(side)]))),
+    keys: sides.flatMap((side) => expressionsOf(pathKeys(root, [ascending(side)]))),
   }));
   const everything = [...query.targets, ...conditionsIn(query.from)];
   const isRestricted = (part: Call): boolean => isVolatile(part) || (part.name === SUBPLAN && hasColumns(part));
   return {
-    level,
+    root,
     wanted,
     columnsOf: memoize((relids) =>
       unique(
@@ -69,7 +72,7 @@ export function searchOf(level: Level, wanted: WantedOrders, targets: readonly E
     })),
     mayBeParallel:
       settings.max_parallel_workers_per_gather > 0 &&
-      !root.writes &&
+      !glob.writes &&
       outerColumnsOf(query).length === 0 &&
       !collect("call", conditionsIn(query.from)).some(isRestricted) &&
       !everything.some(isVolatile),

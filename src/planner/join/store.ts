@@ -1,16 +1,21 @@
-/** The nodes that keep their input's rows. */
+/** Makes the nodes that store their input's rows, Hash, Materialize and Memoize, with costs from costsize.c. */
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { Settings } from "../../settings/settings";
 import { relationBytes } from "../cost";
-import type { Estimate, Plan, Store } from "../plan";
+import type { Estimate, Plan, MaterializingPlan } from "../plan";
 
-export function store(type: Store["type"], input: Plan, startupCost: number, totalCost: number): Store {
+export function store(
+  type: MaterializingPlan["type"],
+  input: Plan,
+  startupCost: number,
+  totalCost: number,
+): MaterializingPlan {
   const { rows, widthBytes, disabledNodes } = input;
   return { type, input, cacheKeys: [], startupCost, totalCost, rows, widthBytes, disabledNodes };
 }
 
 /** cost_material */
-export function materialized(settings: Settings, input: Plan): Store {
+export function materialized(settings: Settings, input: Plan): MaterializingPlan {
   return store(
     "Materialize",
     input,
@@ -19,7 +24,7 @@ export function materialized(settings: Settings, input: Plan): Store {
   );
 }
 
-/** Writing rows that outgrow work_mem, or reading them back. */
+/** The cost of writing rows that exceed work_mem, or of reading them back. */
 export function overflowCost(settings: Settings, { rows, widthBytes }: Estimate): number {
   const bytes = relationBytes(rows, widthBytes);
   return bytes > settings.work_mem * 1024 ? settings.seq_page_cost * Math.ceil(bytes / BLOCK_BYTES) : 0;

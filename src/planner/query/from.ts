@@ -1,4 +1,7 @@
-/** The FROM clause. Simple subqueries, CTEs and views are flattened, as by PostgreSQL 18's pull_up_subqueries. */
+/**
+ * Resolves the FROM clause, as parse_clause.c does. Simple subqueries, CTEs and views are flattened on the way, as by
+ * pull_up_subqueries in PostgreSQL 18's prepjointree.c.
+ */
 import { derive } from "../../data/derive/derive";
 import type { Column } from "../../data/layout/column";
 import { returnsSet, seriesOf } from "../../data/layout/series";
@@ -12,23 +15,23 @@ import { INT8, isUnknown, TEXT, UNKNOWN } from "../../types/types";
 import type { From, RelationName, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
 import { collect, hasColumns } from "../expressions";
-import { Root } from "../root";
-import { named, together, within, withSystemColumns, type Environment, type Names } from "./names";
+import type { PlannerGlobal } from "../planner-global";
+import { named, mergeNamespaces, enterLevel, withSystemColumns, type ParseState, type Namespace } from "./names";
 import {
   columnsOfQuery,
   isSimple,
   rangesOf,
   type JoinNode,
   type JoinTree,
-  type Output,
+  type TargetEntry,
   type Query,
-  type Range,
+  type RangeTblEntry,
 } from "./query";
 import { bindCondition, bindTerm } from "./terms";
 
-export interface Bound {
+export interface FromItem {
   tree: JoinTree;
-  names: Names;
+  names: Namespace;
 }
 
 /** pg_proc.prorows: the default, and that of the built-in functions that take arrays and JSON apart. */
@@ -37,20 +40,20 @@ const UNPACKED_ROWS = 100;
 const ARRAY_ROWS = 10;
 
 /** `before` is what LATERAL may refer to. */
-export function bindFrom(from: From, before: Names, environment: Environment): Bound {
+export function bindFrom(from: From, before: Namespace, pstate: ParseState): FromItem {
   switch (from.kind) {
     case "unmodelled":
       throw new Unsupported(`${from.what} is not modelled`);
     case "join":
-      return bindJoin(from, before, environment);
+      return bindJoin(from, before, pstate);
     case "function":
-      return bindFunction(from, within(environment, before));
+      return bindFunction(from, enterLevel(pstate, before));
     case "subquery": {
-      const query = environment.bindQuery(from.select, from.lateral ? within(environment, before) : environment);
-      return aliased(subqueryRange(query, from.alias, environment.root), from);
+      const query = pstate.bindQuery(from.select, from.lateral ? enterLevel(pstate, before) : pstate);
+      return aliased(subqueryRange(query, from.alias, pstate.glob), from);
     }
     case "table": {
-      const { tree, names } = aliased(bindName(from.table, from.alias, environment), from);
+      const { tree, names } = aliased(bindName(from.table, from.alias, pstate), from);
       if (tree.kind !== "table") return { tree, names };
       return {
         tree,
@@ -60,55 +63,58 @@ export function bindFrom(from: From, before: Names, environment: Environment): B
   }
 }
 
-function aliased({ tree, names }: Bound, { alias, columnAliases }: { alias: string; columnAliases: string[] }): Bound {
+function aliased(
+  { tree, names }: FromItem,
+  { alias, columnAliases }: { alias: string; columnAliases: string[] },
+): FromItem {
   return { tree, names: named(alias, names.outputs, columnAliases) };
 }
 
-function bindName(name: RelationName, alias: string, environment: Environment): Bound {
-  const { root, ctes, bindQuery, depth } = environment;
+function bindName(name: RelationName, alias: string, pstate: ParseState): FromItem {
+  const { glob, ctes, bindQuery, depth } = pstate;
   const cte = name.schema === undefined ? ctes.findLast(({ query }) => query.name === name.name) : undefined;
   if (cte) {
     const { select, columnAliases, materialized, recursive } = cte.query;
-    root.readCtes.add(cte.query);
-    if (recursive) root.omissions.add(`Recursion is not modelled: of "${name.name}", only the first term is counted.`);
-    const query = bindQuery(recursive ? (select.combines?.left ?? select) : select, { ...cte.environment, depth });
-    return aliased(subqueryRange(query, alias, root, materialized ? name.name : undefined), { alias, columnAliases });
+    glob.readCtes.add(cte.query);
+    if (recursive) glob.omissions.add(`Recursion is not modelled: of "${name.name}", only the first term is counted.`);
+    const query = bindQuery(recursive ? (select.combines?.left ?? select) : select, { ...cte.pstate, depth });
+    return aliased(subqueryRange(query, alias, glob, materialized ? name.name : undefined), { alias, columnAliases });
   }
-  const view = root.context.catalog.view(name);
+  const view = glob.context.catalog.view(name);
   if (view) {
-    const query = bindQuery(view.select, { ...environment, levels: [], ctes: [] });
-    return aliased(subqueryRange(query, alias, root), { alias, columnAliases: view.columnNames });
+    const query = bindQuery(view.select, { ...pstate, levels: [], ctes: [] });
+    return aliased(subqueryRange(query, alias, glob), { alias, columnAliases: view.columnNames });
   }
   if (name.schema === "information_schema" || (name.schema ?? name.name).startsWith("pg_")) {
-    const isOwn = !(attempt(() => root.context.catalog.table(name)) instanceof Unsupported);
+    const isOwn = !(attempt(() => glob.context.catalog.table(name)) instanceof Unsupported);
     if (!isOwn) throw new Unsupported(`the system catalog ${name.name} is not modelled`);
   }
-  const tree: Range = { kind: "table", table: root.context.catalog.table(name), alias: root.newAlias(alias) };
+  const tree: RangeTblEntry = { kind: "table", table: glob.context.catalog.table(name), alias: glob.newAlias(alias) };
   return { tree, names: namesOf(tree.alias, tree.table.attributes) };
 }
 
-export function namesOf(alias: string, columns: readonly { name: string; type: DataType }[]): Names {
+export function namesOf(alias: string, columns: readonly { name: string; type: DataType }[]): Namespace {
   return named(
     alias,
     columns.map(({ name, type }) => ({ name, expression: { kind: "column", type, name, relation: alias } })),
   );
 }
 
-export function subqueryRange(query: Query, name: string, root: Root, cteName?: string): Bound {
+export function subqueryRange(query: Query, name: string, glob: PlannerGlobal, cteName?: string): FromItem {
   if (cteName === undefined && isSimple(query)) return { tree: query.from, names: named(name, query.outputs) };
-  const alias = root.newAlias(name);
+  const alias = glob.newAlias(name);
   const outputs = columnsOfQuery(alias, query).map((expression, at) => ({ name: query.outputs[at]!.name, expression }));
   for (const [at, { expression }] of outputs.entries())
-    root.definitions.set(expressionKey(expression), query.outputs[at]!.expression);
+    glob.definitions.set(expressionKey(expression), query.outputs[at]!.expression);
   return { tree: { kind: "subquery", alias, query, cteName }, names: named(name, outputs) };
 }
 
-function bindJoin(join: Extract<From, { kind: "join" }>, before: Names, environment: Environment): Bound {
-  const left = bindFrom(join.left, before, environment);
-  const right = bindFrom(join.right, together(before, left.names), environment);
-  const both = together(left.names, right.names);
+function bindJoin(join: Extract<From, { kind: "join" }>, before: Namespace, pstate: ParseState): FromItem {
+  const left = bindFrom(join.left, before, pstate);
+  const right = bindFrom(join.right, mergeNamespaces(before, left.names), pstate);
+  const both = mergeNamespaces(left.names, right.names);
   const { using = [] } = join;
-  const has = (side: Bound, name: string): Output | undefined =>
+  const has = (side: FromItem, name: string): TargetEntry | undefined =>
     side.names.outputs.find((output) => output.name === name);
   const shared = (
     using === "natural" ? left.names.outputs.map(({ name }) => name).filter((name) => has(right, name)) : using
@@ -121,15 +127,12 @@ function bindJoin(join: Extract<From, { kind: "join" }>, before: Names, environm
     return [a, b] as const;
   });
   const on = join.on
-    ? bindCondition("JOIN/ON", join.on, within(environment, both))
+    ? bindCondition("JOIN/ON", join.on, enterLevel(pstate, both))
     : shared.map(([a, b]) => compare("=", a.expression, b.expression));
-  const merged = shared.map(([a, b]) =>
-    join.type === "full"
-      ? { ...a, expression: resolveCall("coalesce", [a.expression, b.expression]) }
-      : join.type === "right"
-        ? b
-        : a,
-  );
+  const merged = shared.map(([a, b]) => {
+    if (join.type === "full") return { ...a, expression: resolveCall("coalesce", [a.expression, b.expression]) };
+    return join.type === "right" ? b : a;
+  });
   const outputs = [...merged, ...both.outputs.filter((output) => !shared.flat().includes(output))];
   const [kept, other] = join.type === "right" ? [right.tree, left.tree] : [left.tree, right.tree];
   const type = ({ cross: "Inner", inner: "Inner", left: "Left", right: "Left", full: "Full" } as const)[join.type];
@@ -139,7 +142,7 @@ function bindJoin(join: Extract<From, { kind: "join" }>, before: Names, environm
   };
 }
 
-/** A flattened subquery's conditions on the rows around it become conditions of the join. */
+/** The conditions in a flattened subquery that refer to the left side become conditions of the join. */
 export function joinNode(type: JoinNode["type"], left: JoinTree, right: JoinTree, on: Expression[]): JoinNode {
   if (right.kind !== "from") return { kind: "join", type, left, right, on };
   const outside = new Set(rangesOf(left).map(({ alias }) => alias));
@@ -152,20 +155,19 @@ export function joinNode(type: JoinNode["type"], left: JoinTree, right: JoinTree
 
 function bindFunction(
   { call: term, alias: name, columnAliases, ordinality }: Extract<From, { kind: "function" }>,
-  environment: Environment,
-): Bound {
-  const { root } = environment;
-  const called = bindTerm(term, environment);
+  pstate: ParseState,
+): FromItem {
+  const { glob } = pstate;
+  const called = bindTerm(term, pstate);
   const functionName = term.kind === "function" ? term.name : name;
   const known = called.kind === "call" && returnsSet(called) && !hasColumns(called) ? listed(called) : undefined;
-  const guessed =
-    functionName === "unnest" ? ARRAY_ROWS : /^(jsonb?|regexp)_/.test(functionName) ? UNPACKED_ROWS : FUNCTION_ROWS;
+  const guessed = defaultRowsOf(functionName);
   if (!known)
-    root.omissions.add(
+    glob.omissions.add(
       `The function ${functionName} in FROM is not modelled: it is taken to read nothing, and to return ${guessed} rows.`,
     );
-  const alias = root.newAlias(name);
-  const returned = root.context.catalog.userFunction(functionName)?.columns ?? [];
+  const alias = glob.newAlias(name);
+  const returned = glob.context.catalog.userFunction(functionName)?.columns ?? [];
   const own =
     returned.length > 0
       ? returned
@@ -182,6 +184,11 @@ function bindFunction(
   };
 }
 
+function defaultRowsOf(functionName: string): number {
+  if (functionName === "unnest") return ARRAY_ROWS;
+  return /^(jsonb?|regexp)_/.test(functionName) ? UNPACKED_ROWS : FUNCTION_ROWS;
+}
+
 /** A function with one column names it after its alias. Those that take JSON apart have names of their own. */
 function builtInColumns(
   functionName: string,
@@ -194,6 +201,7 @@ function builtInColumns(
   return functionName.includes("_elements") && !isRenamed ? [{ name: alias, type }, value] : [{ name: alias, type }];
 }
 
+/** The values of a generate_series or unnest with constant arguments. */
 function listed(series: Call): Column | undefined {
   const derivation = { rows: 1, rowsBefore: 0, source: "the query", known: () => undefined, nextSeed: () => 0 };
   const context = {
@@ -205,9 +213,9 @@ function listed(series: Call): Column | undefined {
   return column instanceof Unsupported ? undefined : column;
 }
 
-export function bindValues(rows: readonly Term[][], environment: Environment): Bound {
+export function bindValues(rows: readonly Term[][], pstate: ParseState): FromItem {
   const cells = rows.map((row) =>
-    row.map((term) => (term.kind === "default" ? constant(UNKNOWN, null) : bindTerm(term, environment))),
+    row.map((term) => (term.kind === "default" ? constant(UNKNOWN, null) : bindTerm(term, pstate))),
   );
   if (cells.some((row) => row.length !== cells[0]!.length))
     throw new Unsupported("VALUES lists must all be the same length");
@@ -218,7 +226,7 @@ export function bindValues(rows: readonly Term[][], environment: Environment): B
   const values = new Map(
     columns.flatMap(({ name, items }) => (items.every(isConstant) ? [[name, (row: number) => items[row]!.value]] : [])),
   );
-  const alias = environment.root.newAlias("*VALUES*");
+  const alias = pstate.glob.newAlias("*VALUES*");
   return {
     tree: { kind: "list", type: "Values Scan", alias, listRows: rows.length, values, args: cells.flat() },
     names: namesOf(alias, columns),

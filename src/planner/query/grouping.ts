@@ -1,4 +1,4 @@
-/** The rules of GROUP BY and HAVING. */
+/** Checks GROUP BY and HAVING as parse_agg.c does, and simplifies them as the planner does. */
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
 import { isVolatile, rewrite, walker } from "../../expression/tree";
 import { isUnknown } from "../../types/types";
@@ -7,9 +7,9 @@ import { equal, hasAggregates, includes, qualified, unique } from "../expression
 import { expressionsOf } from "../pathkeys";
 import type { SortKey } from "../plan";
 import { isNotNullColumn } from "../simplify";
-import { ascending, type Query, type Range } from "./query";
+import { ascending, type Query, type RangeTblEntry } from "./query";
 
-/** A condition on the group keys alone is cheaper before grouping. */
+/** Adds conditions to HAVING. Those with no aggregate move to WHERE, where they are cheaper. */
 export function withHaving(query: Query, conditions: readonly Expression[]): Query {
   const early = conditions.filter((condition) => !hasAggregates(condition) && !isVolatile(condition));
   const late =
@@ -23,20 +23,20 @@ export function withHaving(query: Query, conditions: readonly Expression[]): Que
   };
 }
 
-/** Grouping needs no particular order, so it takes that of ORDER BY as far as it can. */
+/** preprocess_groupclause: grouping needs no particular order, so it takes that of ORDER BY as far as it can. */
 export function inOrderOf(orderBy: SortKey[], expressions: Expression[]): SortKey[] {
-  const stranger = orderBy.findIndex(({ expression }) => !includes(expressions, expression));
-  const leading = expressionsOf(orderBy.slice(0, stranger < 0 ? undefined : stranger));
+  const firstUngrouped = orderBy.findIndex(({ expression }) => !includes(expressions, expression));
+  const leading = expressionsOf(orderBy.slice(0, firstUngrouped < 0 ? undefined : firstUngrouped));
   return unique([...leading, ...expressions]).map(
     (expression) => orderBy.find((key) => equal(key.expression, expression)) ?? ascending(expression),
   );
 }
 
-/** The shortest key of the column's table that is among the expressions. */
-function decidingKey(
+/** The shortest unique key of the column's table that is among the expressions. The column depends on it. */
+function determiningKey(
   { relation }: ColumnReference,
   expressions: Expression[],
-  ranges: readonly Range[],
+  ranges: readonly RangeTblEntry[],
 ): Expression[] | undefined {
   const range = ranges.find(({ alias }) => alias === relation);
   if (range?.kind !== "table") return undefined;
@@ -47,15 +47,19 @@ function decidingKey(
     .sort((a, b) => a.length - b.length)[0];
 }
 
-/** remove_useless_groupby_columns: a key decides every other column. */
-export function withoutDependents(groupBy: Expression[], ranges: readonly Range[]): Expression[] {
+/** remove_useless_groupby_columns: drops the columns that depend on a unique key which is also grouped by. */
+export function withoutDependents(groupBy: Expression[], ranges: readonly RangeTblEntry[]): Expression[] {
   return groupBy.filter(
-    (each) => each.kind !== "column" || includes(decidingKey(each, groupBy, ranges) ?? [each], each),
+    (each) => each.kind !== "column" || includes(determiningKey(each, groupBy, ranges) ?? [each], each),
   );
 }
 
 /** An unknown function of ungrouped columns can only be an aggregate of the user's own. */
-export function withOwnAggregates(expression: Expression, groupBy: Expression[], ranges: readonly Range[]): Expression {
+export function withOwnAggregates(
+  expression: Expression,
+  groupBy: Expression[],
+  ranges: readonly RangeTblEntry[],
+): Expression {
   return rewrite(expression, (part) => {
     if (part.kind === "aggregate") return part;
     if (part.kind !== "call" || !isUnknown(part.type) || !/^\w+$/.test(part.name) || part.over || hasAggregates(part))
@@ -70,7 +74,7 @@ export function withOwnAggregates(expression: Expression, groupBy: Expression[],
 export function checkGrouping(
   expressions: readonly Expression[],
   groupBy: Expression[],
-  ranges: readonly Range[],
+  ranges: readonly RangeTblEntry[],
 ): void {
   if (groupBy.some(hasAggregates)) throw new Unsupported("aggregate functions are not allowed in GROUP BY");
   const check = walker<unknown>((each, walk) => {
@@ -78,7 +82,7 @@ export function checkGrouping(
     if (
       each.kind === "column" &&
       ranges.some(({ alias }) => alias === each.relation) &&
-      !decidingKey(each, groupBy, ranges)
+      !determiningKey(each, groupBy, ranges)
     )
       throw new Unsupported(
         `column "${each.relation!}.${each.name}" must appear in the GROUP BY clause or be used in an aggregate function`,

@@ -1,38 +1,41 @@
-/** What names mean at one place in a query. */
+/** Resolves column and table names at one place in a query, as ParseState and parse_relation.c do. */
 import { SYSTEM_COLUMNS } from "../../schema/system-columns";
 import type { DataType, Expression } from "../../expression/expression";
 import { call } from "../../expression/nodes";
 import { UNKNOWN } from "../../types/types";
 import type { Select, WithQuery } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
-import { Root } from "../root";
-import type { Output, Query } from "./query";
+import type { PlannerGlobal } from "../planner-global";
+import type { TargetEntry, Query } from "./query";
 
-export interface Names {
-  /** What can stand before a dot. `hidden` is a table's system columns, which `*` leaves out. */
-  sources: { name: string; outputs: Output[]; hidden?: Output[] }[];
+/** The names that one query level offers. */
+export interface Namespace {
+  /** The tables and aliases that can qualify a column. `hidden` holds the system columns, which `*` leaves out. */
+  sources: { name: string; outputs: TargetEntry[]; hidden?: TargetEntry[] }[];
   /** What `*` and a bare name find. */
-  outputs: Output[];
+  outputs: TargetEntry[];
 }
 
-export const NO_NAMES: Names = { sources: [], outputs: [] };
+export const EMPTY_NAMESPACE: Namespace = { sources: [], outputs: [] };
 
-export interface Environment {
-  root: Root;
+export interface ParseState {
+  glob: PlannerGlobal;
   /** Innermost first. */
-  levels: readonly Names[];
+  levels: readonly Namespace[];
   /** Each with the environment that it was written in. */
-  ctes: readonly { query: WithQuery; environment: Environment }[];
-  /** Of subqueries and views. */
+  ctes: readonly { query: WithQuery; pstate: ParseState }[];
+  /** How deeply subqueries and views are nested here. */
   depth: number;
-  bindQuery: (select: Select, environment: Environment) => Query;
+  bindQuery: (select: Select, pstate: ParseState) => Query;
 }
 
-export function within(environment: Environment, names: Names): Environment {
-  return { ...environment, levels: [names, ...environment.levels] };
+/** Enters a query level with these names. */
+export function enterLevel(pstate: ParseState, names: Namespace): ParseState {
+  return { ...pstate, levels: [names, ...pstate.levels] };
 }
 
-export function together(left: Names, right: Names): Names {
+/** Joins the names of two FROM items. */
+export function mergeNamespaces(left: Namespace, right: Namespace): Namespace {
   const twice = right.sources.find(
     ({ name }) => name !== "unnamed_subquery" && left.sources.some((other) => other.name === name),
   );
@@ -40,28 +43,25 @@ export function together(left: Names, right: Names): Names {
   return { sources: [...left.sources, ...right.sources], outputs: [...left.outputs, ...right.outputs] };
 }
 
-export function named(name: string, outputs: readonly Output[], columnAliases: readonly string[] = []): Names {
+/** The names of one FROM item. */
+export function named(name: string, outputs: readonly TargetEntry[], columnAliases: readonly string[] = []): Namespace {
   const renamed = outputs.map((output, at) => ({ ...output, name: columnAliases[at] ?? output.name }));
   return { sources: [{ name, outputs: renamed }], outputs: renamed };
 }
 
 export function withSystemColumns(
-  { sources, outputs }: Names,
+  { sources, outputs }: Namespace,
   columnOf: (name: string, type: DataType) => Expression,
-): Names {
+): Namespace {
   const hidden = [...SYSTEM_COLUMNS].map(([name, type]) => ({ name, expression: columnOf(name, type) }));
   return { sources: sources.map((source) => ({ ...source, hidden })), outputs };
 }
 
-export function findColumn(
-  { levels }: Environment,
-  relation: string | undefined,
-  name: string,
-): Expression | undefined {
+export function findColumn({ levels }: ParseState, relation: string | undefined, name: string): Expression | undefined {
   for (const { sources, outputs } of levels) {
     const visible = relation === undefined ? outputs : sources.find((source) => source.name === relation)?.outputs;
-    const [found, rival] = visible?.filter((output) => output.name === name) ?? [];
-    if (rival) throw new Unsupported(`column reference "${name}" is ambiguous`);
+    const [found, duplicate] = visible?.filter((output) => output.name === name) ?? [];
+    if (duplicate) throw new Unsupported(`column reference "${name}" is ambiguous`);
     if (found) return found.expression;
     const system = sources
       .flatMap((source) => ((relation ?? source.name) === source.name ? (source.hidden ?? []) : []))
@@ -73,14 +73,15 @@ export function findColumn(
   return whole ? wholeRow(whole.outputs) : undefined;
 }
 
-export function starOf({ levels }: Environment, relation: string | undefined): Output[] {
+/** Expands `*` or `relation.*`. */
+export function starOf({ levels }: ParseState, relation: string | undefined): TargetEntry[] {
   if (relation === undefined) return levels[0]?.outputs ?? [];
   const source = levels.flatMap(({ sources }) => sources).find(({ name }) => name === relation);
   if (!source) throw new Unsupported(`missing FROM-clause entry for table "${relation}"`);
   return source.outputs;
 }
 
-export function wholeRow(outputs: readonly Output[]): Expression {
+export function wholeRow(outputs: readonly TargetEntry[]): Expression {
   return call(
     "row",
     UNKNOWN,

@@ -1,4 +1,7 @@
-/** Outer joins that need not be: PostgreSQL 18's reduce_outer_joins and remove_useless_joins. */
+/**
+ * Turns outer joins into inner or anti joins, and removes useless ones: reduce_outer_joins in PostgreSQL 18's
+ * prepjointree.c, and remove_useless_joins in analyzejoins.c.
+ */
 import { nullTest } from "../../expression/comparison";
 import type { Expression } from "../../expression/expression";
 import { negate } from "../../expression/logic";
@@ -27,7 +30,9 @@ function reduced(tree: JoinTree, above: readonly Expression[]): JoinTree {
     return {
       ...tree,
       items,
-      where: tree.where.filter((condition) => !items.flatMap(antiJoinsIn).some((join) => isMissTest(condition, join))),
+      where: tree.where.filter(
+        (condition) => !items.flatMap(antiJoinsIn).some((join) => isAntiJoinTest(condition, join)),
+      ),
     };
   }
   if (tree.kind !== "join") return tree;
@@ -39,14 +44,19 @@ function reduced(tree: JoinTree, above: readonly Expression[]): JoinTree {
     join = needsLeft ? { ...join, type: "Left" } : { ...join, type: "Left", left: join.right, right: join.left };
   if (join.type === "Left" && (tree.type === "Full" ? needsLeft && needsRight : needsRight))
     join = { ...join, type: "Inner" };
-  if (join.type === "Left" && above.some((condition) => isMissTest(condition, join))) join = { ...join, type: "Anti" };
+  if (join.type === "Left" && above.some((condition) => isAntiJoinTest(condition, join)))
+    join = { ...join, type: "Anti" };
   const { type, left, right, on } = join;
-  const filters = type === "Inner" || type === "Semi";
-  return {
-    ...join,
-    left: reduced(left, filters ? [...above, ...on] : type === "Full" ? [] : above),
-    right: reduced(right, filters ? [...above, ...on] : type === "Full" ? [] : on),
-  };
+  switch (type) {
+    case "Inner":
+    case "Semi":
+      return { ...join, left: reduced(left, [...above, ...on]), right: reduced(right, [...above, ...on]) };
+    case "Left":
+    case "Anti":
+      return { ...join, left: reduced(left, above), right: reduced(right, on) };
+    case "Full":
+      return { ...join, left: reduced(left, []), right: reduced(right, []) };
+  }
 }
 
 function antiJoinsIn(tree: JoinTree): JoinNode[] {
@@ -65,13 +75,15 @@ function rejectsNulls(condition: Expression, side: JoinTree): boolean {
   return columnsFrom(side, [condition]).some((column) => implies([condition], negate(nullTest(column))));
 }
 
-/** IS NULL on a column that every match has a value in. */
-function isMissTest(condition: Expression, { right, on }: JoinNode): boolean {
+/**
+ * Whether the condition is IS NULL on a column that no matched row has a NULL in, which makes the join an anti join.
+ */
+function isAntiJoinTest(condition: Expression, { right, on }: JoinNode): boolean {
   if (condition.kind !== "nullTest" || condition.negated) return false;
   return includes(columnsFrom(right, on), condition.args[0]) && implies(on, negate(condition));
 }
 
-/** A left join to at most one row, of which nothing is used, changes nothing. */
+/** Removes each left join that finds at most one row, if none of its columns is used. */
 function withoutUselessJoins(query: Query): Query {
   const others = [...query.targets, ...query.having, ...rangesOf(query.from).flatMap(lateralColumnsOf)];
   const conditions = conditionsIn(query.from);

@@ -1,4 +1,7 @@
-/** A query with its names resolved. Every column names its range by an alias that is unique in the statement. */
+/**
+ * A query with its names resolved, like Query in parsenodes.h. A column refers to its range table entry by an alias
+ * that is unique in the whole statement.
+ */
 import type { Table } from "../../schema/catalog";
 import type { Call, ColumnReference, Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
@@ -7,18 +10,20 @@ import type { ListScan, Passage, SortKey, WindowAgg } from "../plan";
 
 export type AggregateCall = NodeOf<"aggregate">;
 
-export interface Output {
+export interface TargetEntry {
   name: string;
   expression: Expression;
 }
 
-export type Range = { alias: string } &
-  /** A row that is locked or written must be fetched from the heap. */
+/** One item of a FROM clause that is not a join. */
+export type RangeTblEntry = { alias: string } &
+  /** `locks` says that its rows are locked or written, and so must be fetched from the heap. */
   (
     | { kind: "table"; table: Table; locks?: boolean }
     | { kind: "subquery"; query: Query; cteName?: string }
     /** UNION ALL */
     | { kind: "append"; arms: Query[] }
+    /** VALUES, or a function in FROM. */
     | ({ kind: "list"; args: Expression[] } & Pick<ListScan, "type" | "listRows" | "values">)
   );
 
@@ -36,14 +41,14 @@ export interface FromList {
   where: Expression[];
 }
 
-export type JoinTree = Range | JoinNode | FromList;
+export type JoinTree = RangeTblEntry | JoinNode | FromList;
 
 export interface Query {
   from: FromList;
-  outputs: Output[];
+  outputs: TargetEntry[];
   /** The select list, then whatever else ORDER BY and GROUP BY need. */
   targets: Expression[];
-  /** Rows are grouped, be it into the one group of an aggregate with no GROUP BY. */
+  /** It has GROUP BY or an aggregate. */
   grouped: boolean;
   groupBy: SortKey[];
   aggregates: AggregateCall[];
@@ -62,7 +67,7 @@ export interface Query {
   runCondition?: NonNullable<WindowAgg["runCondition"]> & { call: Expression };
 }
 
-export function plainQuery(from: FromList, outputs: Output[]): Query {
+export function plainQuery(from: FromList, outputs: TargetEntry[]): Query {
   const none = { groupBy: [], aggregates: [], having: [], distinct: [], orderBy: [], offset: 0, limit: Infinity };
   const targets = outputs.map(({ expression }) => expression);
   return { from, outputs, targets, ...none, grouped: false, distinctOn: false, hasCtes: false, locks: false };
@@ -72,7 +77,7 @@ export function fromList(items: JoinTree[], where: Expression[] = []): FromList 
   return { kind: "from", items, where };
 }
 
-export function rangesOf(tree: JoinTree): Range[] {
+export function rangesOf(tree: JoinTree): RangeTblEntry[] {
   if (tree.kind === "from") return tree.items.flatMap(rangesOf);
   return tree.kind === "join" ? [...rangesOf(tree.left), ...rangesOf(tree.right)] : [tree];
 }
@@ -92,13 +97,17 @@ export function outerColumnsOf({ from, targets, having }: Query): ColumnReferenc
   return unique(named.filter(({ relation }) => !ranges.some(({ alias }) => alias === relation)));
 }
 
-export function lateralColumnsOf(range: Range): ColumnReference[] {
-  if (range.kind === "subquery") return outerColumnsOf(range.query);
-  return range.kind === "append"
-    ? range.arms.flatMap(outerColumnsOf)
-    : range.kind === "list"
-      ? collect("column", range.args)
-      : [];
+export function lateralColumnsOf(range: RangeTblEntry): ColumnReference[] {
+  switch (range.kind) {
+    case "table":
+      return [];
+    case "subquery":
+      return outerColumnsOf(range.query);
+    case "append":
+      return range.arms.flatMap(outerColumnsOf);
+    case "list":
+      return collect("column", range.args);
+  }
 }
 
 export function windowsOf({ targets }: Query): Call[] {

@@ -1,4 +1,4 @@
-/** A SELECT with its names resolved: PostgreSQL 18's transformSelectStmt, and the planner's first rewrites. */
+/** Turns a SELECT's syntax tree into a Query: transformSelectStmt in analyze.c, with the planner's first rewrites. */
 import type { Table } from "../../schema/catalog";
 import { castTo } from "../../expression/cast";
 import type { DataType, Expression } from "../../expression/expression";
@@ -8,48 +8,55 @@ import type { Select, Term } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
 import { collect, includes, unique } from "../expressions";
 import { expressionsOf } from "../pathkeys";
-import { Root } from "../root";
-import { bindFrom, bindValues, type Bound } from "./from";
+import type { PlannerGlobal } from "../planner-global";
+import { bindFrom, bindValues, type FromItem } from "./from";
 import { checkGrouping, inOrderOf, withHaving, withoutDependents, withOwnAggregates } from "./grouping";
-import { named, NO_NAMES, together, within, withSystemColumns, type Environment, type Names } from "./names";
-import { columnsOfQuery, plainQuery, rangesOf, type JoinTree, type Output, type Query } from "./query";
+import {
+  named,
+  EMPTY_NAMESPACE,
+  mergeNamespaces,
+  enterLevel,
+  withSystemColumns,
+  type ParseState,
+  type Namespace,
+} from "./names";
+import { columnsOfQuery, plainQuery, rangesOf, type JoinTree, type TargetEntry, type Query } from "./query";
 import { withWhere } from "./sublinks";
 import { addUnreadCte, bindCondition, bindTargets, bindTerm } from "./terms";
 
 const MAX_DEPTH = 64;
 
-export function bindStatement(select: Select, root: Root): Query {
-  return bindQuery(select, { root, levels: [], ctes: [], depth: 0, bindQuery });
+export function bindStatement(select: Select, glob: PlannerGlobal): Query {
+  return bindQuery(select, { glob, levels: [], ctes: [], depth: 0, bindQuery });
 }
 
-function bindQuery(select: Select, outer: Environment): Query {
+function bindQuery(select: Select, outer: ParseState): Query {
   const [clause] = select.unmodelled;
   if (clause !== undefined) throw new Unsupported(`${clause} is not modelled`);
   if (outer.depth >= MAX_DEPTH)
     throw new Unsupported(`subqueries and views are nested deeper than the limit of ${MAX_DEPTH}`);
-  const { root } = outer;
-  root.writes ||= [select, ...select.with.map((cte) => cte.select)].some(({ modifies, locks }) => modifies ?? locks);
-  const around = select.with.reduce<Environment>(
-    (environment, query) => ({ ...environment, ctes: [...environment.ctes, { query, environment }] }),
+  const { glob } = outer;
+  glob.writes ||= [select, ...select.with.map((cte) => cte.select)].some(({ modifies, locks }) => modifies ?? locks);
+  const around = select.with.reduce<ParseState>(
+    (pstate, query) => ({ ...pstate, ctes: [...pstate.ctes, { query, pstate }] }),
     { ...outer, depth: outer.depth + 1 },
   );
   const { items, names, inserted = [] } = bindSources(select, around);
-  const environment = within(around, names);
-  const from = withWhere(items, select.where, environment);
+  const pstate = enterLevel(around, names);
+  const from = withWhere(items, select.where, pstate);
   const { modifies } = select;
   const outputs =
-    select.values || select.combines ? names.outputs : bindTargets(modifies?.returning ?? select.targets, environment);
-  const query = withClauses({ ...plainQuery(from, outputs), hasCtes: select.with.length > 0 }, select, environment);
+    select.values || select.combines ? names.outputs : bindTargets(modifies?.returning ?? select.targets, pstate);
+  const query = withClauses({ ...plainQuery(from, outputs), hasCtes: select.with.length > 0 }, select, pstate);
   if (select.combines && !(select.combines.all && select.combines.operator === "UNION"))
     query.distinct = inOrderOf(query.orderBy, unique(query.targets));
   const tables = rangesOf(from).filter((range) => range.kind === "table");
   for (const range of select.locks ? tables : writtenAmong(tables, modifies)) range.locks = true;
-  const assigned =
-    modifies?.set.flatMap(({ term }) => (term.kind === "default" ? [] : bindTerm(term, environment))) ?? [];
+  const assigned = modifies?.set.flatMap(({ term }) => (term.kind === "default" ? [] : bindTerm(term, pstate))) ?? [];
   // A WITH query that writes runs whether or not it is read. One that it reads comes before it.
   for (const cte of around.ctes.slice(outer.ctes.length).reverse())
-    if (cte.query.select.modifies && !root.readCtes.has(cte.query))
-      addUnreadCte(root, cte.query.name, bindQuery(cte.query.select, cte.environment));
+    if (cte.query.select.modifies && !glob.readCtes.has(cte.query))
+      addUnreadCte(glob, cte.query.name, bindQuery(cte.query.select, cte.pstate));
   if (!modifies) return { ...query, locks: select.locks ?? false };
   return {
     ...query,
@@ -67,24 +74,22 @@ function writtenAmong<T extends { table: Table }>(ranges: T[], modifies: Select[
 
 function bindSources(
   select: Select,
-  environment: Environment,
-): { items: JoinTree[]; names: Names; inserted?: Expression[] } {
+  pstate: ParseState,
+): { items: JoinTree[]; names: Namespace; inserted?: Expression[] } {
   if (select.values ?? select.combines) {
-    const { tree, names } = select.values
-      ? bindValues(select.values, environment)
-      : bindSetOperation(select, environment);
+    const { tree, names } = select.values ? bindValues(select.values, pstate) : bindSetOperation(select, pstate);
     return { items: [tree], names };
   }
   const items: JoinTree[] = [];
-  let names = NO_NAMES;
+  let names = EMPTY_NAMESPACE;
   for (const item of select.from) {
-    const bound = bindFrom(item, names, environment);
+    const bound = bindFrom(item, names, pstate);
     items.push(bound.tree);
-    names = together(names, bound.names);
+    names = mergeNamespaces(names, bound.names);
   }
   // What an INSERT returns is of the table that it writes, which is not scanned.
   if (select.modifies?.operation !== "Insert") return { items, names };
-  const { name, attributes } = environment.root.context.catalog.table(select.modifies.table);
+  const { name, attributes } = pstate.glob.context.catalog.table(select.modifies.table);
   const unknown = (column: string, type: DataType): Expression => call(column, type, []);
   const outputs = attributes.map((each) => ({ name: each.name, expression: unknown(each.name, each.type) }));
   return {
@@ -95,10 +100,10 @@ function bindSources(
 }
 
 /** Every set operation reads both its sides whole, so each is planned as a UNION. */
-function bindSetOperation(select: Select, environment: Environment): Bound {
+function bindSetOperation(select: Select, pstate: ParseState): FromItem {
   const { operator, all } = select.combines!;
   if (operator !== "UNION")
-    environment.root.omissions.add(
+    pstate.glob.omissions.add(
       `${operator} is not modelled: both sides are read, but the rows returned are those of a UNION.`,
     );
   const armsOf = (arm: Select): Select[] => {
@@ -111,20 +116,20 @@ function bindSetOperation(select: Select, environment: Environment): Bound {
       orderBy.length + arm.with.length === 0;
     return arm === select || merges ? [...armsOf(combines!.left), ...armsOf(combines!.right)] : [arm];
   };
-  const arms = armsOf(select).map((arm) => bindQuery(arm, environment));
+  const arms = armsOf(select).map((arm) => bindQuery(arm, pstate));
   const [first] = arms as [Query];
   if (arms.some(({ outputs }) => outputs.length !== first.outputs.length))
     throw new Unsupported(`each ${operator} query must have the same number of columns`);
-  const alias = environment.root.newAlias("union");
+  const alias = pstate.glob.newAlias("union");
   const outputs = columnsOfQuery(alias, first).map((expression, at) => ({ name: first.outputs[at]!.name, expression }));
   return { tree: { kind: "append", alias, arms }, names: named(alias, outputs) };
 }
 
-function withClauses(query: Query, select: Select, environment: Environment): Query {
+function withClauses(query: Query, select: Select, pstate: ParseState): Query {
   const { from } = query;
-  const bind = (term: Term): Expression => bindTerm(term, environment);
+  const bind = (term: Term): Expression => bindTerm(term, pstate);
   const isInput = (term: Term): boolean =>
-    term.kind === "name" && environment.levels[0]!.outputs.some(({ name }) => name === term.name);
+    term.kind === "name" && pstate.levels[0]!.outputs.some(({ name }) => name === term.name);
   const groupBy = unique(
     select.groupBy.map(
       (term) => (isInput(term) ? undefined : findOutput("GROUP BY", term, query.outputs)) ?? bind(term),
@@ -145,7 +150,7 @@ function withClauses(query: Query, select: Select, environment: Environment): Qu
     (key) => !includes(selected, key),
   );
   const targets = [...selected, ...hidden];
-  const having = select.having ? bindCondition("HAVING", select.having, environment) : [];
+  const having = select.having ? bindCondition("HAVING", select.having, pstate) : [];
   const aggregates = collect("aggregate", [...targets, ...having]);
   const grouped = groupBy.length > 0 || aggregates.length > 0;
   if (select.having && !grouped) throw new Unsupported("HAVING with neither GROUP BY nor an aggregate is not modelled");
@@ -175,10 +180,12 @@ function withClauses(query: Query, select: Select, environment: Environment): Qu
 }
 
 /** A bare name or a position may stand for an item of the select list. */
-function findOutput(clause: string, term: Term, outputs: Output[]): Expression | undefined {
+function findOutput(clause: string, term: Term, outputs: TargetEntry[]): Expression | undefined {
   if (term.kind === "name" && term.relation === undefined) {
-    const [match, rival] = unique(outputs.filter(({ name }) => name === term.name).map(({ expression }) => expression));
-    if (rival) throw new Unsupported(`${clause} "${term.name}" is ambiguous`);
+    const [match, duplicate] = unique(
+      outputs.filter(({ name }) => name === term.name).map(({ expression }) => expression),
+    );
+    if (duplicate) throw new Unsupported(`${clause} "${term.name}" is ambiguous`);
     return match;
   }
   if (term.kind !== "number") return undefined;

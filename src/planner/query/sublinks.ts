@@ -1,4 +1,7 @@
-/** WHERE. EXISTS, NOT EXISTS and IN become semi and anti joins, as by PostgreSQL 18's pull_up_sublinks. */
+/**
+ * Resolves WHERE. EXISTS, NOT EXISTS and IN become semi and anti joins, as by pull_up_sublinks in PostgreSQL 18's
+ * prepjointree.c.
+ */
 import { compare } from "../../expression/comparison";
 import type { Expression } from "../../expression/expression";
 import { negate } from "../../expression/logic";
@@ -6,9 +9,9 @@ import { isVolatile } from "../../expression/tree";
 import type { Term } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
 import { collect } from "../expressions";
-import { Root } from "../root";
+import type { PlannerGlobal } from "../planner-global";
 import { joinNode, subqueryRange } from "./from";
-import type { Environment } from "./names";
+import type { ParseState } from "./names";
 import {
   fromList,
   isSimple,
@@ -21,19 +24,19 @@ import {
 } from "./query";
 import { bindCondition, bindTerm, subPlanCall } from "./terms";
 
-export function withWhere(items: JoinTree[], where: Term | undefined, environment: Environment): FromList {
+export function withWhere(items: JoinTree[], where: Term | undefined, pstate: ParseState): FromList {
   let from = fromList(items);
   const conditions: Expression[] = [];
   for (const term of where ? termConjuncts(where) : []) {
-    const link = sublinkIn(term, environment);
-    const join = link && (link.operand ? inJoin(from, link, link.operand, environment.root) : existsJoin(from, link));
+    const link = sublinkIn(term, pstate);
+    const join = link && (link.operand ? inJoin(from, link, link.operand, pstate.glob) : existsJoin(from, link));
     if (join) {
       from = fromList([join]);
     } else if (link) {
-      const test = subPlanCall(environment.root, link.query, link.operand ? "any" : "exists", link.operand);
+      const test = subPlanCall(pstate.glob, link.query, link.operand ? "any" : "exists", link.operand);
       conditions.push(link.negated ? negate(test) : test);
     } else {
-      conditions.push(...bindCondition("WHERE", term, environment));
+      conditions.push(...bindCondition("WHERE", term, pstate));
     }
   }
   return { ...from, where: conditions };
@@ -50,7 +53,7 @@ interface Sublink {
   negated: boolean;
 }
 
-function sublinkIn(term: Term, environment: Environment): Sublink | undefined {
+function sublinkIn(term: Term, pstate: ParseState): Sublink | undefined {
   const negated = term.kind === "operator" && term.name === "NOT";
   const test = negated ? term.args[0]! : term;
   if (test.kind !== "operator" && test.kind !== "function") return undefined;
@@ -59,9 +62,9 @@ function sublinkIn(term: Term, environment: Environment): Sublink | undefined {
   const isIn = !negated && test.args.length === 2 && (test.name === "IN" || test.name === "= ANY");
   if (link?.kind !== "subquery" || !(isIn || test.name === "exists")) return undefined;
   return {
-    query: environment.bindQuery(link.select, environment),
+    query: pstate.bindQuery(link.select, pstate),
     negated,
-    operand: isIn ? bindTerm(test.args[0]!, environment) : undefined,
+    operand: isIn ? bindTerm(test.args[0]!, pstate) : undefined,
   };
 }
 
@@ -69,7 +72,7 @@ function refersTo(tree: JoinTree, expressions: readonly Expression[]): boolean {
   return collect("column", expressions).some(({ relation }) => rangesOf(tree).some(({ alias }) => alias === relation));
 }
 
-/** Only its WHERE may refer to the outer query. */
+/** A subquery can become a join if it is simple, and only its WHERE refers to the outer query. */
 function canFlatten(left: FromList, query: Query): boolean {
   return (
     isSimple(query) && !refersTo(left, outerColumnsOf({ ...query, targets: [], from: { ...query.from, where: [] } }))
@@ -83,10 +86,10 @@ function existsJoin(left: FromList, { query, negated }: Sublink): JoinNode | und
   return joinNode(negated ? "Anti" : "Semi", left, query.from, []);
 }
 
-function inJoin(left: FromList, { query }: Sublink, operand: Expression, root: Root): JoinNode | undefined {
+function inJoin(left: FromList, { query }: Sublink, operand: Expression, glob: PlannerGlobal): JoinNode | undefined {
   if (!refersTo(left, [operand]) || isVolatile(operand)) return undefined;
   if (refersTo(left, outerColumnsOf(query)) && !canFlatten(left, query)) return undefined;
-  const { tree, names } = subqueryRange(query, "ANY_subquery", root);
+  const { tree, names } = subqueryRange(query, "ANY_subquery", glob);
   const fields = operand.kind === "call" && operand.name === "row" ? operand.args : [operand];
   if (fields.length !== names.outputs.length)
     throw new Unsupported(`subquery has too ${fields.length > names.outputs.length ? "few" : "many"} columns`);

@@ -1,9 +1,9 @@
-/** Whether a range has at most one row for given values: PostgreSQL 18's rel_is_distinct_for. */
+/** Whether a relation has at most one row for given values: rel_is_distinct_for in PostgreSQL 18's analyzejoins.c. */
 import type { Expression } from "../../expression/expression";
 import { collect, equal, includes, isEquality, qualified } from "../expressions";
-import { columnsOfQuery, type Range } from "./query";
+import { columnsOfQuery, type RangeTblEntry } from "./query";
 
-export function uniqueKeysOfRange(range: Range): Expression[][] {
+export function uniqueKeysOfRange(range: RangeTblEntry): Expression[][] {
   if (range.kind === "table")
     return range.table.uniqueKeys.map((key) => key.map((each) => qualified(each, range.alias)));
   if (range.kind !== "subquery") return [];
@@ -17,7 +17,7 @@ export function uniqueKeysOfRange(range: Range): Expression[][] {
 }
 
 /** The conditions fix a key of the range, each part by an equality with something from outside it. */
-export function isUniqueFor(range: Range, conditions: readonly Expression[]): boolean {
+export function isUniqueFor(range: RangeTblEntry, conditions: readonly Expression[]): boolean {
   const isOutside = (side: Expression): boolean =>
     collect("column", [side]).every(({ relation }) => relation !== range.alias);
   const fixed = conditions.flatMap((each) =>

@@ -1,4 +1,4 @@
-/** The window that a function is computed over. */
+/** The PARTITION BY and ORDER BY of a query's window functions, and which functions can share one WindowAgg node. */
 import type { Call, Expression } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
 import type { SortKey } from "../plan";

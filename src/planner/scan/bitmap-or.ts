@@ -1,4 +1,4 @@
-/** Bitmaps for ORs whose every arm an index can serve: PostgreSQL 18's generate_bitmap_or_paths. */
+/** Bitmaps for an OR whose every arm an index can serve: generate_bitmap_or_paths in PostgreSQL 18's indxpath.c. */
 import { accessMethodOf } from "../../access/methods";
 import { operands, type Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
@@ -9,10 +9,10 @@ import { impliesAll } from "../implication";
 import { expressionsOf } from "../pathkeys";
 import { chooseAnd, combine, indexBitmap, type BitmapPath } from "./bitmap";
 import { matchClauses, searchIndex } from "./index-search";
-import type { Relation } from "./relation";
+import type { ScanRel } from "./scan-rel";
 
 /** `outer` are conditions that hold as well, and may narrow an arm's search. */
-export function orBitmaps(relation: Relation, clauses: Expression[], outer: Expression[] = []): BitmapPath[] {
+export function orBitmaps(relation: ScanRel, clauses: Expression[], outer: Expression[] = []): BitmapPath[] {
   const all = [...clauses, ...outer];
   return clauses.flatMap((clause) => {
     if (clause.kind !== "or") return [];
@@ -27,7 +27,7 @@ export function orBitmaps(relation: Relation, clauses: Expression[], outer: Expr
 }
 
 /** Arms that apply the same operator to the same index key go together. */
-function similarArms({ table }: Relation, arms: Expression[]): Expression[][] {
+function similarArms({ table }: ScanRel, arms: Expression[]): Expression[][] {
   const keys = table.indexes.flatMap((index) => expressionsOf(index.keys));
   const groups = new Map<string | number, Expression[]>();
   for (const [position, arm] of arms.entries()) {
@@ -43,7 +43,7 @@ function similarArms({ table }: Relation, arms: Expression[]): Expression[][] {
 }
 
 /** One search with an array, or one for each arm. */
-function groupBitmaps(relation: Relation, arms: Expression[], outer: Expression[]): BitmapPath[] {
+function groupBitmaps(relation: ScanRel, arms: Expression[], outer: Expression[]): BitmapPath[] {
   const joint = armBitmap(relation, junction("or", arms), outer);
   if (joint.length > 0 && outer.length === 0) return joint;
   const split = arms.flatMap((arm) => armBitmap(relation, arm, outer));
@@ -52,7 +52,7 @@ function groupBitmaps(relation: Relation, arms: Expression[], outer: Expression[
 }
 
 /** The best bitmap for an arm, or none. */
-function armBitmap(relation: Relation, arm: Expression, outer: Expression[]): BitmapPath[] {
+function armBitmap(relation: ScanRel, arm: Expression, outer: Expression[]): BitmapPath[] {
   const bitmaps =
     arm.kind === "and"
       ? [...indexBitmaps(relation, arm.args, outer), ...orBitmaps(relation, arm.args, outer)]
@@ -61,7 +61,7 @@ function armBitmap(relation: Relation, arm: Expression, outer: Expression[]): Bi
 }
 
 /** build_paths_for_OR: the arm itself must contribute a key, or the proof of a partial index's predicate. */
-function indexBitmaps(relation: Relation, clauses: Expression[], outer: Expression[]): BitmapPath[] {
+function indexBitmaps(relation: ScanRel, clauses: Expression[], outer: Expression[]): BitmapPath[] {
   const all = [...clauses, ...outer];
   return relation.table.indexes.flatMap((index) => {
     if (!accessMethodOf(index).getBitmap) return [];

@@ -1,4 +1,4 @@
-/** Bitmaps and the heap scan over one: their costs, and PostgreSQL 18's choose_bitmap_and. */
+/** Bitmap scans: choose_bitmap_and in PostgreSQL 18's indxpath.c, and their costs from costsize.c. */
 import { forHeap } from "../../schema/tablespace";
 import type { Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
@@ -8,7 +8,7 @@ import { includes, unique } from "../expressions";
 import { implies } from "../implication";
 import type { Bitmap, BitmapHeapScan, Estimate } from "../plan";
 import { pagesFetched, type IndexSearch } from "./index-search";
-import type { Relation, ScanPath } from "./relation";
+import type { ScanRel, ScanPath } from "./scan-rel";
 
 /** What tbm_calculate_entries reckons for a page of the bitmap. */
 const BITMAP_ENTRY_BYTES = 64;
@@ -24,12 +24,13 @@ export interface BitmapPath {
   /** The query's conditions, and the index predicates, that went into it. */
   sources: Expression[];
   predicates: Expression[];
-  /** What holds for each row on an exact page, and what is tested on a lossy one. */
+  /** What holds for each row on an exact page. */
   guarantees: Expression[];
+  /** What is tested for each row on a lossy page. */
   recheck: Expression[];
 }
 
-export function indexBitmap(relation: Relation, search: IndexSearch): BitmapPath {
+export function indexBitmap(relation: ScanRel, search: IndexSearch): BitmapPath {
   const { index, scanKeys, selectivity, totalCost } = search;
   const sources = search.clauses.map(({ source }) => source);
   const predicates = index.predicate;
@@ -46,7 +47,7 @@ export function indexBitmap(relation: Relation, search: IndexSearch): BitmapPath
   };
 }
 
-function estimate({ table }: Relation, selectivity: number, startupCost: number, totalCost: number): Estimate {
+function estimate({ table }: ScanRel, selectivity: number, startupCost: number, totalCost: number): Estimate {
   return {
     startupCost,
     totalCost,
@@ -56,7 +57,7 @@ function estimate({ table }: Relation, selectivity: number, startupCost: number,
   };
 }
 
-export function combine(relation: Relation, type: "BitmapAnd" | "BitmapOr", inputs: BitmapPath[]): BitmapPath {
+export function combine(relation: ScanRel, type: "BitmapAnd" | "BitmapOr", inputs: BitmapPath[]): BitmapPath {
   const isAnd = type === "BitmapAnd";
   const shares = inputs.map((input) => input.selectivity);
   const selectivity = isAnd ? shares.reduce((a, b) => a * b) : Math.min(1, sum(shares));
@@ -77,8 +78,11 @@ export function combine(relation: Relation, type: "BitmapAnd" | "BitmapOr", inpu
   };
 }
 
-/** Tries each bitmap as the first of an AND, and adds the dearer ones that pay their way. There must be a bitmap. */
-export function chooseAnd(relation: Relation, bitmaps: BitmapPath[]): BitmapPath {
+/**
+ * choose_bitmap_and: starts from each bitmap in turn, and adds costlier ones if they lower the total. There must be
+ * one.
+ */
+export function chooseAnd(relation: ScanRel, bitmaps: BitmapPath[]): BitmapPath {
   const sorted = cheapestOfEachKind(bitmaps).sort((a, b) => a.cost - b.cost || a.selectivity - b.selectivity);
   const scanCost = (bitmap: BitmapPath): number => heapScanCost(relation, bitmap).totalCost;
   const candidates = sorted.map((first, position) => {
@@ -104,9 +108,9 @@ function cheapestOfEachKind(bitmaps: BitmapPath[]): BitmapPath[] {
     conditionsOf(a).every((each) => includes(conditionsOf(b), each));
   const kept: BitmapPath[] = [];
   for (const bitmap of bitmaps) {
-    const rival = kept.findIndex((other) => within(bitmap, other) && within(other, bitmap));
-    if (rival < 0) kept.push(bitmap);
-    else if (bitmap.cost < kept[rival]!.cost) kept[rival] = bitmap;
+    const duplicate = kept.findIndex((other) => within(bitmap, other) && within(other, bitmap));
+    if (duplicate < 0) kept.push(bitmap);
+    else if (bitmap.cost < kept[duplicate]!.cost) kept[duplicate] = bitmap;
   }
   return kept;
 }
@@ -118,7 +122,7 @@ function isRedundant(bitmap: BitmapPath, used: Expression[]): boolean {
   );
 }
 
-export function bitmapHeapScan(relation: Relation, bitmap: BitmapPath): ScanPath {
+export function bitmapHeapScan(relation: ScanRel, bitmap: BitmapPath): ScanPath {
   const { table, alias, rows, clauses, settings } = relation;
   const filter = clauses.filter((clause) => !implies(bitmap.guarantees, clause));
   const { cpuCost, heapPages, ...costs } = heapScanCost(relation, bitmap);
@@ -139,7 +143,7 @@ export function bitmapHeapScan(relation: Relation, bitmap: BitmapPath): ScanPath
 
 /** cost_bitmap_heap_scan. It charges every condition for every row, as if all pages were lossy. */
 function heapScanCost(
-  relation: Relation,
+  relation: ScanRel,
   { cost, selectivity, indexPages }: BitmapPath,
 ): Record<"startupCost" | "totalCost" | "cpuCost" | "heapPages", number> {
   const { settings, table, loops } = relation;

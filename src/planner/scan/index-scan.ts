@@ -1,4 +1,4 @@
-/** Index and index-only scans: PostgreSQL 18's build_index_paths, cost_index and create_indexscan_plan. */
+/** Index and index-only scans: build_index_paths in PostgreSQL 18's indxpath.c, and cost_index in costsize.c. */
 import { accessMethodOf } from "../../access/methods";
 import { isPatternKey, requiredTruth } from "../../access/scan-key";
 import type { Index } from "../../schema/catalog";
@@ -10,7 +10,7 @@ import { implies } from "../implication";
 import { expressionsOf, reversed } from "../pathkeys";
 import type { IndexScan, SortKey } from "../plan";
 import { matchClauses, pagesFetched, searchIndex, type IndexSearch } from "./index-search";
-import type { Relation, ScanPath } from "./relation";
+import type { ScanRel, ScanPath } from "./scan-rel";
 
 /** A search of an index, with the index scan that would run it, if the access method has index scans. */
 export interface IndexPath {
@@ -20,7 +20,7 @@ export interface IndexPath {
 }
 
 /** The searches of one index that are of any use. Its predicate must be known to hold. */
-export function indexPaths(relation: Relation, index: Index): IndexPath[] {
+export function indexPaths(relation: ScanRel, index: Index): IndexPath[] {
   const method = accessMethodOf(index);
   const conditions = relation.clauses.filter((clause) => !implies(index.predicate, clause));
   const clauses = matchClauses(index, conditions);
@@ -49,7 +49,7 @@ export function indexPaths(relation: Relation, index: Index): IndexPath[] {
 }
 
 /** match_pathkeys_to_index: the leading keys of the query's order that are distances which the index can sort by. */
-function distanceOrder(relation: Relation, index: Index): SortKey[] {
+function distanceOrder(relation: ScanRel, index: Index): SortKey[] {
   const method = accessMethodOf(index);
   const order = method.canOrderBy ? relation.queryOrder() : [];
   const end = order.findIndex((key) => key.descending || key.nullsFirst || !method.canOrderBy!(index, key.expression));
@@ -65,7 +65,7 @@ function covers(index: Index, needed: Expression[]): boolean {
 }
 
 /** build_index_pathkeys */
-function keyOrder(relation: Relation, index: Index): SortKey[] {
+function keyOrder(relation: ScanRel, index: Index): SortKey[] {
   if (index.keys.some(isPatternKey)) return [];
   // indexcol_is_bool_constant_for_query: `WHERE flag` makes the key constant, as `flag = true` would.
   const isFixedBoolean = ({ expression }: SortKey): boolean =>
@@ -75,7 +75,7 @@ function keyOrder(relation: Relation, index: Index): SortKey[] {
 }
 
 function indexScan(
-  relation: Relation,
+  relation: ScanRel,
   search: IndexSearch,
   conditions: Expression[],
   indexOnly: boolean,
@@ -107,9 +107,9 @@ function indexScan(
   return { plan, order: [], cpuCost, heapPages, indexPages: search.pages };
 }
 
-/** Between a random read for each row and one sequential run, by the square of the correlation. */
+/** Lies between one random read for each row and one sequential pass, by the square of the correlation. */
 function heapCost(
-  relation: Relation,
+  relation: ScanRel,
   { index, selectivity, correlation }: IndexSearch,
   fetched: number,
   indexOnly: boolean,

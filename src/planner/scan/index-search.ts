@@ -8,7 +8,7 @@ import { forIndex } from "../../schema/tablespace";
 import { implies } from "../implication";
 import { selectivity } from "../selectivity/clauses";
 import { knownDistinct } from "../selectivity/variable";
-import type { Relation } from "./relation";
+import type { ScanRel } from "./scan-rel";
 
 export interface IndexClause extends ClauseMatch {
   /** The clause as the query has it. */
@@ -33,7 +33,7 @@ export function matchClauses(index: Index, clauses: Expression[]): IndexClause[]
 }
 
 export function searchIndex(
-  relation: Relation,
+  relation: ScanRel,
   index: Index,
   clauses: IndexClause[],
   orderBy: Expression[] = [],
@@ -43,7 +43,7 @@ export function searchIndex(
   return { ...cost, index, clauses, scanKeys };
 }
 
-function plannerInfoFor(relation: Relation, index: Index): IndexPlannerInfo {
+function plannerInfoFor(relation: ScanRel, index: Index): IndexPlannerInfo {
   const { table, settings, loops } = relation;
   const { pages } = index.statistics;
   return {
@@ -62,7 +62,7 @@ function plannerInfoFor(relation: Relation, index: Index): IndexPlannerInfo {
 
 /** index_pages_fetched in costsize.c: the reads that so many random fetches from `pages` cause (Mackert and Lohman). */
 export function pagesFetched(
-  { queryPages, settings }: Relation,
+  { queryPages, settings }: ScanRel,
   indexPages: number,
   fetches: number,
   pages: number,

@@ -1,4 +1,6 @@
-/** Every way to scan a table, in the order in which PostgreSQL 18's set_plain_rel_pathlist offers them. */
+/**
+ * Every way to scan a table, in the order of set_plain_rel_pathlist in PostgreSQL 18's allpaths.c. Order breaks ties.
+ */
 import { accessMethodOf } from "../../access/methods";
 import { forHeap } from "../../schema/tablespace";
 import { cheapestFirst, qualCost } from "../cost";
@@ -7,10 +9,10 @@ import type { SeqScan } from "../plan";
 import { bitmapHeapScan, chooseAnd, indexBitmap } from "./bitmap";
 import { orBitmaps } from "./bitmap-or";
 import { indexPaths } from "./index-scan";
-import type { Relation, ScanPath } from "./relation";
+import type { ScanRel, ScanPath } from "./scan-rel";
 import { tidPaths } from "./tid";
 
-export function scanPaths(relation: Relation): ScanPath[] {
+export function scanPaths(relation: ScanRel): ScanPath[] {
   const indexed = relation.table.indexes
     .filter((index) => impliesAll(relation.clauses, index.predicate))
     .flatMap((index) => indexPaths(relation, index));
@@ -31,7 +33,7 @@ export function scanPaths(relation: Relation): ScanPath[] {
   ];
 }
 
-function seqScan({ table, alias, clauses, rows, settings }: Relation): ScanPath {
+function seqScan({ table, alias, clauses, rows, settings }: ScanRel): ScanPath {
   const { statistics } = table;
   const { startup, perRow } = qualCost(clauses, settings);
   const cpuCost = (settings.cpu_tuple_cost + perRow) * statistics.rows;

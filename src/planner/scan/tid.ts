@@ -6,11 +6,11 @@ import { TID } from "../../types/tid";
 import { cheapestFirst, qualCost } from "../cost";
 import { collect, equal } from "../expressions";
 import type { TidScan } from "../plan";
-import type { Relation, ScanPath } from "./relation";
+import type { ScanRel, ScanPath } from "./scan-rel";
 
 const CTID: Expression = { kind: "column", name: "ctid", type: TID };
 
-export function tidPaths({ table, alias, clauses, rows, settings }: Relation): ScanPath[] {
+export function tidPaths({ table, alias, clauses, rows, settings }: ScanRel): ScanPath[] {
   const source = clauses.find(matchTids);
   if (!source) return [];
   const scanKey = matchTids(source)!;

@@ -1,4 +1,7 @@
-/** The share of a table's rows that pass conditions: PostgreSQL 18's clausesel.c. Omitted: extended statistics. */
+/**
+ * The selectivity of conditions, which is the share of rows that pass them: clauselist_selectivity in PostgreSQL 18's
+ * clausesel.c. Omitted: extended statistics.
+ */
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import { operands, type Call, type Comparator, type Expression, type Value } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
@@ -6,11 +9,18 @@ import { expressionKey } from "../../expression/tree";
 import { GUESSED_ARRAY_LENGTH, sum } from "../cost";
 import { hasColumns } from "../expressions";
 import { SUBPLAN, type Inequality } from "../plan";
-import { inequalityShare, sampledShare } from "./histogram";
-import { equalJoinShare } from "./join";
-import { DEFAULT_MATCH_SEL, patternShare } from "./like";
+import { inequalitySelectivity, sampledSelectivity } from "./histogram";
+import { equalJoinSelectivity } from "./join";
+import { DEFAULT_MATCH_SEL, patternSelectivity } from "./like";
 import { isByteComparison, likePattern } from "./pattern";
-import { clampShare, equalShare, isRanked, nullShare, type Subject, type Variable } from "./variable";
+import {
+  clampProbability,
+  equalSelectivity,
+  isRanked,
+  nullFractionOf,
+  type SelectivityScope,
+  type VariableStatData,
+} from "./variable";
 
 const DEFAULT_RANGE_INEQ_SEL = 0.005;
 const DEFAULT_EQ_SEL = 0.005;
@@ -18,19 +28,20 @@ const DEFAULT_UNK_SEL = 0.005;
 const DEFAULT_MATCHING_SEL = 0.01;
 const DEFAULT_FUNCTION_SEL = 0.3333333;
 
-interface Range {
+/** The selectivities of a lower and an upper bound on the same expression. */
+interface RangeQueryClause {
   operand: Expression;
   lower?: number;
   upper?: number;
 }
 
 /** Conditions are taken to be independent, except for bounds on the same expression. */
-export function selectivity(subject: Subject, clauses: readonly Expression[]): number {
-  const ranges = new Map<string, Range>();
+export function selectivity(scope: SelectivityScope, clauses: readonly Expression[]): number {
+  const ranges = new Map<string, RangeQueryClause>();
   let product = 1;
   for (const clause of clauses) {
-    const share = clauseShare(subject, clause);
-    const side = boundedSide(subject, clause);
+    const share = clauseSelectivity(scope, clause);
+    const side = boundedSide(scope, clause);
     if (!side) {
       product *= share;
       continue;
@@ -39,54 +50,51 @@ export function selectivity(subject: Subject, clauses: readonly Expression[]): n
     const range = ranges.get(expressionKey(operand)) ?? { operand };
     ranges.set(expressionKey(operand), { ...range, [side]: Math.min(share, range[side] ?? 1) });
   }
-  return [...ranges.values()].reduce((total, range) => total * rangeShare(subject, range), product);
+  return [...ranges.values()].reduce((total, range) => total * rangeSelectivity(scope, range), product);
 }
 
-function boundedSide(subject: Subject, clause: Expression): "lower" | "upper" | undefined {
-  const operator =
-    clause.kind === "comparison"
-      ? clause.operator
-      : clause.kind === "call" && isByteComparison(clause)
-        ? clause.name
-        : "=";
+function boundedSide(scope: SelectivityScope, clause: Expression): "lower" | "upper" | undefined {
+  if (clause.kind !== "comparison" && !(clause.kind === "call" && isByteComparison(clause))) return undefined;
+  const operator = clause.kind === "comparison" ? clause.operator : clause.name;
   const [operand, bound] = operands(clause);
-  if (operator === "=" || operator === "<>" || !subject.varies(operand!) || hasColumns(bound!)) return undefined;
+  if (operator === "=" || operator === "<>" || !scope.varies(operand!) || hasColumns(bound!)) return undefined;
   return operator.includes("<") ? "upper" : "lower";
 }
 
-function rangeShare(subject: Subject, { operand, lower, upper }: Range): number {
+function rangeSelectivity(scope: SelectivityScope, { operand, lower, upper }: RangeQueryClause): number {
   if (lower === undefined || upper === undefined) return lower ?? upper ?? 1;
   if (lower === DEFAULT_INEQ_SEL || upper === DEFAULT_INEQ_SEL) return DEFAULT_RANGE_INEQ_SEL;
   // Both bounds have left the NULLs out.
-  const share = upper + lower - 1 + isNullShare(subject.examine(operand));
+  const share = upper + lower - 1 + isNullSelectivity(scope.examine(operand));
   // Just below zero is a tight range and rounding; far below, the estimates are not to be trusted.
-  return share > 0 ? share : share < -0.01 ? DEFAULT_RANGE_INEQ_SEL : 1e-10;
+  if (share > 0) return share;
+  return share < -0.01 ? DEFAULT_RANGE_INEQ_SEL : 1e-10;
 }
 
-function clauseShare(subject: Subject, clause: Expression): number {
+function clauseSelectivity(scope: SelectivityScope, clause: Expression): number {
   switch (clause.kind) {
     case "constant":
       return Number(clause.value === true);
     case "and":
-      return selectivity(subject, clause.args);
+      return selectivity(scope, clause.args);
     case "or":
-      return anyOf(clause.args.map((arm) => clauseShare(subject, arm)));
+      return anyOf(clause.args.map((arm) => clauseSelectivity(scope, arm)));
     case "not":
-      return 1 - clauseShare(subject, clause.args[0]!);
+      return 1 - clauseSelectivity(scope, clause.args[0]!);
     case "comparison":
-      return comparisonShare(subject, clause.operator, ...clause.args);
+      return comparisonSelectivity(scope, clause.operator, ...clause.args);
     case "rowComparison":
-      return comparisonShare(subject, clause.operator, clause.args[0]!, clause.args[clause.args.length / 2]!);
+      return comparisonSelectivity(scope, clause.operator, clause.args[0]!, clause.args[clause.args.length / 2]!);
     case "in":
-      return listShare(subject.examine(clause.args[0]), clause.values, clause.negated);
+      return listSelectivity(scope.examine(clause.args[0]), clause.values, clause.negated);
     case "nullTest": {
-      const share = isNullShare(subject.examine(clause.args[0]));
+      const share = isNullSelectivity(scope.examine(clause.args[0]));
       return clause.negated ? 1 - share : share;
     }
     case "call":
-      return callShare(subject, clause);
+      return callSelectivity(scope, clause);
     default:
-      return booleanShare(subject.examine(clause));
+      return booleanSelectivity(scope.examine(clause));
   }
 }
 
@@ -94,55 +102,63 @@ function anyOf(shares: number[]): number {
   return shares.reduce((a, b) => a + b - a * b, 0);
 }
 
-function isNullShare({ statistics }: Variable): number {
+function isNullSelectivity({ statistics }: VariableStatData): number {
   return statistics?.nullFraction ?? DEFAULT_UNK_SEL;
 }
 
-function booleanShare(variable: Variable): number {
-  return variable.statistics ? equalShare(variable, true) : 0.5;
+function booleanSelectivity(variable: VariableStatData): number {
+  return variable.statistics ? equalSelectivity(variable, true) : 0.5;
 }
 
-function comparisonShare(subject: Subject, operator: Comparator, left: Expression, right: Expression): number {
+function comparisonSelectivity(
+  scope: SelectivityScope,
+  operator: Comparator,
+  left: Expression,
+  right: Expression,
+): number {
   const isEquality = operator === "=" || operator === "<>";
-  if (subject.varies(left) === subject.varies(right)) {
-    const [a, b] = [subject.examine(left), subject.examine(right)];
-    if (isEquality && a.alias !== b.alias) return operator === "=" ? equalJoinShare(a, b) : 1 - equalJoinShare(a, b);
-    return isEquality ? (operator === "=" ? DEFAULT_EQ_SEL : 1 - DEFAULT_EQ_SEL) : DEFAULT_INEQ_SEL;
+  if (scope.varies(left) === scope.varies(right)) {
+    const [a, b] = [scope.examine(left), scope.examine(right)];
+    if (!isEquality) return DEFAULT_INEQ_SEL;
+    const share = a.alias === b.alias ? DEFAULT_EQ_SEL : equalJoinSelectivity(a, b);
+    return operator === "=" ? share : 1 - share;
   }
-  const [operand, other] = subject.varies(left) ? [left, right] : [right, left];
-  const variable = subject.examine(operand);
+  const [operand, other] = scope.varies(left) ? [left, right] : [right, left];
+  const variable = scope.examine(operand);
   const value = isConstant(other) ? other.value : undefined;
-  if (isEquality) return operator === "=" ? equalShare(variable, value) : unequalShare(variable, value);
-  return value === undefined ? DEFAULT_INEQ_SEL : inequalityShare(variable, operator, value);
+  if (isEquality) return operator === "=" ? equalSelectivity(variable, value) : unequalSelectivity(variable, value);
+  return value === undefined ? DEFAULT_INEQ_SEL : inequalitySelectivity(variable, operator, value);
 }
 
-function unequalShare(variable: Variable, value: Value | undefined): number {
-  return value === null ? 0 : clampShare(1 - equalShare(variable, value) - nullShare(variable));
+function unequalSelectivity(variable: VariableStatData, value: Value | undefined): number {
+  return value === null ? 0 : clampProbability(1 - equalSelectivity(variable, value) - nullFractionOf(variable));
 }
 
 /** scalararraysel: the values are taken to differ, unless that gives an impossible share. */
-function listShare(variable: Variable, values: Value[], negated: boolean): number {
-  const hits = values.map((value) => (negated ? 1 - unequalShare(variable, value) : equalShare(variable, value)));
+function listSelectivity(variable: VariableStatData, values: Value[], negated: boolean): number {
+  const hits = values.map((value) =>
+    negated ? 1 - unequalSelectivity(variable, value) : equalSelectivity(variable, value),
+  );
   const share = sum(hits) <= 1 ? sum(hits) : anyOf(hits);
   return negated ? 1 - share : share;
 }
 
-function callShare(subject: Subject, call: Call): number {
+function callSelectivity(scope: SelectivityScope, call: Call): number {
   const { name, apply } = call;
   const [left, right] = call.args;
   if (!left) return DEFAULT_FUNCTION_SEL;
   if (name === SUBPLAN) return 0.5;
-  if (name === "IS DISTINCT FROM") return 1 - comparisonShare(subject, "=", left, right!);
-  if (name.startsWith("IS ")) return truthTestShare(subject, name, left);
-  if (name === "coalesce") return booleanShare(subject.examine(call));
+  if (name === "IS DISTINCT FROM") return 1 - comparisonSelectivity(scope, "=", left, right!);
+  if (name.startsWith("IS ")) return truthTestSelectivity(scope, name, left);
+  if (name === "coalesce") return booleanSelectivity(scope.examine(call));
   const pattern = likePattern(call);
-  if (pattern) return patternShare(subject.examine(left), pattern);
+  if (pattern) return patternSelectivity(scope.examine(left), pattern);
   if (isByteComparison(call) && right?.kind === "constant") {
-    const variable = subject.examine(left);
-    if (isRanked(variable)) return inequalityShare(variable, name.slice(1, -1) as Inequality, right.value);
-    return sampledShare(variable, (value) => apply?.(value, right.value) === true);
+    const variable = scope.examine(left);
+    if (isRanked(variable)) return inequalitySelectivity(variable, name.slice(1, -1) as Inequality, right.value);
+    return sampledSelectivity(variable, (value) => apply?.(value, right.value) === true);
   }
-  if (name === "= ANY") return Math.min(1, GUESSED_ARRAY_LENGTH * equalShare(subject.examine(left), undefined));
+  if (name === "= ANY") return Math.min(1, GUESSED_ARRAY_LENGTH * equalSelectivity(scope.examine(left), undefined));
   if (/^!?~/.test(name)) return name.startsWith("!") ? 1 - DEFAULT_MATCH_SEL : DEFAULT_MATCH_SEL;
   return /^\w/.test(name) ? DEFAULT_FUNCTION_SEL : DEFAULT_MATCHING_SEL;
 }
@@ -153,10 +169,11 @@ export function isGuessed(call: Call): boolean {
 }
 
 /** booltestsel */
-function truthTestShare(subject: Subject, test: string, operand: Expression): number {
-  const variable = subject.examine(operand);
-  const nulls = nullShare(variable);
-  const trues = variable.statistics ? equalShare(variable, true) : clauseShare(subject, operand);
-  const share = test.endsWith("UNKNOWN") ? isNullShare(variable) : test.endsWith("TRUE") ? trues : 1 - trues - nulls;
-  return clampShare(test.startsWith("IS NOT") ? 1 - share : share);
+function truthTestSelectivity(scope: SelectivityScope, test: string, operand: Expression): number {
+  const variable = scope.examine(operand);
+  const nulls = nullFractionOf(variable);
+  const trues = variable.statistics ? equalSelectivity(variable, true) : clauseSelectivity(scope, operand);
+  const known = test.endsWith("TRUE") ? trues : 1 - trues - nulls;
+  const share = test.endsWith("UNKNOWN") ? isNullSelectivity(variable) : known;
+  return clampProbability(test.startsWith("IS NOT") ? 1 - share : share);
 }

@@ -1,20 +1,20 @@
-/** How many groups rows fall into: PostgreSQL 18's estimate_num_groups. */
+/** How many groups rows fall into: estimate_num_groups in PostgreSQL 18's selfuncs.c. */
 import type { Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { clampRows } from "../cost";
 import { collect, hasColumns, unique } from "../expressions";
-import { Level } from "../level";
-import { distinctValues, type Variable } from "./variable";
+import type { PlannerInfo } from "../planner-info";
+import { distinctValues, type VariableStatData } from "./variable";
 
-export function estimateGroups(level: Level, keys: Expression[], inputRows: number): number {
+export function estimateGroups(root: PlannerInfo, keys: Expression[], inputRows: number): number {
   const rows = clampRows(inputRows);
   const others = keys.filter((key) => key.type.name !== "bool");
   if (others.some((key) => isVolatile(key) && !hasColumns(key))) return rows;
-  const variables = groupingVariables(level, others);
+  const variables = groupingVariables(root, others);
   const aliases = [...new Set(variables.map(({ alias }) => alias))];
   const counts = aliases.map((alias) =>
     combinations(
-      level,
+      root,
       variables.filter((variable) => variable.alias === alias),
     ),
   );
@@ -25,18 +25,18 @@ export function estimateGroups(level: Level, keys: Expression[], inputRows: numb
 }
 
 /** An expression without statistics is taken to keep all the values of its columns apart. */
-export function groupingVariables(level: Level, keys: Expression[]): Variable[] {
+export function groupingVariables(root: PlannerInfo, keys: Expression[]): VariableStatData[] {
   const parts = keys.flatMap((key): Expression[] => {
-    const variable = level.examine(key);
+    const variable = root.examine(key);
     return variable.statistics || variable.unique
       ? [key]
-      : collect("column", [key]).filter((column) => level.varies(column));
+      : collect("column", [key]).filter((column) => root.varies(column));
   });
-  return unique(parts).map((part) => level.examine(part));
+  return unique(parts).map((part) => root.examine(part));
 }
 
-function combinations(level: Level, variables: Variable[]): number {
-  const [all, rows] = [variables[0]!.rows, level.keptRows(variables[0]!)];
+function combinations(root: PlannerInfo, variables: VariableStatData[]): number {
+  const [all, rows] = [variables[0]!.rows, root.keptRows(variables[0]!)];
   if (all <= 0) return 1;
   const counts = variables.map(distinctValues);
   // Several columns are probably correlated, so they get no more than a tenth of the rows.

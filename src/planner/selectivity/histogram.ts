@@ -1,4 +1,4 @@
-/** Inequalities: PostgreSQL 18's scalarineqsel, ineq_histogram_selectivity and convert_to_scalar. */
+/** The selectivity of <, <=, > and >=: scalarineqsel and ineq_histogram_selectivity in PostgreSQL 18's selfuncs.c. */
 import { accessMethodOf } from "../../access/methods";
 import { isPatternKey } from "../../access/scan-key";
 import { assumedShareBelow, placed } from "../../schema/hidden/values";
@@ -9,36 +9,42 @@ import { compareValues, SATISFIES, formatValue, toDouble } from "../../types/val
 import { equal } from "../expressions";
 import type { Inequality } from "../plan";
 import {
-  clampShare,
-  commonShare,
+  clampProbability,
+  mcvSelectivity,
   distinctValues,
-  nullShare,
-  uncommonShare,
+  nullFractionOf,
+  histogramFraction,
   uncommonValues,
-  type Variable,
+  type VariableStatData,
 } from "./variable";
 
 /** Further bytes are beyond the precision of a double. */
 const SCALAR_BYTES = 12;
 
-export function inequalityShare(variable: Variable, operator: Inequality, constant: Value): number {
+export function inequalitySelectivity(variable: VariableStatData, operator: Inequality, constant: Value): number {
   if (constant === null) return 0;
   if (!variable.statistics) return DEFAULT_INEQ_SEL;
   const value = placed(variable.statistics.hidden, operator, constant);
-  if (value === undefined) return assumedShare(variable, operator, String(constant));
-  const common = commonShare(variable, (each) => SATISFIES[operator](compareValues(each, value)));
-  return clampShare(common + uncommonShare(variable) * (histogramShare(variable, operator, value) ?? 0.5));
+  if (value === undefined) return assumedSelectivity(variable, operator, String(constant));
+  const common = mcvSelectivity(variable, (each) => SATISFIES[operator](compareValues(each, value)));
+  return clampProbability(
+    common + histogramFraction(variable) * (histogramSelectivity(variable, operator, value) ?? 0.5),
+  );
 }
 
 /** The server has the values that a snapshot hides, and is taken to find what the simulator assumes of them. */
-function assumedShare(variable: Variable, operator: Inequality, constant: string): number {
+function assumedSelectivity(variable: VariableStatData, operator: Inequality, constant: string): number {
   const below = assumedShareBelow(variable.expression.type, constant);
   const share = operator.startsWith("<") ? below + 1 / distinctValues(variable) : 1 - below;
-  return clampShare(share) * (1 - nullShare(variable));
+  return clampProbability(share) * (1 - nullFractionOf(variable));
 }
 
 /** The share of the histogram's rows that pass, if there is a histogram. */
-export function histogramShare(variable: Variable, operator: Inequality, value: Value): number | undefined {
+export function histogramSelectivity(
+  variable: VariableStatData,
+  operator: Inequality,
+  value: Value,
+): number | undefined {
   const bounds = [...(variable.statistics?.histogram ?? [])];
   const buckets = bounds.length - 1;
   if (buckets < 1) return undefined;
@@ -58,26 +64,28 @@ export function histogramShare(variable: Variable, operator: Inequality, value: 
     below = (next - 1 + within) / buckets + (next === 1 ? oneValue * (1 - within) : 0) - (inclusive ? 0 : oneValue);
   }
   const share = operator.startsWith(">") ? 1 - below : below;
-  return extremes ? clampShare(share) : awayFromEnds(share, buckets);
+  return extremes ? clampProbability(share) : clampToHistogram(share, buckets);
 }
 
-/** For an operator of another order than the histogram's, whose bounds are then a mere sample. */
-export function sampledShare(variable: Variable, passes: (value: Value) => boolean): number {
+/** For an operator that sorts differently from the histogram. Its bounds are then used as a sample. */
+export function sampledSelectivity(variable: VariableStatData, passes: (value: Value) => boolean): number {
   if (!variable.statistics) return DEFAULT_INEQ_SEL;
   const { histogram } = variable.statistics;
   const share =
-    histogram.length > 1 ? awayFromEnds(histogram.filter(passes).length / histogram.length, histogram.length - 1) : 0.5;
-  return clampShare(commonShare(variable, passes) + uncommonShare(variable) * share);
+    histogram.length > 1
+      ? clampToHistogram(histogram.filter(passes).length / histogram.length, histogram.length - 1)
+      : 0.5;
+  return clampProbability(mcvSelectivity(variable, passes) + histogramFraction(variable) * share);
 }
 
-/** Ends that no index has confirmed may be out of date. */
-function awayFromEnds(share: number, buckets: number): number {
+/** The histogram's ends may be out of date, so the estimate stays a hundredth of a bucket away from 0 and 1. */
+function clampToHistogram(share: number, buckets: number): number {
   const cutoff = 0.01 / buckets;
   return Math.min(1 - cutoff, Math.max(cutoff, share));
 }
 
 /** get_actual_variable_range */
-function indexedExtremes({ table, expression }: Variable): [Value, Value] | undefined {
+function indexedExtremes({ table, expression }: VariableStatData): [Value, Value] | undefined {
   const indexed = table?.indexes.some((index) => {
     const first = index.keys[0]!;
     const isSorted = accessMethodOf(index).canOrder && !isPatternKey(first);
@@ -93,7 +101,7 @@ function interpolate(type: DataType, ...values: [value: Value, low: Value, high:
   const [value = 0, low = 0, high = 0] =
     category === "text" ? textScalars(values.map((each) => formatValue(type, each))) : values.map(toDouble);
   const share = (value - low) / (high - low);
-  return high <= low || Number.isNaN(share) ? 0.5 : clampShare(share);
+  return high <= low || Number.isNaN(share) ? 0.5 : clampProbability(share);
 }
 
 /** Reads the value and its bounds, past their common prefix, as fractions in the base of the alphabet they seem to use. */

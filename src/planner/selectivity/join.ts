@@ -1,24 +1,25 @@
-/** Equalities between two ranges: PostgreSQL 18's eqjoinsel. */
+/** The selectivity of an equality between two relations: eqjoinsel in PostgreSQL 18's selfuncs.c. */
 import { sum } from "../cost";
 import {
-  clampShare,
-  commonShare,
+  clampProbability,
+  mcvSelectivity,
   distinctValues,
   knownDistinct,
-  nullShare,
-  uncommonShare,
+  nullFractionOf,
+  histogramFraction,
   uncommonValues,
-  type Variable,
+  type VariableStatData,
 } from "./variable";
 
 /** The share of all pairs of rows that match. */
-export function equalJoinShare(a: Variable, b: Variable): number {
+export function equalJoinSelectivity(a: VariableStatData, b: VariableStatData): number {
   const pairs = commonPairs(a, b);
-  if (!pairs) return ((1 - nullShare(a)) * (1 - nullShare(b))) / Math.max(distinctValues(a), distinctValues(b));
+  if (!pairs)
+    return ((1 - nullFractionOf(a)) * (1 - nullFractionOf(b))) / Math.max(distinctValues(a), distinctValues(b));
   const matched = sum(pairs.map(([x, y]) => x * y));
   const [restA, restB] = [a, b].map((variable, side) => ({
-    unmatched: clampShare(commonShare(variable, () => true) - sum(pairs.map((pair) => pair[side]!))),
-    uncommon: clampShare(uncommonShare(variable)),
+    unmatched: clampProbability(mcvSelectivity(variable, () => true) - sum(pairs.map((pair) => pair[side]!))),
+    uncommon: clampProbability(histogramFraction(variable)),
     variable,
   }));
   const from = (own: typeof restA, other: typeof restA): number => {
@@ -30,25 +31,29 @@ export function equalJoinShare(a: Variable, b: Variable): number {
       per(own!.uncommon * (uncommon + unmatched), distinctValues(variable) - pairs.length)
     );
   };
-  return clampShare(Math.min(from(restA, restB), from(restB, restA)));
+  return clampProbability(Math.min(from(restA, restB), from(restB, restA)));
 }
 
 /** The share of the outer rows that have a match among so many inner ones. */
-export function semiJoinShare(outer: Variable, inner: Variable, innerRows: number): number {
+export function semiJoinSelectivity(outer: VariableStatData, inner: VariableStatData, innerRows: number): number {
   const pairs = commonPairs(outer, inner) ?? [];
   const innerValues = Math.min(distinctValues(inner), innerRows);
   const isGuess = knownDistinct(outer) === undefined || (knownDistinct(inner) === undefined && innerValues < innerRows);
-  const matched = clampShare(sum(pairs.map(([frequency]) => frequency)));
+  const matched = clampProbability(sum(pairs.map(([frequency]) => frequency)));
   const [outerLeft, innerLeft] = [distinctValues(outer) - pairs.length, innerValues - pairs.length];
-  const found = isGuess ? 0.5 : outerLeft <= innerLeft || innerLeft < 0 ? 1 : innerLeft / outerLeft;
+  const overlap = outerLeft <= innerLeft || innerLeft < 0 ? 1 : innerLeft / outerLeft;
+  const found = isGuess ? 0.5 : overlap;
   return Math.min(
-    matched + found * clampShare(1 - matched - nullShare(outer)),
-    innerRows * equalJoinShare(outer, inner),
+    matched + found * clampProbability(1 - matched - nullFractionOf(outer)),
+    innerRows * equalJoinSelectivity(outer, inner),
   );
 }
 
 /** The frequencies of the values that are common on both sides. Undefined unless both have a list. */
-function commonPairs({ statistics: a }: Variable, { statistics: b }: Variable): [number, number][] | undefined {
+function commonPairs(
+  { statistics: a }: VariableStatData,
+  { statistics: b }: VariableStatData,
+): [number, number][] | undefined {
   if (!a?.mostCommon.length || !b?.mostCommon.length) return undefined;
   // A snapshot may hide the values of one side only.
   const others = new Map(b.mostCommon.map(({ value, frequency }) => [a.hidden?.standInOf(value) ?? value, frequency]));

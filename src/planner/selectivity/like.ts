@@ -1,9 +1,17 @@
 /** The selectivity of LIKE and its kin: patternsel in PostgreSQL 18's like_support.c. */
 import { commonValuesIn } from "../../schema/hidden/values";
 import { sum } from "../cost";
-import { histogramShare, inequalityShare } from "./histogram";
+import { histogramSelectivity, inequalitySelectivity } from "./histogram";
 import { afterPrefix, type Pattern } from "./pattern";
-import { clampShare, commonShare, equalShare, isRanked, nullShare, uncommonShare, type Variable } from "./variable";
+import {
+  clampProbability,
+  mcvSelectivity,
+  equalSelectivity,
+  isRanked,
+  nullFractionOf,
+  histogramFraction,
+  type VariableStatData,
+} from "./variable";
 
 export const DEFAULT_MATCH_SEL = 0.005;
 const MIN_MATCH_SEL = 0.0001;
@@ -15,50 +23,53 @@ const FULL_WILDCARD_SEL = 5;
 const MIN_SAMPLE = 10;
 const FULL_SAMPLE = 100;
 
-export function patternShare(variable: Variable, pattern: Pattern): number {
-  const share = matchShare(variable, pattern);
-  return clampShare(pattern.negated ? 1 - share - nullShare(variable) : share);
+export function patternSelectivity(variable: VariableStatData, pattern: Pattern): number {
+  const share = matchSelectivity(variable, pattern);
+  return clampProbability(pattern.negated ? 1 - share - nullFractionOf(variable) : share);
 }
 
-function matchShare(variable: Variable, pattern: Pattern): number {
+function matchSelectivity(variable: VariableStatData, pattern: Pattern): number {
   const { prefix, rest, matches } = pattern;
-  if (rest.length === 0) return equalShare(variable, prefix);
+  if (rest.length === 0) return equalSelectivity(variable, prefix);
   if (!isRanked(variable))
-    return commonShare(variable, matches) + uncommonShare(variable) * uncommonMatches(variable, pattern);
-  const present = 1 - nullShare(variable);
+    return mcvSelectivity(variable, matches) + histogramFraction(variable) * uncommonMatches(variable, pattern);
+  const present = 1 - nullFractionOf(variable);
   if (prefix === "") {
     const spelled = commonValuesIn(variable.statistics!.hidden!, rest.join("")).filter(matches);
-    const guessed = uncommonShare(variable) * restShare(rest);
-    if (spelled.length > 0) return sum(spelled.map((value) => equalShare(variable, value))) + guessed;
-    return present * Math.max(MIN_MATCH_SEL, restShare(rest));
+    const guessed = histogramFraction(variable) * restSelectivity(rest);
+    if (spelled.length > 0) return sum(spelled.map((value) => equalSelectivity(variable, value))) + guessed;
+    return present * Math.max(MIN_MATCH_SEL, restSelectivity(rest));
   }
   const within =
-    inequalityShare(variable, ">=", prefix) + inequalityShare(variable, "<", afterPrefix(prefix)) - present;
+    inequalitySelectivity(variable, ">=", prefix) + inequalitySelectivity(variable, "<", afterPrefix(prefix)) - present;
   return Math.max(present * MIN_MATCH_SEL, within);
 }
 
-function uncommonMatches(variable: Variable, { prefix, rest, matches }: Pattern): number {
+function uncommonMatches(variable: VariableStatData, { prefix, rest, matches }: Pattern): number {
   const histogram = variable.statistics?.histogram ?? [];
   const sample = histogram.slice(1, -1);
   const weight = histogram.length < MIN_SAMPLE ? 0 : Math.min(1, histogram.length / FULL_SAMPLE);
   const sampled = weight > 0 ? sample.filter(matches).length / sample.length : 0;
-  const guessed = weight < 1 ? prefixShare(variable, prefix) * restShare(rest) : 0;
+  const guessed = weight < 1 ? prefixSelectivity(variable, prefix) * restSelectivity(rest) : 0;
   return Math.min(1 - MIN_MATCH_SEL, Math.max(MIN_MATCH_SEL, sampled * weight + guessed * (1 - weight)));
 }
 
-function prefixShare(variable: Variable, prefix: string): number {
+/** prefix_selectivity */
+function prefixSelectivity(variable: VariableStatData, prefix: string): number {
   if (prefix === "") return 1;
-  const from = histogramShare(variable, ">=", prefix);
-  const to = histogramShare(variable, "<", afterPrefix(prefix));
+  const from = histogramSelectivity(variable, ">=", prefix);
+  const to = histogramSelectivity(variable, "<", afterPrefix(prefix));
   if (from === undefined || to === undefined) return DEFAULT_MATCH_SEL;
-  return Math.max(from + to - 1, equalShare(variable, prefix));
+  return Math.max(from + to - 1, equalSelectivity(variable, prefix));
 }
 
-function restShare(tokens: string[]): number {
+/** like_selectivity: a guess from the length of the pattern after its prefix. */
+function restSelectivity(tokens: string[]): number {
   const first = tokens.findIndex((token) => token !== "%" && token !== "_");
-  const shares = tokens
-    .slice(first < 0 ? tokens.length : first)
-    .map((token) => (token === "%" ? FULL_WILDCARD_SEL : token === "_" ? ANY_CHAR_SEL : FIXED_CHAR_SEL));
+  const shares = tokens.slice(first < 0 ? tokens.length : first).map((token) => {
+    if (token === "%") return FULL_WILDCARD_SEL;
+    return token === "_" ? ANY_CHAR_SEL : FIXED_CHAR_SEL;
+  });
   return Math.min(
     1,
     shares.reduce((product, share) => product * share, 1),

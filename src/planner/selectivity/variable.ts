@@ -1,4 +1,6 @@
-/** What is known of a column or expression, and the estimates that need no histogram. PostgreSQL 18's selfuncs.c. */
+/**
+ * The statistics of a column or expression, and the estimates that need no histogram, from PostgreSQL 18's selfuncs.c.
+ */
 import type { ColumnStatistics, Index, IndexKey, Table } from "../../schema/catalog";
 import { withoutCollate } from "../../expression/collation";
 import type { Expression, Value } from "../../expression/expression";
@@ -9,27 +11,28 @@ import { impliesAll } from "../implication";
 
 const DEFAULT_NUM_DISTINCT = 200;
 
-/** The rows whose share is being estimated. */
-export interface Subject {
-  examine: (expression: Expression) => Variable;
-  /** Whether it differs among those rows. Anything else is as good as a constant, if an unknown one. */
+/** The rows whose selectivity is being estimated: those of one table, or of a whole query level. */
+export interface SelectivityScope {
+  /** examine_variable */
+  examine: (expression: Expression) => VariableStatData;
+  /** Whether the expression differs among those rows. Anything else is treated as a constant of unknown value. */
   varies: (expression: Expression) => boolean;
 }
 
-export interface Variable {
-  /** As its table's scan spells it. */
+export interface VariableStatData {
+  /** With its own table's columns unqualified. */
   expression: Expression;
   alias?: string;
   table?: Table;
-  /** Of its range, before any condition. */
+  /** The tuples of its relation, before any condition. */
   rows: number;
   statistics: ColumnStatistics | undefined;
   unique: boolean;
 }
 
 /** The clauses decide which of the table's partial indexes apply. */
-export function tableSubject(table: Table, clauses: Expression[]): Subject {
-  const examine = (written: Expression): Variable => {
+export function tableSubject(table: Table, clauses: Expression[]): SelectivityScope {
+  const examine = (written: Expression): VariableStatData => {
     const expression = withoutCollate(written);
     const isKey = (key: IndexKey): boolean => equal(key.expression, expression);
     // The statistics of a partial index are not those of the table.
@@ -48,34 +51,34 @@ export function tableSubject(table: Table, clauses: Expression[]): Subject {
   return { examine, varies: hasOwnColumns };
 }
 
-/** A snapshot has hidden its values, and kept only their order. */
-export function isRanked({ statistics }: Variable): boolean {
+/** Whether a snapshot has hidden its values, and kept only their order. */
+export function isRanked({ statistics }: VariableStatData): boolean {
   return statistics?.hidden?.kind === "ranked";
 }
 
-export function clampShare(share: number): number {
+export function clampProbability(share: number): number {
   return Math.min(1, Math.max(0, share));
 }
 
-export function nullShare({ statistics }: Variable): number {
+export function nullFractionOf({ statistics }: VariableStatData): number {
   return statistics?.nullFraction ?? 0;
 }
 
 /** The share of all rows that hold a most common value which passes the test. */
-export function commonShare({ statistics }: Variable, test: (value: Value) => boolean): number {
+export function mcvSelectivity({ statistics }: VariableStatData, test: (value: Value) => boolean): number {
   return sum(statistics?.mostCommon.map(({ value, frequency }) => (test(value) ? frequency : 0)) ?? []);
 }
 
 /** The share of all rows that the histogram stands for. */
-export function uncommonShare(variable: Variable): number {
-  return 1 - nullShare(variable) - commonShare(variable, () => true);
+export function histogramFraction(variable: VariableStatData): number {
+  return 1 - nullFractionOf(variable) - mcvSelectivity(variable, () => true);
 }
 
-/** Undefined where the planner has to guess. */
-export function knownDistinct(variable: Variable): number | undefined {
+/** get_variable_numdistinct, or undefined where that would return its default. */
+export function knownDistinct(variable: VariableStatData): number | undefined {
   const { statistics, rows, unique, expression } = variable;
   const distinct = unique
-    ? nullShare(variable) - 1
+    ? nullFractionOf(variable) - 1
     : (statistics?.distinct ?? (expression.type.name === "bool" ? 2 : 0));
   if (distinct > 0) return clampRows(distinct);
   if (rows <= 0) return undefined;
@@ -83,27 +86,28 @@ export function knownDistinct(variable: Variable): number | undefined {
   return rows < DEFAULT_NUM_DISTINCT ? clampRows(rows) : undefined;
 }
 
-export function distinctValues(variable: Variable): number {
+export function distinctValues(variable: VariableStatData): number {
   return knownDistinct(variable) ?? DEFAULT_NUM_DISTINCT;
 }
 
-export function uncommonValues(variable: Variable): number {
+/** The distinct values that are not among the most common. */
+export function uncommonValues(variable: VariableStatData): number {
   return distinctValues(variable) - (variable.statistics?.mostCommon.length ?? 0);
 }
 
 /** var_eq_const, or var_eq_non_const for a value that is not known yet. */
-export function equalShare(variable: Variable, value: Value | undefined): number {
+export function equalSelectivity(variable: VariableStatData, value: Value | undefined): number {
   const { statistics, rows, unique } = variable;
   if (value === null) return 0;
   if (unique && rows >= 1) return 1 / rows;
   if (!statistics) return 1 / distinctValues(variable);
   const { mostCommon } = statistics;
   if (value === undefined) {
-    return Math.min((1 - nullShare(variable)) / distinctValues(variable), mostCommon[0]?.frequency ?? 1);
+    return Math.min((1 - nullFractionOf(variable)) / distinctValues(variable), mostCommon[0]?.frequency ?? 1);
   }
   const sought = statistics.hidden?.standInOf(value) ?? value;
   const common = mostCommon.find((each) => compareValues(each.value, sought) === 0);
   if (common) return common.frequency;
-  const share = clampShare(uncommonShare(variable)) / Math.max(1, uncommonValues(variable));
+  const share = clampProbability(histogramFraction(variable)) / Math.max(1, uncommonValues(variable));
   return Math.min(share, mostCommon.at(-1)?.frequency ?? 1);
 }

@@ -1,4 +1,4 @@
-/** The cost of grouping nodes: PostgreSQL 18's cost_agg, cost_group and get_agg_clause_costs. */
+/** Aggregate, Group and Unique nodes with their costs: cost_agg and cost_group in PostgreSQL 18's costsize.c. */
 import type { Expression } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
 import { defaultWidthBytes, typeStorage } from "../../types/types";
@@ -24,7 +24,7 @@ export interface Grouping {
   partialMode?: Aggregate["partialMode"];
 }
 
-/** What pg_aggregate says of a call. Calls with the same `kind` of state and the same input share one. */
+/** The transition state of an aggregate, from pg_aggregate. Calls with the same `kind` and the same input share one. */
 interface State {
   kind: string;
   bytes: number;

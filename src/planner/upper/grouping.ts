@@ -1,9 +1,12 @@
-/** Paths for GROUP BY, aggregates and DISTINCT: PostgreSQL 18's create_grouping_paths and create_distinct_paths. */
+/**
+ * Paths for GROUP BY, aggregates and DISTINCT: create_grouping_paths and create_distinct_paths in PostgreSQL 18's
+ * planner.c.
+ */
 import type { Expression } from "../../expression/expression";
 import { charge, cheapestFirst, clampRows, qualCost } from "../cost";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import { gatherPaths } from "../parallel";
-import { cheapest, survivors, withWidth, type Path } from "../path";
+import { cheapest, addPaths, withWidth, type Path } from "../path";
 import { commonKeys, expressionsOf, leadingMembers, pathKeys } from "../pathkeys";
 import type { Aggregate, SortKey } from "../plan";
 import { selectivity } from "../selectivity/clauses";
@@ -18,19 +21,19 @@ import { ordered } from "./sort";
 const NOT_COMBINABLE = /^(jsonb?_\w+|mode|percentile_\w+)$/;
 
 export function groupingPaths(
-  level: Level,
+  root: PlannerInfo,
   orders: Orders,
   targets: Expression[],
   inputs: Path[],
   partial: Path[],
 ): Path[] {
-  const { settings, query } = level;
+  const { settings, query } = root;
   const { aggregates } = query;
   const keys = expressionsOf(orders.group);
   const isOrdered = aggregates.some(({ distinct, order }) => distinct || order);
   const grouped = (from: Path[], groups: number, partialMode?: Aggregate["partialMode"]): Path[] => {
     const grouping = { keys, aggregates, groups, partialMode };
-    const sorted = sortedInputs(level, from, orders.groupInput, orders.group).map((path) => {
+    const sorted = sortedInputs(root, from, orders.groupInput, orders.group).map((path) => {
       const order = query.groupBy.length > 0 ? path.order.slice(0, keys.length) : [];
       const inOrder = { ...grouping, keys: expressionsOf(order) };
       const plan =
@@ -44,45 +47,45 @@ export function groupingPaths(
       ? sorted
       : [...sorted, { ...best, plan: aggregate(settings, "Hashed", best.plan, grouping), order: [] }];
   };
-  const groupsIn = (from: Path[]): number => estimateGroups(level, keys, cheapest(from).plan.rows);
+  const groupsIn = (from: Path[]): number => estimateGroups(root, keys, cheapest(from).plan.rows);
   const paths = grouped(inputs, groupsIn(inputs));
   if (partial.length > 0 && !isOrdered && !aggregates.some(({ name }) => NOT_COMBINABLE.test(name))) {
-    const widthBytes = level.widthBytes(inputFor([...targets, ...query.having], keys, true));
+    const widthBytes = root.widthBytes(inputFor([...targets, ...query.having], keys, true));
     const parts = grouped(partial, groupsIn(partial), "Partial").map((path) => withWidth(path, widthBytes));
-    paths.push(...grouped(gatheredInOrder(level, parts, orders.group), groupsIn(inputs), "Finalize"));
+    paths.push(...grouped(gatheredInOrder(root, parts, orders.group), groupsIn(inputs), "Finalize"));
   }
-  return paths.map((path) => finish(level, path, targets));
+  return paths.map((path) => finish(root, path, targets));
 }
 
 /** Each process may sort its own share, for a Gather Merge. */
-function gatheredInOrder(level: Level, parts: Path[], keys: SortKey[]): Path[] {
-  const sorted = parts.flatMap((path) => ordered(level, path, keys, path === cheapest(parts)));
-  return survivors(gatherPaths(level.settings, [...new Set([...parts, ...sorted])]), level.considerStartup);
+function gatheredInOrder(root: PlannerInfo, parts: Path[], keys: SortKey[]): Path[] {
+  const sorted = parts.flatMap((path) => ordered(root, path, keys, path === cheapest(parts)));
+  return addPaths(gatherPaths(root.settings, [...new Set([...parts, ...sorted])]), root.considerStartup);
 }
 
 /** Applies HAVING, and computes the select list. */
-function finish(level: Level, path: Path, targets: Expression[]): Path {
-  const { having } = level.query;
+function finish(root: PlannerInfo, path: Path, targets: Expression[]): Path {
+  const { having } = root.query;
   const plan = {
-    ...charge(path.plan as Aggregate, qualCost(having, level.settings)),
+    ...charge(path.plan as Aggregate, qualCost(having, root.settings)),
     having: cheapestFirst(having),
-    rows: clampRows(path.plan.rows * selectivity(level, having)),
+    rows: clampRows(path.plan.rows * selectivity(root, having)),
   };
-  return projected(level, { ...path, plan }, targets);
+  return projected(root, { ...path, plan }, targets);
 }
 
-export function distinctPaths(level: Level, orders: Orders, inputs: Path[], partial: Path[]): Path[] {
-  const { settings, query } = level;
+export function distinctPaths(root: PlannerInfo, orders: Orders, inputs: Path[], partial: Path[]): Path[] {
+  const { settings, query } = root;
   const keys = expressionsOf(orders.distinct);
   // DISTINCT ON keeps the first row of each group, so it needs all of ORDER BY.
   const needed = query.distinctOn && orders.sort.length > keys.length ? orders.sort : orders.distinct;
   // If WHERE has fixed every column, all rows are the same.
   if (keys.length === 0)
-    return sortedInputs(level, inputs, needed, []).map(({ plan, order }) => ({ plan: limit(plan, 0, 1), order }));
+    return sortedInputs(root, inputs, needed, []).map(({ plan, order }) => ({ plan: limit(plan, 0, 1), order }));
   const distinct = (from: Path[], rows: number, partialMode?: "Distinct"): Path[] => {
-    const groups = query.grouped ? rows : estimateGroups(level, keys, rows);
+    const groups = query.grouped ? rows : estimateGroups(root, keys, rows);
     const grouping = { keys, aggregates: [], groups, partialMode };
-    const paths = sortedInputs(level, from, needed, query.distinctOn ? [] : needed).map((path) => ({
+    const paths = sortedInputs(root, from, needed, query.distinctOn ? [] : needed).map((path) => ({
       ...path,
       plan: adjacentGroups(settings, "Unique", path.plan, grouping),
     }));
@@ -102,18 +105,18 @@ export function distinctPaths(level: Level, orders: Orders, inputs: Path[], part
   if (partial.length === 0 || query.distinctOn) return distinct(inputs, rows);
   return [
     ...distinct(inputs, rows),
-    ...distinct(gatheredInOrder(level, distinct(partial, cheapest(partial).plan.rows, "Distinct"), needed), rows),
+    ...distinct(gatheredInOrder(root, distinct(partial, cheapest(partial).plan.rows, "Distinct"), needed), rows),
   ];
 }
 
 /** Each input sorted by the keys as they are, and with the `movable` ones rearranged to suit the order that it has. */
-function sortedInputs(level: Level, inputs: Path[], keys: SortKey[], movable: SortKey[]): Path[] {
+function sortedInputs(root: PlannerInfo, inputs: Path[], keys: SortKey[], movable: SortKey[]): Path[] {
   const best = cheapest(inputs);
   return inputs.flatMap((input) => {
     const presorted = leadingMembers(input.order, movable);
-    const rearranged = pathKeys(level, [...presorted, ...keys]);
-    const helps = level.settings.enable_incremental_sort || presorted.length === movable.length;
+    const rearranged = pathKeys(root, [...presorted, ...keys]);
+    const helps = root.settings.enable_incremental_sort || presorted.length === movable.length;
     const choices = helps && commonKeys(rearranged, keys) < keys.length ? [keys, rearranged] : [keys];
-    return choices.flatMap((choice) => ordered(level, input, choice, input === best));
+    return choices.flatMap((choice) => ordered(root, input, choice, input === best));
   });
 }

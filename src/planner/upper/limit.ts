@@ -1,4 +1,4 @@
-/** LIMIT and OFFSET: PostgreSQL 18's adjust_limit_rows_costs. */
+/** LIMIT and OFFSET: adjust_limit_rows_costs in PostgreSQL 18's pathnode.c. */
 import type { Limit, Plan } from "../plan";
 
 /** The input's cost is taken to be spread evenly over its rows. */

@@ -4,10 +4,10 @@ import { negate } from "../../expression/logic";
 import { isVolatile } from "../../expression/tree";
 import { charge, qualCost, sum } from "../cost";
 import { includes } from "../expressions";
-import { searchOf } from "../join/rel";
-import { scansAndJoins } from "../join/search";
-import { Level } from "../level";
-import { compareTotals, survivors, type Path } from "../path";
+import { beginJoinSearch } from "../join/rel";
+import { makeOneRel } from "../join/search";
+import { PlannerInfo } from "../planner-info";
+import { compareTotals, addPaths, type Path } from "../path";
 import { commonKeys, pathKeys } from "../pathkeys";
 import type { Plan, Result } from "../plan";
 import { plainQuery, windowsOf, type AggregateCall } from "../query/query";
@@ -16,14 +16,14 @@ import { projected } from "./projection";
 
 const DESCENDING = new Map(Object.entries({ min: false, bool_and: false, every: false, max: true, bool_or: true }));
 
-/** One path if every aggregate can be had in this way, and otherwise none. */
-export function minMaxPaths(level: Level): Path[] {
-  const { query, settings, ranges } = level;
+/** Returns one path if an index can answer every aggregate, and otherwise none. */
+export function minMaxPaths(root: PlannerInfo): Path[] {
+  const { query, settings, ranges } = root;
   const { aggregates, targets, having } = query;
   if (aggregates.length === 0 || query.groupBy.length > 0 || query.hasCtes || windowsOf(query).length > 0) return [];
   if (ranges.length !== 1 || !["table", "append"].includes(ranges[0]!.kind)) return [];
   if (aggregates.some((call) => !DESCENDING.has(call.name) || call.filter || isVolatile(call))) return [];
-  const initPlans = aggregates.map((call) => firstRow(level, call));
+  const initPlans = aggregates.map((call) => firstRow(root, call));
   if (!initPlans.every((plan) => plan !== undefined)) return [];
   const startupCost = sum(initPlans.map(({ totalCost }) => totalCost));
   const result: Result = {
@@ -33,27 +33,27 @@ export function minMaxPaths(level: Level): Path[] {
     startupCost,
     totalCost: startupCost + settings.cpu_tuple_cost,
     rows: 1,
-    widthBytes: level.widthBytes(targets),
+    widthBytes: root.widthBytes(targets),
     disabledNodes: sum(initPlans.map(({ disabledNodes }) => disabledNodes)),
   };
   return [{ plan: charge(result, qualCost([...targets, ...having], settings)), order: [] }];
 }
 
 /** SELECT x WHERE x IS NOT NULL ORDER BY x LIMIT 1, if it needs no sort. NULLs may lie at either end. */
-function firstRow({ query, root }: Level, { name, args }: AggregateCall): Plan | undefined {
+function firstRow({ query, glob }: PlannerInfo, { name, args }: AggregateCall): Plan | undefined {
   const expression = args[0];
   if (!expression) return undefined;
   const notNull = negate(nullTest(expression));
   const { where } = query.from;
   const from = { ...query.from, where: includes(where, notNull) ? where : [notNull, ...where] };
-  const level = new Level(root, plainQuery(from, [{ name, expression }]), true);
+  const root = new PlannerInfo(glob, plainQuery(from, [{ name, expression }]), true);
   const descending = DESCENDING.get(name)!;
   for (const nullsFirst of [descending, !descending]) {
-    const keys = pathKeys(level, [{ expression, descending, nullsFirst }]);
-    const { paths } = scansAndJoins(searchOf(level, { preferred: keys, sets: [], mergeable: [] }, [expression]));
-    const [best] = survivors(paths, true)
+    const keys = pathKeys(root, [{ expression, descending, nullsFirst }]);
+    const { paths } = makeOneRel(beginJoinSearch(root, { preferred: keys, sets: [], mergeable: [] }, [expression]));
+    const [best] = addPaths(paths, true)
       .filter(({ order }) => commonKeys(keys, order) === keys.length)
-      .map((path) => limit(projected(level, path, [expression]).plan, 0, 1))
+      .map((path) => limit(projected(root, path, [expression]).plan, 0, 1))
       .sort(compareTotals);
     if (best) return best;
   }

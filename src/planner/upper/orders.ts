@@ -1,7 +1,7 @@
-/** The order that each step above the scan wants: PostgreSQL 18's standard_qp_callback. */
+/** The sort order that each step above the joins wants: standard_qp_callback in PostgreSQL 18's planner.c. */
 import { isVolatile } from "../../expression/tree";
 import { isEquality } from "../expressions";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import { commonKeys, expressionsOf, pathKeys, type WantedOrders } from "../pathkeys";
 import type { SortKey } from "../plan";
 import { ascending, type AggregateCall } from "../query/query";
@@ -15,24 +15,24 @@ export interface Orders extends WantedOrders {
   sort: SortKey[];
 }
 
-export function wantedOrders(level: Level): Orders {
-  const { query, conditions } = level;
-  const group = pathKeys(level, query.groupBy);
+export function wantedOrders(root: PlannerInfo): Orders {
+  const { query, conditions } = root;
+  const group = pathKeys(root, query.groupBy);
   const groupInput =
     mostShared(
-      query.aggregates.filter(canPresort).map(({ args }) => pathKeys(level, [...group, ...args.map(ascending)])),
+      query.aggregates.filter(canPresort).map(({ args }) => pathKeys(root, [...group, ...args.map(ascending)])),
     ) ?? group;
-  const distinct = pathKeys(level, query.distinct);
-  const sort = pathKeys(level, query.orderBy);
-  const [window = []] = windowGroups(query).map(([first]) => pathKeys(level, sortKeysOf(windowOf(first!))));
+  const distinct = pathKeys(root, query.distinct);
+  const sort = pathKeys(root, query.orderBy);
+  const [window = []] = windowGroups(query).map(([first]) => pathKeys(root, sortKeysOf(windowOf(first!))));
   const preferred =
     [groupInput, window].find(({ length }) => length > 0) ?? (distinct.length > sort.length ? distinct : sort);
   const joining = [
-    ...level.equivalences,
+    ...root.equivalences,
     ...conditions.clauses.map(({ expression }) => (isEquality(expression) ? expression.args : [])),
   ];
-  const sides = joining.filter((members) => new Set(members.map(level.relidsOf).filter(Boolean)).size > 1).flat();
-  const mergeable = sides.flatMap((side) => expressionsOf(pathKeys(level, [ascending(side)])));
+  const sides = joining.filter((members) => new Set(members.map(root.relidsOf).filter(Boolean)).size > 1).flat();
+  const mergeable = sides.flatMap((side) => expressionsOf(pathKeys(root, [ascending(side)])));
   return { group, groupInput, distinct, sort, preferred, sets: [groupInput, distinct], mergeable };
 }
 
@@ -41,6 +41,7 @@ function canPresort({ distinct, filter, args }: AggregateCall): boolean {
   return distinct && args.every((arg) => (filter ? !("args" in arg) : !isVolatile(arg)));
 }
 
+/** adjust_group_pathkeys_for_groupagg: the order that serves the most aggregates. */
 function mostShared(orders: SortKey[][]): SortKey[] | undefined {
   const served = (order: SortKey[]): number =>
     orders.filter((other) => commonKeys(other, order) === other.length).length;

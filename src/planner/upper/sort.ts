@@ -1,8 +1,8 @@
-/** Sorts: PostgreSQL 18's make_ordered_path, cost_sort and cost_incremental_sort. */
+/** Sorts: make_ordered_path in PostgreSQL 18's planner.c, and cost_sort and cost_incremental_sort in costsize.c. */
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { Settings } from "../../settings/settings";
 import { relationBytes } from "../cost";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import type { Path } from "../path";
 import { commonKeys, expressionsOf } from "../pathkeys";
 import type { Estimate, Plan, Sort, SortKey } from "../plan";
@@ -16,16 +16,16 @@ const MAX_MERGE_ORDER = 500;
 type Costs = Pick<Estimate, "startupCost" | "totalCost" | "disabledNodes">;
 
 /** The path in the given order. A full sort is worth considering only over the cheapest input. */
-export function ordered(level: Level, path: Path, keys: SortKey[], isCheapest: boolean, bound = Infinity): Path[] {
+export function ordered(root: PlannerInfo, path: Path, keys: SortKey[], isCheapest: boolean, bound = Infinity): Path[] {
   const { plan: input } = path;
   const common = commonKeys(keys, path.order);
   if (common === keys.length) return [path];
-  const presortedKeys = level.settings.enable_incremental_sort ? common : 0;
+  const presortedKeys = root.settings.enable_incremental_sort ? common : 0;
   if (presortedKeys === 0 && !isCheapest) return [];
-  const sort = { ...sortNode(level.settings, input, keys, bound), presortedKeys };
+  const sort = { ...sortNode(root.settings, input, keys, bound), presortedKeys };
   const incremental = presortedKeys > 0 && {
     type: "Incremental Sort" as const,
-    ...incrementalSortCosts(level, input, keys.slice(0, presortedKeys), bound),
+    ...incrementalSortCosts(root, input, keys.slice(0, presortedKeys), bound),
     rows: Math.max(2, input.rows),
   };
   return [{ ...path, plan: { ...sort, ...incremental }, order: keys }];
@@ -50,10 +50,10 @@ export function sortNode(settings: Settings, input: Plan, keys: SortKey[], bound
   };
 }
 
-function incrementalSortCosts(level: Level, input: Plan, presorted: SortKey[], bound: number): Costs {
-  const { settings } = level;
+function incrementalSortCosts(root: PlannerInfo, input: Plan, presorted: SortKey[], bound: number): Costs {
+  const { settings } = root;
   const rows = Math.max(2, input.rows);
-  const groups = estimateGroups(level, expressionsOf(presorted), rows);
+  const groups = estimateGroups(root, expressionsOf(presorted), rows);
   const { startup, run } = tuplesortCost(settings, rows / groups, input.widthBytes, bound);
   // Each row is checked for the end of its group, and each group resets the sort.
   const overhead = settings.cpu_tuple_cost * (rows + 2 * groups);

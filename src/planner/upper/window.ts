@@ -1,7 +1,7 @@
-/** Window functions: PostgreSQL 18's create_window_paths and cost_windowagg. */
+/** Window functions: create_window_paths in PostgreSQL 18's planner.c, and cost_windowagg in costsize.c. */
 import type { Call } from "../../expression/expression";
 import { includes } from "../expressions";
-import { Level } from "../level";
+import type { PlannerInfo } from "../planner-info";
 import { cheapest, type Path } from "../path";
 import { pathKeys } from "../pathkeys";
 import type { Plan, WindowAgg } from "../plan";
@@ -9,18 +9,18 @@ import { sortKeysOf, windowGroups, windowOf } from "../query/window";
 import { estimateGroups } from "../selectivity/groups";
 import { ordered } from "./sort";
 
-export function windowPaths(level: Level, inputs: Path[]): Path[] {
+export function windowPaths(root: PlannerInfo, inputs: Path[]): Path[] {
   const best = cheapest(inputs);
-  return windowGroups(level.query).reduce((paths, functions, at) => {
-    const keys = pathKeys(level, sortKeysOf(windowOf(functions[0]!)));
+  return windowGroups(root.query).reduce((paths, functions, at) => {
+    const keys = pathKeys(root, sortKeysOf(windowOf(functions[0]!)));
     return paths
-      .flatMap((path) => ordered(level, path, keys, at > 0 || path === best))
-      .map(({ plan, order }) => ({ plan: windowAgg(level, plan, functions), order }));
+      .flatMap((path) => ordered(root, path, keys, at > 0 || path === best))
+      .map(({ plan, order }) => ({ plan: windowAgg(root, plan, functions), order }));
   }, inputs);
 }
 
-function windowAgg(level: Level, input: Plan, functions: Call[]): WindowAgg {
-  const { settings, query } = level;
+function windowAgg(root: PlannerInfo, input: Plan, functions: Call[]): WindowAgg {
+  const { settings, query } = root;
   const { partitionBy, orderBy } = windowOf(functions[0]!);
   const totalCost =
     input.totalCost +
@@ -33,7 +33,7 @@ function windowAgg(level: Level, input: Plan, functions: Call[]): WindowAgg {
       (over!.frameEnd === "partition" || (orderBy.length === 0 && !over!.frameEnd)),
   );
   const rowsBeforeFirst = isWhole
-    ? input.rows / estimateGroups(level, partitionBy, input.rows)
+    ? input.rows / estimateGroups(root, partitionBy, input.rows)
     : Number(partitionBy.length + orderBy.length > 0) + 1;
   return {
     type: "WindowAgg",

@@ -1,12 +1,14 @@
-/** What all the levels of one statement share while it is planned. */
+/** What all the query levels of one statement share while it is planned: PlannerGlobal in pathnodes.h. */
 import type { Catalog } from "../schema/catalog";
 import type { Scope } from "../expression/bind";
 import type { Expression } from "../expression/expression";
 import type { Settings } from "../settings/settings";
 import type { WithQuery } from "../sql/syntax";
+import { memoize } from "../common/lazy";
 import { Unsupported } from "../common/unsupported";
 import type { Path } from "./path";
 import type { SubPlan } from "./plan";
+import { outerAliasesOf } from "./plan-walk";
 import type { Query } from "./query/query";
 
 export interface Context {
@@ -17,10 +19,12 @@ export interface Context {
   parameter?: Scope["parameter"];
 }
 
-/** Every way to run a query that may yet win. With `considerStartup`, also those that give their first row sooner. */
-export type PlanLevel = (root: Root, query: Query, considerStartup: boolean) => Path[];
+/**
+ * Returns the paths of a query that no other path beats. `considerStartup` also keeps those that are cheaper to start.
+ */
+export type SubqueryPlanner = (glob: PlannerGlobal, query: Query, considerStartup: boolean) => Path[];
 
-export class Root {
+export class PlannerGlobal {
   readonly settings: Settings;
   readonly subPlans = new Map<string, SubPlan>();
   /** What each column of a subquery in FROM stands for, by its key. */
@@ -30,22 +34,25 @@ export class Root {
   readonly assumptions = new Set<string>();
   /** What is not modelled, and so missing from the plan. */
   readonly omissions = new Set<string>();
+  /** The WITH queries that something refers to. */
   readonly readCtes = new Set<WithQuery>();
   /** A statement that writes or locks is never parallel. */
   writes = false;
+  /** Cached, because every nested loop over a plan asks. */
+  readonly outerAliasesOf = memoize(outerAliasesOf);
   private readonly aliases = new Set<string>();
   private readonly partitionAliases = new Map<string, string>();
 
   constructor(
     readonly context: Context,
-    private readonly planLevel: PlanLevel,
+    private readonly subqueryPlanner: SubqueryPlanner,
   ) {
     this.settings = context.settings;
   }
 
   /** Subqueries are planned through here, since planning a level also needs its subqueries. */
   plan(query: Query, considerStartup: boolean): Path[] {
-    return this.planLevel(this, query, considerStartup);
+    return this.subqueryPlanner(this, query, considerStartup);
   }
 
   /** As EXPLAIN does: orders, orders_1, orders_2. */
@@ -58,6 +65,7 @@ export class Root {
     return alias;
   }
 
+  /** The same partition gets the same alias each time that its parent is planned. */
   partitionAlias(parent: string, partition: string): string {
     const key = JSON.stringify([parent, partition]);
     if (!this.partitionAliases.has(key)) this.partitionAliases.set(key, this.newAlias(parent));
@@ -65,4 +73,5 @@ export class Root {
   }
 }
 
+/** Planning time grows with the range table, so a larger statement is refused. */
 const MAX_RANGES = 2000;

@@ -1,4 +1,7 @@
-/** From the chosen path to the plan that runs: what is left of PostgreSQL 18's createplan.c and setrefs.c. */
+/**
+ * Turns the chosen path into the plan that runs, after PostgreSQL 18's createplan.c and setrefs.c. A path here already
+ * holds its plan nodes, so what remains is to attach the subplans and to resolve the columns of subqueries.
+ */
 import { memoize } from "../common/lazy";
 import type { Expression } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
@@ -7,17 +10,17 @@ import { charge, precomputed, sum } from "./cost";
 import type { Plan, SubPlan } from "./plan";
 import { ownExpressionsOf, subPlanName, type AnyPlan } from "./plan-walk";
 import type { Query } from "./query/query";
-import { Root } from "./root";
+import type { PlannerGlobal } from "./planner-global";
 
-/** What a node that is switched off adds to the cost, on a server that does not count such nodes. */
+/** disable_cost, which servers before PostgreSQL 18 add for each node that an enable_* setting has switched off. */
 const DISABLE_COST = 1e10;
 
-export function finished(root: Root, query: Query, chosen: Plan): Plan {
-  const initPlans = [...root.subPlans.values()].filter(({ name }) => root.initCosts.has(name));
+export function createPlan(glob: PlannerGlobal, query: Query, chosen: Plan): Plan {
+  const initPlans = [...glob.subPlans.values()].filter(({ name }) => glob.initCosts.has(name));
   const attached = new Set<string>(initPlans.map(({ name }) => name));
   const resolved = memoize((expression: Expression): Expression =>
     rewrite(expression, (part) => {
-      const definition = part.kind === "column" ? root.definitions.get(expressionKey(part)) : undefined;
+      const definition = part.kind === "column" ? glob.definitions.get(expressionKey(part)) : undefined;
       return definition && precomputed(resolved(definition));
     }),
   );
@@ -26,7 +29,7 @@ export function finished(root: Root, query: Query, chosen: Plan): Plan {
     plan: visit(subPlan.plan),
     output: subPlan.output && resolved(subPlan.output),
   });
-  const penalty = resolveServer(root.settings).countsDisabledNodes ? 0 : DISABLE_COST;
+  const penalty = resolveServer(glob.settings).countsDisabledNodes ? 0 : DISABLE_COST;
 
   function visit<P extends AnyPlan>(plan: P): P {
     const mapped = mapParts(plan, visit, resolved);
@@ -35,7 +38,7 @@ export function finished(root: Root, query: Query, chosen: Plan): Plan {
         .flatMap(subexpressions)
         .flatMap((part) => subPlanName(part) ?? []),
     );
-    const subPlans = [...names].filter((name) => !attached.has(name)).map((name) => root.subPlans.get(name)!);
+    const subPlans = [...names].filter((name) => !attached.has(name)).map((name) => glob.subPlans.get(name)!);
     for (const { name, runs } of subPlans) if (runs === "once") attached.add(name);
     const extra = penalty * plan.disabledNodes;
     return {
@@ -52,7 +55,7 @@ export function finished(root: Root, query: Query, chosen: Plan): Plan {
   const subPlans = [...initPlans.map(finishedSubPlan), ...(top.subPlans ?? [])];
   const computes = [...(top.computes ?? []), ...sent.map(resolved).filter(({ kind }) => kind === "column")];
   return {
-    ...charge(top, { startup: sum([...root.initCosts.values()]), perRow: 0 }),
+    ...charge(top, { startup: sum([...glob.initCosts.values()]), perRow: 0 }),
     computes,
     ...(subPlans.length > 0 && { subPlans }),
   };

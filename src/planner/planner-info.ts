@@ -1,4 +1,7 @@
-/** One level of a query while it is planned: PostgreSQL's PlannerInfo. It knows the statistics of any of its columns. */
+/**
+ * One level of a query while it is planned: PlannerInfo in pathnodes.h. It holds the range table and the conditions,
+ * and finds the statistics of any expression, as examine_variable does in selfuncs.c.
+ */
 import type { ColumnStatistics } from "../schema/catalog";
 import { memoize } from "../common/lazy";
 import type { ColumnReference, Expression } from "../expression/expression";
@@ -11,33 +14,35 @@ import { Conditions, type Relids } from "./conditions";
 import { sum } from "./cost";
 import { collect, equal, hasAggregates, local } from "./expressions";
 import type { Equivalences } from "./pathkeys";
-import { columnsOfQuery, rangesOf, type JoinTree, type Query, type Range } from "./query/query";
+import { columnsOfQuery, rangesOf, type JoinTree, type Query, type RangeTblEntry } from "./query/query";
 import { uniqueKeysOfRange } from "./query/uniqueness";
-import { Root } from "./root";
+import type { PlannerGlobal } from "./planner-global";
 import { selectivity } from "./selectivity/clauses";
-import { tableSubject, type Subject, type Variable } from "./selectivity/variable";
+import { tableSubject, type SelectivityScope, type VariableStatData } from "./selectivity/variable";
 
-/** One bit of a small integer for each. */
+/** Relids has one bit for each relation, and must stay a small integer. */
 const MAX_JOINED = 30;
 
-export class Level implements Subject, Equivalences {
+export class PlannerInfo implements SelectivityScope, Equivalences {
   readonly settings: Settings;
-  readonly ranges: Range[];
+  readonly ranges: RangeTblEntry[];
   readonly conditions: Conditions;
   readonly equivalences: Expression[][];
-  /** Each range's rows, before its own conditions and after them, once it is planned. */
+  /** Each relation's tuples (`all`) and its rows after its own conditions (`kept`), by alias, once it is planned. */
   readonly sizes = new Map<string, { all: number; kept: number }>();
-  /** Of all the level's tables, which compete for effective_cache_size. */
+  /** total_table_pages: the pages that compete for effective_cache_size. */
   pages = 0;
+  /** The results of mergejoinscansel by merge clause, ascending and then descending. */
+  readonly mergeScanFractions = new Map<Expression, ({ start: number; end: number }[] | undefined)[]>();
   private readonly bits: Map<string, Relids>;
   private readonly masks = new WeakMap<object, Relids>();
 
   constructor(
-    readonly root: Root,
+    readonly glob: PlannerGlobal,
     readonly query: Query,
     readonly considerStartup: boolean,
   ) {
-    this.settings = root.settings;
+    this.settings = glob.settings;
     this.ranges = rangesOf(query.from);
     if (this.ranges.length > MAX_JOINED)
       throw new Unsupported(`the query joins more than the limit of ${MAX_JOINED} tables`);
@@ -46,6 +51,7 @@ export class Level implements Subject, Equivalences {
     this.equivalences = this.conditions.equivalences;
   }
 
+  /** pull_varnos: the relations of this level that an expression names, or that a join tree holds. */
   readonly relidsOf = (part: Expression | JoinTree): Relids => {
     if (!this.masks.has(part)) {
       const isTree = ["from", "join", "table", "subquery", "append", "list"].includes(part.kind);
@@ -60,8 +66,8 @@ export class Level implements Subject, Equivalences {
     return this.masks.get(part)!;
   };
 
-  /** Undefined unless the set has just one. */
-  rangeOf(relids: Relids): Range | undefined {
+  /** The only member of a set. Undefined if it has none or several. */
+  rangeOf(relids: Relids): RangeTblEntry | undefined {
     return relids & (relids - 1) ? undefined : this.ranges[Math.log2(relids)];
   }
 
@@ -74,9 +80,10 @@ export class Level implements Subject, Equivalences {
   }
 
   readonly examine = memoize((expression: Expression) => this.variableOf(expression), expressionKey);
-  readonly shareOf = memoize((clause: Expression) => selectivity(this, [clause]), expressionKey);
+  /** One clause's selectivity, cached as in RestrictInfo. */
+  readonly selectivityOf = memoize((clause: Expression) => selectivity(this, [clause]), expressionKey);
 
-  private variableOf(expression: Expression): Variable {
+  private variableOf(expression: Expression): VariableStatData {
     const range = hasAggregates(expression) ? undefined : this.rangeOf(this.relidsOf(expression));
     if (!range) return { expression, rows: 0, statistics: undefined, unique: false };
     const { alias } = range;
@@ -100,11 +107,12 @@ export class Level implements Subject, Equivalences {
     };
   }
 
-  /** Of the range that the variable is from, after its conditions. */
-  keptRows({ alias = "", rows }: Variable): number {
+  /** The rows of the variable's relation that pass its own conditions. */
+  keptRows({ alias = "", rows }: VariableStatData): number {
     return this.sizes.get(alias)?.kept ?? rows;
   }
 
+  /** set_pathtarget_cost_width: the estimated width of a row. */
   widthBytes(targets: readonly Expression[]): number {
     return sum(
       targets.map(
@@ -124,7 +132,7 @@ export class Level implements Subject, Equivalences {
   /** set_append_rel_size: the mean over the partitions that are left after pruning, weighted by their rows. */
   private readonly partitionedBytes = memoize((column: ColumnReference): number => {
     const relids = this.relidsOf(column);
-    const { table, alias } = this.rangeOf(relids) as Extract<Range, { kind: "table" }>;
+    const { table, alias } = this.rangeOf(relids) as Extract<RangeTblEntry, { kind: "table" }>;
     const { lengthBytes } = typeStorage(column.type);
     if (lengthBytes > 0) return lengthBytes;
     const clauses = this.conditions.restrictionsOf(relids).map((each) => local(each, alias));
@@ -137,7 +145,7 @@ export class Level implements Subject, Equivalences {
 }
 
 /** examine_simple_variable: a subquery's column keeps its statistics, unless grouping or a UNION has changed them. */
-function statisticsThrough(range: Range, column: Expression, forWidth = false): ColumnStatistics | undefined {
+function statisticsThrough(range: RangeTblEntry, column: Expression, forWidth = false): ColumnStatistics | undefined {
   if (column.kind !== "column" || range.kind === "list") return undefined;
   if (range.kind === "table") return range.table.statistics.of({ ...column, relation: undefined });
   const query = range.kind === "subquery" ? range.query : range.arms[0]!;

@@ -1,12 +1,15 @@
-/** A table with the conditions on it, for costing its scans. Here its own columns have no alias. */
+/**
+ * One table with its conditions, as the functions that make its scan paths see it: the fields of a base RelOptInfo and
+ * of PlannerInfo that indxpath.c uses. In its expressions the table's own columns have no alias.
+ */
 import type { Table } from "../../schema/catalog";
 import type { Expression } from "../../expression/expression";
 import type { Settings } from "../../settings/settings";
 import type { Path } from "../path";
 import type { SortKey } from "../plan";
-import type { Subject } from "../selectivity/variable";
+import type { SelectivityScope } from "../selectivity/variable";
 
-export interface Relation extends Subject {
+export interface ScanRel extends SelectivityScope {
   table: Table;
   alias: string;
   settings: Settings;
@@ -17,7 +20,7 @@ export interface Relation extends Subject {
   targets: Expression[] | undefined;
   /** How often the scan is expected to run, with other parameters each time. */
   loops: number;
-  /** Of all the tables that compete for effective_cache_size. */
+  /** total_table_pages: the pages that compete for effective_cache_size. */
   queryPages: number;
   /** The part of an index's order that is of use to the query, in the query's terms. */
   usefulOrder(keys: SortKey[]): SortKey[];
@@ -27,9 +30,9 @@ export interface Relation extends Subject {
   isOrderedBy(expression: Expression): boolean;
 }
 
-/** A scan, with what would let several processes share it. */
+/** A scan path, with the figures from which a parallel version of it is made. */
 export interface ScanPath extends Path {
-  /** The part of its cost that they would divide. */
+  /** The part of its cost that workers would divide. */
   cpuCost: number;
   heapPages?: number;
   indexPages?: number;
