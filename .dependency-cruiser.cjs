@@ -1,5 +1,8 @@
-/** Each layer may import those before it. */
-const LAYERS = ["sql", "expression", "settings", "catalog", "planner", "simulator", "report", "analysis"];
+/** The core, in the order of a query's path. Each folder may import those before it. */
+const LAYERS = `common sql types expression settings data schema engine sampling access planner sources executor report
+  workspace`.split(/\s+/);
+/** The front ends get the planner's and the simulator's work only from the Workspace. */
+const BEHIND_THE_WORKSPACE = ["data", "engine", "sampling", "access", "planner", "sources", "executor", "workspace"];
 
 const folders = (names) => `^src/(${names.join("|")})/`;
 const forbid = (name, from, to) => ({ name, severity: "error", from, to });
@@ -18,27 +21,28 @@ module.exports = {
     forbid(
       "files-import-only-sql",
       { path: folders(["files"]) },
-      { path: "^src/", pathNot: folders(["files", "sql"]) },
+      { path: "^src/", pathNot: folders(["files", "sql", "common"]) },
     ),
     forbid("pure-layers-import-no-node", { path: folders(LAYERS) }, { dependencyTypes: ["core"] }),
-    forbid("postgres-imports-no-front-end", { path: folders(["postgres"]) }, { path: folders(["cli", "extension"]) }),
+    forbid("connection-imports-no-front-end", { path: folders(["connection"]) }, { path: folders(["cli", "vscode"]) }),
     forbid(
-      "postgres-runs-no-analysis",
-      { path: folders(["postgres"]) },
-      { path: folders(["simulator", "analysis"]), dependencyTypesNot: ["type-only"] },
+      "connection-predicts-nothing",
+      { path: folders(["connection"]) },
+      { path: folders(["planner", "executor", "workspace"]), dependencyTypesNot: ["type-only"] },
     ),
-    forbid("only-postgres-connects", { pathNot: folders(["postgres"]) }, { path: "node_modules/(@types/)?pg(pass)?/" }),
+    forbid("only-connection-connects", { pathNot: folders(["connection"]) }, { path: "node_modules/(@types/)?pg/" }),
+    forbid("front-ends-stay-apart", { path: "^src/(cli|vscode)/" }, { path: "^src/(cli|vscode)/", pathNot: "^src/$1/" }),
     forbid(
-      "front-ends-stay-apart",
-      { path: "^src/(cli|extension)/" },
-      { path: "^src/(cli|extension)/", pathNot: "^src/$1/" },
+      "front-ends-go-through-the-workspace",
+      { path: "^(src/(cli|vscode)|webview)/" },
+      { path: folders(BEHIND_THE_WORKSPACE), pathNot: "^src/workspace/index\\.ts$" },
     ),
     forbid("only-the-extension-imports-vscode", { pathNot: "^src/vscode/" }, { path: "^vscode$|@types/vscode" }),
     forbid("the-worker-imports-no-vscode", { path: "^src/vscode/worker/" }, { path: "^vscode$|@types/vscode" }),
     forbid(
       "only-the-worker-simulates",
       { path: "^src/vscode/", pathNot: "^src/vscode/worker/" },
-      { path: folders(["simulator", "analysis"]), dependencyTypesNot: ["type-only"] },
+      { path: folders(["workspace"]), dependencyTypesNot: ["type-only"] },
     ),
     forbid("only-sql-imports-the-parser", { pathNot: "^src/sql/" }, { path: "node_modules/(libpg-query|@pgsql)/" }),
     forbid("one-module-imports-the-toolkit", { pathNot: "^webview/toolkit\\.ts$" }, { path: "webview-ui-toolkit" }),
