@@ -1,4 +1,7 @@
-/** What a query sees of the database. Every source of facts fills this same description. */
+/**
+ * The database as a query sees it: what pg_class, pg_attribute, pg_index and pg_stats would hold, and a way to each
+ * table's rows. A script, a dump and a snapshot all produce these same types.
+ */
 import type { DataType, Expression, Value } from "../expression/expression";
 import type { RelationName, Select } from "../sql/syntax";
 import type { Assumption } from "../common/assumption";
@@ -19,7 +22,7 @@ export interface Catalog {
 
 export interface UserFunction {
   type: DataType;
-  /** Those that it gives in FROM, if it returns rows of a table or has OUT parameters. */
+  /** The columns that it gives in FROM, if it returns rows of a table or has OUT parameters. */
   columns: readonly { name: string; type: DataType }[];
   /** Its body names a table, or calls a function that does. */
   usesTables: boolean;
@@ -44,7 +47,7 @@ export interface ColumnStatistics {
   hidden?: HiddenValues;
 }
 
-/** What the planner believes. */
+/** What the planner knows of a table, which may differ from its real rows. */
 export interface TableStatistics {
   pages: number;
   rows: number;
@@ -133,8 +136,9 @@ export interface Table {
   dead?: RowSet;
   statistics: TableStatistics;
   heap: Heap;
-  /** What the simulator believes of a column, or of an expression that is an index key. */
+  /** The real values of a column, or of an expression that is an index key. The executor reads these. */
   column(expression: Expression): Column | undefined;
+  /** No source gave its number of rows, so a default is used. */
   sizeAssumed: boolean;
   /** What is assumed of the table, and of the columns named. */
   assumptions(columns: ReadonlySet<string>): Assumption[];

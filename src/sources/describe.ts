@@ -1,4 +1,7 @@
-/** From a table's definition and history to the description that queries see. */
+/**
+ * Turns a table's definition, with the history of statements that loaded it, into the Table that queries see: its heap,
+ * its columns, its indexes, and the statistics that ANALYZE or a dump has left.
+ */
 import type { IndexInfo } from "../access/am";
 import { deparse } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
@@ -55,7 +58,7 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
   });
 }
 
-/** A unique column is left alone, so that no column waits for itself. */
+/** Finds the key that a foreign key column references. Unique columns are left out, since they could form a cycle. */
 function referencedBy(
   table: TableDefinition,
   foreignKeys: readonly ForeignKey[],
@@ -77,6 +80,7 @@ function referencedBy(
   };
 }
 
+/** The columns, with the hints that no statement has applied yet. */
 function hintedColumns(
   table: TableDefinition,
   { loads, pendingHints = table.hints.columns }: Rows,
@@ -132,6 +136,7 @@ function describeIndex(
   };
 }
 
+/** The statistics that a dump restored for a column or an index expression. */
 function keyStatistics(table: TableDefinition, expression: Expression): Arguments | undefined {
   if (expression.kind === "column") return attributeOf(table, expression.name).statistics;
   const given = table.indexes.flatMap(({ keys, keyStatistics: all }) =>

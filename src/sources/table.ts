@@ -1,4 +1,7 @@
-/** Builds the table that queries see from its description, whichever source gave that. Nothing is computed unasked. */
+/**
+ * Builds the catalog's Table from a description, whichever source gave that. Indexes are built by their access methods.
+ * Statistics and derived columns are computed on first use.
+ */
 import type { Expression, Value } from "../expression/expression";
 import { columnsOf, expressionKey } from "../expression/tree";
 import { Unsupported } from "../common/unsupported";
@@ -90,6 +93,7 @@ export function buildTable(description: TableDescription): Table {
   return table;
 }
 
+/** Finds the values of a column, of ctid, or of an index's expression, which is derived from the columns in it. */
 function columnFinder({ columns, indexes, keyColumns, heap, nowUs }: TableDescription): Table["column"] {
   const plain = (expression: Expression): Column | undefined =>
     expression.kind === "column" ? columns.get(expression.name) : undefined;

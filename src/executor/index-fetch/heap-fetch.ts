@@ -1,6 +1,6 @@
 /**
- * An index scan's way from leaf pages to heap rows, as in PostgreSQL's heapam_handler.c and visibilitymap.c: one block
- * at a time, when the scan gets to it. stream-fetch.ts and neon-fetch.ts add prefetching.
+ * Fetches the heap rows of an index scan one block at a time, as heapam_index_fetch_tuple in heapam_handler.c does. An
+ * index-only scan checks the visibility map first. stream-fetch.ts and neon-fetch.ts add prefetching.
  */
 import { HEAP_BLOCKS_PER_MAP_BLOCK } from "../../data/heap/heap";
 import type { IndexScan } from "../../planner/plan";
@@ -12,7 +12,7 @@ import type { Prefetching, PrefetchStats } from "../../engine/postgres/prefetchi
 
 /** What one leaf page holds for the scan. */
 export interface Batch extends TidBatch {
-  /** Where the scan stands once it is through with them. */
+  /** The scan's progress at the end of this batch. */
   readonly progress: number;
 }
 
@@ -23,7 +23,7 @@ export interface Leaves {
   prefetch(distance: number): void;
 }
 
-/** The block in use stays pinned, so asking for it again is no access. */
+/** ReleaseAndReadBuffer: the current block stays pinned, so using it again is not a buffer access. */
 class PinnedBlock {
   private buffer: Buffer | undefined;
 
@@ -45,7 +45,7 @@ export class HeapFetch {
   /** Rows that were looked up in the heap. */
   readonly tally = { fetches: 0 };
   readonly stats: PrefetchStats;
-  /** The progress of the batch in hand. */
+  /** The scan's progress at the end of the current batch. */
   progress = 0;
 
   protected readonly indexOnly: boolean;
@@ -112,14 +112,14 @@ export class HeapFetch {
     return end - first;
   }
 
-  /** The leaves will start again. */
+  /** The index scan starts again. */
   rescan(): void {
     this.rows = [];
     this.progress = 0;
     if (!resolveServer(this.execution.settings).rescanKeepsPin) this.releaseHeap();
   }
 
-  /** The leaves will go on from a later place, with another view of what is cached. */
+  /** Sampling skips ahead. `heapFile` reflects what the skipped part would have left in the caches. */
   jump(progress: number, heapFile: RelationFile): void {
     this.rows = [];
     this.progress = progress;
@@ -149,7 +149,7 @@ export class HeapFetch {
     this.block = undefined;
   }
 
-  /** A map page that VACUUM has not made yet is not read, and means no. */
+  /** A map page that VACUUM has not made yet is not read, and its blocks are not all-visible. */
   protected isAllVisible(block: number): boolean {
     const { heap } = this.plan.table;
     const mapBlock = Math.floor(block / HEAP_BLOCKS_PER_MAP_BLOCK);

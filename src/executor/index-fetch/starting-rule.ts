@@ -2,7 +2,7 @@
 import type { Settings } from "../../settings/settings";
 
 /** What the scan has done since it began, or began again. It is about to switch to another heap block. */
-export interface SoFar {
+export interface ScanCounts {
   /** Leaves that had a match, the present one included. */
   batches: number;
   rows: number;
@@ -12,8 +12,8 @@ export interface SoFar {
 }
 
 export interface StartingRule {
-  isMet(soFar: SoFar): boolean;
-  /** Of a scan that never met it. */
+  isMet(counts: ScanCounts): boolean;
+  /** What the report says of a scan that never met the rule. */
   whyNot: string;
 }
 

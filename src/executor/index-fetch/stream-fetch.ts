@@ -15,16 +15,16 @@ import type { Execution } from "../execution";
 import type { Prefetching } from "../../engine/postgres/prefetching";
 import type { ReadStream } from "../../engine/postgres/read-stream";
 import { HeapFetch, type Batch, type Leaves } from "./heap-fetch";
-import { startingRule, type SoFar } from "./starting-rule";
+import { startingRule, type ScanCounts } from "./starting-rule";
 
 /** INDEX_SCAN_MAX_BATCHES */
 const RING_BATCHES = 64;
 /** The December 2025 patch gives up after this many batches, if it is then fewer than this many items ahead. */
-const TRIAL = { batches: 20, items: 7 };
+const GIVE_UP = { batches: 20, items: 7 };
 
 export class StreamFetch extends HeapFetch {
   private readonly rule = startingRule(this.execution.settings);
-  private soFar: SoFar = { batches: 0, rows: 0, heapBlocks: 0, heapReads: 0 };
+  private counts: ScanCounts = { batches: 0, rows: 0, heapBlocks: 0, heapReads: 0 };
   private started = false;
   private stream: ReadStream | undefined;
   /** The batches after the scan's own. The prefetch position is in the last, or with none in the scan's. */
@@ -33,7 +33,7 @@ export class StreamFetch extends HeapFetch {
   private prefetchItem: number | undefined;
   private prefetchBlock: number | undefined;
   private paused = false;
-  private trial: "pending" | "passed" | "failed";
+  private giveUpCheck: "pending" | "passed" | "failed";
 
   constructor(
     execution: Execution,
@@ -42,26 +42,26 @@ export class StreamFetch extends HeapFetch {
     private readonly rules: IndexPrefetchRules,
   ) {
     super(execution, plan, leaves);
-    this.trial = rules.givesUp ? "pending" : "passed";
+    this.giveUpCheck = rules.givesUp ? "pending" : "passed";
   }
 
   override nextRows(most: number): number {
     const count = super.nextRows(most);
-    this.soFar.rows += count;
+    this.counts.rows += count;
     return count;
   }
 
   /** A stream that exists is used from the first block on. */
   override rescan(): void {
     super.rescan();
-    this.soFar = { batches: 0, rows: 0, heapBlocks: 0, heapReads: 0 };
-    this.forgetRing();
+    this.counts = { batches: 0, rows: 0, heapBlocks: 0, heapReads: 0 };
+    this.clearRing();
     this.stream?.reset();
   }
 
   override jump(progress: number, heapFile: RelationFile): void {
     super.jump(progress, heapFile);
-    this.forgetRing();
+    this.clearRing();
     this.stats.blocksAhead = 0;
     this.endStream();
   }
@@ -81,29 +81,29 @@ export class StreamFetch extends HeapFetch {
     if (this.paused) this.stream?.resume();
     this.paused = false;
     const batch = this.ring.shift() ?? super.takeBatch();
-    if (batch?.rows.length) this.soFar.batches += 1;
+    if (batch?.rows.length) this.counts.batches += 1;
     return batch;
   }
 
   protected override read(block: number): void {
     const { counters } = this.execution.backend;
-    this.started ||= this.rule.isMet(this.soFar);
+    this.started ||= this.rule.isMet(this.counts);
     if (this.started && this.readFromStream(block)) return;
     const { heapReads } = counters;
     super.read(block);
-    this.soFar.heapBlocks += 1;
-    this.soFar.heapReads += counters.heapReads - heapReads;
+    this.counts.heapBlocks += 1;
+    this.counts.heapReads += counters.heapReads - heapReads;
   }
 
-  /** The prefetch position has been to the map for the rows that it passed. */
+  /** The prefetch position has already read the visibility map for the rows that it has passed. */
   protected override isAllVisible(block: number): boolean {
     const passed = this.prefetchItem !== undefined && (this.ring.length > 0 || this.prefetchItem >= this.item);
     return passed ? this.plan.table.heap.isAllVisible(block) : super.isAllVisible(block);
   }
 
-  /** Returns false once the stream has been given up, and has run dry. */
+  /** Returns false once prefetching has been given up and the stream is empty. */
   private readFromStream(block: number): boolean {
-    if (this.trial === "failed" && !this.stream) return false;
+    if (this.giveUpCheck === "failed" && !this.stream) return false;
     this.releaseHeap();
     this.stream ??= this.execution.backend.beginReadStream(
       this.heapFile,
@@ -113,7 +113,7 @@ export class StreamFetch extends HeapFetch {
       this.plan.table,
     );
     let got = this.stream.next();
-    if (got === undefined && this.trial === "failed") {
+    if (got === undefined && this.giveUpCheck === "failed") {
       this.endStream();
       return false;
     }
@@ -146,17 +146,17 @@ export class StreamFetch extends HeapFetch {
     }
   }
 
-  /** A pause also follows a whole leaf that had no new heap block, lest the look-ahead read the rest of the index. */
+  /** The stream also pauses after a leaf with no new heap block. Otherwise it might read the rest of the index. */
   private mayAdvance(advanced: boolean): boolean {
     const { ring, rules } = this;
-    if (this.trial === "pending" && this.soFar.batches + ring.length - 1 > TRIAL.batches)
-      this.trial = ring.length === 0 && this.rows.length - this.item < TRIAL.items ? "failed" : "passed";
+    if (this.giveUpCheck === "pending" && this.counts.batches + ring.length - 1 > GIVE_UP.batches)
+      this.giveUpCheck = ring.length === 0 && this.rows.length - this.item < GIVE_UP.items ? "failed" : "passed";
     const isFull = ring.length + 1 === RING_BATCHES;
     this.paused = rules.pauses && (isFull || advanced);
-    return this.trial !== "failed" && !isFull && !this.paused;
+    return this.giveUpCheck !== "failed" && !isFull && !this.paused;
   }
 
-  private forgetRing(): void {
+  private clearRing(): void {
     this.ring = [];
     this.prefetchItem = undefined;
     this.paused = false;

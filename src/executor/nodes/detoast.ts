@@ -16,10 +16,11 @@ const MAX_USES = 1000;
 /** The columns whose values an expression needs, once for each use. One that is only passed on stays a pointer. */
 export function valuesNeededBy(expression: Expression): ColumnReference[] {
   return walker<ColumnReference[]>((node, walk) => {
-    const isBlind = node.kind === "nullTest" || ("name" in node && READ_NO_VALUE.has(node.name));
-    const uses = operands(node).flatMap((part) =>
-      part.kind === "aggregate" ? [] : part.kind !== "column" ? walk(part) : isBlind ? [] : [part],
-    );
+    const needsNoValue = node.kind === "nullTest" || ("name" in node && READ_NO_VALUE.has(node.name));
+    const uses = operands(node).flatMap((part) => {
+      if (part.kind === "column") return needsNoValue ? [] : [part];
+      return part.kind === "aggregate" ? [] : walk(part);
+    });
     return uses.length > MAX_USES ? [...uses.slice(0, MAX_USES), ...unique(uses.slice(MAX_USES))] : uses;
   })(expression);
 }

@@ -1,4 +1,7 @@
-/** A set of rows in the order of the heap: where its nth row lies, and which pages it touches. */
+/**
+ * Answers two questions about a set of rows without listing a large one: where its nth row lies in the heap, and which
+ * pages it touches. The second is what tbm_iterate gives a bitmap heap scan.
+ */
 import type { Heap } from "../../data/heap/heap";
 import { interpolate } from "../../data/layout/occupancy";
 import { IDENTITY, startsOf } from "../../data/layout/permutation";
@@ -18,9 +21,10 @@ const TESTED_ROWS = 200_000;
 /** A probe tests every row of its page, so wide rows allow more probes. */
 const PROBED_ROWS = 500_000;
 const MAX_PROBES = 30_000;
+/** The points of the piecewise linear function that places sampled pages in the heap. */
 const KNOTS = 16;
 
-/** Finds the member that has so many members before it. The counts that it is asked for must not fall. */
+/** Returns a function that finds the nth member, from 0. Each call must ask for an n at least as large as the last. */
 export function rowFinder(members: RowSet): (count: number) => number {
   if (members.isAll) return (count) => count;
   const listed = lazy(() => Float64Array.from(members.list()).sort());
@@ -65,7 +69,9 @@ export function pagesBefore(pages: Pages, block: number): number {
   return firstWhere(0, pages.count, (ordinal) => pages.blockAt(ordinal) >= block);
 }
 
-/** Too many to list: as many pages as a sample suggests, in runs of neighbours of the mean length that it shows. */
+/**
+ * For a set too large to list: as many pages as a sample suggests, in runs of the mean length that the sample shows.
+ */
 function sampledPages(heap: Heap, members: RowSet): Pages {
   const drawn = members.draw(Math.min(MAX_PROBES, Math.floor((PROBED_ROWS * heap.blocks) / heap.rows)));
   const probed = drawn.length > members.sample.length ? drawn : members.sample;
@@ -87,7 +93,9 @@ function sampledPages(heap: Heap, members: RowSet): Pages {
   };
 }
 
-/** From a page's ordinal to the blocks before it that are not among the pages, which never fall or pass `most`. */
+/**
+ * Maps a page's ordinal to the number of untouched blocks before it. The result never falls, and never exceeds `most`.
+ */
 function gapsAlong(blocks: readonly number[], ordinals: readonly number[], most: number): (ordinal: number) => number {
   const knots = [...blocks.keys()].filter(
     (at) => at % Math.ceil(blocks.length / KNOTS) === 0 || at === blocks.length - 1,

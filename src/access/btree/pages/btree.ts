@@ -1,4 +1,7 @@
-/** A B-tree's pages: which leaf holds an entry, and which blocks lead to it. Omitted: deleted and half-dead pages. */
+/**
+ * The pages of a B-tree: which leaf holds an entry, and which blocks lead to it. They are computed, never stored, by
+ * the rules of _bt_buildadd in nbtsort.c. Omitted: deleted and half-dead pages.
+ */
 import type { Value } from "../../../expression/expression";
 import { countDistinct } from "../../../data/layout/column";
 import { shuffle, startsOf } from "../../../data/layout/permutation";
@@ -23,6 +26,7 @@ export interface BtreeOptions {
 export const BTREE_FILLFACTOR = 90;
 /** Leaves that hold less than this share of what a build would give them have been split. */
 const BUILT_DENSITY = 0.87;
+/** maxpostingsize: about a tenth of a page in _bt_load, and half of BTMaxItemSize in _bt_dedup_pass. */
 const BUILT_POSTING_LIST_BYTES = 808;
 const GROWN_POSTING_LIST_BYTES = 1352;
 /** What an internal page has for its items after the first, at their fixed fillfactor of 70. */
@@ -30,6 +34,7 @@ const INTERNAL_ROOM_BYTES = 5675;
 
 export class Btree {
   readonly keys: readonly Key[];
+  /** The number of entries. */
   readonly size: number;
   readonly blocks: number;
   /** What a leaf holds, as a share of what its rules would put there. Below 1 only where the size is known. */
@@ -49,7 +54,8 @@ export class Btree {
   ) {
     this.keys = contents.keys;
     const growth: Growth = grown ? growthOf(this.keys, fillfactor) : { fillfactor, blockOrder: "ascending" };
-    this.postingListBytes = !deduplicate ? 0 : grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
+    const postingListBytes = grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
+    this.postingListBytes = deduplicate ? postingListBytes : 0;
     const { pieces, separatorBytes } = packLeaves(contents, { ...growth, postingListBytes: this.postingListBytes });
     this.fanout = Math.max(2, Math.floor(INTERNAL_ROOM_BYTES / (separatorBytes + LINE_POINTER_BYTES)) + 1);
     const packed = new Paging(pieces);
@@ -80,13 +86,16 @@ export class Btree {
     return this.contents.members.isAll && position < this.size ? this.keys[0]!.quantile(position) : undefined;
   }
 
-  /** About how many rows a scan has to sort when it comes to a new value of the first key, if none is remembered. */
+  /**
+   * About how many rows the simulator must sort to scan a new value of the first key, in an index too large to cache.
+   */
   get groupSortRows(): number {
     if (this.keys.length === 1 || this.size <= REMEMBERED_ROWS) return 0;
     const rows = this.size / this.distinctValues(0);
     return isSortable({ candidates: rows, tableRows: this.size }) ? rows : 0;
   }
 
+  /** The position just before, or just after, the entries that begin with these values. */
   locate(prefix: readonly Value[], after: boolean): number {
     return this.size === 0 ? 0 : this.entries.locate(prefix, after);
   }
@@ -147,21 +156,14 @@ export class Btree {
     const openedWith = (leaves: number): number[] => {
       let below = Math.min(leaves, this.leaves);
       return this.levelPages.map((pages, at) => {
-        if (at > 0)
-          below =
-            below === this.levelPages[at - 1]
-              ? pages
-              : below < 2
-                ? 0
-                : Math.max(1, Math.ceil((below - 2) / this.fanout));
-        return below;
+        if (at === 0) return below;
+        if (below === this.levelPages[at - 1]) return (below = pages);
+        return (below = below < 2 ? 0 : Math.max(1, Math.ceil((below - 2) / this.fanout)));
       });
     };
     const [before, after] = [openedWith(Math.min(leaf, this.leaves - 1)), openedWith(leaf + 1)];
-    return this.levelPages.reduce(
-      (sum, _, at) => sum + (at < level ? after[at]! : at === level ? page : before[at]!),
-      0,
-    );
+    const opened = [...after.slice(0, level), page, ...before.slice(level + 1)];
+    return opened.slice(0, this.levelPages.length).reduce((sum, pages) => sum + pages, 0);
   }
 
   private get entries(): Entries {
@@ -169,7 +171,7 @@ export class Btree {
   }
 }
 
-/** Apart from the metapage and the pages above them. */
+/** How many of so many blocks are leaves. The others are the metapage and the internal pages. */
 function leavesAmong(blocks: number, fanout: number): number {
   const total = (pages: number): number => (pages <= 1 ? pages : pages + total(Math.ceil((pages - 1) / fanout)));
   return Math.max(1, firstWhere(1, blocks, (leaves) => 1 + total(leaves) > blocks) - 1);

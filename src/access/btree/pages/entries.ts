@@ -30,7 +30,7 @@ export function entriesOf(members: RowSet, keys: readonly Key[], start: number, 
   return new WalkedEntries(members, keys, start, end);
 }
 
-/** A walk tests table rows / members for each entry. Sorting pays until that is a few entries' worth of the set. */
+/** Whether sorting the set is cheaper than walking the table for it, which tests tableRows / candidates rows an entry. */
 export function isSortable({ candidates, tableRows }: Pick<RowSet, "candidates" | "tableRows">): boolean {
   return candidates ** 2 <= 200 * tableRows;
 }
@@ -84,6 +84,7 @@ class SortedEntries implements Entries {
   }
 }
 
+/** The simulator's own work for one rank, in the units of countWork. */
 const RANK_WORK = 3;
 /** Groups up to this size are not worth a set of their own. */
 const INLINE_GROUP_ROWS = 256;
@@ -92,16 +93,17 @@ export const REMEMBERED_ROWS = 2_000_000;
 /** What a group takes beside its rows, in rows. */
 const GROUP_OVERHEAD_ROWS = 64;
 
+/** Finds entries by going through the first key's values in order, and keeping the rows that are members. */
 class WalkedEntries implements Entries {
   private readonly key: Pick<Key, "rows" | "order" | "quantile" | "compare">;
   private readonly rest: readonly Key[];
   private readonly occupancy: Occupancy;
   private readonly scale: number;
-  /** A walk asks next for the value that it has just looked ahead to. */
+  /** Caches the value after the last group, which is the next one that a walk asks for. */
   private readonly next: { rank: number; value: Value } = { rank: -1, value: null };
   private groupRows = 2;
   private recent?: RankRange & { entries: Entries };
-  /** By their first rank. Lookups come back to a group, in any order. */
+  /** The cached groups, by their first rank. */
   private readonly groups = new Map<number, Entries>();
   private rememberedRows = 0;
   private readonly memberRanks = lazy(() => new Float64Array(this.members.list().map(this.key.order.rankOf)).sort());

@@ -29,12 +29,16 @@ export interface LeafRules {
 export const TID_BYTES = 6;
 /** A page, less its header, its trailer and the line pointer of the item to come. */
 const LEAF_ROOM_BYTES = 8144;
+/** Sample sizes: the places in the key order, the leaves packed at each, and the rows drawn from a group of duplicates. */
 const STRATA = 32;
 const LEAVES_PER_STRATUM = 3;
 const GROUP_SAMPLE_ROWS = 512;
+/** After this many items of the same size in a row, no more are computed. */
 const ALIKE_ITEMS = 48;
+/** The simulator's own work for one item, in the units of countWork. */
 const ITEM_WORK = 50;
 
+/** An index tuple on a leaf: a single entry, or a posting list. */
 interface Item {
   tids: number;
   bytes: number;
@@ -130,7 +134,7 @@ function* duplicatesIn(
     return yield { row: order.rowAt(from), count: to - from };
   const tried = spread(to - from, GROUP_SAMPLE_ROWS).map((at) => order.rowAt(from + at));
   const rows = tried.filter(members.has);
-  // Stand in for the next member, which a sparse partial index may keep far away.
+  // In a sparse partial index the next entry may be far away, so any row stands in for it.
   if (rows.length === 0) return yield { row: tried[0]!, count: 1 };
   const rest = keys.slice(1);
   const keyOf =

@@ -16,11 +16,11 @@ export class LeafCursor implements ScanPosition {
   private readonly file: RelationFile;
   private readonly spanStarts: number[];
   private ranges: Iterator<Range, void>;
-  /** What is left of the range in hand. */
+  /** What is left of the current range. */
   private range: Range | undefined;
   private leaf: number | undefined;
   private isFirstLeaf = false;
-  /** The last leaf gave no reason to stop. */
+  /** continuescan: the current range may go on into the next leaf. */
   private continues = false;
   private prefetchedLeaf = 0;
 

@@ -1,4 +1,7 @@
-/** A B-tree as a scan in one direction sees it. Positions and leaves count from where that scan would start. */
+/**
+ * A B-tree as a scan in one direction sees it. Positions and leaves count from where that scan starts, so the same code
+ * serves forward and backward scans. It plays the part of ScanDirection in nbtsearch.c.
+ */
 import type { Btree } from "../pages/btree";
 import type { BtreeIndex } from "../build";
 import { groupAround } from "../../../data/layout/column";
@@ -61,7 +64,7 @@ export class OrientedBtree {
     return this.backward ? this.btree.size - this.btree.locate(prefix, !after) : this.btree.locate(prefix, after);
   }
 
-  /** Among equal keys, rows are taken to be spread evenly over the heap. */
+  /** The position of a heap row's entry. Among equal keys, rows are taken to be spread evenly over the heap. */
   positionOf(row: number): number {
     const values = this.btree.keys.map(({ valueAt }) => valueAt(row));
     const [from, to] = [this.locate(values, false), this.locate(values, true)];
@@ -94,7 +97,7 @@ export class OrientedBtree {
     return row === undefined ? undefined : btree.keys[key]!.valueAt(row);
   }
 
-  /** The rows that a search has to sort, unless it has the same first key as the one before. */
+  /** The rows that the simulator must sort for a search. None if its first key equals that of the search before. */
   rowsToSortFor(scanKeys: readonly ScanKey[]): number {
     const [leading, next] = [0, 1].map((key) => scanKeys.find((each) => each.key === key && each.kind === "equal"));
     const value = leading?.kind === "equal" ? leading.values[0] : undefined;

@@ -41,18 +41,15 @@ export function withKey(table: TableDefinition, key: KeyConstraint, context: Ddl
   return { ...table, attributes, indexes: [...table.indexes, { ...index, primary, constraint: true }] };
 }
 
-/** For LIKE, and for a partition. */
+/** Copies an index to another table, for CREATE TABLE … LIKE and for a new partition. */
 export function withIndexLike(table: TableDefinition, model: IndexDefinition, context: DdlContext): TableDefinition {
   const columns = model.unmodelled?.columns ?? [
     ...model.keys.map(({ expression }) => ("name" in expression ? expression.name : "expr")),
     ...model.include,
   ];
-  const name = chooseName(
-    table,
-    model.primary ? [] : columns,
-    model.primary ? "pkey" : model.constraint ? "key" : "idx",
-    context,
-  );
+  const name = model.primary
+    ? chooseName(table, [], "pkey", context)
+    : chooseName(table, columns, model.constraint ? "key" : "idx", context);
   const index = {
     ...model,
     name,
