@@ -1,12 +1,18 @@
 /** nodeBitmapHeapscan.c in PostgreSQL 18. The bitmap is built whole before the first row, even under a LIMIT. */
 import type { BitmapHeapScan } from "../../planner/plan";
 import type { Execution } from "../execution";
-import type { BitmapNode } from "./bitmap";
+import { bitmapNode, type BitmapNode } from "./bitmap";
 import { filterUs } from "./filter";
 import type { Details } from "./node";
 import { StreamScan, type StreamPlan } from "./stream-scan";
+import { tableScanRows, type Operator } from "./operator";
 
-export class BitmapHeapScanNode extends StreamScan<BitmapHeapScan> {
+export const bitmapHeapScan: Operator<BitmapHeapScan> = {
+  rows: tableScanRows,
+  init: (plan, { execution }) => new BitmapHeapScanNode(execution, plan, bitmapNode(execution, plan.bitmap, plan)),
+};
+
+class BitmapHeapScanNode extends StreamScan<BitmapHeapScan> {
   private readonly tally = { exactPages: 0, lossyPages: 0, removedByRecheck: 0, removed: 0, dead: 0 };
 
   constructor(

@@ -12,6 +12,7 @@ import type { Batch } from "../index-fetch/heap-fetch";
 import { beginIndexFetch } from "../index-fetch/index-fetch";
 import { Node, type Details } from "./node";
 import { laterUse, residencyAfter, type ScanHistory } from "../../sampling/revisits";
+import { tableScanRows, type Operator } from "./operator";
 
 /** Testing a row against a condition takes about as long to simulate as this many index entries. */
 const TEST_WORK = 3;
@@ -20,7 +21,12 @@ const RECENT_ENTRIES = 1000;
 /** The pages sampled to find the share that was in shared buffers at the start. */
 const PROBED_PAGES = 1000;
 
-export class IndexScanNode extends Node<IndexScan> {
+export const indexScan: Operator<IndexScan> = {
+  rows: tableScanRows,
+  init: (plan, { execution }) => new IndexScanNode(execution, plan),
+};
+
+class IndexScanNode extends Node<IndexScan> {
   private readonly index = openIndex(this.plan);
   private readonly heapFetch = beginIndexFetch(this.execution, this.plan, {
     next: () => this.readBatch(),

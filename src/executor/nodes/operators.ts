@@ -1,7 +1,6 @@
 /** Every type of plan node, grouped as the folders are. The compiler checks that none is missing. */
-import type { BitmapHeapScan, Gather, IndexScan, Plan } from "../../planner/plan";
-import { bitmapNode } from "./bitmap";
-import { BitmapHeapScanNode } from "./bitmap-heap-scan";
+import type { Gather, Plan } from "../../planner/plan";
+import { bitmapHeapScan } from "./bitmap-heap-scan";
 import { append } from "./control/append";
 import { limit } from "./control/limit";
 import { lockRows } from "./control/lock-rows";
@@ -9,7 +8,7 @@ import { mergeAppend } from "./control/merge-append";
 import { modifyTable } from "./control/modify-table";
 import { result } from "./control/result";
 import { GatherNode } from "./gather";
-import { IndexScanNode } from "./index-scan";
+import { indexScan } from "./index-scan";
 import { hash } from "./join/hash";
 import { hashJoin } from "./join/hash-join";
 import { mergeJoin } from "./join/merge-join";
@@ -20,22 +19,12 @@ import { material } from "./materialize/material";
 import { memoize } from "./materialize/memoize";
 import { sort } from "./materialize/sort";
 import { windowAgg } from "./materialize/window-agg";
-import { inputRows, tableScanRows, type Operator } from "./operator";
+import { inputRows, type Operator } from "./operator";
 import { cteScan } from "./scan/cte-scan";
 import { seqScan } from "./scan/seq-scan";
 import { subqueryScan } from "./scan/subquery-scan";
 import { tidScan } from "./scan/tid-scan";
 import { valuesScan } from "./scan/values-scan";
-
-const indexScan: Operator<IndexScan> = {
-  rows: tableScanRows,
-  init: (plan, { execution }) => new IndexScanNode(execution, plan),
-};
-
-const bitmapHeapScan: Operator<BitmapHeapScan> = {
-  rows: tableScanRows,
-  init: (plan, { execution }) => new BitmapHeapScanNode(execution, plan, bitmapNode(execution, plan.bitmap, plan)),
-};
 
 const gather: Operator<Gather> = {
   rows: inputRows,

@@ -9,9 +9,13 @@ import { Node } from "../node";
 import type { Operator } from "../operator";
 
 export const append: Operator<Append> = {
-  rows: (plan, planRows) => new AppendRows(plan, planRows),
+  rows: appendRows,
   init: (plan, { execution, inputs }) => new AppendNode(execution, plan, inputs(...plan.inputs)),
 };
+
+function appendRows(plan: Append, planRows: PlanRows): AppendRows {
+  return new AppendRows(plan, planRows);
+}
 
 export class AppendRows extends Concatenation {
   constructor(plan: Append, { evaluator, rowsOf }: PlanRows) {
@@ -33,9 +37,13 @@ function pruner(evaluator: Evaluator, { pruning }: Append): ConcatenationOptions
 }
 
 export class AppendNode extends Node<Append> {
-  protected readonly rows = this.execution.contents.rowsIfRun(this.plan) as AppendRows;
+  protected readonly rows = this.findRows();
   /** The inputs that are not pruned. */
   protected inputs: number[] = [];
+
+  protected findRows(): AppendRows {
+    return this.execution.contents.cached(appendRows, this.plan);
+  }
 
   protected override begin(): void {
     this.children.forEach((child, at) => child.rescan(this.rows.tagged(this.parameters, at)));

@@ -10,9 +10,13 @@ import type { Operator } from "../operator";
 import { AppendNode, AppendRows } from "./append";
 
 export const mergeAppend: Operator<Append> = {
-  rows: (plan, planRows) => new MergedRows(plan, planRows),
+  rows: mergedRows,
   init: (plan, { execution, inputs }) => new MergeAppendNode(execution, plan, inputs(...plan.inputs)),
 };
+
+function mergedRows(plan: Append, planRows: PlanRows): MergedRows {
+  return new MergedRows(plan, planRows);
+}
 
 class MergedRows extends AppendRows {
   private readonly order: Comparison;
@@ -50,6 +54,10 @@ class MergeAppendNode extends AppendNode {
   private pulled: number[] = [];
   /** The rows of each input that have been returned, not counting the latest row. */
   private passed: number[] = [];
+
+  protected override findRows(): AppendRows {
+    return this.execution.contents.cached(mergedRows, this.plan);
+  }
 
   protected override begin(): void {
     super.begin();

@@ -2,12 +2,12 @@
  * Builds a hash join's table, like MultiExecHash() in nodeHash.c. Omitted: the skew table, and the rows that are
  * written twice when the number of batches grows on the way.
  */
-import type { Plan, Store } from "../../../planner/plan";
+import type { Plan, MaterializingPlan } from "../../../planner/plan";
 import { spilledBytes, STORED_OVERHEAD_BYTES, tupleBytes } from "../materialize/tuple-sizes";
 import { Node, type Details } from "../node";
 import { inputRows, type Operator } from "../operator";
 
-export const hash: Operator<Store> = {
+export const hash: Operator<MaterializingPlan> = {
   rows: inputRows,
   init: (plan, { execution, inputs }) => new HashNode(execution, plan, inputs(plan.input)),
 };
@@ -20,7 +20,7 @@ function powerOfTwo(atLeast: number): number {
   return 2 ** Math.max(0, Math.ceil(Math.log2(atLeast)));
 }
 
-export class HashNode extends Node<Store> {
+export class HashNode extends Node<MaterializingPlan> {
   table = { rows: 0, batches: 1, buckets: MIN_BUCKETS, bytes: 0 };
 
   protected produce(): number {

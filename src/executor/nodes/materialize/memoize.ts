@@ -4,7 +4,7 @@
  */
 import { seedOf, uniform } from "../../../common/random";
 import type { Value } from "../../../expression/expression";
-import type { Store } from "../../../planner/plan";
+import type { MaterializingPlan } from "../../../planner/plan";
 import type { Execution } from "../../execution";
 import { Node, type Details } from "../node";
 import { STORED_OVERHEAD_BYTES, tupleBytes } from "./tuple-sizes";
@@ -17,12 +17,12 @@ const MEMOIZE_ENTRY_BYTES = 80;
  */
 const CLUSTERED_LOOKUPS = 64;
 
-export const memoize: Operator<Store> = {
+export const memoize: Operator<MaterializingPlan> = {
   rows: inputRows,
   init: (plan, { execution, inputs }) => new MemoizeNode(execution, plan, inputs(plan.input)),
 };
 
-class MemoizeNode extends Node<Store> {
+class MemoizeNode extends Node<MaterializingPlan> {
   private readonly keyOf = this.execution.contents.evaluator.keys(this.plan.cacheKeys, "");
   /** The rows for each key, least recently used first. */
   private readonly cache = new Map<Value, { rows: number; usedAt: number }>();
@@ -40,7 +40,7 @@ class MemoizeNode extends Node<Store> {
   /** The share of all keys that the skipped lookups have left in the cache. */
   private filledShare = 0;
 
-  constructor(execution: Execution, plan: Store, children: readonly Node[]) {
+  constructor(execution: Execution, plan: MaterializingPlan, children: readonly Node[]) {
     super(execution, plan, children);
     execution.filling.onSkip((ratio) => this.skip(ratio));
   }
