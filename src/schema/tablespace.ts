@@ -37,16 +37,3 @@ export function describeTablespaces(table: string, { heap, indexes }: Tablespace
   });
   return overrides.length > 0 ? `Tablespace options override the settings: ${overrides.join("; ")}.` : undefined;
 }
-
-const MAX_IO_CONCURRENCY = 1000;
-
-export function areTablespaces({ heap, indexes, database }: Record<string, unknown>): boolean {
-  const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
-  const isOption = ([name, value]: [string, unknown]): boolean =>
-    TABLESPACE_OPTIONS.some((option) => option === name) &&
-    typeof value === "number" &&
-    value >= 0 &&
-    (name !== "effective_io_concurrency" || (Number.isInteger(value) && value <= MAX_IO_CONCURRENCY));
-  const areOptions = (options: unknown): boolean => isObject(options) && Object.entries(options).every(isOption);
-  return isObject(indexes) && [heap, database, ...(Object.values(indexes) as unknown[])].every(areOptions);
-}

@@ -1,6 +1,30 @@
 /** Fits a device profile to the JSON output of fio. docs/devices.md gives the job to run. */
+import * as v from "valibot";
 import { SettingError } from "./error";
-import { BLOCK_BYTES, fileName, isJsonObject, TYPICAL_SUBMIT_US, type DeviceProfile, type JsonObject } from "./profile";
+import { BLOCK_BYTES, fileName, TYPICAL_SUBMIT_US, type DeviceProfile, type JsonObject } from "./profile";
+
+const positive = v.pipe(v.number(), v.finite(), v.gtValue(0));
+const Latency = v.object({ mean: positive });
+const Options = v.fallback(v.record(v.string(), v.unknown()), {});
+const Reads = v.object({
+  iops: positive,
+  bw_bytes: positive,
+  lat_ns: Latency,
+  slat_ns: v.fallback(v.optional(Latency), undefined),
+});
+
+/** A job that read nothing has no `read`. It is kept, because it disturbs the jobs that ran beside it. */
+const Job = v.object({
+  groupid: v.optional(v.unknown()),
+  "job options": Options,
+  read: v.fallback(v.optional(Reads), undefined),
+});
+type Job = v.InferOutput<typeof Job>;
+
+const FioOutput = v.object({
+  "global options": Options,
+  jobs: v.fallback(v.array(v.fallback(Job, { "job options": {} })), []),
+});
 
 interface Run {
   random: boolean;
@@ -18,10 +42,8 @@ const SAME_RATE = 0.9;
 const TYPICAL_MERGED_KB = 256;
 
 export function fitFio(json: JsonObject, path: string): DeviceProfile {
-  const jobs: unknown[] = Array.isArray(json.jobs) ? json.jobs : [];
-  const runs = groupsOf(jobs).flatMap(
-    (group) => together(group.map((job) => readRun(member(json, "global options"), job))) ?? [],
-  );
+  const { "global options": globalOptions, jobs } = v.parse(FioOutput, json);
+  const runs = groupsOf(jobs).flatMap((group) => together(group.map((job) => readRun(globalOptions, job))) ?? []);
   const small = ofOneSize(runs.filter((run) => run.random && run.requestBytes <= 2 * BLOCK_BYTES));
   const large = runs.filter((run) => !run.random && run.requestBytes >= 8 * BLOCK_BYTES);
   const single = required(small, (run) => run.depth === 1, "rw=randread, bs=8k and iodepth=1");
@@ -50,10 +72,10 @@ export function fitFio(json: JsonObject, path: string): DeviceProfile {
 }
 
 /** The jobs that ran at the same time. Without group_reporting, each clone that numjobs makes is reported by itself. */
-function groupsOf(jobs: readonly unknown[]): unknown[][] {
-  const groups = new Map<unknown, unknown[]>();
-  for (const job of jobs.filter(isJsonObject)) {
-    const waitsFor = member(job, "job options").wait_for;
+function groupsOf(jobs: readonly Job[]): Job[][] {
+  const groups = new Map<Job | string, Job[]>();
+  for (const job of jobs) {
+    const waitsFor = job["job options"].wait_for;
     const key = job.groupid === undefined ? job : JSON.stringify([job.groupid, waitsFor]);
     groups
       .set(key, groups.get(key) ?? [])
@@ -127,17 +149,13 @@ function required(runs: readonly Run[], suits: (run: Run) => boolean, options: s
 }
 
 /** Jobs that write, failed or went through the page cache say nothing about the device's reads. */
-function readRun(globalOptions: JsonObject, job: unknown): Run | undefined {
-  const options = { ...globalOptions, ...member(job, "job options") };
+function readRun(globalOptions: JsonObject, { "job options": jobOptions, read }: Job): Run | undefined {
+  const options = { ...globalOptions, ...jobOptions };
   const pattern = options.rw ?? options.readwrite ?? "read";
   const direct = options.direct === "1" || options.buffered === "0";
-  const read = member(job, "read");
-  const iops = positive(read.iops);
-  const bytesPerSecond = positive(read.bw_bytes);
-  const latencyNs = positive(member(read, "lat_ns").mean);
-  if (!direct || (pattern !== "read" && pattern !== "randread")) return undefined;
-  if (!iops || !bytesPerSecond || !latencyNs) return undefined;
-  const submitNs = positive(member(read, "slat_ns").mean);
+  if (!read || !direct || (pattern !== "read" && pattern !== "randread")) return undefined;
+  const { iops, bw_bytes: bytesPerSecond } = read;
+  const [latencyNs, submitNs] = [read.lat_ns.mean, read.slat_ns?.mean];
   return {
     random: pattern === "randread",
     // Little's law gives the depth that was reached, whatever iodepth and the engine were.
@@ -147,13 +165,4 @@ function readRun(globalOptions: JsonObject, job: unknown): Run | undefined {
     latencyUs: latencyNs / 1000,
     submitUs: submitNs && submitNs / 1000,
   };
-}
-
-function member(json: unknown, name: string): JsonObject {
-  const value = isJsonObject(json) ? json[name] : undefined;
-  return isJsonObject(value) ? value : {};
-}
-
-function positive(value: unknown): number | undefined {
-  return typeof value === "number" && value > 0 && Number.isFinite(value) ? value : undefined;
 }

@@ -1,4 +1,5 @@
 /** A storage device in a few figures, and the JSON file that holds them. */
+import * as v from "valibot";
 import { SettingError } from "./error";
 
 export interface DeviceProfile {
@@ -40,62 +41,58 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+const MAX_FIGURE = 1e9;
+
+function figure(min: number): v.GenericSchema<number> {
+  const schema = v.pipe(v.number(), v.minValue(min), v.maxValue(MAX_FIGURE));
+  return v.message(schema, `must be a number from ${min} to ${MAX_FIGURE}`);
+}
+
+const line = v.message(v.pipe(v.string(), v.regex(/^\P{Cc}{1,300}$/u)), "must be one line of at most 300 characters");
+const flag = v.boolean("must be true or false");
+
+const FIELDS = {
+  label: v.nullish(line),
+  source: v.nullish(line),
+  estimate: v.nullish(flag, false),
+  pageCache: v.nullish(flag, true),
+  readLatencyUs: figure(0),
+  sequentialLatencyUs: v.optional(figure(0)),
+  transferMbPerSecond: v.optional(figure(0.001)),
+  parallelism: v.optional(figure(1)),
+  maxIops: v.optional(figure(1)),
+  maxMbPerSecond: figure(0.001),
+  maxRequestKb: v.optional(figure(8)),
+  maxMergedKb: v.optional(figure(8)),
+  submitUs: v.optional(figure(0), TYPICAL_SUBMIT_US),
+} satisfies Record<keyof DeviceProfile, v.GenericSchema>;
+
+/** The object's own message is for a missing field. Only numbers are required. */
+const ProfileFields = v.strictObject(FIELDS, "must be a number, and is missing");
+
 /** Messages name fields and never quote the file, which may be anything that a setting pointed at. */
-export function readProfile(json: JsonObject, path: string): DeviceProfile {
-  checkVersion(json.scanlensDevice);
-  const readLatencyUs = figure(json, "readLatencyUs", 0);
-  const maxMbPerSecond = figure(json, "maxMbPerSecond", 0.001);
-  const profile: DeviceProfile = {
-    label: text(json, "label", fileName(path)),
-    source: text(json, "source", `the profile ${fileName(path)}`),
-    estimate: flag(json, "estimate", false),
-    pageCache: flag(json, "pageCache", true),
-    readLatencyUs,
-    sequentialLatencyUs: figure(json, "sequentialLatencyUs", 0, readLatencyUs),
-    transferMbPerSecond: figure(json, "transferMbPerSecond", 0.001, maxMbPerSecond),
-    parallelism: figure(json, "parallelism", 1, Infinity),
-    maxIops: figure(json, "maxIops", 1, Infinity),
-    maxMbPerSecond,
-    maxRequestKb: figure(json, "maxRequestKb", 8, Infinity),
-    maxMergedKb: json.maxMergedKb === undefined ? undefined : figure(json, "maxMergedKb", 8),
-    submitUs: figure(json, "submitUs", 0, TYPICAL_SUBMIT_US),
-  };
-  if (Object.keys(json).some((key) => key !== "scanlensDevice" && !Object.hasOwn(profile, key))) {
-    throw new SettingError(`it has a field other than ${Object.keys(profile).join(", ")}`);
+export function readProfile({ scanlensDevice: version, ...fields }: JsonObject, path: string): DeviceProfile {
+  if (typeof version === "number" && version > PROFILE_VERSION)
+    throw new SettingError(`its format is newer than version ${PROFILE_VERSION}, which this Scanlens reads`);
+  if (version !== PROFILE_VERSION) throw new SettingError(`"scanlensDevice" must be ${PROFILE_VERSION}`);
+  const { success, output, issues } = v.safeParse(ProfileFields, fields);
+  if (!success) {
+    const names = Object.keys(FIELDS);
+    const name = names.find((each) => each === v.getDotPath(issues[0]));
+    throw new SettingError(name ? `"${name}" ${issues[0].message}` : `it has a field other than ${names.join(", ")}`);
   }
-  return profile;
+  return {
+    ...output,
+    label: output.label ?? fileName(path),
+    source: output.source ?? `the profile ${fileName(path)}`,
+    sequentialLatencyUs: output.sequentialLatencyUs ?? output.readLatencyUs,
+    transferMbPerSecond: output.transferMbPerSecond ?? output.maxMbPerSecond,
+    parallelism: output.parallelism ?? Infinity,
+    maxIops: output.maxIops ?? Infinity,
+    maxRequestKb: output.maxRequestKb ?? Infinity,
+  };
 }
 
 export function fileName(path: string): string {
   return path.replace(/^.*[/\\]/, "");
-}
-
-function checkVersion(version: unknown): void {
-  if (version === PROFILE_VERSION) return;
-  throw new SettingError(
-    typeof version === "number" && version > PROFILE_VERSION
-      ? `its format is newer than version ${PROFILE_VERSION}, which this Scanlens reads`
-      : `"scanlensDevice" must be ${PROFILE_VERSION}`,
-  );
-}
-
-const LARGEST_FIGURE = 1e9;
-
-function figure(json: JsonObject, name: string, min: number, fallback?: number): number {
-  const value = json[name];
-  if (value === undefined && fallback !== undefined) return fallback;
-  if (typeof value === "number" && value >= min && value <= LARGEST_FIGURE) return value;
-  throw new SettingError(`"${name}" must be a number from ${min} to ${LARGEST_FIGURE}`);
-}
-
-function text(json: JsonObject, name: string, fallback: string): string {
-  const value = json[name] ?? fallback;
-  if (typeof value === "string" && /^\P{Cc}{1,300}$/u.test(value)) return value;
-  throw new SettingError(`"${name}" must be one line of at most 300 characters`);
-}
-
-function flag(json: JsonObject, name: string, fallback: boolean): boolean {
-  const value = json[name] ?? fallback;
-  if (typeof value === "boolean") return value;
-  throw new SettingError(`"${name}" must be true or false`);
 }

@@ -1,44 +1,74 @@
-/** What an import saw that pg_stats does not hold, as it stands in a snapshot's comments. */
+/** What an import measured beyond pg_stats. A snapshot holds each observation as JSON in a one-line comment. */
+import * as v from "valibot";
 import { Unsupported } from "../../common/unsupported";
 import type { Tally } from "../../data/layout/tally";
-import { areTablespaces, type Tablespaces } from "../../schema/tablespace";
+import type { Tablespaces } from "../../schema/tablespace";
 
-export interface Sample extends Tally {
-  kind: "sample";
+interface OfTable {
   schema: string;
   table: string;
+}
+
+/** Where in the heap some short runs of an index's entries point. */
+export interface Sample extends OfTable, Tally {
+  kind: "sample";
   column: string;
   /** Different values in each run, summed. */
   values: number;
 }
 
-export interface ToastSize {
+export interface ToastSize extends OfTable {
   kind: "toast";
-  schema: string;
-  table: string;
   pages: number;
   /** Chunks. */
   rows: number;
 }
 
-export interface TablespacesSeen extends Tablespaces {
+export interface TablespacesSeen extends OfTable, Tablespaces {
   kind: "tablespaces";
-  schema: string;
-  table: string;
 }
 
 export type Observation = Sample | ToastSize | TablespacesSeen;
 
 export const MAX_RUN_ENTRIES = 2048;
 
-const FIELDS = {
-  sample: {
-    names: ["schema", "table", "column"],
-    counts: ["runs", "entries", "values", "blocks", "switches", "stretches", "strides", "jump"],
-  },
-  toast: { names: ["schema", "table"], counts: ["pages", "rows"] },
-  tablespaces: { names: ["schema", "table"], counts: [] },
-};
+/** As in PostgreSQL's bufmgr.h. */
+const MAX_IO_CONCURRENCY = 1000;
+
+const ofTable = { schema: v.string(), table: v.string() };
+const count = v.pipe(v.number(), v.minValue(0), v.maxValue(Number.MAX_SAFE_INTEGER));
+const cost = v.pipe(v.number(), v.minValue(0));
+
+const Options = v.strictObject({
+  random_page_cost: v.optional(cost),
+  seq_page_cost: v.optional(cost),
+  effective_io_concurrency: v.optional(v.pipe(count, v.integer(), v.maxValue(MAX_IO_CONCURRENCY))),
+});
+
+/** Checked as a Map, because v.record() drops keys such as "constructor", which is a valid name for an index. */
+const OptionsByIndex = v.pipe(
+  v.instance(Object),
+  v.transform((byName) => new Map<string, unknown>(Object.entries(byName))),
+  v.map(v.string(), Options),
+  v.transform((byName) => Object.fromEntries(byName)),
+);
+
+const Observation: v.GenericSchema<unknown, Observation> = v.variant("kind", [
+  v.pipe(
+    v.object({
+      kind: v.literal("sample"),
+      ...ofTable,
+      column: v.string(),
+      ...v.entriesFromList(["runs", "entries", "values", "blocks", "switches", "stretches", "strides", "jump"], count),
+    }),
+    v.check(
+      ({ runs, entries }) => runs >= 1 && entries >= runs && entries <= runs * MAX_RUN_ENTRIES,
+      `a sample's runs must each have from 1 to ${MAX_RUN_ENTRIES} entries`,
+    ),
+  ),
+  v.object({ kind: v.literal("toast"), ...ofTable, pages: count, rows: count }),
+  v.object({ kind: v.literal("tablespaces"), ...ofTable, heap: Options, indexes: OptionsByIndex, database: Options }),
+]);
 
 /** JSON keeps any name on the comment's one line. */
 export function observationComment({ kind, ...fields }: Observation): string {
@@ -47,28 +77,17 @@ export function observationComment({ kind, ...fields }: Observation): string {
 
 /** Undefined for any other hint. Throws Unsupported for a malformed one. */
 export function readObservation(hint: string): Observation | undefined {
-  const kind = /^(sample|toast|tablespaces) (?=\{)/.exec(hint)?.[1] as Observation["kind"] | undefined;
+  const kind = /^(sample|toast|tablespaces) (?=\{)/.exec(hint)?.[1];
   if (!kind) return undefined;
-  const fields = parsed(hint.slice(kind.length));
-  const isCount = (value: unknown): boolean => typeof value === "number" && value >= 0 && value < 2 ** 53;
-  const wrong =
-    FIELDS[kind].names.find((name) => typeof fields[name] !== "string") ??
-    FIELDS[kind].counts.find((name) => !isCount(fields[name]));
-  if (wrong) throw new Unsupported(`this ${kind} hint has no valid "${wrong}"`);
-  const seen = { ...fields, kind } as Observation;
-  if (
-    seen.kind === "sample" &&
-    !(seen.runs >= 1 && seen.entries >= seen.runs && seen.entries <= seen.runs * MAX_RUN_ENTRIES)
-  )
-    throw new Unsupported(`a sample's runs must each have from 1 to ${MAX_RUN_ENTRIES} entries`);
-  if (seen.kind === "tablespaces" && !areTablespaces(fields))
-    throw new Unsupported("this tablespaces hint has options that no tablespace can have");
-  return seen;
+  const { success, output, issues } = v.safeParse(Observation, { ...parseObject(hint.slice(kind.length)), kind });
+  if (success) return output;
+  const field = v.getDotPath(issues[0]);
+  throw new Unsupported(field === null ? issues[0].message : `this ${kind} hint has no valid "${field}"`);
 }
 
-function parsed(json: string): Record<string, unknown> {
+function parseObject(json: string): object {
   try {
-    return JSON.parse(json) as Record<string, unknown>;
+    return JSON.parse(json) as object;
   } catch {
     throw new Unsupported("this hint's JSON is damaged");
   }
