@@ -10,8 +10,8 @@ const BUNDLES = {
   cli: { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
   extension: { ...node, entryPoints: { extension: "src/vscode/main.ts" }, external: ["vscode"] },
   worker: { ...node, entryPoints: { worker: "src/vscode/worker/main.ts" } },
-  report: { ...browser, entryPoints: { report: "webview/main.ts" } },
-  panel: { ...browser, entryPoints: { panel: "webview/panel/main.ts" } },
+  report: { ...browser, entryPoints: { report: "webview/report/main.tsx" } },
+  panel: { ...browser, entryPoints: { panel: "webview/panel/main.tsx" } },
   styles: { entryPoints: ["media/styles/report.css", "media/styles/panel.css"] },
 };
 

@@ -3,13 +3,14 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import tseslint from "typescript-eslint";
 
 const PURE = "The same input must give the same prediction.";
+const TEXT = "A user's text must stay text.";
 
 export default defineConfig(
   globalIgnores(["dist/"]),
   js.configs.recommended,
   { files: ["**/*.cjs"], languageOptions: { sourceType: "commonjs" } },
   {
-    files: ["src/**/*.ts", "webview/**/*.ts"],
+    files: ["src/**/*.ts", "webview/**/*.{ts,tsx}"],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
@@ -24,7 +25,9 @@ export default defineConfig(
     },
   },
   {
-    files: ["src/{sql,expression,settings,catalog,planner,simulator,report,analysis}/**/*.ts"],
+    files: [
+      "src/{common,sql,types,expression,settings,data,schema,engine,sampling,access,planner,sources,executor,report,workspace}/**/*.ts",
+    ],
     rules: {
       "no-restricted-globals": [
         "error",
@@ -43,14 +46,21 @@ export default defineConfig(
     },
   },
   {
-    files: ["webview/**/*.ts"],
+    files: ["webview/**/*.{ts,tsx}"],
     rules: {
       "no-restricted-properties": [
         "error",
-        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
-          property,
-          message: "A user's text must stay text.",
-        })),
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: TEXT })),
+      ],
+      // Preact sets any DOM property that a prop names, so innerHTML is as dangerous as its own escape hatch.
+      "no-restricted-syntax": [
+        "error",
+        ...["JSXAttribute[name.name=NAMES]", "Property[key.name=NAMES]", "Property[key.value=NAMES]"].map(
+          (selector) => ({
+            selector: selector.replace("NAMES", "/^(dangerouslySetInnerHTML|innerHTML|outerHTML|srcdoc)$/"),
+            message: TEXT,
+          }),
+        ),
       ],
     },
   },

@@ -1,22 +1,24 @@
-/** The page's side of its link to the extension. */
-import type { Action, Report, ToPage } from "../src/vscode/report/messages";
+/** A page's link to the extension. VS Code destroys a hidden page, and keeps only what it gave to `setState`. */
+import { render, type ComponentChild } from "preact";
 
-/** What the reader has done to the page. VS Code keeps it while the page is hidden. */
-export interface ViewState {
-  scrollY: number;
-  openIds: string[];
+export interface Host<Sent, Saved> {
+  postMessage(message: Sent): void;
+  getState(): Partial<Saved> | undefined;
+  setState(state: Saved): void;
 }
 
-declare function acquireVsCodeApi(): {
-  postMessage(action: Action): void;
-  getState(): ViewState | undefined;
-  setState(state: ViewState): void;
-};
+declare global {
+  /** It can be called only once. */
+  function acquireVsCodeApi<Sent, Saved>(): Host<Sent, Saved>;
+}
 
-export const host = acquireVsCodeApi();
-
-export function onReport(listener: (report: Report) => void): void {
-  addEventListener("message", ({ origin, data }: MessageEvent<Partial<ToPage> | null>) => {
-    if (origin === window.origin && data?.kind === "report" && data.report) listener(data.report);
+/** Only the extension can post from the page's own origin. */
+export function onMessage(listener: (message: never) => void): void {
+  addEventListener("message", ({ origin, data }) => {
+    if (origin === window.origin && data) listener(data as never);
   });
+}
+
+export function mount(page: ComponentChild): void {
+  render(page, document.getElementById("page")!);
 }

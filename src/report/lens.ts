@@ -1,4 +1,4 @@
-/** The one line above a query. */
+/** The one line above a query. The time comes first, because a narrow editor cuts off the end of the line. */
 import {
   formatBytes,
   formatCount,
@@ -19,11 +19,11 @@ export function lensOf(summary: Summary, prefetch: Prefetch, benchmark: Benchmar
   const spread = benchmark ? ` ± ${formatTime(benchmark.stddevMs)}` : "";
   const { costliest, tempBytes, writes, partial } = summary;
   return [
+    `≈ ${formatTime(timeMs)}${spread} ${cache} on ${device}`,
+    ...(benchmark ? [`${formatRoughly(benchmark.tps)} tps`] : []),
     costliest ? `${costliest.scans} scans, costliest ${scan} on ${costliest.table}` : scan,
     ...io,
     ...(tempBytes > 0 ? [`spills ${formatBytes(tempBytes)}`] : []),
-    `≈ ${formatTime(timeMs)}${spread} ${cache} on ${device}`,
-    ...(benchmark ? [`${formatRoughly(benchmark.tps)} tps`] : []),
     ...(writes ? ["writes not counted"] : []),
     ...(partial ? ["partial"] : []),
     ...(unreleased ? ["unreleased patch"] : []),

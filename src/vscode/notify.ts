@@ -13,3 +13,8 @@ export function warn(text: string): void {
 export function inform(text: string): void {
   void vscode.window.showInformationMessage(plain(text));
 }
+
+/** Opens the text in an untitled editor. */
+export async function showJson(content: string): Promise<void> {
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "json", content }));
+}

@@ -20,7 +20,7 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, bund
     <link rel="stylesheet" href="${url(".css")}">
   </head>
   <body>
-    <main></main>
+    <div id="page"></div>
     <script nonce="${nonce}" src="${url(".js")}"></script>
   </body>
 </html>`;

@@ -3,20 +3,13 @@ import * as vscode from "vscode";
 import type { Prediction } from "../report/prediction";
 import type { Assignments } from "../settings/settings";
 import type { Analyzer } from "./analyzer";
-import { plain, warn } from "./notify";
+import { plain, showJson } from "./notify";
 import { queryKey } from "./query-key";
 import { inputsChanged } from "./settings/configuration";
+import { PARAMETER_VALUES, Stored } from "./stored";
 import type { Attempt, Context, GivenValue } from "./worker/protocol";
 
-const KEY = "scanlens.parameters";
-const VERSION = 1;
-
 type ByQuery = Context["parameters"];
-
-interface Stored {
-  version: number;
-  byQuery: ByQuery;
-}
 
 /** What is needed to try a value on its query. */
 export interface Trial {
@@ -25,15 +18,14 @@ export interface Trial {
   context: Context;
 }
 
-let memento: vscode.Memento | undefined;
+let stored: Stored<{ byQuery: ByQuery }> | undefined;
 
 export function keepParametersIn(state: vscode.Memento): void {
-  memento = state;
+  stored = new Stored(state, PARAMETER_VALUES);
 }
 
 export function storedParameters(): ByQuery {
-  const stored = memento?.get<Stored>(KEY);
-  return stored?.version === VERSION ? stored.byQuery : [];
+  return stored?.current.byQuery ?? [];
 }
 
 /** The value is the one that the user typed, if there is one. */
@@ -55,19 +47,19 @@ export async function setParameter(given: GivenValue, { analyzer, attempts, cont
     const outcome = await analyzer.run("simulate", { attempts }, { ...context, parameters });
     return outcome && "reason" in outcome && outcome.parameter ? outcome.reason : undefined;
   });
-  return value !== undefined && storeParameters(given.query, [[given.name, value]]);
+  if (value !== undefined) await storeParameters(given.query, [[given.name, value]]);
+  return value !== undefined;
 }
 
-/** Keeps the query's other values. False if nothing could be stored. */
-export async function storeParameters(query: string, values: Assignments): Promise<boolean> {
-  if ((memento?.get<Stored>(KEY)?.version ?? VERSION) > VERSION) {
-    warn("The stored parameters are from a newer Scanlens, and are left as they are.");
-    return false;
-  }
+/** Keeps the query's other values. */
+export async function storeParameters(query: string, values: Assignments): Promise<void> {
   const byQuery = values.reduce((all, [name, value]) => withValue(all, { query, name, value }), storedParameters());
-  await memento?.update(KEY, { version: VERSION, byQuery } satisfies Stored);
+  await stored?.change({ byQuery });
   inputsChanged.fire();
-  return true;
+  if (stored?.refusal === undefined) return;
+  void vscode.window
+    .showWarningMessage(`The value is not saved. ${stored.refusal}`, "Move Them to an Editor and Start Afresh")
+    .then((clicked) => clicked && stored?.setAside(showJson));
 }
 
 function askForValue(

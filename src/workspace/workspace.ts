@@ -1,14 +1,17 @@
 /** The one way into the core for the editor and the terminal: files go in, and results come out. It owns the caches. */
 import { keep } from "../common/lru";
+import type { ParameterValue } from "../report/prediction";
 import type { Catalog } from "../schema/catalog";
 import type { DeviceProfile } from "../settings/profile";
 import { loadParser } from "../sql/parse";
 import { advise, type Advice } from "./advice/advise";
 import { fitToQuery } from "./measured/fit-device";
+import { withinBudget } from "./compare/budget";
 import { ScenarioRunner } from "./compare/runner";
 import { compareMeasured, type MeasuredComparison } from "./measured/comparison";
 import type { MeasuredPlan } from "./measured/plan";
 import { compareRun, measurable, type Measurable, type ServerRun } from "./measured/request";
+import { withTypicalValues } from "./parameters/typical";
 import { predict, type Options, type Outcome } from "./predict";
 import { ScriptCache } from "./script/cache";
 import { readScript, type Environment, type Query, type Script, type Source } from "./script/script";
@@ -59,6 +62,13 @@ export class Workspace {
     if (this.latestRunner?.key !== key || this.latestRunner.runner.query.catalog !== query.catalog)
       this.latestRunner = { key, runner: new ScenarioRunner(query) };
     return this.latestRunner.runner;
+  }
+
+  /** The query's placeholders, each with the value that a prediction gives it. */
+  parameters(query: Query, options: Options = {}): ParameterValue[] {
+    const { statement } = query;
+    if (statement.kind !== "select") return [];
+    return withinBudget(options, () => withTypicalValues(query, statement.select).shown) ?? [];
   }
 
   /** Throws Cancelled. */

@@ -25,7 +25,7 @@ test("the kernel reads ahead only going up, and the report says so", () => {
   expect(down.summary.timeMs / up.summary.timeMs).toBeGreaterThan(5);
   expect(up.diagnosis.text).toMatch(/ascending order, so the kernel reads ahead in requests of 12\d kB/);
   expect(down.diagnosis.title).toBe("No read-ahead going backwards");
-  expect(down.lens).toMatch(/^Index Scan Backward · 50,872 reads \(397 MB\) · no prefetch.* · ≈ 3\.\d s cold on NVMe$/);
+  expect(down.lens).toMatch(/^≈ 3\.\d s cold on NVMe · Index Scan Backward · 50,872 reads \(397 MB\) · no prefetch/);
 });
 
 test("direct I/O makes the two alike", () => {

@@ -45,7 +45,7 @@ describe.skipIf(!hasEditor() || !hasPostgres())("a user's database", () => {
     await textOf(editor.report.locator("header")).toMatch(/Seq Scan on users/);
     await lenses().toEqual([expect.stringMatching(/Seq Scan .* assuming 1,000,000 rows$/)]);
     editor.write("db/migrations/2_email.up.sql", "CREATE UNIQUE INDEX ON users (email);");
-    await lenses().toEqual([expect.stringMatching(/^Index Scan · \d reads/)]);
+    await lenses().toEqual([expect.stringMatching(/ · Index Scan · \d reads/)]);
   });
 
   test("is imported from a server, gives a lens, and is measured there", async () => {
@@ -56,7 +56,7 @@ describe.skipIf(!hasEditor() || !hasPostgres())("a user's database", () => {
     await editor.choose("No values");
     await editor.answer("Password for", PASSWORD);
     await textOf(editor.notifications).toMatch(/Imported 1 table from PostgreSQL 18/);
-    await lenses().toEqual([expect.stringMatching(/^Index Scan · \d+ reads .* NVMe$/)]);
+    await lenses().toEqual([expect.stringMatching(/ NVMe · Index Scan · \d+ reads /)]);
     expect(fileText("scanlens.snapshot.sql") + fileText(".vscode/settings.json")).not.toContain(PASSWORD);
 
     await server.restart();

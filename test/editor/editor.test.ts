@@ -48,9 +48,21 @@ describe.skipIf(!hasEditor())("the extension", () => {
     test("gives each query's scan, reads, prefetching and time", async () => {
       await editor.open("direction.sql");
       await lenses().toEqual([
-        expect.stringMatching(/^Index Scan · 5\d,\d{3} reads \(\d+ MB\) · no prefetch · ≈ \d+ ms cold on NVMe$/),
-        expect.stringMatching(/^Index Scan Backward · 5\d,\d{3} reads .* ≈ [\d.]+ s cold on NVMe$/),
+        expect.stringMatching(/^≈ \d+ ms cold on NVMe · Index Scan · 5\d,\d{3} reads \(\d+ MB\) · no prefetch$/),
+        expect.stringMatching(/^≈ [\d.]+ s cold on NVMe · Index Scan Backward · 5\d,\d{3} reads /),
       ]);
+    });
+
+    test("shows the time when the report takes half of the width", async () => {
+      await openBackwardScan();
+      const rightOfTime = await editor.lenses.getByText("Backward").evaluate((link) => {
+        const [text, range] = [link.querySelector("span")?.firstChild ?? link.firstChild, new Range()];
+        range.setStart(text, 0);
+        range.setEnd(text, text.data.indexOf("NVMe") + "NVMe".length);
+        return range.getBoundingClientRect().right;
+      });
+      const { x, width } = await editor.page.locator(".editor-group-container").first().boundingBox();
+      expect(rightOfTime).toBeLessThan(x + width);
     });
 
     test("follows edits, and so does the report", async () => {
@@ -58,7 +70,7 @@ describe.skipIf(!hasEditor())("the extension", () => {
       await editor.lenses.getByText("Index Scan").click();
       await title().toBe("Index Scan on orders using orders_pkey");
       await editor.replace("id = 42", "total = 42");
-      await lenses().toEqual(Array(2).fill(expect.stringMatching(/^Parallel Seq Scan .* prefetch distance \d+/)));
+      await lenses().toEqual(Array(2).fill(expect.stringMatching(/ · Parallel Seq Scan .* prefetch distance \d+/)));
       await title().toBe("Parallel Seq Scan on orders");
       await editor.page.keyboard.type(" AND");
       await textOf(editor.report.locator("header")).toContain("Out of date.");
@@ -81,7 +93,7 @@ describe.skipIf(!hasEditor())("the extension", () => {
 
     test("is silent on what it cannot predict, until asked", async () => {
       await editor.open("broken.sql");
-      await lenses().toEqual([expect.stringMatching(/^Seq Scan/)]);
+      await lenses().toEqual([expect.stringMatching(/ · Seq Scan/)]);
       expect(await editor.notifications.count()).toBe(0);
       await editor.goTo(3);
       await editor.command("Scanlens: Simulate Scan");
@@ -123,10 +135,39 @@ describe.skipIf(!hasEditor())("the extension", () => {
       expect(await withChart.count()).toBe(4);
     });
 
+    test("keeps its place through an edit and while it is hidden, and opens another query at the top", async () => {
+      const scrolled = () =>
+        expect.poll(() =>
+          editor.report
+            .locator("main")
+            .evaluate(() => scrollY)
+            .catch(() => undefined),
+        );
+      await editor.open("orders.sql");
+      await editor.lenses.getByText("Index Scan").click();
+      await editor.report.locator("main").evaluate(() => scrollTo(0, 400));
+      await editor.replace("id = 42", "id = 43");
+      await textOf(editor.report.locator("header")).toContain("id = 43");
+      await scrolled().toBe(400);
+
+      const reportTab = editor.page.getByRole("tab", { name: "Scanlens report" });
+      await reportTab.click();
+      await editor.open("hint.sql");
+      await editor.reportFrame.waitFor({ state: "detached" });
+      await reportTab.click();
+      await scrolled().toBe(400);
+
+      await editor.lenses.getByText("Seq Scan").click();
+      await title().toBe("Parallel Seq Scan on orders");
+      await scrolled().toBe(0);
+    });
+
     test("copies as EXPLAIN text and as JSON", async () => {
       await openBackwardScan();
       await editor.report.getByRole("button", { name: "Copy EXPLAIN" }).click();
-      await expect.poll(() => editor.clipboard()).toMatch(/^Index Scan Backward using idx on t {2}\(cost=.*Buffers: /s);
+      await expect
+        .poll(() => editor.clipboard())
+        .toMatch(/ · Index Scan Backward using idx on t {2}\(cost=.*Buffers: /s);
       await editor.report.getByRole("button", { name: "Copy JSON" }).press("Enter");
       await expect.poll(() => editor.clipboard()).toMatch(/^\[/);
       const [, expected] = JSON.parse(commandLine("--format", "json"));
@@ -154,13 +195,17 @@ describe.skipIf(!hasEditor())("the extension", () => {
     test("redraws its charts in a new theme", async () => {
       await openBackwardScan();
       const picture = () =>
-        section("Buffers")
+        section("Prefetching over time")
           .locator("canvas")
           .evaluate((canvas) => canvas.toDataURL());
       const before = await picture();
       await editor.setTheme("Dark High Contrast");
       await editor.report.locator("body.vscode-high-contrast").waitFor();
       await expect.poll(picture).not.toBe(before);
+      const redrawn = await picture();
+      await editor.closeAll();
+      await openBackwardScan();
+      await expect.poll(async () => (await picture()) === redrawn).toBe(true);
     });
   });
 
@@ -214,8 +259,8 @@ describe.skipIf(!hasEditor())("the extension", () => {
     await textOf(editor.status).toContain("PostgreSQL 18 · NVMe · cold");
     await chooseCache("Warm");
     await textOf(editor.status).toContain("PostgreSQL 18 · NVMe · warm");
-    await lenses().toContainEqual(expect.stringMatching(/^Index Scan · no reads/));
+    await lenses().toContainEqual(expect.stringMatching(/ · Index Scan · no reads/));
     await chooseCache(/^Cold$/);
-    await lenses().toContainEqual(expect.stringMatching(/^Index Scan · 4 reads/));
+    await lenses().toContainEqual(expect.stringMatching(/ · Index Scan · 4 reads/));
   });
 });

@@ -52,14 +52,14 @@ describe.skipIf(!hasEditor() || !hasPostgres())("an import", () => {
     );
     const pages = server.psql("SELECT relpages FROM pg_class WHERE relname = 'visits'");
     await lenses().toEqual([
-      expect.stringMatching(new RegExp(`^Seq Scan · ${pages} reads`)),
-      expect.stringMatching(/^Index Scan · 3 reads/),
-      expect.stringMatching(/^Seq Scan · 1,000 reads/),
+      expect.stringMatching(new RegExp(` · Seq Scan · ${pages} reads`)),
+      expect.stringMatching(/ · Index Scan · 3 reads/),
+      expect.stringMatching(/ · Seq Scan · 1,000 reads/),
     ]);
     expect(readFileSync(pathOf("db/snapshot.sql"), "utf8")).not.toMatch(/agent \d|mail \d/);
 
     editor.write("db/migrations/3_index.sql", "CREATE INDEX ON visits (page);");
-    await expect.poll(async () => (await editor.lensTexts())[0]).toMatch(/^Index Scan · 3 reads/);
+    await expect.poll(async () => (await editor.lensTexts())[0]).toMatch(/ · Index Scan · 3 reads/);
   });
 
   test("keeps the values of named columns, and shows every warning", async () => {

@@ -112,7 +112,7 @@ describe.skipIf(!hasEditor())("the editor's inputs", () => {
 
   test("a value that has become bad has a lens to change it", async () => {
     await editor.open("range.sql");
-    await lenses().toEqual([like(/^Index Scan/)]);
+    await lenses().toEqual([like(/ · Index Scan/)]);
     editor.write("db/schema.sql", ORDERS.replace("id bigint", "id uuid"));
     await lenses().toEqual([like(/^\$1 cannot be 5000/)]);
     await editor.lenses.click();
@@ -216,7 +216,7 @@ describe.skipIf(!hasEditor())("the editor's inputs", () => {
     editor.write("../dump.sql", `${TABLE}COPY orders FROM stdin;\n${rows}\\.\n${INDEX}`);
     useSchema(["../dump.sql"]);
     await editor.open("total.sql");
-    await lenses().toEqual([like(/^Index Scan/)]);
+    await lenses().toEqual([like(/ · Index Scan/)]);
     rmSync(path.join(editor.folder, "../dump.sql"));
   });
 
@@ -230,7 +230,7 @@ describe.skipIf(!hasEditor())("the editor's inputs", () => {
     await editor.choose("Choose a folder…");
     await editor.pickPath("A folder of migrations", path.join(editor.folder, "../outside/migrations/"));
     await lenses().toEqual([like(/Seq Scan/)]);
-    await lensesAfterWriting("../outside/migrations/2_index.sql", INDEX).toEqual([like(/^(Index|Bitmap Heap) Scan/)]);
+    await lensesAfterWriting("../outside/migrations/2_index.sql", INDEX).toEqual([like(/ · (Index|Bitmap Heap) Scan/)]);
     await lensesAfterWriting("../elsewhere/extra.sql", "OOPS;").toContainEqual(like(/1 problem in the schema/));
   });
 
@@ -240,7 +240,7 @@ describe.skipIf(!hasEditor())("the editor's inputs", () => {
     editor.write("db/more.sql", Buffer.from("CREATE TABLE thé (id int PRIMARY KEY);", "latin1"));
     useSchema(["db/latin.sql"], { "files.encoding": "windows1252" });
     await editor.open("latin.sql");
-    await lenses().toEqual([like(/^2 scans, costliest Seq Scan on (café|thé)/)]);
+    await lenses().toEqual([like(/ · 2 scans, costliest Seq Scan on (café|thé)/)]);
   });
 
   test("a virtual workspace has its schema and includes, and refuses what needs a disk", async () => {
@@ -250,7 +250,7 @@ describe.skipIf(!hasEditor())("the editor's inputs", () => {
     editor.write("../remote/.vscode/settings.json", JSON.stringify({ "scanlens.schema": ["migrations"] }));
     await editor.openFolder(`virtual:${path.join(editor.folder, "../remote")}`);
     await editor.page.getByRole("treeitem", { name: "query.sql" }).dblclick();
-    await lenses().toEqual([like(/^(Index|Bitmap Heap) Scan/)]);
+    await lenses().toEqual([like(/ · (Index|Bitmap Heap) Scan/)]);
     await editor.command("Scanlens: Import from Server");
     await textOf(editor.notifications).toContain("cannot import in a virtual workspace");
   });

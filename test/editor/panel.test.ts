@@ -12,6 +12,8 @@ const TABLE = `CREATE TABLE t (id bigint PRIMARY KEY, k int, note text);
 const files = {
   "bitmap.sql": `${TABLE}CREATE INDEX ON t (k);\nSELECT * FROM t WHERE k = 7;\nSELECT * FROM t WHERE id = 7;\n`,
   "unindexed.sql": `${TABLE}SELECT * FROM t WHERE k = 7 ORDER BY note LIMIT 5;\n`,
+  "parameter.sql": `${TABLE}SELECT * FROM t WHERE id < $1;\n`,
+  "untidy.sql": `${TABLE}  \nSELECT *  \nFROM t WHERE k = 7 ORDER BY note LIMIT 5;`,
   "version.sql": `${TABLE}SET enable_indexscan_prefetch = on;\nSELECT * FROM t WHERE id < 5000;\n`,
 };
 
@@ -19,6 +21,8 @@ const editor = new Workbench();
 const lenses = () => expect.poll(() => editor.lensTexts());
 const rows = () => editor.panel.locator("button.row");
 const tab = (name) => editor.panel.getByRole("tab", { name }).click();
+
+const button = (name) => editor.panel.getByRole("button", { name, exact: true });
 
 async function compareBitmapScan() {
   await editor.open("bitmap.sql");
@@ -29,7 +33,7 @@ async function compareBitmapScan() {
 }
 
 describe.skipIf(!hasEditor())("comparing and advising", () => {
-  beforeAll(() => editor.start({ files }));
+  beforeAll(() => editor.start({ files, settings: { "files.trimTrailingWhitespace": true } }));
   afterAll(() => editor.stop());
   afterEach(async () => {
     await editor.closeAll();
@@ -52,6 +56,51 @@ describe.skipIf(!hasEditor())("comparing and advising", () => {
       await editor.reload();
       await compareBitmapScan();
       await textOf(rows().last()).toMatch(/effective_io_concurrency = 0.*× slower/s);
+    });
+
+    test("keeps half-typed text while it is hidden", async () => {
+      await compareBitmapScan();
+      await button("+ Add scenario").click();
+      await editor.panel.getByText("Name and SQL").click();
+      await editor.panel.getByLabel("Name", { exact: true }).pressSequentially("Half typed");
+      await editor.page.keyboard.press("ControlOrMeta+b");
+      await editor.panelFrame.waitFor({ state: "detached" });
+      await editor.page.locator(".activitybar").getByRole("tab", { name: "Scanlens" }).click();
+      await textOf(rows().last()).toContain("Half typed");
+      expect(await editor.panel.getByLabel("Name", { exact: true }).inputValue()).toBe("Half typed");
+      await button("Remove").click();
+    });
+
+    test("adds no setting while the keyboard moves through the list", async () => {
+      await compareBitmapScan();
+      await button("+ Add scenario").click();
+      await editor.panel.locator("#add-setting:focus").waitFor();
+      for (const key of ["ArrowDown", "ArrowDown"]) await editor.page.keyboard.press(key);
+      await editor.page.keyboard.type("io_wor");
+      await button("Add").waitFor();
+      const settings = editor.panel.locator(".form > .field > label");
+      expect(await settings.count()).toBe(0);
+      await editor.page.keyboard.press("Enter");
+      await textOf(settings).toBe("io_workers");
+      await button("Remove").click();
+    });
+
+    test("sets a parameter in a scenario, and undoes the scenario's removal", async () => {
+      await editor.open("parameter.sql");
+      await editor.compareLinks.click();
+      await textOf(editor.panel.locator("header")).toContain("id < $1");
+      await button("+ Add scenario").click();
+      await editor.panel.getByLabel("Add a setting").selectOption("$1");
+      await editor.panel.getByLabel("$1", { exact: true }).fill("2");
+      await editor.page.keyboard.press("Enter");
+      await textOf(rows().last()).toMatch(/\$1 = 2\b.*× faster.*\b4 reads/s);
+
+      await button("Remove").click();
+      await textOf(rows()).not.toContain("$1 = 2");
+      await button("Undo").click();
+      await textOf(rows().last()).toMatch(/\$1 = 2\b.*× faster/s);
+      await rows().last().click();
+      await button("Remove").click();
     });
 
     test("follows the cursor, and compares devices in one click", async () => {
@@ -99,14 +148,28 @@ describe.skipIf(!hasEditor())("comparing and advising", () => {
       await best.getByRole("button", { name: "Open as scenario" }).click();
       await textOf(rows()).toMatch(/index on t \(k, note\).*× faster.*Plan changes/s);
       await best.getByRole("button", { name: "Insert SQL" }).click();
-      await lenses().toEqual([expect.stringMatching(/^Index (Only )?Scan · \d reads/)]);
+      await lenses().toEqual([expect.stringMatching(/ · Index (Only )?Scan · \d reads/)]);
+    });
+
+    test("stays when saving trims the file, and still inserts its SQL in the right place", async () => {
+      await editor.open("untidy.sql");
+      await editor.lenses.click();
+      await editor.report.getByRole("button", { name: "Find remedies" }).click();
+      const best = editor.report.locator(".remedies li").first();
+      await best.waitFor();
+      await editor.page.locator(".view-line").first().click();
+      await editor.page.keyboard.press("ControlOrMeta+s");
+      await textOf(editor.report.getByRole("group", { name: "Query" })).toContain("SELECT *\nFROM");
+      expect(await best.count()).toBe(1);
+      await best.getByRole("button", { name: "Insert SQL" }).click();
+      await lenses().toEqual([expect.stringMatching(/ · Index (Only )?Scan · \d reads/)]);
     });
 
     test("is a code action on the query", async () => {
       await editor.open("unindexed.sql");
       await editor.goTo(4, 3);
       await pick((await slowCodeActions(editor)).getByText(/index on t \(k, note\)/).first());
-      await lenses().toEqual([expect.stringMatching(/^Index (Only )?Scan · \d reads/)]);
+      await lenses().toEqual([expect.stringMatching(/ · Index (Only )?Scan · \d reads/)]);
     });
   });
 });

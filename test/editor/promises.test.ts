@@ -58,12 +58,12 @@ describe.skipIf(!hasEditor())("promises", () => {
   describe("a remedy", () => {
     test("VACUUM takes the orders example's count to 6 reads, and CLUSTER names its cost", async () => {
       await editor.open("orders.sql");
-      await lenses().toContainEqual(expect.stringMatching(/^Index Only Scan · 23 reads/));
+      await lenses().toContainEqual(expect.stringMatching(/ · Index Only Scan · 23 reads/));
       await editor.goTo(24, 3);
       const menu = await slowCodeActions(editor);
       await textOf(menu).toMatch(/Store orders .* locks out reads and writes, slows 1 other query/);
       await pick(menu.getByText("Vacuum orders"));
-      await lenses().toContainEqual(expect.stringMatching(/^Index Only Scan · 6 reads/));
+      await lenses().toContainEqual(expect.stringMatching(/ · Index Only Scan · 6 reads/));
     });
 
     test("settings under a SET give the promised time", async () => {
@@ -110,7 +110,7 @@ describe.skipIf(!hasEditor())("promises", () => {
         ["8", expect.any(String), expect.stringMatching(/^[23](\.\d)?×$/)],
       ]);
       await editor.panel.getByText("Show as a table").click();
-      expect(await cellsOf(editor.panel.locator("#table-0"))).toEqual(await heat());
+      expect(await cellsOf(editor.panel.locator("#tables table"))).toEqual(await heat());
       await editor.panel.getByText("Show as a table").click();
     });
 
@@ -123,7 +123,7 @@ describe.skipIf(!hasEditor())("promises", () => {
       );
       await editor.panel.getByText("Show as a table").click();
       await expect
-        .poll(() => cellsOf(editor.panel.locator("#table-0")))
+        .poll(() => cellsOf(editor.panel.locator("#tables table")))
         .toContainEqual(["1000", expect.stringMatching(/[*†]$/)]);
       await editor.panel.getByText("Show as a table").click();
     });
@@ -138,7 +138,7 @@ describe.skipIf(!hasEditor())("promises", () => {
       await button("Cancel").click();
       await textOf(progress).toMatch(/^Cancelled: \d+ of 1,000/);
       await button("CSV").click();
-      await textOf(editor.panel.locator(".said")).toBe("Copied as CSV, as far as it was simulated");
+      await textOf(editor.panel.locator(".status")).toBe("Copied as CSV, as far as it was simulated");
       const stopped = await done();
       expect((await editor.clipboard()).trim().split("\n")).toHaveLength(1 + stopped);
       await button("Go on").click();

@@ -18,6 +18,9 @@ const OFFLINE = [
 
 const COMPARE_LINK = /^Compare.settings$/;
 
+/** The box of a webview that is shown as an editor. A frame's address tells the two kinds apart only until it is hidden. */
+const IN_EDITOR = '[data-parent-flow-to-element-id^="webview-editor-element"]';
+
 export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join("\n"));
 
 export class Workbench {
@@ -88,12 +91,21 @@ export class Workbench {
     );
   }
 
+  /** VS Code removes a page's frame while it is hidden. */
+  get reportFrame() {
+    return this.page.locator(`${IN_EDITOR} > iframe.webview.ready`);
+  }
+
+  get panelFrame() {
+    return this.page.locator(`:not(${IN_EDITOR}) > iframe.webview.ready`);
+  }
+
   get report() {
-    return this.page.frameLocator('iframe.webview.ready:not([src*="webviewView"])').frameLocator("#active-frame");
+    return this.reportFrame.contentFrame().frameLocator("#active-frame");
   }
 
   get panel() {
-    return this.page.frameLocator('iframe.webview.ready[src*="webviewView"]').frameLocator("#active-frame");
+    return this.panelFrame.contentFrame().frameLocator("#active-frame");
   }
 
   get status() {

@@ -101,7 +101,7 @@ describe.for([
 
   test("enable_indexscan_prefetch turns it off", () => {
     const { lens, scan } = run("scattered", { ...patch, enable_indexscan_prefetch: "off" });
-    expect(lens).toMatch(/no prefetch \(enable_indexscan_prefetch is off\) .* unreleased patch$/);
+    expect(lens).toMatch(/no prefetch \(enable_indexscan_prefetch is off\) · unreleased patch$/);
     expect(scan).not.toHaveProperty("Prefetch Capacity");
   });
 
@@ -163,7 +163,7 @@ describe("the report", () => {
     expect(explainText).toContain("Prefetch: none (unreleased patch: distance");
     expect(prefetch.patch.speedUp).toBe(summary.timeMs / run("scattered", V33).summary.timeMs);
     for (const quiet of [run("three"), run("ascending"), run("scattered", {}, { previewPatch: false })])
-      expect(quiet.lens).toContain(" · no prefetch · ");
+      expect(quiet.lens).toMatch(/ · no prefetch( · |$)/);
   });
 
   test("says why a patch does not prefetch", () => {

@@ -65,7 +65,7 @@ test("as many rows take a hundred times as long where each lies on a page of its
 
 test("on Aurora an index scan waits for each page, and a sequential scan is faster", () => {
   const { lens, says, advice } = caseOf("network-storage");
-  expect(lens).toMatch(/^Index Scan · [\d,]+ reads \(\d{3} MB\)/);
+  expect(lens).toMatch(/ · Index Scan · [\d,]+ reads \(\d{3} MB\)/);
   expect(says).toMatch(/one block at a time.*waits about 1\.3 ms/);
   const rejected = remedy(advice(), "plan");
   expect(rejected.title).toContain("Parallel Seq Scan");

@@ -74,7 +74,7 @@ test("random parameters give a mean, a spread and a rate, with no runs asked for
   expect(benchmark.tps * benchmark.meanMs).toBeCloseTo(1000);
   // The time is linear in a uniform draw, whose middle 90% spans 0.9 √12 standard deviations.
   expect((benchmark.p95Ms - benchmark.p5Ms) / benchmark.stddevMs).toBeCloseTo(0.9 * Math.sqrt(12), 0);
-  expect(lens).toMatch(/≈ \d+ µs ± \d+ µs warm on NVMe · [\d,]+ tps$/);
+  expect(lens).toMatch(/^≈ \d+ µs ± \d+ µs warm on NVMe · [\d,]+ tps · /);
   expect(explain["Transactions Per Second"]).toBeCloseTo(benchmark.tps, 2);
   expect(explainText).toMatch(/^Runs: count=100 stddev=[\d.]+ p5=[\d.]+ p95=[\d.]+ tps=\d+$/m);
   expect(explain.Assumptions).toContain(":scale is 1, as when pgbench has no -s. \\set scale changes it.");

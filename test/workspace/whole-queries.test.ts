@@ -18,7 +18,7 @@ const of = (sql, settings) => prediction(SCHEMA + sql, settings);
 
 test("the lens of a join gives the total and names the costliest scan", () => {
   const { lens, plan, summary } = of("SELECT * FROM users u JOIN posts p ON p.author = u.id WHERE u.id < 20");
-  expect(lens).toMatch(/^2 scans, costliest [\w ]+ on posts · /);
+  expect(lens).toMatch(/ · 2 scans, costliest [\w ]+ on posts · /);
   expect(plan.reduce((sum, { own }) => sum + own.reads, 0)).toBeCloseTo(summary.reads);
 });
 

@@ -1,89 +1,105 @@
-/** What the page knows, and its link to the extension. The page has the last word on the state, so typing never waits. */
-import type { Scenario } from "../../src/workspace";
+/** The panel's data, and its link to the extension. The page changes the state first and reports it after, so it never waits. */
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
 import type { FromPage, PanelState, ToPage, View } from "../../src/vscode/panel/messages";
+import type { Scenario } from "../../src/workspace";
+import type { Host } from "../host";
 
-/** What the reader has done to the page. VS Code keeps it while the page is hidden. */
-interface Looks {
-  /** The row that is open: see `rowId`. */
+/** What VS Code keeps for the page while it is hidden. */
+export interface Saved {
+  /** The id of the row that is expanded. */
   openRow?: string;
+  /** The ids of the open disclosures. */
   openDetails: string[];
+  /** Text that was typed into a box and has not been entered yet. */
+  draft?: { id: string; text: string };
+  /** The scenarios that Undo brings back, the latest last. */
+  removed: { index: number; name: string; scenario: Scenario }[];
 }
 
-declare function acquireVsCodeApi(): {
-  postMessage(message: FromPage): void;
-  getState(): Looks | undefined;
-  setState(state: Looks): void;
-};
+export class Store {
+  saved: Saved;
+  view?: View;
+  /** The id of the control that gets the focus as soon as it is drawn. */
+  focusId?: string;
 
-const host = acquireVsCodeApi();
+  constructor(
+    private readonly host: Host<FromPage, Saved>,
+    public state: PanelState,
+    private readonly redraw: () => void,
+  ) {
+    this.saved = { openDetails: [], removed: [], ...host.getState() };
+  }
 
-export const store = {
-  state: undefined as PanelState | undefined,
-  view: undefined as View | undefined,
-  looks: host.getState() ?? { openDetails: [] },
-  /** Counts the changes that a form did not make itself, and must be rebuilt for. */
-  revision: 0,
-  /** The control to focus as soon as it exists. */
-  wanted: undefined as string | undefined,
-  redraw: (): void => undefined,
-};
+  send(message: FromPage): void {
+    this.host.postMessage(message);
+  }
 
-export function send(message: FromPage): void {
-  host.postMessage(message);
-}
-
-export function connect(redraw: () => void, say: (text: string) => void): void {
-  store.redraw = redraw;
-  addEventListener("message", ({ origin, data }: MessageEvent<ToPage | null>) => {
-    if (origin !== window.origin || !data) return;
-    switch (data.kind) {
-      case "said":
-        say(data.text);
-        break;
+  receive(message: Exclude<ToPage, { kind: "status" }>): void {
+    switch (message.kind) {
       case "cancelled":
-        store.view &&= { ...store.view, activity: "cancelled" };
-        redraw();
+        this.view &&= { ...this.view, activity: "cancelled" };
         break;
       case "view":
-        store.view = data.view;
+        this.view = message.view;
         // After the next paint, so that a click gets its turn between two views.
-        requestAnimationFrame(() => setTimeout(() => send({ kind: "drawn" })));
-        redraw();
+        requestAnimationFrame(() => setTimeout(() => this.send({ kind: "drawn" })));
         break;
       case "state":
-        Object.assign(store, { state: data.state, revision: store.revision + 1 });
-        if (data.opened === undefined) redraw();
-        else look({ openRow: ownId(data.opened) });
+        this.state = message.state;
+        if (message.opened !== undefined) this.save({ openRow: ownRowId(message.opened) });
     }
-  });
-  send({ kind: "ready" });
+    this.redraw();
+  }
+
+  change(difference: Partial<PanelState>, focusId?: string): void {
+    this.state = { ...this.state, ...difference };
+    this.focusId = focusId;
+    this.send({ kind: "state", state: this.state });
+    this.redraw();
+  }
+
+  save(difference: Partial<Saved>): void {
+    this.saved = { ...this.saved, ...difference };
+    this.host.setState(this.saved);
+    this.redraw();
+  }
+
+  focus(id: string): void {
+    this.focusId = id;
+    this.redraw();
+  }
+
+  addScenario(scenario: Scenario): void {
+    this.save({ openRow: ownRowId(this.state.scenarios.length) });
+    this.change({ tab: "compare", scenarios: [...this.state.scenarios, scenario] }, "add-setting");
+  }
+
+  editScenario(index: number, difference: Partial<Scenario>, focusId?: string): void {
+    const { scenarios } = this.state;
+    this.change({ scenarios: scenarios.with(index, { ...scenarios[index]!, ...difference }) }, focusId);
+  }
+
+  removeScenario(index: number, name: string): void {
+    const { scenarios } = this.state;
+    this.save({ openRow: undefined, removed: [...this.saved.removed, { index, name, scenario: scenarios[index]! }] });
+    this.change({ scenarios: scenarios.toSpliced(index, 1) }, "undo");
+  }
+
+  undoRemoval(): void {
+    const { index, scenario } = this.saved.removed.at(-1)!;
+    this.change({ scenarios: this.state.scenarios.toSpliced(index, 0, scenario) }, ownRowId(index));
+    this.save({ openRow: undefined, removed: this.saved.removed.slice(0, -1) });
+  }
 }
 
-export function change(difference: Partial<PanelState>): void {
-  store.state = { ...store.state!, ...difference };
-  send({ kind: "state", state: store.state });
-  store.redraw();
-}
-
-/** A change that adds or removes controls. `focus` is the id of the one to go to. */
-export function restructure(difference: Partial<PanelState>, focus?: string): void {
-  store.revision++;
-  store.wanted = focus;
-  change(difference);
-}
-
-export function look(difference: Partial<Looks>): void {
-  store.looks = { ...store.looks, ...difference };
-  host.setState(store.looks);
-  store.redraw();
-}
-
-export function ownId(index: number): string {
+/** `index` is the place among the user's own scenarios. */
+export function ownRowId(index: number): string {
   return `own-${index}`;
 }
 
-export function addScenario(scenario: Scenario): void {
-  const scenarios = [...store.state!.scenarios, scenario];
-  store.looks.openRow = ownId(scenarios.length - 1);
-  restructure({ scenarios }, "add-setting");
+export const StoreContext = createContext<Store | undefined>(undefined);
+
+export function useStore(): Store {
+  return useContext(StoreContext)!;
 }

@@ -1,27 +1,38 @@
 /** What passes between the extension and the side panel's page. */
-import type { AxisRequest, Metric, Scenario, SetName, SqlFormat, Study, Table } from "../../workspace";
+import * as v from "valibot";
+import type { Metric, Scenario, SetName, Study, Table } from "../../workspace";
 
-export type Tab = "compare" | "sweep" | "best";
+const StoredScenario: v.GenericSchema<unknown, Scenario> = v.object({
+  name: v.optional(v.string()),
+  changes: v.array(v.strictTuple([v.string(), v.string()])),
+  setup: v.optional(v.string()),
+  query: v.optional(v.string()),
+});
 
-/** All that the user has chosen in the panel. It is stored: see state.ts before you change it. */
-export interface PanelState {
-  tab: Tab;
+/** All that the user has chosen in the panel. It is stored, so a change needs a new version and a migration. */
+export const PanelState = v.object({
+  scenarios: v.array(StoredScenario),
+  tab: v.picklist(["compare", "sweep", "best"]),
   /** The ready-made comparison, which is shown above the user's own scenarios. */
-  set?: SetName;
-  scenarios: Scenario[];
-  axes: AxisRequest[];
-  metric: Metric;
-}
+  set: v.optional(v.picklist(["versions", "methods", "devices", "cache", "direction", "rules", "values"])),
+  axes: v.pipe(v.array(v.object({ name: v.string(), values: v.string() })), v.nonEmpty()),
+  metric: v.picklist(["time", "speedup", "reads", "wait", "distance"]),
+});
+export type PanelState = v.InferOutput<typeof PanelState>;
+
+export type Tab = PanelState["tab"];
 
 export interface Choice<Value = string> {
   value: Value;
   label: string;
 }
 
+/** What a scenario can change: a setting, the LIMIT, the direction or a parameter. */
 export interface Factor {
   name: string;
   group: string;
   description: string;
+  /** Its value in the query as written. */
   now: string;
   choices: Choice[];
   /** No value but the choices is valid. */
@@ -36,6 +47,7 @@ export interface Menus {
   maxScenarios: number;
 }
 
+/** The part of an answer that needs no scenario to be simulated. */
 export interface About {
   query: string;
   conditions: string;
@@ -74,14 +86,20 @@ export type ToPage =
   /** The page answers each with "drawn". */
   | { kind: "view"; view: View }
   | { kind: "cancelled" }
-  | { kind: "said"; text: string };
+  | { kind: "status"; text: string };
 
-export type CopyRequest =
-  /** The page names a row of the study or one of the user's scenarios, and never sends the text to copy. */
-  | { kind: "copy-sql"; format: SqlFormat; row: number; isOwn: boolean }
-  | { kind: "copy-document"; format: "markdown" | "csv" };
+export const FromPage = v.variant("kind", [
+  v.object({ kind: v.picklist(["ready", "drawn", "cancel", "resume", "reveal", "example", "set-aside"]) }),
+  v.object({ kind: v.literal("state"), state: PanelState }),
+  // The page names a row of the study or one of the user's scenarios, and never sends the text to copy.
+  v.object({
+    kind: v.literal("copy-sql"),
+    format: v.picklist(["set", "alter-system"]),
+    row: v.number(),
+    isOwn: v.boolean(),
+  }),
+  v.object({ kind: v.literal("copy-document"), format: v.picklist(["markdown", "csv"]) }),
+]);
+export type FromPage = v.InferOutput<typeof FromPage>;
 
-export type FromPage =
-  | { kind: "ready" | "drawn" | "cancel" | "resume" | "reveal" | "example" | "set-aside" }
-  | { kind: "state"; state: PanelState }
-  | CopyRequest;
+export type CopyRequest = Extract<FromPage, { kind: "copy-sql" | "copy-document" }>;

@@ -1,16 +1,18 @@
 /** The side panel: keeps its state, has the worker study the query at the cursor, and passes the answer to its page. */
+import * as v from "valibot";
 import * as vscode from "vscode";
 import type { Scenario } from "../../workspace";
 import type { Analyzer } from "../analyzer";
 import { contextOf } from "../documents";
 import { Latest } from "../latest";
+import { showJson } from "../notify";
 import { loadPage } from "../page";
 import { onDidChangeInputs } from "../settings/configuration";
+import { PANEL_STATE, Stored } from "../stored";
 import { originOf, readingsOf, reveal, type Target } from "../target";
 import { copy, needsResults } from "./copy";
 import { Follower } from "./follower";
-import type { Answer, CopyRequest, FromPage, PanelState, Tab, ToPage, View } from "./messages";
-import { StoredState } from "./state";
+import { FromPage, type Answer, type CopyRequest, type PanelState, type Tab, type ToPage, type View } from "./messages";
 
 const VIEW_ID = "scanlens.panel";
 
@@ -19,15 +21,15 @@ export class SidePanel {
   private view: View = { activity: "idle" };
   /** The scenario to show open, until the page is there to be told. */
   private opened?: number;
-  /** The view still shows the query before, which is steadier than a blank. */
+  /** The view still shows the previous query, so that the page does not flash empty. */
   private isNewQuery = false;
   /** The view that the page has yet to draw. It gets no other until then, or a Cancel would wait behind them all. */
   private drawing?: View;
   /** An edit waits for a pause in the typing, and the view does not show it yet. */
-  private isEdited = false;
+  private isEditPending = false;
   /** A copy that waits for the results. */
   private waitingCopy?: CopyRequest;
-  private readonly state: StoredState;
+  private readonly state: Stored<PanelState>;
   private readonly follower: Follower;
   private readonly studying = new Latest();
   private readonly listeners: vscode.Disposable;
@@ -36,7 +38,7 @@ export class SidePanel {
     private readonly analyzer: Analyzer,
     private readonly context: vscode.ExtensionContext,
   ) {
-    this.state = new StoredState(context.workspaceState);
+    this.state = new Stored(context.workspaceState, PANEL_STATE);
     this.follower = new Follower(
       analyzer,
       () => this.isVisible,
@@ -61,7 +63,7 @@ export class SidePanel {
   /** For other parts of the extension: adds a scenario, unless it is there already, and reveals it. */
   openScenario(target: Target, scenario: Scenario): Promise<void> {
     const { current } = this.state;
-    const at = current.scenarios.findIndex((each) => JSON.stringify(each) === JSON.stringify(scenario));
+    const at = current.scenarios.findIndex((each) => keyOf(each) === keyOf(scenario));
     const scenarios = at < 0 ? [...current.scenarios, scenario] : current.scenarios;
     this.opened = at < 0 ? scenarios.length - 1 : at;
     return this.show(target, { ...current, tab: "compare", set: undefined, scenarios });
@@ -92,7 +94,7 @@ export class SidePanel {
       this.studying.cancel();
       this.waitingCopy = undefined;
     });
-    view.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
+    view.webview.onDidReceiveMessage((message: unknown) => this.receive(v.parse(FromPage, message)));
     loadPage(view.webview, this.context.extensionUri, "panel");
   }
 
@@ -127,30 +129,28 @@ export class SidePanel {
       case "example":
         return vscode.commands.executeCommand("scanlens.openExample");
       case "set-aside":
-        await this.state.setAside(async (content) =>
-          vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "json", content })),
-        );
+        await this.state.setAside(showJson);
         this.update({});
         return;
       case "copy-sql":
       case "copy-document":
         this.waitingCopy = message;
-        if (this.mustWait(message)) this.post({ kind: "said", text: "It will be copied when the simulation ends" });
+        if (this.mustWait(message)) this.post({ kind: "status", text: "It will be copied when the simulation ends" });
         return this.copyIfReady();
     }
   }
 
   private cancel(): void {
-    const { isEdited, view } = this;
+    const { isEditPending, view } = this;
     if (view.activity !== "working") return;
     this.studying.cancel();
-    this.isEdited = false;
+    this.isEditPending = false;
     this.post({ kind: "cancelled" });
-    this.update({ activity: "cancelled", isStale: isEdited || view.isStale });
+    this.update({ activity: "cancelled", isStale: isEditPending || view.isStale });
   }
 
   private mustWait(request: CopyRequest): boolean {
-    return needsResults(request) && (this.isEdited || this.view.activity === "working");
+    return needsResults(request) && (this.isEditPending || this.view.activity === "working");
   }
 
   private async copyIfReady(): Promise<void> {
@@ -158,7 +158,7 @@ export class SidePanel {
     if (!request || !target || this.mustWait(request)) return;
     this.waitingCopy = undefined;
     const shown = { target, state: this.state.current, view: this.view };
-    this.post({ kind: "said", text: await copy(this.analyzer, shown, request) });
+    this.post({ kind: "status", text: await copy(this.analyzer, shown, request) });
   }
 
   /** Nothing is simulated while the panel is hidden. */
@@ -167,14 +167,14 @@ export class SidePanel {
     this.isNewQuery ||= cause === "moved";
     if (!target || !this.isVisible) return this.update({});
     const task = (token: vscode.CancellationToken): Promise<void> => this.study(target, token);
-    this.isEdited = cause === "edited";
+    this.isEditPending = cause === "edited";
     if (cause === "edited") this.studying.runAfterPause(task);
     else void this.studying.run(task);
   }
 
   private async study(target: Target, token: vscode.CancellationToken): Promise<void> {
     const origin = originOf(target);
-    this.isEdited = false;
+    this.isEditPending = false;
     this.update({ origin: this.view.answer ? this.view.origin : origin, activity: "working", isStale: true });
     const take = (answer: Answer, activity: View["activity"]): void => {
       const kept = this.isNewQuery ? undefined : this.view.answer;
@@ -213,4 +213,8 @@ export class SidePanel {
   private post(message: ToPage): void {
     if (this.isVisible) void this.webviewView?.webview.postMessage(message);
   }
+}
+
+function keyOf({ name, changes, setup, query }: Scenario): string {
+  return JSON.stringify([name, changes, setup, query]);
 }

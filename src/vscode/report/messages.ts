@@ -1,5 +1,6 @@
 /** What passes between the extension and the report's page. */
-import type { Advice } from "../../workspace/advice/advise";
+import * as v from "valibot";
+import type { Advice } from "../../workspace";
 import type { Prediction } from "../../report/prediction";
 import type { Measured, Problem } from "../worker/protocol";
 
@@ -20,30 +21,28 @@ export interface Report {
 }
 
 export interface ToPage {
-  kind: "report";
   report: Report;
+  /** Changes when the user opens a report, and not when an edit updates it. The page scrolls to the top when it does. */
+  reportId: number;
 }
 
-const ACTIONS = [
-  "ready",
-  "copy-text",
-  "copy-json",
-  "reveal",
-  "configure",
-  "set-parameter",
-  "compare-values",
-  "measure",
-  "advise",
-  "cancel-advice",
-  "show-problems",
-] as const;
-
-/** The page sends a word, at most with a number, and no data, so nothing that it says is copied, opened or run. */
-export type Action = (typeof ACTIONS)[number] | `${"use" | "open"}-remedy ${number}`;
-
-export function isAction(message: unknown): message is Action {
-  return (
-    ACTIONS.some((action) => action === message) ||
-    (typeof message === "string" && /^(use|open)-remedy \d+$/.test(message))
-  );
-}
+/** The page sends no text, so nothing that it says is copied, opened or run. */
+export const Action = v.variant("kind", [
+  v.object({
+    kind: v.picklist([
+      "ready",
+      "copy-text",
+      "copy-json",
+      "reveal",
+      "configure",
+      "set-parameter",
+      "compare-values",
+      "measure",
+      "advise",
+      "cancel-advice",
+      "show-problems",
+    ]),
+  }),
+  v.object({ kind: v.picklist(["use-remedy", "open-remedy"]), index: v.number() }),
+]);
+export type Action = v.InferOutput<typeof Action>;

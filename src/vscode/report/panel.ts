@@ -1,21 +1,22 @@
 /** The webview that draws a report. */
-import { loadPage } from "../page";
-import { isAction, type Action, type Report, type ToPage } from "./messages";
+import * as v from "valibot";
 import * as vscode from "vscode";
+import { loadPage } from "../page";
+import { Action, type Report, type ToPage } from "./messages";
 
 interface Listener {
-  /** The actions that concern the query, not the page. */
   act(action: Action, report: Report): Promise<unknown>;
   closed(): void;
 }
 
 export class ReportPanel {
   private readonly panel: vscode.WebviewPanel;
+  private reportId = 0;
 
   constructor(
     extensionUri: vscode.Uri,
-    private report: Report,
-    private readonly listener: Listener,
+    public report: Report,
+    listener: Listener,
   ) {
     this.panel = vscode.window.createWebviewPanel(
       "scanlens.report",
@@ -26,42 +27,27 @@ export class ReportPanel {
     this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.svg");
     this.panel.onDidDispose(() => listener.closed());
     const { webview } = this.panel;
-    webview.onDidReceiveMessage((message: unknown) => isAction(message) && this.act(message));
+    webview.onDidReceiveMessage((message: unknown) => listener.act(v.parse(Action, message), this.report));
     loadPage(webview, extensionUri, "report");
+  }
+
+  /** Brings the panel to the front, scrolled to the top. */
+  open(report: Report): void {
+    this.reportId++;
+    this.show(report);
+    this.panel.reveal(undefined, true);
   }
 
   show(report: Report): void {
     this.report = report;
-    void this.panel.webview.postMessage({ kind: "report", report } satisfies ToPage);
+    void this.panel.webview.postMessage({ report, reportId: this.reportId } satisfies ToPage);
   }
 
   change(changes: Partial<Report>): void {
     this.show({ ...this.report, ...changes });
   }
 
-  reveal(): void {
-    this.panel.reveal(undefined, true);
-  }
-
   dispose(): void {
     this.panel.dispose();
-  }
-
-  private async act(action: Action): Promise<unknown> {
-    const { explain, explainText } = this.report.prediction;
-    switch (action) {
-      // A hidden page is destroyed, and says this again when it is back.
-      case "ready":
-        this.show(this.report);
-        return;
-      case "copy-text":
-        return vscode.env.clipboard.writeText(explainText);
-      case "copy-json":
-        return vscode.env.clipboard.writeText(JSON.stringify([explain], null, 2));
-      case "configure":
-        return vscode.commands.executeCommand("scanlens.configure");
-      default:
-        return this.listener.act(action, this.report);
-    }
   }
 }

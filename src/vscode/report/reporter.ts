@@ -1,5 +1,5 @@
 /** Opens the report for a query, and keeps it current as the query and the settings change. */
-import type { Advice } from "../../workspace/advice/advise";
+import type { Advice, Remedy } from "../../workspace";
 import type { Analyzer } from "../analyzer";
 import { contextOf } from "../documents";
 import { Latest } from "../latest";
@@ -7,6 +7,7 @@ import { plain, warn } from "../notify";
 import { SidePanel } from "../panel/side-panel";
 import { chooseParameter, setParameter } from "../parameters";
 import { showProblems } from "../problems";
+import { queryKey } from "../query-key";
 import { applyRemedy } from "../remedies";
 import { chooseSchema } from "../schema";
 import { onDidChangeInputs } from "../settings/configuration";
@@ -20,7 +21,7 @@ import * as vscode from "vscode";
 type Result = { report: Report; place: Place } | Refusal;
 
 /** A real run stays beside the prediction until the query is edited. */
-type Subject = Target & { against?: RealRun };
+type ReportedQuery = Target & { against?: RealRun };
 
 /** What the report's buttons ask of the rest of the extension. */
 interface Others {
@@ -31,11 +32,12 @@ interface Others {
 }
 
 export class Reporter {
-  private shown?: Subject & { panel: ReportPanel };
+  private shown?: ReportedQuery & { panel: ReportPanel };
   private readonly opening = new Latest();
   private readonly refreshing = new Latest();
   private readonly advising = new Latest();
-  private advised?: { advice: Advice; canEdit: boolean };
+  /** False from an edit until the advice has been found again. A remedy holds offsets into the text it was found for. */
+  private isAdviceCurrent = false;
   private readonly listeners = vscode.Disposable.from(
     onDidChangeInputs(() => this.refresh()),
     vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
@@ -62,32 +64,18 @@ export class Reporter {
         return;
       }
       this.refreshing.cancel();
-      this.dropAdvice();
+      this.advising.cancel();
       const panel = this.shown?.panel ?? this.createPanel(result.report);
       this.shown = { document, place: result.place, against, panel };
-      panel.show(result.report);
-      panel.reveal();
+      panel.open(result.report);
       await then?.();
     });
   }
 
   /** For the query that is shown. */
   advise(): Promise<void> {
-    return this.advising.run(async (token) => {
-      const { shown } = this;
-      if (!shown) return;
-      shown.panel.change({ advice: "working" });
-      const found = await this.others.advisor.run(
-        "advise",
-        await readingsOf(shown),
-        await contextOf(shown.document),
-        token,
-      );
-      if (token.isCancellationRequested) return;
-      this.advised =
-        found && "advice" in found ? { ...found, canEdit: shown.place.start === shown.place.end } : undefined;
-      shown.panel.change({ advice: this.advised?.advice });
-    });
+    this.shown?.panel.change({ advice: "working" });
+    return this.updateAdvice();
   }
 
   /** True if a value was set. */
@@ -103,21 +91,21 @@ export class Reporter {
   }
 
   /** Where the fault is not the query's, a button leads to it. Nobody waits for the click. */
-  private refuse(subject: Subject, { reason, cause, parameter }: Refusal, retry: () => Promise<void>): void {
-    const text = `Scanlens cannot ${subject.against ? "compare" : "predict"} this: ${reason}`;
+  private refuse(query: ReportedQuery, { reason, cause, parameter }: Refusal, retry: () => Promise<void>): void {
+    const text = `Scanlens cannot ${query.against ? "compare" : "predict"} this: ${reason}`;
     const offer = (button: string, act: () => Promise<unknown>): void =>
       void vscode.window.showWarningMessage(plain(text), button).then((clicked) => clicked && act());
-    if (parameter) offer("Change Value", async () => (await this.setParameter(subject, parameter)) && retry());
-    else if (cause) offer("Show Cause", () => showProblems(subject.document.uri, [cause]));
+    if (parameter) offer("Change Value", async () => (await this.setParameter(query, parameter)) && retry());
+    else if (cause) offer("Show Cause", () => showProblems(query.document.uri, [cause]));
     else warn(text);
   }
 
   private createPanel(report: Report): ReportPanel {
     return new ReportPanel(this.extensionUri, report, {
-      act: async (action, shown) => this.shown && this.act(action, this.shown, shown),
+      act: async (action, current) => this.shown && this.act(action, this.shown, current),
       closed: () => {
         this.refreshing.cancel();
-        this.dropAdvice();
+        this.advising.cancel();
         this.shown = undefined;
       },
     });
@@ -125,31 +113,67 @@ export class Reporter {
 
   private async act(action: Action, target: Target, report: Report): Promise<unknown> {
     const { sidePanel, measure } = this.others;
-    if (action === "reveal") return reveal(target);
-    if (action === "advise") return this.advise();
-    if (action === "cancel-advice") {
-      this.dropAdvice();
-      return this.shown?.panel.change({ advice: undefined });
+    switch (action.kind) {
+      // A hidden page is destroyed, and says this again when it is back.
+      case "ready":
+        return this.shown?.panel.show(report);
+      case "copy-text":
+        return vscode.env.clipboard.writeText(report.prediction.explainText);
+      case "copy-json":
+        return vscode.env.clipboard.writeText(JSON.stringify([report.prediction.explain], null, 2));
+      case "configure":
+        return vscode.commands.executeCommand("scanlens.configure");
+      case "reveal":
+        return reveal(target);
+      case "advise":
+        return this.advise();
+      case "cancel-advice":
+        this.advising.cancel();
+        return this.shown?.panel.change({ advice: undefined });
+      case "show-problems":
+        return showProblems(target.document.uri, report.problems);
+      case "set-parameter": {
+        const given = await chooseParameter(report.prediction);
+        return given && this.setParameter(target, given);
+      }
+      case "measure":
+        return measure(target);
+      case "compare-values":
+        return sidePanel.openSet(target, "values");
+      case "open-remedy":
+      case "use-remedy": {
+        const remedy = await this.currentRemedy(target, report, action.index);
+        if (!remedy) return undefined;
+        if (action.kind === "open-remedy") return sidePanel.openScenario(target, remedy.scenario);
+        return report.canEdit ? applyRemedy(target.document, remedy) : vscode.env.clipboard.writeText(remedy.sql);
+      }
     }
-    if (action === "show-problems") return showProblems(target.document.uri, report.problems);
-    if (action === "set-parameter") {
-      const given = await chooseParameter(report.prediction);
-      return given && this.setParameter(target, given);
-    }
-    if (action === "measure") return measure(target);
-    if (action === "compare-values") return sidePanel.openSet(target, "values");
-    const { advised } = this;
-    const remedy = advised?.advice.remedies[Number(action.split(" ")[1])];
-    if (!advised || !remedy) return undefined;
-    if (action.startsWith("open")) return sidePanel.openScenario(target, remedy.scenario);
-    if (!advised.canEdit) return vscode.env.clipboard.writeText(remedy.sql);
-    return applyRemedy(target.document, remedy);
   }
 
-  /** Advice holds only for the text and settings that it was sought for. */
-  private dropAdvice(): void {
-    this.advising.cancel();
-    this.advised = undefined;
+  /** The remedy that the user clicked, for the text as it is now. Undefined if it no longer applies. */
+  private async currentRemedy(target: Target, { advice }: Report, index: number): Promise<Remedy | undefined> {
+    const clicked = typeof advice === "object" ? advice.remedies[index] : undefined;
+    if (!clicked || this.isAdviceCurrent) return clicked;
+    const { version } = target.document;
+    const found = await this.findAdvice(target);
+    return target.document.version === version
+      ? found?.remedies.find(({ title }) => title === clicked.title)
+      : undefined;
+  }
+
+  private updateAdvice(): Promise<void> {
+    return this.advising.run(async (token) => {
+      const advice = this.shown && (await this.findAdvice(this.shown, token));
+      if (token.isCancellationRequested) return;
+      this.isAdviceCurrent = true;
+      this.shown?.panel.change({ advice });
+    });
+  }
+
+  private async findAdvice(target: Target, token?: vscode.CancellationToken): Promise<Advice | undefined> {
+    const [attempts, context] = [await readingsOf(target), await contextOf(target.document)];
+    const found = await this.others.advisor.run("advise", attempts, context, token);
+    return found && "advice" in found ? found.advice : undefined;
   }
 
   private follow(event: vscode.TextDocumentChangeEvent): void {
@@ -159,20 +183,28 @@ export class Reporter {
     this.refresh();
   }
 
+  /** Saving or formatting the file leaves the prediction as it is. The advice then stays in view while it is found again. */
   private refresh(): void {
     const { shown } = this;
     if (!shown) return;
-    this.dropAdvice();
+    this.advising.cancel();
+    this.isAdviceCurrent = false;
     this.refreshing.runAfterPause(async (token) => {
       const result = await this.simulate(shown, token);
       if (!result) return;
-      if ("reason" in result) shown.panel.change({ outdated: result.reason, advice: undefined });
-      else shown.panel.show(result.report);
+      if ("reason" in result) {
+        shown.panel.change({ outdated: result.reason, advice: undefined });
+        return;
+      }
+      const before = shown.panel.report;
+      const advice = keyOf(before) === keyOf(result.report) ? before.advice : undefined;
+      shown.panel.show({ ...result.report, advice });
+      if (advice) await this.updateAdvice();
     });
   }
 
   private async simulate(
-    { document, place, against }: Subject,
+    { document, place, against }: ReportedQuery,
     token: vscode.CancellationToken,
   ): Promise<Result | undefined> {
     const attempts = await readingsOf({ document, place });
@@ -193,4 +225,9 @@ export class Reporter {
       place: found,
     };
   }
+}
+
+/** Equal for reports of one query, however it is formatted, with the same plan and figures. */
+function keyOf({ prediction: { query, summary, plan } }: Report): string {
+  return JSON.stringify([queryKey(query), summary, plan]);
 }

@@ -13,11 +13,12 @@ import {
   type Metric,
   type Options,
   type Query,
+  type Workspace,
 } from "../../workspace";
 import { isSetting, SETTINGS } from "../../settings/settings";
 import type { Factor, Menus } from "../panel/messages";
 
-export function menusOf(query: Query, options: Options): Menus {
+export function menusOf(workspace: Workspace, query: Query, options: Options): Menus {
   return {
     sets: SET_NAMES.filter((name) => name !== "values" || startingScenarios(query, name, options).length > 1).map(
       (name) => ({
@@ -26,12 +27,20 @@ export function menusOf(query: Query, options: Options): Menus {
       }),
     ),
     metrics: Object.entries(METRICS).map(([value, label]) => ({ value: value as Metric, label })),
-    factors: FACTOR_NAMES.map((name) => described(query, name)),
+    factors: [
+      ...workspace.parameters(query, options).map(parameterFactor),
+      ...FACTOR_NAMES.map((name) => settingFactor(query, name)),
+    ],
     maxScenarios: MAX_SCENARIOS,
   };
 }
 
-function described(query: Query, name: string): Factor {
+function parameterFactor({ name, value }: { name: string; value: string }): Factor {
+  const description = "A SQL literal or expression, such as 42, 'open' or now().";
+  return { name, group: "Parameters", description, now: value, choices: [], isClosed: false, usualValues: "" };
+}
+
+function settingFactor(query: Query, name: string): Factor {
   const { values, description } = factor(name);
   const choices = (values.choices ?? []).map((value) => ({ value, label: valueLabel([name, value]) }));
   return {

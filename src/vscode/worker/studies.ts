@@ -26,7 +26,12 @@ export async function study({ attempts, state }: Jobs["study"]["input"], task: T
   if ("reason" in runner) return runner;
   const options = { cancelled: task.cancelled };
   const starting = core.startingScenarios(runner.query, state.set, options);
-  const about = { ...runner.heading, tab: state.tab, firstOwn: starting.length, menus: menusOf(runner.query, options) };
+  const about = {
+    ...runner.heading,
+    tab: state.tab,
+    firstOwn: starting.length,
+    menus: menusOf(task.environment.workspace, runner.query, options),
+  };
   const answerWith = (soFar: Study): Answer => ({
     ...about,
     study: lightened(soFar),

@@ -1,9 +1,9 @@
 /** A sweep of one factor: a line for each scenario. Lines differ in dash and mark as well as in colour. */
-import type { ChartDataset, Plugin, PointStyle } from "chart.js";
+import type { ChartConfiguration, ChartDataset, Plugin, PointStyle } from "chart.js";
+import type { JSX } from "preact";
 import type { Compared, Metric, Sweep } from "../../src/workspace";
 import { formatCount, formatRoughly, formatTime } from "../../src/report/format";
-import { chart, color, type Tone } from "../charts";
-import { element } from "../dom";
+import { ChartCanvas, color, type Tone } from "../charts";
 import { comparedIn } from "./rows";
 
 const TONES = ["text", "kernel", "device", "memory", "ahead"] as const satisfies (Tone | "text")[];
@@ -21,8 +21,43 @@ const FORMATS: Record<Metric, (value: number) => string> = {
   distance: formatRoughly,
 };
 
-export function lines({ x, series }: Sweep, metric: Metric, title: string): HTMLElement {
-  const cells = series.map(({ grid }) => grid[0]!.map(comparedIn));
+/** For each scenario, its result at each value of the factor. */
+type Cells = (Compared | undefined)[][];
+
+export function Lines({ sweep, metric, title }: { sweep: Sweep; metric: Metric; title: string }): JSX.Element {
+  const cells = sweep.series.map(({ grid }) => grid[0]!.map(comparedIn));
+  const values = cells.flat().flatMap((cell) => cell?.figures[metric].value ?? []);
+  const isLog = Math.min(...values) > 0 && Math.max(...values) > WIDE_RANGE * Math.min(...values);
+  return (
+    <figure class="result">
+      <figcaption>
+        <h3>{title}</h3>
+        {isLog && "log scale"}
+      </figcaption>
+      <ChartCanvas
+        shape="tall"
+        description={`${title} by ${sweep.x.name}. A table follows.`}
+        configure={() => lineChart(sweep, cells, metric, isLog)}
+        inputs={[sweep, metric]}
+      />
+      <ul class="legend">
+        {sweep.series.map(({ name }, at) => (
+          <li class={`mark ${TONES[at % TONES.length]!} ${MARKS[at % MARKS.length]!} dash-${at % DASHES.length}`}>
+            {name}
+          </li>
+        ))}
+        {cells.flat().some((cell) => cell?.planChanged) && <li class="note">A hollow point has another plan.</li>}
+      </ul>
+    </figure>
+  );
+}
+
+function lineChart(
+  { x, series }: Sweep,
+  cells: Cells,
+  metric: Metric,
+  isLog: boolean,
+): ChartConfiguration<"line", (number | null)[]> {
   const datasets = series.map(({ name }, at): ChartDataset<"line", (number | null)[]> => {
     const stroke = color(TONES[at % TONES.length]!);
     return {
@@ -31,14 +66,12 @@ export function lines({ x, series }: Sweep, metric: Metric, title: string): HTML
       borderColor: stroke,
       borderDash: DASHES[at % DASHES.length],
       pointStyle: MARKS[at % MARKS.length],
-      pointBackgroundColor: cells[at]!.map((cell) => (cell?.planChanged ? color("background") : stroke)),
+      pointBackgroundColor: cells[at]!.map((cell) => (cell?.planChanged ? color("page") : stroke)),
       pointRadius: cells[at]!.map((cell) => (cell?.planChanged ? 4 : 2.5)),
       order: -at,
     };
   });
-  const values = datasets.flatMap(({ data }) => data.filter((value) => value !== null));
-  const isLog = Math.min(...values) > 0 && Math.max(...values) > WIDE_RANGE * Math.min(...values);
-  const drawing = chart("tall", `${title} by ${x.name}. A table follows.`, {
+  return {
     type: "line",
     data: { labels: x.labels, datasets },
     plugins: [planMarks(cells)],
@@ -81,22 +114,11 @@ export function lines({ x, series }: Sweep, metric: Metric, title: string): HTML
         },
       },
     },
-  });
-  const isAnyHollow = cells.flat().some((cell) => cell?.planChanged);
-  const legend = series.map(({ name }, at) =>
-    element("li", `mark ${TONES[at % TONES.length]!} ${MARKS[at % MARKS.length]!} dash-${at % DASHES.length}`, name),
-  );
-  return element(
-    "figure",
-    "result",
-    element("figcaption", "", element("h3", "", title), isLog && "log scale"),
-    drawing,
-    element("ul", "legend", ...legend, isAnyHollow && element("li", "note", "A hollow point has another plan.")),
-  );
+  };
 }
 
 /** Writes a plan's mark over the point at which a line changes to it. */
-function planMarks(cells: readonly (Compared | undefined)[][]): Plugin<"line"> {
+function planMarks(cells: Cells): Plugin<"line"> {
   return {
     id: "planMarks",
     afterDatasetsDraw(drawn) {

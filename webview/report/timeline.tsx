@@ -1,9 +1,11 @@
 /** Prefetch distance and reads in flight, over the query's time. */
-import type { Plugin } from "chart.js";
+import type { ChartConfiguration, Plugin } from "chart.js";
+import type { JSX } from "preact";
 import { formatRoughly, formatTime } from "../../src/report/format";
 import type { Cap, Prediction, TimelinePoint } from "../../src/report/prediction";
-import { axis, chart, color, figure, swatch, type Tone } from "../charts";
-import { disclosure, element, note, scroller, section, table } from "../dom";
+import { axis, ChartCanvas, ChartFigure, color, type Tone } from "../charts";
+import { Disclosure, Note, Scroller, Table } from "../elements";
+import { Section } from "./section";
 
 interface Series {
   label: string;
@@ -20,24 +22,55 @@ const TITLE = "Prefetching over time";
 /** Room above a chart for the words of its marks, in pixels. */
 const MARK_HEIGHT = 18;
 
-export function timeline({ timeline: points, summary, prefetch }: Prediction): HTMLElement {
-  if (summary.reads === 0) return section("timeline", TITLE, note("Nothing is read, so there is nothing to prefetch."));
+export function Timeline({ timeline: points, summary, prefetch }: Prediction): JSX.Element {
+  if (summary.reads === 0)
+    return (
+      <Section id="timeline" title={TITLE}>
+        <Note>Nothing is read, so there is nothing to prefetch.</Note>
+      </Section>
+    );
   const hasStream = points.some(({ prefetchDistance }) => prefetchDistance > 0);
-  return section(
-    "timeline",
-    TITLE,
-    note(prefetch.text),
-    element(
-      "div",
-      "pair",
-      hasStream && plot("Prefetch distance", [DISTANCE], points, [marks(points, prefetch.cap)]),
-      plot("Reads in flight", [READS, REQUESTS], points),
-    ),
-    disclosure("timeline-table", "Show as a table", () => scroller(TITLE, pointsTable(points))),
+  return (
+    <Section id="timeline" title={TITLE}>
+      <Note>{prefetch.text}</Note>
+      <div class="pair">
+        {hasStream && (
+          <Plot title="Prefetch distance" series={[DISTANCE]} points={points} plugins={[marks(points, prefetch.cap)]} />
+        )}
+        <Plot title="Reads in flight" series={[READS, REQUESTS]} points={points} />
+      </div>
+      <Disclosure id="timeline-table" summary="Show as a table">
+        <PointsTable points={points} />
+      </Disclosure>
+    </Section>
   );
 }
 
-function plot(title: string, series: Series[], points: TimelinePoint[], plugins: Plugin<"line">[] = []): HTMLElement {
+interface PlotProps {
+  title: string;
+  series: Series[];
+  points: TimelinePoint[];
+  plugins?: Plugin<"line">[];
+}
+
+function Plot(props: PlotProps): JSX.Element {
+  const { title, series, points } = props;
+  return (
+    <ChartFigure
+      title={title}
+      legend={series.map(({ tone, label, dashed }) => ({ tone, label, shape: dashed ? "dashed" : "solid" }))}
+    >
+      <ChartCanvas
+        shape="wide"
+        description={`${title} over time. A table follows.`}
+        configure={() => lineChart(props)}
+        inputs={[points]}
+      />
+    </ChartFigure>
+  );
+}
+
+function lineChart({ series, points, plugins }: PlotProps): ChartConfiguration<"line"> {
   const datasets = series.map(({ label, key, tone, dashed }) => ({
     label,
     data: points.map((point) => ({ x: point.timeMs, y: point[key] })),
@@ -48,7 +81,7 @@ function plot(title: string, series: Series[], points: TimelinePoint[], plugins:
     pointHoverBackgroundColor: color(tone),
     pointHoverBorderColor: color(tone),
   }));
-  const drawing = chart("wide", `${title} over time. A table follows.`, {
+  return {
     type: "line",
     data: { datasets },
     plugins,
@@ -70,9 +103,7 @@ function plot(title: string, series: Series[], points: TimelinePoint[], plugins:
         },
       },
     },
-  });
-  const key = series.map(({ tone, label, dashed }) => swatch(tone, label, dashed ? "dashed" : "solid"));
-  return figure(title, key, drawing);
+  };
 }
 
 /** A line where prefetching began, and what capped it. The note above the chart says the same. */
@@ -98,7 +129,7 @@ function marks(points: TimelinePoint[], cap: Cap | undefined): Plugin<"line"> {
   };
 }
 
-function pointsTable(points: TimelinePoint[]): HTMLElement {
+function PointsTable({ points }: { points: TimelinePoint[] }): JSX.Element {
   const series = [DISTANCE, READS, REQUESTS];
   const rows = points.map((point) => ({
     cells: [
@@ -106,5 +137,9 @@ function pointsTable(points: TimelinePoint[]): HTMLElement {
       ...series.map(({ key }) => formatRoughly(point[key])),
     ],
   }));
-  return table(TITLE, ["Time in ms", ...series.map(({ label }) => label)], rows);
+  return (
+    <Scroller label={TITLE}>
+      <Table label={TITLE} headings={["Time in ms", ...series.map(({ label }) => label)]} rows={rows} />
+    </Scroller>
+  );
 }

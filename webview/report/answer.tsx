@@ -1,0 +1,81 @@
+/** How long the query takes, why, and the main figures. */
+import type { JSX } from "preact";
+import {
+  formatBytes,
+  formatCount,
+  formatFactor,
+  formatRoughly,
+  formatShare,
+  formatTime,
+} from "../../src/report/format";
+import type { Benchmark, Prediction, Prefetch } from "../../src/report/prediction";
+import { Link, Warning } from "../elements";
+import { Figure, type Interactive } from "./section";
+
+export function Answer({ report: { prediction }, send }: Interactive): JSX.Element {
+  const { summary, diagnosis, benchmark } = prediction;
+  const { timeMs, cache, device, server, assumedRows, partial, writes } = summary;
+  return (
+    <section class="answer" aria-label="Answer">
+      <div class="verdict">
+        <div class="time">
+          <p class="value">
+            <span class="about">≈ </span>
+            {formatTime(timeMs)}
+          </p>
+          <Link title="Change the server, device or cache state" onClick={() => send({ kind: "configure" })}>
+            {cache} · {device} · {server}
+          </Link>
+        </div>
+        <div>
+          <h2>{diagnosis.title}</h2>
+          <p>{diagnosis.text}</p>
+        </div>
+      </div>
+      <MainFigures {...prediction} />
+      {benchmark && <BenchmarkFigures {...benchmark} />}
+      {partial !== undefined && <Warning lead="Predicted in part.">{partial}</Warning>}
+      {writes !== undefined && (
+        <Warning lead="Writes are not counted.">The figures are those of finding the rows for this {writes}.</Warning>
+      )}
+      {assumedRows !== undefined && (
+        <Warning lead={`The table's size is a guess: ${formatCount(assumedRows)} rows.`}>
+          State it in a comment above the query, such as <code>-- scanlens: my_table rows=10M</code>
+        </Warning>
+      )}
+    </section>
+  );
+}
+
+function MainFigures({ summary, prefetch }: Prediction): JSX.Element {
+  const { reads, readBytes, hits, rows, prefetchDistance } = summary;
+  return (
+    <dl class="figures headline">
+      <Figure label="Blocks read" value={formatCount(reads)} detail={reads > 0 ? formatBytes(readBytes) : undefined} />
+      <Figure label="Buffer hits" value={formatCount(hits)} />
+      <Figure label="Rows" value={formatCount(rows)} />
+      <Figure
+        label="Prefetch distance"
+        value={prefetchDistance === undefined ? "none" : formatCount(prefetchDistance)}
+        detail={reads > 0 ? distanceDetail(prefetch) : undefined}
+      />
+    </dl>
+  );
+}
+
+function distanceDetail({ patch, whyNot, shareOfRuns = 1 }: Prefetch): string | undefined {
+  if (patch) return `unreleased patch: ${formatFactor(patch.speedUp)}`;
+  return shareOfRuns < 1 ? `in ${formatShare(shareOfRuns)} of runs` : whyNot;
+}
+
+/** For a pgbench script, whose parameters are drawn at random. */
+function BenchmarkFigures({ runs, stddevMs, p5Ms, p95Ms, tps }: Benchmark): JSX.Element {
+  return (
+    <dl class="figures headline">
+      <Figure label="Transactions a second" value={formatRoughly(tps)} detail="one client" />
+      <Figure label="Standard deviation" value={formatTime(stddevMs)} />
+      <Figure label="Random draws" value={formatCount(runs)} />
+      <Figure label="5th to 95th percentile" value={`${formatTime(p5Ms)} to ${formatTime(p95Ms)}`} />
+    </dl>
+  );
+}
