@@ -28,7 +28,11 @@ export class LeafCache {
     const { rows, blocks } = old?.to === to ? old : compute();
     const batch = { rows, blocks, to };
     if (rows.length < MIN_CACHED_BATCH) return batch;
-    if (this.recentRows > MAX_CACHED_ROWS) [this.older, this.recent, this.recentRows] = [this.recent, new Map(), 0];
+    if (this.recentRows > MAX_CACHED_ROWS) {
+      this.older = this.recent;
+      this.recent = new Map();
+      this.recentRows = 0;
+    }
     this.recent.set(key, batch);
     this.recentRows += rows.length;
     return batch;

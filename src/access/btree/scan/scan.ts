@@ -39,7 +39,7 @@ export function open(index: BtreeIndex, heap: Heap, { backward }: ScanDirection)
   const tree = new OrientedBtree(index, backward);
   const { keys } = tree.btree;
   return {
-    isRandom: !!keys[0]!.column.random,
+    isRandom: keys[0]!.column.random,
     compareRows: (a, b) => tree.compareRows(a, b),
     sortRows: (rows) => (backward ? sortRows(rows, keys).reverse() : sortRows(rows, keys)),
     between: (first, end) => tree.between(first, end),
