@@ -1,61 +1,70 @@
 /**
- * One PostgreSQL backend on an otherwise idle server: all that the plan nodes see of the I/O stack.
- *
- *   read stream ─► buffer manager ─► sync | worker | io_uring ─► kernel: page cache, read-ahead ─► device
+ * One PostgreSQL backend, and all that plan nodes see of the engine. Its pins, read streams, I/O handles and counters
+ * are its own. The caches and the device are the Server's, and other backends may be using them (see clients.ts).
  */
 import { forHeap, type Placed } from "../schema/tablespace";
-import type { HostProfile } from "../settings/host";
-import type { DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
+import { assert } from "./assert";
+import { elapsedUs, hitsOf, readsOf, type Counters } from "./counters";
 import { AdvisedReads } from "./postgres/advised-reads";
 import { Aio } from "./postgres/aio/aio";
 import { BufferManager } from "./postgres/buffer-manager";
 import { Ring, type Buffer } from "./postgres/buffer-pool";
-import { Clock } from "./clock";
-import { zeroCounters, type Counters } from "./counters";
-import { Kernel } from "./linux/kernel";
 import { ringBuffers, usesRing } from "./postgres/limits";
-import type { Machine } from "./machine";
 import { PrefetchStats } from "./postgres/prefetching";
 import { ReadStream, type BlockReader, type NextBlock, type StreamKind } from "./postgres/read-stream";
+import { Process } from "./process";
 import { RelationFile, type FileKind, type Residency } from "./relation-file";
-import { Trace } from "./trace";
+import type { Server } from "./server";
+import type { Trace } from "./trace";
 
-export { zeroCounters };
-export type { BlockReader, Buffer, Counters, FileKind, RelationFile, Residency };
+export type { Buffer, FileKind, RelationFile, Residency };
+
+/** The relative error that adding up millions of doubles in two orders can leave. */
+const ROUNDING_ERROR = 1e-6;
 
 export class Backend {
-  readonly counters: Counters = zeroCounters();
-  private readonly clock = new Clock(this.counters);
-  readonly trace = new Trace(this.clock);
-  private readonly machine: Machine;
-  private readonly kernel: Kernel;
+  readonly process: Process;
+  readonly counters: Counters;
+  readonly trace: Trace;
   private readonly aio: Aio;
   private readonly buffers: BufferManager;
-  private startedAtUs = 0;
 
-  constructor(settings: Settings, device: DeviceProfile, host: HostProfile) {
-    this.machine = { settings, host, clock: this.clock, counters: this.counters, trace: this.trace };
-    this.kernel = new Kernel(this.machine, device);
-    this.aio = new Aio(this.machine, this.kernel);
-    this.buffers = new BufferManager(this.machine, this.aio);
+  /** `settings` are the server's, with whatever this session has SET. */
+  constructor(
+    private readonly server: Server,
+    settings: Settings = server.settings,
+  ) {
+    this.process = new Process(server, settings);
+    this.counters = this.process.counters;
+    this.trace = this.process.trace;
+    this.aio = new Aio(this.process, server.kernel, server.ioWorkers);
+    this.buffers = new BufferManager(this.process, server.bufferPool, this.aio);
+    server.backends += 1;
   }
 
+  /** The time since it started. */
   get nowUs(): number {
-    return this.clock.nowUs - this.startedAtUs;
+    return this.process.elapsedUs;
   }
 
-  /** Each call makes a new file: keep it for a second run. */
+  /** Each call makes a new file. Backends share a relation's cached blocks by using the same one. */
   open(kind: FileKind, blocks: number, residency: Residency): RelationFile {
     return new RelationFile(kind, blocks, residency);
   }
 
   /** The executor's own CPU time. */
   spend(cpuUs: number): void {
-    this.clock.spendCpu(cpuUs);
+    this.process.spendCpu(cpuUs);
   }
 
-  /** A hit or a synchronous read. The buffer stays pinned until it is released. */
+  /** Counts a value fetched from TOAST, and the buffer accesses that it took. */
+  countDetoast(accesses: number): void {
+    this.process.counters.toastValues += 1;
+    this.process.counters.toastAccesses += accesses;
+  }
+
+  /** ReadBuffer(): a hit or a synchronous read. The buffer stays pinned until it is released. */
   readBuffer(file: RelationFile, block: number): Buffer {
     return this.buffers.readBuffer(file, block);
   }
@@ -64,22 +73,22 @@ export class Backend {
     this.buffers.release(buffer);
   }
 
-  /** Says that a block will soon be read. */
+  /** PrefetchBuffer(): advises the kernel that a block will soon be read. */
   prefetchBuffer(file: RelationFile, block: number): void {
     this.buffers.prefetchBuffer(file, block);
   }
 
-  /** Says that an ascending scan is being extrapolated from one block to another. */
+  /** Tells the kernel that sampling leaves out the blocks of an ascending scan between `from` and `to`. */
   skip(file: RelationFile, from: number, to: number): void {
-    this.kernel.skip(file, from, to);
+    this.server.kernel.skip(this.process, file, from, to);
   }
 
-  /** One for each scan. */
+  /** Each scan node needs its own. */
   prefetchStats(): PrefetchStats {
-    return new PrefetchStats(this.counters, this.trace, () => this.nowUs);
+    return new PrefetchStats(this.process);
   }
 
-  /** A read stream, unless this server's scans of that kind have none. */
+  /** Begins a read stream or, for a bitmap heap scan before PostgreSQL 18, reads with advice. */
   beginReading(
     file: RelationFile,
     nextBlock: NextBlock,
@@ -87,12 +96,13 @@ export class Backend {
     stats: PrefetchStats,
     table: Placed = {},
   ): BlockReader {
-    const settings = forHeap(this.machine.settings, table);
+    const settings = forHeap(this.process.settings, table);
     return kind === "bitmap" && !resolveServer(settings).bitmapStream
-      ? new AdvisedReads(this.machine, this.buffers, { kind, file, nextBlock, ring: undefined, stats, settings })
+      ? new AdvisedReads(this.buffers, { kind, file, nextBlock, ring: undefined, stats, settings })
       : this.beginReadStream(file, nextBlock, kind, stats, table);
   }
 
+  /** read_stream_begin_relation() */
   beginReadStream(
     file: RelationFile,
     nextBlock: NextBlock,
@@ -100,9 +110,9 @@ export class Backend {
     stats: PrefetchStats,
     table: Placed = {},
   ): ReadStream {
-    const { settings } = this.machine;
+    const { settings } = this.process;
     const ring = kind === "sequential" && usesRing(settings, file.blocks) ? new Ring(ringBuffers(settings)) : undefined;
-    return new ReadStream(this.machine, this.buffers, this.aio, {
+    return new ReadStream(this.process, this.buffers, this.aio, {
       kind,
       file,
       nextBlock,
@@ -112,12 +122,21 @@ export class Backend {
     });
   }
 
-  /** Lets the machine fall idle, then counts from zero with the caches as they are. End every stream first. */
-  restart(): void {
-    this.clock.runAllEvents();
-    this.clock.waitForDevice(this.kernel.device.idleAtUs);
-    this.startedAtUs = this.clock.nowUs;
-    Object.assign(this.counters, zeroCounters());
-    this.trace.reset();
+  /** Exits, and checks for leaks as AtEOXact_Buffers() does. End every stream and release every buffer first. */
+  end(): void {
+    const { buffers, counters, process, server } = this;
+    const reads = readsOf(counters);
+    assert(buffers.pinnedBuffers === 0, "a backend ended with buffers still pinned");
+    assert(hitsOf(counters) + reads === buffers.requestedBlocks, "each block asked for must be a hit or a read");
+    assert(
+      counters.fromPageCache + counters.fromReadAhead + counters.fromDevice === reads,
+      "each block read must come from the page cache, read-ahead or the device",
+    );
+    assert(
+      Math.abs(elapsedUs(counters) - process.elapsedUs) <= ROUNDING_ERROR * process.nowUs,
+      "a backend's times must add up to the time elapsed",
+    );
+    server.clock.advanceTo(process.nowUs);
+    server.backends -= 1;
   }
 }

@@ -1,10 +1,15 @@
+/**
+ * An integer for each block of a file, 0 until it is set. The caches find a block with it, as PostgreSQL does with
+ * buf_table.c. It is stored in chunks, and only those that were written take memory, so a huge file costs little.
+ */
+
 const CHUNK_BITS = 4;
 const CHUNK_BLOCKS = 1 << CHUNK_BITS;
-/** A file of up to 8 GB has a table of its chunks. A larger one has a hash table. */
+/** A file of up to 8 GB finds its chunks in an array, which is faster. A larger one uses a hash table. */
 const MAX_LISTED_CHUNKS = 2 ** 16;
 
-/** An integer for each block of a file, 0 until it is set. Only chunks that were written take memory. */
 export class BlockMap {
+  /** Each chunk's offset in `values`. */
   private readonly listed: Int32Array;
   private readonly hashed = new Map<number, number>();
   /** Offset 0 is a chunk of zeros that stands for every chunk not yet written. */

@@ -1,64 +1,36 @@
 /**
- * The one clock. The backend moves it, and says what the time went on. What other processes do meanwhile waits in an
- * event queue, so `catchUp` must come before any look at state that they share.
+ * The server's clock, with a queue of what the I/O workers and the kernel are due to do. Events run lazily: when a
+ * backend is about to look at shared state, or while it sleeps.
  */
 import FlatQueue from "flatqueue";
-import type { Counters } from "./counters";
+import { assert } from "./assert";
 
 type Event = (atUs: number) => void;
 
 export class Clock {
+  /** The latest time that the server is known to have reached. */
   nowUs = 0;
   private readonly events = new FlatQueue<Event>();
 
-  constructor(private readonly counters: Counters) {}
-
-  spendCpu(timeUs: number): void {
-    this.nowUs += timeUs;
-    this.counters.cpuUs += timeUs;
+  /** Infinite if there is none. */
+  get nextEventAtUs(): number {
+    return this.events.peekValue() ?? Infinity;
   }
 
-  spendOnPageCache(timeUs: number): void {
-    this.nowUs += timeUs;
-    this.counters.pageCacheUs += timeUs;
-  }
-
-  spendOnHandoff(timeUs: number): void {
-    this.nowUs += timeUs;
-    this.counters.handoffUs += timeUs;
-  }
-
-  waitForDevice(atUs: number): void {
-    const timeUs = this.until(atUs);
-    this.nowUs += timeUs;
-    this.counters.deviceWaitUs += timeUs;
-  }
-
-  /** Zero for a time that has passed. */
-  until(atUs: number): number {
-    return Math.max(0, atUs - this.nowUs);
+  advanceTo(atUs: number): void {
+    if (atUs > this.nowUs) this.nowUs = atUs;
   }
 
   schedule(atUs: number, event: Event): void {
+    assert(atUs < Infinity, "an event needs a finite time");
     this.events.push(event, atUs);
   }
 
-  catchUp(): void {
-    while (this.events.length > 0 && (this.events.peekValue() ?? Infinity) <= this.nowUs) this.runNextEvent();
-  }
-
-  runAllEvents(): void {
-    while (this.events.length > 0) {
-      this.spendOnHandoff(this.until(this.events.peekValue() ?? 0));
-      this.runNextEvent();
-    }
-  }
-
-  /** Lets other processes run on while the backend sleeps. The caller then accounts for the time. */
   runNextEvent(): void {
-    const atUs = this.events.peekValue();
+    const atUs = this.nextEventAtUs;
     const event = this.events.pop();
-    if (atUs === undefined || !event) throw new Error("the backend waits for something that will never happen");
+    assert(event !== undefined, "a backend waits for something that will never happen");
+    this.advanceTo(atUs);
     event(atUs);
   }
 }

@@ -1,4 +1,7 @@
-/** What a run adds up. Every field is a sum, so snapshots can be subtracted and windows scaled. */
+/**
+ * What one backend has done, like BufferUsage in instrument.h, with figures from pg_stat_io and iostat. A backend's
+ * counters are only ever incremented, where the event happens. Estimates are kept apart, in sampling/usage.ts.
+ */
 export interface Counters {
   heapHits: number;
   heapReads: number;
@@ -23,13 +26,13 @@ export interface Counters {
   deviceWaitUs: number;
   /** Issuing reads and advice to the kernel, and copying out of its cache. */
   pageCacheUs: number;
-  /** Waking workers, being woken by them, and lending them its core. */
+  /** Waking other processes, being woken by them, and waiting for a core that they are using. */
   handoffUs: number;
   cpuUs: number;
 
   deviceRequests: number;
   deviceBytes: number;
-  /** Time with a request at the device. Read-ahead can outlast the query, and this with it. */
+  /** Time with a request at the device. It can exceed the query's time, because read-ahead can outlast the query. */
   deviceBusyUs: number;
   /** The sum of the requests' times, queueing included. */
   deviceResponseUs: number;
@@ -40,14 +43,9 @@ export interface Counters {
   /** The sum of the times that reads waited for a busy worker to come free. */
   workerQueueUs: number;
 
-  /** The sums behind EXPLAIN (IO): buffers handed out, and the distance at each. */
-  streamBuffers: number;
-  streamDistanceSum: number;
-  /** Reads started, how many of them stalled the scan, their blocks, and the reads in progress at each start. */
+  /** Reads that read streams started, and their blocks. */
   streamIos: number;
-  streamIoWaits: number;
   streamIoBlocks: number;
-  streamInProgressSum: number;
 }
 
 export function zeroCounters(): Counters {
@@ -77,12 +75,8 @@ export function zeroCounters(): Counters {
     deviceIopsWaitUs: 0,
     deviceBandwidthWaitUs: 0,
     workerQueueUs: 0,
-    streamBuffers: 0,
-    streamDistanceSum: 0,
     streamIos: 0,
-    streamIoWaits: 0,
     streamIoBlocks: 0,
-    streamInProgressSum: 0,
   };
 }
 

@@ -1,4 +1,4 @@
-/** The blocks of one heap in the order visited, kept in bounded memory however many there are. */
+/** A sample of the heap blocks that a query visits, in order, for the report's heap map. Its memory is bounded. */
 
 export interface HeapVisit {
   /** The ordinal of this access among the heap accesses, from 0. */
@@ -11,7 +11,7 @@ export interface HeapVisits {
   accesses: number;
   /** Spread evenly over the accesses that were simulated. */
   overview: HeapVisit[];
-  /** The first ones, none left out. */
+  /** All of the first ones. */
   closeUp: HeapVisit[];
 }
 
@@ -20,7 +20,9 @@ const CLOSE_UP_VISITS = 200;
 
 export class VisitLog {
   readonly visits: HeapVisits = { accesses: 0, overview: [], closeUp: [] };
+  /** Since sampling last skipped part of the run. */
   accessesSinceGap = 0;
+  /** The overview keeps one access in this many. It doubles whenever the overview is full. */
   private stride = 1;
   private untilSample = 0;
 
@@ -38,6 +40,7 @@ export class VisitLog {
     this.untilSample = this.stride - 1;
   }
 
+  /** Notes accesses that were estimated, and not simulated. */
   skip(accesses: number): void {
     this.visits.accesses += Math.round(accesses);
     this.accessesSinceGap = 0;

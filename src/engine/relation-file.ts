@@ -3,16 +3,17 @@ import { BlockMap } from "./block-map";
 
 export type FileKind = "heap" | "index" | "visibilityMap";
 
-/** What is cached at the start. A cache asks only about blocks that it has never held. */
+/** Which blocks of a file are cached at the start. A cache asks only about blocks that it has never held. */
 export interface Residency {
   inSharedBuffers(block: number): boolean;
   inPageCache(block: number): boolean;
 }
 
+/** RELSEG_SIZE */
 export const SEGMENT_BLOCKS = 131072;
 
 export class RelationFile {
-  /** Each cache's own index of this file. */
+  /** Where shared buffers and the page cache hold each block. So a file belongs to one Server. */
   readonly bufferMapping: BlockMap;
   readonly pageCacheMapping: BlockMap;
 

@@ -1,5 +1,7 @@
-/** What the report draws of a run, kept in bounded memory however long the run is. */
-import type { Clock } from "./clock";
+/**
+ * Records what the report draws of one backend's run: the timeline of its I/O, and its heap visits. Its memory is
+ * bounded. A gap is a part of the run that sampling skipped, and a window is what was simulated between two gaps.
+ */
 import { VisitLog, type HeapVisits } from "./heap-visits";
 import type { RelationFile } from "./relation-file";
 
@@ -11,6 +13,7 @@ export interface TimelinePoint {
   deviceRequestsInFlight: number;
 }
 
+/** The most points on a timeline. */
 const INTERVALS = 400;
 
 /** The integral of one quantity over each interval. The intervals double in length whenever time outgrows them. */
@@ -20,7 +23,7 @@ class Series {
   private areaSinceGap = 0;
 
   add(level: number, fromUs: number, toUs: number): void {
-    this.reach(toUs);
+    this.extendTo(toUs);
     this.areaSinceGap += level * (toUs - fromUs);
     for (let index = Math.floor(fromUs / this.intervalUs), atUs = fromUs; atUs < toUs; index++) {
       const endUs = Math.min(toUs, (index + 1) * this.intervalUs);
@@ -35,7 +38,8 @@ class Series {
     this.areaSinceGap = 0;
   }
 
-  reach(atUs: number): void {
+  /** Merges intervals in pairs until they cover this time. */
+  extendTo(atUs: number): void {
     for (; atUs > INTERVALS * this.intervalUs; this.intervalUs *= 2) {
       for (let index = 0; index < INTERVALS; index++) {
         this.areas[index] = (this.areas[2 * index] ?? 0) + (this.areas[2 * index + 1] ?? 0);
@@ -49,17 +53,20 @@ class Series {
 }
 
 export class Trace {
-  private distances = new Series();
-  private reads = new Series();
-  private requests = new Series();
-  /** From the clock's time to the timeline's, which starts at 0 and includes the gaps. */
-  private offsetUs = 0;
-  private windowStartUs = 0;
+  private readonly distances = new Series();
+  private readonly reads = new Series();
+  private readonly requests = new Series();
+  /** Added to a time on the server's clock, it gives that on the timeline, which starts at 0 and includes the gaps. */
+  private offsetUs: number;
+  private windowStartUs: number;
   private distance = 0;
-  private distanceSinceUs = 0;
+  private distanceSinceUs: number;
   private readonly logs = new Map<RelationFile, VisitLog>();
 
-  constructor(private readonly clock: Clock) {}
+  constructor(private readonly backend: { readonly nowUs: number }) {
+    this.offsetUs = -backend.nowUs;
+    this.windowStartUs = this.distanceSinceUs = backend.nowUs;
+  }
 
   noteDeviceRequest(fromUs: number, toUs: number): void {
     this.requests.add(1, fromUs + this.offsetUs, toUs + this.offsetUs);
@@ -71,7 +78,7 @@ export class Trace {
 
   /** The distance holds until the next note. */
   noteDistance(distance: number): void {
-    const { nowUs } = this.clock;
+    const { nowUs } = this.backend;
     this.distances.add(this.distance, this.distanceSinceUs + this.offsetUs, nowUs + this.offsetUs);
     this.distance = distance;
     this.distanceSinceUs = nowUs;
@@ -83,10 +90,10 @@ export class Trace {
     log.note(block, hit);
   }
 
-  /** Notes a stretch of the run that was extrapolated, not simulated. The clock and the counters do not move. */
+  /** Notes a gap. The clock and the counters do not move. */
   skip(elapsedUs: number, heapAccesses: number): void {
     this.noteDistance(this.distance);
-    const { nowUs } = this.clock;
+    const { nowUs } = this.backend;
     const fromUs = nowUs + this.offsetUs;
     for (const series of this.series) series.fillGap(nowUs - this.windowStartUs, fromUs, fromUs + elapsedUs);
     this.offsetUs += elapsedUs;
@@ -96,12 +103,12 @@ export class Trace {
     for (const log of logs) log.skip((heapAccesses * log.accessesSinceGap) / Math.max(1, windowAccesses));
   }
 
-  /** Gaps were drawn before their lengths were settled, so the whole is stretched to the run's final length. */
-  timeline(elapsedUs = this.clock.nowUs + this.offsetUs): TimelinePoint[] {
-    const drawnUs = this.clock.nowUs + this.offsetUs;
+  /** The length of each gap was a first estimate, so the timeline is scaled to the run's predicted time. */
+  timeline(elapsedUs = this.backend.nowUs + this.offsetUs): TimelinePoint[] {
+    const drawnUs = this.backend.nowUs + this.offsetUs;
     this.noteDistance(this.distance);
     const intervalUs = Math.max(...this.series.map((series) => series.intervalUs));
-    for (const series of this.series) series.reach(INTERVALS * intervalUs);
+    for (const series of this.series) series.extendTo(INTERVALS * intervalUs);
     // The last interval is left out unless it is whole: its means would be too low.
     return Array.from({ length: Math.floor(drawnUs / intervalUs) }, (_, index) => ({
       timeMs: (index * intervalUs * (elapsedUs / drawnUs)) / 1000,
@@ -113,16 +120,6 @@ export class Trace {
 
   heapVisits(file: RelationFile): HeapVisits {
     return (this.logs.get(file) ?? new VisitLog()).visits;
-  }
-
-  /** Forgets everything, and starts the timeline at the present. */
-  reset(): void {
-    const { nowUs } = this.clock;
-    [this.distances, this.reads, this.requests] = [new Series(), new Series(), new Series()];
-    this.offsetUs = -nowUs;
-    this.windowStartUs = this.distanceSinceUs = nowUs;
-    this.logs.clear();
-    this.distance = 0;
   }
 
   private get series(): Series[] {

@@ -1,10 +1,11 @@
-/** What the nodes of one query share: the backend, its open files, and the rows that the plan makes. */
+/** What the nodes of one running query share, like EState in execnodes.h: its backend, its open files and its rows. */
 import type { Table } from "../schema/catalog";
-import { resolveHost, type HostProfile } from "../settings/host";
+import type { HostProfile } from "../settings/host";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
 import { Backend } from "../engine/backend";
 import type { CacheState } from "../engine/cache-state";
+import { Server } from "../engine/server";
 import { FillingCaches } from "../sampling/filling";
 import { Usage } from "../sampling/usage";
 import type { HeapVisits } from "../engine/heap-visits";
@@ -24,16 +25,19 @@ export interface Conditions {
 export class Execution {
   readonly settings: Settings;
   readonly host: HostProfile;
-  readonly backend: Backend;
+  backend: Backend;
+  /** Read totals here. The backend's counters have only what was simulated. */
   usage: Usage;
   readonly filling: FillingCaches;
   /** Blocks of temporary files. */
   readonly temp = { read: 0, written: 0 };
-  /** What simulating has taken: rows and index entries looked at, and the work that the counters show but was filled in. */
-  readonly effort = { items: 0, skipped: 0 };
+  /** The rows and index entries that simulating has looked at, by which sampling judges its own cost. */
+  readonly effort = { items: 0 };
+  /** Whether any scan or loop was sampled, and not simulated whole. */
   extrapolated = false;
   /** The processes that share the work of the node that is running. */
   participants = 1;
+  private readonly server: Server;
   private readonly files = new Map<object, RelationFile>();
 
   constructor(
@@ -42,8 +46,9 @@ export class Execution {
     readonly contents: Contents,
   ) {
     this.settings = conditions.settings;
-    this.host = resolveHost(this.settings);
-    this.backend = new Backend(this.settings, conditions.device, this.host);
+    this.server = new Server(this.settings, conditions.device);
+    this.host = this.server.host;
+    this.backend = new Backend(this.server);
     this.usage = new Usage(this.backend.counters);
     this.filling = new FillingCaches(this.settings);
   }
@@ -56,9 +61,10 @@ export class Execution {
     return this.workMemBytes * this.settings.hash_mem_multiplier;
   }
 
-  /** For a second run, on the caches that the first has left. */
+  /** Starts a new backend for a second run, on the caches that the first has left. */
   restart(): void {
-    this.backend.restart();
+    this.server.runUntilIdle();
+    this.backend = new Backend(this.server);
     this.usage = new Usage(this.backend.counters);
     this.temp.read = this.temp.written = this.effort.items = 0;
   }
@@ -71,27 +77,27 @@ export class Execution {
     return this.file(table, "visibilityMap", table.heap.visibilityMapBlocks);
   }
 
-  /** By heap. */
+  /** The blocks visited in each open file, by the file's owner. */
   heapVisits(): Map<object, HeapVisits> {
     return new Map([...this.files].map(([owner, file]) => [owner, this.backend.trace.heapVisits(file)]));
   }
 
-  /** `owner` is the same object each time. */
+  /** Opens a file at its first use. `owner` identifies it: the heap, index or table that it stores. */
   file(owner: object, kind: FileKind, blocks: number): RelationFile {
     if (!this.files.has(owner))
       this.files.set(owner, this.backend.open(kind, blocks, this.filling.watch(this.cacheState(kind))));
     return this.files.get(owner)!;
   }
 
-  /** Temporary files are buffered. What the page cache cannot hold goes to the device and back, at its full rate. */
+  /** Writes and reads a temporary file, as buffile.c does. What the page cache cannot hold moves at the device's full rate. */
   spill(writtenBytes: number, readBytes: number): void {
     const [written, read] = [Math.ceil(writtenBytes / BLOCK_BYTES), Math.ceil(readBytes / BLOCK_BYTES)];
     if (written + read === 0) return;
     this.temp.written += written;
     this.temp.read += read;
-    const uncached =
+    const uncachedShare =
       Math.max(0, Math.max(written, read) - this.settings["scanlens.page_cache"]) / Math.max(written, read);
-    const deviceUs = (uncached * (writtenBytes + readBytes)) / this.conditions.device.maxMbPerSecond;
+    const deviceUs = (uncachedShare * (writtenBytes + readBytes)) / this.conditions.device.maxMbPerSecond;
     this.backend.spend(written * this.host.tempWriteBlockUs + read * this.host.tempReadBlockUs + deviceUs);
     const text =
       "Temporary files stay in the page cache as far as they fit, and nothing waits for them to be written out.";

@@ -1,14 +1,14 @@
-/** The mean of several simulations of one query. */
+/** Averages the simulations of one query that were run with different random values. */
 import type { Counters } from "../engine/counters";
 import type { Prefetching } from "../engine/postgres/prefetching";
 import type { Instrumentation, Simulation } from "./simulate";
 
-/** Nodes can be averaged only among runs that are `alike` in their plan. The totals are those of all the runs. */
-export function meanOf(all: readonly Simulation[], alike: readonly Simulation[]): Simulation {
-  const { plan, details, prefetching, children } = meanNode(alike.map((run) => run.root));
+/** The totals are means over `all` runs. Plan nodes are averaged only over those that have the same plan. */
+export function meanOf(all: readonly Simulation[], samePlan: readonly Simulation[]): Simulation {
+  const { plan, details, prefetching, children } = meanNode(samePlan.map((run) => run.root));
   const root = { ...meanNumbers(all.map((run) => run.root)), plan, details, prefetching, children };
   const counters: Counters = meanNumbers(all.map((run) => run.counters));
-  return { ...alike[0]!, root, counters, assumptions: all.flatMap((run) => run.assumptions) };
+  return { ...samePlan[0]!, root, counters, assumptions: all.flatMap((run) => run.assumptions) };
 }
 
 function meanNode(nodes: readonly Instrumentation[]): Instrumentation {
@@ -20,7 +20,7 @@ function meanNode(nodes: readonly Instrumentation[]): Instrumentation {
   };
 }
 
-/** It describes the runs in which the scan prefetched, if there were any. */
+/** The mean over the runs in which the scan prefetched, if there were any. */
 function meanPrefetching(all: readonly Prefetching[]): Prefetching | undefined {
   const begun = all.filter(({ startUs }) => startUs !== undefined);
   if (begun.length === 0) return all[0];

@@ -1,8 +1,8 @@
-/** Runs a plan through the simulator, from the cache state that the settings name. */
+/** Runs a plan on a simulated server, as ExecutorRun() in execMain.c would, from the cache state that scanlens.cache names. */
 import type { Assumption } from "../common/assumption";
 import type { Plan } from "../planner/plan";
 import { BLOCK_BYTES } from "../settings/profile";
-import { cacheStateOf, everywhere } from "../engine/cache-state";
+import { cacheStateOf, everywhere, type CacheState } from "../engine/cache-state";
 import { elapsedUs, readsOf, type Counters } from "../engine/counters";
 import { Execution, type Conditions } from "./execution";
 import type { Instrumentation } from "./nodes/node";
@@ -38,7 +38,8 @@ export function simulate(plan: Plan, conditions: Conditions): Simulation {
   const execution = new Execution(conditions, cacheStateOf(cache), contents);
   const first = execute(execution, plan);
   if (cache !== "warm") return first;
-  if (execution.extrapolated) return execute(new Execution(conditions, leftBy(first, conditions), contents), plan);
+  // A warm run is the second of two.
+  if (execution.extrapolated) return execute(new Execution(conditions, cachesAfter(first, conditions), contents), plan);
   execution.restart();
   return execute(execution, plan);
 }
@@ -52,6 +53,7 @@ function execute(execution: Execution, plan: Plan): Simulation {
   const root = node.instrumentation();
   const sent = sender?.instrumentation();
   node.end();
+  backend.end();
   const counters = execution.usage.totals();
   return {
     root,
@@ -70,10 +72,10 @@ function execute(execution: Execution, plan: Plan): Simulation {
   };
 }
 
-/** After a run that was not simulated whole, a cache holds all that it read if that fitted, and otherwise none of use. */
-function leftBy({ counters, root }: Simulation, { settings }: Conditions): ReturnType<typeof cacheStateOf> {
-  const scansRing = ({ plan, children }: Instrumentation): boolean =>
-    (plan.type === "Seq Scan" && usesRing(settings, plan.table.heap.blocks)) || children.some(scansRing);
-  const inSharedBuffers = readsOf(counters) <= settings.shared_buffers && !scansRing(root);
+/** A sampled run leaves only its windows in the caches. So a cache is taken to hold all that was read, if it fits, or nothing. */
+function cachesAfter({ counters, root }: Simulation, { settings }: Conditions): CacheState {
+  const hasRingScan = ({ plan, children }: Instrumentation): boolean =>
+    (plan.type === "Seq Scan" && usesRing(settings, plan.table.heap.blocks)) || children.some(hasRingScan);
+  const inSharedBuffers = readsOf(counters) <= settings.shared_buffers && !hasRingScan(root);
   return () => everywhere(inSharedBuffers, counters.deviceBytes / BLOCK_BYTES <= settings["scanlens.page_cache"]);
 }

@@ -1,18 +1,21 @@
 /**
- * Runs a scan: whole if that is affordable, and otherwise in windows.
+ * Runs a scan or a loop. A short one is simulated whole. A long one is simulated in windows, and the gaps are estimated.
  *
- *     ████████··██····██········██················██········██      █ simulated   · filled in
+ *     ████████··██····██········██················██········██      █ simulated   · estimated
  *
- * Every sum is filled in at a rate between those of the windows on either side. Gaps grow as the scan goes on, and
- * more slowly while the rate is changing, which it does as the caches fill.
+ * In a gap, each count grows at a rate between those of the windows on either side. Gaps get longer as the scan goes
+ * on, and do so more slowly while the rates are changing, as they do while the caches fill.
+ *
+ * The constants here describe no server. They trade the time that a prediction takes against its error, which
+ * test/sampling bounds by comparing sampled runs with whole ones.
  */
 import { countWork } from "../common/work";
-import { elapsedUs, hitsOf, readsOf } from "../engine/counters";
 import type { Backend } from "../engine/backend";
+import { COUNTER_NAMES, hitsOf, readsOf } from "../engine/counters";
 import type { HostProfile } from "../settings/host";
 import type { DeviceProfile } from "../settings/profile";
+import { readAheadCorrection } from "./unused-read-ahead";
 import type { Usage } from "./usage";
-import { creditReadAhead } from "../engine/linux/readahead-credit";
 
 /** What sampling needs of the query that is running. The executor's Execution is one. */
 export interface SampledQuery {
@@ -21,42 +24,53 @@ export interface SampledQuery {
   readonly backend: Backend;
   readonly usage: Usage;
   readonly temp: { read: number; written: number };
-  readonly effort: { items: number; skipped: number };
+  readonly effort: { items: number };
   extrapolated: boolean;
 }
 
-/** A scan, as a line of progress in units of its own. */
-export interface Course {
+/** What sampling needs of a plan node. Progress is in a unit that the node chooses: pages, index entries or rows. */
+export interface SampledScan {
   progress(): number;
-  /** The node's own sums, which are filled in like the backend's. */
+  /** Records of the node's own counts, which are extrapolated with the query's. */
   tallies(): readonly object[];
-  /** Does a little. False at the end or, unless `sampling`, when the parent has the rows that it wanted. */
+  /** Does a little. Returns false at the end or, unless `sampling`, when the parent has the rows that it wanted. */
   step(sampling: boolean): boolean;
   /** The progress at which the parent will have its rows. */
   stop(): number;
-  /** Goes on from a later place. The window that follows will be about `length` long. */
+  /** Skips a gap. The window that follows will be about `length` long. */
   jump(progress: number, length: number): void;
-  /** Of the blocks that the kernel reads ahead here and the window does not get to, the share that is used later. */
+  /** Of the blocks that the kernel reads ahead and this window does not use, the share that the scan uses later. */
   laterUse?(): number;
-  /** It moves to and fro in a pattern, in which the kernel takes many blocks to find its stride. */
+  /** The scan visits the heap in order but for local jumps, so read-ahead may take many blocks to settle. */
   weaves?: boolean;
 }
 
-/** Work is counted in items. A buffer access takes about as long to simulate as this many, and a stream's read more. */
+/** The unit of work is the time to simulate one row or index entry. These are a buffer access and a stream's read in it. */
 const ACCESS_WORK = 8;
 const STREAM_READ_WORK = 16;
+/** A scan that takes less is simulated whole. */
 const WORK_LIMIT = 2_000_000;
-/** A warm-up of the same length comes first: enough for read-ahead and the look-ahead distance to settle. */
+/** The share of the limit that is always simulated, because the caches change fastest at the start. */
+const FIRST_SHARE = 1 / 8;
+/** Each window follows a warm-up of the same length, in which read-ahead and the look-ahead distance settle. */
 const WINDOW_WORK = 40_000;
-const PATIENT_WINDOW_WORK = 400_000;
+/** For a scan whose read-ahead is slow to settle. Its gaps grow faster, to make up for the work. */
+const LONG_WINDOW_WORK = 400_000;
+/** With fewer heap accesses than this for a unit of progress, read-ahead matters too little for long windows. */
+const LONG_WINDOW_ACCESS_RATE = 1 / 4;
 const MIN_WINDOWS = 6;
-const GROWTH = { steady: 3, changing: 1.4 };
+/** A window that the scan's end cuts to less than this share of the one before is too noisy to use. */
+const MIN_WINDOW_SHARE = 1 / 4;
+/** A gap multiplies the progress by this. */
+const GAP_GROWTH = { steady: 3, changing: 1.4 };
+/** The scan is steady if two windows in a row differ in speed by less than this. */
 const STEADY_WITHIN = 0.1;
 
+/** Rates are for one unit of progress. */
 interface Window {
   start: number;
   length: number;
-  /** What each sum gained for a unit of progress. */
+  /** In the order of `Sampler.counts`. */
   rates: number[];
   timeRate: number;
   heapAccessRate: number;
@@ -64,131 +78,137 @@ interface Window {
 }
 
 /** Returns whether the scan was simulated whole. */
-export function runScan(execution: SampledQuery, course: Course): boolean {
-  const limit = (execution.conditions.workLimit ?? WORK_LIMIT) * thriftOf(execution) ** 3;
-  const scan = new Scan(execution, course);
-  // The start is simulated whole in any case: that is where the caches change fastest.
-  for (let work = limit / 8; scan.advance(work, Infinity); work *= 2) {
-    const window = scan.measure(Math.min(work, scan.windowWork), Infinity);
-    if (scan.ended) break;
-    const stop = course.stop();
-    if ((stop - course.progress()) * window.workRate <= limit) continue;
-    scan.extrapolate(window, stop);
+export function runScan(query: SampledQuery, scan: SampledScan): boolean {
+  const limit = (query.conditions.workLimit ?? WORK_LIMIT) * budgetShare(query) ** 3;
+  const sampler = new Sampler(query, scan);
+  for (let work = FIRST_SHARE * limit; sampler.advance(work, Infinity); work *= 2) {
+    const window = sampler.measure(Math.min(work, sampler.windowWork), Infinity);
+    if (sampler.ended) break;
+    const stop = scan.stop();
+    if ((stop - scan.progress()) * window.workRate <= limit) continue;
+    sampler.extrapolate(window, stop);
     return false;
   }
   return true;
 }
 
-export { runScan as run };
-
-class Scan {
+class Sampler {
   ended = false;
   private sampling = false;
-  private isPatient = false;
+  private hasLongWindows = false;
 
   constructor(
-    private readonly execution: SampledQuery,
-    private readonly course: Course,
+    private readonly query: SampledQuery,
+    private readonly scan: SampledScan,
   ) {}
 
   get windowWork(): number {
-    return this.isPatient ? PATIENT_WINDOW_WORK : WINDOW_WORK * thriftOf(this.execution) ** 2;
+    return this.hasLongWindows ? LONG_WINDOW_WORK : WINDOW_WORK * budgetShare(this.query) ** 2;
   }
 
-  /** Returns false if the scan has ended. */
+  /** Simulates that much work, but not beyond `stop`. Returns false if the scan has ended. */
   advance(work: number, stop: number): boolean {
-    const { course, execution } = this;
-    const end = workOf(execution) + work;
-    for (let done = workOf(execution); !this.ended && done < end && course.progress() < stop;) {
-      this.ended = !course.step(this.sampling);
+    const { scan, query } = this;
+    const end = workDone(query) + work;
+    for (let done = workDone(query); !this.ended && done < end && scan.progress() < stop;) {
+      this.ended = !scan.step(this.sampling);
       const before = done;
-      done = workOf(execution);
-      countWork(1 + Math.max(0, done - before));
+      done = workDone(query);
+      countWork(1 + done - before);
     }
     return !this.ended;
   }
 
+  /** Simulates one window. */
   measure(work: number, stop: number): Window {
-    const { counters } = this.execution.backend;
+    const { scan, query } = this;
+    const { usage, host, conditions } = query;
     const read = (): number[] => [
-      this.course.progress(),
-      elapsedUs(counters),
-      counters.heapHits + counters.heapReads,
-      workOf(this.execution),
-      ...this.values,
+      scan.progress(),
+      usage.elapsedUs,
+      usage.heapHits + usage.heapReads,
+      workDone(query),
+      ...this.counts(),
     ];
-    const [before, earlier] = [read(), { ...counters }];
+    const [before, earlier] = [read(), usage.totals()];
     this.advance(work, stop);
-    if (this.sampling && this.course.laterUse) creditReadAhead(this.execution, earlier, () => this.course.laterUse!());
+    if (this.sampling && scan.laterUse)
+      usage.addEstimate(readAheadCorrection(usage.since(earlier), () => scan.laterUse!(), host, conditions.device));
     const [length = 0, ...gains] = read().map((value, at) => value - before[at]!);
     const [timeRate = 0, heapAccessRate = 0, workRate = 0, ...rates] = gains.map((gain) => gain / length);
     return { start: before[0]!, length, rates, timeRate, heapAccessRate, workRate };
   }
 
+  /** Goes on to `stop` by gaps and windows in turn. */
   extrapolate(first: Window, stop: number): void {
-    const { course, execution } = this;
-    const longestGap = (stop - course.progress()) / MIN_WINDOWS;
-    this.sampling = execution.extrapolated = true;
-    this.isPatient =
-      course.weaves === true && first.heapAccessRate > 1 / 4 && execution.backend.counters.fromReadAhead > 0;
-    // A loop no longer pulls its input once it is sampling, so its rates must be measured again.
-    const fresh = this.measure(this.windowWork, stop);
-    for (
-      let last = fresh.length > 0 ? fresh : first, growth = GROWTH.changing;
-      course.progress() < stop && !this.ended;
-    ) {
-      const [start, values] = [course.progress(), this.values];
-      const gap = Math.max(
-        0,
-        Math.min(start * (growth ** (this.isPatient ? 2 : 1) - 1), longestGap, stop - start - 2 * last.length),
-      );
-      if (gap > 0) {
-        execution.backend.trace.skip(gap * last.timeRate, gap * last.heapAccessRate);
-        course.jump(Math.floor(start + gap), last.length);
-      }
-      this.advance(this.windowWork, stop);
-      const measured = this.measure(this.windowWork, stop);
-      const window = measured.length >= last.length / 4 ? measured : last;
-      if (gap > 0) {
-        const gains = gainsOver(start, Math.min(stop, course.progress()), last, window);
-        this.values = values.map((value, at) => value + gains[at]!);
-      }
-      growth = Math.abs(window.timeRate / last.timeRate - 1) < STEADY_WITHIN ? GROWTH.steady : GROWTH.changing;
+    const { scan, query } = this;
+    const longestGap = (stop - scan.progress()) / MIN_WINDOWS;
+    this.sampling = query.extrapolated = true;
+    this.hasLongWindows =
+      scan.weaves === true && first.heapAccessRate > LONG_WINDOW_ACCESS_RATE && query.usage.totals().fromReadAhead > 0;
+    // A loop does not pull its input while it is sampling, so its rates must be measured again.
+    const remeasured = this.measure(this.windowWork, stop);
+    let last = remeasured.length > 0 ? remeasured : first;
+    let growth = GAP_GROWTH.changing;
+    while (scan.progress() < stop && !this.ended) {
+      const start = scan.progress();
+      const wantedGap = start * (growth ** (this.hasLongWindows ? 2 : 1) - 1);
+      const roomForGap = stop - start - 2 * last.length;
+      const window = this.crossGap(Math.min(wantedGap, longestGap, roomForGap), last, stop);
+      growth = Math.abs(window.timeRate / last.timeRate - 1) < STEADY_WITHIN ? GAP_GROWTH.steady : GAP_GROWTH.changing;
       last = window;
     }
   }
 
-  private get sums(): Record<string, number>[] {
-    return [this.execution.backend.counters, this.execution.temp, ...this.course.tallies()] as Record<string, number>[];
+  /** Skips the gap, warms up, and returns the window after that. The warm-up is not typical, so it is estimated too. */
+  private crossGap(gap: number, last: Window, stop: number): Window {
+    const { scan, query } = this;
+    const [start, before] = [scan.progress(), this.counts()];
+    if (gap > 0) {
+      query.backend.trace.skip(gap * last.timeRate, gap * last.heapAccessRate);
+      scan.jump(Math.floor(start + gap), last.length);
+    }
+    this.advance(this.windowWork, stop);
+    const measured = this.measure(this.windowWork, stop);
+    const window = measured.length >= MIN_WINDOW_SHARE * last.length ? measured : last;
+    if (gap > 0) {
+      const gains = interpolatedGains(start, Math.min(stop, scan.progress()), last, window);
+      this.addEstimates(this.counts().map((count, at) => gains[at]! - (count - before[at]!)));
+    }
+    return window;
   }
 
-  private get values(): number[] {
-    return this.sums.flatMap((sums) => Object.values(sums));
+  private tallies(): Record<string, number>[] {
+    return [this.query.temp, ...this.scan.tallies()] as Record<string, number>[];
   }
 
-  private set values(values: number[]) {
-    const work = workOf(this.execution);
+  /** Everything that is extrapolated: the query's usage, then the tallies. */
+  private counts(): number[] {
+    return [this.query.usage.totals(), ...this.tallies()].flatMap((record) => Object.values(record) as number[]);
+  }
+
+  private addEstimates(amounts: readonly number[]): void {
     let at = 0;
-    for (const sums of this.sums) for (const key of Object.keys(sums)) sums[key] = values[at++]!;
-    this.execution.effort.skipped += workOf(this.execution) - work;
+    this.query.usage.addEstimate(Object.fromEntries(COUNTER_NAMES.map((name) => [name, amounts[at++]!])));
+    for (const tally of this.tallies()) for (const key of Object.keys(tally)) tally[key]! += amounts[at++]!;
   }
 }
 
-/** What each sum gains up to `end`, where `next` ends. Before `next`, rates change evenly from one window's middle to the other's. */
-function gainsOver(start: number, end: number, last: Window, next: Window): number[] {
+/** What each count gains from `start` to `end`, where `next` ends. Rates change linearly between the windows' middles. */
+function interpolatedGains(start: number, end: number, last: Window, next: Window): number[] {
   if (next === last) return last.rates.map((rate) => rate * (end - start));
   const middleOf = (window: Window): number => window.start + window.length / 2;
-  const along = ((start + next.start) / 2 - middleOf(last)) / (middleOf(next) - middleOf(last));
-  const ofLast = (next.start - start) * (1 - along);
-  return next.rates.map((rate, at) => ofLast * last.rates[at]! + (end - start - ofLast) * rate);
+  const nextWeight = ((start + next.start) / 2 - middleOf(last)) / (middleOf(next) - middleOf(last));
+  const atLastRate = (next.start - start) * (1 - nextWeight);
+  return next.rates.map((rate, at) => atLastRate * last.rates[at]! + (end - start - atLastRate) * rate);
 }
 
-function workOf({ effort, backend: { counters } }: SampledQuery): number {
-  const accesses = hitsOf(counters) + readsOf(counters);
-  return effort.items + ACCESS_WORK * accesses + STREAM_READ_WORK * counters.streamIos - effort.skipped;
+/** What simulating the query has taken so far. */
+function workDone({ effort, backend: { counters } }: SampledQuery): number {
+  return effort.items + ACCESS_WORK * (hitsOf(counters) + readsOf(counters)) + STREAM_READ_WORK * counters.streamIos;
 }
 
-/** The more the query has taken already, the less is left for each scan and window. */
-function thriftOf(execution: SampledQuery): number {
-  return WORK_LIMIT / (WORK_LIMIT + workOf(execution));
+/** Falls from 1 as the query's work grows. It shrinks limits and windows, so that a plan with many long scans stays quick. */
+function budgetShare(query: SampledQuery): number {
+  return WORK_LIMIT / (WORK_LIMIT + workDone(query));
 }

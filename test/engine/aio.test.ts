@@ -104,10 +104,10 @@ describe("io_uring", () => {
 
 describe("I/O time", () => {
   test.each(["worker", "io_uring"])("under %s is the stall, which a slow consumer hardly has", (io_method) => {
-    const { scan, counters } = rig({ io_method });
+    const { scan, counters, stats } = rig({ io_method });
     scan(range(500, 10, 10), "bitmap", 500);
     expect(counters.ioTimeUs).toBeLessThan(counters.deviceResponseUs / 50);
-    expect(counters.streamIoWaits).toBe(1);
+    expect(stats.tally.streamIoWaits).toBe(1);
   });
 
   test.each(["on", "off"])("of a synchronous read is the whole call, with data_checksums %s", (data_checksums) => {

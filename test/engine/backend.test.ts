@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DEVICE_PRESETS } from "../../src/settings/device";
-import { zeroCounters } from "../../src/engine/backend";
-import { IO_METHODS, range, rig } from "./rig";
+import { zeroCounters } from "../../src/engine/counters";
+import { connect, IO_METHODS, range, rig } from "./rig";
 
 const settings = fc.record({
   shared_buffers: fc.constantFrom(16, 200, 2048, 16384, 1e6),
@@ -49,17 +49,49 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
       expect(deviceWaitUs + pageCacheUs + handoffUs + cpuUs).toBeCloseTo(backend.nowUs);
       expect(counters.ioTimeUs).toBeLessThanOrEqual(backend.nowUs);
       expect(Object.values(counters).every((value) => value >= 0 && value < Infinity)).toBe(true);
+      backend.end();
     });
     fc.assert(conserves, { seed: 18, numRuns: 200 });
   });
 
-  test("a restart counts from zero on an idle machine, and keeps the caches", () => {
-    const { scan, fetch, backend, counters } = rig({ io_method, "scanlens.device": "hdd" });
-    scan(range(100));
-    backend.restart();
+  test("a later backend counts from zero on an idle server, and finds the caches as they were left", () => {
+    const first = rig({ io_method, "scanlens.device": "hdd" });
+    first.scan(range(100));
+    first.backend.end();
+    first.server.runUntilIdle();
+    const { fetch, backend, counters } = connect(first.server, first.heap);
     expect([backend.nowUs, counters, backend.trace.timeline()]).toEqual([0, zeroCounters(), []]);
     fetch(range(101));
     expect(counters).toMatchObject({ heapHits: 100, fromReadAhead: 1, deviceWaitUs: 0 });
+  });
+});
+
+describe("the engine refuses", () => {
+  test("to end a backend that holds a pin", () => {
+    const { backend, heap } = rig();
+    backend.readBuffer(heap, 0);
+    expect(() => backend.end()).toThrow("still pinned");
+  });
+
+  test("to release a buffer that only another backend has pinned", () => {
+    const { server, backend, heap } = rig();
+    const buffer = backend.readBuffer(heap, 0);
+    expect(() => connect(server, heap).backend.release(buffer)).toThrow("had not pinned");
+  });
+
+  test.each([-1, NaN])("to spend %d µs", (timeUs) => {
+    expect(() => rig().backend.spend(timeUs)).toThrow("must move forwards");
+  });
+
+  test.each([
+    ["heapHits", "a hit or a read"],
+    ["fromDevice", "must come from"],
+    ["cpuUs", "must add up"],
+  ])("to end a backend whose %s was changed with no event", (name, message) => {
+    const { backend, fetch, counters } = rig();
+    fetch([1, 1, 2]);
+    counters[name] += 1;
+    expect(() => backend.end()).toThrow(message);
   });
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
 import { ioMaxConcurrency, pinLimit, ringBuffers } from "../../src/engine/postgres/limits";
-import { COLD, IO_METHODS, range, rig } from "./rig";
+import { COLD, connect, IO_METHODS, range, rig } from "./rig";
 
 const SIXTEEN_BUFFERS = { shared_buffers: 16 };
 
@@ -58,9 +58,10 @@ test("the largest pool and the largest file cost only what is touched", () => {
 
 describe.each(IO_METHODS)("a second sequential scan under io_method = %s", (io_method) => {
   function hitsOfSecondScan(blocks: number) {
-    const { scan, backend, counters } = rig({ io_method }, { blocks });
-    scan(range(blocks), "sequential");
-    backend.restart();
+    const first = rig({ io_method }, { blocks });
+    first.scan(range(blocks), "sequential");
+    first.backend.end();
+    const { scan, counters } = connect(first.server, first.heap);
     scan(range(blocks), "sequential");
     return counters.heapHits;
   }

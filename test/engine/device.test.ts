@@ -2,26 +2,20 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEVICE_PRESETS, resolveDevice, type DeviceProfile } from "../../src/settings/device";
 import { fitFio } from "../../src/settings/fio";
-import { resolveHost } from "../../src/settings/host";
 import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
-import { Clock } from "../../src/engine/clock";
-import { zeroCounters } from "../../src/engine/counters";
 import { Device } from "../../src/engine/device/device";
 import { RelationFile } from "../../src/engine/relation-file";
-import { Trace } from "../../src/engine/trace";
-import { COLD, range } from "./rig";
+import { COLD, range, rig } from "./rig";
 
 /** Keeps `depth` requests in flight, as fio does. Each starts `step` blocks after the last. */
 function load(profile: DeviceProfile, { depth = 1, blocks = 1, step = -100 }) {
-  const counters = zeroCounters();
-  const clock = new Clock(counters);
-  const machine = { settings: DEFAULT_SETTINGS, host: resolveHost(DEFAULT_SETTINGS), clock, counters };
-  const device = new Device({ ...machine, trace: new Trace(clock) }, profile);
+  const { process, counters } = rig().backend;
+  const device = new Device(profile);
   const file = new RelationFile("heap", 2 ** 32, COLD);
   const slots = range(depth, 0, 0);
   for (const block of range(4000, 1e7, step)) {
     const atUs = Math.min(...slots);
-    slots[slots.indexOf(atUs)] = device.submit(file, block, blocks, atUs);
+    slots[slots.indexOf(atUs)] = device.submit(process, file, block, blocks, atUs);
   }
   const elapsedUs = Math.max(...slots);
   return { counters, elapsedUs, iops: 4000e6 / elapsedUs, mbPerSecond: counters.deviceBytes / elapsedUs };

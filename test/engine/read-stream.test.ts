@@ -43,9 +43,10 @@ describe.each(IO_METHODS)("io_method = %s", (io_method) => {
 
   test("each hit takes 1 off the distance", () => {
     const residency = { ...COLD, inSharedBuffers: (block: number) => block >= 1000 };
-    const { stream, counters } = rig({ io_method }, { residency });
+    const { stream, stats } = rig({ io_method }, { residency });
+    const { tally } = stats;
     const reader = stream([...range(20, 0, 10), ...range(300, 1000, 2)]);
-    const distances = range(300).map(() => -counters.streamDistanceSum + (reader.next(), counters.streamDistanceSum));
+    const distances = range(300).map(() => -tally.streamDistanceSum + (reader.next(), tally.streamDistanceSum));
     expect(Math.max(...distances)).toBeGreaterThan(16);
     expect(distances.at(-1)).toBe(1);
   });

@@ -1,9 +1,10 @@
 /** Drives a Backend with explicit block lists, and records what reaches the kernel and the device. */
 import { onTestFinished, vi } from "vitest";
 import { resolveDevice } from "../../src/settings/device";
-import { resolveHost } from "../../src/settings/host";
 import { settingsFrom } from "../../src/settings/settings";
 import { Backend, type Residency } from "../../src/engine/backend";
+import { RelationFile } from "../../src/engine/relation-file";
+import { Server } from "../../src/engine/server";
 import { Device } from "../../src/engine/device/device";
 import { Kernel } from "../../src/engine/linux/kernel";
 
@@ -16,13 +17,19 @@ export function range(count: number, first = 0, step = 1) {
   return Array.from({ length: count }, (_, index) => first + index * step);
 }
 
-export function rig(changes: Record<string, string | number> = {}, { blocks = 1_000_000, residency = COLD } = {}) {
+export function serverWith(changes: Record<string, string | number> = {}) {
   const settings = settingsFrom(Object.entries(changes).map(([name, value]) => [name, String(value)]));
   const device = resolveDevice(settings, () => "");
-  const host = resolveHost(settings);
-  const backend = new Backend(settings, device, host);
-  const heap = backend.open("heap", blocks, residency);
+  return { server: new Server(settings, device), device };
+}
 
+export function rig(changes = {}, { blocks = 1_000_000, residency = COLD } = {}) {
+  const { server, device } = serverWith(changes);
+  return { device, ...connect(server, new RelationFile("heap", blocks, residency)) };
+}
+
+export function connect(server: Server, heap: RelationFile) {
+  const backend = new Backend(server);
   const stats = backend.prefetchStats();
 
   function stream(list: number[], kind = "bitmap") {
@@ -43,7 +50,7 @@ export function rig(changes: Record<string, string | number> = {}, { blocks = 1_
     for (const block of list) backend.release(backend.readBuffer(heap, block));
   }
 
-  return { backend, counters: backend.counters, device, host, heap, stats, stream, scan, fetch };
+  return { server, backend, counters: backend.counters, host: server.host, heap, stats, stream, scan, fetch };
 }
 
 /** Each list holds [first block, blocks], in order. */
@@ -55,7 +62,7 @@ export function record() {
   return {
     reads: () => reads.mock.calls.map(([, { block, blocks }]) => [block, blocks]),
     advice: () => advice.mock.calls.map(([{ block, blocks }]) => [block, blocks]),
-    requests: () => requests.mock.calls.map(([, block, blocks]) => [block, blocks]),
+    requests: () => requests.mock.calls.map(([, , block, blocks]) => [block, blocks]),
   };
 }
 

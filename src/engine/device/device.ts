@@ -1,11 +1,12 @@
 /**
  * A block device. A request waits its turn under the IOPS and throughput caps, then takes a latency, which grows with
  * the requests already in service, plus its transfer time.
- * Omitted: variance, burst credits, the block layer's merging and reordering of requests, writes, and other users of the device.
+ * Omitted: variance, burst credits, the block layer's merging and reordering of requests, and writes.
  */
 import FlatQueue from "flatqueue";
 import { BLOCK_BYTES, type DeviceProfile } from "../../settings/profile";
-import type { Machine } from "../machine";
+import type { Counters } from "../counters";
+import type { Process } from "../process";
 import type { RelationFile } from "../relation-file";
 
 export class Device {
@@ -13,6 +14,7 @@ export class Device {
   readonly maxRequestBlocks: number;
   /** When the requests in service end. */
   private readonly inService = new FlatQueue<undefined>();
+  /** The earliest start that each cap allows the next request. */
   private nextByIopsUs = 0;
   private nextByBandwidthUs = 0;
   private busyUntilUs = 0;
@@ -21,20 +23,17 @@ export class Device {
   /** The size of the latest operation, as the IOPS cap counts them. */
   private mergedBytes = 0;
 
-  constructor(
-    private readonly machine: Machine,
-    private readonly profile: DeviceProfile,
-  ) {
+  constructor(private readonly profile: DeviceProfile) {
     this.maxRequestBlocks = Math.floor((profile.maxRequestKb * 1024) / BLOCK_BYTES);
   }
 
-  /** When everything submitted so far will be over, its claim on the caps included. */
+  /** When all requests so far will have ended, and the caps will let another start at once. */
   get idleAtUs(): number {
     return Math.max(this.busyUntilUs, this.nextByIopsUs, this.nextByBandwidthUs);
   }
 
-  /** Returns the time at which the data has arrived. */
-  submit(file: RelationFile, block: number, blocks: number, atUs: number): number {
+  /** Returns the time at which the data has arrived. The request is counted for `owner`. */
+  submit(owner: Process, file: RelationFile, block: number, blocks: number, atUs: number): number {
     const { readLatencyUs, sequentialLatencyUs, transferMbPerSecond, parallelism } = this.profile;
     const bytes = blocks * BLOCK_BYTES;
     // A disk's head passes over a short gap, when that is quicker than a seek.
@@ -42,11 +41,11 @@ export class Device {
     const passingUs = sequentialLatencyUs + gapBytes / transferMbPerSecond;
     const seeks = passingUs >= readLatencyUs;
 
-    const startUs = this.admit(seeks ? bytes : gapBytes + bytes, this.merge(gapBytes, bytes), atUs);
+    const startUs = this.admit(owner.counters, seeks ? bytes : gapBytes + bytes, this.merge(gapBytes, bytes), atUs);
     const latencyUs = (seeks ? readLatencyUs : passingUs) * (1 + this.inServiceAt(startUs) / parallelism);
     const doneUs = startUs + latencyUs + Math.max(0, bytes - BLOCK_BYTES) / transferMbPerSecond;
     this.inService.push(undefined, doneUs);
-    this.count(bytes, atUs, doneUs);
+    this.count(owner, bytes, atUs, doneUs);
     return doneUs;
   }
 
@@ -58,15 +57,15 @@ export class Device {
     return gap;
   }
 
-  /** Returns whether the request joins the operation before it. */
+  /** Returns whether the IOPS cap counts the request as part of the one before it, as EBS does with adjacent ones. */
   private merge(gapBytes: number, bytes: number): boolean {
     const joins = gapBytes === 0 && this.mergedBytes + bytes <= 1024 * (this.profile.maxMergedKb ?? 0);
     this.mergedBytes = joins ? this.mergedBytes + bytes : bytes;
     return joins;
   }
 
-  private admit(bytes: number, isMerged: boolean, atUs: number): number {
-    const { counters } = this.machine;
+  /** Returns when the caps let the request start. */
+  private admit(counters: Counters, bytes: number, isMerged: boolean, atUs: number): number {
     const turnUs = isMerged ? 0 : this.nextByIopsUs;
     const startUs = Math.max(atUs, turnUs, this.nextByBandwidthUs);
     counters.deviceQueuedUs += startUs - atUs;
@@ -82,8 +81,7 @@ export class Device {
     return this.inService.length;
   }
 
-  private count(bytes: number, atUs: number, doneUs: number): void {
-    const { counters, trace } = this.machine;
+  private count({ counters, trace }: Process, bytes: number, atUs: number, doneUs: number): void {
     counters.deviceRequests += 1;
     counters.deviceBytes += bytes;
     counters.deviceResponseUs += doneUs - atUs;

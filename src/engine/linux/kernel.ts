@@ -1,32 +1,36 @@
 /**
- * Linux's read path (mm/filemap.c, mm/fadvise.c in 6.18): buffered reads, direct reads and WILLNEED advice.
+ * Linux 6.18's read path: buffered reads (filemap_read() in mm/filemap.c), direct reads, and WILLNEED advice
+ * (generic_fadvise() in mm/fadvise.c).
  * On Neon the page cache stands for the local file cache, which holds what was read or prefetched and reads nothing ahead.
  * Omitted: the file system's own reads, and fragmented files.
  */
 import { BLOCK_BYTES, type DeviceProfile } from "../../settings/profile";
 import { isNeon, usesDirectIo } from "../../settings/settings";
 import { Device } from "../device/device";
-import type { Machine } from "../machine";
+import type { Machine, Process } from "../process";
 import { ABSENT, PageCache, type Marker, type Page } from "./page-cache";
 import { exactly, PAGE_BLOCKS, Readahead, type ReadaheadLimits, type Window } from "./readahead";
 import { segmentOf, type RelationFile } from "../relation-file";
 
-/** Neighbouring blocks within one segment. */
+/** Consecutive blocks within one segment. */
 export interface BlockRange {
+  /** The backend that wants them. The work is counted for it, whichever process makes the system call. */
+  readonly owner: Process;
   readonly file: RelationFile;
   readonly block: number;
   readonly blocks: number;
 }
 
-/** One process's descriptors, by file and segment. */
+/** The read-ahead state of one process's file descriptors, by file and segment. */
 export type OpenFiles = Map<RelationFile, Readahead[]>;
 
-export interface Issued {
+/** How far a read system call gets before it must sleep. */
+export interface ReadProgress {
   /** The CPU time that the caller spends before it can sleep. */
   readonly cpuUs: number;
   readonly dataAtUs: number;
   /** Set if the read has only got part of the way. The caller goes on with it once that data has arrived. */
-  readonly resume?: (atUs: number) => Issued;
+  readonly resume?: (atUs: number) => ReadProgress;
 }
 
 export class Kernel {
@@ -36,8 +40,10 @@ export class Kernel {
   private readonly cache: PageCache;
   readonly onNeon: boolean;
   private readonly limits: ReadaheadLimits;
-  /** The time within the call in progress, which moves on with the CPU that it takes. */
+  /** Whom the system call in progress is for, and the time within it, which moves on with the CPU that it takes. */
+  private owner!: Process;
   private nowUs = 0;
+  /** The latest read-ahead window that left a marker. */
   private lastMarked?: { file: RelationFile; window: Window; marker: Marker };
 
   constructor(
@@ -48,7 +54,7 @@ export class Kernel {
     this.onNeon = isNeon(settings);
     this.direct = !this.onNeon && (usesDirectIo(settings) || !profile.pageCache);
     this.takesAdvice = !this.direct;
-    this.device = new Device(machine, profile);
+    this.device = new Device(profile);
     this.cache = new PageCache(settings["scanlens.page_cache"]);
     // A window must not push out the one before it, which is still being read.
     const roomBlocks = Math.floor(this.cache.capacityBlocks / 4);
@@ -61,65 +67,75 @@ export class Kernel {
   }
 
   /** Starts whatever the read needs. The caller then waits for the data, and pays `copyUs`. */
-  read(openFiles: OpenFiles, range: BlockRange, atUs: number): Issued {
+  read(openFiles: OpenFiles, range: BlockRange, atUs: number): ReadProgress {
     return this.direct ? this.readDirect(range, atUs) : this.readBuffered(this.open(openFiles, range), range, atUs);
   }
 
-  /** The backend's time in the kernel. With direct I/O none of it is the page cache's. */
-  spend(timeUs: number): void {
-    if (this.direct) this.machine.clock.spendCpu(timeUs);
-    else this.machine.clock.spendOnPageCache(timeUs);
+  /** Counts a backend's time in the kernel. With direct I/O none of it is the page cache's. */
+  spend(process: Process, timeUs: number): void {
+    if (this.direct) process.spendCpu(timeUs);
+    else process.spendOnPageCache(timeUs);
   }
 
+  /** The CPU time to get blocks that have arrived into shared buffers. */
   copyUs(blocks: number): number {
     const { host } = this.machine;
     return blocks * (this.direct ? host.directBlockUs : host.copyBlockUs);
   }
 
   /** Fetches exactly the absent blocks, with no marker, so it starts no read-ahead. Returns the CPU time. */
-  advise({ file, block, blocks }: BlockRange, atUs: number): number {
-    this.nowUs = atUs;
+  advise({ owner, file, block, blocks }: BlockRange, atUs: number): number {
+    this.enter(owner, atUs);
     const most = this.onNeon ? blocks : Math.max(this.limits.readAheadBlocks, this.limits.maxRequestBlocks);
     this.fetchAbsent(file, exactly(block, blocks), block + Math.min(blocks, most), block);
     return this.nowUs - atUs;
   }
 
   /**
-   * For a scan that leaves out the blocks up to `to`. Read-ahead that is in its stride would have kept it to the segment's
-   * end, whereas a scan with holes may take thousands of blocks to find it again. So its next window moves along.
+   * Moves read-ahead along with a sampled scan that skips to `to`. In the real scan it would have stayed active to the
+   * segment's end. Without this, a scan that leaves out some blocks could take thousands of them to start it again.
    */
-  skip(file: RelationFile, from: number, to: number): void {
+  skip(owner: Process, file: RelationFile, from: number, to: number): void {
     if (this.lastMarked?.file !== file || segmentOf(from) !== segmentOf(to)) return;
     const { window, marker } = this.lastMarked;
     if (!marker.set || marker.block + window.markerBlocks <= from) return;
     const start = to - (to % Math.ceil(window.folioBlocks));
-    this.nowUs = this.machine.clock.nowUs;
-    this.fetchWindow(this.open(new Map(), { file, block: to, blocks: 1 }), { ...window, start }, start);
+    this.enter(owner, owner.nowUs);
+    this.fetchWindow(this.open(new Map(), { owner, file, block: to, blocks: 1 }), { ...window, start }, start);
   }
 
-  private readDirect({ file, block, blocks }: BlockRange, atUs: number): Issued {
-    const { maxRequestBlocks } = this.device;
+  private enter(owner: Process, atUs: number): void {
+    this.owner = owner;
     this.nowUs = atUs;
+  }
+
+  private readDirect({ owner, file, block, blocks }: BlockRange, atUs: number): ReadProgress {
+    const { maxRequestBlocks } = this.device;
+    this.enter(owner, atUs);
     let dataAtUs = atUs;
     for (let done = 0; done < blocks; done += maxRequestBlocks)
       dataAtUs = Math.max(dataAtUs, this.submit(file, block + done, Math.min(maxRequestBlocks, blocks - done)));
-    this.machine.counters.fromDevice += blocks;
+    owner.counters.fromDevice += blocks;
     return { cpuUs: this.nowUs - atUs, dataAtUs };
   }
 
   /** filemap_read sleeps on each page in turn, so a miss or a marker behind a page in flight is not yet seen. */
-  private readBuffered(readahead: Readahead, { file, block: start, blocks }: BlockRange, atUs: number): Issued {
+  private readBuffered(
+    readahead: Readahead,
+    { owner, file, block: start, blocks }: BlockRange,
+    atUs: number,
+  ): ReadProgress {
     const end = start + blocks;
-    this.nowUs = atUs;
+    this.enter(owner, atUs);
     let dataAtUs = atUs;
     for (let block = start; block < end; block++) {
       const found = this.cache.find(file, block);
       if (dataAtUs > this.nowUs && (found === ABSENT || this.cache.markers[found]?.set)) {
-        const rest = { file, block, blocks: end - block };
+        const rest = { owner, file, block, blocks: end - block };
         return { cpuUs: this.nowUs - atUs, dataAtUs, resume: (laterUs) => this.readBuffered(readahead, rest, laterUs) };
       }
       if (found === ABSENT && this.limits.readAheadBlocks === 0 && !this.onNeon)
-        return this.readByPages(readahead, { file, block, blocks: end - block }, atUs);
+        return this.readByPages(readahead, { owner, file, block, blocks: end - block }, atUs);
       const page = found === ABSENT ? this.fault(readahead, block, end) : found;
       const marker = this.cache.markers[page];
       dataAtUs = Math.max(dataAtUs, this.cache.readyAtUs[page]!);
@@ -134,15 +150,15 @@ export class Kernel {
    * With read-ahead off, page_cache_sync_ra fetches one 4 kB page, however much was asked for. So a block takes two
    * requests, and the second starts when the first has ended.
    */
-  private readByPages(readahead: Readahead, range: BlockRange, atUs: number): Issued {
-    const { file, block } = range;
+  private readByPages(readahead: Readahead, range: BlockRange, atUs: number): ReadProgress {
+    const { owner, file, block } = range;
     const fetchPage = (start: number): number => {
       this.nowUs += this.machine.host.allocateFolioUs;
       return this.submit(file, start, PAGE_BLOCKS);
     };
     const dataAtUs = fetchPage(block);
-    const resume = (laterUs: number): Issued => {
-      this.nowUs = laterUs;
+    const resume = (laterUs: number): ReadProgress => {
+      this.enter(owner, laterUs);
       if (!this.cache.has(file, block)) this.cache.insert(file, block, fetchPage(block + PAGE_BLOCKS), "demand");
       const cpuUs = this.nowUs - laterUs;
       const rest = this.readBuffered(readahead, range, this.nowUs);
@@ -151,6 +167,7 @@ export class Kernel {
     return { cpuUs: this.nowUs - atUs, dataAtUs, resume };
   }
 
+  /** A miss in the page cache. */
   private fault(readahead: Readahead, block: number, end: number): Page {
     this.fetchWindow(readahead, this.onNeon ? exactly(block, end - block) : readahead.onMiss(block, end - block), end);
     const page = this.cache.find(readahead.file, block);
@@ -200,13 +217,13 @@ export class Kernel {
   }
 
   private submit(file: RelationFile, block: number, blocks: number): number {
-    const dataAtUs = this.device.submit(file, block, blocks, this.nowUs);
+    const dataAtUs = this.device.submit(this.owner, file, block, blocks, this.nowUs);
     this.nowUs += this.profile.submitUs;
     return dataAtUs;
   }
 
   private countSource(page: Page): void {
-    const { counters } = this.machine;
+    const { counters } = this.owner;
     const { origins } = this.cache;
     if (origins[page] === "demand") counters.fromDevice += 1;
     else if (origins[page] === "readAhead") counters.fromReadAhead += 1;

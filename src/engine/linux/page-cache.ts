@@ -1,10 +1,10 @@
 /**
- * Linux's page cache, in whole 8 kB blocks. A block counts as cached from the moment that its read is submitted.
+ * Linux's page cache (mm/filemap.c), in whole 8 kB blocks. A block counts as cached from the moment that its read is submitted.
  * Omitted: the active and inactive lists (the oldest block goes first), and other users of memory.
  */
 import type { RelationFile } from "../relation-file";
 
-/** Why a block is here. Once it has been read, it is simply "cache". */
+/** What brought a block in. It becomes "cache" once PostgreSQL has read it. */
 export type Origin = "cache" | "readAhead" | "demand";
 
 /** PG_readahead, on a folio that starts at `block`. Reading any block of that folio starts the next window. */
@@ -13,13 +13,13 @@ export interface Marker {
   set: boolean;
 }
 
-/** A place in the cache. Its facts are kept in arrays, since an object for each page would keep the collector busy. */
+/** An index into the cache's arrays. An object for each page would keep the garbage collector busy. */
 export type Page = number;
 
 export const ABSENT: Page = -1;
 
 export class PageCache {
-  /** A ring. A file's mapping holds the serial number of a block's insertion, which tells if it has been overwritten. */
+  /** The arrays are circular. A file's mapping has the serial number of a block's insertion, which tells if it is still here. */
   readonly readyAtUs: number[] = [];
   readonly origins: Origin[] = [];
   readonly markers: (Marker | undefined)[] = [];

@@ -8,6 +8,7 @@
 import type { PageCache } from "./page-cache";
 import { SEGMENT_BLOCKS, type RelationFile } from "../relation-file";
 
+/** A run of blocks that is read at once. */
 export interface Window {
   readonly start: number;
   readonly size: number;
@@ -56,7 +57,7 @@ export class Readahead {
       const size = firstSize(wanted, max);
       return this.restartAt(block, size, size > wanted ? size - wanted : Math.ceil(size / 2));
     }
-    // A run of cached blocks just before this one is the trace of a sequential reader, whichever process it was.
+    // A run of cached blocks just before this one shows a sequential reader, whichever process it was.
     const history = this.cachedBefore(block, max);
     if (history <= wanted) return exactly(block, wanted);
     const run = block - history === this.firstBlock ? 2 * history : history;
@@ -109,6 +110,7 @@ export class Readahead {
   }
 }
 
+/** A window of just these blocks, with no marker. */
 export function exactly(start: number, size: number): Window {
   return { start, size, asyncSize: 0, folioBlocks: FIRST_FOLIO_BLOCKS, markerBlocks: 0 };
 }

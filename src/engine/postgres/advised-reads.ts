@@ -1,20 +1,20 @@
 /**
- * A bitmap heap scan before it had a read stream, as in PostgreSQL 17's nodeBitmapHeapscan.c: each block is read on its
+ * A bitmap heap scan before it had a read stream, as in BitmapPrefetch() in 17's nodeBitmapHeapscan.c: each block is read on its
  * own, and then advice is given for those up to a target number ahead. The target doubles with each page, and rises by
  * 1 each time that the scan comes back for another row. Omitted: all but the last such return to a page.
  */
 import type { BufferManager } from "./buffer-manager";
 import type { Buffer } from "./buffer-pool";
-import type { Machine } from "../machine";
 import type { BlockReader, StreamOptions } from "./read-stream";
 
 export class AdvisedReads implements BlockReader {
+  /** Blocks that have been advised and not yet read. */
   private ahead: number[] = [];
+  /** prefetch_target */
   private target = -1;
   private current: Buffer | undefined;
 
   constructor(
-    private readonly machine: Machine,
     private readonly buffers: BufferManager,
     private readonly options: StreamOptions,
   ) {}

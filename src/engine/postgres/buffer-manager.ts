@@ -1,14 +1,15 @@
 /**
- * Reading blocks into the pool, and what is counted, as in PostgreSQL's bufmgr.c.
+ * One backend's access to shared buffers, as in ReadBuffer(), StartReadBuffers() and WaitReadBuffers() in bufmgr.c. Hits
+ * and reads are counted here, as EXPLAIN counts them.
  * Omitted: short reads, and forwarded buffers (the block that cuts a read short is pinned by the next start instead).
  */
 import { resolveServer } from "../../settings/settings";
 import type { Aio } from "./aio/aio";
 import { Read } from "./aio/method";
-import { BufferPool, type Buffer, type Ring } from "./buffer-pool";
-import type { BlockRange } from "../linux/kernel";
+import type { Buffer, BufferPool, Ring } from "./buffer-pool";
 import { pinLimit, REFCOUNT_ARRAY_ENTRIES } from "./limits";
-import type { Machine } from "../machine";
+import { Pins } from "./pins";
+import type { Process } from "../process";
 import { SEGMENT_BLOCKS, type RelationFile } from "../relation-file";
 
 /** ReadBuffersOperation */
@@ -16,60 +17,73 @@ export interface ReadOperation {
   /** Pinned. A hit is always one buffer. */
   readonly buffers: readonly Buffer[];
   readonly hit: boolean;
-  /** Absent while the read is put off until the wait, as io_method = sync has it. */
+  /** Absent while the read is deferred until the wait, as under io_method = sync. */
   readonly read?: Read;
   readonly synchronous?: boolean;
-  /** The read is that of an earlier request for the same block. */
+  /** Another request had already started reading the block, so this one only waits, and counts a hit. */
   readonly joined?: boolean;
 }
 
 /** Whether the backend does a read itself, submits it at once, or stages it for a batch. */
-export type Manner = "synchronous" | "alone" | "batched";
+export type Submission = "synchronous" | "alone" | "batched";
 
 export class BufferManager {
-  private readonly pool: BufferPool;
+  /** The blocks asked for, less those of deferred reads that were never done. Each becomes a hit or a read. */
+  requestedBlocks = 0;
+  private readonly pins: Pins;
   private readonly pinLimit: number;
   private readonly joinsReads: boolean;
   private abandoned: ReadOperation[] = [];
 
   constructor(
-    private readonly machine: Machine,
+    private readonly process: Process,
+    private readonly pool: BufferPool,
     private readonly aio: Aio,
   ) {
-    this.pool = new BufferPool(machine.settings.shared_buffers);
-    this.pinLimit = pinLimit(machine.settings);
-    this.joinsReads = resolveServer(machine.settings).joinsReads;
+    this.pins = new Pins(pool);
+    this.pinLimit = pinLimit(process.settings);
+    this.joinsReads = resolveServer(process.settings).joinsReads;
   }
 
-  /** GetAdditionalPinLimit */
+  get pinnedBuffers(): number {
+    return this.pins.buffers;
+  }
+
+  /** GetAdditionalPinLimit() */
   get additionalPins(): number {
-    return Math.max(0, this.pinLimit - Math.max(REFCOUNT_ARRAY_ENTRIES, this.pool.pinnedBuffers));
+    return Math.max(0, this.pinLimit - Math.max(REFCOUNT_ARRAY_ENTRIES, this.pins.buffers));
   }
 
-  /** ReadBuffer. The backend does this read itself under every io_method. */
+  /** ReadBuffer(). The backend does this read itself under every io_method. */
   readBuffer(file: RelationFile, block: number): Buffer {
     const buffer = this.pin(file, block);
     this.awaitInProgress(buffer);
     if (buffer.valid) this.countHit(buffer);
     else {
       this.aio.perform(this.issue(file, block, 1));
-      buffer.valid = true;
+      markValid(buffer, this.process.nowUs);
     }
     return buffer;
   }
 
-  /** PrefetchBuffer */
+  /** PrefetchBuffer() */
   prefetchBuffer(file: RelationFile, block: number): void {
-    this.machine.clock.spendCpu(this.machine.host.bufferHitUs);
-    if (!this.pool.has(file, block)) this.aio.advise({ file, block, blocks: 1 });
+    this.process.spendCpu(this.process.host.bufferHitUs);
+    if (!this.pool.has(file, block)) this.aio.advise({ owner: this.process, file, block, blocks: 1 });
   }
 
   release(buffer: Buffer): void {
-    this.pool.unpin(buffer);
+    this.pins.unpin(buffer);
   }
 
-  /** StartReadBuffers. Covers the first block if that is a hit, and otherwise the leading run of misses. */
-  startRead({ file, block, blocks }: BlockRange, ring: Ring | undefined, manner: Manner): ReadOperation {
+  /** StartReadBuffers(). Covers the first block if that is a hit, and otherwise the leading run of misses. */
+  startRead(
+    file: RelationFile,
+    block: number,
+    blocks: number,
+    ring: Ring | undefined,
+    submission: Submission,
+  ): ReadOperation {
     const first = this.pin(file, block, ring);
     const buffers = [first];
     if (this.joinsReads && first.read && !this.aio.isComplete(first.read))
@@ -87,8 +101,8 @@ export class BufferManager {
 
     const read = this.issue(file, block, buffers.length);
     for (const buffer of buffers) buffer.read = read;
-    if (manner === "batched") this.aio.start(read);
-    else if (manner === "alone") this.aio.startAlone(read);
+    if (submission === "batched") this.aio.start(read);
+    else if (submission === "alone") this.aio.startAlone(read);
     else {
       this.aio.perform(read);
       return { buffers, hit: false, read, synchronous: true };
@@ -96,22 +110,25 @@ export class BufferManager {
     return { buffers, hit: false, read };
   }
 
-  /** WaitReadBuffers. Returns whether the backend was held up, which a read that it does itself always counts as. */
+  /** WaitReadBuffers(). Returns whether the backend had to wait. A read that it does itself always counts as a wait. */
   waitRead({ buffers, read, synchronous = false, joined }: ReadOperation): boolean {
-    if (!read) this.readPutOff(buffers);
+    if (!read) this.readDeferred(buffers);
     const waited = !read || this.aio.consume(read) || synchronous;
     if (joined) this.countHit(buffers[0]!);
     for (const buffer of buffers) {
-      buffer.valid = true;
+      if (read) markValid(buffer, Math.min(read.doneAtUs, this.process.nowUs));
       buffer.read = undefined;
     }
     return waited;
   }
 
-  /** A read that is under way keeps its own pins. One that was put off is never done. */
+  /** A read that is under way keeps its own pins. One that was deferred is never done. */
   abandon(operation: ReadOperation): void {
-    if (!operation.read) return;
-    for (const { file, block } of operation.buffers) this.pool.pin(file, block);
+    if (!operation.read) {
+      this.requestedBlocks -= operation.buffers.length;
+      return;
+    }
+    for (const buffer of operation.buffers) this.pins.pin(buffer);
     this.abandoned.push(operation);
   }
 
@@ -123,33 +140,40 @@ export class BufferManager {
     this.abandoned = [];
   }
 
-  /** A block that was asked for twice may have become valid since its read was put off. */
-  private readPutOff(buffers: readonly Buffer[]): void {
+  /** A block that was asked for twice may have become valid since its read was deferred. */
+  private readDeferred(buffers: readonly Buffer[]): void {
     for (let start = 0, end = 1; start < buffers.length; start = end++) {
       const first = buffers[start]!;
+      this.awaitInProgress(first);
       if (first.valid) this.countHit(first);
       else {
         while (buffers[end]?.valid === false) end++;
         this.aio.perform(this.issue(first.file, first.block, end - start));
+        for (let at = start; at < end; at++) markValid(buffers[at]!, this.process.nowUs);
       }
     }
   }
 
   private pin(file: RelationFile, block: number, ring?: Ring): Buffer {
     if (!(block >= 0 && block < file.blocks)) throw new Error(`no block ${block} in a ${file.kind} of ${file.blocks}`);
-    this.machine.clock.spendCpu(this.machine.host.bufferHitUs);
-    return this.pool.pin(file, block, ring);
+    this.process.spendCpu(this.process.host.bufferHitUs);
+    this.requestedBlocks += 1;
+    const buffer = this.pool.allocate(file, block, ring);
+    this.pins.pin(buffer, ring);
+    return buffer;
   }
 
-  /** Finding the block's read in progress, the backend waits for it on the spot. */
+  /** StartBufferIO(): if any backend is reading the block, this one waits for that read on the spot. */
   private awaitInProgress(buffer: Buffer): void {
-    if (!buffer.read) return;
-    this.aio.wait(buffer.read);
-    buffer.valid = true;
+    const { read } = buffer;
+    if (read) {
+      this.aio.wait(read);
+      markValid(buffer, Math.min(read.doneAtUs, this.process.nowUs));
+    } else if (buffer.validAtUs > this.process.nowUs) this.aio.waitForOther(buffer.validAtUs);
   }
 
   private countHit({ file, block }: Buffer): void {
-    const { counters, trace } = this.machine;
+    const { counters, trace } = this.process;
     if (file.kind === "index") counters.indexHits += 1;
     else if (file.kind === "visibilityMap") counters.visibilityMapHits += 1;
     else {
@@ -160,8 +184,9 @@ export class BufferManager {
 
   /** Blocks count as read from here on, even if the scan never gets to them. */
   private issue(file: RelationFile, block: number, blocks: number): Read {
-    const { clock, counters, host, trace } = this.machine;
-    clock.spendCpu(blocks * host.bufferMissUs);
+    const { process } = this;
+    const { counters, host, trace } = process;
+    process.spendCpu(blocks * host.bufferMissUs);
     counters.readCalls += 1;
     if (file.kind === "index") counters.indexReads += blocks;
     else if (file.kind === "visibilityMap") counters.visibilityMapReads += blocks;
@@ -169,6 +194,11 @@ export class BufferManager {
       counters.heapReads += blocks;
       for (let offset = 0; offset < blocks; offset++) trace.noteHeapAccess(file, block + offset, false);
     }
-    return new Read(file, block, blocks);
+    return new Read(process, file, block, blocks);
   }
+}
+
+function markValid(buffer: Buffer, atUs: number): void {
+  buffer.valid = true;
+  buffer.validAtUs = atUs;
 }

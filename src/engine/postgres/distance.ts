@@ -1,10 +1,10 @@
 /** How far a read stream looks ahead, and when it starts a read: what differs between versions of read_stream.c. */
 
-/** What the rules look at. */
+/** The part of a read stream that the rules depend on. */
 export interface StreamState {
   /** Buffers queued for the consumer. */
   readonly pinnedBuffers: number;
-  /** The length of the range that is waiting to grow. */
+  /** The length of the pending read, which may still be combined with more blocks. */
   readonly pendingBlocks: number;
   readonly iosInProgress: number;
 }
@@ -15,7 +15,7 @@ export interface Distance {
   /** Whether a miss now would be read by the backend itself. */
   readsInline(stream: StreamState): boolean;
   wantsBlock(stream: StreamState): boolean;
-  /** The pending range has grown as long as it should. */
+  /** Whether the pending read is as long as it should get. */
   isFull(stream: StreamState): boolean;
   onHit(stream: StreamState): void;
   onRead(waited: boolean): void;
@@ -69,7 +69,7 @@ export class Distance19 implements Distance {
     private readonly combineLimit: number,
   ) {}
 
-  /** The fast path, which a run of hits leads to. */
+  /** A run of hits puts the stream on its fast path, where a miss is read synchronously. */
   readsInline({ pinnedBuffers, pendingBlocks, iosInProgress }: StreamState): boolean {
     return (
       this.blocks === 1 && this.combineDistance === 1 && pinnedBuffers === 1 && pendingBlocks + iosInProgress === 0

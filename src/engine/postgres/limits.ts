@@ -1,7 +1,7 @@
 /** The limits that PostgreSQL derives from its settings (bufmgr.c, freelist.c, read_stream.c, aio_init.c). */
 import { hasSetting, resolveServer, type Settings } from "../../settings/settings";
 
-/** 256 kB */
+/** The 256 kB that a bulk-read ring has before room is added for reads in flight. */
 const BASE_RING_BUFFERS = 32;
 const INT16_MAX = 32767;
 /** The pins that a backend tracks in an array; it assumes that all are in use. */
@@ -24,11 +24,12 @@ export function pinLimit(settings: Settings): number {
   return Math.floor(settings.shared_buffers / processes);
 }
 
-/** A sequential scan of a large table recycles a ring of buffers, so that it does not flush the pool. */
+/** A sequential scan of a large table recycles a ring of buffers, so that it does not flush the pool. See initscan(). */
 export function usesRing(settings: Settings, tableBlocks: number): boolean {
   return tableBlocks > Math.floor(settings.shared_buffers / 4);
 }
 
+/** The size of a BAS_BULKREAD ring, as in GetAccessStrategy(). */
 export function ringBuffers(settings: Settings): number {
   const inFlight = hasAio(settings) ? ioCombineLimitBlocks(settings) * settings.effective_io_concurrency : 0;
   return Math.min(
@@ -38,7 +39,7 @@ export function ringBuffers(settings: Settings): number {
   );
 }
 
-/** The pins that a read stream would like. */
+/** max_pinned_buffers in read_stream_begin_impl(), before the limits of the pool and the ring. */
 export function wantedPins(settings: Settings): number {
   const combineLimit = ioCombineLimitBlocks(settings);
   const maxIos = settings.effective_io_concurrency;
@@ -63,6 +64,7 @@ export function ioWorkers(settings: Settings): { min: number; max: number } {
     : { min: io_workers, max: io_workers };
 }
 
+/** The I/O handles of each backend, as in AioChooseMaxConcurrency(). */
 export function ioMaxConcurrency(settings: Settings): number {
   const configured = settings.io_max_concurrency;
   return configured === -1 ? Math.min(Math.max(pinLimit(settings), 1), 64) : configured;

@@ -1,24 +1,25 @@
-/** How far a scan read ahead, from when, and what held it back; or why it never did. */
-import type { Counters } from "../counters";
-import type { Trace } from "../trace";
+/** A scan's prefetch statistics: those of EXPLAIN (IO) in PostgreSQL 19, and what limited the distance, for the report. */
+import type { Process } from "../process";
 
 export interface Prefetching {
+  /** When it began to prefetch. If it never did, `whyNot` gives the reason. */
   startUs?: number;
   whyNot?: string;
-  /** Blocks in hand or on their way, as a mean over the blocks used. */
+  /** The blocks pinned or being read ahead, as a mean over the blocks used. */
   distance?: number;
-  /** What most often ended a look-ahead. With none, the scan was as far ahead as it had cause to be. */
+  /** What most often ended a look-ahead. Absent if the stream mostly had the distance that it wanted. */
   limit?: Limit;
   /** Blocks that were asked for and not used. */
   unusedBlocks?: number;
-  /** Of several runs, those in which it prefetched. */
+  /** The share of several runs in which it prefetched. */
   shareOfRuns?: number;
 }
 
 export type Limit = "concurrency" | "pins";
 
-/** One scan's share of the backend's sums, and the rest of what EXPLAIN (IO) shows. It outlives the scan's streams. */
+/** It belongs to a scan node, which may begin many streams. */
 export class PrefetchStats {
+  /** The sums, which sampling extrapolates. */
   readonly tally = {
     streamBuffers: 0,
     streamDistanceSum: 0,
@@ -37,34 +38,28 @@ export class PrefetchStats {
   droppedBlocks = 0;
   blocksAhead = 0;
 
-  constructor(
-    private readonly counters: Counters,
-    private readonly trace: Trace,
-    private readonly nowUs: () => number,
-  ) {}
+  constructor(private readonly process: Process) {}
 
   /** A block is handed to the scan. */
   noteDistance(distance: number): void {
-    const { counters, tally } = this;
-    this.startUs ??= this.nowUs();
-    this.trace.noteDistance(distance);
+    const { process, tally } = this;
+    this.startUs ??= process.elapsedUs;
+    process.trace.noteDistance(distance);
     this.maxDistance = Math.max(this.maxDistance, distance);
-    counters.streamBuffers += 1;
     tally.streamBuffers += 1;
-    counters.streamDistanceSum += distance;
     tally.streamDistanceSum += distance;
   }
 
   noteIo(blocks: number, inProgress: number): void {
-    for (const sums of [this.counters, this.tally]) {
-      sums.streamIos += 1;
-      sums.streamIoBlocks += blocks;
-      sums.streamInProgressSum += inProgress;
-    }
+    const { counters } = this.process;
+    counters.streamIos += 1;
+    counters.streamIoBlocks += blocks;
+    this.tally.streamIos += 1;
+    this.tally.streamIoBlocks += blocks;
+    this.tally.streamInProgressSum += inProgress;
   }
 
   noteWait(): void {
-    this.counters.streamIoWaits += 1;
     this.tally.streamIoWaits += 1;
   }
 
@@ -76,7 +71,7 @@ export class PrefetchStats {
   noteReset(): void {
     this.droppedBlocks += this.blocksAhead;
     this.blocksAhead = 0;
-    this.trace.noteDistance(0);
+    this.process.trace.noteDistance(0);
   }
 
   /** Undefined if it never began. */
@@ -84,8 +79,8 @@ export class PrefetchStats {
     const { startUs } = this;
     if (startUs === undefined) return undefined;
     const { streamBuffers, streamDistanceSum, concurrencyLimited, pinLimited } = this.tally;
-    const commoner = concurrencyLimited >= pinLimited ? "concurrency" : "pins";
-    const limit = concurrencyLimited + pinLimited > streamBuffers / 2 ? commoner : undefined;
+    const commonerLimit = concurrencyLimited >= pinLimited ? "concurrency" : "pins";
+    const limit = concurrencyLimited + pinLimited > streamBuffers / 2 ? commonerLimit : undefined;
     return {
       startUs,
       distance: streamDistanceSum / streamBuffers,

@@ -1,20 +1,24 @@
 /**
- * Look-ahead as in PostgreSQL's read_stream.c, from 17 to 19. distance.ts has the rules that differ.
+ * A read stream, as in PostgreSQL's read_stream.c from 17 to 19. It takes block numbers from a callback, combines
+ * consecutive ones, and starts their reads ahead of the scan. distance.ts has the rules that differ between versions.
  * Omitted: 17's rules for advice, which no query's scan reaches.
  */
 import { resolveServer, type Settings } from "../../settings/settings";
 import type { Aio } from "./aio/aio";
-import type { BufferManager, ReadOperation } from "./buffer-manager";
+import type { Read } from "./aio/method";
+import type { BufferManager, ReadOperation, Submission } from "./buffer-manager";
 import type { Buffer, Ring } from "./buffer-pool";
 import { Distance18, Distance19, type Distance, type StreamState } from "./distance";
 import { ioCombineLimitBlocks, maxPinnedBuffers, wantedPins } from "./limits";
-import type { Machine } from "../machine";
+import type { Process } from "../process";
 import type { Limit, PrefetchStats } from "./prefetching";
 import type { RelationFile } from "../relation-file";
 
 export type NextBlock = () => number | undefined;
 
 export interface BlockReader {
+  /** The asynchronous read that `next` will wait for, unless it has ended by then. */
+  readonly nextRead?: Read | undefined;
   /** The next block, read and pinned. The one before is released. */
   next(): number | undefined;
   /** Forgets the blocks that it has asked for, and starts again from a distance of 1. */
@@ -42,7 +46,7 @@ interface InProgressIo {
 }
 
 export class ReadStream implements BlockReader, StreamState {
-  /** The range that is waiting to grow: not yet pinned or started. */
+  /** The pending read, which may still be combined with more blocks. It is not yet pinned or started. */
   private pendingBlock = 0;
   pendingBlocks = 0;
 
@@ -58,6 +62,7 @@ export class ReadStream implements BlockReader, StreamState {
   private readonly pinned: Buffer[] = [];
   /** A read keeps its place here until it is consumed, however early it ends. */
   private readonly ios: InProgressIo[] = [];
+  /** A block that the callback gave, and that could not be used yet (read_stream_unget_block()). */
   private heldBackBlock: number | undefined;
   private current: Buffer | undefined;
   private position = 0;
@@ -68,7 +73,7 @@ export class ReadStream implements BlockReader, StreamState {
   private sequentialUntilProcessed: number | undefined;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly process: Process,
     private readonly buffers: BufferManager,
     private readonly aio: Aio,
     private readonly options: StreamOptions,
@@ -91,17 +96,23 @@ export class ReadStream implements BlockReader, StreamState {
     return this.ios.length;
   }
 
+  get nextRead(): Read | undefined {
+    const [oldest] = this.ios;
+    return oldest?.position === this.position ? oldest.operation.read : undefined;
+  }
+
+  /** read_stream_next_buffer() */
   next(): number | undefined {
     const { stats, kind } = this.options;
     this.releaseCurrent();
     if (this.pinned.length === 0 && !this.stopped) this.lookAhead();
     if (this.pinned.length === 0) {
-      this.machine.trace.noteDistance(0);
+      this.process.trace.noteDistance(0);
       return undefined;
     }
     stats.noteDistance(this.pinned.length);
     stats.noteLimit(this.limit());
-    this.handOut();
+    this.takeOldestBuffer();
     stats.blocksAhead = this.pinned.length + this.pendingBlocks;
     this.fastPath = kind !== "bitmap" && this.distance.readsInline(this);
     return this.current?.block;
@@ -113,12 +124,12 @@ export class ReadStream implements BlockReader, StreamState {
   }
 
   reset(): void {
-    const abandons = resolveServer(this.machine.settings).abandonsReads;
+    const abandons = resolveServer(this.process.settings).abandonsReads;
     this.stopped = true;
     this.releaseCurrent();
     this.buffers.finishAbandoned();
     while (this.pinned.length > 0) {
-      this.handOut(abandons);
+      this.takeOldestBuffer(abandons);
       this.releaseCurrent();
     }
     this.options.stats.noteReset();
@@ -134,14 +145,14 @@ export class ReadStream implements BlockReader, StreamState {
   }
 
   private firstDistance(): Distance {
-    const { settings } = this.machine;
+    const { settings } = this.process;
     const combineLimit = ioCombineLimitBlocks(settings);
     const { readStream } = resolveServer(settings);
     if (readStream === "19") return new Distance19(this.capacity, combineLimit);
     return new Distance18(readStream === "17" ? Math.min(this.capacity, combineLimit) : this.capacity, combineLimit);
   }
 
-  /** Pins follow from effective_io_concurrency too, unless the pool or the ring allows fewer. */
+  /** What stops it looking further ahead. Its pin limit comes from effective_io_concurrency, unless the pool or ring is smaller. */
   private limit(): Limit | undefined {
     if (this.ios.length === this.maxIos) return "concurrency";
     const isAtCapacity = this.pinned.length + this.pendingBlocks >= this.capacity;
@@ -154,7 +165,7 @@ export class ReadStream implements BlockReader, StreamState {
     this.current = undefined;
   }
 
-  private handOut(abandon = false): void {
+  private takeOldestBuffer(abandon = false): void {
     if (this.ios[0]?.position === this.position) {
       const { operation } = this.ios.shift()!;
       if (abandon) this.buffers.abandon(operation);
@@ -172,14 +183,14 @@ export class ReadStream implements BlockReader, StreamState {
     if (operation.buffers[0]?.block === this.sequentialUntilProcessed) this.sequentialUntilProcessed = undefined;
   }
 
-  /** The reads that one look-ahead starts are submitted as a batch, except in an index scan. */
+  /** read_stream_look_ahead(). The reads that it starts are submitted as a batch, except in an index scan. */
   private lookAhead(): void {
-    if (this.gatherBlocks() && this.pendingReadIsDue()) this.startPendingRead();
+    if (this.collectBlocks() && this.pendingReadIsDue()) this.startPendingRead();
     this.aio.submitStaged();
   }
 
   /** Returns false if it had to hold a block back. */
-  private gatherBlocks(): boolean {
+  private collectBlocks(): boolean {
     while (!this.stopped && this.ios.length < this.maxIos && this.distance.wantsBlock(this)) {
       if (this.distance.isFull(this)) {
         this.startPendingRead();
@@ -196,7 +207,7 @@ export class ReadStream implements BlockReader, StreamState {
     return true;
   }
 
-  /** Only ascending neighbours combine. Any other block must wait until the pending range has been started. */
+  /** Only the next block up combines. Any other must wait until the pending read has been started. */
   private addToPendingRead(block: number): boolean {
     if (this.pendingBlocks === 0 || block !== this.pendingBlock + this.pendingBlocks) {
       while (this.pendingBlocks > 0) {
@@ -214,24 +225,23 @@ export class ReadStream implements BlockReader, StreamState {
     return this.stopped || this.distance.isFull(this) || this.pinned.length === 0;
   }
 
-  /** Returns false if the backend has too few pins left, and can do without for now. */
+  /** read_stream_start_pending_read(). Returns false if the backend is short of pins, and the read can wait. */
   private startPendingRead(): boolean {
     const allowance = Math.max(this.buffers.additionalPins, this.pinned.length === 0 ? 1 : 0);
     if (allowance < this.pendingBlocks) {
       this.distance.blocks = Math.min(this.distance.blocks, this.pinned.length + allowance);
       if (this.pinned.length > 0) return false;
     }
-    const { file, ring, kind, stats } = this.options;
+    const { file, ring, stats } = this.options;
     const block = this.pendingBlock;
     const advise = this.adviceEnabled && this.wantsAdvice(block);
-    const range = { file, block, blocks: Math.min(this.pendingBlocks, allowance) };
-    const manner = this.synchronous || this.fastPath ? "synchronous" : kind === "index" ? "alone" : "batched";
-    const operation = this.buffers.startRead(range, ring, manner);
+    const wanted = Math.min(this.pendingBlocks, allowance);
+    const operation = this.buffers.startRead(file, block, wanted, ring, this.submission());
     const blocks = operation.buffers.length;
 
     if (operation.hit) this.distance.onHit(this);
     else {
-      if (advise) this.aio.advise({ file, block, blocks });
+      if (advise) this.aio.advise({ owner: this.process, file, block, blocks });
       this.ios.push({ operation, position: this.position + this.pinned.length });
       stats.noteIo(blocks, this.ios.length);
       this.sequentialBlock = block + blocks;
@@ -242,7 +252,12 @@ export class ReadStream implements BlockReader, StreamState {
     return true;
   }
 
-  /** A run of neighbours gets advice only until the consumer reaches it; read-ahead then takes over. */
+  private submission(): Submission {
+    if (this.synchronous || this.fastPath) return "synchronous";
+    return this.options.kind === "index" ? "alone" : "batched";
+  }
+
+  /** A run of consecutive blocks gets advice only until the consumer reaches it; read-ahead then takes over. */
   private wantsAdvice(block: number): boolean {
     if (block === this.sequentialBlock) return this.sequentialUntilProcessed !== undefined;
     this.sequentialUntilProcessed = block;

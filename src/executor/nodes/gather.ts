@@ -1,13 +1,21 @@
 /**
- * nodeGather.c and nodeGatherMerge.c in PostgreSQL 18. The plan below runs once, as if in one process. Its time is then
- * divided among the processes, as far as the cores, the device and the I/O workers allow.
+ * Gather and Gather Merge, for ExecGather() in nodeGather.c and ExecGatherMerge() in nodeGatherMerge.c.
+ *
+ * Parallel workers are not simulated. The leader's backend runs the whole plan below, and a formula then estimates how
+ * much sooner the participants would finish together, as far as the cores, the device and the I/O workers allow.
  */
 import type { Gather } from "../../planner/plan";
 import { plansIn } from "../../planner/plan-walk";
 import { elapsedUs, readsOf, type Counters } from "../../engine/counters";
 import { Node, type Details, type Instrumentation } from "./node";
+import { inputRows, type Operator } from "./operator";
 
-const TIMES = ["deviceWaitUs", "pageCacheUs", "handoffUs", "cpuUs"] as const;
+export const gather: Operator<Gather> = {
+  rows: inputRows,
+  init: (plan, { execution, inputs }) => new GatherNode(execution, plan, inputs(plan.input)),
+};
+
+const TIME_COUNTERS = ["deviceWaitUs", "pageCacheUs", "handoffUs", "cpuUs"] as const;
 
 export class GatherNode extends Node<Gather> {
   private readonly workers = Math.min(
@@ -19,6 +27,7 @@ export class GatherNode extends Node<Gather> {
     1,
     this.workers + Number(this.execution.settings.parallel_leader_participation),
   );
+  /** The times of the plan below, as one process took them and as estimated for all the participants. */
   private readonly tally = { serialUs: 0, parallelUs: 0, serialIoUs: 0, parallelIoUs: 0 };
 
   protected override begin(): void {
@@ -32,65 +41,67 @@ export class GatherNode extends Node<Gather> {
 
   protected produce(wanted: number): number {
     const { execution, participants, tally } = this;
-    const { counters } = execution.backend;
-    const before = { ...counters };
+    const { usage } = execution;
+    const before = usage.totals();
     execution.participants = participants;
     const rows = this.children[0]!.next(wanted);
     execution.participants = 1;
 
-    const gained = { ...counters };
-    for (const key of Object.keys(gained) as (keyof Counters)[]) gained[key] -= before[key];
-    const [serialUs, parallelUs] = [elapsedUs(gained), this.sharedUs(gained)];
-    for (const key of TIMES) counters[key] = before[key] + (gained[key] * parallelUs) / (serialUs || 1);
+    const serial = usage.since(before);
+    const [serialUs, parallelUs] = [elapsedUs(serial), this.parallelUs(serial)];
+    for (const key of TIME_COUNTERS) usage.addEstimate({ [key]: serial[key] * (parallelUs / (serialUs || 1) - 1) });
     // Every process waits while the device holds them all back, and EXPLAIN adds their waits up.
-    const waitedUs = Math.max(0, parallelUs - this.busyUs(gained)) * participants;
-    const ioUs = gained.ioTimeUs > 0 ? Math.max(gained.ioTimeUs, waitedUs) : 0;
-    counters.ioTimeUs = before.ioTimeUs + ioUs;
+    const waitedUs = Math.max(0, parallelUs - this.parallelCpuUs(serial)) * participants;
+    const ioUs = serial.ioTimeUs > 0 ? Math.max(serial.ioTimeUs, waitedUs) : 0;
+    usage.addEstimate({ ioTimeUs: ioUs - serial.ioTimeUs });
     tally.serialUs += serialUs;
     tally.parallelUs += parallelUs;
-    tally.serialIoUs += gained.ioTimeUs;
+    tally.serialIoUs += serial.ioTimeUs;
     tally.parallelIoUs += ioUs;
     execution.backend.spend(((rows * this.workers) / participants) * execution.host.gatherRowUs);
     return rows;
   }
 
-  private sharedUs(gained: Counters): number {
+  /** CPU time and waits are divided, but no number of processes gets past the device's caps. */
+  private parallelUs(serial: Counters): number {
     const { participants } = this;
     const { device, settings } = this.execution.conditions;
-    const depth = (gained.deviceResponseUs - gained.deviceQueuedUs) / (gained.deviceBusyUs || 1);
+    const depth = (serial.deviceResponseUs - serial.deviceQueuedUs) / (serial.deviceBusyUs || 1);
+    // The device's latency grows with the requests in service, and each participant adds `depth` of them.
     const slowdown = 1 + ((participants - 1) * depth) / (device.parallelism + Math.max(0, depth - 1));
-    const waitUs = gained.deviceWaitUs + gained.handoffUs;
-    const sharesWorkers = settings.io_method === "worker" && gained.workerQueueUs > waitUs;
-    const sharedUs = Math.max(
-      this.busyUs(gained) + (sharesWorkers ? waitUs : (waitUs * slowdown) / participants),
-      gained.deviceBytes / device.maxMbPerSecond,
-      (gained.deviceRequests / device.maxIops) * 1e6,
+    const waitUs = serial.deviceWaitUs + serial.handoffUs;
+    const isLimitedByIoWorkers = settings.io_method === "worker" && serial.workerQueueUs > waitUs;
+    const boundUs = Math.max(
+      this.parallelCpuUs(serial) + (isLimitedByIoWorkers ? waitUs : (waitUs * slowdown) / participants),
+      serial.deviceBytes / device.maxMbPerSecond,
+      (serial.deviceRequests / device.maxIops) * 1e6,
     );
-    return Math.min(elapsedUs(gained), sharedUs);
+    return Math.min(elapsedUs(serial), boundUs);
   }
 
-  /** The I/O workers' copying and checksums need cores too. */
-  private busyUs(gained: Counters): number {
+  /** The time that the CPU work takes on the cores that there are. The I/O workers' copying and checksums need them too. */
+  private parallelCpuUs(serial: Counters): number {
     const { host, settings } = this.execution;
-    const ownUs = gained.cpuUs + gained.pageCacheUs;
+    const ownUs = serial.cpuUs + serial.pageCacheUs;
     const workersUs =
       settings.io_method === "worker"
-        ? Math.min(readsOf(gained), gained.streamIoBlocks) * (host.copyBlockUs + host.checksumBlockUs)
+        ? Math.min(readsOf(serial), serial.streamIoBlocks) * (host.copyBlockUs + host.checksumBlockUs)
         : 0;
     return Math.max(ownUs / this.participants, (ownUs + workersUs) / settings["scanlens.cpus"]);
   }
 
+  /** Scales the times of the nodes below, and gives each that runs in every participant a loop for each. */
   override instrumentation(): Instrumentation {
     const { serialUs, parallelUs, serialIoUs, parallelIoUs } = this.tally;
-    const shared = (run: Instrumentation): Instrumentation => ({
+    const scaled = (run: Instrumentation): Instrumentation => ({
       ...run,
       loops: run.loops * (plansIn(run.plan).some((plan) => plan.parallelAware) ? this.participants : 1),
       timeUs: (run.timeUs * parallelUs) / (serialUs || 1),
       ioTimeUs: (run.ioTimeUs * parallelIoUs) / (serialIoUs || 1),
-      children: run.children.map(shared),
+      children: run.children.map(scaled),
     });
     const run = super.instrumentation();
-    return { ...run, children: run.children.map(shared) };
+    return { ...run, children: run.children.map(scaled) };
   }
 
   protected override sums(): object[] {

@@ -1,7 +1,10 @@
-/** What sequential and bitmap heap scans share: a read stream over ascending blocks, and no work for each row. */
+/**
+ * What Seq Scan and Bitmap Heap Scan share: a read stream over ascending blocks, as in heap_fetch_next_buffer() in
+ * heapam.c. Rows are counted a page at a time, and are not looked at one by one.
+ */
 import type { RowSet } from "../../data/layout/row-set";
 import type { BitmapHeapScan, SeqScan } from "../../planner/plan";
-import { run } from "../../sampling/extrapolation";
+import { runScan } from "../../sampling/extrapolation";
 import type { Prefetching } from "../../engine/postgres/prefetching";
 import type { BlockReader } from "../../engine/postgres/read-stream";
 import { pagesBefore, rowFinder, type Pages } from "../rows/heap-order";
@@ -12,15 +15,16 @@ export interface StreamPlan {
   pages: Pages;
   /** The mean CPU time for the rows of a page. */
   pageUs: number;
-  /** Is told of each stretch of the scan: the share of its pages, the heap rows passed, and the rows returned. */
+  /** Called after each call for rows, with the share of the pages that it read, the heap rows passed and the rows returned. */
   note(share: number, heapRows: number, returned: number): void;
 }
 
-interface Pass extends StreamPlan {
+/** The state of one loop of the scan. */
+interface Loop extends StreamPlan {
   rows: RowSet;
   rowAt: (count: number) => number;
   stream: BlockReader;
-  /** Pages handed to the stream, and taken from it. */
+  /** Pages given to the stream, and received from it. */
   requested: number;
   consumed: number;
   /** The heap row after the last one looked at. */
@@ -29,19 +33,19 @@ interface Pass extends StreamPlan {
 
 export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Node<P> {
   private readonly stats = this.execution.backend.prefetchStats();
-  private pass?: Pass;
+  private loop?: Loop;
 
   protected abstract planStream(): StreamPlan;
 
   protected override begin(): void {
     const { execution, plan } = this;
-    this.pass?.stream.end();
+    this.loop?.stream.end();
     super.begin();
     const { rows } = execution.contents.tableRowsOf(plan).boundTo(this.parameters);
     const streamPlan = this.planStream();
     const { pages, kind } = streamPlan;
     const nextBlock = (): number | undefined =>
-      pass.requested < pages.count ? pages.blockAt(pass.requested++) : undefined;
+      loop.requested < pages.count ? pages.blockAt(loop.requested++) : undefined;
     const stream = execution.backend.beginReading(
       execution.heapFile(plan.table),
       nextBlock,
@@ -49,7 +53,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
       this.stats,
       plan.table,
     );
-    const pass: Pass = {
+    const loop: Loop = {
       ...streamPlan,
       rows: rows(),
       rowAt: rowFinder(rows()),
@@ -58,60 +62,59 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
       consumed: 0,
       endRow: 0,
     };
-    this.pass = pass;
+    this.loop = loop;
   }
 
   protected produce(wanted: number): number {
     const { heap } = this.plan.table;
-    const pass = this.pass!;
-    const { pages, rows, consumed, endRow } = pass;
+    const loop = this.loop!;
+    const { pages, rows, consumed, endRow } = loop;
     const total = this.returned + wanted;
     const isSatisfied = total <= rows.size;
-    pass.endRow = isSatisfied ? Math.max(endRow, pass.rowAt(total - 1) + 1) : heap.rows;
+    loop.endRow = isSatisfied ? Math.max(endRow, loop.rowAt(total - 1) + 1) : heap.rows;
     const stop = isSatisfied
-      ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(pass.endRow - 1)) + 1)
+      ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(loop.endRow - 1)) + 1)
       : pages.count;
-    if (stop > consumed) this.consumeUpTo(pass, stop);
+    if (stop > consumed) this.consumeUpTo(loop, stop);
     const returned = Math.min(total, rows.size) - this.returned;
-    pass.note((pass.consumed - consumed) / Math.max(1, pages.count), pass.endRow - endRow, returned);
+    loop.note((loop.consumed - consumed) / Math.max(1, pages.count), loop.endRow - endRow, returned);
     return returned;
   }
 
-  private consumeUpTo(pass: Pass, stop: number): void {
-    const { backend, host } = this.execution;
-    const { counters } = backend;
-    const { heapHits, heapReads } = counters;
-    const { consumed } = pass;
-    const whole = run(this.execution, {
-      progress: () => pass.consumed,
+  private consumeUpTo(loop: Loop, stop: number): void {
+    const { backend, host, usage } = this.execution;
+    const { heapHits, heapReads } = usage;
+    const { consumed } = loop;
+    const whole = runScan(this.execution, {
+      progress: () => loop.consumed,
       tallies: () => [this.stats.tally],
       step: () => {
-        if (pass.consumed >= stop || pass.stream.next() === undefined) return false;
-        backend.spend(host.heapPageUs + pass.pageUs);
-        pass.consumed += 1;
+        if (loop.consumed >= stop || loop.stream.next() === undefined) return false;
+        backend.spend(host.heapPageUs + loop.pageUs);
+        loop.consumed += 1;
         return true;
       },
       stop: () => stop,
       jump: (to) => {
-        pass.requested += to - pass.consumed;
-        const { pages } = pass;
-        if (pass.requested < pages.count)
+        loop.requested += to - loop.consumed;
+        const { pages } = loop;
+        if (loop.requested < pages.count)
           backend.skip(
             this.execution.heapFile(this.plan.table),
-            pages.blockAt(pass.consumed),
-            pages.blockAt(pass.requested),
+            pages.blockAt(loop.consumed),
+            pages.blockAt(loop.requested),
           );
-        pass.consumed = to;
+        loop.consumed = to;
       },
     });
-    if (whole || consumed > 0 || stop < pass.pages.count) return;
-    // Each page is one access, which the windows of an extrapolation give only to within a read or two.
-    const [hits, reads] = [counters.heapHits - heapHits, counters.heapReads - heapReads];
-    counters[reads > hits ? "heapReads" : "heapHits"] += stop - hits - reads;
+    if (whole || consumed > 0 || stop < loop.pages.count) return;
+    // A complete scan accesses each page exactly once, but extrapolation can be off by a read or two.
+    const [hits, reads] = [usage.heapHits - heapHits, usage.heapReads - heapReads];
+    usage.addEstimate({ [reads > hits ? "heapReads" : "heapHits"]: stop - hits - reads });
   }
 
   override end(): void {
-    this.pass?.stream.end();
+    this.loop?.stream.end();
     super.end();
   }
 

@@ -1,27 +1,19 @@
-/** A backend's I/O handles, batches and timing, as in PostgreSQL 18's aio.c. */
-import type { Settings } from "../../../settings/settings";
+/** A backend's I/O handles and batches, as in pgaio_io_stage() and pgaio_submit_staged() in aio.c. It also counts I/O time. */
 import type { BlockRange, Kernel } from "../../linux/kernel";
 import { ioMaxConcurrency } from "../limits";
-import type { Machine } from "../../machine";
+import type { Process } from "../../process";
 import { IoUringMethod } from "./io-uring";
 import type { IoMethod, Read } from "./method";
 import { SyncIo } from "./sync";
 import { WorkerMethod } from "./worker";
+import type { WorkerPool } from "./worker-pool";
 
+/** PGAIO_SUBMIT_BATCH_SIZE */
 const SUBMIT_BATCH_SIZE = 32;
-
-type MethodClass = new (machine: Machine, kernel: Kernel, sync: SyncIo) => IoMethod;
-
-/** Under sync nothing is ever submitted. */
-const METHODS: Record<Settings["io_method"], MethodClass | undefined> = {
-  sync: undefined,
-  worker: WorkerMethod,
-  io_uring: IoUringMethod,
-};
 
 export class Aio {
   readonly asynchronous: boolean;
-  /** Advice is how sync prefetches, and it needs somewhere to put the blocks. */
+  /** Whether read streams prefetch with posix_fadvise(), which they do under sync unless the I/O is direct. */
   readonly takesAdvice: boolean;
   private readonly sync: SyncIo;
   private readonly method: IoMethod | undefined;
@@ -31,23 +23,24 @@ export class Aio {
   private staged: Read[] = [];
 
   constructor(
-    private readonly machine: Machine,
+    private readonly process: Process,
     private readonly kernel: Kernel,
+    ioWorkers: WorkerPool,
   ) {
-    const Method = METHODS[machine.settings.io_method];
-    this.sync = new SyncIo(machine, kernel);
-    this.method = Method && new Method(machine, kernel, this.sync);
+    this.sync = new SyncIo(process, kernel);
+    this.method = this.chooseMethod(ioWorkers);
     this.asynchronous = this.method !== undefined;
     this.takesAdvice = !this.asynchronous && kernel.takesAdvice;
-    this.maxHandles = ioMaxConcurrency(machine.settings);
+    this.maxHandles = ioMaxConcurrency(process.settings);
   }
 
   /** The backend does the read itself, and all of it counts as I/O time. */
   perform(read: Read): void {
-    const { clock, counters } = this.machine;
-    const startUs = clock.nowUs;
+    const { process } = this;
+    const { counters } = process;
+    const startUs = process.nowUs;
     this.sync.read(read);
-    counters.ioTimeUs += clock.nowUs - startUs;
+    counters.ioTimeUs += process.nowUs - startUs;
   }
 
   advise(range: BlockRange): void {
@@ -64,48 +57,79 @@ export class Aio {
 
   /** Outside a batch, submitting is part of starting, and so counts as I/O time. */
   startAlone(read: Read): void {
-    const { clock, counters } = this.machine;
-    const startUs = clock.nowUs;
+    const { process } = this;
+    const { counters } = process;
+    const startUs = process.nowUs;
     this.start(read);
     this.submitStaged();
-    counters.ioTimeUs += clock.nowUs - startUs;
+    counters.ioTimeUs += process.nowUs - startUs;
   }
 
   submitStaged(): void {
     if (this.staged.length === 0) return;
-    const { clock } = this.machine;
+    const { process } = this;
     const reads = this.staged;
     this.staged = [];
-    clock.catchUp();
-    for (const read of reads) read.submittedAtUs = clock.nowUs;
+    process.catchUp();
+    for (const read of reads) read.submittedAtUs = process.nowUs;
     this.method?.submit(reads);
   }
 
-  /** Returns whether the backend had to sleep. */
+  /** pgaio_wref_wait(), for a read of any backend. Returns whether this one had to sleep. */
   wait(read: Read): boolean {
     if (this.isComplete(read)) return false;
+    if (read.owner !== this.process) {
+      this.submitStaged();
+      read.runToEnd();
+      return this.waitForOther(read.doneAtUs);
+    }
     this.submitStaged();
     return !this.isComplete(read) && this.method !== undefined && this.method.wait(read);
   }
 
+  /** Sleeps until another backend's read ends, as WaitIO() does. Returns false if it already has. */
+  waitForOther(doneAtUs: number): boolean {
+    const { process } = this;
+    if (doneAtUs <= process.nowUs) return false;
+    process.waitForDevice(doneAtUs);
+    process.spendOnHandoff(process.host.wakeUpUs);
+    return true;
+  }
+
   /** The wait of the scan that asked for the read: the only part of an asynchronous read that counts as I/O time. */
   consume(read: Read): boolean {
-    const { clock, counters } = this.machine;
-    clock.catchUp();
-    const startUs = clock.nowUs;
+    const { process } = this;
+    const { counters } = process;
+    process.catchUp();
+    const startUs = process.nowUs;
     const slept = this.wait(read);
-    counters.ioTimeUs += clock.nowUs - startUs;
+    counters.ioTimeUs += process.nowUs - startUs;
     return slept;
   }
 
   isComplete(read: Read): boolean {
-    this.machine.clock.catchUp();
+    this.process.catchUp();
+    if (read.owner !== this.process) return read.doneAtUs <= this.process.nowUs;
     return this.method?.isComplete(read) ?? true;
   }
 
+  /** Under sync there is none, because nothing is ever submitted. */
+  private chooseMethod(ioWorkers: WorkerPool): IoMethod | undefined {
+    const { process, kernel, sync } = this;
+    switch (process.settings.io_method) {
+      case "sync":
+        return undefined;
+      case "worker":
+        return new WorkerMethod(process, ioWorkers, sync);
+      case "io_uring":
+        return new IoUringMethod(process, kernel, sync);
+    }
+  }
+
+  /** pgaio_io_wait_for_free() */
   private freeHandle(): void {
     const { handles } = this;
-    this.machine.clock.catchUp();
+    this.process.catchUp();
     const done = handles.findIndex((read) => this.method!.isComplete(read));
     if (done > 0) handles.splice(done, 1);
     else if (done === 0) handles.shift();

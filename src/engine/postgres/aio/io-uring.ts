@@ -1,21 +1,21 @@
 /**
- * io_method = io_uring, as in PostgreSQL's method_io_uring.c. The backend issues reads and verifies them itself;
- * once several buffered reads are in flight, further ones go to kernel threads (IOSQE_ASYNC), which do the copying.
+ * io_method = io_uring, as in pgaio_uring_submit() and pgaio_uring_wait_one() in method_io_uring.c. The backend issues
+ * reads and verifies them itself; once several buffered reads are in flight, further ones go to kernel threads (IOSQE_ASYNC), which do the copying.
  * From 19 so do large ones.
  * Omitted: the cost of creating those threads.
  */
 import { resolveServer } from "../../../settings/settings";
-import type { Issued, Kernel } from "../../linux/kernel";
+import type { ReadProgress, Kernel } from "../../linux/kernel";
 import { ioMaxConcurrency } from "../limits";
-import type { Machine } from "../../machine";
-import { verifyUs, type IoMethod, type Read } from "./method";
+import type { Process } from "../../process";
+import type { IoMethod, Read } from "./method";
 import type { SyncIo } from "./sync";
 import { WorkerPool } from "./worker-pool";
 
 /** Linux's bound on io-wq threads for regular files, unless the ring is smaller. */
 const THREADS_PER_CPU = 4;
 
-/** "inline" reads finish in the backend, which still owes the copy if it had to wait for the device. */
+/** Who copies the data: a kernel "thread", the backend when it reaps the read ("inline"), or the backend at once ("copied"). */
 type Path = "thread" | "inline" | "copied";
 
 export class IoUringMethod implements IoMethod {
@@ -24,12 +24,12 @@ export class IoUringMethod implements IoMethod {
   private readonly threads: WorkerPool;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly process: Process,
     private readonly kernel: Kernel,
     private readonly sync: SyncIo,
   ) {
-    const { settings } = machine;
-    this.threads = new WorkerPool(machine, kernel, {
+    const { settings } = process;
+    this.threads = new WorkerPool(process.machine, kernel, {
       workers: Math.min(ioMaxConcurrency(settings), THREADS_PER_CPU * settings["scanlens.cpus"]),
       openFiles: () => sync.openFiles,
       fanOut: 0,
@@ -38,11 +38,12 @@ export class IoUringMethod implements IoMethod {
   }
 
   submit(reads: readonly Read[]): void {
-    const { clock, host, settings } = this.machine;
+    const { process } = this;
+    const { host, settings } = process;
     const { inFlight, blocks } = resolveServer(settings).uringOffload;
-    this.kernel.spend(host.systemCallUs);
+    this.kernel.spend(process, host.systemCallUs);
     for (const read of reads) {
-      clock.catchUp();
+      process.catchUp();
       const offload = !this.kernel.direct && (this.inFlight.size >= inFlight || read.blocks >= blocks);
       this.inFlight.set(read, offload ? this.offload(read) : this.issue(read));
     }
@@ -53,57 +54,57 @@ export class IoUringMethod implements IoMethod {
   }
 
   wait(read: Read): boolean {
-    const { clock, host } = this.machine;
-    const sleeps = read.doneAtUs > clock.nowUs;
+    const { process } = this;
+    const { host } = process;
+    const sleeps = read.doneAtUs > process.nowUs;
     if (sleeps) {
       if (this.inFlight.get(read) === "thread") this.threads.sleepOn(read);
-      else this.sleepOn(read);
-      this.kernel.spend(host.systemCallUs);
-      clock.catchUp();
+      else {
+        read.runToEnd();
+        process.waitForDevice(read.doneAtUs);
+      }
+      this.kernel.spend(process, host.systemCallUs);
+      process.catchUp();
     }
-    this.reap(Math.max(clock.nowUs, read.doneAtUs));
+    this.reap(Math.max(process.nowUs, read.doneAtUs));
     return sleeps;
   }
 
   private offload(read: Read): Path {
     this.threads.enqueue(read);
-    this.threads.signal();
+    this.threads.signal(this.process);
     return "thread";
   }
 
   private issue(read: Read): Path {
-    const { clock } = this.machine;
-    const issued = this.kernel.read(this.sync.openFiles, read, clock.nowUs);
-    this.follow(read, issued, clock.nowUs);
-    if (read.doneAtUs > clock.nowUs) return "inline";
-    this.kernel.spend(this.kernel.copyUs(read.blocks));
+    const { process } = this;
+    const issued = this.kernel.read(this.sync.openFiles, read, process.nowUs);
+    this.continueRead(read, issued, process.nowUs);
+    if (read.doneAtUs > process.nowUs) return "inline";
+    this.kernel.spend(process, this.kernel.copyUs(read.blocks));
     return "copied";
   }
 
   /** When a page that the read stopped at arrives, the kernel interrupts the backend to go on with it. */
-  private follow(read: Read, { cpuUs, dataAtUs, resume }: Issued, atUs: number): void {
-    const { clock, trace } = this.machine;
-    this.kernel.spend(cpuUs);
-    if (resume) clock.schedule(dataAtUs, (readyAtUs) => this.follow(read, resume(readyAtUs), readyAtUs));
+  private continueRead(read: Read, { cpuUs, dataAtUs, resume }: ReadProgress, atUs: number): void {
+    const { process } = this;
+    const { trace } = process;
+    this.kernel.spend(process, cpuUs);
+    if (resume)
+      process.machine.clock.schedule(dataAtUs, (readyAtUs) => this.continueRead(read, resume(readyAtUs), readyAtUs));
     else {
       read.doneAtUs = Math.max(dataAtUs, atUs + cpuUs);
       trace.noteRead(read.submittedAtUs, read.doneAtUs);
     }
   }
 
-  private sleepOn(read: Read): void {
-    const { clock } = this.machine;
-    while (read.doneAtUs === Infinity) clock.runNextEvent();
-    clock.waitForDevice(read.doneAtUs);
-  }
-
   /** Takes every completion that is ready, not just the one waited for. */
   private reap(atUs: number): void {
-    const { clock } = this.machine;
+    const { process } = this;
     for (const [read, path] of this.inFlight) {
       if (read.doneAtUs > atUs) continue;
-      if (path === "inline") this.kernel.spend(this.kernel.copyUs(read.blocks));
-      clock.spendCpu(verifyUs(this.machine, read));
+      if (path === "inline") this.kernel.spend(process, this.kernel.copyUs(read.blocks));
+      process.spendCpu(read.verifyUs);
       this.inFlight.delete(read);
     }
   }

@@ -1,9 +1,9 @@
 /** What an io_method must do, as IoMethodOps in PostgreSQL 18's aio_internal.h. */
 import type { BlockRange } from "../../linux/kernel";
-import type { Machine } from "../../machine";
+import type { Process } from "../../process";
 import type { RelationFile } from "../../relation-file";
 
-/** PgAioHandle. Each time is infinite until it is known. */
+/** One read in progress, like PgAioHandle. Each time is infinite until it is known. */
 export class Read implements BlockRange {
   submittedAtUs = Infinity;
   /** When a process took it to the kernel. */
@@ -15,10 +15,22 @@ export class Read implements BlockRange {
   doneAtUs = Infinity;
 
   constructor(
+    readonly owner: Process,
     readonly file: RelationFile,
     readonly block: number,
     readonly blocks: number,
   ) {}
+
+  /** The CPU time for its checksums, which falls to whichever process completes it. */
+  get verifyUs(): number {
+    const { host, settings } = this.owner;
+    return settings.data_checksums ? this.blocks * host.checksumBlockUs : 0;
+  }
+
+  /** Lets the I/O workers and the kernel run on until its end is known. The caller then counts the time that it slept. */
+  runToEnd(): void {
+    while (this.doneAtUs === Infinity) this.owner.machine.clock.runNextEvent();
+  }
 }
 
 export interface IoMethod {
@@ -27,9 +39,4 @@ export interface IoMethod {
   isComplete(read: Read): boolean;
   /** Blocks the backend until an incomplete read is complete. Returns whether it had to sleep. */
   wait(read: Read): boolean;
-}
-
-/** Whoever completes a read verifies its blocks. */
-export function verifyUs({ host, settings }: Machine, read: Read): number {
-  return settings.data_checksums ? read.blocks * host.checksumBlockUs : 0;
 }
