@@ -2,7 +2,7 @@
 import { compile } from "../expression/evaluate";
 import type { Comparator, Expression, Value } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
-import { compareValues } from "../types/values";
+import { compareValues, keyOfValue } from "../types/values";
 import type { Table } from "../schema/catalog";
 import { standInFor, withStandIns } from "../schema/hidden/constants";
 import { isStandIn } from "../schema/hidden/values";
@@ -103,7 +103,7 @@ function rankRanges(table: Rows, condition: Expression): { column: Column; range
   if (!column) return undefined;
   const values: RankRange = { from: 0, to: nonNullRows(column) };
   const equalTo = (list: readonly Value[]): RankRange[] =>
-    [...new Set(list)]
+    [...new Set(list.map(keyOfValue))]
       .filter((value) => value !== null)
       .sort(compareValues)
       .map((value) => ranksOf(column, value));

@@ -1,11 +1,12 @@
 /** From terms to typed expressions: PostgreSQL 18's transformExpr and eval_const_expressions in one pass. */
+import { sessionZone } from "../types/time-zone";
 import type { Select, SortBy, Term } from "../sql/syntax";
 import { Unsupported } from "../common/unsupported";
 import { castTo, isLiteral, literal } from "./cast";
 import { collated } from "./collation";
 import { compare, compareRows, isComparator } from "./comparison";
 import { DAY_US, timeOfDayUs } from "../types/datetime";
-import type { DataType, Direction, Expression } from "./expression";
+import type { Constant, DataType, Direction, Expression } from "./expression";
 import { aggregateType, windowType } from "./functions/aggregates";
 import { array } from "./functions/containers";
 import { resolveCall } from "./functions/resolve";
@@ -13,9 +14,20 @@ import { asCondition, caseOf, caseOver, junction, negate, OPPOSITES } from "./lo
 import { call, ComputationError, constant, isConstant } from "./nodes";
 import { applyOperator } from "./operators";
 import { isVolatile } from "./tree";
-import { BOOL, INT4, INT8, isMoment, isUnknown, NUMERIC, resolveType, TIMESTAMPTZ, UNKNOWN } from "../types/types";
+import {
+  BOOL,
+  INT4,
+  INT8,
+  inTimeZone,
+  isMoment,
+  isUnknown,
+  NUMERIC,
+  resolveType,
+  TIMESTAMPTZ,
+  UNKNOWN,
+} from "../types/types";
 
-export { castTo } from "./cast";
+export { assignTo, castTo } from "./cast";
 export { conjuncts } from "./logic";
 
 export type SubqueryTest = "scalar" | "exists" | "any" | "array";
@@ -59,6 +71,12 @@ const DAYS_FROM_TODAY = new Map(Object.entries({ yesterday: -1, today: 0, tomorr
 
 /** A quoted string or NULL that meets no other type stays UNKNOWN, for `castTo` to read. */
 export function bind(term: Term, scope: Scope): Expression {
+  const expression = bindTerm(term, scope);
+  const type = inTimeZone(expression.type, scope.timeZone);
+  return type === expression.type ? expression : { ...expression, type };
+}
+
+function bindTerm(term: Term, scope: Scope): Expression {
   switch (term.kind) {
     case "number":
       return literal(numberType(term.text), term.text);
@@ -73,7 +91,10 @@ export function bind(term: Term, scope: Scope): Expression {
     case "parameter":
       return bindParameter(term.name, scope);
     case "cast": {
-      const type = resolveType(term.type, (name) => scope.enumType(name));
+      const type = inTimeZone(
+        resolveType(term.type, (name) => scope.enumType(name)),
+        scope.timeZone,
+      );
       if (type.element && term.operand.kind === "array" && term.operand.args.length > 0) {
         return array(
           bindAll(term.operand.args, scope).map((item) => (item.type.element ? item : castTo(item, type.element!))),
@@ -118,7 +139,8 @@ function bindSubquery(scope: Scope, ...link: Parameters<NonNullable<Scope["subqu
 function numberType(text: string): DataType {
   if (!/^-?\d+$/.test(text)) return NUMERIC;
   const fits = (bits: number): boolean => BigInt.asIntN(bits, BigInt(text)) === BigInt(text);
-  return fits(32) ? INT4 : fits(64) ? INT8 : NUMERIC;
+  if (fits(32)) return INT4;
+  return fits(64) ? INT8 : NUMERIC;
 }
 
 function bindCase({ operand, branches, otherwise = { kind: "null" } }: CaseTerm, scope: Scope): Expression {
@@ -168,16 +190,24 @@ function bindParameter(name: string, scope: Scope): Expression {
     parameter: (other) => (other === name ? undefined : scope.parameter?.(other)),
     enumType: (type) => scope.enumType(type),
     nowUs: scope.nowUs,
+    timeZone: scope.timeZone,
   });
 }
 
 /** 'now', 'today' and their like. */
-function relativeMoment(expression: Expression, { nowUs }: Scope): Expression {
+function relativeMoment(expression: Expression, scope: Scope): Expression {
   if (!isLiteral(expression) || !isConstant(expression)) return expression;
   const word = String(expression.value).toLowerCase();
-  if (word === "now") return constant(TIMESTAMPTZ, nowUs);
+  if (word === "now") return now(scope);
   const days = DAYS_FROM_TODAY.get(word);
-  return days === undefined ? expression : constant(TIMESTAMPTZ, nowUs - timeOfDayUs(nowUs) + days * DAY_US);
+  if (days === undefined) return expression;
+  const zone = sessionZone(scope.timeZone);
+  const localUs = zone.toLocal(scope.nowUs);
+  return { ...now(scope), value: zone.toInstant(localUs - timeOfDayUs(localUs) + days * DAY_US) };
+}
+
+function now({ nowUs, timeZone }: Scope): Constant {
+  return constant(inTimeZone(TIMESTAMPTZ, timeZone), nowUs);
 }
 
 function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
@@ -209,9 +239,9 @@ function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
   return applyOperator(name, nearMoment ? args.map((arg) => relativeMoment(arg, scope)) : args);
 }
 
-function readClock(name: string, type: DataType, { nowUs }: Scope): Expression {
-  const now = castTo(constant(TIMESTAMPTZ, nowUs), type);
-  return isConstant(now) ? { ...now, unfolded: call(name, type, []) } : now;
+function readClock(name: string, type: DataType, scope: Scope): Expression {
+  const reading = castTo(now(scope), type);
+  return isConstant(reading) ? { ...reading, unfolded: call(name, type, []) } : reading;
 }
 
 function bindFunction(term: FunctionTerm, scope: Scope): Expression {
@@ -260,7 +290,7 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
 
 /** pg_catalog comes first on the search path, so a built-in function wins over the user's. */
 function bindCall(name: string, args: Expression[], scope: Scope): Expression {
-  const builtIn = resolveCall(name, args);
+  const builtIn = resolveCall(name, args, scope.timeZone);
   const type = builtIn.kind === "call" && isUnknown(builtIn.type) ? scope.functionType?.(name) : undefined;
   return type ? call(name, type, args) : builtIn;
 }

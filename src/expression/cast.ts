@@ -2,10 +2,17 @@
 import { Unsupported } from "../common/unsupported";
 import { DAY_US, roundFraction, timeOfDayUs } from "../types/datetime";
 import type { Apply, Constant, DataType, Expression, Value } from "./expression";
-import { formatInterval, readInterval } from "../types/interval";
-import { computed, constant, isConstant, strictCall, type Implementation } from "./nodes";
-import { greatestInteger, roundHalfAway, roundHalfEven } from "../types/numbers";
+import { formatInterval, readInterval } from "../types/families/interval";
+import { fitsInteger } from "../types/families/integer";
+import { fitNumeric, roundNumeric } from "../types/families/numeric";
+import { fromDouble, fromInteger, toDouble } from "../types/decimal";
+import { unmarked } from "../types/marked";
+import { sessionZone } from "../types/time-zone";
+import { inCollationOf } from "./collation";
+import { computed, constant, isConstant, strictCall, withCollationOf, type Implementation } from "./nodes";
+import { roundHalfEven } from "../types/numbers";
 import {
+  inTimeZone,
   isMoment,
   isNumber,
   isUnknown,
@@ -15,13 +22,14 @@ import {
   UNKNOWN,
   withoutModifiers,
 } from "../types/types";
-import { arrayElements, formatArray, formatValue, parseValue, readValue, scaleOf } from "../types/values";
+import { arrayElements, formatArray, formatValue, parseValue, readValue } from "../types/values";
 
 /** A type is cast implicitly to those on its right. */
 const LADDERS = [
   ["int2", "int4", "int8", "oid", "numeric", "float4", "float8"],
   ["date", "timestamp", "timestamptz"],
-  ["varchar", "bpchar", "name", "citext", "text"],
+  ["varchar", "bpchar", "name", "text"],
+  ["citext", "text"],
 ];
 
 /** How many steps up its ladder an implicit cast goes, if there is one. */
@@ -41,35 +49,48 @@ export function isLiteral(expression: Expression): boolean {
 export function commonType(construct: string, expressions: readonly Expression[]): DataType {
   const types = expressions.map(({ type }) => type).filter((type) => !isUnknown(type));
   if (types.length === 0) return expressions.every(isLiteral) ? TEXT : UNKNOWN;
-  return withoutModifiers(
-    types.reduce((a, b) => {
-      const wider = widerType(a, b);
-      if (!wider) throw new Unsupported(`${construct} types ${typeLabel(a)} and ${typeLabel(b)} cannot be matched`);
-      return wider;
-    }),
-  );
+  const widest = types.reduce((a, b) => {
+    const wider = widerType(a, b);
+    if (!wider) throw new Unsupported(`${construct} types ${typeLabel(a)} and ${typeLabel(b)} cannot be matched`);
+    return wider;
+  });
+  return withCollationOf(expressions, withoutModifiers(widest));
 }
 
 /** A type that is not modelled may be a domain over the other, so it gets the benefit of the doubt. */
 export function widerType(a: DataType, b: DataType): DataType | undefined {
   if (promotionSteps(b, a) !== undefined) return a;
   if (promotionSteps(a, b) !== undefined || typeCategory(a) === "other") return b;
+  if (isText(a) && isText(b)) return TEXT;
   return typeCategory(b) === "other" ? a : undefined;
 }
 
+/** Text keeps its collation, unless the type has one. */
 export function castTo(expression: Expression, type: DataType): Expression {
+  const result = converted(
+    expression,
+    inTimeZone(type, type.timeZone ?? type.element?.timeZone ?? expression.type.timeZone),
+  );
+  return type.collation === undefined ? result : inCollationOf(result, type);
+}
+
+/** The cast that stores a value in a column, whose collation it takes. */
+export function assignTo(expression: Expression, column: DataType, timeZone: string | undefined): Expression {
+  return inCollationOf(castTo(expression, inTimeZone(column, timeZone)), column);
+}
+
+function converted(expression: Expression, type: DataType): Expression {
   const from = expression.type;
   if (isUnknown(type) || changesNothing(from, type)) return expression;
   if (isConstant(expression) && typeof expression.value === "string" && (isUnknown(from) || isText(from))) {
-    return literal(type, expression.value);
+    return literal(withCollationOf([expression], type), unmarked(expression.value));
   }
   if (isConstant(expression) && expression.written?.type === from && isText(type))
     return literal(type, expression.written.text);
-  return computed(strictCall("cast", type, [expression], conversion(from, type)), [expression], () =>
-    isNumber(from) && isNumber(type)
-      ? `${typeLabel(type)} out of range`
-      : `cannot cast this ${typeLabel(from)} to ${typeLabel(type)}`,
-  );
+  return computed(strictCall("cast", type, [expression], conversion(from, type)), [expression], () => {
+    if (!isNumber(from) || !isNumber(type)) return `cannot cast this ${typeLabel(from)} to ${typeLabel(type)}`;
+    return type.name === "numeric" ? "numeric field overflow" : `${typeLabel(type)} out of range`;
+  });
 }
 
 function isText(type: DataType): boolean {
@@ -85,21 +106,23 @@ export function literal(type: DataType, text: string): Constant {
   const result = constant(type, parseValue(type, text));
   const interval = type.name === "interval" ? readInterval(text.trim()) : undefined;
   if (interval) {
-    const { months } = interval;
-    return { ...result, ...(months !== 0 && { months }), written: { type, text: formatInterval(interval) } };
+    const { months, days } = interval;
+    return { ...result, ...(months !== 0 && { months }), days, written: { type, text: formatInterval(interval) } };
   }
-  const losesDigits =
-    /^(numeric|int8)$/.test(type.name) && !type.modifiers && /^-?(\d+\.\d*0|[1-9]\d{15,})$/.test(text);
-  return losesDigits ? { ...result, written: { type, text } } : result;
+  const hasTrailingZeros = type.name === "numeric" && !type.modifiers && /^-?\d+\.\d*0$/.test(text);
+  return hasTrailingZeros ? { ...result, written: { type, text } } : result;
 }
 
 function conversion(from: DataType, to: DataType): Implementation | undefined {
   if (from.name.startsWith("bit") && isNumber(to)) return undefined;
   if (isNumber(from) && isNumber(to)) return numberConversion(from, to);
   if (from.name === "bool" && isNumber(to)) return Number;
-  if (isNumber(from) && to.name === "bool") return (value: number) => value !== 0;
+  if (isNumber(from) && to.name === "bool") return (value: Value) => value !== 0;
   if (isMoment(from) && isMoment(to)) return momentConversion(from, to);
-  if (typeCategory(from) === "timestamp" && typeCategory(to) === "time") return timeOfDayUs;
+  if (typeCategory(from) === "timestamp" && typeCategory(to) === "time") {
+    const { toLocal } = sessionZone(from.name === "timestamptz" && to.name === "time" ? from.timeZone : undefined);
+    return (us: number) => timeOfDayUs(toLocal(us));
+  }
   if (to.name === "bit" || to.name === "varbit") return undefined;
   if (from.element && to.element) return elementConversion(from.element, to.element);
   const asText = textOf(from);
@@ -120,31 +143,46 @@ function elementConversion(from: DataType, to: DataType): Implementation | undef
 
 /** The cast to text, which differs from the output form for booleans and char(n). */
 export function textOf(type: DataType): (value: Value) => string {
-  const plain = isText(type) || type.name === "bool" || typeCategory(type) === "integer";
-  return plain ? String : (value) => formatValue(type, value);
+  if (isText(type)) return unmarked;
+  return type.name === "bool" || typeCategory(type) === "integer" ? String : (value) => formatValue(type, value);
 }
 
-function numberConversion(from: DataType, to: DataType): (value: number) => Value {
+function numberConversion(from: DataType, to: DataType): (value: Value) => Value {
   const fromFloat = from.name.startsWith("float");
   if (typeCategory(to) === "integer") {
-    const round = fromFloat ? roundHalfEven : roundHalfAway;
-    const greatest = greatestInteger(to.name);
     return (value) => {
-      const rounded = round(value);
-      return rounded <= greatest && rounded >= -greatest - 1 ? rounded : null;
+      const whole = fromFloat ? floatToInteger(Number(value)) : roundNumeric(value, 0, "nearest");
+      return fitsInteger(to, whole) ? whole : null;
     };
   }
-  if (to.name === "float4") return Math.fround;
-  const scale = to.name === "money" ? 2 : scaleOf(to);
-  if (scale !== undefined) return (value) => roundHalfAway(value, scale);
-  if (!fromFloat || to.name !== "numeric") return (value) => value;
-  // A float gives numeric only the digits that it is sure of.
+  if (to.name === "float4") return (value) => Math.fround(toDouble(value));
+  if (to.name === "float8") return toDouble;
+  if (to.name === "money") return (value) => roundNumeric(toDouble(value), 2, "nearest");
+  if (!fromFloat) return (value) => fitNumeric(to, value) ?? null;
+  // float8_numeric() keeps only the digits that a float is sure of. A scale drops the others more cheaply.
   const digits = from.name === "float4" ? 6 : 15;
-  return (value) => Number(value.toPrecision(digits));
+  return (value) =>
+    fitNumeric(to, fromDouble(Number(to.modifiers ? value : Number(value).toPrecision(digits)))) ?? null;
+}
+
+function floatToInteger(value: number): Value {
+  const whole = roundHalfEven(value);
+  return Number.isSafeInteger(whole) || !Number.isFinite(whole) ? whole : fromInteger(BigInt(whole));
 }
 
 function momentConversion(from: DataType, to: DataType): (value: number) => number {
-  if (to.name === "date") return (us) => Math.floor(us / DAY_US);
-  if (from.name === "date") return (days) => days * DAY_US;
-  return (us) => roundFraction(us, to.modifiers?.[0]);
+  const convert = exactMomentConversion(from, to);
+  return to.name === "date"
+    ? (value) => Math.floor(convert(value))
+    : (value) => roundFraction(convert(value), to.modifiers?.[0]);
+}
+
+/** Between date, timestamp and timestamptz. Noon becomes half a day, which still sorts rightly among dates. */
+export function exactMomentConversion(from: DataType, to: DataType): (value: number) => number {
+  const unitUs = ({ name }: DataType): number => (name === "date" ? DAY_US : 1);
+  const [fromUs, toUs] = [unitUs(from), unitUs(to)];
+  const crosses = (from.name === "timestamptz") !== (to.name === "timestamptz");
+  const zone = sessionZone(crosses ? (to.timeZone ?? from.timeZone) : undefined);
+  const shift = from.name === "timestamptz" ? zone.toLocal : zone.toInstant;
+  return (value) => shift(value * fromUs) / toUs;
 }

@@ -4,11 +4,11 @@
  */
 import { Unsupported } from "../common/unsupported";
 import { joinArray } from "../types/array-literal";
-import { castTo, commonType, isLiteral, widerType } from "./cast";
-import { DAY_US } from "../types/datetime";
+import { castTo, commonType, exactMomentConversion, isLiteral, widerType } from "./cast";
+import { inCollationOf } from "./collation";
 import type { Comparator, Constant, DataType, Expression, Written } from "./expression";
 import { junction, negate } from "./logic";
-import { call, constant, folded, isConstant, isNull } from "./nodes";
+import { call, constant, folded, isConstant, isNull, withCollationOf } from "./nodes";
 import {
   arrayOf,
   BOOL,
@@ -50,30 +50,39 @@ function comparable(operator: string, left: Expression, right: Expression): [Exp
     const [a, b] = [left, right].map(({ type }) => typeLabel(withoutModifiers(type)));
     throw new Unsupported(`operator does not exist: ${a!} ${operator} ${b!}`);
   }
-  if (isMoment(left.type) && isMoment(right.type) && (left.type.name === "date") !== (right.type.name === "date")) {
+  if (isMoment(left.type) && isMoment(right.type) && !countAlike(left.type, right.type)) {
     if (isConstant(right)) return [left, convertMoment(right, left.type)];
     if (isConstant(left)) return [convertMoment(left, right.type), right];
+    return [castTo(left, wider), castTo(right, wider)];
   }
   // Beside a real, an integer or numeric becomes the preferred double precision.
-  const target = wider.name === "float4" ? FLOAT8 : withoutModifiers(wider);
-  const convert = (side: Expression): Expression => (needsCast(side.type, target) ? castTo(side, target) : side);
+  const target = wider.name === "float4" ? FLOAT8 : withCollationOf([left, right], withoutModifiers(wider));
+  const convert = (side: Expression): Expression =>
+    needsCast(side.type, target) ? castTo(side, target) : inCollationOf(side, target);
   return [convert(left), convert(right)];
 }
 
-function literalType(other: DataType): DataType {
-  return isUnknown(other) || other.name === "varchar" ? TEXT : withoutModifiers(other);
+/** Whether equal moments of the two types have equal values. */
+function countAlike(a: DataType, b: DataType): boolean {
+  return a.name === b.name || (a.name !== "date" && b.name !== "date" && (a.timeZone ?? b.timeZone) === undefined);
 }
 
-const FAMILIES = [/^(int[248]|oid)$/, /^float[48]$/, /^timestamp(tz)?$/, /^(text|varchar|name|citext)$/];
+function literalType(other: DataType): DataType {
+  return isUnknown(other) || other.name === "varchar"
+    ? { ...TEXT, collation: other.collation }
+    : withoutModifiers(other);
+}
+
+const FAMILIES = [/^(int[248]|oid)$/, /^float[48]$/, /^timestamp(tz)?$/, /^(text|varchar|name)$/];
 
 function needsCast(from: DataType, to: DataType): boolean {
   return typeCategory(from) !== "other" && !FAMILIES.some((family) => family.test(from.name) && family.test(to.name));
 }
 
-/** Noon becomes half a day, which still sorts rightly among dates. */
+/** The constant takes the other side's type, so that a column keeps its index. It is still printed in its own. */
 function convertMoment({ type, value, unfolded }: Constant, to: DataType): Constant {
   if (typeof value !== "number") return constant(to, null);
-  const converted = to.name === "date" ? value / DAY_US : value * DAY_US;
+  const converted = exactMomentConversion(type, to)(value);
   const written = { type, text: formatValue(type, value) };
   return { ...constant(withoutModifiers(to), converted), written, ...(unfolded && { unfolded }) };
 }
@@ -139,5 +148,5 @@ export function distinctFrom(left: Expression, right: Expression): Expression {
 
 export function nullIf(left: Expression, right: Expression): Expression {
   const args = comparable("=", left, right);
-  return call("nullif", args[0].type, args, (a, b) => (a === b ? null : a));
+  return call("nullif", args[0].type, args, (a, b) => (compareValues(a, b) === 0 ? null : a));
 }

@@ -10,7 +10,7 @@ import {
   type Written,
 } from "./expression";
 import { quoteIdentifier } from "./identifier";
-import { formatInterval } from "../types/interval";
+import { formatInterval } from "../types/families/interval";
 import { expandedSize, subexpressions, withOperands } from "./tree";
 import { arrayOf, INT4, isUnknown, TEXT, typeLabel, withoutModifiers } from "../types/types";
 import { formatArray, formatValue } from "../types/values";
@@ -80,7 +80,7 @@ function list(args: readonly Expression[]): string {
 }
 
 function branches(args: readonly Expression[]): string {
-  const keyword = (i: number): string => (i === args.length - 1 ? "ELSE" : i % 2 ? "THEN" : "WHEN");
+  const keyword = (i: number): string => (i === args.length - 1 ? "ELSE" : ["WHEN", "THEN"][i % 2]!);
   return args.map((arg, i) => `${keyword(i)} ${spell(arg)}`).join(" ");
 }
 
@@ -96,20 +96,26 @@ function quote(text: string): string {
 
 /** A constant goes bare only if it would be read back as the same type. */
 function deparseConstant(node: Constant): string {
-  const { value, months } = node;
+  const { value, months = 0, days } = node;
   if (value === null) return `NULL::${typeLabel(node.type)}`;
   if (typeof value === "boolean") return String(value);
   const { type, text } = node.written ?? {
     type: node.type,
-    text: months ? formatInterval({ us: Number(value), months }) : formatValue(node.type, value),
+    text:
+      node.type.name === "interval"
+        ? formatInterval({ us: Number(value), months, days })
+        : formatValue(node.type, value),
   };
   if (type.name === "int4" && !text.startsWith("-")) return text;
   if (type.name === "numeric" && /^\d+\./.test(text)) return type.modifiers ? `${text}::${typeLabel(type)}` : text;
   return isUnknown(type) ? quote(text) : `${quote(text)}::${typeLabel(type)}`;
 }
 
+/** A list of literals beside these types has another. */
+const LITERAL_TYPES: Partial<Record<string, DataType>> = { int2: INT4, varchar: TEXT };
+
 function listOf(operand: DataType, values: readonly Value[]): Written {
-  const element = operand.name === "int2" ? INT4 : operand.name === "varchar" ? TEXT : withoutModifiers(operand);
+  const element = LITERAL_TYPES[operand.name] ?? withoutModifiers(operand);
   return { type: arrayOf(element), text: formatArray(element, values) };
 }
 
@@ -126,6 +132,7 @@ function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
   if (name === "subplan" && first?.kind === "constant") return `(${String(first.value)})`;
   if (CONSTRUCTS.has(name)) return `${name.toUpperCase()}(${list(args)})`;
   if (!first) return CLOCK_KEYWORD.test(name) ? name.toUpperCase() : `${quoteIdentifier(name)}()`;
+  if (name === "collate" && !second) return spell(first);
   if (name === "case") return `CASE ${spell(first)} ${branches(args.slice(1))} END`;
   if (spelledAsCall) return `${type.name}(${spell(first)})`;
   if (name === "cast") return `(${spell(first)})::${typeLabel(type)}`;

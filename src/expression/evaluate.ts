@@ -2,7 +2,7 @@
 import { checkRoomFor, countWork } from "../common/work";
 import { operands, type Apply, type Comparator, type Expression, type Value } from "./expression";
 import { subexpressions, walker } from "./tree";
-import { compareValues, SATISFIES } from "../types/values";
+import { compareValues, keyOfValue, SATISFIES } from "../types/values";
 
 export type RowFunction = (row: number) => Value;
 
@@ -73,7 +73,7 @@ function combine(node: Expression, args: RowFunction[]): RowFunction | undefined
     case "rowComparison":
       return rowComparison(node.operator, args);
     case "in":
-      return membership(args[0]!, new Set(node.values), node.negated);
+      return membership(args[0]!, new Set(node.values.map(keyOfValue)), node.negated);
     case "nullTest":
       return applied((value) => (value === null) !== node.negated, args);
     case "not":
@@ -140,7 +140,7 @@ function membership(operand: RowFunction, values: Set<Value>, negated: boolean):
   return (row) => {
     const value = operand(row);
     if (value === null) return null;
-    return values.has(value) ? !negated : whenAbsent;
+    return values.has(keyOfValue(value)) ? !negated : whenAbsent;
   };
 }
 

@@ -1,23 +1,7 @@
 /** Typed expressions, after names are resolved, casts made explicit and constants folded. */
+import type { Comparator, DataType, Value } from "../types/value";
 
-/**
- * A date is days since 1970; a timestamp, time or interval is microseconds; an enum is its label's index. Text, uuid,
- * json, bytea (as `\x…` hex) and arrays (as their literal) are strings. A char(n) is kept without its padding.
- */
-export type Value = number | string | boolean | null;
-
-export interface DataType {
-  /** pg_type.typname: int4, float8, numeric, text, bpchar, timestamptz, uuid; "unknown" where there is no telling. */
-  name: string;
-  modifiers?: readonly number[];
-  /** An enum's labels. */
-  labels?: readonly string[];
-  element?: DataType;
-  /** Absent for the database's default. */
-  collation?: string;
-}
-
-export type Comparator = "=" | "<>" | "<" | "<=" | ">" | ">=";
+export type { Comparator, DataType, Value };
 
 export interface Constant {
   kind: "constant";
@@ -25,7 +9,9 @@ export interface Constant {
   value: Value;
   /** How much of an interval was written in months and years, which `value` counts as 30 days each. */
   months?: number;
-  /** What PostgreSQL holds, where `value` does not tell: 1.50, or a timestamp converted to compare with a date. */
+  /** How much of an interval was written in days and weeks. If absent, all its whole days. */
+  days?: number | undefined;
+  /** How PostgreSQL prints it, where `value` does not tell: 1.50, or a timestamp converted to compare with a date. */
   written?: Written;
   /** What PostgreSQL leaves for the executor, and so shows and charges for: `now() - '1 day'::interval`. */
   unfolded?: Expression;

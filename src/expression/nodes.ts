@@ -1,4 +1,8 @@
 /** Constructors that fold constants as they build. */
+import { readsTimeZone } from "./tree";
+import { textMarker, textOrder } from "../types/collation";
+import { isMarked, unmarked } from "../types/marked";
+import { typeCategory } from "../types/types";
 import { Unsupported } from "../common/unsupported";
 import { compile } from "./evaluate";
 import { operands, type Apply, type Constant, type DataType, type Expression, type Value } from "./expression";
@@ -30,13 +34,10 @@ export function folded(expression: Expression): Expression {
 }
 
 const READS_LOCALE = /^(to_char|concat(_ws)?|format|to_jsonb?|jsonb?_build_\w+)$/;
-const READS_TIME_ZONE = /^([+-]|cast|date_trunc|date_part|extract)$/;
 
-/** A function that depends on the session's settings is not computed at planning time. */
+/** A stable function depends on the session's settings, so PostgreSQL does not compute it at planning time. */
 function isStable(node: Expression): boolean {
-  if (node.kind !== "call") return false;
-  const zoned = node.type.name !== "interval" && [node, ...node.args].some(({ type }) => type.name === "timestamptz");
-  return READS_LOCALE.test(node.name) || (zoned && READS_TIME_ZONE.test(node.name));
+  return node.kind === "call" && (READS_LOCALE.test(node.name) || readsTimeZone(node));
 }
 
 /** `apply` sees NULL arguments. */
@@ -52,7 +53,27 @@ export function strictCall(
   implementation?: Implementation,
 ): Expression {
   if (args.some(isNull)) return constant(type, null);
-  return call(name, type, args, implementation && strict(implementation as Apply, args.length));
+  const collated = withCollationOf(args, type);
+  const apply = implementation && onPlainText(implementation as Apply, args, collated);
+  return call(name, collated, args, apply && strict(apply, args.length));
+}
+
+/** As in assign_collations_walker(), a text result has the collation of any argument that has one. */
+export function withCollationOf(args: readonly Expression[], type: DataType): DataType {
+  const collation = type.collation ?? args.find((arg) => arg.type.collation !== undefined)?.type.collation;
+  return collation !== type.collation && typeCategory(type) === "text" ? { ...type, collation } : type;
+}
+
+/** Functions work on plain text. This takes the marks of collations off their arguments, and marks their result. */
+export function onPlainText(apply: Apply, args: readonly Expression[], result: DataType): Apply {
+  const isText = (type: DataType): boolean => typeCategory(type) === "text";
+  const hasMark = (type: DataType): boolean => isText(type) && textOrder(type) !== undefined;
+  if (!hasMark(result) && !args.some(({ type }) => hasMark(type))) return apply;
+  const [texts, mark] = [args.map(({ type }) => isText(type)), textMarker(result)];
+  return (...values) => {
+    const value = apply(...values.map((each, at) => (texts[at] && isMarked(each) ? unmarked(each) : each)));
+    return typeof value === "string" && !isMarked(value) ? mark(value) : value;
+  };
 }
 
 /** In a row, a failure becomes NULL. Among constants it would pass for a condition that nothing meets, so it is thrown. */

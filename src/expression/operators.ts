@@ -7,7 +7,7 @@ import { resolveCall } from "./functions/resolve";
 import { asCondition, factored, junction, negate } from "./logic";
 import { call, constant, isConstant } from "./nodes";
 import { arrayOf, BOOL, isUnknown, TEXT, withoutModifiers } from "../types/types";
-import { arrayElements } from "../types/values";
+import { arrayElements, compareValues } from "../types/values";
 
 const TRUTH_TESTS = new Map<string, Value>([
   ["IS TRUE", true],
@@ -52,7 +52,8 @@ function quantified(operator: string, all: boolean, operand: Expression, given: 
   return call(name, BOOL, [isLiteral(operand) ? castTo(operand, element) : operand, array], (value, literal) => {
     if (value === null || literal === null) return null;
     const items = arrayElements(element, String(literal));
-    return items.includes(value) ? !all : items.includes(null) ? null : all;
+    if (items.some((item) => compareValues(item, value) === 0)) return !all;
+    return items.includes(null) ? null : all;
   });
 }
 

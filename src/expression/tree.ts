@@ -3,7 +3,7 @@
  * of billions of nodes. Every walk must therefore visit a node once, however many parents it has.
  */
 import { checkRoomFor, countWork } from "../common/work";
-import { operands, type DataType, type Expression, type Value } from "./expression";
+import { operands, type Call, type DataType, type Expression, type Value } from "./expression";
 
 const VOLATILE = new Set([
   "random",
@@ -63,6 +63,19 @@ export function isVolatile(expression: Expression): boolean {
   return subexpressions(expression).some((node) => node.kind === "call" && VOLATILE.has(node.name));
 }
 
+const READS_TIME_ZONE = /^([+-]|cast|date_trunc|date_part|extract|to_char|make_timestamptz)$/;
+
+export function readsTimeZone(node: Call): boolean {
+  const zoned = node.type.name !== "interval" && [node, ...node.args].some(({ type }) => type.name === "timestamptz");
+  const namesZone = node.name === "date_trunc" && node.args.length === 3;
+  return zoned && !namesZone && READS_TIME_ZONE.test(node.name);
+}
+
+/** The session's time zone, which the binder leaves in the type of every date and timestamp. */
+export function timeZoneOf(expressions: readonly Expression[]): string | undefined {
+  return expressions.find(({ type }) => type.timeZone !== undefined)?.type.timeZone;
+}
+
 /** `args` must match the old operands in number and type. Nothing is folded. */
 export function withOperands(expression: Expression, args: readonly Expression[]): Expression {
   const unchanged = operands(expression).every((operand, position) => operand === args[position]);
@@ -118,7 +131,7 @@ function headKey(node: Expression): string {
     case "column":
       return `column ${JSON.stringify(node.name)}${node.relation === undefined ? "" : JSON.stringify(node.relation)}`;
     case "call":
-      return `call ${JSON.stringify(node.name)}:${typeKey(node.type)}${node.over ? JSON.stringify(node.over) : ""}`;
+      return `call ${JSON.stringify(node.name)}:${typeKey(node.type)}${settingsKey(node)}`;
     case "comparison":
     case "rowComparison":
       return node.operator;
@@ -131,6 +144,16 @@ function headKey(node: Expression): string {
     default:
       return node.kind;
   }
+}
+
+/** What decides a call's result, beside its name and its arguments. */
+function settingsKey(node: Call): string {
+  if (node.over) return JSON.stringify(node.over);
+  if (node.name === "collate") return node.type.collation ?? "";
+  const timeZone = readsTimeZone(node) ? timeZoneOf([node, ...node.args]) : undefined;
+  return timeZone === undefined
+    ? ""
+    : timeZone + node.args.map((arg) => (arg.kind === "constant" ? arg.days : "")).join();
 }
 
 function valueKey(value: Value): string {

@@ -1,4 +1,6 @@
-/** The calendar, and dates and times as text. The time zone is always UTC; years before 1 are left out. */
+/** The calendar, over microseconds since 1970 on a clock with no zone. Years before 1 are left out. */
+import { Temporal } from "temporal-polyfill";
+
 export const SECOND_US = 1e6;
 export const MINUTE_US = 60 * SECOND_US;
 export const HOUR_US = 60 * MINUTE_US;
@@ -15,6 +17,7 @@ export interface CivilDate {
   day: number;
 }
 
+/** This and `midnightUs` run for every row, so they use Date, which is native and many times quicker than Temporal. */
 export function civilDate(us: number): CivilDate {
   const date = new Date(Math.floor(us / 1000));
   return { year: date.getUTCFullYear(), month: date.getUTCMonth() + 1, day: date.getUTCDate() };
@@ -29,6 +32,12 @@ export function validMidnightUs(year: number, month: number, day: number): numbe
   const us = midnightUs(year, month, day);
   const date = civilDate(us);
   return date.month === month && date.day === day ? us : undefined;
+}
+
+/** Undefined for an infinity, and beyond the calendar's range. */
+export function plainDate(us: number): Temporal.PlainDate | undefined {
+  const { year, month, day } = civilDate(us);
+  return Number.isNaN(year) ? undefined : new Temporal.PlainDate(year, month, day);
 }
 
 export function timeOfDayUs(us: number): number {
@@ -52,11 +61,6 @@ export function zeroPad(value: number, digits = 2): string {
   return String(value).padStart(digits, "0");
 }
 
-export function formatDate(us: number): string {
-  const { year, month, day } = civilDate(us);
-  return `${zeroPad(year, 4)}-${zeroPad(month)}-${zeroPad(day)}`;
-}
-
 export function formatClock(us: number): string {
   const whole = Math.round(us);
   const fields = [whole / HOUR_US, (whole % HOUR_US) / MINUTE_US, (whole % MINUTE_US) / SECOND_US];
@@ -66,42 +70,4 @@ export function formatClock(us: number): string {
 
 export function clockUs(hours = "0", minutes = "0", seconds = "0"): number {
   return Number(hours) * HOUR_US + Number(minutes) * MINUTE_US + Math.round(Number(seconds) * SECOND_US);
-}
-
-const DATE_FORMS = [
-  /^(?<year>\d{4,6})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)/,
-  /^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)/,
-  /^(?<month>\d\d?)[-/](?<day>\d\d?)[-/](?<year>\d{4})/,
-  /^(?<month>[a-z]{3,9})[ -](?<day>\d\d?),?[ -](?<year>\d{4})/,
-  /^(?<day>\d\d?)[ -](?<month>[a-z]{3,9})[ -](?<year>\d{4})/,
-];
-const TIME_FORM =
-  /^(?:(\d\d?):([0-5]?\d)(?::(\d\d?(?:\.\d*)?))? ?([ap]m)?)? ?(?:z|utc|gmt|([+-])(\d\d?)(?::?(\d\d))?)?$/;
-const SPECIAL_MOMENTS = new Map([
-  ["epoch", 0],
-  ["infinity", Infinity],
-  ["+infinity", Infinity],
-  ["-infinity", -Infinity],
-]);
-
-/** A type without a time zone ignores the offset, as PostgreSQL does. */
-export function readTime(text: string, zoned: boolean): number | undefined {
-  const match = TIME_FORM.exec(text.toLowerCase());
-  if (!match) return undefined;
-  const [, hours, minutes, seconds, half, sign, zoneHours, zoneMinutes] = match;
-  const us = clockUs(hours, minutes, seconds);
-  if (us > DAY_US) return undefined;
-  const local = half ? (us % (12 * HOUR_US)) + (half === "pm" ? 12 * HOUR_US : 0) : us;
-  return zoned ? local - (sign === "-" ? -1 : 1) * clockUs(zoneHours, zoneMinutes) : local;
-}
-
-export function readTimestamp(text: string, zoned: boolean): number | undefined {
-  const lower = text.toLowerCase();
-  const match = DATE_FORMS.find((form) => form.test(lower))?.exec(lower);
-  if (!match?.groups) return SPECIAL_MOMENTS.get(lower);
-  const { year, month = "", day } = match.groups;
-  const monthNumber = Number(month) || MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(month)) + 1;
-  const midnight = validMidnightUs(Number(year), monthNumber, Number(day));
-  const time = readTime(lower.slice(match[0].length).replace(/^(t| +)/, ""), zoned);
-  return midnight === undefined || time === undefined ? undefined : midnight + time;
 }

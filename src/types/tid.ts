@@ -1,5 +1,5 @@
 /** A tid is held as one number, which sorts by block and then by line pointer. */
-import type { DataType } from "../expression/expression";
+import type { DataType, TypeFamily } from "./value";
 
 export const TID: DataType = { name: "tid" };
 
@@ -10,11 +10,15 @@ export function tidOf(block: number, offset: number): number {
   return block * OFFSETS + offset;
 }
 
-export function readTid(text: string): number | undefined {
-  const [, block, offset] = /^\(\s*(\d+)\s*,\s*(\d+)\s*\)$/.exec(text) ?? [];
+function readTid(text: string): number | undefined {
+  const [, block, offset] = /^\(\s*(\d+)\s*,\s*(\d+)\s*\)$/.exec(text.trim()) ?? [];
   return Number(offset) < OFFSETS ? tidOf(Number(block), Number(offset)) : undefined;
 }
 
-export function formatTid(tid: number): string {
+function formatTid(tid: number): string {
   return `(${Math.floor(tid / OFFSETS)},${tid % OFFSETS})`;
 }
+
+export const TID_TYPES: TypeFamily = {
+  tid: { category: "other", lengthBytes: 6, alignBytes: 2, read: readTid, print: (tid) => formatTid(Number(tid)) },
+};

@@ -1,9 +1,9 @@
-/** What PostgreSQL 18's pg_type says of the built-in types. Any other type is taken for an opaque varlena. */
+/** The common types by name, and what can be asked of any type. */
 import type { TypeName } from "../sql/syntax";
-import type { DataType } from "../expression/expression";
+import { definitionOf } from "./definitions";
+import type { DataType, TypeCategory } from "./value";
 
-export { payloadBytes } from "./payload";
-export { defaultWidthBytes, typeStorage } from "./storage";
+export { defaultWidthBytes, payloadBytes, typeStorage } from "./storage";
 
 export const BOOL: DataType = { name: "bool" };
 export const INT4: DataType = { name: "int4" };
@@ -17,45 +17,6 @@ export const TIMESTAMPTZ: DataType = { name: "timestamptz" };
 export const INTERVAL: DataType = { name: "interval" };
 export const UNKNOWN: DataType = { name: "unknown" };
 
-export type TypeCategory =
-  | "integer"
-  | "fractional"
-  | "date"
-  | "timestamp"
-  | "time"
-  | "interval"
-  | "boolean"
-  | "enum"
-  | "text"
-  | "uuid"
-  | "other";
-
-const CATEGORIES = new Map<string, TypeCategory>(
-  Object.entries({
-    int2: "integer",
-    int4: "integer",
-    int8: "integer",
-    oid: "integer",
-    numeric: "fractional",
-    float4: "fractional",
-    float8: "fractional",
-    money: "fractional",
-    date: "date",
-    timestamp: "timestamp",
-    timestamptz: "timestamp",
-    time: "time",
-    timetz: "time",
-    interval: "interval",
-    bool: "boolean",
-    text: "text",
-    varchar: "text",
-    bpchar: "text",
-    name: "text",
-    citext: "text",
-    uuid: "uuid",
-  } as const),
-);
-
 const SERIALS = new Map(
   Object.entries({
     smallserial: "int2",
@@ -64,25 +25,6 @@ const SERIALS = new Map(
     serial4: "int4",
     bigserial: "int8",
     serial8: "int8",
-  }),
-);
-
-/** `%` stands for the modifiers. */
-const LABELS = new Map(
-  Object.entries({
-    bool: "boolean",
-    int2: "smallint",
-    int4: "integer",
-    int8: "bigint",
-    float4: "real",
-    float8: "double precision",
-    varchar: "character varying%",
-    varbit: "bit varying%",
-    interval: "interval",
-    time: "time% without time zone",
-    timetz: "time% with time zone",
-    timestamp: "timestamp% without time zone",
-    timestamptz: "timestamp% with time zone",
   }),
 );
 
@@ -98,11 +40,11 @@ export function arrayOf(element: DataType): DataType {
 }
 
 export function withoutModifiers(type: DataType): DataType {
-  return type.modifiers ? { name: type.name } : type;
+  return type.modifiers ? { ...type, modifiers: undefined } : type;
 }
 
 export function typeCategory(type: DataType): TypeCategory {
-  return type.labels ? "enum" : (CATEGORIES.get(type.name) ?? "other");
+  return definitionOf(type).category;
 }
 
 export function isUnknown(type: DataType): boolean {
@@ -114,6 +56,7 @@ export function isNumber(type: DataType): boolean {
   return category === "integer" || category === "fractional";
 }
 
+/** A date or a timestamp. */
 export function isMoment(type: DataType): boolean {
   const category = typeCategory(type);
   return category === "date" || category === "timestamp";
@@ -122,12 +65,20 @@ export function isMoment(type: DataType): boolean {
 /** As format_type spells it. */
 export function typeLabel(type: DataType): string {
   if (type.element) return `${typeLabel(type.element)}[]`;
-  const modifiers = type.modifiers ? `(${type.modifiers.join(",")})` : "";
+  const given = type.name === "numeric" && type.modifiers?.length === 1 ? [...type.modifiers, 0] : type.modifiers;
+  const modifiers = given ? `(${given.join(",")})` : "";
   if (type.name === "bpchar" && modifiers) return `character${modifiers}`;
-  return LABELS.get(type.name)?.replace("%", modifiers) ?? type.name + modifiers;
+  return definitionOf(type).label?.replace("%", modifiers) ?? type.name + modifiers;
 }
 
-/** A B-tree merges duplicates only if equal values have equal bytes, which 1.0 and 1.00, or 0 and -0, do not. */
+/** As a session with this TimeZone sees the type. */
+export function inTimeZone(type: DataType, timeZone: string | undefined): DataType {
+  const { element } = type;
+  if ((element ?? type).timeZone === timeZone || !isMoment(element ?? type)) return type;
+  return element ? arrayOf({ ...element, timeZone }) : { ...type, timeZone };
+}
+
+/** Like a B-tree operator class's equalimage function. */
 export function supportsDeduplication(type: DataType): boolean {
-  return !type.element && !/^(numeric|float[48]|interval|jsonb|citext|tsvector|tsquery|\w+range)$/.test(type.name);
+  return !definitionOf(type).unequalImages;
 }

@@ -61,7 +61,6 @@ test.each([
   ["i in (select 1)", "subqueries are not modelled"],
   ["exists (select)", "subqueries are not modelled"],
   ["rank() over (order by i)", "window functions"],
-  ["tz > '2024-01-01 10:00 Europe/Paris'", "named time zones are not modelled"],
   [`i${" + i".repeat(1000)}`, "such deep nesting is not modelled"],
 ])("%#: what is not modelled says so", (sql, reason) => {
   expect(() => bound(sql)).toThrow(reason);

@@ -1,5 +1,6 @@
 // Asks PostgreSQL 18 again about every "sql" in the two fixtures, through psql and its PG* variables.
-// To add a case, add {"sql": "..."} and run `node test/expression/record.mjs`. The server is left unchanged.
+// To add a case, add {"sql": "..."}, perhaps with a "timeZone", and run `node test/expression/record.mjs`.
+// The server is left unchanged.
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { URL } from "node:url";
@@ -10,6 +11,7 @@ const beside = (name) => new URL(name, import.meta.url);
 const SETUP = `
 BEGIN;
 SET LOCAL timezone = 'UTC';
+CREATE EXTENSION IF NOT EXISTS citext;
 ${readFileSync(beside("schema.sql"), "utf8")}
 INSERT INTO t SELECT * FROM json_populate_recordset(NULL::t, $$${readFileSync(beside("rows.json"), "utf8")}$$);
 UPDATE t SET j = (j #>> '{}')::jsonb; -- rows.json has every value as text
@@ -35,8 +37,15 @@ END $$;`;
 
 for (const name of ["constants", "conditions"]) {
   const file = beside(`${name}.json`);
-  const questions = JSON.parse(readFileSync(file, "utf8")).map(({ sql }) => `SELECT ${name}($sql$${sql}$sql$);`);
+  const cases = JSON.parse(readFileSync(file, "utf8"));
+  const questions = cases.map(
+    ({ sql, timeZone = "UTC" }) => `SET LOCAL timezone = '${timeZone}'; SELECT ${name}($sql$${sql}$sql$);`,
+  );
   const input = [SETUP, ...questions, "ROLLBACK;"].join("\n");
   const answers = execFileSync("psql", ["-XAtq", "-v", "ON_ERROR_STOP=1"], { input, encoding: "utf8" });
-  writeFileSync(file, await format(`[${answers.trim().replaceAll("\n", ",")}]`, { parser: "json", printWidth: 120 }));
+  const recorded = answers
+    .trim()
+    .split("\n")
+    .map((line, at) => JSON.stringify({ ...JSON.parse(line), timeZone: cases[at].timeZone }));
+  writeFileSync(file, await format(`[${recorded.join(",")}]`, { parser: "json", printWidth: 120 }));
 }

@@ -1,3 +1,4 @@
+import { enumType } from "../../src/types/families/enum";
 import { readFileSync } from "node:fs";
 import { bind, type Scope } from "../../src/expression/bind";
 import type { DataType } from "../../src/expression/expression";
@@ -13,7 +14,7 @@ export function scopeOf(script: string, table: string): Scope {
   const enums = new Map<string, DataType>();
   const columns = new Map<string, DataType>();
   for (const { statement } of parseScript(script)) {
-    if (statement.kind === "createEnum") enums.set(statement.name, { name: statement.name, labels: statement.labels });
+    if (statement.kind === "createEnum") enums.set(statement.name, enumType(statement.name, statement.labels));
     if (statement.kind !== "createTable" || statement.table.name !== table) continue;
     for (const { name, type } of statement.columns)
       columns.set(

@@ -2,8 +2,8 @@
 import { fingerprint, FINGERPRINT_DIGITS } from "../../schema/hidden/values";
 import { joinArray, splitArray } from "../../types/array-literal";
 import type { DataType, Value } from "../../expression/expression";
-import { typeCategory } from "../../types/types";
-import { compareValues, formatValue, readValue } from "../../types/values";
+import { isNumber, TEXT, typeCategory } from "../../types/types";
+import { compareValues, formatValue, readValue, toDouble } from "../../types/values";
 import { commonSteps, multiple, roundedBounds } from "./rounding";
 import type { ColumnRow, ValueArguments } from "./statistics";
 
@@ -67,7 +67,9 @@ function parsed(row: ColumnRow, { listedBounds }: Secrecy): Parsed {
   const type = { name: row.type };
   const listOf = (literal: string | null): Listed[] =>
     splitArray(literal ?? "{}").map((text) => {
-      const value = readValue(type, text ?? "") ?? null;
+      const exact = readValue(typeCategory(type) === "text" ? TEXT : type, text ?? "") ?? null;
+      // All text is ranked in one order, whatever its column's. Numbers are rounded as doubles.
+      const value = exact !== null && isNumber(type) ? toDouble(exact) : exact;
       return text !== null && listedBounds.has(text) ? { value, shown: text } : { value };
     });
   return { row, type, common: listOf(row.most_common_vals), bounds: listOf(row.histogram_bounds) };

@@ -1,4 +1,6 @@
 /** Functions whose result the arguments do not decide, or that are not computed: random draws, uuids and hashes. */
+import { textMarker } from "../../types/collation";
+import { numberLine } from "../../types/number-line";
 import { operands, type Call, type Expression, type Value } from "../../expression/expression";
 import { typeCategory } from "../../types/types";
 import { Unsupported } from "../../common/unsupported";
@@ -44,7 +46,11 @@ export function generated(call: Call, derivation: Derivation, derive: (operand: 
   const { rows, rowsBefore } = derivation;
   const traits = plainTraits(call.type);
   const hash = HASHES.get(call.name);
-  if (hash) return hashed(call, hash, derive(hashedSource(call.args[0]!)));
+  if (hash) {
+    const mark = textMarker(call.type);
+    const quantile: Quantile = call.name === "md5" ? (share) => mark(String(hash(share))) : hash;
+    return hashed(call, quantile, derive(hashedSource(call.args[0]!)));
+  }
   if (call.name === "row_number") return laidOut(traits, rows, (row) => row + 1, IDENTITY);
   if (call.name === "nextval") return laidOut(traits, rows, (row) => rowsBefore + row + 1, IDENTITY);
   if (call.name === "uuidv7")
@@ -63,23 +69,25 @@ export function generated(call: Call, derivation: Derivation, derive: (operand: 
 }
 
 function distributionOf({ name, args, type }: Call): Quantile {
-  const constants = (): number[] =>
+  const constants = (): Value[] =>
     args.map((argument) => {
-      if (argument.kind === "constant" && typeof argument.value === "number") return argument.value;
+      if (argument.kind === "constant" && argument.value !== null) return argument.value;
       throw new Unsupported(`${name}() is understood only with constant arguments`);
     });
   switch (name) {
     case "random": {
-      const [min = 0, max = 1] = constants();
-      if (typeCategory(type) === "fractional") return (share) => min + share * (max - min);
-      return (share) => min + Math.floor(share * (max - min + 1));
+      const bounds = constants();
+      const { positionOf, valueAt } = numberLine(type, bounds[0] ?? 0);
+      const [min = 0, max = 1] = bounds.map(positionOf);
+      if (typeCategory(type) === "fractional") return (share) => valueAt(min + share * (max - min));
+      return (share) => valueAt(min + Math.floor(share * (max - min + 1)));
     }
     case "random_normal": {
-      const [mean = 0, deviation = 1] = constants();
+      const [mean = 0, deviation = 1] = constants().map(Number);
       return (share) => mean + Math.abs(deviation) * normalQuantile(share);
     }
     case "gen_random_bytes":
-      return bytes(constants()[0] ?? 0);
+      return bytes(Number(constants()[0] ?? 0));
     case "gen_random_uuid":
     case "uuid_generate_v4":
     case "uuidv4":

@@ -31,7 +31,7 @@ export function describeShape(column: Column, { layout }: Shape, otherwise = "sc
   const values = nonNullRows(column);
   const [min, max] = [column.quantile(0), column.quantile(Math.max(0, values - 1))];
   const show = (value: typeof min): string => formatValue(column.type, value);
-  const range = typeof min === "number" ? ` from ${show(min)} to ${show(max)}` : "";
+  const range = typeof min === "number" || typeof min === "bigint" ? ` from ${show(min)} to ${show(max)}` : "";
   const nulls = values < column.rows ? ` and ${Math.round(100 * (1 - values / column.rows))}% NULLs` : "";
   const distinct = countDistinct(column).toLocaleString("en-US");
   return `${distinct} distinct values${range}${nulls}, ${layout ? describeLayout(layout) : otherwise}`;

@@ -1,4 +1,6 @@
 /** The layout of an ordered column plus or minus a random one. */
+import type { Value } from "../../expression/expression";
+import { numberLine } from "../../types/number-line";
 import { typeCategory } from "../../types/types";
 import { equalGroups, laidOut, type Column } from "../layout/column";
 import { jitter } from "../layout/jitter";
@@ -13,16 +15,19 @@ export function withNoise(formula: Formula): Column | undefined {
   if (expression.kind !== "call" || !["+", "-"].includes(expression.name)) return undefined;
   const noise = varying.find((part) => part.random);
   const trend = varying.find((part) => !part.random);
-  if (!noise || !trend || varying.some((part) => typeof part.quantile(rows - 1) !== "number")) return undefined;
+  if (!noise || !trend || varying.some((part) => part.quantile(rows - 1) === null)) return undefined;
 
   // Both operands are read so that the result rises with them, whichever is subtracted.
   const subtracted = expression.name === "-" ? formula.parts[1] : undefined;
   const flip = (part: Column, rank: number): number => (part === subtracted ? rows - 1 - rank : rank);
   let noiseRank = 0;
   const combine = formula.over((part) => (rank) => part.quantile(flip(part, part === noise ? noiseRank : rank)));
+  const first = combine(0);
+  if (first === null || typeCategory(traits.type) === "other") return undefined;
+  const { positionOf, valueAt } = numberLine(traits.type, first);
   const result = (trendRank: number, noiseShare: number): number => {
     noiseRank = Math.min(rows - 1, Math.floor(noiseShare * rows));
-    return combine(trendRank) as number;
+    return positionOf(combine(trendRank));
   };
   const base = compose(trend.order, trend === subtracted ? reversed(rows) : IDENTITY);
   const slope = (result(rows - 1, 0.5) - result(0, 0.5)) / (rows - 1);
@@ -31,9 +36,9 @@ export function withNoise(formula: Formula): Column | undefined {
   // Noise that is smaller than the trend's steps only shuffles the rows within each step.
   const step = trend === subtracted ? undefined : equalGroups(trend);
   if (step && staysWithinSteps(result, rows, step.length)) {
-    const quantile = (rank: number): number => {
+    const quantile = (rank: number): Value => {
       const [start, count] = runAround(rows, step, rank);
-      return result(start, sortedUniform(mix(seed, start), count, rank - start));
+      return valueAt(result(start, sortedUniform(mix(seed, start), count, rank - start)));
     };
     return laidOut(traits, rows, quantile, compose(base, scatteredWithinRuns(rows, step, seed)));
   }
@@ -42,9 +47,9 @@ export function withNoise(formula: Formula): Column | undefined {
   const order = jitter(rows, (share) => (result(0, share) - middle) / slope, seed);
   const line = polyline(rows, (rank) => result(rank, 0.5), slope);
   const whole = typeCategory(traits.type) !== "fractional";
-  const quantile = (rank: number): number => {
+  const quantile = (rank: number): Value => {
     const value = line(order.positionAt(rank));
-    return whole ? Math.round(value) : value;
+    return valueAt(whole ? Math.round(value) : value);
   };
   return laidOut(traits, rows, quantile, compose(base, order));
 }

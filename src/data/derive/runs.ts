@@ -72,7 +72,8 @@ function areAllRuns({ rows, varying }: Formula, { basis, starts, along }: Runs):
 /** Places that even probes would miss: where an operand is least, greatest, or equal to a constant beside it. */
 function landmarks({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
   const listed = expression.kind === "in" ? expression.values.slice(0, MAX_RUNS) : [];
-  const isComparable = (value: Value): boolean => varying.every((part) => typeof part.quantile(0) === typeof value);
+  const kindOf = (value: Value): string => (typeof value === "bigint" ? "number" : typeof value);
+  const isComparable = (value: Value): boolean => varying.every((part) => kindOf(part.quantile(0)) === kindOf(value));
   const constants = [...listed, ...parts.filter(isConstant).map((part) => part.quantile(0))].filter(isComparable);
   return varying.flatMap((part) => {
     const equal = constants.flatMap((value) => {

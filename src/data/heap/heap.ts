@@ -23,6 +23,8 @@ export class Heap {
   readonly blocks: number;
   readonly allVisibleBlocks: number;
   readonly visibilityMapBlocks: number;
+  /** Caches the blocks that a set of rows lies on. */
+  readonly pagesByRowSet = new WeakMap<object, { readonly count: number; blockAt(ordinal: number): number }>();
   private readonly paging: Paging;
 
   private readonly segments: readonly HeapSegment[];

@@ -1,6 +1,6 @@
 /** A column is described, never stored: a distribution (rank to value) and a layout (rank to row). */
 import type { DataType, Value } from "../../expression/expression";
-import { compareValues } from "../../types/values";
+import { compareValues, keyOfValue } from "../../types/values";
 import type { Assumption } from "../../common/assumption";
 import { mergedHidden, type HiddenValues } from "../../schema/hidden/values";
 import { lazy } from "../../common/lazy";
@@ -110,10 +110,10 @@ export function ranksOf(column: Column, value: Value): RankRange {
 
 /** The ranks that share this rank's value. */
 export function groupAround({ rows, quantile }: Pick<Column, "rows" | "quantile">, rank: number): RankRange {
-  const value = quantile(rank);
+  const key = keyOfValue(quantile(rank));
   return {
-    from: rank + 1 - firstNear(1, rank + 1, (back) => quantile(rank - back) !== value),
-    to: firstNear(rank + 1, rows, (next) => quantile(next) !== value),
+    from: rank + 1 - firstNear(1, rank + 1, (back) => keyOfValue(quantile(rank - back)) !== key),
+    to: firstNear(rank + 1, rows, (next) => keyOfValue(quantile(next)) !== key),
   };
 }
 

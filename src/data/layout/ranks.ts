@@ -43,7 +43,7 @@ export function rangeOf({ rows, quantile }: Sorted, value: Value, compare: (a: V
     path = 2 * path + Number(isPast);
     return isPast;
   });
-  const range = { from, to: firstNear(from, rows, (rank) => quantile(rank) !== value) };
+  const range = { from, to: firstNear(from, rows, (rank) => compare(quantile(rank), value) !== 0) };
   searches.last = { value, range };
   return range;
 }

@@ -1,6 +1,9 @@
 /** What a random sample of rows says about all of them. */
+import { LAST_CHARACTER, textMarker, textOrder } from "../../types/collation";
+import { unmarked } from "../../types/marked";
+import { numberLine } from "../../types/number-line";
 import type { DataType, Value } from "../../expression/expression";
-import { typeCategory } from "../../types/types";
+import { isNumber, typeCategory } from "../../types/types";
 import { compareValues } from "../../types/values";
 import type { Column } from "./column";
 import { ordinals, shuffle, startsOf } from "./permutation";
@@ -63,22 +66,32 @@ const COUNTER_DIGITS = 4;
 /** A value for each real position in a sorted list, which never falls as the position rises. */
 function interpolator(type: DataType, values: readonly Value[]): (position: number) => Value {
   const category = typeCategory(type);
+  if (category === "boolean" || category === "enum") return (position) => values[Math.floor(position)]!;
+  if (typeof values[0] !== "string" || isNumber(type)) {
+    const { positionOf, valueAt } = numberLine(type, values[0] ?? 0);
+    const numbers = values.map(positionOf);
+    return (position) => {
+      const at = Math.floor(position);
+      const blend = numbers[at]! + ((numbers[at + 1] ?? numbers[at]!) - numbers[at]!) * (position - at);
+      return valueAt(category === "fractional" ? blend : Math.floor(blend));
+    };
+  }
+  const mark = textMarker(type);
+  // A tilde follows the letters by code point. In ICU it precedes them.
+  const last = textOrder(type) === undefined ? "~" : LAST_CHARACTER;
   return (position) => {
     const at = Math.floor(position);
-    const [value, next] = [values[at]!, values[at + 1] ?? values[at]!];
-    if (typeof value === "number" && typeof next === "number") {
-      const blend = value + (next - value) * (position - at);
-      return category === "fractional" ? blend : Math.floor(blend);
-    }
-    if (typeof value !== "string" || position === at || String(next).startsWith(value)) return value;
+    const [value, next] = [unmarked(values[at]!), unmarked(values[at + 1] ?? values[at]!)];
+    if (position === at || next.startsWith(value)) return values[at]!;
     const counter = Math.floor((position - at) * 36 ** COUNTER_DIGITS).toString(36);
-    return raiseTail(value, String(next), counter.padStart(COUNTER_DIGITS, "0"));
+    const raised = mark(raiseTail(value, next, last, counter.padStart(COUNTER_DIGITS, "0")));
+    return compareValues(raised, values[at + 1]!) < 0 ? raised : values[at]!;
   };
 }
 
 /** Text of about `value`'s length that lies between `value` and `next`, and sorts as `counter` does. */
-function raiseTail(value: string, next: string, counter: string): string {
+function raiseTail(value: string, next: string, last: string, counter: string): string {
   const kept = value.length - counter.length - 1;
   const differs = kept > 0 && !next.startsWith(value.slice(0, kept));
-  return differs ? `${value.slice(0, kept)}~${counter}` : value + counter;
+  return differs ? `${value.slice(0, kept)}${last}${counter}` : value + counter;
 }

@@ -1,8 +1,9 @@
 /** The set-returning functions that loads are made of: generate_series and unnest. */
-import { addMonths, MONTH_US } from "../../types/datetime";
-import type { Call, Expression } from "../../expression/expression";
+import { intervalAdder } from "../../expression/functions/calendar";
+import { numberLine } from "../../types/number-line";
+import type { Call, Expression, Value } from "../../expression/expression";
 import { TEXT } from "../../types/types";
-import { arrayElements } from "../../types/values";
+import { arrayElements, toDouble } from "../../types/values";
 import { Unsupported } from "../../common/unsupported";
 import type { Assumption } from "../../common/assumption";
 import { laidOut, listedColumn, plainTraits, type Column } from "./column";
@@ -41,16 +42,17 @@ function generateSeries({ type, args }: Call, context: SeriesContext): Column {
   const assumptions: Assumption[] = args.every(({ kind }) => kind === "constant")
     ? []
     : [{ text, source: context.source }];
-  const [start, stop, step] = args.map((argument) => meanOf(argument, context)) as [number, number, number];
+  const [first = NaN, last = NaN, increment = NaN] = args.map((argument) => meanOf(argument, context));
+  const line = numberLine(type, first);
+  const [start, stop, step] = [line.positionOf(first), line.positionOf(last), toDouble(increment)];
   if (step === 0) throw new Unsupported("step size cannot equal zero");
 
-  const months = args[2]!.kind === "constant" ? (args[2].months ?? 0) : 0;
-  const valueAt = (row: number): number =>
-    months === 0 ? start + row * step : addMonths(start, row * months) + row * (step - months * MONTH_US);
-  const length =
-    months === 0
-      ? Math.max(0, Math.floor((stop - start) / step + 1 + TOLERANCE))
-      : firstNear(0, Number.MAX_SAFE_INTEGER, (row) => !((stop - valueAt(row)) * step >= 0));
+  const byCalendar = intervalAdder(type, args[2]!);
+  const positionAt = (row: number): number => (byCalendar ? byCalendar(start, step, row) : start + row * step);
+  const valueAt = (row: number): Value => line.valueAt(positionAt(row));
+  const length = byCalendar
+    ? firstNear(0, Number.MAX_SAFE_INTEGER, (row) => !((stop - positionAt(row)) * step >= 0))
+    : Math.max(0, Math.floor((stop - start) / step + 1 + TOLERANCE));
   if (!Number.isSafeInteger(length))
     throw new Unsupported("generate_series has no end, or more rows than a table holds");
 
@@ -60,9 +62,9 @@ function generateSeries({ type, args }: Call, context: SeriesContext): Column {
   return laidOut(traits, rows, (rank) => valueAt(rows - 1 - rank), reversed(rows));
 }
 
-function meanOf(argument: Expression, { derive }: SeriesContext): number {
-  if (argument.kind === "constant") return Number(argument.value ?? NaN);
+function meanOf(argument: Expression, { derive }: SeriesContext): Value {
+  if (argument.kind === "constant") return argument.value ?? NaN;
   const { rows, quantile } = derive(argument);
-  const sample = spread(rows, MEAN_SAMPLE_ROWS).map((rank) => Number(quantile(rank)));
+  const sample = spread(rows, MEAN_SAMPLE_ROWS).map((rank) => toDouble(quantile(rank)));
   return Math.round(sample.reduce((sum, value) => sum + value, 0) / sample.length);
 }

@@ -1,7 +1,12 @@
 /** Columns built to a description: what a hint states, and what is assumed where nothing is known. */
+import { textMarker } from "../../types/collation";
+import { DAY_US } from "../../types/datetime";
+import { fromDouble } from "../../types/decimal";
+import { unmarked } from "../../types/marked";
+import { numberLine } from "../../types/number-line";
 import type { DataType, Value } from "../../expression/expression";
-import { defaultWidthBytes, TEXT, typeCategory } from "../../types/types";
-import { formatArray } from "../../types/values";
+import { defaultWidthBytes, isNumber, TEXT, typeCategory } from "../../types/types";
+import { formatArray, toDouble } from "../../types/values";
 import { countDistinct, laidOut, nonNullRows, plainTraits, type Column } from "./column";
 import { jitter } from "./jitter";
 import {
@@ -31,7 +36,6 @@ export interface Shape {
 
 /** PostgreSQL's DEFAULT_NUM_DISTINCT. */
 const DEFAULT_DISTINCT = 200;
-const DAY_US = 86_400e6;
 const HISTORY_DAYS = 365;
 
 /** Points in time arrive in order over the past year; anything else has the planner's 200 values, scattered. */
@@ -49,7 +53,7 @@ export function usualShape(type: DataType, rows: number, nowUs: number): Shape {
     case "boolean":
       return { distinct: 2 };
     default:
-      return { distinct: type.labels?.length ?? DEFAULT_DISTINCT };
+      return { distinct: type.labels?.size ?? DEFAULT_DISTINCT };
   }
 }
 
@@ -91,9 +95,10 @@ export function reshaped(column: Column, shape: Shape, seed: number): Column {
 }
 
 function keptRange(column: Column, known: number, distinct: number): Shape {
-  const [min, max] = known > 0 ? [column.quantile(0), column.quantile(known - 1)] : [];
-  if (typeof min === "string") return { widthBytes: min.length };
-  if (typeof min !== "number" || typeof max !== "number") return {};
+  const [least = null, greatest = null] = known > 0 ? [column.quantile(0), column.quantile(known - 1)] : [];
+  if (least === null || typeof least === "boolean") return {};
+  if (typeof least === "string" && !isNumber(column.type)) return { widthBytes: unmarked(least).length };
+  const [min, max] = [toDouble(least), toDouble(greatest)];
   return max > min && room(column.type, { min, max }) >= distinct ? { min, max } : { min };
 }
 
@@ -131,7 +136,7 @@ function room(type: DataType, { min, max }: Shape): number {
   const category = typeCategory(type);
   if (category === "boolean") return 2;
   const whole = (category === "integer" || category === "date") && min !== undefined && max !== undefined;
-  return type.labels?.length ?? (whole ? max - min + 1 : Infinity);
+  return type.labels?.size ?? (whole ? max - min + 1 : Infinity);
 }
 
 /** A value of the type that takes about so many bytes. */
@@ -162,8 +167,10 @@ function inventedValues(type: DataType, distinct: number, shape: Shape): (level:
   switch (category) {
     case "boolean":
       return (level) => level > 0;
-    case "enum":
-      return (level) => level;
+    case "enum": {
+      const sortOrders = [...type.labels!.values()];
+      return (level) => sortOrders[level] ?? level;
+    }
     case "uuid":
       return (level) => uuidAt(fraction(level));
     case "text":
@@ -171,12 +178,15 @@ function inventedValues(type: DataType, distinct: number, shape: Shape): (level:
       const { element } = type;
       if (element && shape.widthBytes === undefined) return inventedArrays(element, distinct);
       const digits = shape.widthBytes ?? usualWidthBytes(type);
-      return (level) => spelledAs(type, (count) => hexAt(fraction(level), count), digits);
+      const mark = textMarker(type);
+      return (level) => mark(spelledAs(type, (count) => hexAt(fraction(level), count), digits));
     }
     default: {
       const min = shape.min ?? Math.min(1, (shape.max ?? Infinity) - distinct + 1);
       const step = shape.max === undefined ? 1 : (shape.max - min) / Math.max(1, distinct - 1);
-      return category === "fractional" ? (level) => min + level * step : (level) => min + Math.round(level * step);
+      const { positionOf, valueAt } = numberLine(type, fromDouble(min));
+      const first = positionOf(fromDouble(min));
+      return (level) => valueAt(first + (category === "fractional" ? level * step : Math.round(level * step)));
     }
   }
 }

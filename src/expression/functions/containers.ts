@@ -2,10 +2,10 @@
 import { splitArray } from "../../types/array-literal";
 import { castTo, commonType, isLiteral } from "../cast";
 import type { DataType, Expression, Value } from "../expression";
-import { formatJsonb, readJson, type Json } from "../../types/json";
+import { formatJsonb, readJson, type Json } from "../../types/families/json";
 import { call, rememberLast, strictCall } from "../nodes";
 import { arrayOf, INT4, isNumber, TEXT, UNKNOWN } from "../../types/types";
-import { arrayElements, formatArray, formatValue } from "../../types/values";
+import { arrayElements, formatArray, formatValue, toDouble } from "../../types/values";
 import { define, type Builder, type Signature } from "./signature";
 
 export function array(items: Expression[]): Expression {
@@ -54,12 +54,15 @@ function arraySize(name: string, whenEmpty: Value): Builder {
 }
 
 function toJson(type: DataType, value: Value): Json {
-  if (value === null || typeof value === "boolean" || isNumber(type)) return value;
+  if (value === null || typeof value === "boolean") return value;
+  if (isNumber(type)) return toDouble(value);
   const { element } = type;
   if (element) return arrayElements(element, String(value)).map((item) => toJson(element, item));
   if (type.name === "json" || type.name === "jsonb") return readJson(String(value)) ?? null;
   const text = formatValue(type, value);
-  return type.name.startsWith("timestamp") ? text.replace(" ", "T").replace(/\+00$/, "+00:00") : text;
+  return type.name.startsWith("timestamp")
+    ? text.replace(" ", "T").replace(/(:\d\d(?:\.\d+)?[+-]\d\d)$/, "$1:00")
+    : text;
 }
 
 function jsonBuilder(name: string, print: (items: Json[]) => string): [string, Builder] {

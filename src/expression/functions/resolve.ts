@@ -6,9 +6,11 @@ import type { Expression, Value } from "../expression";
 import { call, ComputationError, computed, constant, isConstant, isNull, strictCall } from "../nodes";
 import {
   BOOL,
+  FLOAT8,
   INT4,
   INT8,
   INTERVAL,
+  inTimeZone,
   isMoment,
   isNumber,
   isUnknown,
@@ -19,12 +21,15 @@ import {
   typeLabel,
   UNKNOWN,
 } from "../../types/types";
-import { compareValues, formatValue, readValue } from "../../types/values";
+import { compareValues } from "../../types/values";
 import { CONTAINER_BUILDERS, JSON_FUNCTIONS } from "./containers";
 import { MATH } from "./math";
 import { bestSignature, define, noSuchOperator, type Builder, type Signature } from "./signature";
 import { TEXT_BUILDERS, TEXT_FUNCTIONS } from "./text";
-import { atTimeZone, followCalendar, TIME_FUNCTIONS } from "./time";
+import { atTimeZone, extractFromInterval, inLocalTime, TIME_FUNCTIONS } from "./time";
+import { followCalendar } from "./calendar";
+import { timeZoneOf } from "../tree";
+import { fitsInteger } from "../../types/families/integer";
 import { TO_CHAR } from "./to-char";
 
 /** Typed here, but given their values by whoever knows the row and the seed. */
@@ -88,7 +93,7 @@ const generateSeries: Builder = (args) => {
   if (step?.type.name === INTERVAL.name || isMoment(start.type) || isMoment(stop.type)) {
     if (!step) throw new Unsupported("generate_series over dates or timestamps needs an interval as its step");
     const bounds = commonType("generate_series", [start, stop]);
-    const type = bounds.name === "timestamp" ? bounds : TIMESTAMPTZ;
+    const type = bounds.name === "timestamp" ? bounds : inTimeZone(TIMESTAMPTZ, timeZoneOf(args));
     return call("generate_series", type, [castTo(start, type), castTo(stop, type), castTo(step, INTERVAL)]);
   }
   const all = [start, stop, step ?? constant(INT4, 1)];
@@ -111,26 +116,29 @@ const BUILDERS = new Map<string, Builder>(
     nullif: ([a, b]) => a && b && nullIf(a, b),
     mod: (args) => resolveCall("%", args),
     timezone: atTimeZone,
+    extract: extractFromInterval("extract", NUMERIC),
+    date_part: extractFromInterval("date_part", FLOAT8),
     generate_series: generateSeries,
   } satisfies Record<string, Builder>),
 );
 
 /** What is not known may come from an extension or the user, so it is a call that can't be computed, not an error. */
-export function resolveCall(name: string, args: Expression[]): Expression {
+export function resolveCall(name: string, args: Expression[], timeZone = timeZoneOf(args)): Expression {
   if (CAST_FUNCTIONS.has(name) && args.length === 1) {
-    const cast = castTo(args[0]!, { name });
+    const cast = castTo(args[0]!, inTimeZone({ name }, timeZone));
     return cast.kind === "call" && cast !== args[0] ? { ...cast, spelledAsCall: true } : cast;
   }
-  return BUILDERS.get(name)?.(args) ?? overloaded(name, args) ?? opaque(name, args);
+  return BUILDERS.get(name)?.(args) ?? overloaded(name, args, timeZone) ?? opaque(name, args);
 }
 
-function overloaded(name: string, given: Expression[]): Expression | undefined {
+function overloaded(name: string, given: Expression[], timeZone: string | undefined): Expression | undefined {
   const signatures = SIGNATURES.get(name) ?? [];
   const signature = bestSignature(signatures, given);
   if (!signature) return undefined;
   if (isAmbiguous(signatures, given)) return call(name, UNKNOWN, given);
-  const args = signature.parameters.map((parameter, i) => castTo(given[i]!, parameter));
-  const result = followCalendar(name, args, strictCall(name, signature.returns, args, signature.implementation));
+  const args = signature.parameters.map((parameter, i) => castTo(given[i]!, inTimeZone(parameter, timeZone)));
+  const returns = inTimeZone(signature.returns, timeZone);
+  const result = followCalendar(name, args, strictCall(name, returns, args, inLocalTime(signature, timeZone)));
   return name.startsWith("->") ? result : checked(name, args, result);
 }
 
@@ -143,11 +151,7 @@ function isAmbiguous(signatures: readonly Signature[], args: readonly Expression
 
 function checked(name: string, args: Expression[], result: Expression): Expression {
   const { type } = result;
-  if (
-    isConstant(result) &&
-    typeCategory(type) === "integer" &&
-    readValue(type, formatValue(type, result.value ?? 0)) === undefined
-  ) {
+  if (isConstant(result) && typeCategory(type) === "integer" && !fitsInteger(type, result.value ?? 0)) {
     throw new ComputationError(`${typeLabel(type)} out of range`);
   }
   const divisor = /^([/%]|div)$/.test(name) ? args[1] : undefined;

@@ -1,10 +1,10 @@
 /** String functions and LIKE. Positions count UTF-16 units, so a character beyond U+FFFF counts twice. */
 import { joinArray } from "../../types/array-literal";
 import { castTo, isLiteral, textOf } from "../cast";
-import type { Expression, Value } from "../expression";
+import type { Apply, Expression, Value } from "../expression";
 import { quoteIdentifier } from "../identifier";
-import { call, rememberLast, strictCall } from "../nodes";
-import { utf8Bytes } from "../../types/payload";
+import { call, onPlainText, rememberLast, strictCall, withCollationOf } from "../nodes";
+import { utf8Bytes } from "../../types/families/text";
 import { BOOL, isUnknown, TEXT, typeCategory, withoutModifiers } from "../../types/types";
 import { formatValue } from "../../types/values";
 import { define, noSuchOperator, type Builder, type Signature } from "./signature";
@@ -54,8 +54,8 @@ function encode(bytes: string, format: string): Value {
   return format === "escape" ? binary : null;
 }
 
-function toHex(bits: number): (value: number) => Value {
-  return (value) => (Number.isInteger(value) ? BigInt.asUintN(bits, BigInt(value)).toString(16) : null);
+function toHex(bits: number): (value: number | bigint) => Value {
+  return (value) => (Number.isInteger(Number(value)) ? BigInt.asUintN(bits, BigInt(value)).toString(16) : null);
 }
 
 export const TEXT_FUNCTIONS: Signature[] = [
@@ -146,7 +146,8 @@ function likeMatcher(pattern: string, flags: string): (text: string) => boolean 
 function like(name: string): Builder {
   return ([operand, pattern]) => {
     if (!operand || !pattern) return undefined;
-    const matcher = rememberLast((source) => likeMatcher(source, name.endsWith("*") ? "i" : ""));
+    const ignoresCase = name.endsWith("*") || operand.type.name === "citext";
+    const matcher = rememberLast((source) => likeMatcher(source, ignoresCase ? "i" : ""));
     const negated = name.startsWith("!");
     const { type } = operand;
     if (typeCategory(type) !== "text" && typeCategory(type) !== "other") throw noSuchOperator(name, [operand, pattern]);
@@ -191,9 +192,10 @@ function overText(name: string, compute: (texts: (string | null)[]) => Value): B
     const printers = args.map(({ type }) =>
       type.name === "bool" ? (value: Value) => formatValue(type, value) : textOf(type),
     );
-    return call(name, TEXT, args, (...values) =>
-      compute(values.map((value, i) => (value === null ? null : printers[i]!(value)))),
-    );
+    const apply: Apply = (...values) =>
+      compute(values.map((value, i) => (value === null ? null : printers[i]!(value))));
+    const type = withCollationOf(args, TEXT);
+    return call(name, type, args, onPlainText(apply, args, type));
   };
 }
 
@@ -204,7 +206,7 @@ function format([template, ...texts]: (string | null)[]): Value {
     if (position !== undefined) next = Number(position) - 1;
     const text = texts[next++] ?? null;
     const literal = text === null ? "NULL" : `'${text.replaceAll("'", "''")}'`;
-    const shown = style === "L" ? literal : style === "I" ? quoteIdentifier(text ?? "") : (text ?? "");
+    const shown = { L: literal, I: quoteIdentifier(text ?? "") }[style] ?? text ?? "";
     return left ? shown.padEnd(Number(width)) : shown.padStart(Number(width));
   };
   return template?.replace(/%(?:(\d+)\$)?(-?)(\d{0,6})([sIL%])/g, field) ?? null;

@@ -1,22 +1,25 @@
-/** Date and time functions, in UTC. Only an interval whose months are known when it is bound follows the calendar. */
+/** Date and time functions, after timestamp.c. They work on a clock with no zone, and `inLocalTime` gives them one. */
+import { Unsupported } from "../../common/unsupported";
+import { fixedZone, sessionZone, zoneByAbbreviationOrName, type TimeZone } from "../../types/time-zone";
+import { countIn } from "./calendar";
 import { castTo } from "../cast";
 import {
-  addMonths,
   civilDate,
   DAY_US,
   HOUR_US,
   midnightUs,
   MINUTE_US,
   MONTH_US,
+  plainDate,
   SECOND_US,
   timeOfDayUs,
   validMidnightUs,
 } from "../../types/datetime";
-import type { Expression, Value } from "../expression";
-import { isConstant, strictCall } from "../nodes";
+import type { Apply, DataType, Expression, Value } from "../expression";
+import { isConstant, rememberLast, strictCall, type Implementation } from "../nodes";
 import { finite } from "../../types/numbers";
-import { INTERVAL, isNumber, TEXT, TIMESTAMPTZ, typeCategory } from "../../types/types";
-import { define, type Signature } from "./signature";
+import { INTERVAL, inTimeZone, TEXT, TIMESTAMPTZ } from "../../types/types";
+import { define, type Builder, type Signature } from "./signature";
 
 const WEEK_US = 7 * DAY_US;
 const FIRST_MONDAY_US = 4 * DAY_US;
@@ -54,15 +57,6 @@ function dayOfWeek(us: number): number {
   return new Date(Math.floor(us / 1000)).getUTCDay();
 }
 
-function dayOfYear(us: number): number {
-  return Math.floor((us - midnightUs(civilDate(us).year, 1, 1)) / DAY_US) + 1;
-}
-
-/** An ISO week belongs to the year of its Thursday. */
-function thursdayUs(us: number): number {
-  return us + (4 - (dayOfWeek(us) || 7)) * DAY_US;
-}
-
 export const FIELDS = {
   epoch: (us) => us / SECOND_US,
   year: (us) => civilDate(us).year,
@@ -76,9 +70,9 @@ export const FIELDS = {
   microsecond: (us) => timeOfDayUs(us) % MINUTE_US,
   dow: dayOfWeek,
   isodow: (us) => dayOfWeek(us) || 7,
-  doy: dayOfYear,
-  week: (us) => Math.ceil(dayOfYear(thursdayUs(us)) / 7),
-  isoyear: (us) => civilDate(thursdayUs(us)).year,
+  doy: (us) => plainDate(us)?.dayOfYear ?? NaN,
+  week: (us) => plainDate(us)?.weekOfYear ?? NaN,
+  isoyear: (us) => plainDate(us)?.yearOfWeek ?? NaN,
   decade: (us) => Math.floor(civilDate(us).year / 10),
   century: (us) => Math.ceil(civilDate(us).year / 100),
 } satisfies Record<string, (us: number) => number>;
@@ -89,11 +83,34 @@ function extract(field: string, us: number): number | null {
   return finite(FIELDS_BY_NAME.get(unitName(field))?.(us) ?? NaN);
 }
 
-function extractFromInterval(field: string, us: number): number | null {
-  const unit = unitName(field);
-  if (unit === "day") return Math.trunc(us / DAY_US) + 0;
-  if (unit !== "epoch" && !UNITS_US.has(unit)) return null;
-  return Math.sign(us) * (extract(unit, Math.abs(us)) ?? 0) + 0;
+/** interval_part_common(). Only a constant tells its months, and its days from its hours. */
+export function extractFromInterval(name: string, type: DataType): Builder {
+  return ([field, span]) => {
+    if (!field || span?.type.name !== INTERVAL.name) return undefined;
+    const months = isConstant(span) ? countIn("months", span) : 0;
+    return strictCall(name, type, [castTo(field, TEXT), span], (text: string, us: number) => {
+      const days = isConstant(span) ? countIn("days", span) : Math.trunc(us / DAY_US);
+      return intervalField(unitName(text), months, days, us - months * MONTH_US - days * DAY_US);
+    });
+  };
+}
+
+function intervalField(unit: string, months: number, days: number, timeUs: number): number | null {
+  const years = Math.trunc(months / 12) + 0;
+  switch (unit) {
+    case "epoch":
+      return ((365.25 * years + 30 * (months % 12) + days) * DAY_US + timeUs) / SECOND_US;
+    case "year":
+      return years;
+    case "month":
+      return (months % 12) + 0;
+    case "day":
+      return days + 0;
+    case "hour":
+      return Math.trunc(timeUs / HOUR_US) + 0;
+    default:
+      return UNITS_US.has(unit) ? Math.sign(timeUs) * (extract(unit, Math.abs(timeUs)) ?? 0) + 0 : null;
+  }
 }
 
 function makeInterval(years = 0, months = 0, weeks = 0, days = 0, hours = 0, minutes = 0, seconds = 0): number {
@@ -135,6 +152,10 @@ export const TIME_FUNCTIONS: Signature[] = [
   ),
   define("/", "interval float8 -> interval", (us: number, divisor: number) => finite(Math.round(us / divisor) + 0)),
   define("date_trunc", "text timestamptz -> timestamptz | text timestamp -> timestamp", dateTrunc),
+  define("date_trunc", "text timestamptz text -> timestamptz", (field: string, us: number, name: string) => {
+    const zone = zoneByAbbreviationOrName(name);
+    return zone ? truncateIn(zone, field, us) : null;
+  }),
   define(
     "date_bin",
     "interval timestamptz timestamptz -> timestamptz | interval timestamp timestamp -> timestamp",
@@ -143,7 +164,6 @@ export const TIME_FUNCTIONS: Signature[] = [
   ...Object.entries({ extract: "numeric", date_part: "float8" }).flatMap(([name, type]) => [
     define(name, `text timestamptz -> ${type} | text timestamp -> ${type} | text time -> ${type}`, extract),
     define(name, `text date -> ${type}`, (field: string, days: number) => extract(field, days * DAY_US)),
-    define(name, `text interval -> ${type}`, extractFromInterval),
   ]),
   define("to_timestamp", "float8 -> timestamptz", (seconds: number) => Math.round(seconds * SECOND_US)),
   define("to_timestamp", "text text -> timestamptz"),
@@ -158,61 +178,50 @@ export const TIME_FUNCTIONS: Signature[] = [
   define("make_timestamptz", "int4 int4 int4 int4 int4 float8 -> timestamptz", makeTimestamp),
 ].flat();
 
-/** AT TIME ZONE. Zones other than UTC are not computed. */
-export function atTimeZone([zone, moment]: Expression[]): Expression | undefined {
-  if (!zone || !moment) return undefined;
-  const plain = moment.type.name === "timestamp";
-  const isUtc = isConstant(zone) && /^(etc\/)?(utc|gmt|z)$/i.test(String(zone.value));
-  const args = [castTo(zone, TEXT), plain ? moment : castTo(moment, TIMESTAMPTZ)];
-  return strictCall(
-    "timezone",
-    plain ? TIMESTAMPTZ : { name: "timestamp" },
-    args,
-    isUtc ? (_zone: string, us: number) => us : undefined,
-  );
+/** timestamptz_trunc_internal(): below a day the offset stays, so that a repeated hour is not taken for the other. */
+function truncateIn(zone: TimeZone, field: string, us: number): Value {
+  const localUs = zone.toLocal(us);
+  const truncated = dateTrunc(field, localUs);
+  if (truncated === null) return null;
+  return (UNITS_US.get(unitName(field)) ?? DAY_US) < DAY_US ? us - (localUs - truncated) : zone.toInstant(truncated);
 }
 
-/** Redoes a bound call with calendar months, if it has any: `plain` took each for 30 days. */
-export function followCalendar(name: string, args: Expression[], plain: Expression): Expression {
-  if (plain.type.name === INTERVAL.name) {
-    const months = isConstant(plain) ? foldedMonths(name, args) : 0;
-    return isConstant(plain) && months ? { ...plain, months } : plain;
+/** The signature's implementation, for a session in this zone. */
+export function inLocalTime(
+  { name, parameters, implementation }: Signature,
+  timeZone: string | undefined,
+): Implementation | undefined {
+  const isZoned =
+    name === "make_timestamptz" || (parameters.length === 2 && parameters.some((type) => type.name === "timestamptz"));
+  if (timeZone === undefined || !isZoned) return implementation;
+  const [zone, apply] = [sessionZone(timeZone), implementation as Apply];
+  switch (name) {
+    case "date_trunc":
+      return (field: string, us: number) => truncateIn(zone, field, us);
+    case "extract":
+    case "date_part":
+      return (field: string, us: number) => extract(field, unitName(field) === "epoch" ? us : zone.toLocal(us));
+    case "to_char":
+      return (us: number, template: string) => apply(zone.toLocal(us), template);
+    case "make_timestamptz":
+      return (...fields: number[]) => finite(zone.toInstant(Number(apply(...fields) ?? NaN)));
+    default:
+      return implementation;
   }
-  if (typeCategory(plain.type) !== "timestamp" || (name !== "+" && name !== "-")) return plain;
-  const [moment, span] = args[0]?.type.name === INTERVAL.name ? args.toReversed() : args;
-  const monthsIn = span && monthCounter(span);
-  if (!moment || !span || !monthsIn) return plain;
-  const unitUs = moment.type.name === "date" ? DAY_US : 1;
-  const sign = name === "+" ? 1 : -1;
-  return strictCall(name, plain.type, [moment, span], (start: number, us: number) => {
-    const months = monthsIn(us);
-    return finite(addMonths(start * unitUs, sign * months) + sign * (us - months * MONTH_US));
+}
+
+/** AT TIME ZONE: from an instant to the zone's clock, or back. */
+export function atTimeZone([given, moment]: Expression[]): Expression | undefined {
+  if (!given || !moment) return undefined;
+  const zone = given.type.name === INTERVAL.name ? given : castTo(given, TEXT);
+  const named = rememberLast(zoneByAbbreviationOrName);
+  if (isConstant(zone) && typeof zone.value === "string" && !named(zone.value))
+    throw new Unsupported(`time zone "${zone.value}" not recognized`);
+  const isLocal = moment.type.name === "timestamp";
+  const type = inTimeZone(isLocal ? TIMESTAMPTZ : { name: "timestamp" }, moment.type.timeZone);
+  const args = [zone, isLocal ? moment : castTo(moment, TIMESTAMPTZ)];
+  return strictCall("timezone", type, args, (which: string | number, us: number) => {
+    const found = typeof which === "string" ? named(which) : fixedZone(which);
+    return found?.[isLocal ? "toInstant" : "toLocal"](us) ?? null;
   });
-}
-
-function foldedMonths(name: string, args: Expression[]): number {
-  const constants = args.filter(isConstant);
-  const [a = 0, b = 0] = constants.map(({ type, value, months = 0 }) =>
-    type.name === INTERVAL.name ? months : isNumber(type) ? Number(value) : 0,
-  );
-  if (name === "make_interval") return 12 * a + b;
-  if (name === "-") return args.length === 1 ? -a : a - b;
-  return Math.trunc(name === "+" ? a + b : name === "*" ? a * b : name === "/" && b !== 0 ? a / b : 0);
-}
-
-/** How many calendar months there are in a value of this interval expression. */
-function monthCounter(span: Expression): ((us: number) => number) | undefined {
-  if (!isConstant(span)) return isAllMonths(span) ? (us) => Math.trunc(us / MONTH_US) : undefined;
-  const { months } = span;
-  return months ? () => months : undefined;
-}
-
-/** `i * interval '1 month'`, `(i || ' years')::interval` or `make_interval(months => i)`. */
-function isAllMonths(span: Expression): boolean {
-  if (isConstant(span)) {
-    return span.months ? span.value === span.months * MONTH_US : /^ *(mon(th)?|year)s?$/i.test(String(span.value));
-  }
-  if (span.kind !== "call") return false;
-  if (span.name === "make_interval") return span.args.slice(2).every((arg) => isConstant(arg) && arg.value === 0);
-  return ["*", "cast", "||"].includes(span.name) && span.args.some(isAllMonths);
 }

@@ -1,6 +1,8 @@
 /** to_char with its common patterns. Any other pattern is copied as it stands, which keeps the width about right. */
+import { toDouble } from "../../types/decimal";
+import type { Value } from "../expression";
 import { MONTH_NAMES, zeroPad } from "../../types/datetime";
-import { roundHalfAway } from "../../types/numbers";
+import { formatValue } from "../../types/values";
 import { define, type Signature } from "./signature";
 import { FIELDS } from "./time";
 
@@ -44,16 +46,20 @@ function formatName(us: number, pattern: string, padded: boolean): string {
   const full = (upper.startsWith("MON") ? MONTH_NAMES[FIELDS.month(us) - 1] : DAY_NAMES[FIELDS.dow(us)]) ?? "";
   let name = upper === "MON" || upper === "DY" ? full.slice(0, 3) : full.padEnd(padded ? LONGEST_NAME : 0);
   if (upper === "AM" || upper === "PM") name = FIELDS.hour(us) < 12 ? "AM" : "PM";
-  return pattern === upper ? name.toUpperCase() : pattern === pattern.toLowerCase() ? name.toLowerCase() : name;
+  if (pattern === upper) return name.toUpperCase();
+  return pattern === pattern.toLowerCase() ? name.toLowerCase() : name;
 }
 
-function formatNumber(value: number, template: string): string {
+function formatNumber(given: Value, template: string): string {
+  const value = toDouble(given);
   const fill = /fm/i.test(template);
   return template
     .replace(/fm/i, "")
     .replace(/([09][09,]*)(?:[.D]([09]{1,100}))?/, (_all, whole: string, fraction?: string) => {
       const places = fraction?.length ?? 0;
-      const [digits = "", decimals = ""] = Math.abs(roundHalfAway(value, places)).toFixed(places).split(".");
+      const [digits = "", decimals = ""] = formatValue({ name: "numeric", modifiers: [0, places] }, given)
+        .replace("-", "")
+        .split(".");
       const slots = whole.replaceAll(",", "");
       if (digits.length > slots.length) return (fill ? "" : " ") + _all.replace(/[09]/g, "#");
       const zeros = slots.includes("0") ? slots.length - slots.indexOf("0") : 0;

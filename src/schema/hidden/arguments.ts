@@ -2,7 +2,7 @@
 import { splitArray } from "../../types/array-literal";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../types/types";
-import { readValue } from "../../types/values";
+import { readValue, toDouble } from "../../types/values";
 import { fingerprint, isStandIn, rankedStandIn, type HiddenValues } from "./values";
 
 type Arguments = ReadonlyMap<string, string>;
@@ -28,7 +28,7 @@ export function listedValues(type: DataType, given: Arguments): ListedValues {
       if (standIns.has(value)) return value;
       const own = fingerprint(salt, type, value);
       const matches = (standIn: Value | undefined, at: number): boolean =>
-        Math.floor(Number(value) / steps[at]!) === Math.floor(Number(standIn) / steps[at]!) &&
+        Math.floor(toDouble(value) / steps[at]!) === Math.floor(toDouble(standIn ?? NaN) / steps[at]!) &&
         own.startsWith(fingerprints[at] ?? "none");
       return common.find(matches);
     };

@@ -1,4 +1,6 @@
 /** A query's constants, as they compare with a column of stand-ins. */
+import { unmarked } from "../../types/marked";
+import { keyOfValue } from "../../types/values";
 import type { Comparator, Expression, Value } from "../../expression/expression";
 import { rewrite, withOperands } from "../../expression/tree";
 import { groupAround, nonNullRows, type Column } from "../../data/layout/column";
@@ -13,7 +15,7 @@ export function standInFor(column: Column, operator: Comparator, value: Value): 
   const values = nonNullRows(column);
   if (values === 0) return value;
   if (operator === "=" || operator === "<>") return uncommonValue(column, values, value);
-  const near = quantile(Math.min(values - 1, Math.floor(assumedShareBelow(type, value) * values)));
+  const near = quantile(Math.min(values - 1, Math.floor(assumedShareBelow(type, unmarked(value)) * values)));
   // An upper bound takes in its value, so that a narrow range, such as a prefix's, is not empty.
   return operator.startsWith("<") ? String(near) + JUST_AFTER : near;
 }
@@ -22,7 +24,7 @@ export function standInFor(column: Column, operator: Comparator, value: Value): 
 function uncommonValue(column: Column, values: number, value: string): Value {
   const { common } = column.hidden!;
   if (column.fidelity === "derived") return value;
-  let rank = Math.floor(uniform(5, seedOf(value)) * values);
+  let rank = Math.floor(uniform(5, seedOf(unmarked(keyOfValue(value)))) * values);
   for (let passed = 0; passed <= common.size; passed++) {
     if (!common.has(column.quantile(rank))) return column.quantile(rank);
     rank = groupAround(column, rank).to % values;

@@ -2,6 +2,10 @@
  * A default snapshot holds stand-ins in place of a column's values. They sort as the values do, and a value has the
  * same stand-in in every column. A common value also has a fingerprint, by which a query's constant finds it.
  */
+import { textMarker } from "../../types/collation";
+import { unmarked } from "../../types/marked";
+import { isNumber } from "../../types/types";
+import { toDouble } from "../../types/values";
 import type { Comparator, DataType, Value } from "../../expression/expression";
 import { seedOf } from "../../common/random";
 import { hexAt } from "../../data/layout/stand-in";
@@ -19,7 +23,8 @@ export const FINGERPRINT_DIGITS = 6;
 
 /** Part of the snapshot format. It is so short that it cannot give a value back, whatever the hash's strength. */
 export function fingerprint(salt: string, type: DataType, value: Value): string {
-  const text = type.name === "citext" ? String(value).toLowerCase() : String(value);
+  const spelled = isNumber(type) ? String(toDouble(value)) : unmarked(value);
+  const text = type.name === "citext" ? spelled.toLowerCase() : spelled;
   return (seedOf(salt + text + salt) >>> 8).toString(16).padStart(FINGERPRINT_DIGITS, "0");
 }
 
@@ -29,7 +34,9 @@ const TEXT_MARK_BYTES = 2;
 const UUID_MARK = "-0dd0-0dd0-";
 
 export function isStandIn(value: Value): boolean {
-  return typeof value === "string" && (value.slice(0, 2).includes(TEXT_MARK) || value.startsWith(UUID_MARK, 13));
+  if (typeof value !== "string") return false;
+  const text = unmarked(value);
+  return text.slice(0, 2).includes(TEXT_MARK) || text.startsWith(UUID_MARK, 13);
 }
 
 /** The stand-in for the value of this rank among `ranks`. `widthBytes` is as pg_stats counts it, with the header. */
@@ -39,7 +46,7 @@ export function rankedStandIn(type: DataType, rank: number, ranks: number, width
   const digits = (widthBytes - 1) * (type.name === "bytea" ? 2 : 1) - TEXT_MARK_BYTES;
   const text = TEXT_MARK + hexAt(fraction, Math.max(ranks.toString(16).length, digits));
   if (type.element) return `{${text}}`;
-  return type.name === "json" || type.name === "jsonb" ? `"${text}"` : text;
+  return type.name === "json" || type.name === "jsonb" ? `"${text}"` : textMarker(type)(text);
 }
 
 /** For a column that is made of several, such as a partitioned table's. */

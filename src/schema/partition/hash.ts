@@ -2,6 +2,8 @@
  * The hash by which PostgreSQL routes a row to a hash partition: Jenkins' lookup3, seeded, on a little-endian machine.
  * Omitted: enums, whose hash is that of an OID, and numerics. Their text is hashed, which only renumbers the partitions.
  */
+import { unmarked } from "../../types/marked";
+import { keyOfValue } from "../../types/values";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../types/types";
 import { countWork } from "../../common/work";
@@ -23,7 +25,7 @@ function bytesOf(type: DataType, value: NonNullable<Value>): ArrayLike<number> {
   switch (typeCategory(type)) {
     case "integer":
     case "boolean":
-      return folded(Number(value));
+      return folded(typeof value === "bigint" ? value : Number(value));
     case "date":
       return folded(Number(value) - EPOCH_DAYS);
     case "timestamp":
@@ -31,14 +33,17 @@ function bytesOf(type: DataType, value: NonNullable<Value>): ArrayLike<number> {
     case "uuid":
       return Array.from(String(value).matchAll(/[\da-f]{2}/g), ([pair]) => parseInt(pair, 16));
     default:
-      return new TextEncoder().encode(String(value));
+      return new TextEncoder().encode(unmarked(keyOfValue(value)));
   }
 }
 
 /** The halves of an int8 are folded so that it hashes as an equal int4 does. */
-function folded(integer: number): number[] {
-  const high = Math.floor(integer / 2 ** 32);
-  const word = integer ^ (integer < 0 ? ~high : high);
+function folded(integer: number | bigint): number[] {
+  const [high, low] =
+    typeof integer === "bigint"
+      ? [Number(integer >> 32n), Number(integer & 0xffffffffn)]
+      : [Math.floor(integer / 2 ** 32), integer];
+  const word = low ^ (integer < 0 ? ~high : high);
   return [0, 8, 16, 24].map((shift) => (word >>> shift) & 0xff);
 }
 

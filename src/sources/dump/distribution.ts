@@ -1,7 +1,9 @@
 /** A column's values, from rank to value, out of its common values, its histogram and its count of distinct values. */
 import type { DataType, Value } from "../../expression/expression";
-import { typeCategory } from "../../types/types";
-import { compareValues, scaleOf } from "../../types/values";
+import { isNumber, typeCategory } from "../../types/types";
+import { compareValues, toDouble } from "../../types/values";
+import { scaleOf } from "../../types/families/numeric";
+import { numberLine } from "../../types/number-line";
 import { SAMPLE_ROWS, SAMPLE_ROWS_PER_BUCKET } from "../analyze";
 import type { ColumnStatistics } from "../../schema/catalog";
 import { isStandIn } from "../../schema/hidden/values";
@@ -87,13 +89,12 @@ function denoised(common: Common, distinct: number, sampleRows: number, isComple
   const [mean, log] = [sampleRows / distinct, Math.log(20 * distinct)];
   const lucky = mean + Math.sqrt(2 * mean * log) + log / 3;
   if (common.some(({ frequency }) => frequency * sampleRows > lucky)) return common;
-  return typeof common[0]?.value === "number" && distinct > 2 * common.length ? [] : common.map(even);
+  return ["number", "bigint"].includes(typeof common[0]?.value) && distinct > 2 * common.length ? [] : common.map(even);
 }
 
 function uncommon(histogram: readonly Value[], subject: Subject, population: Population): (rank: number) => Value {
   const { type, referenced, widthBytes, seed } = subject;
   const keys = referenced ? nonNullRows(referenced) : 0;
-  const numbers = histogram.filter((value): value is number => Number.isFinite(value));
   if (population.rows === 0) return () => null;
   // Stand-ins say nothing of where real values lie, and the other way round.
   if (
@@ -101,17 +102,24 @@ function uncommon(histogram: readonly Value[], subject: Subject, population: Pop
     keys > 0 &&
     (histogram.length < 2 || histogram.some(isStandIn) === isStandIn(referenced.quantile(keys - 1)))
   ) {
-    const bounds = histogram.length < 2 ? [0, keys - 1] : histogram.map((value) => ranksOf(referenced, value).from);
-    const rankAt = spreadIntegers(bounds, population);
+    const ranks = histogram.length < 2 ? [0, keys - 1] : histogram.map((value) => ranksOf(referenced, value).from);
+    const rankAt = spreadIntegers(ranks, population);
     return (rank) => referenced.quantile(Math.max(0, Math.min(keys - 1, rankAt(rank))));
   }
-  if (typeof histogram[1] === "string") return spreadTexts(histogram as string[], population);
-  if (numbers.length < 2)
+  if (typeof histogram[1] === "string" && !isNumber(type)) return spreadTexts(histogram as string[], population);
+  const bounds = histogram.filter((value) => typeof value !== "boolean" && Number.isFinite(toDouble(value)));
+  if (bounds.length < 2)
     return inventedColumn(type, population.rows, { distinct: population.distinct, widthBytes }, seed).quantile;
+  const { positionOf, valueAt } = numberLine(type, bounds[0]!);
+  const positionAt = spreadNumbers(type, bounds.map(positionOf), population);
+  return (rank) => valueAt(positionAt(rank));
+}
+
+function spreadNumbers(type: DataType, bounds: readonly number[], population: Population): (rank: number) => number {
   const scale = typeCategory(type) === "fractional" ? scaleOf(type) : 0;
-  if (scale === undefined) return spreadFractions(numbers, population);
+  if (scale === undefined) return spreadFractions(bounds, population);
   const unitsAt = spreadIntegers(
-    numbers.map((value) => Math.round(value * 10 ** scale)),
+    bounds.map((value) => Math.round(value * 10 ** scale)),
     population,
   );
   return scale === 0 ? unitsAt : (rank) => unitsAt(rank) / 10 ** scale;

@@ -2,6 +2,8 @@
  * Text and uuids between a histogram's bounds. A string is read as a number whose digits, at each place, are the
  * characters that the bounds have there. So what is invented looks like the real values, and a prefix finds its share.
  */
+import { marked, orderOf, unmarked } from "../../types/marked";
+import { compareValues } from "../../types/values";
 import { memoize } from "../../common/lazy";
 import { levelOf, type Population } from "./numbers";
 
@@ -12,18 +14,30 @@ const STEPS_PER_VALUE = 4;
 
 export function spreadTexts(bounds: readonly string[], population: Population): (rank: number) => string {
   const [{ distinct }, buckets] = [population, bounds.length - 1];
+  const order = orderOf(bounds[0]!);
+  const mark = (text: string): string => (order === undefined ? text : marked(order, text));
+  // A collation looks at case and accents only where the letters are all the same.
+  const plain = order === undefined ? bounds : bounds.map((bound) => baseLetters(unmarked(bound)));
   const digitsAt = memoize((place: number) => {
-    const seen = [...new Set(bounds.flatMap((bound) => bound[place] ?? []))].sort();
+    const seen = [...new Set(plain.flatMap((bound) => bound[place] ?? []))].sort((a, b) =>
+      compareValues(mark(a), mark(b)),
+    );
     return seen.length > 0 ? seen : SPARE_DIGITS;
   });
   const inBucket = memoize((bucket: number) =>
-    between(bounds[bucket]!, bounds[bucket + 1]!, (STEPS_PER_VALUE * distinct) / buckets, digitsAt),
+    between(plain[bucket]!, plain[bucket + 1]!, (STEPS_PER_VALUE * distinct) / buckets, digitsAt),
   );
   return (rank) => {
     const position = (levelOf(rank, population) / Math.max(1, distinct - 1)) * buckets;
     const bucket = Math.floor(position);
-    return position === bucket ? bounds[bucket]! : inBucket(bucket)(position - bucket);
+    if (position === bucket) return bounds[bucket]!;
+    const text = inBucket(bucket)(position - bucket);
+    return order === undefined ? text : [bounds[bucket]!, mark(text), bounds[bucket + 1]!].sort(compareValues)[1]!;
   };
+}
+
+function baseLetters(text: string): string {
+  return text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
 }
 
 function between(

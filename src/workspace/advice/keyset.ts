@@ -1,4 +1,5 @@
 /** Paging by the last key seen, in place of OFFSET. It is offered only where it gives the same rows. */
+import { keyOfValues } from "../../types/values";
 import type { Table } from "../../schema/catalog";
 import { ordinals } from "../../data/layout/permutation";
 import type { ColumnReference, Value } from "../../expression/expression";
@@ -34,7 +35,7 @@ export function keysetCandidates(baseline: Baseline): Candidate[] {
 
   const keys = keysFrom(plan, columns, added ? 1 : TIE_PROBES);
   const [last] = keys;
-  if (!last || last.includes(null) || new Set(keys.map((key) => JSON.stringify(key))).size < keys.length) return [];
+  if (!last || last.includes(null) || new Set(keys.map(keyOfValues)).size < keys.length) return [];
   const rewritten = withoutOffset(query.text, {
     select,
     columns: names.map(spelled),

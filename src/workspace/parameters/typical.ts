@@ -1,4 +1,5 @@
 /** A value for each placeholder that has none. */
+import { unmarked } from "../../types/marked";
 import type { Assumption } from "../../common/assumption";
 import type { Catalog } from "../../schema/catalog";
 import { isStandIn } from "../../schema/hidden/values";
@@ -9,7 +10,7 @@ import { bind } from "../../expression/bind";
 import { deparse } from "../../expression/deparse";
 import type { DataType, Value } from "../../expression/expression";
 import { isNumber, resolveType, TIMESTAMPTZ, typeCategory } from "../../types/types";
-import { formatArray, formatValue } from "../../types/values";
+import { formatArray, formatValue, toDouble } from "../../types/values";
 import type { ParameterValue } from "../../report/prediction";
 import type { Select, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
@@ -82,7 +83,10 @@ export function literalOf(term: Term): string | undefined {
 export function termOf(type: DataType, value: Value): Term {
   // An array's stand-in is no literal of its type.
   if (type.element && isStandIn(value)) return { kind: "string", text: "{NULL}" };
-  return { kind: isNumber(type) && Number.isFinite(value) ? "number" : "string", text: formatValue(type, value) };
+  return {
+    kind: isNumber(type) && Number.isFinite(toDouble(value)) ? "number" : "string",
+    text: formatValue(type, value),
+  };
 }
 
 /** Equalities take their values from one row, so that they hold together. */
@@ -116,7 +120,7 @@ function comparand(
       .map((draw) => valueAt(rowAt(draw)))
       .find((each) => each !== null) ?? atShare(0.5);
   if (!operator.includes("~~")) return termOf(type, value);
-  const prefix = String(value).slice(0, Math.ceil(String(value).length / 2));
+  const prefix = unmarked(value).slice(0, Math.ceil(unmarked(value).length / 2));
   return { kind: "string", text: `${prefix.replace(/[\\%_]/g, "\\$&")}%` };
 }
 

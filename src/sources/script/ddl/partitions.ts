@@ -1,6 +1,6 @@
 /** Partitioned tables: attaching partitions, and passing indexes and rows down to them. */
 import { bind } from "../../../expression/bind";
-import { castTo } from "../../../expression/cast";
+import { assignTo } from "../../../expression/cast";
 import type { Value } from "../../../expression/expression";
 import { compareValues } from "../../../types/values";
 import type { BoundSpecification, PartitionKey, RelationName, Term } from "../../../sql/syntax";
@@ -67,7 +67,11 @@ function boundOf(
 ): PartitionBound {
   const valueOf = (term: Term, at: number): Value => {
     if (term.kind === "name") return term.name === "minvalue" ? -Infinity : Infinity;
-    const value = castTo(bind(term, { ...context, column: () => undefined }), (keys[at] ?? keys[0]!).type);
+    const value = assignTo(
+      bind(term, { ...context, column: () => undefined }),
+      (keys[at] ?? keys[0]!).type,
+      context.timeZone,
+    );
     if (value.kind !== "constant") throw new Unsupported("a partition's bound must be a constant");
     return value.value;
   };

@@ -1,6 +1,7 @@
 /** Enums and domains. A domain is taken for its base type. */
+import { enumType, withLabel, withLabelRenamed } from "../../../types/families/enum";
 import { resolveType } from "../../../types/types";
-import type { Of, TypeAlteration } from "../../../sql/syntax";
+import type { Of } from "../../../sql/syntax";
 import { Namespace } from "../../namespace";
 
 export function withTypeDefined(
@@ -10,7 +11,7 @@ export function withTypeDefined(
   const { name } = statement;
   const { types } = namespace.parts;
   if (statement.kind === "createEnum")
-    return namespace.with({ types: types.with(name, { name, labels: statement.labels }) });
+    return namespace.with({ types: types.with(name, enumType(name, statement.labels)) });
   if (statement.kind === "createDomain")
     return namespace.with({
       types: types.with(
@@ -23,7 +24,10 @@ export function withTypeDefined(
   if (!old) return namespace;
   if (alteration.kind === "rename")
     return namespace.with({ types: types.with(name, undefined).with(alteration.to, old) });
-  const type = { ...old, labels: relabelled(old.labels ?? [], alteration) };
+  const type =
+    alteration.kind === "addLabel"
+      ? withLabel(old, alteration.label, alteration.neighbour, alteration.after)
+      : withLabelRenamed(old, alteration.label, alteration.to);
   return namespace.tables
     .filter(({ attributes }) => attributes.some((attribute) => attribute.type === old))
     .reduce(
@@ -34,10 +38,4 @@ export function withTypeDefined(
         }),
       namespace.with({ types: types.with(name, type) }),
     );
-}
-
-/** A value is its label's place, in rows and in index predicates. So a new label goes last, whatever BEFORE says. */
-function relabelled(labels: readonly string[], alteration: Exclude<TypeAlteration, { kind: "rename" }>): string[] {
-  if (alteration.kind === "addLabel") return [...new Set([...labels, alteration.label])];
-  return labels.map((label) => (label === alteration.label ? alteration.to : label));
 }

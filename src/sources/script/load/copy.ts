@@ -1,4 +1,5 @@
 /** COPY FROM stdin, with its rows in the file. A large one is described from a sample of them. */
+import { inTimeZone } from "../../../types/types";
 import type { DataType, Value } from "../../../expression/expression";
 import { readValue } from "../../../types/values";
 import { RowSample } from "../../../sql/text/copy-data";
@@ -33,7 +34,10 @@ export function withCopy(table: TableDefinition, statement: Copy, context: State
     if (lines.length === 0) return before;
     const fieldsAt = (row: number): (string | null)[] => fieldsOf(lines[row]!.replace(/\r?\n$/, ""), format);
     const given = new Map(
-      targets.map(({ name, type }, at) => [name, listed(type, lines.length, (row) => fieldsAt(row)[at] ?? null)]),
+      targets.map(({ name, type }, at) => [
+        name,
+        listed(inTimeZone(type, context.timeZone), lines.length, (row) => fieldsAt(row)[at] ?? null),
+      ]),
     );
     const loadOf = (rows: number, columns: ReadonlyMap<string, Column>): Omit<Load, "density"> => ({
       step,

@@ -1,5 +1,7 @@
 /** What INSERT, CREATE TABLE AS and table rewrites do to a table's rows. */
-import { castTo } from "../../../expression/bind";
+import { fromDouble } from "../../../types/decimal";
+import { numberLine } from "../../../types/number-line";
+import { assignTo } from "../../../expression/bind";
 import type { Expression } from "../../../expression/expression";
 import { constant } from "../../../expression/nodes";
 import type { Select, Term } from "../../../sql/syntax";
@@ -125,14 +127,22 @@ export function computed(
   { name, type }: AttributeDefinition,
   expression: () => Expression,
   frame: Frame,
-  { nowUs }: StatementContext,
+  { nowUs, timeZone }: StatementContext,
 ): Column {
-  return deriveOrGuess(`${table.name}.${name}`, type, () => castTo(expression(), type), frame.derivation(), nowUs);
+  return deriveOrGuess(
+    `${table.name}.${name}`,
+    type,
+    () => assignTo(expression(), type, timeZone),
+    frame.derivation(),
+    nowUs,
+  );
 }
 
 function identityColumn({ type, identity }: AttributeDefinition, rows: number, rowsBefore: number): Column {
   const { start, increment } = identity!;
-  const ascending = laidOut(plainTraits(type), rows, (row) => start + (rowsBefore + row) * increment, IDENTITY);
+  const { positionOf, valueAt } = numberLine(type, fromDouble(start));
+  const first = positionOf(fromDouble(start)) + rowsBefore * increment;
+  const ascending = laidOut(plainTraits(type), rows, (row) => valueAt(first + row * increment), IDENTITY);
   if (increment > 0) return ascending;
   const mirror = (at: number): number => rows - 1 - at;
   return laidOut(ascending, rows, (rank) => ascending.valueAt(mirror(rank)), { rowAt: mirror, rankOf: mirror });

@@ -1,5 +1,5 @@
 /** UPDATE and DELETE, and the dead rows that they leave until a VACUUM. Omitted: HOT updates, and reuse of free space. */
-import { castTo } from "../../../expression/cast";
+import { assignTo } from "../../../expression/cast";
 import type { Expression } from "../../../expression/expression";
 import { asCondition, conjuncts } from "../../../expression/logic";
 import type { Write } from "../../../sql/syntax";
@@ -68,7 +68,7 @@ function boundEffect(
     where: where ? conjuncts(asCondition("WHERE", bindOver(table, where, context))) : [],
     assignments: assignments.map(({ column, term }) => [
       column,
-      castTo(bindOver(table, term, context), attributeOf(table, column).type),
+      assignTo(bindOver(table, term, context), attributeOf(table, column).type, context.timeZone),
     ]),
   };
 }

@@ -1,12 +1,17 @@
-/** Intervals as text. pgsql-ast-parser reads the units that it knows; the rest are rewritten into those. */
+/**
+ * interval. A value is its length in microseconds with months of 30 days, which is how interval_cmp() orders them.
+ * pgsql-ast-parser reads the units that it knows; the rest are rewritten into those.
+ */
 import { parseIntervalLiteral } from "pgsql-ast-parser";
-import { clockUs, DAY_US, formatClock, HOUR_US, MINUTE_US, MONTH_US, SECOND_US } from "./datetime";
+import { lazy } from "../../common/lazy";
+import { clockUs, DAY_US, formatClock, HOUR_US, MINUTE_US, MONTH_US, SECOND_US } from "../datetime";
+import type { TypeFamily } from "../value";
 
 export interface Interval {
   /** The whole length, months included. */
   us: number;
   months: number;
-  /** How much was written in days, which tells '1 day' from '24 hours' when it is printed. */
+  /** How much was written in days, which tells '1 day' from '24 hours'. If absent, all the whole days. */
   days?: number;
 }
 
@@ -15,16 +20,23 @@ const QUANTITY = new RegExp(`^(${NUMBER}) ?([a-z]*)$`);
 const OTHER_UNITS = new RegExp(String.raw`(${NUMBER}) ?(w|weeks?|us|usecs?|microseconds?)\b`, "g");
 const CLOCK = /([+-]?)\b(\d+):(\d\d?)(?::(\d\d?(?:\.\d*)?))?/;
 
-const units = new Map<string, Interval>();
+const YEARS_IN: Record<string, number> = { dec: 10, cen: 100, mil: 1000 };
+const LONG_UNITS = new RegExp(String.raw`(${NUMBER}) ?(decades?|century|centuries|millennium|millennia)\b`, "g");
+
+/** `(i || ' days')::interval` is read for every sampled row, so the usual units are parsed once and then scaled. */
+const UNITS = new Map(
+  ["second", "minute", "min", "hour", "day", "week", "month", "year", "millisecond", "microsecond"].flatMap((unit) => {
+    const one = lazy(() => readFields(`1 ${unit}`));
+    return [unit, `${unit}s`].map((name) => [name, one] as const);
+  }),
+);
 
 export function readInterval(text: string): Interval | undefined {
-  // `(i || ' days')::interval` is read for every sampled row, so one unit is parsed once and scaled.
   const quantity = QUANTITY.exec(text.toLowerCase());
   if (!quantity) return readFields(text);
-  const name = quantity[2] === "" ? "s" : quantity[2]!;
-  const unit = units.get(name) ?? readFields(`1 ${name}`);
+  const name = quantity[2] === "" ? "second" : quantity[2]!;
+  const unit = UNITS.get(name)?.() ?? readFields(`1 ${name}`);
   if (!unit) return undefined;
-  units.set(name, unit);
   const count = Number(quantity[1]);
   const months = Math.trunc(unit.months * count) + 0;
   const us = Math.round(unit.us * count);
@@ -40,6 +52,7 @@ function readFields(text: string): Interval | undefined {
     .replace(/^@|\bago$|,/g, " ")
     .replace(/(?<=[a-df-z])(?=\d)/g, " ")
     .replace(/^(\d+)-(\d+)\b/, "$1 years $2 months")
+    .replace(LONG_UNITS, (_all, count: string, unit: string) => `${Number(count) * YEARS_IN[unit.slice(0, 3)]!} years`)
     .replace(CLOCK, (_all, sign: string, hours: string, minutes: string, seconds?: string) => {
       extraUs += (sign === "-" ? -1 : 1) * clockUs(hours, minutes, seconds);
       return "";
@@ -92,3 +105,15 @@ export function formatInterval({ us, months, days }: Interval): string {
   if (timeUs !== 0 || fields.length === 0) fields.push((timeUs < 0 ? "-" : "") + formatClock(Math.abs(timeUs)));
   return fields.join(" ");
 }
+
+export const INTERVAL_TYPES: TypeFamily = {
+  interval: {
+    category: "interval",
+    lengthBytes: 16,
+    alignBytes: 8,
+    label: "interval",
+    unequalImages: true,
+    read: (text) => readInterval(text.trim())?.us,
+    print: (us) => formatInterval({ us: Number(us), months: 0 }),
+  },
+};

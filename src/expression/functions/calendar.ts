@@ -1,0 +1,112 @@
+/**
+ * The months and days in an interval, which timestamp_pl_interval() adds by the calendar. An interval's value is only
+ * its length, so they are known from the expression: a constant, or a count times one unit.
+ */
+import { addMonths, DAY_US, MONTH_US } from "../../types/datetime";
+import { finite } from "../../types/numbers";
+import { sessionZone } from "../../types/time-zone";
+import { INTERVAL, isNumber, typeCategory } from "../../types/types";
+import { toDouble } from "../../types/values";
+import type { Constant, DataType, Expression } from "../expression";
+import { isConstant, strictCall } from "../nodes";
+
+type Unit = "months" | "days";
+
+const UNITS = {
+  months: { us: MONTH_US, words: /^ *(mon(th)?|year)s?$/i, parameters: [0, 1] },
+  days: { us: DAY_US, words: /^ *(day|week)s?$/i, parameters: [2, 3] },
+};
+
+/** Redoes a bound call by the calendar: `plain` took a month for 30 days, and a day for 24 hours. */
+export function followCalendar(name: string, args: Expression[], plain: Expression): Expression {
+  if (plain.type.name === INTERVAL.name) {
+    if (!isConstant(plain)) return plain;
+    const [months, days] = [foldedCount("months", name, args), foldedCount("days", name, args)];
+    const isDifference = args.some(({ type }) => typeCategory(type) === "timestamp");
+    return isDifference ? plain : { ...plain, ...(months !== 0 && { months }), days };
+  }
+  if (typeCategory(plain.type) !== "timestamp" || (name !== "+" && name !== "-")) return plain;
+  const [moment, span] = args[0]?.type.name === INTERVAL.name ? args.toReversed() : args;
+  const add = moment && span && intervalAdder(moment.type, span);
+  if (!add) return plain;
+  const unitUs = moment.type.name === "date" ? DAY_US : 1;
+  const sign = name === "+" ? 1 : -1;
+  return strictCall(name, plain.type, [moment, span], (start: number, us: number) =>
+    finite(add(start * unitUs, us, sign)),
+  );
+}
+
+/** Adds a value of `span`, so many times, to a moment of the type. Undefined where the plain sum is right. */
+export function intervalAdder(
+  type: DataType,
+  span: Expression,
+): ((startUs: number, spanUs: number, times: number) => number) | undefined {
+  const timeZone = type.name === "timestamptz" ? type.timeZone : undefined;
+  const monthsIn = counter("months", span);
+  const daysIn = timeZone === undefined ? undefined : counter("days", span);
+  if (!monthsIn && !daysIn) return undefined;
+  const zone = sessionZone(timeZone);
+  return (startUs, spanUs, times) => {
+    const [months, days] = [monthsIn?.(spanUs) ?? 0, daysIn?.(spanUs) ?? 0];
+    if (times === 0 || (months === 0 && days === 0)) return startUs + times * spanUs;
+    const shiftedUs = zone.toInstant(addMonths(zone.toLocal(startUs), times * months) + times * days * DAY_US);
+    return shiftedUs + times * (spanUs - months * MONTH_US - days * DAY_US);
+  };
+}
+
+export function countIn(unit: Unit, { value, months = 0, days }: Constant): number {
+  return unit === "months" ? months : (days ?? Math.trunc((Number(value) - months * MONTH_US) / DAY_US));
+}
+
+/** The months or days in the result of an operation on constants. */
+function foldedCount(unit: Unit, name: string, args: Expression[]): number {
+  const countOf = (arg: Constant): number => {
+    if (arg.type.name === INTERVAL.name) return countIn(unit, arg);
+    return isNumber(arg.type) ? toDouble(arg.value) : 0;
+  };
+  const [a = 0, b = 0, c = 0, d = 0] = args.filter(isConstant).map(countOf);
+  switch (name) {
+    case "make_interval":
+      return unit === "months" ? 12 * a + b : 7 * c + d;
+    case "+":
+      return a + b;
+    case "-":
+      return args.length === 1 ? 0 - a : a - b;
+    case "*":
+    case "/": {
+      const scaled = name === "*" ? a * b : a / b;
+      // What is left of a month becomes days.
+      const spilled = unit === "days" ? (scaledMonths(name, args) % 1) * 30 : 0;
+      return Math.trunc(scaled + spilled) || 0;
+    }
+    default:
+      return 0;
+  }
+}
+
+function scaledMonths(name: "*" | "/", args: Expression[]): number {
+  const [a = 0, b = 0] = args
+    .filter(isConstant)
+    .map((arg) => (isNumber(arg.type) ? toDouble(arg.value) : (arg.months ?? 0)));
+  return name === "*" ? a * b : a / b;
+}
+
+/** How many of the unit there are in a value of this interval expression. Undefined if none. */
+function counter(unit: Unit, span: Expression): ((us: number) => number) | undefined {
+  if (!isConstant(span)) return isWholly(unit, span) ? (us) => Math.trunc(us / UNITS[unit].us) : undefined;
+  const count = span.type.name === INTERVAL.name ? countIn(unit, span) : 0;
+  return count === 0 ? undefined : () => count;
+}
+
+/** `i * interval '1 month'`, `(i || ' years')::interval` or `make_interval(months => i)`. */
+function isWholly(unit: Unit, span: Expression): boolean {
+  const { us, words, parameters } = UNITS[unit];
+  if (isConstant(span)) {
+    if (span.type.name !== INTERVAL.name) return words.test(String(span.value));
+    return span.value !== 0 && span.value === countIn(unit, span) * us;
+  }
+  if (span.kind !== "call") return false;
+  if (span.name === "make_interval")
+    return span.args.every((arg, at) => parameters.includes(at) || (isConstant(arg) && arg.value === 0));
+  return ["*", "cast", "||"].includes(span.name) && span.args.some((arg) => isWholly(unit, arg));
+}
