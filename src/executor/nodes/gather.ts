@@ -17,7 +17,7 @@ export const gather: Operator<Gather> = {
 
 const TIME_COUNTERS = ["deviceWaitUs", "pageCacheUs", "handoffUs", "cpuUs"] as const;
 
-export class GatherNode extends Node<Gather> {
+class GatherNode extends Node<Gather> {
   private readonly workers = Math.min(
     this.plan.workers,
     this.execution.settings.max_parallel_workers,

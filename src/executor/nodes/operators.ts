@@ -1,5 +1,5 @@
 /** Every type of plan node, grouped as the folders are. The compiler checks that none is missing. */
-import type { Gather, Plan } from "../../planner/plan";
+import type { Plan } from "../../planner/plan";
 import { bitmapHeapScan } from "./bitmap-heap-scan";
 import { append } from "./control/append";
 import { limit } from "./control/limit";
@@ -7,7 +7,7 @@ import { lockRows } from "./control/lock-rows";
 import { mergeAppend } from "./control/merge-append";
 import { modifyTable } from "./control/modify-table";
 import { result } from "./control/result";
-import { GatherNode } from "./gather";
+import { gather } from "./gather";
 import { indexScan } from "./index-scan";
 import { hash } from "./join/hash";
 import { hashJoin } from "./join/hash-join";
@@ -19,17 +19,12 @@ import { material } from "./materialize/material";
 import { memoize } from "./materialize/memoize";
 import { sort } from "./materialize/sort";
 import { windowAgg } from "./materialize/window-agg";
-import { inputRows, type Operator } from "./operator";
+import type { Operator } from "./operator";
 import { cteScan } from "./scan/cte-scan";
 import { seqScan } from "./scan/seq-scan";
 import { subqueryScan } from "./scan/subquery-scan";
 import { tidScan } from "./scan/tid-scan";
 import { valuesScan } from "./scan/values-scan";
-
-const gather: Operator<Gather> = {
-  rows: inputRows,
-  init: (plan, { execution, inputs }) => new GatherNode(execution, plan, inputs(plan.input)),
-};
 
 const OPERATORS: { [Type in Plan["type"]]: Operator<Plan & { type: Type }> } = {
   Result: result,
