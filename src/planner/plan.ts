@@ -159,8 +159,6 @@ export interface MaterializingPlan extends Estimate {
   cacheKeys: Expression[];
 }
 
-export type Store = MaterializingPlan;
-
 /** Partitions or the arms of a UNION. Above it, its own alias names the row of whichever input is current. */
 export interface Append extends Estimate {
   type: "Append" | "Merge Append";
