@@ -49,11 +49,9 @@ export function membersOn(heap: Heap, members: RowSet, block: number): number {
   return count;
 }
 
-const knownPages = new WeakMap<RowSet, Pages>();
-
 export function pagesOf(heap: Heap, members: RowSet): Pages {
-  if (!knownPages.has(members)) knownPages.set(members, pagesWith(heap, members));
-  return knownPages.get(members)!;
+  if (!heap.pagesByRowSet.has(members)) heap.pagesByRowSet.set(members, pagesWith(heap, members));
+  return heap.pagesByRowSet.get(members)!;
 }
 
 function pagesWith(heap: Heap, members: RowSet): Pages {
