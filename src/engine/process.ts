@@ -28,9 +28,9 @@ export class Process {
   readonly host: HostProfile;
   /** The core that it runs on, which I/O workers borrow while it sleeps. */
   readonly core: Core = { freeAtUs: 0 };
-  /** Both are times on the server's clock. */
-  readonly startedAtUs: number;
-  nowUs: number;
+  /** On the server's clock. A field that began as undefined would make V8 allocate a number at each update. */
+  nowUs = 0;
+  private readonly startedAtUs: number;
 
   constructor(
     readonly machine: Machine,

@@ -57,10 +57,10 @@ export class Trace {
   private readonly reads = new Series();
   private readonly requests = new Series();
   /** Added to a time on the server's clock, it gives that on the timeline, which starts at 0 and includes the gaps. */
-  private offsetUs: number;
-  private windowStartUs: number;
+  private offsetUs = 0;
+  private windowStartUs = 0;
   private distance = 0;
-  private distanceSinceUs: number;
+  private distanceSinceUs = 0;
   private readonly logs = new Map<RelationFile, VisitLog>();
 
   constructor(private readonly backend: { readonly nowUs: number }) {

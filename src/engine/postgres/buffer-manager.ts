@@ -200,5 +200,6 @@ export class BufferManager {
 
 function markValid(buffer: Buffer, atUs: number): void {
   buffer.valid = true;
-  buffer.validAtUs = atUs;
+  // An integer is stored in the buffer itself, which saves a cache miss at each hit.
+  buffer.validAtUs = Math.floor(atUs);
 }
