@@ -16,7 +16,10 @@ export function everywhere(inSharedBuffers: boolean, inPageCache: boolean): Resi
   return { inSharedBuffers: () => inSharedBuffers, inPageCache: () => inPageCache };
 }
 
-/** "warm" starts cold, since the query is run twice. A number is the share of the heap in shared buffers, beside the indexes. */
+/**
+ * "warm" starts cold, since the query is run twice. A number is the share of the heap in shared buffers, beside the
+ * indexes.
+ */
 export function cacheStateOf(cache: Settings["scanlens.cache"]): CacheState {
   if (cache === "cold" || cache === "warm") return () => everywhere(false, false);
   if (cache === "os") return () => everywhere(false, true);

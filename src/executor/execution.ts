@@ -89,7 +89,10 @@ export class Execution {
     return this.files.get(owner)!;
   }
 
-  /** Writes and reads a temporary file, as buffile.c does. What the page cache cannot hold moves at the device's full rate. */
+  /**
+   * Writes and reads a temporary file, as buffile.c does. What the page cache cannot hold moves at the device's full
+   * rate.
+   */
   spill(writtenBytes: number, readBytes: number): void {
     const [written, read] = [Math.ceil(writtenBytes / BLOCK_BYTES), Math.ceil(readBytes / BLOCK_BYTES)];
     if (written + read === 0) return;

@@ -1,4 +1,7 @@
-/** Runs a plan on a simulated server, as ExecutorRun() in execMain.c would, from the cache state that scanlens.cache names. */
+/**
+ * Runs a plan on a simulated server, as ExecutorRun() in execMain.c would, from the cache state that scanlens.cache
+ * names.
+ */
 import type { Assumption } from "../common/assumption";
 import type { Plan } from "../planner/plan";
 import { BLOCK_BYTES } from "../settings/profile";
@@ -72,7 +75,10 @@ function execute(execution: Execution, plan: Plan): Simulation {
   };
 }
 
-/** A sampled run leaves only its windows in the caches. So a cache is taken to hold all that was read, if it fits, or nothing. */
+/**
+ * A sampled run leaves only its windows in the caches. So a cache is taken to hold all that was read, if it fits, or
+ * nothing.
+ */
 function cachesAfter({ counters, root }: Simulation, { settings }: Conditions): CacheState {
   const hasRingScan = ({ plan, children }: Instrumentation): boolean =>
     (plan.type === "Seq Scan" && usesRing(settings, plan.table.heap.blocks)) || children.some(hasRingScan);

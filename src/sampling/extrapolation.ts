@@ -45,7 +45,9 @@ export interface SampledScan {
   weaves?: boolean;
 }
 
-/** The unit of work is the time to simulate one row or index entry. These are a buffer access and a stream's read in it. */
+/**
+ * The unit of work is the time to simulate one row or index entry. These are a buffer access and a stream's read in it.
+ */
 const ACCESS_WORK = 8;
 const STREAM_READ_WORK = 16;
 /** A scan that takes less is simulated whole. */
@@ -194,7 +196,9 @@ class Sampler {
   }
 }
 
-/** What each count gains from `start` to `end`, where `next` ends. Rates change linearly between the windows' middles. */
+/**
+ * What each count gains from `start` to `end`, where `next` ends. Rates change linearly between the windows' middles.
+ */
 function interpolatedGains(start: number, end: number, last: Window, next: Window): number[] {
   if (next === last) return last.rates.map((rate) => rate * (end - start));
   const middleOf = (window: Window): number => window.start + window.length / 2;
@@ -208,7 +212,10 @@ function workDone({ effort, backend: { counters } }: SampledQuery): number {
   return effort.items + ACCESS_WORK * (hitsOf(counters) + readsOf(counters)) + STREAM_READ_WORK * counters.streamIos;
 }
 
-/** Falls from 1 as the query's work grows. It shrinks limits and windows, so that a plan with many long scans stays quick. */
+/**
+ * Falls from 1 as the query's work grows. It shrinks limits and windows, so that a plan with many long scans stays
+ * quick.
+ */
 function budgetShare(query: SampledQuery): number {
   return WORK_LIMIT / (WORK_LIMIT + workDone(query));
 }

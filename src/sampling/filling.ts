@@ -50,7 +50,9 @@ function fillCache(files: readonly FileFill[], capacityBlocks: number, ratio: nu
   for (const file of files) file.skip(ratio, Math.max(0, freeBlocks) / Math.max(1, unseenBlocks));
 }
 
-/** One file in one cache. The cache asks it only about blocks that it has never held, so each question is a new block. */
+/**
+ * One file in one cache. The cache asks it only about blocks that it has never held, so each question is a new block.
+ */
 class FileFill {
   seenBlocks = 0;
   /** The new blocks since the last gap, and their range. */

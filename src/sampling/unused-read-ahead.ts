@@ -23,7 +23,9 @@ const DEVICE_COUNTERS = [
 /** Below this share of unused blocks, the correction is too small to be worth the probes of `usedLater`. */
 const NEGLIGIBLE_SHARE = 0.05;
 
-/** Returns what to add to the window's counts. `usedLater` gives the share of its unused blocks that the scan will use. */
+/**
+ * Returns what to add to the window's counts. `usedLater` gives the share of its unused blocks that the scan will use.
+ */
 export function readAheadCorrection(
   window: Counters,
   usedLater: () => number,

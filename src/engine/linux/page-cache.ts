@@ -19,7 +19,10 @@ export type Page = number;
 export const ABSENT: Page = -1;
 
 export class PageCache {
-  /** The arrays are circular. A file's mapping has the serial number of a block's insertion, which tells if it is still here. */
+  /**
+   * The arrays are circular. A file's mapping has the serial number of a block's insertion, which tells if it is still
+   * here.
+   */
   readonly readyAtUs: number[] = [];
   readonly origins: Origin[] = [];
   readonly markers: (Marker | undefined)[] = [];

@@ -24,7 +24,9 @@ export function pinLimit(settings: Settings): number {
   return Math.floor(settings.shared_buffers / processes);
 }
 
-/** A sequential scan of a large table recycles a ring of buffers, so that it does not flush the pool. See initscan(). */
+/**
+ * A sequential scan of a large table recycles a ring of buffers, so that it does not flush the pool. See initscan().
+ */
 export function usesRing(settings: Settings, tableBlocks: number): boolean {
   return tableBlocks > Math.floor(settings.shared_buffers / 4);
 }

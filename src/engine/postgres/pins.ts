@@ -1,4 +1,6 @@
-/** One backend's pins, like PrivateRefCount in bufmgr.c. The pool hears only of its first pin on a buffer, and its last. */
+/**
+ * One backend's pins, like PrivateRefCount in bufmgr.c. The pool hears only of its first pin on a buffer, and its last.
+ */
 import { assert } from "../assert";
 import type { Buffer, BufferPool, Ring } from "./buffer-pool";
 

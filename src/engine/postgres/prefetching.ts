@@ -1,4 +1,6 @@
-/** A scan's prefetch statistics: those of EXPLAIN (IO) in PostgreSQL 19, and what limited the distance, for the report. */
+/**
+ * A scan's prefetch statistics: those of EXPLAIN (IO) in PostgreSQL 19, and what limited the distance, for the report.
+ */
 import type { Process } from "../process";
 
 export interface Prefetching {

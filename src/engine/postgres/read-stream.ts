@@ -152,7 +152,10 @@ export class ReadStream implements BlockReader, StreamState {
     return new Distance18(readStream === "17" ? Math.min(this.capacity, combineLimit) : this.capacity, combineLimit);
   }
 
-  /** What stops it looking further ahead. Its pin limit comes from effective_io_concurrency, unless the pool or ring is smaller. */
+  /**
+   * What stops it looking further ahead. Its pin limit comes from effective_io_concurrency, unless the pool or ring is
+   * smaller.
+   */
   private limit(): Limit | undefined {
     if (this.ios.length === this.maxIos) return "concurrency";
     const isAtCapacity = this.pinned.length + this.pendingBlocks >= this.capacity;

@@ -15,7 +15,10 @@ export interface StreamPlan {
   pages: Pages;
   /** The mean CPU time for the rows of a page. */
   pageUs: number;
-  /** Called after each call for rows, with the share of the pages that it read, the heap rows passed and the rows returned. */
+  /**
+   * Called after each call for rows, with the share of the pages that it read, the heap rows passed and the rows
+   * returned.
+   */
   note(share: number, heapRows: number, returned: number): void;
 }
 

@@ -1,4 +1,7 @@
-/** A backend's I/O handles and batches, as in pgaio_io_stage() and pgaio_submit_staged() in aio.c. It also counts I/O time. */
+/**
+ * A backend's I/O handles and batches, as in pgaio_io_stage() and pgaio_submit_staged() in aio.c. It also counts I/O
+ * time.
+ */
 import type { BlockRange, Kernel } from "../../linux/kernel";
 import { ioMaxConcurrency } from "../limits";
 import type { Process } from "../../process";

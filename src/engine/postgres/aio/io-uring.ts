@@ -1,7 +1,7 @@
 /**
  * io_method = io_uring, as in pgaio_uring_submit() and pgaio_uring_wait_one() in method_io_uring.c. The backend issues
- * reads and verifies them itself; once several buffered reads are in flight, further ones go to kernel threads (IOSQE_ASYNC), which do the copying.
- * From 19 so do large ones.
+ * reads and verifies them itself. Once several buffered reads are in flight, further ones go to kernel threads
+ * (IOSQE_ASYNC), which do the copying. From 19 so do large ones.
  * Omitted: the cost of creating those threads.
  */
 import { resolveServer } from "../../../settings/settings";
@@ -15,7 +15,10 @@ import { WorkerPool } from "./worker-pool";
 /** Linux's bound on io-wq threads for regular files, unless the ring is smaller. */
 const THREADS_PER_CPU = 4;
 
-/** Who copies the data: a kernel "thread", the backend when it reaps the read ("inline"), or the backend at once ("copied"). */
+/**
+ * Who copies the data: a kernel "thread", the backend when it reaps the read ("inline"), or the backend at once
+ * ("copied").
+ */
 type Path = "thread" | "inline" | "copied";
 
 export class IoUringMethod implements IoMethod {

@@ -27,7 +27,9 @@ export class Read implements BlockRange {
     return settings.data_checksums ? this.blocks * host.checksumBlockUs : 0;
   }
 
-  /** Lets the I/O workers and the kernel run on until its end is known. The caller then counts the time that it slept. */
+  /**
+   * Lets the I/O workers and the kernel run on until its end is known. The caller then counts the time that it slept.
+   */
   runToEnd(): void {
     while (this.doneAtUs === Infinity) this.owner.machine.clock.runNextEvent();
   }

@@ -1,4 +1,7 @@
-/** Reads that the backend does itself, as in pgaio_io_perform_synchronously() in aio_io.c. Under io_method = sync, all are. */
+/**
+ * Reads that the backend does itself, as in pgaio_io_perform_synchronously() in aio_io.c. Under io_method = sync, all
+ * are.
+ */
 import type { BlockRange, ReadProgress, Kernel, OpenFiles } from "../../linux/kernel";
 import type { Process } from "../../process";
 import type { Read } from "./method";
