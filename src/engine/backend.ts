@@ -25,7 +25,7 @@ const ROUNDING_ERROR = 1e-6;
 
 export class Backend {
   readonly process: Process;
-  readonly counters: Counters;
+  readonly counters: Readonly<Counters>;
   readonly trace: Trace;
   private readonly aio: Aio;
   private readonly buffers: BufferManager;

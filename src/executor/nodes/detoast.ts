@@ -58,7 +58,6 @@ function fetch(
   for (const block of indexBlocks) backend.release(backend.readBuffer(indexFile, block));
   for (let block = heap.blockOf(from); block <= heap.blockOf(to - 1); block++)
     backend.release(backend.readBuffer(heapFile, block));
-  backend.counters.toastValues += 1;
-  backend.counters.toastAccesses += indexBlocks.length + heap.blockOf(to - 1) - heap.blockOf(from) + 1;
+  backend.countDetoast(indexBlocks.length + heap.blockOf(to - 1) - heap.blockOf(from) + 1);
   backend.spend(host.detoastUs + indexBlocks.length * host.indexPageUs + (bytes / 1024) * host.detoastKbUs);
 }
