@@ -165,9 +165,7 @@ describe.skipIf(!hasEditor())("the extension", () => {
     test("copies as EXPLAIN text and as JSON", async () => {
       await openBackwardScan();
       await editor.report.getByRole("button", { name: "Copy EXPLAIN" }).click();
-      await expect
-        .poll(() => editor.clipboard())
-        .toMatch(/ · Index Scan Backward using idx on t {2}\(cost=.*Buffers: /s);
+      await expect.poll(() => editor.clipboard()).toMatch(/^Index Scan Backward using idx on t {2}\(cost=.*Buffers: /s);
       await editor.report.getByRole("button", { name: "Copy JSON" }).press("Enter");
       await expect.poll(() => editor.clipboard()).toMatch(/^\[/);
       const [, expected] = JSON.parse(commandLine("--format", "json"));
