@@ -1,16 +1,20 @@
-/** The rows that really satisfy a condition. Indexes, filters and bitmaps all ask here, so they agree. */
+/** Finds the rows that satisfy a condition, as against the planner's estimate. Every kind of scan uses it, so all agree. */
 import { compile } from "../expression/evaluate";
 import type { Comparator, Expression, Value } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
 import { compareValues, keyOfValue } from "../types/values";
-import type { Table } from "../schema/catalog";
 import { standInFor, withStandIns } from "../schema/hidden/constants";
 import { isStandIn } from "../schema/hidden/values";
 import { nearestValue, nonNullRows, ranksOf, type Column, type RankRange } from "./layout/column";
 import { seedOf, uniform } from "../common/random";
 import { RowSet } from "./layout/row-set";
 
-type Rows = Pick<Table, "column"> & { heap: { rows: number } };
+/** What matching needs of a table. */
+interface Rows {
+  heap: { rows: number };
+  /** Undefined unless the table describes the values of this expression. */
+  column: (expression: Expression) => Column | undefined;
+}
 
 /** PostgreSQL's guess at an inequality with an unknown bound, which also serves for any condition that is opaque. */
 export const DEFAULT_INEQ_SEL = 1 / 3;
@@ -62,7 +66,7 @@ function byChance(condition: Expression, share: number): RowSet["has"] {
   return (row) => uniform(seed, row) < share;
 }
 
-/** Whoever looks a value up expects it to be there. Among stand-ins it is not, so one of them takes its place. */
+/** A value that a query looks up is assumed to exist. Where the values are invented, one of them takes its place. */
 export function existingValue(column: Column, sought: Value): Value {
   const value = standInFor(column, "=", sought);
   // A join has brought it from a column that is hidden, while this one is not.

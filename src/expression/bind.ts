@@ -144,14 +144,12 @@ function numberType(text: string): DataType {
 }
 
 function bindCase({ operand, branches, otherwise = { kind: "null" } }: CaseTerm, scope: Scope): Expression {
-  const subject = operand && bind(operand, scope);
-  if (subject && isVolatile(subject)) {
+  const tested = operand && bind(operand, scope);
+  if (tested && isVolatile(tested)) {
     const choices = branches.map(({ when, then }) => ({ when: bind(when, scope), then: bind(then, scope) }));
-    return caseOver(subject, choices, bind(otherwise, scope));
+    return caseOver(tested, choices, bind(otherwise, scope));
   }
-  const conditions = branches.map(({ when }) =>
-    subject ? compare("=", subject, bind(when, scope)) : bind(when, scope),
-  );
+  const conditions = branches.map(({ when }) => (tested ? compare("=", tested, bind(when, scope)) : bind(when, scope)));
   const taken = conditions.findIndex((condition) => isConstant(condition) && condition.value === true);
   const results = [...branches.map(({ then }) => then), otherwise].map((result, i) => {
     const condition = conditions[i];

@@ -24,19 +24,19 @@ import {
 } from "../types/types";
 import { arrayElements, formatArray, formatValue, parseValue, readValue } from "../types/values";
 
-/** A type is cast implicitly to those on its right. */
-const LADDERS = [
+/** The implicit casts of pg_cast: in each list, a type is cast to those on its right. */
+const IMPLICIT_CASTS = [
   ["int2", "int4", "int8", "oid", "numeric", "float4", "float8"],
   ["date", "timestamp", "timestamptz"],
   ["varchar", "bpchar", "name", "text"],
   ["citext", "text"],
 ];
 
-/** How many steps up its ladder an implicit cast goes, if there is one. */
+/** How many places along its list an implicit cast goes, if there is one. */
 export function promotionSteps(from: DataType, to: DataType): number | undefined {
   if (from.name === to.name) return 0;
-  const ladder = LADDERS.find((names) => names.includes(from.name)) ?? [];
-  const steps = ladder.indexOf(to.name) - ladder.indexOf(from.name);
+  const chain = IMPLICIT_CASTS.find((names) => names.includes(from.name)) ?? [];
+  const steps = chain.indexOf(to.name) - chain.indexOf(from.name);
   return steps > 0 ? steps : undefined;
 }
 
@@ -57,7 +57,7 @@ export function commonType(construct: string, expressions: readonly Expression[]
   return withCollationOf(expressions, withoutModifiers(widest));
 }
 
-/** A type that is not modelled may be a domain over the other, so it gets the benefit of the doubt. */
+/** A type that is not modelled may be a domain over the other, so it is accepted. */
 export function widerType(a: DataType, b: DataType): DataType | undefined {
   if (promotionSteps(b, a) !== undefined) return a;
   if (promotionSteps(a, b) !== undefined || typeCategory(a) === "other") return b;

@@ -8,7 +8,7 @@ export type RowFunction = (row: number) => Value;
 
 const CHARACTERS_PER_STEP = 16;
 /** Copies of a text that may be in use at once. */
-const TEXTS_HELD = 16;
+const MAX_TEXT_COPIES = 16;
 
 /** `known` is asked first at every node, and is the only source of columns. Undefined if a part can't be computed. */
 export function compile(
@@ -67,38 +67,38 @@ function combine(node: Expression, args: RowFunction[]): RowFunction | undefined
     case "aggregate":
       return undefined;
     case "call":
-      return node.apply && countingText(applied(node.apply, args));
+      return node.apply && withTextWorkCounted(compileCall(node.apply, args));
     case "comparison":
       return comparison(node.operator, args[0]!, args[1]!);
     case "rowComparison":
       return rowComparison(node.operator, args);
     case "in":
-      return membership(args[0]!, new Set(node.values.map(keyOfValue)), node.negated);
+      return compileIn(args[0]!, new Set(node.values.map(keyOfValue)), node.negated);
     case "nullTest":
-      return applied((value) => (value === null) !== node.negated, args);
+      return compileCall((value) => (value === null) !== node.negated, args);
     case "not":
-      return applied((value) => (value === null ? null : !value), args);
+      return compileCall((value) => (value === null ? null : !value), args);
     case "and":
     case "or":
       return junction(node.kind === "or", args);
     case "case":
-      return choice(args);
+      return compileCase(args);
   }
 }
 
-/** A text can double with each operation, and whatever reads it takes time by its length. */
-function countingText(compute: RowFunction): RowFunction {
+/** Text can double in length with each operation, so its length counts against the limits on work and memory. */
+function withTextWorkCounted(compute: RowFunction): RowFunction {
   return (row) => {
     const value = compute(row);
     if (typeof value === "string") {
       countWork(value.length / CHARACTERS_PER_STEP);
-      checkRoomFor(value.length * TEXTS_HELD);
+      checkRoomFor(value.length * MAX_TEXT_COPIES);
     }
     return value;
   };
 }
 
-function applied(apply: Apply, args: RowFunction[]): RowFunction {
+function compileCall(apply: Apply, args: RowFunction[]): RowFunction {
   const [a, b, c, more] = args;
   if (!a) return () => apply();
   if (!b) return (row) => apply(a(row));
@@ -135,7 +135,7 @@ function rowComparison(operator: Comparator, fields: RowFunction[]): RowFunction
   };
 }
 
-function membership(operand: RowFunction, values: Set<Value>, negated: boolean): RowFunction {
+function compileIn(operand: RowFunction, values: Set<Value>, negated: boolean): RowFunction {
   const whenAbsent = values.has(null) ? null : negated;
   return (row) => {
     const value = operand(row);
@@ -157,7 +157,7 @@ function junction(decisive: boolean, args: RowFunction[]): RowFunction {
   };
 }
 
-function choice(args: RowFunction[]): RowFunction {
+function compileCase(args: RowFunction[]): RowFunction {
   const last = args.length - 1;
   return (row) => {
     for (let i = 0; i < last; i += 2) if (args[i]!(row) === true) return args[i + 1]!(row);

@@ -111,16 +111,16 @@ export function caseOf(
   return args.length === 0 ? castTo(last, type) : { kind: "case", type, args: [...args, castTo(last, type)] };
 }
 
-/** `CASE random(1, 3) WHEN …` draws once, so it is a function of its subject and not a chain of comparisons. */
+/** `CASE random(1, 3) WHEN …` draws once, so it is a function of the tested value and not a chain of comparisons. */
 export function caseOver(
-  subject: Expression,
+  tested: Expression,
   branches: { when: Expression; then: Expression }[],
   otherwise: Expression,
 ): Expression {
-  const compared = commonType("CASE/WHEN", [subject, ...branches.map(({ when }) => when)]);
+  const compared = commonType("CASE/WHEN", [tested, ...branches.map(({ when }) => when)]);
   const type = commonType("CASE", [otherwise, ...branches.map(({ then }) => then)]);
   const pairs = branches.flatMap(({ when, then }) => [castTo(when, compared), castTo(then, type)]);
-  return call("case", type, [castTo(subject, compared), ...pairs, castTo(otherwise, type)], (value, ...rest) => {
+  return call("case", type, [castTo(tested, compared), ...pairs, castTo(otherwise, type)], (value, ...rest) => {
     const match = value === null ? -1 : rest.findIndex((when, i) => i % 2 === 0 && i < pairs.length && when === value);
     return rest[match < 0 ? pairs.length : match + 1] ?? null;
   });

@@ -1,4 +1,4 @@
-/** Constructors that fold constants as they build. */
+/** Builds expression nodes, and folds those whose operands are all constants, like evaluate_function() in clauses.c. */
 import { readsTimeZone } from "./tree";
 import { textMarker, textOrder } from "../types/collation";
 import { isMarked, unmarked } from "../types/marked";
@@ -76,7 +76,7 @@ export function onPlainText(apply: Apply, args: readonly Expression[], result: D
   };
 }
 
-/** In a row, a failure becomes NULL. Among constants it would pass for a condition that nothing meets, so it is thrown. */
+/** Implementations return NULL for an error. If folding gave NULL from arguments that are not, this throws the error. */
 export function computed(result: Expression, args: readonly Expression[], failure: () => string): Expression {
   if (isNull(result) && !args.some(isNull)) throw new ComputationError(failure());
   return result;

@@ -1,4 +1,4 @@
-/** Operators, including those that SQL spells with words. */
+/** Binds an operator to its operands, like transformAExpr() in parse_expr.c. That includes AND, IN, BETWEEN and IS. */
 import { Unsupported } from "../common/unsupported";
 import { castTo, isLiteral } from "./cast";
 import { compare, distinctFrom, inList, isComparator, memberOf, nullTest } from "./comparison";

@@ -24,9 +24,13 @@ export function fixedZone(offsetUs: number): TimeZone {
 
 const UTC = fixedZone(0);
 
+export function isUtc(setting: string): boolean {
+  return /^(etc\/)?(utc|gmt)$/i.test(setting);
+}
+
 /** The zone of a value of TimeZone, like check_timezone(). A bare number is hours east of Greenwich. */
 export function sessionZone(setting: string | undefined): TimeZone {
-  if (setting === undefined) return UTC;
+  if (setting === undefined || isUtc(setting)) return UTC;
   const zone = /^[+-]?\d\d?(\.\d+)?$/.test(setting) ? fixedZone(Number(setting) * HOUR_US) : zoneByName(setting);
   if (!zone) throw new Unsupported(`invalid value for parameter "TimeZone": "${setting}"`);
   return zone;

@@ -1,6 +1,7 @@
 /** The common types by name, and what can be asked of any type. */
 import type { TypeName } from "../sql/syntax";
 import { definitionOf } from "./definitions";
+import { isUtc } from "./time-zone";
 import type { DataType, TypeCategory } from "./value";
 
 export { defaultWidthBytes, payloadBytes, typeStorage } from "./storage";
@@ -72,8 +73,9 @@ export function typeLabel(type: DataType): string {
 }
 
 /** As a session with this TimeZone sees the type. */
-export function inTimeZone(type: DataType, timeZone: string | undefined): DataType {
+export function inTimeZone(type: DataType, setting: string | undefined): DataType {
   const { element } = type;
+  const timeZone = setting === undefined || isUtc(setting) ? undefined : setting;
   if ((element ?? type).timeZone === timeZone || !isMoment(element ?? type)) return type;
   return element ? arrayOf({ ...element, timeZone }) : { ...type, timeZone };
 }

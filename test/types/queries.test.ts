@@ -40,3 +40,11 @@ test("a histogram of collated text keeps its order", () => {
     SELECT * FROM t WHERE name < 'carl'`);
   expect(summary.rows).toBe(15_000);
 });
+
+test("a bound that a snapshot has rounded past a numeric's precision still counts", () => {
+  const { summary } = prediction(`
+    CREATE TABLE t (share numeric(6, 5));
+    ${statistics("t", "share", -1, [0, 5, 10])}
+    SELECT * FROM t WHERE share > 5`);
+  expect(summary.rows / 15_000).toBeCloseTo(1, 2);
+});

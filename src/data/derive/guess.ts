@@ -1,4 +1,4 @@
-/** A column about which little or nothing is known, and the words that tell the user what was assumed. */
+/** Invents a column whose expression cannot be worked out, and words the assumption for the report. */
 import type { DataType, Expression } from "../../expression/expression";
 import { formatValue } from "../../types/values";
 import { Unsupported } from "../../common/unsupported";
@@ -7,7 +7,7 @@ import { inventedColumn, usualShape, type Layout, type Shape } from "../layout/s
 import { derive } from "./derive";
 import type { Derivation } from "./formula";
 
-/** `subject` opens a sentence. `expression` may throw Unsupported too. */
+/** `subject` names the column at the start of that sentence. `expression` may throw Unsupported too. */
 export function deriveOrGuess(
   subject: string,
   type: DataType,

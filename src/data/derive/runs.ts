@@ -1,4 +1,4 @@
-/** Layouts that are found by walking an operand's order and noting where the result falls. */
+/** Finds an expression's layout by evaluating it at sample rows in an operand's order, and noting where it descends. */
 import type { RowFunction } from "../../expression/evaluate";
 import type { Value } from "../../expression/expression";
 import { compareValues } from "../../types/values";
@@ -11,11 +11,11 @@ const EVEN_PROBES = 512;
 const EDGE_PROBES = 64;
 
 export function monotonic(formula: Formula): Column | undefined {
-  return fewestRuns(formula, basesOf(formula), 1);
+  return fewestRuns(formula, candidateOrders(formula), 1);
 }
 
 export function inFewRuns(formula: Formula): Column | undefined {
-  return fewestRuns(formula, basesOf(formula), MAX_RUNS);
+  return fewestRuns(formula, candidateOrders(formula), MAX_RUNS);
 }
 
 /** Takes the distance between the first two falls, or a modulus, for a period, and checks that it is one. */
@@ -23,7 +23,7 @@ export function periodic(formula: Formula): Column | undefined {
   const { rows, expression, parts, varying } = formula;
   if (varying.every((part) => part.random)) return undefined;
   const modulus = expression.kind === "call" && expression.name === "%" ? parts[1]!.quantile(0) : undefined;
-  const cycles = basesOf(formula).flatMap((basis) => {
+  const cycles = candidateOrders(formula).flatMap((basis) => {
     const along = formula.along(basis);
     const first = nextFall(along, 0, rows);
     const second = nextFall(along, first, rows);
@@ -38,7 +38,7 @@ export function periodic(formula: Formula): Column | undefined {
   return fewestRuns(formula, cycles, MAX_RUNS);
 }
 
-function basesOf({ varying }: Formula): Permutation[] {
+function candidateOrders({ varying }: Formula): Permutation[] {
   return [...new Set([...varying.map((part) => part.basis), ...(varying.length > 1 ? [IDENTITY] : [])])];
 }
 
@@ -53,7 +53,7 @@ function fewestRuns(formula: Formula, bases: readonly Permutation[], most: numbe
     ];
     for (const [basis, along] of directions) {
       const limit = best ? best.starts.length - 1 : most;
-      const starts = limit > 0 && runStarts(along, probes(rows, landmarks(formula, basis)), limit);
+      const starts = limit > 0 && runStarts(along, probes(rows, notablePositions(formula, basis)), limit);
       if (starts && areAllRuns(formula, { basis, starts, along })) best = { basis, starts, along };
     }
   }
@@ -70,7 +70,7 @@ function areAllRuns({ rows, varying }: Formula, { basis, starts, along }: Runs):
 }
 
 /** Places that even probes would miss: where an operand is least, greatest, or equal to a constant beside it. */
-function landmarks({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
+function notablePositions({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
   const listed = expression.kind === "in" ? expression.values.slice(0, MAX_RUNS) : [];
   const kindOf = (value: Value): string => (typeof value === "bigint" ? "number" : typeof value);
   const isComparable = (value: Value): boolean => varying.every((part) => kindOf(part.quantile(0)) === kindOf(value));

@@ -1,4 +1,4 @@
-/** A column over some of its rows: those that a WHERE keeps, a partition takes, or a DELETE spares. */
+/** A column over some of its rows: those that a WHERE keeps, a partition takes, or a DELETE leaves. */
 import type { Expression } from "../../expression/expression";
 import { INT8 } from "../../types/types";
 import {
@@ -24,7 +24,7 @@ export interface Kept {
 
 const LISTED_ROWS = 4096;
 /** A sample that meets each value this often has met them all. */
-const SIGHTINGS = 16;
+const MIN_SAMPLED_PER_VALUE = 16;
 
 export function subset(column: Column, kept: Kept, seed: number, source: string): Column {
   const { size, candidates } = kept.rows;
@@ -65,7 +65,7 @@ function ranksAmong({ order, quantile }: Column, { rows, ranks }: Kept): (rank: 
   const occupancy = rows.occupancy(order);
   const sampled = occupancy.isEven ? [] : rows.sample.map(order.rankOf).sort((a, b) => a - b);
   // Interpolation would bring back a few rows of a value that has gone.
-  if (new Set(sampled.map(quantile)).size * SIGHTINGS < sampled.length)
+  if (new Set(sampled.map(quantile)).size * MIN_SAMPLED_PER_VALUE < sampled.length)
     return (rank) => sampled[Math.floor((rank * sampled.length) / rows.size)]!;
   return (rank) => Math.min(rows.tableRows - 1, Math.floor(occupancy.positionOf(rank + 0.5)));
 }

@@ -1,4 +1,5 @@
 /** The size of a heap or index tuple, as heaptuple.c, indextuple.c and heaptoast.c make it. */
+import { unmarked } from "../../types/marked";
 import type { DataType, Value } from "../../expression/expression";
 import { payloadBytes, typeStorage } from "../../types/types";
 
@@ -43,8 +44,9 @@ const PGLZ_TAG_BYTES = 3 + 1 / 8;
 /** pglz on text that repeats itself, which is what generators write. Other text is taken to be incompressible. */
 function compressed(datum: Datum, plain: Stored): Stored {
   if (typeof datum.value !== "string" || datum.storage === "plain" || datum.storage === "external") return plain;
-  const period = datum.value.indexOf(datum.value.slice(0, 32), 1);
-  if (period < 0 || !datum.value.startsWith(datum.value.slice(period))) return plain;
+  const text = unmarked(datum.value);
+  const period = text.indexOf(text.slice(0, 32), 1);
+  if (period < 0 || !text.startsWith(text.slice(period))) return plain;
   const bytes = 8 + Math.ceil(period * 1.125 + Math.ceil((plain.bytes - period) / PGLZ_MATCH_BYTES) * PGLZ_TAG_BYTES);
   return bytes <= 0.75 * plain.bytes ? { bytes, alignBytes: plain.alignBytes } : plain;
 }

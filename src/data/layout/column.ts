@@ -1,4 +1,7 @@
-/** A column is described, never stored: a distribution (rank to value) and a layout (rank to row). */
+/**
+ * The values of one column. They are computed on demand, never stored. A row is numbered by its place in the heap, and
+ * its rank is its place in ORDER BY the column. So a column is two functions: from rank to value, and from rank to row.
+ */
 import type { DataType, Value } from "../../expression/expression";
 import { compareValues, keyOfValue } from "../../types/values";
 import type { Assumption } from "../../common/assumption";
@@ -17,8 +20,8 @@ export interface Traits {
   /** Drawn at random for each row, so unrelated to heap order. */
   random: boolean;
   /**
-   * Sampled values lie close to the real ones. Stand-ins have their shape, but a query's constant will not be among
-   * them. Guesses lack even that.
+   * How close the values are to the real ones. "derived": exact. "sampled": near them. "stand-in": distributed like
+   * them, but a query's constant will not be among them. "guess": invented from the type alone.
    */
   fidelity: (typeof FIDELITIES)[number];
   assumptions: readonly Assumption[];
@@ -29,10 +32,10 @@ export interface Traits {
 export interface Column extends Traits {
   rows: number;
   valueAt: (row: number) => Value;
-  /** Never falls as the rank rises; NULLs come last. It equals `valueAt(order.rowAt(rank))`. */
+  /** The value of a rank: ascending, with NULLs last. It equals `valueAt(order.rowAt(rank))`. */
   quantile: (rank: number) => Value;
   order: Permutation;
-  /** An order in which the values rise in a few runs. Cheaper to walk than `order`, which merges those runs. */
+  /** An order of the rows in which the values form a few ascending runs. `order` merges them, and so is slower. */
   basis: Permutation;
 }
 
@@ -66,7 +69,7 @@ export function laidOut(traits: Traits, rows: number, quantile: Column["quantile
   return { ...traitsOf(traits), rows, valueAt, quantile, order, basis: order };
 }
 
-/** A wide table has many columns that no query asks for. With `valueAt`, single values do not build it either. */
+/** Builds the column on first use, since queries name few of a wide table's. `valueAt` reads it without building. */
 export function deferredColumn(type: DataType, rows: number, build: () => Column, valueAt?: Column["valueAt"]): Column {
   const built = lazy(build);
   const parts = ["random", "fidelity", "assumptions", "hidden", "valueAt", "quantile", "order", "basis"] as const;
@@ -85,7 +88,7 @@ export function listedColumn(traits: Traits, values: readonly Value[]): Column {
   return laidOut(traits, values.length, (rank) => values[rowsByRank[rank]!]!, listed(rowsByRank));
 }
 
-/** Values that rise along `basis`, except for a fall at each of `starts`. */
+/** Values that ascend along `basis`, in runs that begin at `starts`. */
 export interface Runs {
   basis: Permutation;
   starts: number[];
@@ -125,7 +128,7 @@ export function groupsOf(column: Column, most: number): RankRange[] {
   return groups;
 }
 
-/** What stands for a value among sampled ones: the rarer of its neighbours. A number beyond them all is absent. */
+/** A value that the column lacks is replaced by the rarer of its neighbours, unless it is a number out of range. */
 export function nearestValue(column: Column, value: Value): Value {
   const { from, to } = ranksOf(column, value);
   const values = nonNullRows(column);

@@ -1,4 +1,4 @@
-/** Between a layout and the one number by which pg_stats describes it. */
+/** Computes pg_stats.correlation for a layout, as compute_scalar_stats() does, and makes a layout that has a given one. */
 import { jitter } from "./jitter";
 import {
   compose,
@@ -16,7 +16,7 @@ import { firstWhere } from "../../common/search";
 export interface CorrelatedLayout {
   order: Permutation;
   random: boolean;
-  /** Follows "lies". */
+  /** Words that complete "the column lies …". */
   label: string;
 }
 
@@ -38,7 +38,7 @@ export function risingCorrelation(ys: Float64Array): number {
   return 1 - (6 * squares) / (count * (count * count - 1));
 }
 
-/** The plainest layout with the correlation that a sample showed. */
+/** The simplest layout with the correlation that a sample showed. */
 export function correlated(rows: number, correlation: number, sampleRows: number, seed: number): CorrelatedLayout {
   const strength = Math.abs(correlation);
   if (strength < 1 && strength < 3.3 / Math.sqrt(sampleRows))

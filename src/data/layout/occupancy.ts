@@ -1,4 +1,4 @@
-/** How the members of a set are spread along an order, told from a sample of their positions. */
+/** Estimates, from a sample, how many rows of a set come before each position in an order of the table. */
 import { firstWhere } from "../../common/search";
 
 const SAMPLES_PER_KNOT = 128;

@@ -121,7 +121,7 @@ export function listed(rowsByRank: readonly number[]): Permutation {
   return { rowAt: (rank) => rowsByRank[rank]!, rankOf: (row) => ranksByRow[row]! };
 }
 
-/** Whoever lists rows goes on to look at each, and to keep something of it. */
+/** The work and memory charged for each listed row, for what the caller will do with it. */
 const ROW_WORK = 2;
 const ROW_BYTES = 32;
 
@@ -168,11 +168,11 @@ export function startsOf(lengths: readonly number[]): number[] {
   return [0, ...lengths.map((length) => (end += length))];
 }
 
-const SIEVE_ROWS = 32749;
+const SPLIT_TILE_ROWS = 32749;
 
-/** Deals rows at random into classes of the given shares. Ranks go class by class, each in its original order. */
+/** Splits the rows at random into classes of the given shares. Ranks go class by class, each in its original order. */
 export function sieve(rows: number, shares: readonly number[], seed: number): Permutation & { starts: number[] } {
-  const length = Math.min(rows, SIEVE_ROWS);
+  const length = Math.min(rows, SPLIT_TILE_ROWS);
   const limits = startsOf(shares).map((share) => Math.round(share * length));
   const drawOf = (row: number): number => shuffle(seed, length, row, 1);
   const kindOf = (draw: number): number => firstWhere(1, shares.length, (next) => limits[next]! > draw) - 1;
@@ -202,7 +202,7 @@ export function sieve(rows: number, shares: readonly number[], seed: number): Pe
   };
 }
 
-/** Up to `count` ascending integers below `limit`, one from each equal stretch, drawn so as not to beat with a cycle. */
+/** Up to `count` ascending integers below `limit`, one from each equal stretch, at random within it so that they do not line up with a cycle. */
 export function spread(limit: number, count: number): number[] {
   if (limit <= count) return ordinals(limit);
   countWork(count * 2 * ROW_WORK);

@@ -1,4 +1,4 @@
-/** From a value to its ranks. Joins ask this of one column many thousand times, and a text is slow to produce. */
+/** Binary search for the ranks of a value, with a cache: a join searches one column many thousand times. */
 import type { Value } from "../../expression/expression";
 import { countKeptBytes } from "../../common/work";
 import { firstNear, firstWhere } from "../../common/search";

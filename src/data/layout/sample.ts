@@ -1,4 +1,4 @@
-/** What a random sample of rows says about all of them. */
+/** Estimates a column's distinct values and its distribution from a random sample of its rows. */
 import { LAST_CHARACTER, textMarker, textOrder } from "../../types/collation";
 import { unmarked } from "../../types/marked";
 import { numberLine } from "../../types/number-line";

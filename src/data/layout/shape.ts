@@ -1,4 +1,4 @@
-/** Columns built to a description: what a hint states, and what is assumed where nothing is known. */
+/** Invents a column's values and layout, from what a hint states or, where nothing is known, from its type. */
 import { textMarker } from "../../types/collation";
 import { DAY_US } from "../../types/datetime";
 import { fromDouble } from "../../types/decimal";
@@ -59,7 +59,7 @@ export function usualShape(type: DataType, rows: number, nowUs: number): Shape {
 
 /** A column of invented values. Its layout is scattered unless stated. */
 export function inventedColumn(type: DataType, rows: number, shape: Shape, seed: number): Column {
-  const distinct = Math.max(1, Math.min(shape.distinct ?? DEFAULT_DISTINCT, rows, room(type, shape)));
+  const distinct = Math.max(1, Math.min(shape.distinct ?? DEFAULT_DISTINCT, rows, maxDistinct(type, shape)));
   const layout = shape.layout ?? { kind: "scattered" };
   const traits = { ...plainTraits(type), fidelity: "guess", random: layout.kind === "scattered" } as const;
   const { order, values } = withNulls(rows, orderOf(layout, rows, distinct, seed), shape.nullShare ?? 0, seed);
@@ -99,7 +99,7 @@ function keptRange(column: Column, known: number, distinct: number): Shape {
   if (least === null || typeof least === "boolean") return {};
   if (typeof least === "string" && !isNumber(column.type)) return { widthBytes: unmarked(least).length };
   const [min, max] = [toDouble(least), toDouble(greatest)];
-  return max > min && room(column.type, { min, max }) >= distinct ? { min, max } : { min };
+  return max > min && maxDistinct(column.type, { min, max }) >= distinct ? { min, max } : { min };
 }
 
 function orderOf(layout: Layout, rows: number, distinct: number, seed: number): Permutation {
@@ -132,7 +132,7 @@ export function withNulls(
 }
 
 /** How many different values the type and the range can hold. */
-function room(type: DataType, { min, max }: Shape): number {
+function maxDistinct(type: DataType, { min, max }: Shape): number {
   const category = typeCategory(type);
   if (category === "boolean") return 2;
   const whole = (category === "integer" || category === "date") && min !== undefined && max !== undefined;
@@ -140,7 +140,7 @@ function room(type: DataType, { min, max }: Shape): number {
 }
 
 /** A value of the type that takes about so many bytes. */
-function spelledAs(type: DataType, hex: (digits: number) => string, bytes: number): string {
+function valueOfWidth(type: DataType, hex: (digits: number) => string, bytes: number): string {
   if (type.name === "bytea") return `\\x${hex(2 * bytes)}`;
   return type.name === "jsonb" ? `"x${hex(Math.max(8, bytes - 9))}"` : hex(bytes);
 }
@@ -153,7 +153,7 @@ function usualWidthBytes(type: DataType): number {
 /** Of one element each. They are sorted as text, since that is how arrays are compared. */
 function inventedArrays(element: DataType, distinct: number): (level: number) => Value {
   const isText = ["text", "uuid", "other"].includes(typeCategory(element));
-  const count = isText ? distinct : Math.min(distinct, DEFAULT_DISTINCT, room(element, {}));
+  const count = isText ? distinct : Math.min(distinct, DEFAULT_DISTINCT, maxDistinct(element, {}));
   const elementAt = inventedValues(element, count, {});
   const arrayAt = (level: number): string => formatArray(element, [elementAt(level)]);
   if (isText) return arrayAt;
@@ -179,7 +179,7 @@ function inventedValues(type: DataType, distinct: number, shape: Shape): (level:
       if (element && shape.widthBytes === undefined) return inventedArrays(element, distinct);
       const digits = shape.widthBytes ?? usualWidthBytes(type);
       const mark = textMarker(type);
-      return (level) => mark(spelledAs(type, (count) => hexAt(fraction(level), count), digits));
+      return (level) => mark(valueOfWidth(type, (count) => hexAt(fraction(level), count), digits));
     }
     default: {
       const min = shape.min ?? Math.min(1, (shape.max ?? Infinity) - distinct + 1);

@@ -1,4 +1,4 @@
-/** What short runs of index entries do in the heap, counted alike for a real table and for a described one. */
+/** Counts the heap blocks that short runs of index entries point to, so that a layout can be fitted to a real table. */
 
 export interface Tally {
   runs: number;

@@ -1,4 +1,4 @@
-/** Arrays of one dimension, and JSON. */
+/** Functions and operators on JSON, and on arrays of one dimension. */
 import { splitArray } from "../../types/array-literal";
 import { castTo, commonType, isLiteral } from "../cast";
 import type { DataType, Expression, Value } from "../expression";

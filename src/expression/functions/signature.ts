@@ -56,7 +56,7 @@ export function bestSignature(candidates: readonly Signature[], args: readonly E
   return best;
 }
 
-/** Exact matches count first, then casts to a preferred type. A literal would rather be like its neighbours. */
+/** Exact matches count first, then casts to a preferred type. A literal prefers another argument's type. */
 function matchCost(arg: Expression, parameter: DataType, args: readonly Expression[]): number {
   if (isUnknown(arg.type)) {
     if (args.some(({ type }) => type.name === parameter.name)) return 1;

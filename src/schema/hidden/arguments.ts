@@ -1,7 +1,7 @@
 /** Reads the arguments that a snapshot adds to pg_restore_attribute_stats. docs/snapshot-format.md defines them. */
 import { splitArray } from "../../types/array-literal";
 import type { DataType, Value } from "../../expression/expression";
-import { typeCategory } from "../../types/types";
+import { typeCategory, withoutModifiers } from "../../types/types";
 import { readValue, toDouble } from "../../types/values";
 import { fingerprint, isStandIn, rankedStandIn, type HiddenValues } from "./values";
 
@@ -17,8 +17,10 @@ export interface ListedValues {
 /** The common values and the histogram's bounds, or their stand-ins. */
 export function listedValues(type: DataType, given: Arguments): ListedValues {
   const listOf = (name: string): (string | null)[] => splitArray(given.get(name) ?? "{}");
+  // A bound that was rounded outwards may overflow a numeric's precision.
+  const lenient = type.name === "numeric" ? withoutModifiers(type) : type;
   const plainOf = (name: string): (Value | undefined)[] =>
-    listOf(name).map((text) => (text === null ? undefined : readValue(type, text)));
+    listOf(name).map((text) => (text === null ? undefined : readValue(lenient, text)));
   const [common, bounds] = [plainOf("most_common_vals"), plainOf("histogram_bounds")];
   const [salt = "", fingerprints] = [given.get("salt"), listOf("most_common_fingerprints")];
 

@@ -1,13 +1,13 @@
-/** A column that would give these statistics. Of all that would, it is the plainest. */
+/** Builds the simplest column for which ANALYZE would give a row of pg_stats: its values, and their order in the heap. */
 import { SAMPLE_ROWS } from "../analyze";
 import type { ColumnStatistics } from "../../schema/catalog";
 import { laidOut, type Column } from "../../data/layout/column";
 import { correlated, type CorrelatedLayout } from "../../data/layout/correlation";
 import { cyclic } from "../../data/layout/permutation";
 import { withNulls } from "../../data/layout/shape";
-import { distinctCount, distribution, type Subject } from "./distribution";
+import { distinctCount, distribution, type ColumnFacts } from "./distribution";
 
-export interface Inference extends Omit<Subject, "rows"> {
+export interface Inference extends Omit<ColumnFacts, "rows"> {
   /** "orders.total" */
   name: string;
   source: string;

@@ -1,4 +1,5 @@
 /** A column's values, from rank to value, out of its common values, its histogram and its count of distinct values. */
+import { textOrder } from "../../types/collation";
 import type { DataType, Value } from "../../expression/expression";
 import { isNumber, typeCategory } from "../../types/types";
 import { compareValues, toDouble } from "../../types/values";
@@ -15,13 +16,13 @@ import { inventedColumn } from "../../data/layout/shape";
 import { spreadFractions, spreadIntegers, type Population } from "./numbers";
 import { spreadTexts } from "./texts";
 
-export interface Subject {
+export interface ColumnFacts {
   type: DataType;
-  /** Those that are not NULL. */
+  /** The rows that are not NULL. */
   rows: number;
   tableRows: number;
   seed: number;
-  /** Of values that the statistics do not show. */
+  /** The width to give values that have to be invented. */
   widthBytes: number;
   /** The key that the column references, among whose values its own must be. */
   referenced?: Column;
@@ -33,8 +34,8 @@ export function distinctCount({ distinct }: ColumnStatistics, tableRows: number)
   return Math.round(distinct < 0 ? -distinct * tableRows : distinct);
 }
 
-export function distribution(statistics: ColumnStatistics, subject: Subject): Pick<Column, "quantile" | "fidelity"> {
-  const { rows, tableRows, seed } = subject;
+export function distribution(statistics: ColumnStatistics, facts: ColumnFacts): Pick<Column, "quantile" | "fidelity"> {
+  const { rows, tableRows, seed } = facts;
   const { histogram, mostCommon, nullFraction } = statistics;
   // A type that cannot be compared has no count.
   const stated =
@@ -45,14 +46,14 @@ export function distribution(statistics: ColumnStatistics, subject: Subject): Pi
   const sampled = Math.max(SAMPLE_ROWS, SAMPLE_ROWS_PER_BUCKET * (histogram.length - 1));
   const sampleRows = Math.min(rows, (sampled * rows) / tableRows);
   const shares = mostCommon.map(({ value, frequency }) => ({ value, frequency: frequency / (1 - nullFraction) }));
-  const common = (sampleRows < rows ? denoised(shares, distinct, sampleRows, isComplete) : shares).toSorted((a, b) =>
-    compareValues(a.value, b.value),
+  const common = (sampleRows < rows ? withoutSamplingNoise(shares, distinct, sampleRows, isComplete) : shares).toSorted(
+    (a, b) => compareValues(a.value, b.value),
   );
   const ends = startsOf(common.map(({ frequency }) => frequency));
   const scale = rows / (isComplete ? ends.at(-1)! : Math.max(1, ends.at(-1)!));
   const commonBefore = ends.map((end) => Math.round(end * scale));
   const restRows = rows - commonBefore.at(-1)!;
-  const rest = uncommon(histogram, subject, {
+  const rest = uncommonValues(histogram, facts, {
     rows: restRows,
     distinct: distinct === rows ? restRows : Math.max(1, Math.min(restRows, distinct - common.length)),
     sampleRows: (sampleRows * restRows) / rows,
@@ -76,7 +77,7 @@ export function distribution(statistics: ColumnStatistics, subject: Subject): Pi
 }
 
 /** Of many equally common values, some stand out in a sample by luck. A number among them is left to the histogram. */
-function denoised(common: Common, distinct: number, sampleRows: number, isComplete: boolean): Common {
+function withoutSamplingNoise(common: Common, distinct: number, sampleRows: number, isComplete: boolean): Common {
   const even = ({ value }: Common[number]): Common[number] => ({ value, frequency: 1 / distinct });
   if (isComplete)
     return looksUniform(
@@ -92,14 +93,19 @@ function denoised(common: Common, distinct: number, sampleRows: number, isComple
   return ["number", "bigint"].includes(typeof common[0]?.value) && distinct > 2 * common.length ? [] : common.map(even);
 }
 
-function uncommon(histogram: readonly Value[], subject: Subject, population: Population): (rank: number) => Value {
-  const { type, referenced, widthBytes, seed } = subject;
+function uncommonValues(
+  histogram: readonly Value[],
+  facts: ColumnFacts,
+  population: Population,
+): (rank: number) => Value {
+  const { type, referenced, widthBytes, seed } = facts;
   const keys = referenced ? nonNullRows(referenced) : 0;
   if (population.rows === 0) return () => null;
   // Stand-ins say nothing of where real values lie, and the other way round.
   if (
     referenced &&
     keys > 0 &&
+    textOrder(referenced.type) === textOrder(type) &&
     (histogram.length < 2 || histogram.some(isStandIn) === isStandIn(referenced.quantile(keys - 1)))
   ) {
     const ranks = histogram.length < 2 ? [0, keys - 1] : histogram.map((value) => ranksOf(referenced, value).from);

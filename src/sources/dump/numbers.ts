@@ -1,4 +1,4 @@
-/** Numbers that are spread as a histogram says, less the noise of the sample from which it was drawn. */
+/** Invents numbers between the bounds of a pg_stats histogram, and smooths away the noise of ANALYZE's sample. */
 import { interpolate } from "../../data/layout/occupancy";
 import { sortedUniform } from "../../common/random";
 

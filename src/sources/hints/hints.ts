@@ -5,7 +5,7 @@
  *     -- scanlens: orders.customer_id distinct=50k layout=scattered
  */
 import type { DataType } from "../../expression/expression";
-import { isNumber, typeLabel } from "../../types/types";
+import { isNumber, typeLabel, withoutModifiers } from "../../types/types";
 import { readValue, toDouble } from "../../types/values";
 import { suggestion } from "../../common/suggestion";
 import { alternatives } from "../../settings/values";
@@ -145,7 +145,7 @@ function parseLayout(text: string, name: string): Layout {
 }
 
 function parseBound(text: string, name: string, type: DataType): number {
-  const value = readValue(type, text);
+  const value = readValue(withoutModifiers(type), text);
   const bound = value !== undefined && (typeof value === "number" || isNumber(type)) ? toDouble(value) : NaN;
   if (Number.isFinite(bound)) return bound;
   throw invalid(text, name, `a number, date or time that fits the column's type, ${typeLabel(type)}`);

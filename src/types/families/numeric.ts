@@ -28,13 +28,15 @@ export function roundNumeric(value: Value, places: number, rounding: Rounding): 
 
 /** apply_typmod: rounds to the type's scale. Undefined if that leaves too many digits. */
 export function fitNumeric(type: DataType, value: Value): Value | undefined {
-  const [precision, scale = 0] = type.modifiers ?? [];
-  if (precision === undefined) return value;
+  if (!type.modifiers) return value;
+  const [precision = 0, scale = 0] = type.modifiers;
   const result = roundNumeric(value, scale, "nearest");
-  const [magnitude, limit] = [Math.abs(toDouble(result)), Number(`1e${precision - scale}`)];
-  // The nearest double to a long run of nines is the limit itself.
-  const overflows = magnitude > limit || (magnitude === limit && !/^\D*9/.test(String(result)));
-  return overflows ? undefined : result;
+  if (Math.abs(toDouble(result)) < 0.999 * 10 ** (precision - scale)) return result;
+  // Near the limit, a double cannot tell.
+  const decimal = toDecimal(result);
+  if (!decimal) return Number.isNaN(result) ? result : undefined;
+  const digits = decimal.units === 0n ? -Infinity : String(decimal.units).replace("-", "").length;
+  return digits - decimal.scale <= precision - scale ? result : undefined;
 }
 
 function readNumeric(text: string): Value | undefined {
@@ -45,7 +47,9 @@ function readNumeric(text: string): Value | undefined {
 }
 
 function printNumeric(value: Value, type: DataType): string {
-  const [decimal, scale] = [toDecimal(value), scaleOf(type)];
+  const scale = scaleOf(type);
+  if (scale === undefined && typeof value === "number" && !String(value).includes("e")) return String(value);
+  const decimal = toDecimal(value);
   if (!decimal) return String(value);
   return formatDecimal(scale === undefined ? decimal : rounded(decimal, scale, "nearest"), scale);
 }
