@@ -1,4 +1,5 @@
 /** Which clauses a B-tree can test, as in match_clause_to_indexcol in PostgreSQL 18's indxpath.c. */
+import { LAST_CHARACTER, textOrder } from "../../types/collation";
 import { withoutCollate } from "../../expression/collation";
 import { operands, type Constant, type Expression } from "../../expression/expression";
 import { constant, isConstant } from "../../expression/nodes";
@@ -99,7 +100,7 @@ function matchLike(key: number, indexKey: IndexKey, clause: NodeOf<"call">): Cla
   if (!pattern || pattern.negated) return undefined;
   const { prefix, rest } = pattern;
   const { expression } = indexKey;
-  const bound = (operator: ">=" | "<", value: string): ScanKey => ({
+  const bound = (operator: ">=" | "<", value: string): Extract<ScanKey, { kind: "bound" }> => ({
     key,
     clause: isPatternKey(indexKey)
       ? byteComparison(operator, expression, value)
@@ -111,5 +112,11 @@ function matchLike(key: number, indexKey: IndexKey, clause: NodeOf<"call">): Cla
   if (rest.length === 0)
     return { scanKeys: [comparisonKey(key, expression, "=", constant(TEXT, prefix))], lossy: true };
   if (prefix === "" || !servesPrefixes(indexKey)) return undefined;
-  return { scanKeys: [bound(">=", prefix), bound("<", afterPrefix(prefix))], lossy: true };
+  const upper = bound("<", afterPrefix(prefix));
+  // A pattern index is modelled in its column's order, where the next code point may not be the next character.
+  const inLocale = textOrder(expression.type) !== undefined;
+  return {
+    scanKeys: [bound(">=", prefix), inLocale ? { ...upper, value: prefix + LAST_CHARACTER } : upper],
+    lossy: true,
+  };
 }
