@@ -1,6 +1,6 @@
 // What the tests of whole scripts share.
 import { readFileSync } from "node:fs";
-import { loadParser, predict, readScript } from "../src/workspace";
+import { loadParser, predict, readScript } from "./core";
 
 await loadParser();
 

@@ -3,7 +3,7 @@ import { sortsByBytes } from "../expression/collation";
 import type { Constant, Expression, Value } from "../expression/expression";
 import { isConstant } from "../expression/nodes";
 import { isVolatile } from "../expression/tree";
-import { equal, hasOwnColumns } from "../planner/expressions";
+import { equal, hasOwnColumns } from "../expression/lists";
 import type { IndexKey } from "../schema/catalog";
 import { BOOL } from "../types/types";
 

@@ -10,7 +10,7 @@ import { FillingCaches } from "../sampling/filling";
 import { Usage } from "../sampling/usage";
 import type { HeapVisits } from "../engine/heap-visits";
 import type { FileKind, RelationFile } from "../engine/relation-file";
-import type { Contents } from "./rows/contents";
+import type { PlanRows } from "./rows/plan-rows";
 import type { RowSetCache } from "./rows/row-set-cache";
 
 export interface Conditions {
@@ -43,7 +43,7 @@ export class Execution {
   constructor(
     readonly conditions: Conditions,
     readonly cacheState: CacheState,
-    readonly contents: Contents,
+    readonly planRows: PlanRows,
   ) {
     this.settings = conditions.settings;
     this.server = new Server(this.settings, conditions.device);
@@ -104,6 +104,6 @@ export class Execution {
     this.backend.spend(written * this.host.tempWriteBlockUs + read * this.host.tempReadBlockUs + deviceUs);
     const text =
       "Temporary files stay in the page cache as far as they fit, and nothing waits for them to be written out.";
-    this.contents.beliefs.assume({ text, source: "the simulator" });
+    this.planRows.dataReader.assume({ text, source: "the simulator" });
   }
 }

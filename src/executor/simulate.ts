@@ -9,7 +9,7 @@ import { cacheStateOf, everywhere, type CacheState } from "../engine/cache-state
 import { elapsedUs, readsOf, type Counters } from "../engine/counters";
 import { Execution, type Conditions } from "./execution";
 import type { Instrumentation } from "./nodes/node";
-import { initNode, planRowsOf, senderOf } from "./nodes/nodes";
+import { initNode, planRowsOf, senderOf } from "./nodes/init";
 import { usesRing } from "../engine/postgres/limits";
 import type { HeapVisits } from "../engine/heap-visits";
 import type { TimelinePoint } from "../engine/trace";
@@ -37,12 +37,12 @@ const EXTRAPOLATED: Assumption = {
 
 export function simulate(plan: Plan, conditions: Conditions): Simulation {
   const cache = conditions.settings["scanlens.cache"];
-  const contents = planRowsOf(plan, conditions.rowSetCache);
-  const execution = new Execution(conditions, cacheStateOf(cache), contents);
+  const planRows = planRowsOf(plan, conditions.rowSetCache);
+  const execution = new Execution(conditions, cacheStateOf(cache), planRows);
   const first = execute(execution, plan);
   if (cache !== "warm") return first;
   // A warm run is the second of two.
-  if (execution.extrapolated) return execute(new Execution(conditions, cachesAfter(first, conditions), contents), plan);
+  if (execution.extrapolated) return execute(new Execution(conditions, cachesAfter(first, conditions), planRows), plan);
   execution.restart();
   return execute(execution, plan);
 }
@@ -69,7 +69,7 @@ function execute(execution: Execution, plan: Plan): Simulation {
     timeline: backend.trace.timeline(elapsedUs(counters)),
     heapVisits: execution.heapVisits(),
     assumptions: [
-      ...execution.contents.beliefs.assumptions.values(),
+      ...execution.planRows.dataReader.assumptions.values(),
       ...(execution.extrapolated ? [EXTRAPOLATED] : []),
     ],
   };

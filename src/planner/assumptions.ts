@@ -6,7 +6,7 @@ import { servesPrefixes } from "../access/scan-key";
 import type { Assumption } from "../common/assumption";
 import { withoutCollate } from "../expression/collation";
 import { deparse } from "../expression/deparse";
-import { collect, equal } from "./expressions";
+import { collect, equal } from "../expression/lists";
 import { expressionsOf } from "./pathkeys";
 import type { Plan } from "./plan";
 import { inputsOf, isTableScan, ownExpressionsOf, plansIn, scopeOf, type TableScan } from "./plan-walk";
@@ -14,7 +14,7 @@ import type { PlannerGlobal } from "./planner-global";
 import type { ScanRel } from "./scan/scan-rel";
 import { hasOtherTidClause } from "./scan/tid";
 import { isGuessed } from "./selectivity/clauses";
-import { likePattern } from "./selectivity/pattern";
+import { likePattern } from "../expression/like-prefix";
 
 export function noteAssumptions(glob: PlannerGlobal, relation: ScanRel): void {
   const { table, clauses } = relation;

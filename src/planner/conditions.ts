@@ -9,7 +9,7 @@ import { isConstant } from "../expression/nodes";
 import { isVolatile } from "../expression/tree";
 import { BOOL } from "../types/types";
 import type { Settings } from "../settings/settings";
-import { hasAggregates, includes, isEquality, unique } from "./expressions";
+import { hasAggregates, includes, isEquality, unique } from "../expression/lists";
 import { lateralColumnsOf, rangesOf, type FromList, type JoinNode, type JoinTree } from "./query/query";
 import { simplified } from "./simplify";
 

@@ -3,7 +3,7 @@ import { operands, type Call, type Expression } from "../expression/expression";
 import { roundHalfEven } from "../types/numbers";
 import { typeCategory } from "../types/types";
 import type { Settings } from "../settings/settings";
-import type { NodeOf } from "./expressions";
+import type { NodeOf } from "../expression/lists";
 import type { Estimate } from "./plan";
 
 const HEAP_TUPLE_HEADER_BYTES = 24;

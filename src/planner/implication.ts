@@ -6,7 +6,7 @@ import { walker } from "../expression/tree";
 import { BOOL } from "../types/types";
 import { compareValues, SATISFIES } from "../types/values";
 import { countWork } from "../common/work";
-import { equal } from "./expressions";
+import { equal } from "../expression/lists";
 
 /** A longer IN list is not taken apart. */
 const MAX_SAOP_ARRAY_SIZE = 100;

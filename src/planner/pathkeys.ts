@@ -1,6 +1,6 @@
 /** Pathkeys describe the order of a path's rows. These functions compare them, as in PostgreSQL 18's pathkeys.c. */
 import type { Expression } from "../expression/expression";
-import { equal, includes } from "./expressions";
+import { equal, includes } from "../expression/lists";
 import type { SortKey } from "./plan";
 
 /** The orders that are of use to a query. */

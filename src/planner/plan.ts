@@ -203,7 +203,7 @@ export interface Gather extends Estimate {
 /**
  * A node that returns its input unchanged. The writes of a ModifyTable, and the locks of a LockRows, are not counted.
  */
-export interface Passage extends Estimate {
+export interface PassThroughPlan extends Estimate {
   type: "ModifyTable" | "LockRows";
   input: Plan;
   modifies?: { operation: "Update" | "Delete" | "Insert" | "Merge"; table: string };
@@ -234,7 +234,7 @@ export type Plan =
   | Aggregate
   | WindowAgg
   | Gather
-  | Passage
+  | PassThroughPlan
   | Result;
 
 export interface PlannedQuery {

@@ -12,13 +12,13 @@ import { Unsupported } from "../common/unsupported";
 import { prunedLeaves } from "./base/pruning";
 import { Conditions, type Relids } from "./conditions";
 import { sum } from "./cost";
-import { collect, equal, hasAggregates, local } from "./expressions";
+import { collect, equal, hasAggregates, local } from "../expression/lists";
 import type { Equivalences } from "./pathkeys";
 import { columnsOfQuery, rangesOf, type JoinTree, type Query, type RangeTblEntry } from "./query/query";
 import { uniqueKeysOfRange } from "./query/uniqueness";
 import type { PlannerGlobal } from "./planner-global";
 import { selectivity } from "./selectivity/clauses";
-import { tableSubject, type SelectivityScope, type VariableStatData } from "./selectivity/variable";
+import { tableScope, type SelectivityScope, type VariableStatData } from "./selectivity/variable";
 
 /** Relids has one bit for each relation, and must stay a small integer. */
 const MAX_JOINED = 30;
@@ -89,7 +89,7 @@ export class PlannerInfo implements SelectivityScope, Equivalences {
     const { alias } = range;
     if (range.kind === "table") {
       const clauses = this.conditions.restrictionsOf(this.relidsOf(range)).map((each) => local(each, alias));
-      return { ...tableSubject(range.table, clauses).examine(local(expression, alias)), alias };
+      return { ...tableScope(range.table, clauses).examine(local(expression, alias)), alias };
     }
     const unique = uniqueKeysOfRange(range).some(
       ([key, ...more]) => key && more.length === 0 && equal(key, expression),

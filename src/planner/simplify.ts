@@ -6,7 +6,7 @@ import { conjuncts, junction, negate } from "../expression/logic";
 import { constant, isConstant, isNull } from "../expression/nodes";
 import { BOOL } from "../types/types";
 import { countWork } from "../common/work";
-import { equal, includes, isEquality, unique } from "./expressions";
+import { equal, includes, isEquality, unique } from "../expression/lists";
 
 /** The planner's own work for one clause, in the units of countWork. */
 const CLAUSE_WORK = 20;

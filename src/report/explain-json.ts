@@ -4,7 +4,7 @@
  */
 import { deparse, deparseConjuncts } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
-import { unqualified } from "../planner/expressions";
+import { unqualified } from "../expression/lists";
 import type { SortKey } from "../planner/plan";
 import { aliasesIn, inputsOf, type AnyPlan } from "../planner/plan-walk";
 import type { Instrumentation } from "../executor/simulate";

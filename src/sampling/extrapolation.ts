@@ -40,9 +40,9 @@ export interface SampledScan {
   /** Skips a gap. The window that follows will be about `length` long. */
   jump(progress: number, length: number): void;
   /** Of the blocks that the kernel reads ahead and this window does not use, the share that the scan uses later. */
-  laterUse?(): number;
+  readAheadUsedLater?(): number;
   /** The scan visits the heap in order but for local jumps, so read-ahead may take many blocks to settle. */
-  weaves?: boolean;
+  isNearlyInHeapOrder?: boolean;
 }
 
 /**
@@ -134,8 +134,8 @@ class Sampler {
     ];
     const [before, earlier] = [read(), usage.totals()];
     this.advance(work, stop);
-    if (this.sampling && scan.laterUse)
-      usage.addEstimate(readAheadCorrection(usage.since(earlier), () => scan.laterUse!(), host, conditions.device));
+    if (this.sampling && scan.readAheadUsedLater)
+      usage.addEstimate(readAheadCorrection(usage.since(earlier), () => scan.readAheadUsedLater!(), host, conditions.device));
     const [length = 0, ...gains] = read().map((value, at) => value - before[at]!);
     const [timeRate = 0, heapAccessRate = 0, workRate = 0, ...rates] = gains.map((gain) => gain / length);
     return { start: before[0]!, length, rates, timeRate, heapAccessRate, workRate };
@@ -147,7 +147,7 @@ class Sampler {
     const longestGap = (stop - scan.progress()) / MIN_WINDOWS;
     this.sampling = query.extrapolated = true;
     this.hasLongWindows =
-      scan.weaves === true && first.heapAccessRate > LONG_WINDOW_ACCESS_RATE && query.usage.totals().fromReadAhead > 0;
+      scan.isNearlyInHeapOrder === true && first.heapAccessRate > LONG_WINDOW_ACCESS_RATE && query.usage.totals().fromReadAhead > 0;
     // A loop does not pull its input while it is sampling, so its rates must be measured again.
     const remeasured = this.measure(this.windowWork, stop);
     let last = remeasured.length > 0 ? remeasured : first;

@@ -49,7 +49,7 @@ export function residencyAfter(settings: Settings, simulated: RelationFile, past
  * The share of the blocks just after those now being visited that the rest of the scan will want. A page cache that is
  * too small is taken to gain nothing by them: each pushes out another block that will be wanted.
  */
-export function laterUse(settings: Settings, past: ScanHistory, end: number): number {
+export function readAheadUsedLater(settings: Settings, past: ScanHistory, end: number): number {
   const { heap, rowAt, progress } = past;
   if (heap.blocks > settings["scanlens.page_cache"]) return 0;
   const visits = visitsSince(end - 1 - progress, { ...past, progress: end - 1 });

@@ -6,7 +6,7 @@ import type { DataType, Expression, Value } from "../expression/expression";
 import type { RelationName, Select } from "../sql/syntax";
 import type { Assumption } from "../common/assumption";
 import type { Heap } from "../data/heap/heap";
-import type { HiddenValues } from "./hidden/values";
+import type { HiddenValues } from "../data/hidden/values";
 import type { Column } from "../data/layout/column";
 import type { RowSet } from "../data/layout/row-set";
 import type { Tablespaces } from "./tablespace";

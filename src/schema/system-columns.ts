@@ -1,10 +1,10 @@
 /** The columns that every table has, from heap.c. Only ctid has known values. */
 import type { DataType, Expression } from "../expression/expression";
 import { typeStorage } from "../types/storage";
-import { TID, tidOf } from "../types/tid";
+import { TID, tidOf } from "../types/families/tid";
 import type { ColumnStatistics } from "./catalog";
 import type { Heap } from "../data/heap/heap";
-import { laidOut, plainTraits, type Column } from "../data/layout/column";
+import { columnFromRanks, plainTraits, type Column } from "../data/layout/column";
 import { IDENTITY } from "../data/layout/permutation";
 
 export const SYSTEM_COLUMNS: ReadonlyMap<string, DataType> = new Map([
@@ -35,5 +35,5 @@ export function ctidColumn(heap: Heap): Column {
     const block = heap.blockOf(row);
     return tidOf(block, row - heap.firstRowOf(block) + 1);
   };
-  return laidOut(plainTraits(TID), heap.rows, tidAt, IDENTITY);
+  return columnFromRanks(plainTraits(TID), heap.rows, tidAt, IDENTITY);
 }

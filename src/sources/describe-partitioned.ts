@@ -5,7 +5,7 @@ import { analyze, SAMPLE_ROWS } from "./analyze";
 import type { ColumnStatistics, ForeignKey, Table } from "../schema/catalog";
 import { columnStatistics } from "./dump/statistics";
 import { Heap } from "../data/heap/heap";
-import { laidOut, type Column } from "../data/layout/column";
+import { columnFromRanks, type Column } from "../data/layout/column";
 import { IDENTITY } from "../data/layout/permutation";
 import { appended } from "../data/layout/rearrange";
 import { drawRows, quantileOfSample } from "../data/layout/sample";
@@ -81,5 +81,5 @@ export function describePartitioned(
 function sampled(column: Column): Column {
   const { type, rows, valueAt } = column;
   if (rows === 0) return column;
-  return laidOut(column, rows, quantileOfSample(type, drawRows(rows, SAMPLE_ROWS).map(valueAt), rows), IDENTITY);
+  return columnFromRanks(column, rows, quantileOfSample(type, drawRows(rows, SAMPLE_ROWS).map(valueAt), rows), IDENTITY);
 }

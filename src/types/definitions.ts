@@ -11,7 +11,7 @@ import { JSON_TYPES } from "./families/json";
 import { NUMERIC_TYPES } from "./families/numeric";
 import { OPAQUE, OPAQUE_TYPES } from "./families/opaque";
 import { TEXT_TYPES } from "./families/text";
-import { TID_TYPES } from "./tid";
+import { TID_TYPES } from "./families/tid";
 import { UUID_TYPES } from "./families/uuid";
 import type { DataType, TypeDefinition } from "./value";
 

@@ -1,6 +1,6 @@
 /** Remedies as edits: the code actions on a query, and what the report's buttons do. */
 import * as vscode from "vscode";
-import type { Remedy } from "../workspace/advice/advise";
+import type { Remedy } from "../workspace";
 import { formatFactor } from "../report/format";
 import type { Analyzer } from "./analyzer";
 import { contextOf, sourceOf, SQL_DOCUMENTS } from "./documents";

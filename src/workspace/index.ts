@@ -11,9 +11,3 @@ export { isLoggedFor } from "./measured/same-query";
 export type { Options, Outcome } from "./predict";
 export type { Environment, Message, Query, Script, Source } from "./script/script";
 export { Workspace, type LensOutcome } from "./workspace";
-
-export { loadParser } from "../sql/parse";
-export { predict } from "./predict";
-export { readScript } from "./script/script";
-export { ScenarioRunner as Bench } from "./compare/runner";
-export { advise } from "./advice/advise";

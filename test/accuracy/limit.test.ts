@@ -1,7 +1,7 @@
 // Konstantin Knizhnik's experiments on pgsql-hackers, December 2025: the first rows of an index, one row to a page.
 import { stdout } from "node:process";
 import { afterAll, describe, expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { resolveDevice } from "../../src/settings/device";
 import { settingsFrom } from "../../src/settings/settings";
 import { read } from "../script";

@@ -1,5 +1,5 @@
 // Inputs of ordinary size that are easy to be slow on. Each answer starts from the script, with no table described.
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { prediction, read } from "../script";
 import { COMPOSITE_KEY, JOIN_ON_SUBQUERY, partitioned, stackedViews, tenantJoin, tenantLookups } from "../stalls";
 import { show } from "./timing";

@@ -1,6 +1,6 @@
 // Every query of the ground truth in a warm process, and a sweep.
 import { readFileSync } from "node:fs";
-import { Bench, BASELINE, finished, sweep } from "../../src/workspace";
+import { ScenarioRunner, BASELINE, finished, sweep } from "../core";
 import { casesOf } from "../accuracy/score";
 import { predicted, read } from "../script";
 import { median, medianMs, show } from "./timing";
@@ -21,7 +21,7 @@ const [query] = read(text).queries;
 const axis = { name: "effective_io_concurrency", values: "1..100+1" };
 show(
   "a sweep of effective_io_concurrency from 1 to 100",
-  await medianMs(() => finished(sweep(new Bench(query), [BASELINE], [axis])), 3),
+  await medianMs(() => finished(sweep(new ScenarioRunner(query), [BASELINE], [axis])), 3),
   "ms",
   1000,
 );

@@ -1,6 +1,6 @@
 // Each kind of remedy is applied on a real server, from a cold start before and after.
 import { describe, expect, test } from "vitest";
-import { advise } from "../../src/workspace";
+import { advise } from "../core";
 import { benchOf } from "../workspace/compare/bench";
 import { accessesOf, isNear } from "../script";
 import { useServer } from "./helpers";

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compareRun, measurable } from "../../src/workspace/measured";
+import { compareRun, measurable } from "../core";
 import { measureOnServer } from "../../src/connection";
 import { isNear, read } from "../script";
 import { scanlens, useFolder, useServer } from "./helpers";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compareRun, measurable, readPlans } from "../../src/workspace/measured";
+import { compareRun, measurable, readPlans } from "../core";
 import { measureOnServer } from "../../src/connection";
 import { read } from "../script";
 import { scanlens, useFolder, useServer } from "./helpers";

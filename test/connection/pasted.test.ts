@@ -1,6 +1,6 @@
 /** Plans from a real server, in every form that psql can print them. */
 import { describe, expect, test } from "vitest";
-import { compareMeasured, readPlans } from "../../src/workspace/measured";
+import { compareMeasured, readPlans } from "../core";
 import { read } from "../script";
 import { useServer } from "./helpers";
 import { hasPostgres } from "./server.mjs";

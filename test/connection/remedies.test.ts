@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { advise } from "../../src/workspace";
+import { advise } from "../core";
 import { caseOf } from "../../src/workspace/advice/advise";
 import { indexCandidates } from "../../src/workspace/advice/indexes";
 import { keysetCandidates } from "../../src/workspace/advice/keyset";

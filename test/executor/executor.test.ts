@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { nodesOf, predicted, prediction, read } from "../script";
 
 const tableWith = (rows) => `

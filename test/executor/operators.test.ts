@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planRowsOf } from "../../src/executor/nodes/nodes";
+import { planRowsOf } from "../../src/executor/nodes/init";
 import { NO_ROW } from "../../src/executor/rows/tuple";
 import { planQuery } from "../../src/planner/planner";
 import { nodesOf, predicted, read } from "../script";

@@ -5,7 +5,7 @@ import { deparseConjuncts } from "../../src/expression/deparse";
 import { expressionKey } from "../../src/expression/tree";
 import { resolveType } from "../../src/types/types";
 import { arrayElements } from "../../src/types/values";
-import { unqualified } from "../../src/planner/expressions";
+import { unqualified } from "../../src/expression/lists";
 import { scopeOf } from "../../src/planner/plan-walk";
 import { planQuery } from "../../src/planner/planner";
 import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fingerprint } from "../../src/schema/hidden/values";
+import { fingerprint } from "../../src/data/hidden/values";
 import { framedSnapshot, snapshotFault } from "../../src/sources/snapshot/frame";
 import { commonSteps, roundedBounds } from "../../src/connection/import/rounding";
 import { prediction, read } from "../script";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { TRUTH } from "../accuracy/score";
 import { prediction, read, tableOf } from "../script";
 

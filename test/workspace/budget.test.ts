@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { Cancelled, countKeptBytes, countWork, OverBudget, withBudget, workOf } from "../../src/common/work";
 import { predicted, read } from "../script";
 import { partitioned, tenantJoin } from "../stalls";

@@ -1,7 +1,7 @@
 // Troubles that people have had in production, each as a small script in cases/.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { advise } from "../../src/workspace";
+import { advise } from "../core";
 import { predicted } from "../script";
 import { benchOf } from "./compare/bench";
 

@@ -1,7 +1,7 @@
 // Garbled input to the parsers that we wrote ends in a result or a reason, never in an exception of another kind.
 import { expect, test } from "vitest";
-import { predict } from "../../src/workspace";
-import { MeasureError, readPlans } from "../../src/workspace/measured";
+import { predict } from "../core";
+import { MeasureError, readPlans } from "../core";
 import { placeholdersIn } from "../../src/sql/text/placeholders";
 import { generator } from "../random";
 import { prediction, read } from "../script";

@@ -1,6 +1,6 @@
 // A user's own files: encodings, dumps, migrations, includes and parameters.
 import { describe, expect, test } from "vitest";
-import { predict, readScript } from "../../src/workspace";
+import { predict, readScript } from "../core";
 import { readSqlFile } from "../../src/files/read";
 import { inMigrationOrder } from "../../src/sql/migrations";
 import { saved } from "../files/saved";

@@ -1,6 +1,6 @@
 // Large input is ordinary, and input past a limit is refused by name.
 import { expect, test } from "vitest";
-import { advise, predict } from "../../src/workspace";
+import { advise, predict } from "../core";
 import { prediction, read, tableOf } from "../script";
 import { benchOf } from "./compare/bench";
 

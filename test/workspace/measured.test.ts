@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fitToPlan, fitToQuery } from "../../src/workspace/measured/fit-device";
-import { MeasureError, compareMeasured, measurable, readPlans } from "../../src/workspace/measured";
+import { MeasureError, compareMeasured, measurable, readPlans } from "../core";
 import { pairNodes } from "../../src/workspace/measured/pairing";
 import { DEVICE_PRESETS } from "../../src/settings/device";
 import { prediction, read } from "../script";

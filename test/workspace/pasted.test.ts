@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { inspect } from "node:util";
 import { expect, test } from "vitest";
-import { compareMeasured, readPlans } from "../../src/workspace/measured";
+import { compareMeasured, readPlans } from "../core";
 import { read } from "../script";
 
 const file = (name) => readFileSync(new URL(`plans/plan-${name}`, import.meta.url), "utf8");

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { NOW_MS, prediction, read } from "../script";
 
 const TABLE = "CREATE TABLE t AS SELECT i AS a FROM generate_series(1, 100000) i; CREATE INDEX ON t (a);\n";

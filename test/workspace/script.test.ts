@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { predict, readScript } from "../../src/workspace";
+import { predict, readScript } from "../core";
 import { NOW_MS, prediction, read } from "../script";
 
 const TABLE =

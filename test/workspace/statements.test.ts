@@ -1,6 +1,6 @@
 // No statement is passed over in silence, and valid SQL is not called wrong.
 import { describe, expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { inMigrationOrder } from "../../src/sql/migrations";
 import { predicted, prediction, read, tableOf } from "../script";
 

@@ -1,6 +1,6 @@
 // What transactions and DO blocks leave behind. test/connection/transactions.test.ts runs the same scripts on a server.
 import { expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { read } from "../script";
 import { CATALOG_CASES, SETTING_CASES, TABLE } from "./transaction-cases";
 

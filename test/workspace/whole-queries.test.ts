@@ -1,6 +1,6 @@
 // What a user is told of queries beyond one scan. test/differential checks their figures against a server.
 import { expect, test } from "vitest";
-import { predict } from "../../src/workspace";
+import { predict } from "../core";
 import { prediction, read, scansOf } from "../script";
 
 const SCHEMA = `

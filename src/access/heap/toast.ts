@@ -6,7 +6,7 @@ import { INT8 } from "../../types/types";
 import { Btree, BTREE_FILLFACTOR } from "../btree/pages/btree";
 import type { Toast } from "../../schema/catalog";
 import { Heap } from "../../data/heap/heap";
-import { laidOut, plainTraits } from "../../data/layout/column";
+import { columnFromRanks, plainTraits } from "../../data/layout/column";
 import { IDENTITY, ordinals, spread } from "../../data/layout/permutation";
 import { RowSet } from "../../data/layout/row-set";
 import { keyOn } from "../../data/layout/sort";
@@ -31,7 +31,7 @@ export function toastOf(rows: number, outOfLineAt: (row: number) => ReadonlyMap<
   const { density } = pack(Math.min(chunks, PACKED_CHUNKS), tupleBytes, { fillfactor: 100, usesFreeSpaceMap: true });
   const index = lazy((): Toast["index"] => {
     // An OID and an int4 take the room of one int8.
-    const key = keyOn(laidOut(plainTraits(INT8), chunks, IDENTITY.rowAt, IDENTITY), {
+    const key = keyOn(columnFromRanks(plainTraits(INT8), chunks, IDENTITY.rowAt, IDENTITY), {
       descending: false,
       nullsFirst: false,
     });

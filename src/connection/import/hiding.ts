@@ -1,5 +1,5 @@
 /** Replaces the values in statistics with ranks, fingerprints and rounded numbers. See docs/snapshot-format.md. */
-import { fingerprint, FINGERPRINT_DIGITS } from "../../schema/hidden/values";
+import { fingerprint, FINGERPRINT_DIGITS } from "../../data/hidden/values";
 import { joinArray, splitArray } from "../../types/array-literal";
 import type { DataType, Value } from "../../expression/expression";
 import { isNumber, TEXT, typeCategory } from "../../types/types";

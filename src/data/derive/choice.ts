@@ -1,6 +1,6 @@
 /** The layout of a CASE whose conditions are drawn at random, each by a draw of its own. */
 import { isConstant, mergedColumn, ranksOf, type Column } from "../layout/column";
-import { compose, piecewise, scattered, sieve, startsOf, type Permutation } from "../layout/permutation";
+import { compose, piecewise, scattered, randomSplit, startsOf, type Permutation } from "../layout/permutation";
 import type { Formula } from "./formula";
 
 export function randomChoice({ expression, parts, rows, traits, derivation }: Formula): Column | undefined {
@@ -18,7 +18,7 @@ export function randomChoice({ expression, parts, rows, traits, derivation }: Fo
   const seed = derivation.nextSeed();
   const shares = branchShares(conditions, rows);
   const dealt: Permutation & { starts: number[] } = kept
-    ? sieve(rows, shares, seed)
+    ? randomSplit(rows, shares, seed)
     : { ...scattered(rows, seed), starts: startsOf(shares).map((share) => Math.round(share * rows)) };
   const { starts } = dealt;
   const along = piecewise(starts.slice(0, -1), (branch, at) => {

@@ -14,7 +14,7 @@
 import { deparse } from "../../expression/deparse";
 import { operands, type Expression } from "../../expression/expression";
 import { walker } from "../../expression/tree";
-import { constantColumn, laidOut, listedColumn, plainTraits, type Column } from "../layout/column";
+import { constantColumn, columnFromRanks, listedColumn, plainTraits, type Column } from "../layout/column";
 import { scattered } from "../layout/permutation";
 import { drawRows, quantileOfSample } from "../layout/sample";
 import { memoizeLast } from "../../common/lazy";
@@ -63,5 +63,5 @@ function resampled({ rows, traits, valueAt, expression, derivation }: Formula): 
   const fidelity = traits.fidelity === "derived" ? "stand-in" : traits.fidelity;
   const quantile = quantileOfSample(traits.type, sample, rows);
   const order = scattered(rows, derivation.nextSeed());
-  return laidOut({ ...traits, random: true, fidelity, assumptions }, rows, quantile, order);
+  return columnFromRanks({ ...traits, random: true, fidelity, assumptions }, rows, quantile, order);
 }

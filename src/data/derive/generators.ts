@@ -10,7 +10,7 @@ import {
   countDistinct,
   equalGroups,
   isConstant,
-  laidOut,
+  columnFromRanks,
   nonNullRows,
   plainTraits,
   type Column,
@@ -51,10 +51,10 @@ export function generated(call: Call, derivation: Derivation, derive: (operand: 
     const quantile: Quantile = call.name === "md5" ? (share) => mark(String(hash(share))) : hash;
     return hashed(call, quantile, derive(hashedSource(call.args[0]!)));
   }
-  if (call.name === "row_number") return laidOut(traits, rows, (row) => row + 1, IDENTITY);
-  if (call.name === "nextval") return laidOut(traits, rows, (row) => rowsBefore + row + 1, IDENTITY);
+  if (call.name === "row_number") return columnFromRanks(traits, rows, (row) => row + 1, IDENTITY);
+  if (call.name === "nextval") return columnFromRanks(traits, rows, (row) => rowsBefore + row + 1, IDENTITY);
   if (call.name === "uuidv7")
-    return laidOut(
+    return columnFromRanks(
       { ...traits, fidelity: "stand-in" },
       rows,
       (row) => uuidAt((rowsBefore + row) / UUID_V7_ROWS),
@@ -65,7 +65,7 @@ export function generated(call: Call, derivation: Derivation, derive: (operand: 
   const seed = derivation.nextSeed();
   const fidelity = typeof quantile(0.5) === "string" ? "stand-in" : "derived";
   const drawn = (rank: number): Value => quantile(sortedUniform(seed, rows, rank));
-  return laidOut({ ...traits, random: true, fidelity }, rows, drawn, scattered(rows, seed));
+  return columnFromRanks({ ...traits, random: true, fidelity }, rows, drawn, scattered(rows, seed));
 }
 
 function distributionOf({ name, args, type }: Call): Quantile {
@@ -121,5 +121,5 @@ function hashed({ name, type }: Call, quantile: Quantile, source: Column): Colum
   const groups = groupOf(values - 1) + 1;
   const hashAt = (rank: number): Value => (rank < values ? quantile((groupOf(rank) + 0.5) / groups) : null);
   const order = compose(source.order, scatteredRuns(values, run, seed));
-  return laidOut({ ...traits, random: source.random || run.length === 1 }, rows, hashAt, order);
+  return columnFromRanks({ ...traits, random: source.random || run.length === 1 }, rows, hashAt, order);
 }

@@ -2,7 +2,7 @@
 import type { Value } from "../../expression/expression";
 import { numberLine } from "../../types/number-line";
 import { typeCategory } from "../../types/types";
-import { equalGroups, laidOut, type Column } from "../layout/column";
+import { equalGroups, columnFromRanks, type Column } from "../layout/column";
 import { jitter } from "../layout/jitter";
 import { compose, IDENTITY, ordinals, reversed, runAround, scatteredWithinRuns } from "../layout/permutation";
 import { mix, sortedUniform } from "../../common/random";
@@ -40,7 +40,7 @@ export function withNoise(formula: Formula): Column | undefined {
       const [start, count] = runAround(rows, step, rank);
       return valueAt(result(start, sortedUniform(mix(seed, start), count, rank - start)));
     };
-    return laidOut(traits, rows, quantile, compose(base, scatteredWithinRuns(rows, step, seed)));
+    return columnFromRanks(traits, rows, quantile, compose(base, scatteredWithinRuns(rows, step, seed)));
   }
 
   const middle = result(0, 0.5);
@@ -51,7 +51,7 @@ export function withNoise(formula: Formula): Column | undefined {
     const value = line(order.positionAt(rank));
     return valueAt(whole ? Math.round(value) : value);
   };
-  return laidOut(traits, rows, quantile, compose(base, order));
+  return columnFromRanks(traits, rows, quantile, compose(base, order));
 }
 
 function staysWithinSteps(result: (rank: number, share: number) => number, rows: number, length: number): boolean {

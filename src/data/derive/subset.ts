@@ -3,7 +3,7 @@ import type { Expression } from "../../expression/expression";
 import { INT8 } from "../../types/types";
 import {
   isConstant,
-  laidOut,
+  columnFromRanks,
   listedColumn,
   plainTraits,
   traitsOf,
@@ -29,7 +29,7 @@ const MIN_SAMPLED_PER_VALUE = 16;
 export function subset(column: Column, kept: Kept, seed: number, source: string): Column {
   const { size, candidates } = kept.rows;
   if (size === column.rows) return column;
-  if (isConstant(column)) return laidOut(column, size, column.quantile, IDENTITY);
+  if (isConstant(column)) return columnFromRanks(column, size, column.quantile, IDENTITY);
   if (candidates <= LISTED_ROWS || size === 0)
     return listedColumn(
       column,
@@ -43,8 +43,8 @@ export function subset(column: Column, kept: Kept, seed: number, source: string)
 
   const oldRank = ranksAmong(column, kept);
   const quantile: Column["quantile"] = (rank) => column.quantile(oldRank(rank));
-  if (column.order === IDENTITY) return laidOut(column, size, quantile, IDENTITY);
-  if (column.random) return laidOut(column, size, quantile, scattered(size, seed));
+  if (column.order === IDENTITY) return columnFromRanks(column, size, quantile, IDENTITY);
+  if (column.random) return columnFromRanks(column, size, quantile, scattered(size, seed));
   const stretch = kept.ranks?.order === IDENTITY && kept.ranks.ranges.length === 1 ? kept.ranks.ranges[0] : undefined;
   const same = stretch && sliced(column, stretch, source);
   if (same) return same;
@@ -53,7 +53,7 @@ export function subset(column: Column, kept: Kept, seed: number, source: string)
   const layout = correlated(size, rankCorrelation(sample, sample.map(column.order.rankOf)), sample.length, seed);
   const text = `Of a column whose rows were thinned out or routed, only the correlation is kept: it lies ${layout.label}.`;
   const assumptions = [...column.assumptions, { text, source }];
-  return laidOut({ ...column, random: layout.random, assumptions }, size, quantile, layout.order);
+  return columnFromRanks({ ...column, random: layout.random, assumptions }, size, quantile, layout.order);
 }
 
 /** From a kept row's rank among the kept, to its rank among them all. */
@@ -73,7 +73,7 @@ function ranksAmong({ order, quantile }: Column, { rows, ranks }: Kept): (rank: 
 /** Consecutive rows keep their cycles and runs, which are found again as those of any function of the row number. */
 function sliced(column: Column, { from, to }: RankRange, source: string): Column | undefined {
   const rows = to - from;
-  const rowNumber = laidOut(plainTraits(INT8), rows, (row) => from + row, IDENTITY);
+  const rowNumber = columnFromRanks(plainTraits(INT8), rows, (row) => from + row, IDENTITY);
   const lookUp: Expression = {
     kind: "call",
     name: "value",

@@ -5,7 +5,7 @@
 import type { DataType, Value } from "../../expression/expression";
 import { compareValues, keyOfValue } from "../../types/values";
 import type { Assumption } from "../../common/assumption";
-import { mergedHidden, type HiddenValues } from "../../schema/hidden/values";
+import { mergedHidden, type HiddenValues } from "../hidden/values";
 import { lazy } from "../../common/lazy";
 import { merged } from "./merge";
 import { compose, IDENTITY, listed, ordinals, spread, type Period, type Permutation } from "./permutation";
@@ -64,7 +64,7 @@ export function combinedTraits(type: DataType, parts: readonly Column[]): Traits
   };
 }
 
-export function laidOut(traits: Traits, rows: number, quantile: Column["quantile"], order: Permutation): Column {
+export function columnFromRanks(traits: Traits, rows: number, quantile: Column["quantile"], order: Permutation): Column {
   const valueAt = order === IDENTITY ? quantile : (row: number): Value => quantile(order.rankOf(row));
   return { ...traitsOf(traits), rows, valueAt, quantile, order, basis: order };
 }
@@ -80,12 +80,12 @@ export function deferredColumn(type: DataType, rows: number, build: () => Column
 }
 
 export function constantColumn(traits: Traits, rows: number, value: Value): Column {
-  return laidOut(traits, rows, () => value, IDENTITY);
+  return columnFromRanks(traits, rows, () => value, IDENTITY);
 }
 
 export function listedColumn(traits: Traits, values: readonly Value[]): Column {
   const rowsByRank = ordinals(values.length).sort((a, b) => compareValues(values[a]!, values[b]!));
-  return laidOut(traits, values.length, (rank) => values[rowsByRank[rank]!]!, listed(rowsByRank));
+  return columnFromRanks(traits, values.length, (rank) => values[rowsByRank[rank]!]!, listed(rowsByRank));
 }
 
 /** Values that ascend along `basis`, in runs that begin at `starts`. */

@@ -8,7 +8,7 @@ import {
   ordinals,
   reversed,
   scattered,
-  sieve,
+  randomSplit,
   type Permutation,
 } from "./permutation";
 import { firstWhere } from "../../common/search";
@@ -49,7 +49,7 @@ export function correlated(rows: number, correlation: number, sampleRows: number
     label: `in ${correlation < 0 ? "descending" : "ascending"} order${remark}`,
   });
   if (strength < NOISE_CORRELATION)
-    return layout(strayed(rows, 1 - strength, seed), `, but for ${Math.round(100 * (1 - strength))}% of the rows`);
+    return layout(partlyScattered(rows, 1 - strength, seed), `, but for ${Math.round(100 * (1 - strength))}% of the rows`);
   // Displacements spread evenly over w rows have a variance of w²/12, which lowers the correlation by w²/2n².
   const widthRows = Math.round(rows * Math.sqrt(2 * Math.max(0, 1 - strength)));
   if (widthRows <= 1) return layout(IDENTITY, "");
@@ -61,8 +61,8 @@ export function correlated(rows: number, correlation: number, sampleRows: number
 }
 
 /** A share of the rows change places among themselves, and the rest stay. */
-export function strayed(rows: number, share: number, seed: number): Permutation {
-  const dealt = sieve(rows, [1 - share, share], seed);
+export function partlyScattered(rows: number, share: number, seed: number): Permutation {
+  const dealt = randomSplit(rows, [1 - share, share], seed);
   const kept = dealt.starts[1]!;
   return compose(dealt, compose(concatenated([0, kept], [IDENTITY, scattered(rows - kept, seed)]), invert(dealt)));
 }

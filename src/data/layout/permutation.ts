@@ -171,7 +171,7 @@ export function startsOf(lengths: readonly number[]): number[] {
 const SPLIT_TILE_ROWS = 32749;
 
 /** Splits the rows at random into classes of the given shares. Ranks go class by class, each in its original order. */
-export function sieve(rows: number, shares: readonly number[], seed: number): Permutation & { starts: number[] } {
+export function randomSplit(rows: number, shares: readonly number[], seed: number): Permutation & { starts: number[] } {
   const length = Math.min(rows, SPLIT_TILE_ROWS);
   const limits = startsOf(shares).map((share) => Math.round(share * length));
   const drawOf = (row: number): number => shuffle(seed, length, row, 1);

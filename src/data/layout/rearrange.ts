@@ -1,6 +1,6 @@
 /** What becomes of a column when its table's rows are repeated, reordered or appended to. */
 import { compareValues } from "../../types/values";
-import { combinedTraits, deferredColumn, laidOut, mergedColumn, type Column } from "./column";
+import { combinedTraits, deferredColumn, columnFromRanks, mergedColumn, type Column } from "./column";
 import { compose, concatenated, IDENTITY, invert, piecewise, startsOf, type Permutation } from "./permutation";
 
 /** Each row `times` in a row, as on the outer side of a cross join. */
@@ -55,7 +55,7 @@ export function reordered(column: Column, by: Permutation): Column {
 }
 
 function ascending(column: Column): Column {
-  return laidOut({ ...column, random: false }, column.rows, column.quantile, IDENTITY);
+  return columnFromRanks({ ...column, random: false }, column.rows, column.quantile, IDENTITY);
 }
 
 /** One column from the same column of several loads. */

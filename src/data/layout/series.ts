@@ -6,7 +6,7 @@ import { TEXT } from "../../types/types";
 import { arrayElements, toDouble } from "../../types/values";
 import { Unsupported } from "../../common/unsupported";
 import type { Assumption } from "../../common/assumption";
-import { laidOut, listedColumn, plainTraits, type Column } from "./column";
+import { columnFromRanks, listedColumn, plainTraits, type Column } from "./column";
 import { IDENTITY, reversed, spread } from "./permutation";
 import { firstNear } from "../../common/search";
 
@@ -58,8 +58,8 @@ function generateSeries({ type, args }: Call, context: SeriesContext): Column {
 
   const rows = context.resize(length);
   const traits = { ...plainTraits(type), assumptions };
-  if (step > 0) return laidOut(traits, rows, valueAt, IDENTITY);
-  return laidOut(traits, rows, (rank) => valueAt(rows - 1 - rank), reversed(rows));
+  if (step > 0) return columnFromRanks(traits, rows, valueAt, IDENTITY);
+  return columnFromRanks(traits, rows, (rank) => valueAt(rows - 1 - rank), reversed(rows));
 }
 
 function meanOf(argument: Expression, { derive }: SeriesContext): Value {

@@ -7,7 +7,7 @@ import { numberLine } from "../../types/number-line";
 import type { DataType, Value } from "../../expression/expression";
 import { defaultWidthBytes, isNumber, TEXT, typeCategory } from "../../types/types";
 import { formatArray, toDouble } from "../../types/values";
-import { countDistinct, laidOut, nonNullRows, plainTraits, type Column } from "./column";
+import { countDistinct, columnFromRanks, nonNullRows, plainTraits, type Column } from "./column";
 import { jitter } from "./jitter";
 import {
   compose,
@@ -17,7 +17,7 @@ import {
   reversed,
   scattered,
   scatteredRuns,
-  sieve,
+  randomSplit,
   type Permutation,
 } from "./permutation";
 import { hexAt, uuidAt } from "./stand-in";
@@ -65,7 +65,7 @@ export function inventedColumn(type: DataType, rows: number, shape: Shape, seed:
   const { order, values } = withNulls(rows, orderOf(layout, rows, distinct, seed), shape.nullShare ?? 0, seed);
   const levels = evenParts(values, distinct);
   const valueOf = inventedValues(type, distinct, shape);
-  return laidOut(traits, rows, (rank) => (rank < values ? valueOf(levels.partAt(rank)) : null), order);
+  return columnFromRanks(traits, rows, (rank) => (rank < values ? valueOf(levels.partAt(rank)) : null), order);
 }
 
 /** Overrides what the shape states, and keeps the rest of the column as far as it can. */
@@ -86,12 +86,12 @@ export function reshaped(column: Column, shape: Shape, seed: number): Column {
   if (invents) {
     const valueOf = inventedValues(type, distinct, { ...keptRange(column, known, distinct), ...shape });
     const quantile = (rank: number): Value => (rank < values ? valueOf(levels.partAt(rank)) : null);
-    return laidOut({ ...traits, fidelity: "guess" }, rows, quantile, order);
+    return columnFromRanks({ ...traits, fidelity: "guess" }, rows, quantile, order);
   }
   const snap = (rank: number): number => (shape.distinct === undefined ? rank : levels.startOf(levels.partAt(rank)));
   const quantile = (rank: number): Value =>
     rank < values ? column.quantile(Math.floor((snap(rank) / values) * known + 1e-6)) : null;
-  return laidOut(distinct < present ? { ...traits, fidelity: "stand-in" } : traits, rows, quantile, order);
+  return columnFromRanks(distinct < present ? { ...traits, fidelity: "stand-in" } : traits, rows, quantile, order);
 }
 
 function keptRange(column: Column, known: number, distinct: number): Shape {
@@ -127,7 +127,7 @@ export function withNulls(
   seed: number,
 ): { order: Permutation; values: number } {
   if (share === 0) return { order, values: rows };
-  const dealt = sieve(rows, [1 - share, share], seed);
+  const dealt = randomSplit(rows, [1 - share, share], seed);
   return { order: compose(order, dealt), values: dealt.starts[1]! };
 }
 

@@ -14,7 +14,7 @@ import { deparse } from "../../expression/deparse";
 import type { Expression } from "../../expression/expression";
 import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
-import { tableSubject } from "../../planner/selectivity/variable";
+import { tableScope } from "../../planner/selectivity/variable";
 import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden-values";
 import type { RowSetCache } from "../rows/row-set-cache";
 
@@ -50,7 +50,7 @@ export class DataReader {
     for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
     const rows = matching(table, conditions, (condition) =>
-      this.guess(condition, selectivity(tableSubject(table, []), [condition])),
+      this.guess(condition, selectivity(tableScope(table, []), [condition])),
     );
     return this.cache.reuse(table, conditions, rows);
   }

@@ -1,15 +1,15 @@
 /** Conditions on columns whose values a snapshot hides, and what has to be assumed of them. */
 import type { Assumption } from "../../common/assumption";
 import type { Table } from "../../schema/catalog";
-import { commonValuesIn, placed } from "../../schema/hidden/values";
+import { commonValuesIn, placed } from "../../data/hidden/values";
 import type { Column } from "../../data/layout/column";
 import { deparse } from "../../expression/deparse";
 import { operands, type Call, type Comparator, type Expression } from "../../expression/expression";
 import { constant } from "../../expression/nodes";
 import { rewrite, subexpressions, walker, withOperands } from "../../expression/tree";
 import { BOOL, TEXT, typeCategory } from "../../types/types";
-import type { NodeOf } from "../../planner/expressions";
-import { afterPrefix, isByteComparison, likePattern } from "../../planner/selectivity/pattern";
+import type { NodeOf } from "../../expression/lists";
+import { afterPrefix, isByteComparison, likePattern } from "../../expression/like-prefix";
 
 /**
  * A hidden column has stand-ins for values, on which a pattern or a function cannot be tried. So a pattern is replaced

@@ -3,7 +3,7 @@
  * Such a node works out how many input rows it needs for the rows that are asked of it, and pulls them in one call.
  */
 import type { Plan } from "../../planner/plan";
-import { FlatMapRows, isTooCostly, PATIENCE_ROWS } from "../rows/expansion";
+import { FlatMapRows, isTooCostly, MAX_LOOKAHEAD_ROWS } from "../rows/flat-map";
 import { Cursor, SAMPLE_ROWS, type Rows } from "../rows/rows";
 import { weightOf, type Tuple } from "../rows/tuple";
 import { Node } from "./node";
@@ -13,7 +13,7 @@ export abstract class BatchNode<P extends Plan> extends Node<P> {
   /** The input rows pulled so far, and the last of them if it is known. */
   protected pulled = 0;
   protected last: () => Tuple | undefined = () => undefined;
-  private readonly rows = this.execution.contents.rowsIfRun(this.plan);
+  private readonly rows = this.execution.planRows.rowsIfRun(this.plan);
   private cursor!: Cursor;
   /** The input rows looked at so far, and the rows that they give. */
   private seen = 0;
@@ -50,9 +50,9 @@ export abstract class BatchNode<P extends Plan> extends Node<P> {
   private lookAhead(total: number): void {
     const { rows, parameters } = this;
     const flatMap = rows instanceof FlatMapRows && rows.input === this.inputRows ? rows : undefined;
-    const { effort } = this.execution.contents.evaluator;
+    const { effort } = this.execution.planRows.evaluator;
     const wasSampling = this.isSampling;
-    for (let left = flatMap && total - this.made < PATIENCE_ROWS ? PATIENCE_ROWS : 0; left > 0; left--) {
+    for (let left = flatMap && total - this.made < MAX_LOOKAHEAD_ROWS ? MAX_LOOKAHEAD_ROWS : 0; left > 0; left--) {
       if (this.made >= total || this.seen === Infinity) return;
       this.isSampling ||= isTooCostly(this.examined, this.made);
       if (this.isSampling) break;

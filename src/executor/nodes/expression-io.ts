@@ -7,10 +7,10 @@ import type { ColumnReference, Expression } from "../../expression/expression";
 import type { Plan } from "../../planner/plan";
 import { scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
-import type { Test } from "../rows/evaluator";
-import { filterRows, type FlatMapRows } from "../rows/expansion";
+import type { Test } from "../expressions/evaluator";
+import { filterRows, type FlatMapRows } from "../rows/flat-map";
 import type { Tuple } from "../rows/tuple";
-import { detoasters, valuesNeededBy } from "./detoast";
+import { detoasters, valuesNeededBy } from "../expressions/detoast";
 import type { Instrumentation, Node } from "./node";
 import { PerRowNode } from "./per-row-node";
 import type { SubPlanState } from "./subplan";
@@ -38,7 +38,7 @@ export function ioStepsOf(
   scope: string,
   subPlans: readonly SubPlanState[],
 ): IoStep[] {
-  const called = new Set(expressions.flatMap((expression) => execution.contents.subPlansIn(expression)));
+  const called = new Set(expressions.flatMap((expression) => execution.planRows.subPlansIn(expression)));
   const repeated = subPlans.filter(({ subPlan }) => subPlan.runs === "each" && called.has(subPlan));
   const columns: ColumnReference[] = expressions.flatMap(valuesNeededBy);
   return [
@@ -65,13 +65,13 @@ export class ExpressionIoNode extends PerRowNode<Plan> {
     private readonly expressions: IoExpressions,
   ) {
     super(execution, plan, [input, ...(expressions.subPlans ?? []).map(({ node }) => node)]);
-    const { contents } = execution;
+    const { planRows } = execution;
     this.projectionUs = 0;
     this.tests = (expressions.conditions ?? []).map(({ condition, steps }) => ({
-      passes: contents.evaluator.test([condition], scopeOf(plan)),
+      passes: planRows.evaluator.test([condition], scopeOf(plan)),
       steps,
     }));
-    this.rows = filterRows(contents.rowsIfRun(expressions.inputPlan), (tuple) =>
+    this.rows = filterRows(planRows.rowsIfRun(expressions.inputPlan), (tuple) =>
       this.tests.every(({ passes }) => passes(tuple)),
     );
   }
@@ -79,7 +79,7 @@ export class ExpressionIoNode extends PerRowNode<Plan> {
   protected override begin(): void {
     super.begin();
     for (const state of this.expressions.atStart ?? []) state.evaluate(this.parameters);
-    this.isSkipped = this.execution.contents.oneTimeFilterOf(this.plan)?.(this.parameters) === false;
+    this.isSkipped = this.execution.planRows.oneTimeFilterOf(this.plan)?.(this.parameters) === false;
   }
 
   protected override produce(wanted: number): number {

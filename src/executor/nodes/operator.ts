@@ -8,7 +8,7 @@ import type { Expression } from "../../expression/expression";
 import type { Plan } from "../../planner/plan";
 import type { TableScan } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
-import type { PlanRows } from "../rows/contents";
+import type { PlanRows } from "../rows/plan-rows";
 import type { Rows } from "../rows/rows";
 import type { Tuplestore } from "./materialize/tuplestore";
 import type { Node } from "./node";

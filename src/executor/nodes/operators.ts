@@ -1,14 +1,14 @@
 /** Every type of plan node, grouped as the folders are. The compiler checks that none is missing. */
 import type { Plan } from "../../planner/plan";
-import { bitmapHeapScan } from "./bitmap-heap-scan";
+import { bitmapHeapScan } from "./scan/bitmap-heap-scan";
 import { append } from "./control/append";
 import { limit } from "./control/limit";
 import { lockRows } from "./control/lock-rows";
 import { mergeAppend } from "./control/merge-append";
 import { modifyTable } from "./control/modify-table";
 import { result } from "./control/result";
-import { gather } from "./gather";
-import { indexScan } from "./index-scan";
+import { gather } from "./control/gather";
+import { indexScan } from "./scan/index-scan";
 import { hash } from "./join/hash";
 import { hashJoin } from "./join/hash-join";
 import { mergeJoin } from "./join/merge-join";

@@ -4,7 +4,7 @@
  */
 import type { Plan } from "../../planner/plan";
 import { runScan } from "../../sampling/extrapolation";
-import type { FlatMapRows } from "../rows/expansion";
+import type { FlatMapRows } from "../rows/flat-map";
 import { Cursor } from "../rows/rows";
 import type { Tuple } from "../rows/tuple";
 import { Node } from "./node";

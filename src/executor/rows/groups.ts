@@ -6,7 +6,7 @@ import { estimateDistinct } from "../../data/layout/sample";
 import type { Expression, Value } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
 import { compareValues, toDouble } from "../../types/values";
-import type { Evaluator, Reader } from "./evaluator";
+import type { Evaluator, Reader } from "../expressions/evaluator";
 import { groupBy } from "./matcher";
 import { Rows, SAMPLE_ROWS, type Lookup } from "./rows";
 import { isExact, withWeight, weightOf, withSlot, type Tuple } from "./tuple";

@@ -1,13 +1,13 @@
 /** Finds the rows whose keys equal those of a given row, for a join or for = ANY (subquery). */
-import { standInAmong } from "../../schema/hidden/constants";
+import { standInAmong } from "../../data/hidden/constants";
 import { countDistinct, ranksOf, type Column } from "../../data/layout/column";
 import { spread } from "../../data/layout/permutation";
 import { seedOf, uniform } from "../../common/random";
 import { lazy, memoize } from "../../common/lazy";
 import type { Expression, Value } from "../../expression/expression";
 import { keyOfValues } from "../../types/values";
-import type { Evaluator, Reader } from "./evaluator";
-import type { Expand } from "./expansion";
+import type { Evaluator, Reader } from "../expressions/evaluator";
+import type { Expand } from "./flat-map";
 import type { Rows } from "./rows";
 import { joined, NO_ROW, subsample, type Tuple } from "./tuple";
 

@@ -5,7 +5,7 @@
  * rows, and the rows that have one value. `outer` is the row that supplies parameters, and each tuple extends it.
  */
 import type { Expression, Value } from "../../expression/expression";
-import { standIns, subsample, withWeight, weightOf, type Tuple } from "./tuple";
+import { repeatByWeight, subsample, withWeight, weightOf, type Tuple } from "./tuple";
 
 /** Up to this many rows are known one by one. Counts from a sample of this size are good to about 2%. */
 export const SAMPLE_ROWS = 4096;
@@ -51,7 +51,7 @@ export abstract class Rows {
 
   /** The rows in order, starting a share of the way through. */
   run(outer: Tuple, share: number): Iterable<Tuple> {
-    return standIns(this.orderedSample(outer), share);
+    return repeatByWeight(this.orderedSample(outer), share);
   }
 
   /** Undefined where the rows with one value of the key can be found only by looking at all of them. */

@@ -55,7 +55,7 @@ export function subsample(tuples: readonly Tuple[], limit: number): readonly Tup
  * Yields as many rows as the tuples stand for, starting a share of the way through. It cycles through a sample, so that
  * consecutive rows differ as real ones would.
  */
-export function* standIns(tuples: readonly Tuple[], share = 0): Generator<Tuple, void> {
+export function* repeatByWeight(tuples: readonly Tuple[], share = 0): Generator<Tuple, void> {
   const first = Math.floor(share * tuples.length);
   const count = Math.round(weightOf(tuples) * (1 - first / tuples.length));
   for (let at = first; at < first + count; at++) {

@@ -7,7 +7,7 @@ import { conjuncts } from "../../expression/logic";
 import { isConstant } from "../../expression/nodes";
 import { compareValues, SATISFIES } from "../../types/values";
 import { countWork } from "../../common/work";
-import { equal } from "../expressions";
+import { equal } from "../../expression/lists";
 
 export interface Leaf {
   table: Table;

@@ -7,7 +7,7 @@ import type { Expression } from "../../expression/expression";
 import { folded, isConstant } from "../../expression/nodes";
 import { isVolatile } from "../../expression/tree";
 import { charge, clampRows, qualCost } from "../cost";
-import { collect, equal, includes, substituted } from "../expressions";
+import { collect, equal, includes, substituted } from "../../expression/lists";
 import { cheapest } from "../path";
 import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
 import type { ListScan, Plan, SortKey, SubqueryScan } from "../plan";

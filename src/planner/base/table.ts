@@ -4,7 +4,7 @@ import type { Expression } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { noteAssumptions } from "../assumptions";
 import { clampRows, sum } from "../cost";
-import { equal, hasOwnColumns, includes, isEquality, local, qualified } from "../expressions";
+import { equal, hasOwnColumns, includes, isEquality, local, qualified } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { partialScan } from "../parallel";
 import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
@@ -13,7 +13,7 @@ import { ascending, type RangeTblEntry } from "../query/query";
 import { scanPaths } from "../scan/paths";
 import type { ScanRel } from "../scan/scan-rel";
 import { selectivity } from "../selectivity/clauses";
-import { tableSubject } from "../selectivity/variable";
+import { tableScope } from "../selectivity/variable";
 import { knownTruth } from "../simplify";
 import { appendPaths } from "./append";
 import { areInOrder, prunedLeaves } from "./pruning";
@@ -78,7 +78,7 @@ function leafPaths(
   const { settings } = root;
   const clauses = given.filter((clause) => knownTruth(clause, table) !== true);
   if (clauses.some((clause) => knownTruth(clause, table) === false)) return dummyPaths(root);
-  const scope = tableSubject(table, clauses);
+  const scope = tableScope(table, clauses);
   const inQuery = (key: SortKey): SortKey => ({ ...key, expression: qualified(key.expression, range.alias) });
   const relation: ScanRel = {
     ...scope,

@@ -5,7 +5,7 @@
 import type { Expression } from "../../expression/expression";
 import { isSubset, type RestrictInfo, type Relids, type SpecialJoinInfo } from "../conditions";
 import { clampRows } from "../cost";
-import { includes, isEquality } from "../expressions";
+import { includes, isEquality } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { parallelDivisor } from "../parallel";
 import type { Path } from "../path";

@@ -7,7 +7,7 @@ import type { Expression, Value } from "../../expression/expression";
 import { roundHalfEven } from "../../types/numbers";
 import { compareValues } from "../../types/values";
 import { clampRows, qualCost } from "../cost";
-import { equal } from "../expressions";
+import { equal } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { cheapest, cheapestToStart, type Path } from "../path";
 import { commonKeys, pathKeys } from "../pathkeys";

@@ -7,7 +7,7 @@ import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../types/numbers";
 import { isSubset } from "../conditions";
 import { hashMemBytes, qualCost, relationBytes } from "../cost";
-import { collect, unique } from "../expressions";
+import { collect, unique } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { hasGather } from "../parallel";
 import { cheapest, type Path } from "../path";

@@ -5,7 +5,7 @@ import { memoize } from "../../common/lazy";
 import type { Call, Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { isSubset, type Relids } from "../conditions";
-import { collect, hasColumns, isEquality, unique } from "../expressions";
+import { collect, hasColumns, isEquality, unique } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import type { Path } from "../path";
 import { expressionsOf, pathKeys, type WantedOrders } from "../pathkeys";

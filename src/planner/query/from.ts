@@ -14,7 +14,7 @@ import { expressionKey } from "../../expression/tree";
 import { INT8, isUnknown, TEXT, UNKNOWN } from "../../types/types";
 import type { From, RelationName, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
-import { collect, hasColumns } from "../expressions";
+import { collect, hasColumns } from "../../expression/lists";
 import type { PlannerGlobal } from "../planner-global";
 import { named, mergeNamespaces, enterLevel, withSystemColumns, type ParseState, type Namespace } from "./names";
 import {

@@ -3,7 +3,7 @@ import { operands, type ColumnReference, type Expression } from "../../expressio
 import { isVolatile, rewrite, walker } from "../../expression/tree";
 import { isUnknown } from "../../types/types";
 import { attempt, Unsupported } from "../../common/unsupported";
-import { equal, hasAggregates, includes, qualified, unique } from "../expressions";
+import { equal, hasAggregates, includes, qualified, unique } from "../../expression/lists";
 import { expressionsOf } from "../pathkeys";
 import type { SortKey } from "../plan";
 import { isNotNullColumn } from "../simplify";

@@ -5,7 +5,7 @@
 import { nullTest } from "../../expression/comparison";
 import type { Expression } from "../../expression/expression";
 import { negate } from "../../expression/logic";
-import { collect, includes } from "../expressions";
+import { collect, includes } from "../../expression/lists";
 import { implies } from "../implication";
 import {
   conditionsIn,

@@ -5,8 +5,8 @@
 import type { Table } from "../../schema/catalog";
 import type { Call, ColumnReference, Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
-import { collect, unique, type NodeOf } from "../expressions";
-import type { ListScan, Passage, SortKey, WindowAgg } from "../plan";
+import { collect, unique, type NodeOf } from "../../expression/lists";
+import type { ListScan, PassThroughPlan, SortKey, WindowAgg } from "../plan";
 
 export type AggregateCall = NodeOf<"aggregate">;
 
@@ -62,7 +62,7 @@ export interface Query {
   limit: number;
   hasCtes: boolean;
   locks: boolean;
-  modifies?: Passage["modifies"];
+  modifies?: PassThroughPlan["modifies"];
   /** A bound that the query above puts on a row_number or rank of this one. */
   runCondition?: NonNullable<WindowAgg["runCondition"]> & { call: Expression };
 }

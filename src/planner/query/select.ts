@@ -6,7 +6,7 @@ import { call } from "../../expression/nodes";
 import { INT8 } from "../../types/types";
 import type { Select, Term } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
-import { collect, includes, unique } from "../expressions";
+import { collect, includes, unique } from "../../expression/lists";
 import { expressionsOf } from "../pathkeys";
 import type { PlannerGlobal } from "../planner-global";
 import { bindFrom, bindValues, type FromItem } from "./from";

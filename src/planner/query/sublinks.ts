@@ -8,7 +8,7 @@ import { negate } from "../../expression/logic";
 import { isVolatile } from "../../expression/tree";
 import type { Term } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
-import { collect } from "../expressions";
+import { collect } from "../../expression/lists";
 import type { PlannerGlobal } from "../planner-global";
 import { joinNode, subqueryRange } from "./from";
 import type { ParseState } from "./names";

@@ -12,7 +12,7 @@ import { arrayOf, BOOL, TEXT, UNKNOWN } from "../../types/types";
 import type { Target, Term } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
 import { clampRows, hashMemBytes, relationBytes } from "../cost";
-import { collect, hasAggregates } from "../expressions";
+import { collect, hasAggregates } from "../../expression/lists";
 import { materialized } from "../join/store";
 import { cheapest } from "../path";
 import { SUBPLAN, type Plan } from "../plan";

@@ -1,6 +1,6 @@
 /** Whether a relation has at most one row for given values: rel_is_distinct_for in PostgreSQL 18's analyzejoins.c. */
 import type { Expression } from "../../expression/expression";
-import { collect, equal, includes, isEquality, qualified } from "../expressions";
+import { collect, equal, includes, isEquality, qualified } from "../../expression/lists";
 import { columnsOfQuery, type RangeTblEntry } from "./query";
 
 export function uniqueKeysOfRange(range: RangeTblEntry): Expression[][] {

@@ -4,7 +4,7 @@ import { operands, type Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
 import { expressionKey } from "../../expression/tree";
 import { sum } from "../cost";
-import { hasOwnColumns, includes } from "../expressions";
+import { hasOwnColumns, includes } from "../../expression/lists";
 import { impliesAll } from "../implication";
 import { expressionsOf } from "../pathkeys";
 import { chooseAnd, combine, indexBitmap, type BitmapPath } from "./bitmap";

@@ -4,7 +4,7 @@ import type { Expression } from "../../expression/expression";
 import { junction } from "../../expression/logic";
 import { BOOL } from "../../types/types";
 import { cheapestFirst, clampRows, qualCost, sum } from "../cost";
-import { includes, unique } from "../expressions";
+import { includes, unique } from "../../expression/lists";
 import { implies } from "../implication";
 import type { Bitmap, BitmapHeapScan, Estimate } from "../plan";
 import { pagesFetched, type IndexSearch } from "./index-search";

@@ -5,7 +5,7 @@ import type { Index } from "../../schema/catalog";
 import { forHeap } from "../../schema/tablespace";
 import type { Expression } from "../../expression/expression";
 import { cheapestFirst, clampRows, qualCost } from "../cost";
-import { collect, includes } from "../expressions";
+import { collect, includes } from "../../expression/lists";
 import { implies } from "../implication";
 import { expressionsOf, reversed } from "../pathkeys";
 import type { IndexScan, SortKey } from "../plan";

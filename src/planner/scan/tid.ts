@@ -2,9 +2,9 @@
 import { matchComparison, type ScanKey } from "../../access/scan-key";
 import type { Expression } from "../../expression/expression";
 import { BOOL } from "../../types/types";
-import { TID } from "../../types/tid";
+import { TID } from "../../types/families/tid";
 import { cheapestFirst, qualCost } from "../cost";
-import { collect, equal } from "../expressions";
+import { collect, equal } from "../../expression/lists";
 import type { TidScan } from "../plan";
 import type { ScanRel, ScanPath } from "./scan-rel";
 

@@ -7,12 +7,12 @@ import { operands, type Call, type Comparator, type Expression, type Value } fro
 import { isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
 import { GUESSED_ARRAY_LENGTH, sum } from "../cost";
-import { hasColumns } from "../expressions";
+import { hasColumns } from "../../expression/lists";
 import { SUBPLAN, type Inequality } from "../plan";
 import { inequalitySelectivity, sampledSelectivity } from "./histogram";
 import { equalJoinSelectivity } from "./join";
 import { DEFAULT_MATCH_SEL, patternSelectivity } from "./like";
-import { isByteComparison, likePattern } from "./pattern";
+import { isByteComparison, likePattern } from "../../expression/like-prefix";
 import {
   clampProbability,
   equalSelectivity,

@@ -2,7 +2,7 @@
 import type { Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { clampRows } from "../cost";
-import { collect, hasColumns, unique } from "../expressions";
+import { collect, hasColumns, unique } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { distinctValues, type VariableStatData } from "./variable";
 

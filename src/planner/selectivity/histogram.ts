@@ -1,12 +1,12 @@
 /** The selectivity of <, <=, > and >=: scalarineqsel and ineq_histogram_selectivity in PostgreSQL 18's selfuncs.c. */
 import { accessMethodOf } from "../../access/methods";
 import { isPatternKey } from "../../access/scan-key";
-import { assumedShareBelow, placed } from "../../schema/hidden/values";
+import { assumedShareBelow, placed } from "../../data/hidden/values";
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../types/types";
 import { compareValues, SATISFIES, formatValue, toDouble } from "../../types/values";
-import { equal } from "../expressions";
+import { equal } from "../../expression/lists";
 import type { Inequality } from "../plan";
 import {
   clampProbability,

@@ -1,8 +1,8 @@
 /** The selectivity of LIKE and its kin: patternsel in PostgreSQL 18's like_support.c. */
-import { commonValuesIn } from "../../schema/hidden/values";
+import { commonValuesIn } from "../../data/hidden/values";
 import { sum } from "../cost";
 import { histogramSelectivity, inequalitySelectivity } from "./histogram";
-import { afterPrefix, type Pattern } from "./pattern";
+import { afterPrefix, type Pattern } from "../../expression/like-prefix";
 import {
   clampProbability,
   mcvSelectivity,

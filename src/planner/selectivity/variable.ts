@@ -6,7 +6,7 @@ import { withoutCollate } from "../../expression/collation";
 import type { Expression, Value } from "../../expression/expression";
 import { compareValues } from "../../types/values";
 import { clampRows, sum } from "../cost";
-import { equal, hasOwnColumns } from "../expressions";
+import { equal, hasOwnColumns } from "../../expression/lists";
 import { impliesAll } from "../implication";
 
 const DEFAULT_NUM_DISTINCT = 200;
@@ -31,7 +31,7 @@ export interface VariableStatData {
 }
 
 /** The clauses decide which of the table's partial indexes apply. */
-export function tableSubject(table: Table, clauses: Expression[]): SelectivityScope {
+export function tableScope(table: Table, clauses: Expression[]): SelectivityScope {
   const examine = (written: Expression): VariableStatData => {
     const expression = withoutCollate(written);
     const isKey = (key: IndexKey): boolean => equal(key.expression, expression);

@@ -1,13 +1,13 @@
 /** Plans one query level, from its scans and joins up to its LIMIT: grouping_planner in PostgreSQL 18's planner.c. */
 import type { Expression } from "../../expression/expression";
-import { unique } from "../expressions";
+import { unique } from "../../expression/lists";
 import { unparameterizedPaths, beginJoinSearch } from "../join/rel";
 import { makeOneRel } from "../join/search";
 import { PlannerInfo } from "../planner-info";
 import { gatherPaths } from "../parallel";
 import { cheapest, addPaths, type Path } from "../path";
 import { expressionsOf } from "../pathkeys";
-import type { Passage, Plan } from "../plan";
+import type { PassThroughPlan, Plan } from "../plan";
 import { withJoinsReduced } from "../query/outer-joins";
 import { windowsOf, type Query } from "../query/query";
 import { sortKeysOf, windowOf } from "../query/window";
@@ -131,7 +131,7 @@ function stepsAbove(
   }));
 }
 
-function passThroughNode(type: Passage["type"], input: Plan, cost: number): Passage {
+function passThroughNode(type: PassThroughPlan["type"], input: Plan, cost: number): PassThroughPlan {
   const { startupCost, totalCost, rows, widthBytes, disabledNodes } = input;
   return { type, input, startupCost, totalCost: totalCost + cost, rows, widthBytes, disabledNodes };
 }

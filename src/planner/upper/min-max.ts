@@ -3,7 +3,7 @@ import { nullTest } from "../../expression/comparison";
 import { negate } from "../../expression/logic";
 import { isVolatile } from "../../expression/tree";
 import { charge, qualCost, sum } from "../cost";
-import { includes } from "../expressions";
+import { includes } from "../../expression/lists";
 import { beginJoinSearch } from "../join/rel";
 import { makeOneRel } from "../join/search";
 import { PlannerInfo } from "../planner-info";

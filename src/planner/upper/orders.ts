@@ -1,6 +1,6 @@
 /** The sort order that each step above the joins wants: standard_qp_callback in PostgreSQL 18's planner.c. */
 import { isVolatile } from "../../expression/tree";
-import { isEquality } from "../expressions";
+import { isEquality } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { commonKeys, expressionsOf, pathKeys, type WantedOrders } from "../pathkeys";
 import type { SortKey } from "../plan";

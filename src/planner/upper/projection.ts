@@ -2,7 +2,7 @@
 import { operands, type Expression } from "../../expression/expression";
 import { walker } from "../../expression/tree";
 import { charge, qualCost } from "../cost";
-import { includes, unique } from "../expressions";
+import { includes, unique } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { withWidth, type Path } from "../path";
 import { expressionsOf } from "../pathkeys";

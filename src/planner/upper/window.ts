@@ -1,6 +1,6 @@
 /** Window functions: create_window_paths in PostgreSQL 18's planner.c, and cost_windowagg in costsize.c. */
 import type { Call } from "../../expression/expression";
-import { includes } from "../expressions";
+import { includes } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { cheapest, type Path } from "../path";
 import { pathKeys } from "../pathkeys";

@@ -1,7 +1,7 @@
 /** Builds the simplest column for which ANALYZE would give a row of pg_stats: its values, and their order in the heap. */
 import { SAMPLE_ROWS } from "../analyze";
 import type { ColumnStatistics } from "../../schema/catalog";
-import { laidOut, type Column } from "../../data/layout/column";
+import { columnFromRanks, type Column } from "../../data/layout/column";
 import { correlated, type CorrelatedLayout } from "../../data/layout/correlation";
 import { cyclic } from "../../data/layout/permutation";
 import { withNulls } from "../../data/layout/shape";
@@ -33,7 +33,7 @@ export function inferredColumn(statistics: ColumnStatistics, inference: Inferenc
   const text = `${name} is taken to lie ${layout.label}, from its correlation of ${Number(correlation.toFixed(6))}. That number hides ${hidden}, which an import from the server would find.`;
   const assumptions = values > 0 && quantile(0) !== quantile(values - 1) ? [{ text, source }] : [];
   const traits = { type, random: layout.random, fidelity, assumptions, hidden: statistics.hidden };
-  return laidOut(
+  return columnFromRanks(
     traits,
     tableRows,
     values === tableRows ? quantile : (rank) => (rank < values ? quantile(rank) : null),

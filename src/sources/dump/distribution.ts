@@ -7,7 +7,7 @@ import { scaleOf } from "../../types/families/numeric";
 import { numberLine } from "../../types/number-line";
 import { SAMPLE_ROWS, SAMPLE_ROWS_PER_BUCKET } from "../analyze";
 import type { ColumnStatistics } from "../../schema/catalog";
-import { isStandIn } from "../../schema/hidden/values";
+import { isStandIn } from "../../data/hidden/values";
 import { nonNullRows, ranksOf, type Column } from "../../data/layout/column";
 import { piecewise, startsOf } from "../../data/layout/permutation";
 import { looksUniform } from "../../data/layout/sample";

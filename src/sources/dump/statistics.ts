@@ -4,7 +4,7 @@ import type { DataType } from "../../expression/expression";
 import { compareValues } from "../../types/values";
 import { Unsupported } from "../../common/unsupported";
 import type { ColumnStatistics } from "../../schema/catalog";
-import { listedValues } from "../../schema/hidden/arguments";
+import { listedValues } from "../../data/hidden/arguments";
 
 /** A call's arguments, by name. They stay text until a query needs the column. */
 export type Arguments = ReadonlyMap<string, string>;

@@ -5,7 +5,7 @@ import { typeCategory } from "../../types/types";
 import type { PartitionBound } from "../../schema/catalog";
 import { describeShape } from "../../data/derive/guess";
 import { hinted } from "./hints";
-import { countDistinct, deferredColumn, laidOut, nonNullRows, type Column } from "../../data/layout/column";
+import { countDistinct, deferredColumn, columnFromRanks, nonNullRows, type Column } from "../../data/layout/column";
 import { evenParts } from "../../data/layout/permutation";
 import { inventedColumn, usualShape, type Shape } from "../../data/layout/shape";
 import { lazy, memoizeLast } from "../../common/lazy";
@@ -54,7 +54,7 @@ function amongKeys(table: TableDefinition, name: string, column: Column, key: Co
   const keyAt = memoizeLast((level) => key.quantile(Math.floor((level * keys) / distinct)));
   const quantile = (rank: number): Value => (rank < values ? keyAt(levels.partAt(rank)) : null);
   const text = `${table.name}.${name} is assumed to reference ${distinct.toLocaleString("en-US")} rows, equally often.`;
-  return laidOut(
+  return columnFromRanks(
     { ...column, assumptions: [{ text, source: `its foreign key (${table.source})` }] },
     column.rows,
     quantile,
@@ -106,7 +106,7 @@ function boundShape(bound: PartitionBound, usual: Shape): Shape {
 
 function amongListed(column: Column, values: readonly Value[]): Column {
   const levels = evenParts(column.rows, Math.min(column.rows, values.length));
-  return laidOut({ ...column, fidelity: "derived" }, column.rows, (rank) => values[levels.partAt(rank)]!, column.order);
+  return columnFromRanks({ ...column, fidelity: "derived" }, column.rows, (rank) => values[levels.partAt(rank)]!, column.order);
 }
 
 /** What a column needs to make its unique keys unique. */

@@ -2,10 +2,10 @@
  * The layout that an import's sample shows. `correlation` is 1 for a table that is only nearly sorted, and near 0
  * whether rows lie alone, in runs or in cycles. Runs of TIDs in index order tell them apart.
  */
-import { entriesOf } from "../../access/btree/pages/entries";
+import { entriesOf } from "../../data/layout/index-entries";
 import type { ColumnStatistics } from "../../schema/catalog";
 import type { Heap } from "../../data/heap/heap";
-import { groupAround, laidOut, nonNullRows, type Column } from "../../data/layout/column";
+import { groupAround, columnFromRanks, nonNullRows, type Column } from "../../data/layout/column";
 import { jitter } from "../../data/layout/jitter";
 import {
   compose,
@@ -16,7 +16,7 @@ import {
   reversed,
   scattered,
   scatteredRuns,
-  sieve,
+  randomSplit,
   spread,
   type Permutation,
 } from "../../data/layout/permutation";
@@ -46,7 +46,7 @@ export function sampledColumn(sample: Sample, context: Context, build: (of: Colu
   const traits = { ...column, random, assumptions: [{ text, source }] };
   return order === column.order
     ? { ...column, ...traits }
-    : laidOut(traits, column.rows, quantileUnder(layout, column), order);
+    : columnFromRanks(traits, column.rows, quantileUnder(layout, column), order);
 }
 
 /** ANALYZE reads whole pages, so it finds too few values where equal ones lie together. Runs count them directly. */
@@ -78,7 +78,7 @@ interface Layout {
 function wholeOrder({ order }: Layout, column: Column, sample: Sample): Permutation {
   const share = nonNullRows(column) / column.rows;
   if (order === column.order || share === 1) return order;
-  return compose(order, sieve(column.rows, [share, 1 - share], seedOf(sample.column)));
+  return compose(order, randomSplit(column.rows, [share, 1 - share], seedOf(sample.column)));
 }
 
 function quantileUnder({ groupRows }: Layout, column: Column): Column["quantile"] {
@@ -153,11 +153,11 @@ function plainLayouts(sample: Sample, rows: number, statistics: ColumnStatistics
     order: compose(cyclic(rows, { length, phase: 0 }), ordered.order),
     label: `in cycles of ${roughly(length)} rows`,
   });
-  const apart = (share: number, where: string, move: (dealt: ReturnType<typeof sieve>) => Permutation): Layout[] =>
+  const apart = (share: number, where: string, move: (dealt: ReturnType<typeof randomSplit>) => Permutation): Layout[] =>
     share > 0 && share <= 0.5
       ? [
           {
-            order: compose(move(sieve(rows, [1 - share, share], seed)), ordered.order),
+            order: compose(move(randomSplit(rows, [1 - share, share], seed)), ordered.order),
             label: `${ordered.label}, but for ${roughly(100 * share)}% of the rows, which lie ${where}`,
           },
         ]
@@ -176,8 +176,8 @@ function plainLayouts(sample: Sample, rows: number, statistics: ColumnStatistics
     ...apart(movedShare, "at the end", invert),
     ...apart(breakShare, "anywhere", (dealt) => {
       const kept = dealt.starts[1]!;
-      const strayed = concatenated([0, kept], [IDENTITY, scattered(rows - kept, seed)]);
-      return compose(dealt, compose(strayed, invert(dealt)));
+      const partlyScattered = concatenated([0, kept], [IDENTITY, scattered(rows - kept, seed)]);
+      return compose(dealt, compose(partlyScattered, invert(dealt)));
     }),
   ];
 }
@@ -190,7 +190,7 @@ function trialOf(sample: Sample, column: Column, context: Context): (layout: Lay
   const length = Math.ceil(sample.entries / sample.runs);
   return (layout) => {
     const order = wholeOrder(layout, column, sample);
-    const key = keyOn(laidOut(column, rows, quantileUnder(layout, column), order), {
+    const key = keyOn(columnFromRanks(column, rows, quantileUnder(layout, column), order), {
       descending: false,
       nullsFirst: false,
     });

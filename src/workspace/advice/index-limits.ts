@@ -7,7 +7,7 @@ import { maximumBytes } from "../../types/storage";
 import { subexpressions } from "../../expression/tree";
 import { defaultWidthBytes, payloadBytes, TEXT, typeCategory, typeLabel, typeStorage } from "../../types/types";
 import { sum } from "../../planner/cost";
-import { collect } from "../../planner/expressions";
+import { collect } from "../../expression/lists";
 import { formatCount } from "../../report/format";
 
 /** BTMaxItemSize, with 8 kB pages. */

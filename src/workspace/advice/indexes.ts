@@ -9,7 +9,7 @@ import { arrayOf, UNKNOWN } from "../../types/types";
 import { formatArray, formatValue } from "../../types/values";
 import { prunedLeaves } from "../../planner/base/pruning";
 import { sum } from "../../planner/cost";
-import { collect, equal, includes, unique } from "../../planner/expressions";
+import { collect, equal, includes, unique } from "../../expression/lists";
 import { expressionsOf } from "../../planner/pathkeys";
 import type { TableScan } from "../../planner/plan-walk";
 import { ascending } from "../../planner/query/query";

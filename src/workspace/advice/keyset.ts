@@ -6,8 +6,8 @@ import type { ColumnReference, Value } from "../../expression/expression";
 import { quoteIdentifier } from "../../expression/identifier";
 import type { Limit } from "../../planner/plan";
 import { isTableScan, plansIn } from "../../planner/plan-walk";
-import { planRowsOf } from "../../executor/nodes/nodes";
-import { Slice } from "../../executor/rows/order";
+import { planRowsOf } from "../../executor/nodes/init";
+import { Slice } from "../../executor/rows/slice";
 import { Cursor } from "../../executor/rows/rows";
 import { NO_ROW } from "../../executor/rows/tuple";
 import type { Select, Term } from "../../sql/syntax";
@@ -140,10 +140,10 @@ function columnNamed({ input }: Limit, { relation, name }: Name): SortColumn | u
 
 /** The sort keys of the last row that the OFFSET skips, and of those after it. */
 function keysFrom({ input, offset }: Limit, columns: readonly SortColumn[], count: number): Value[][] {
-  const contents = planRowsOf(input);
-  const cursor = new Cursor(new Slice(contents.rowsOf(input), offset - 1, count), NO_ROW);
+  const planRows = planRowsOf(input);
+  const cursor = new Cursor(new Slice(planRows.rowsOf(input), offset - 1, count), NO_ROW);
   const readers = columns.map(({ kind, name, type, relation }) =>
-    contents.evaluator.key({ kind, name, type, relation }, ""),
+    planRows.evaluator.key({ kind, name, type, relation }, ""),
   );
   return ordinals(count).flatMap((at) => {
     const tuple = cursor.at(at);

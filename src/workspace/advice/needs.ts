@@ -1,13 +1,13 @@
 /** What a query wants of one scan, in the terms in which an index is designed. All are spelled as in that scan. */
 import { operands, type Expression } from "../../expression/expression";
 import { isVolatile, subexpressions } from "../../expression/tree";
-import { collect, hasOwnColumns, includes, isEquality, unique, unqualified } from "../../planner/expressions";
+import { collect, hasOwnColumns, includes, isEquality, unique, unqualified } from "../../expression/lists";
 import type { Sort, SortKey } from "../../planner/plan";
 import { ownExpressionsOf, plansIn, scopeOf, type TableScan } from "../../planner/plan-walk";
-import { likePattern } from "../../planner/selectivity/pattern";
-import { distinctValues, tableSubject } from "../../planner/selectivity/variable";
-import { isComputed } from "../../executor/rows/evaluator";
-import { conditionsOf } from "../../executor/rows/parameters";
+import { likePattern } from "../../expression/like-prefix";
+import { distinctValues, tableScope } from "../../planner/selectivity/variable";
+import { isComputed } from "../../executor/expressions/evaluator";
+import { conditionsOf } from "../../executor/expressions/parameters";
 import { usesIn } from "../parameters/uses";
 import type { Baseline } from "./remedy";
 
@@ -48,7 +48,7 @@ export function requirementsOf({ plan, select }: Baseline, scan: TableScan): Sca
         .filter((each) => test(each) && !operands(each).slice(1).some(hasOwnColumns))
         .flatMap((each) => operands(each).slice(0, 1).filter(isOwn)),
     );
-  const valuesOf = (expression: Expression): number => distinctValues(tableSubject(scan.table, []).examine(expression));
+  const valuesOf = (expression: Expression): number => distinctValues(tableScope(scan.table, []).examine(expression));
   const fixed = subjects(
     (each) => isEquality(each) || ((each.kind === "in" || each.kind === "nullTest") && !each.negated),
   );

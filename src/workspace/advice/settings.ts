@@ -3,7 +3,7 @@ import { plansIn, type AnyPlan } from "../../planner/plan-walk";
 import { nodesOf } from "../../report/plan-tree";
 import { BLOCK_BYTES } from "../../settings/profile";
 import { resolveServer, standsFor, type Assignment, type Assignments, type SettingName } from "../../settings/settings";
-import { exactBitmapBytes } from "../../executor/nodes/bitmap";
+import { exactBitmapBytes } from "../../executor/nodes/scan/bitmap";
 import { attempt, Unsupported } from "../../common/unsupported";
 import type { ScenarioRunner } from "../compare/runner";
 import { findBest } from "../compare/best";

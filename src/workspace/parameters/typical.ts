@@ -2,7 +2,7 @@
 import { unmarked } from "../../types/marked";
 import type { Assumption } from "../../common/assumption";
 import type { Catalog } from "../../schema/catalog";
-import { isStandIn } from "../../schema/hidden/values";
+import { isStandIn } from "../../data/hidden/values";
 import { nonNullRows, probeGroups, type Column } from "../../data/layout/column";
 import { ordinals, spread } from "../../data/layout/permutation";
 import { seedOf, uniform } from "../../common/random";

@@ -2,7 +2,7 @@
 // test/connection/remedies.test.ts tries the same on a dump and a snapshot.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { advise, Cancelled } from "../../../src/workspace";
+import { advise, Cancelled } from "../../core";
 import { applied, expectKinds, keptRemedies, LOAD, open, QUERIES, TABLE } from "./rig";
 
 const HINTED = `${TABLE}-- scanlens: t rows=50k all_visible=20%

@@ -1,6 +1,6 @@
 // What the tests of advice share.
 import { expect } from "vitest";
-import { advise, Bench, readScript } from "../../../src/workspace";
+import { advise, ScenarioRunner, readScript } from "../../core";
 import { NOW_MS, predicted } from "../../script";
 
 /** `schema` is read as the editor reads its schema files, and `values` are kept by the query's text, as it keeps them. */
@@ -15,7 +15,7 @@ export function open(text, { schema = "", at = -1, values = [], ...rest } = {}) 
   };
   const { queries, messages } = readScript(sources, environment);
   expect(messages).toEqual([]);
-  return new Bench(queries.at(at));
+  return new ScenarioRunner(queries.at(at));
 }
 
 export const applied = (text, { start, end, text: inserted }) => text.slice(0, start) + inserted + text.slice(end);

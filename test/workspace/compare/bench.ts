@@ -1,6 +1,6 @@
 // What the tests of comparisons share.
 import { readFileSync } from "node:fs";
-import { Bench, compare, finished, readScript, startingScenarios } from "../../../src/workspace";
+import { ScenarioRunner, compare, finished, readScript, startingScenarios } from "../../core";
 import { NOW_MS } from "../../script";
 
 export const READINGS = `CREATE TABLE readings (id bigint PRIMARY KEY, sensor int, payload text);
@@ -16,7 +16,7 @@ export const SCATTERED = "SELECT * FROM readings WHERE sensor BETWEEN 500 AND 51
 export function benchOf(text, at = -1, readFile = (path) => readFileSync(path, "utf8")) {
   const sources = [{ name: "test.sql", text }];
   const environment = { nowMs: NOW_MS, readFile };
-  return new Bench(readScript(sources, environment).queries.at(at));
+  return new ScenarioRunner(readScript(sources, environment).queries.at(at));
 }
 
 export const changing = (settings) => ({ changes: Object.entries(settings) });

@@ -10,7 +10,7 @@ import type { Key } from "../../../data/layout/sort";
 import { memoize } from "../../../common/lazy";
 import { Paging } from "../../../data/heap/paging";
 import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../../../data/heap/tuple";
-import { entriesOf, isSortable, REMEMBERED_ROWS, type Entries } from "./entries";
+import { entriesOf, isSortable, REMEMBERED_ROWS, type Entries } from "../../../data/layout/index-entries";
 import { growthOf, type Growth } from "./growth";
 import { maxPostingTids, packLeaves, type LeafContents } from "./leaves";
 

@@ -3,7 +3,7 @@
  * have it. A key with no equality acts as a list of all its values when a later key has a condition: skip scan.
  * An empty range is a search that finds nothing.
  */
-import { standInFor } from "../../../schema/hidden/constants";
+import { standInFor } from "../../../data/hidden/constants";
 import { existingValue } from "../../../data/matching";
 import type { Value } from "../../../expression/expression";
 import { typeCategory } from "../../../types/types";

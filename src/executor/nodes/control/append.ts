@@ -2,8 +2,8 @@
 import type { Expression } from "../../../expression/expression";
 import type { Append } from "../../../planner/plan";
 import { Concatenation, type ConcatenationOptions } from "../../rows/concatenation";
-import type { PlanRows } from "../../rows/contents";
-import { inInput, type Evaluator } from "../../rows/evaluator";
+import type { PlanRows } from "../../rows/plan-rows";
+import { inInput, type Evaluator } from "../../expressions/evaluator";
 import type { Tuple } from "../../rows/tuple";
 import { Node } from "../node";
 import type { Operator } from "../operator";
@@ -42,7 +42,7 @@ export class AppendNode extends Node<Append> {
   protected inputs: number[] = [];
 
   protected findRows(): AppendRows {
-    return this.execution.contents.cached(appendRows, this.plan);
+    return this.execution.planRows.cached(appendRows, this.plan);
   }
 
   protected override begin(): void {

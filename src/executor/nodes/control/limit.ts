@@ -1,6 +1,6 @@
 /** LIMIT and OFFSET, like ExecLimit() in nodeLimit.c. The rows that OFFSET skips are fetched all the same. */
 import type { Limit } from "../../../planner/plan";
-import { Slice } from "../../rows/order";
+import { Slice } from "../../rows/slice";
 import { Node } from "../node";
 import type { Operator } from "../operator";
 

@@ -1,9 +1,9 @@
 /** Merges sorted inputs, like ExecMergeAppend() in nodeMergeAppend.c. */
 import { countWork } from "../../../common/work";
 import type { Append } from "../../../planner/plan";
-import type { PlanRows } from "../../rows/contents";
-import type { Comparison } from "../../rows/evaluator";
-import { Slice } from "../../rows/order";
+import type { PlanRows } from "../../rows/plan-rows";
+import type { Comparison } from "../../expressions/evaluator";
+import { Slice } from "../../rows/slice";
 import { Cursor, SAMPLE_ROWS } from "../../rows/rows";
 import type { Tuple } from "../../rows/tuple";
 import type { Operator } from "../operator";
@@ -56,7 +56,7 @@ class MergeAppendNode extends AppendNode {
   private passed: number[] = [];
 
   protected override findRows(): AppendRows {
-    return this.execution.contents.cached(mergedRows, this.plan);
+    return this.execution.planRows.cached(mergedRows, this.plan);
   }
 
   protected override begin(): void {

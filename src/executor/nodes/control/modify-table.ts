@@ -1,14 +1,14 @@
 /** INSERT, UPDATE, DELETE and MERGE, like ExecModifyTable() in nodeModifyTable.c. Omitted: the writes themselves. */
-import type { Passage } from "../../../planner/plan";
+import type { PassThroughPlan } from "../../../planner/plan";
 import { Node } from "../node";
 import { inputRows, type Operator } from "../operator";
 
-export const modifyTable: Operator<Passage> = {
+export const modifyTable: Operator<PassThroughPlan> = {
   rows: inputRows,
   init: (plan, { execution, inputs }) => new ModifyTableNode(execution, plan, inputs(plan.input)),
 };
 
-class ModifyTableNode extends Node<Passage> {
+class ModifyTableNode extends Node<PassThroughPlan> {
   /** It always reads its whole input, and returns rows only for RETURNING. */
   protected produce(wanted: number): number {
     const rows = this.children[0]!.next(Infinity);

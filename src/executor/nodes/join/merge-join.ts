@@ -7,8 +7,8 @@ import type { Value } from "../../../expression/expression";
 import { compareValues } from "../../../types/values";
 import type { Join } from "../../../planner/plan";
 import { scopeOf } from "../../../planner/plan-walk";
-import type { Reader } from "../../rows/evaluator";
-import { PATIENCE_ROWS } from "../../rows/expansion";
+import type { Reader } from "../../expressions/evaluator";
+import { MAX_LOOKAHEAD_ROWS } from "../../rows/flat-map";
 import { Cursor, type Rows } from "../../rows/rows";
 import type { Tuple } from "../../rows/tuple";
 import type { Node } from "../node";
@@ -63,7 +63,7 @@ class MergeJoinNode extends JoinNode {
   private innerUpTo(reached: Tuple | undefined, readsAll: boolean): number {
     const { inner, outer, innerCursor } = this;
     const from = Math.max(0, this.innerPulled - 1);
-    for (let at = from; reached && !readsAll && at < from + PATIENCE_ROWS; at++) {
+    for (let at = from; reached && !readsAll && at < from + MAX_LOOKAHEAD_ROWS; at++) {
       const tuple = innerCursor.at(at);
       if (!tuple || this.isPast(inner.key(tuple), outer.key(reached))) return at + 1;
     }
@@ -96,7 +96,7 @@ class MergeJoinNode extends JoinNode {
   }
 
   private sideOf(side: "outer" | "inner"): Side {
-    const { rowsOf, evaluator } = this.execution.contents;
+    const { rowsOf, evaluator } = this.execution.planRows;
     const [first] = this.plan.keys;
     return {
       rows: rowsOf(this.plan[side]),

@@ -4,7 +4,7 @@ import { outerAliasesOf } from "../../../planner/plan-walk";
 import { outerDrivenRows, outputsFor } from "./join-rows";
 import { SAMPLE_ROWS } from "../../rows/rows";
 import { NO_ROW, weightOf, type Tuple } from "../../rows/tuple";
-import { filterUs } from "../filter";
+import { filterUs } from "../../expressions/cpu-time";
 import type { Details } from "../node";
 import { PerRowNode } from "../per-row-node";
 import type { Operator } from "../operator";
@@ -15,7 +15,7 @@ export const nestedLoop: Operator<Join> = {
 };
 
 class NestedLoopNode extends PerRowNode<Join> {
-  protected readonly rows = this.execution.contents.cached(outerDrivenRows, this.plan);
+  protected readonly rows = this.execution.planRows.cached(outerDrivenRows, this.plan);
   private readonly inner = this.children[1]!;
   /** With no condition of its own, the join needs to know only how many rows its inner side returns. */
   private readonly onlyCounts = this.plan.joinFilter.length + this.plan.filter.length === 0;
@@ -37,7 +37,7 @@ class NestedLoopNode extends PerRowNode<Join> {
     if (this.onlyCounts) return;
 
     const found = rows.matches(tuple, SAMPLE_ROWS);
-    const candidates = (): number => execution.contents.rowsOf(plan.inner).size(this.isInnerFixed ? NO_ROW : tuple);
+    const candidates = (): number => execution.planRows.rowsOf(plan.inner).size(this.isInnerFixed ? NO_ROW : tuple);
     // The first of n matches lies on average after 1 / (n + 1) of the rows.
     const pulled = this.pull(
       this.stopsAtMatch && found.length > 0 ? Math.ceil(candidates() / (weightOf(found) + 1)) : Infinity,

@@ -6,9 +6,9 @@ import { lazy } from "../../../common/lazy";
 import { operands } from "../../../expression/expression";
 import type { Aggregate } from "../../../planner/plan";
 import { isPerWorker, isTableScan, plansIn, scopeOf } from "../../../planner/plan-walk";
-import type { PlanRows } from "../../rows/contents";
+import type { PlanRows } from "../../rows/plan-rows";
 import { Groups } from "../../rows/groups";
-import { filterUs } from "../filter";
+import { filterUs } from "../../expressions/cpu-time";
 import { Node, type Details } from "../node";
 import { spilledBytes } from "./tuple-sizes";
 import type { Operator } from "../operator";
@@ -63,12 +63,12 @@ class AggregateNode extends Node<Aggregate> {
 
   private count(): { groups: number; kept: number } {
     const { execution, plan, parameters } = this;
-    const { contents, participants } = execution;
-    const groups = plan.strategy === "Plain" ? 1 : contents.cached(groupsOf, plan).size(parameters);
+    const { planRows, participants } = execution;
+    const groups = plan.strategy === "Plain" ? 1 : planRows.cached(groupsOf, plan).size(parameters);
     if (!isPerWorker(plan))
-      return { groups, kept: plan.having.length > 0 ? contents.rowsOf(plan).size(parameters) : groups };
+      return { groups, kept: plan.having.length > 0 ? planRows.rowsOf(plan).size(parameters) : groups };
     // Each process makes a group of its own if it meets any of the group's rows.
-    const groupRows = plan.strategy === "Plain" ? Infinity : contents.rowsOf(plan.input).size(parameters) / groups;
+    const groupRows = plan.strategy === "Plain" ? Infinity : planRows.rowsOf(plan.input).size(parameters) / groups;
     const partial = Math.round(groups * participants * (1 - (1 - 1 / participants) ** groupRows)) || 0;
     return { groups: partial, kept: partial };
   }
@@ -82,7 +82,7 @@ class AggregateNode extends Node<Aggregate> {
     if (plan.strategy !== "Sorted" || total === Infinity || total > this.counts().kept) return Infinity;
     const { groups, kept } = this.counts();
     const finished = (total * groups) / kept - (plan.type === "Aggregate" ? 0 : 1);
-    return Math.round((finished * this.execution.contents.rowsOf(plan.input).size(this.parameters)) / groups) + 1;
+    return Math.round((finished * this.execution.planRows.rowsOf(plan.input).size(this.parameters)) / groups) + 1;
   }
 
   private findRowUs(): number {

@@ -21,7 +21,7 @@ export const incrementalSort: Operator<Sort> = {
 class IncrementalSortNode extends Node<Sort> {
   private readonly presortedGroups = lazy(() => {
     const { plan } = this;
-    const { evaluator, rowsOf } = this.execution.contents;
+    const { evaluator, rowsOf } = this.execution.planRows;
     const keys = plan.keys.slice(0, plan.presortedKeys).map(({ expression }) => expression);
     return new Groups(evaluator, rowsOf(plan.input), { keys, scope: scopeOf(plan), aggregates: [], plain: false });
   });

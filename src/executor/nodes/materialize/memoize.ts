@@ -23,7 +23,7 @@ export const memoize: Operator<MaterializingPlan> = {
 };
 
 class MemoizeNode extends Node<MaterializingPlan> {
-  private readonly keyOf = this.execution.contents.evaluator.keys(this.plan.cacheKeys, "");
+  private readonly keyOf = this.execution.planRows.evaluator.keys(this.plan.cacheKeys, "");
   /** The rows for each key, least recently used first. */
   private readonly cache = new Map<Value, { rows: number; usedAt: number }>();
   private readonly oldest = this.cache.entries();

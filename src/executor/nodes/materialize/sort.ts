@@ -3,7 +3,7 @@ import type { Expression } from "../../../expression/expression";
 import type { Sort } from "../../../planner/plan";
 import { scopeOf } from "../../../planner/plan-walk";
 import type { Execution } from "../../execution";
-import type { Comparison } from "../../rows/evaluator";
+import type { Comparison } from "../../expressions/evaluator";
 import { Rows, type Lookup } from "../../rows/rows";
 import type { Tuple } from "../../rows/tuple";
 import { Node, type Details } from "../node";

@@ -7,7 +7,7 @@ import type { Expression } from "../../../expression/expression";
 import type { WindowAgg } from "../../../planner/plan";
 import { scopeOf } from "../../../planner/plan-walk";
 import { INT8 } from "../../../types/types";
-import { hashOfRow, type Evaluator, type Reader } from "../../rows/evaluator";
+import { hashOfRow, type Evaluator, type Reader } from "../../expressions/evaluator";
 import { Groups } from "../../rows/groups";
 import { Rows } from "../../rows/rows";
 import { isExact, weightOf, withSlot, withWeight, type Tuple } from "../../rows/tuple";
@@ -82,7 +82,7 @@ class NumberedRows extends Rows {
 }
 
 class WindowAggNode extends BatchNode<WindowAgg> {
-  protected readonly inputRows = this.execution.contents.rowsOf(this.plan.input);
+  protected readonly inputRows = this.execution.planRows.rowsOf(this.plan.input);
   /** Rows that have been read but not yet returned. */
   private held = 0;
 

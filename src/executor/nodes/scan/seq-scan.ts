@@ -4,9 +4,9 @@
  */
 import { IDENTITY } from "../../../data/layout/permutation";
 import type { SeqScan } from "../../../planner/plan";
-import { filterUs } from "../filter";
+import { filterUs } from "../../expressions/cpu-time";
 import type { Details } from "../node";
-import { StreamScan, type StreamPlan } from "../stream-scan";
+import { StreamScan, type StreamPlan } from "./stream-scan";
 import { tableScanRows, type Operator } from "../operator";
 
 export const seqScan: Operator<SeqScan> = {

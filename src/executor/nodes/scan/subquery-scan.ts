@@ -1,7 +1,7 @@
 /** Filters the rows of a subquery that was planned apart, like ExecSubqueryScan() in nodeSubqueryscan.c. */
 import type { SubqueryScan } from "../../../planner/plan";
 import { BatchNode } from "../batch-node";
-import { filterUs } from "../filter";
+import { filterUs } from "../../expressions/cpu-time";
 import type { Details } from "../node";
 import type { Operator } from "../operator";
 
@@ -11,7 +11,7 @@ export const subqueryScan: Operator<SubqueryScan> = {
 };
 
 export class SubqueryScanNode extends BatchNode<SubqueryScan> {
-  protected readonly inputRows = this.execution.contents.rowsOf(this.plan.input);
+  protected readonly inputRows = this.execution.planRows.rowsOf(this.plan.input);
   private readonly rowUs = filterUs(this.execution, undefined, this.plan.filter);
   private readonly tally = { fetched: 0 };
 

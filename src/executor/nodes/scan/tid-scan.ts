@@ -1,7 +1,7 @@
 /** Fetches rows by ctid, like TidNext() in nodeTidscan.c: one buffer access for each, in the order of the heap. */
 import { sortRows } from "../../../data/layout/sort";
 import type { TidScan } from "../../../planner/plan";
-import { filterUs } from "../filter";
+import { filterUs } from "../../expressions/cpu-time";
 import { Node, type Details } from "../node";
 import { tableScanRows, type Operator } from "../operator";
 
@@ -16,7 +16,7 @@ class TidScanNode extends Node<TidScan> {
   private passes: (row: number) => boolean = () => true;
 
   protected override begin(): void {
-    const bound = this.execution.contents.tableRowsOf(this.plan).boundTo(this.parameters);
+    const bound = this.execution.planRows.tableRowsOf(this.plan).boundTo(this.parameters);
     this.rows = sortRows(bound.entries().list(), []).reverse();
     this.passes = bound.passing().has;
   }

@@ -4,7 +4,7 @@
  */
 import type { ListScan } from "../../../planner/plan";
 import { ListRows } from "../../rows/list";
-import { filterUs } from "../filter";
+import { filterUs } from "../../expressions/cpu-time";
 import { Node } from "../node";
 import type { Operator } from "../operator";
 
@@ -21,6 +21,6 @@ class ValuesScanNode extends Node<ListScan> {
   }
 
   protected produce(wanted: number): number {
-    return Math.min(wanted, this.execution.contents.rowsIfRun(this.plan).size(this.parameters) - this.returned);
+    return Math.min(wanted, this.execution.planRows.rowsIfRun(this.plan).size(this.parameters) - this.returned);
   }
 }

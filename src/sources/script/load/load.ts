@@ -8,7 +8,7 @@ import type { Select, Term } from "../../../sql/syntax";
 import { attempt, Unsupported } from "../../../common/unsupported";
 import type { IndexKey } from "../../../schema/catalog";
 import { deriveOrGuess } from "../../../data/derive/guess";
-import { laidOut, plainTraits, type Column } from "../../../data/layout/column";
+import { columnFromRanks, plainTraits, type Column } from "../../../data/layout/column";
 import { IDENTITY } from "../../../data/layout/permutation";
 import { mix, seedOf } from "../../../common/random";
 import { appended, reordered } from "../../../data/layout/rearrange";
@@ -142,10 +142,10 @@ function identityColumn({ type, identity }: AttributeDefinition, rows: number, r
   const { start, increment } = identity!;
   const { positionOf, valueAt } = numberLine(type, fromDouble(start));
   const first = positionOf(fromDouble(start)) + rowsBefore * increment;
-  const ascending = laidOut(plainTraits(type), rows, (row) => valueAt(first + row * increment), IDENTITY);
+  const ascending = columnFromRanks(plainTraits(type), rows, (row) => valueAt(first + row * increment), IDENTITY);
   if (increment > 0) return ascending;
   const mirror = (at: number): number => rows - 1 - at;
-  return laidOut(ascending, rows, (rank) => ascending.valueAt(mirror(rank)), { rowAt: mirror, rankOf: mirror });
+  return columnFromRanks(ascending, rows, (rank) => ascending.valueAt(mirror(rank)), { rowAt: mirror, rankOf: mirror });
 }
 
 export function relationOfColumns(rows: number, columns: ReadonlyMap<string, Column>): Relation {

@@ -1,7 +1,7 @@
 /** The rows that a SELECT yields, described by their columns, and what joins and filters make of them. */
 import type { Constant, DataType } from "../../../expression/expression";
 import type { Assumption } from "../../../common/assumption";
-import { isConstant, laidOut, type Column } from "../../../data/layout/column";
+import { isConstant, columnFromRanks, type Column } from "../../../data/layout/column";
 import { IDENTITY, scattered, type Permutation } from "../../../data/layout/permutation";
 import { repeated, stretched } from "../../../data/layout/rearrange";
 import { lazy } from "../../../common/lazy";
@@ -58,9 +58,9 @@ export function thinned(relation: Relation, rows: number, kept: KeptRanks, seed:
   const thin = (column: Column, at: number): Column => {
     const oldRank = kept(column.order);
     const quantile: Column["quantile"] = (rank) => column.quantile(oldRank(rank));
-    if (column.order === IDENTITY || isConstant(column)) return laidOut(column, rows, quantile, IDENTITY);
+    if (column.order === IDENTITY || isConstant(column)) return columnFromRanks(column, rows, quantile, IDENTITY);
     const assumptions = column.random ? column.assumptions : [...column.assumptions, lostOrder];
-    return laidOut({ ...column, random: true, assumptions }, rows, quantile, scattered(rows, seed + at));
+    return columnFromRanks({ ...column, random: true, assumptions }, rows, quantile, scattered(rows, seed + at));
   };
   return rows === relation.rows ? relation : { ...mapColumns(relation, thin), rows };
 }

@@ -7,7 +7,7 @@ import { columnsOf, expressionKey, rewrite, subexpressions } from "../../../expr
 import { INT8, isUnknown, TEXT, typeCategory } from "../../../types/types";
 import type { From, RelationName, Select, SortBy, Term } from "../../../sql/syntax";
 import { attempt, Unsupported } from "../../../common/unsupported";
-import { laidOut, listedColumn, plainTraits, ranksOf, type Column } from "../../../data/layout/column";
+import { columnFromRanks, listedColumn, plainTraits, ranksOf, type Column } from "../../../data/layout/column";
 import { IDENTITY } from "../../../data/layout/permutation";
 import { appended } from "../../../data/layout/rearrange";
 import { RowSet } from "../../../data/layout/row-set";
@@ -194,7 +194,7 @@ function partsOf(outputs: readonly Output[]): Expression[] {
 
 /** row_number counts the input, and set-returning functions then multiply it. Both become fields of the input. */
 function projected(input: Relation, outputs: readonly Output[], context: SelectContext): Relation {
-  const rowNumber = laidOut(plainTraits(INT8), input.rows, (row) => row + 1, IDENTITY);
+  const rowNumber = columnFromRanks(plainTraits(INT8), input.rows, (row) => row + 1, IDENTITY);
   const numbered = { ...input, fields: [...input.fields, { name: "row_number", type: INT8, column: () => rowNumber }] };
   const calls = partsOf(outputs).filter(returnsSet);
   const expanded =

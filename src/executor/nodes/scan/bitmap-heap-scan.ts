@@ -1,11 +1,11 @@
 /** nodeBitmapHeapscan.c in PostgreSQL 18. The bitmap is built whole before the first row, even under a LIMIT. */
-import type { BitmapHeapScan } from "../../planner/plan";
-import type { Execution } from "../execution";
+import type { BitmapHeapScan } from "../../../planner/plan";
+import type { Execution } from "../../execution";
 import { bitmapNode, type BitmapNode } from "./bitmap";
-import { filterUs } from "./filter";
-import type { Details } from "./node";
+import { filterUs } from "../../expressions/cpu-time";
+import type { Details } from "../node";
 import { StreamScan, type StreamPlan } from "./stream-scan";
-import { tableScanRows, type Operator } from "./operator";
+import { tableScanRows, type Operator } from "../operator";
 
 export const bitmapHeapScan: Operator<BitmapHeapScan> = {
   rows: tableScanRows,
@@ -33,7 +33,7 @@ class BitmapHeapScanNode extends StreamScan<BitmapHeapScan> {
     // Every row of a lossy page is fetched and rechecked.
     const lossyRows = (lossyPages * table.heap.rows) / table.heap.blocks;
     const fetched = members.size * (1 - lossyShare()) + lossyRows;
-    const entries = execution.contents.tableRowsOf(this.plan).boundTo(this.parameters).entries();
+    const entries = execution.planRows.tableRowsOf(this.plan).boundTo(this.parameters).entries();
     const matching = Math.min(members.size, entries.size);
     const dead = table.dead ? entries.where(table.dead.has).size : 0;
     execution.backend.spend(exactPages * execution.host.bitmapPageUs);

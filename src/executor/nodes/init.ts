@@ -3,10 +3,10 @@ import type { Expression } from "../../expression/expression";
 import type { Plan } from "../../planner/plan";
 import { isTableScan, scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
-import { PlanRows } from "../rows/contents";
+import { PlanRows } from "../rows/plan-rows";
 import { aggregator } from "../rows/groups";
 import { RowSetCache } from "../rows/row-set-cache";
-import { detoasters } from "./detoast";
+import { detoasters } from "../expressions/detoast";
 import { ExpressionIoNode, InputIoNode, ioStepsOf, type IoStep } from "./expression-io";
 import { isRank } from "./materialize/window-agg";
 import type { Node } from "./node";
@@ -41,7 +41,7 @@ export function senderOf(execution: Execution, plan: Plan, node: Node): Node | u
 /** No operator deals with expressions that need I/O. They are taken out of its plan, and given to a node above it. */
 function init(plan: Plan, query: Omit<InitContext, "inputs">): Node {
   const { execution } = query;
-  const { contents } = execution;
+  const { planRows } = execution;
   const operator = operatorOf(plan);
   const subPlans = (plan.subPlans ?? []).map((subPlan) => new SubPlanState(subPlan, init(subPlan.plan, query)));
   const stepsFor = (expressions: readonly Expression[]): IoStep[] =>
@@ -51,7 +51,7 @@ function init(plan: Plan, query: Omit<InitContext, "inputs">): Node {
   const conditions = qual
     .map((condition) => ({ condition, steps: stepsFor([condition]) }))
     .filter(
-      ({ condition, steps }) => steps.length > 0 || (isTableScan(plan) && contents.needsSubPlan(plan, condition)),
+      ({ condition, steps }) => steps.length > 0 || (isTableScan(plan) && planRows.needsSubPlan(plan, condition)),
     );
   const withoutIo = qual.filter((each) => !conditions.some(({ condition }) => condition === each));
   const inputPlan = conditions.length === 0 ? plan : withQual(plan, withoutIo);
@@ -67,8 +67,8 @@ function init(plan: Plan, query: Omit<InitContext, "inputs">): Node {
 
   const onOutput = outputExpressionsOf(plan);
   const steps = stepsFor(onOutput);
-  if (subPlans.length + conditions.length + steps.length === 0 && !contents.oneTimeFilterOf(plan)) return node;
-  const perRow = new Set([...qual, ...onOutput, ...onInput].flatMap((each) => contents.subPlansIn(each)));
+  if (subPlans.length + conditions.length + steps.length === 0 && !planRows.oneTimeFilterOf(plan)) return node;
+  const perRow = new Set([...qual, ...onOutput, ...onInput].flatMap((each) => planRows.subPlansIn(each)));
   const atStart = subPlans.filter(({ subPlan }) => subPlan.runs === "once" || !perRow.has(subPlan));
   return new ExpressionIoNode(execution, plan, node, { inputPlan, atStart, conditions, steps, subPlans });
 }

@@ -1,5 +1,5 @@
 /** A tid is held as one number, which sorts by block and then by line pointer. */
-import type { DataType, TypeFamily } from "./value";
+import type { DataType, TypeFamily } from "../value";
 
 export const TID: DataType = { name: "tid" };
 

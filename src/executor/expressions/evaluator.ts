@@ -2,7 +2,7 @@
  * Evaluates a plan's expressions on tuples, as ExecInitExpr() and ExecEvalExpr() do. `scope` is always the alias that a
  * column without one belongs to.
  */
-import { withStandIns } from "../../schema/hidden/constants";
+import { withStandIns } from "../../data/hidden/constants";
 import type { Column } from "../../data/layout/column";
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import type { Table } from "../../schema/catalog";
@@ -14,9 +14,9 @@ import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
 import { compareValues, keyOfValue, keyOfValues } from "../../types/values";
 import type { Append, ListScan, Plan, SortKey } from "../../planner/plan";
 import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
-import type { DataReader } from "../expressions/data-reader";
-import type { Effort } from "./rows";
-import type { Tuple } from "./tuple";
+import type { DataReader } from "./data-reader";
+import type { Effort } from "../rows/rows";
+import type { Tuple } from "../rows/tuple";
 
 export type Reader = (tuple: Tuple) => Value;
 export type Test = (tuple: Tuple) => boolean;
@@ -41,7 +41,7 @@ export class Evaluator {
 
   constructor(
     root: Plan,
-    readonly beliefs: DataReader,
+    readonly dataReader: DataReader,
     /** For the parts that a node computes: aggregates, window functions and subplans. */
     private readonly computed: (part: Expression, scope: string) => Reader | undefined,
   ) {
@@ -104,7 +104,7 @@ export class Evaluator {
   /** Reads a key to sort, group or join by. If it cannot be computed, it gets guessed values. */
   key(expression: Expression, scope: string): Reader {
     const local = this.local(expression, scope);
-    if (local) return this.ofRow(local.alias, this.beliefs.column(local.table, local.expression).valueAt);
+    if (local) return this.ofRow(local.alias, this.dataReader.column(local.table, local.expression).valueAt);
     const columns = subexpressions(expression).filter((part) => part.kind === "column");
     const append = columns.length > 0 && this.relations.get(columns[0]!.relation ?? scope);
     if (append && "inputs" in append && aliasesOf(expression, scope).size === 1)
@@ -136,12 +136,12 @@ export class Evaluator {
   test(conditions: readonly Expression[], scope: string, share = DEFAULT_INEQ_SEL): Test {
     const tests = conditions.map((condition): Test => {
       const local = this.local(condition, scope);
-      const onRow = local && this.ofRow(local.alias, this.beliefs.versions(local.table, [local.expression]).has);
+      const onRow = local && this.ofRow(local.alias, this.dataReader.versions(local.table, [local.expression]).has);
       const evaluate = this.value(condition, scope);
       // The missing side of an outer join is a row of NULLs, which the table knows nothing of.
       if (onRow) return (tuple) => (onRow(tuple) ?? evaluate?.(tuple)) === true;
       if (evaluate) return (tuple) => evaluate(tuple) === true;
-      const [seed, kept] = [seedOf(expressionKey(condition)), this.beliefs.guess(condition, Math.min(1, share))];
+      const [seed, kept] = [seedOf(expressionKey(condition)), this.dataReader.guess(condition, Math.min(1, share))];
       return (tuple) => uniform(seed, hashOfRow(tuple)) < kept;
     });
     return tests.length === 1 ? tests[0]! : (tuple) => tests.every((test) => test(tuple));

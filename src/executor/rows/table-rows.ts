@@ -11,12 +11,12 @@ import type { TableScan } from "../../planner/plan-walk";
 import { countWork } from "../../common/work";
 import { openIndex } from "../../access/methods";
 import type { OpenIndex } from "../../access/scan";
-import type { Evaluator } from "./evaluator";
-import { PATIENCE_ROWS } from "./expansion";
+import type { Evaluator } from "../expressions/evaluator";
+import { MAX_LOOKAHEAD_ROWS } from "./flat-map";
 import { rowFinder } from "./heap-order";
-import { Parameters, type BoundScan } from "./parameters";
+import { Parameters, type BoundScan } from "../expressions/parameters";
 import { Rows, type Lookup } from "./rows";
-import { standIns, withSlot, type Tuple } from "./tuple";
+import { repeatByWeight, withSlot, type Tuple } from "./tuple";
 
 /** The simulator's work for testing one row, as counted by countWork. */
 const CANDIDATE_WORK = 2;
@@ -47,10 +47,10 @@ export class TableRows extends Rows {
       countWork(CANDIDATE_WORK);
       rejectedInARow = passes(row) ? 0 : rejectedInARow + 1;
       if (rejectedInARow === 0) yield withSlot(outer, this.slot, row, 1);
-      if (rejectedInARow < PATIENCE_ROWS) continue;
+      if (rejectedInARow < MAX_LOOKAHEAD_ROWS) continue;
       // Too many rows have failed the filter to go on testing, so a sample stands in for the rest.
       const last = withSlot(outer, this.slot, row, 1);
-      return yield* standIns(this.orderedSample(outer).filter((later) => this.compare(later, last) > 0));
+      return yield* repeatByWeight(this.orderedSample(outer).filter((later) => this.compare(later, last) > 0));
     }
   }
 
@@ -62,7 +62,7 @@ export class TableRows extends Rows {
     const { alias, table } = this.plan;
     const local = this.evaluator.local(key, alias);
     if (local?.alias !== alias) return undefined;
-    const column = this.evaluator.beliefs.column(table, local.expression);
+    const column = this.evaluator.dataReader.column(table, local.expression);
     const find: Lookup["find"] = (value, outer, limit) => {
       const { from, to } = ranksOf(column, existingValue(column, value));
       const { has } = this.boundTo(outer).rows();

@@ -16,7 +16,7 @@ import { BOOL } from "../../types/types";
 import type { Bitmap, ScanKey } from "../../planner/plan";
 import type { TableScan } from "../../planner/plan-walk";
 import { hashOfRow, isComputed, type Evaluator, type Reader } from "./evaluator";
-import { NO_ROW, type Tuple } from "./tuple";
+import { NO_ROW, type Tuple } from "../rows/tuple";
 
 export interface BoundScan {
   /** Those of an index scan. */
@@ -38,16 +38,16 @@ export class Parameters {
 
   scan(plan: TableScan, filter: readonly Expression[]): (outer: Tuple) => BoundScan {
     const { table } = this;
-    const { beliefs } = this.evaluator;
+    const { dataReader } = this.evaluator;
     const indexed = indexConditionsOf(plan);
     const [conditionsAt, filterAt] = [this.conditions([...new Set(indexed)]), this.conditions(filter)];
     const keysAt = this.scanKeys("scanKeys" in plan ? plan.scanKeys : []);
-    const passingAt = this.whenChanged(filter, (outer) => lazy(() => beliefs.matching(table, filterAt(outer))));
+    const passingAt = this.whenChanged(filter, (outer) => lazy(() => dataReader.matching(table, filterAt(outer))));
     return this.whenChanged([...indexed, ...filter], (outer) => ({
       scanKeys: keysAt(outer),
-      entries: lazy(() => beliefs.versions(table, conditionsAt(outer))),
+      entries: lazy(() => dataReader.versions(table, conditionsAt(outer))),
       passing: passingAt(outer),
-      rows: lazy(() => beliefs.matching(table, [...conditionsAt(outer), ...filterAt(outer)])),
+      rows: lazy(() => dataReader.matching(table, [...conditionsAt(outer), ...filterAt(outer)])),
     }));
   }
 
@@ -57,7 +57,7 @@ export class Parameters {
       const { key, operator, clause } = scanKey;
       const keyed = operands(clause).find((side) => this.isOwn(side));
       const read = this.evaluator.value(scanKey.value, this.alias) ?? this.typical(scanKey.value, keyed, operator);
-      if (keyed && operator === "=") this.evaluator.beliefs.noteStandIns(keyed, this.table.column(keyed));
+      if (keyed && operator === "=") this.evaluator.dataReader.noteStandIns(keyed, this.table.column(keyed));
       return (outer) => {
         const value = read(outer);
         if (value === null || operator === "=") return { key, clause, kind: "equal", values: [value] };
@@ -112,12 +112,12 @@ export class Parameters {
    * value that keeps DEFAULT_INEQ_SEL of the rows.
    */
   private typical(unknown: Expression, keyed: Expression | undefined, operator: string): Reader {
-    const { beliefs } = this.evaluator;
-    beliefs.assume({
+    const { dataReader } = this.evaluator;
+    dataReader.assume({
       text: `${deparse(unknown)} cannot be computed, and is taken to be a typical value.`,
       source: "the query",
     });
-    const column = keyed && beliefs.column(this.table, keyed);
+    const column = keyed && dataReader.column(this.table, keyed);
     const values = column ? nonNullRows(column) : 0;
     const fixed = { "<": DEFAULT_INEQ_SEL, ">": 1 - DEFAULT_INEQ_SEL }[operator.charAt(0)];
     return (outer) =>

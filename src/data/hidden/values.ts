@@ -8,7 +8,7 @@ import { isNumber } from "../../types/types";
 import { toDouble } from "../../types/values";
 import type { Comparator, DataType, Value } from "../../expression/expression";
 import { seedOf } from "../../common/random";
-import { hexAt } from "../../data/layout/stand-in";
+import { hexAt } from "../layout/stand-in";
 
 export interface HiddenValues {
   /** Of a ranked value only its order is known. A rounded number or time is close to its stand-in. */

@@ -2,11 +2,11 @@
  * The fixed prefix of a LIKE pattern, and the bounds that it gives an index, as in PostgreSQL 18's like_support.c.
  * Omitted: regular expressions that LIKE could not express.
  */
-import type { Call, Expression, Value } from "../../expression/expression";
-import { constant, strictCall } from "../../expression/nodes";
-import { applyOperator } from "../../expression/operators";
-import { BOOL, TEXT } from "../../types/types";
-import { compareValues, SATISFIES } from "../../types/values";
+import type { Call, Expression, Value } from "./expression";
+import { constant, strictCall } from "./nodes";
+import { applyOperator } from "./operators";
+import { BOOL, TEXT } from "../types/types";
+import { compareValues, SATISFIES } from "../types/values";
 
 export interface Pattern {
   /** What every match starts with. */

@@ -1,7 +1,7 @@
 /** Helpers for lists of expressions, which compare them by structure as PostgreSQL's equal() does. */
-import { COMMUTED } from "../expression/comparison";
-import type { Expression } from "../expression/expression";
-import { expressionKey, isVolatile, rewrite, subexpressions } from "../expression/tree";
+import { COMMUTED } from "./comparison";
+import type { Expression } from "./expression";
+import { expressionKey, isVolatile, rewrite, subexpressions } from "./tree";
 
 export function equal(a: Expression, b: Expression): boolean {
   return a === b || expressionKey(a) === expressionKey(b);

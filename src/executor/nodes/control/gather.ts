@@ -4,11 +4,11 @@
  * Parallel workers are not simulated. The leader's backend runs the whole plan below, and a formula then estimates how
  * much sooner the participants would finish together, as far as the cores, the device and the I/O workers allow.
  */
-import type { Gather } from "../../planner/plan";
-import { plansIn } from "../../planner/plan-walk";
-import { elapsedUs, readsOf, type Counters } from "../../engine/counters";
-import { Node, type Details, type Instrumentation } from "./node";
-import { inputRows, type Operator } from "./operator";
+import type { Gather } from "../../../planner/plan";
+import { plansIn } from "../../../planner/plan-walk";
+import { elapsedUs, readsOf, type Counters } from "../../../engine/counters";
+import { Node, type Details, type Instrumentation } from "../node";
+import { inputRows, type Operator } from "../operator";
 
 export const gather: Operator<Gather> = {
   rows: inputRows,
@@ -32,11 +32,11 @@ class GatherNode extends Node<Gather> {
 
   protected override begin(): void {
     super.begin();
-    const { backend, host, contents } = this.execution;
+    const { backend, host, planRows } = this.execution;
     if (this.workers > 0) backend.spend(host.parallelLaunchUs);
     const text =
       "A parallel plan is simulated as one process, whose time is divided among the workers as far as the cores and the device allow.";
-    contents.beliefs.assume({ text, source: "the simulator" });
+    planRows.dataReader.assume({ text, source: "the simulator" });
   }
 
   protected produce(wanted: number): number {

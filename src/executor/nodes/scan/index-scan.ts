@@ -1,18 +1,18 @@
 /** nodeIndexscan.c and nodeIndexonlyscan.c. heap-fetch.ts fetches the TIDs that the access method returns. */
-import { spread } from "../../data/layout/permutation";
-import type { IndexScan } from "../../planner/plan";
-import { runScan } from "../../sampling/extrapolation";
-import { openIndex } from "../../access/methods";
-import type { TupleScan } from "../../access/scan";
-import type { Prefetching } from "../../engine/postgres/prefetching";
-import { pagesOf } from "../rows/heap-order";
-import type { BoundScan } from "../rows/parameters";
-import { filterUs } from "./filter";
-import type { Batch } from "../index-fetch/heap-fetch";
-import { beginIndexFetch } from "../index-fetch/index-fetch";
-import { Node, type Details } from "./node";
-import { laterUse, residencyAfter, type ScanHistory } from "../../sampling/revisits";
-import { tableScanRows, type Operator } from "./operator";
+import { spread } from "../../../data/layout/permutation";
+import type { IndexScan } from "../../../planner/plan";
+import { runScan } from "../../../sampling/extrapolation";
+import { openIndex } from "../../../access/methods";
+import type { TupleScan } from "../../../access/scan";
+import type { Prefetching } from "../../../engine/postgres/prefetching";
+import { pagesOf } from "../../rows/heap-order";
+import type { BoundScan } from "../../expressions/parameters";
+import { filterUs } from "../../expressions/cpu-time";
+import type { Batch } from "../../index-fetch/heap-fetch";
+import { beginIndexFetch } from "../../index-fetch/index-fetch";
+import { Node, type Details } from "../node";
+import { readAheadUsedLater, residencyAfter, type ScanHistory } from "../../../sampling/revisits";
+import { tableScanRows, type Operator } from "../operator";
 
 /** Testing a row against a condition takes about as long to simulate as this many index entries. */
 const TEST_WORK = 3;
@@ -39,7 +39,7 @@ class IndexScanNode extends Node<IndexScan> {
 
   protected override begin(): void {
     const { execution, plan } = this;
-    this.bound = execution.contents.tableRowsOf(plan).boundTo(this.parameters);
+    this.bound = execution.planRows.tableRowsOf(plan).boundTo(this.parameters);
     const scan = { context: execution, scanKeys: this.bound.scanKeys, instrument: this.tally };
     this.cursor = this.index.beginScan(scan, plan.type === "Index Only Scan");
     if (this.totals.loops > 1) this.heapFetch.rescan();
@@ -64,8 +64,8 @@ class IndexScanNode extends Node<IndexScan> {
       },
       stop: () => this.progressAfter(this.returned + wanted, this.returned + found),
       jump: (progress, length) => this.jump(progress, length),
-      weaves: !this.index.isRandom && this.totals.loops === 1,
-      laterUse: () => laterUse(settings, this.historyAt(heapFetch.progress, RECENT_ENTRIES), this.cursor.length),
+      isNearlyInHeapOrder: !this.index.isRandom && this.totals.loops === 1,
+      readAheadUsedLater: () => readAheadUsedLater(settings, this.historyAt(heapFetch.progress, RECENT_ENTRIES), this.cursor.length),
     });
     if (whole) return found;
     const left = this.bound.rows().size - this.returned;

@@ -3,13 +3,13 @@
  */
 import type { Expression } from "../../expression/expression";
 import { Rows, SAMPLE_ROWS, type Effort, type Lookup } from "./rows";
-import { standIns, subsample, type Tuple } from "./tuple";
+import { repeatByWeight, subsample, type Tuple } from "./tuple";
 
 /** The rows that one input tuple gives, as at most about `limit` weighted tuples. */
 export type Expand = (tuple: Tuple, limit: number) => readonly Tuple[];
 
 /** These limits bound the time of a prediction. After this many input rows with no result, a run uses the sample. */
-export const PATIENCE_ROWS = 20_000;
+export const MAX_LOOKAHEAD_ROWS = 20_000;
 /** It does so too after examining this many table rows, plus EFFORT_PER_ROW for each row that it has returned. */
 const MAX_RUN_EFFORT = 100_000;
 const EFFORT_PER_ROW = 16;
@@ -41,9 +41,9 @@ export class FlatMapRows extends Rows {
       returned += made.length;
       spent += this.effort.rows - resumedAt;
       if (made.length === 1 && made[0]!.weight === 1) yield made[0]!;
-      else if (made.length > 0) yield* standIns(made);
-      if (misses === PATIENCE_ROWS || isTooCostly(spent, returned))
-        return yield* standIns(this.orderedSample(outer).filter((later) => this.compare(later, tuple) > 0));
+      else if (made.length > 0) yield* repeatByWeight(made);
+      if (misses === MAX_LOOKAHEAD_ROWS || isTooCostly(spent, returned))
+        return yield* repeatByWeight(this.orderedSample(outer).filter((later) => this.compare(later, tuple) > 0));
       resumedAt = this.effort.rows;
     }
   }

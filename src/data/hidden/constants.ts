@@ -3,7 +3,7 @@ import { unmarked } from "../../types/marked";
 import { keyOfValue } from "../../types/values";
 import type { Comparator, Expression, Value } from "../../expression/expression";
 import { rewrite, withOperands } from "../../expression/tree";
-import { groupAround, nonNullRows, type Column } from "../../data/layout/column";
+import { groupAround, nonNullRows, type Column } from "../layout/column";
 import { seedOf, uniform } from "../../common/random";
 import { assumedShareBelow, JUST_AFTER, placed } from "./values";
 

@@ -6,11 +6,11 @@ import type { Plan, SubPlan } from "../../planner/plan";
 import { aliasesOf, outerAliasesOf, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
 import { DataReader } from "../expressions/data-reader";
 import { Concatenation } from "./concatenation";
-import { Evaluator, type Reader } from "./evaluator";
-import { filterRows } from "./expansion";
+import { Evaluator, type Reader } from "../expressions/evaluator";
+import { filterRows } from "./flat-map";
 import type { RowSetCache } from "./row-set-cache";
 import type { Rows } from "./rows";
-import { TableRows } from "./scan";
+import { TableRows } from "./table-rows";
 
 /** What only the operators know. */
 interface Definitions {
@@ -22,7 +22,7 @@ interface Definitions {
 type Builder<P extends Plan, R extends Rows> = (plan: P, planRows: PlanRows) => R;
 
 export class PlanRows {
-  readonly beliefs: DataReader;
+  readonly dataReader: DataReader;
   readonly evaluator: Evaluator;
   /** A node's rows. There are none where its one-time filter fails. */
   readonly rowsOf = memoize((plan: Plan): Rows => {
@@ -50,8 +50,8 @@ export class PlanRows {
   ) {
     for (const plan of plansIn(root))
       for (const subPlan of plan.subPlans ?? []) this.subPlans.set(subPlan.name, subPlan);
-    this.beliefs = new DataReader(cache);
-    this.evaluator = new Evaluator(root, this.beliefs, (part, scope) => definitions.valueOf(part, scope, this));
+    this.dataReader = new DataReader(cache);
+    this.evaluator = new Evaluator(root, this.dataReader, (part, scope) => definitions.valueOf(part, scope, this));
   }
 
   /** A node's rows, supposing that its one-time filter holds. */
@@ -86,5 +86,3 @@ export class PlanRows {
     });
   }
 }
-
-export type Contents = PlanRows;

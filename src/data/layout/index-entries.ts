@@ -6,16 +6,16 @@
  * found by walking the next key's order and keeping its members; their positions are then spread by a sample, so
  * they are fractional, and a leaf holds the right number of entries on average.
  */
-import type { Value } from "../../../expression/expression";
-import { countWork } from "../../../common/work";
-import { groupAround, type RankRange } from "../../../data/layout/column";
-import { Occupancy } from "../../../data/layout/occupancy";
-import { IDENTITY } from "../../../data/layout/permutation";
-import { rangeOf } from "../../../data/layout/ranks";
-import { RowSet } from "../../../data/layout/row-set";
-import { firstNear, firstWhere } from "../../../common/search";
-import { sortRows, type Key } from "../../../data/layout/sort";
-import { lazy } from "../../../common/lazy";
+import type { Value } from "../../expression/expression";
+import { countWork } from "../../common/work";
+import { groupAround, type RankRange } from "./column";
+import { Occupancy } from "./occupancy";
+import { IDENTITY } from "./permutation";
+import { rangeOf } from "./ranks";
+import { RowSet } from "./row-set";
+import { firstNear, firstWhere } from "../../common/search";
+import { sortRows, type Key } from "./sort";
+import { lazy } from "../../common/lazy";
 
 export interface Entries {
   /** The position just before, or just after, the entries that begin with these values. */

@@ -2,7 +2,7 @@
 import type { Toast } from "../../schema/catalog";
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
 import { walker } from "../../expression/tree";
-import { unique } from "../../planner/expressions";
+import { unique } from "../../expression/lists";
 import { SUBPLAN } from "../../planner/plan";
 import type { Execution } from "../execution";
 import type { Tuple } from "../rows/tuple";
@@ -31,7 +31,7 @@ export function detoasters(
   columns: readonly ColumnReference[],
   scope: string,
 ): ((tuple: Tuple) => void)[] {
-  const { evaluator } = execution.contents;
+  const { evaluator } = execution.planRows;
   return columns
     .flatMap((column) => evaluator.origins(column, scope))
     .flatMap(({ alias, table: { toast }, expression }) => {

@@ -2,13 +2,13 @@
  * What Seq Scan and Bitmap Heap Scan share: a read stream over ascending blocks, as in heap_fetch_next_buffer() in
  * heapam.c. Rows are counted a page at a time, and are not looked at one by one.
  */
-import type { RowSet } from "../../data/layout/row-set";
-import type { BitmapHeapScan, SeqScan } from "../../planner/plan";
-import { runScan } from "../../sampling/extrapolation";
-import type { Prefetching } from "../../engine/postgres/prefetching";
-import type { BlockReader } from "../../engine/postgres/read-stream";
-import { pagesBefore, rowFinder, type Pages } from "../rows/heap-order";
-import { Node, type Details } from "./node";
+import type { RowSet } from "../../../data/layout/row-set";
+import type { BitmapHeapScan, SeqScan } from "../../../planner/plan";
+import { runScan } from "../../../sampling/extrapolation";
+import type { Prefetching } from "../../../engine/postgres/prefetching";
+import type { BlockReader } from "../../../engine/postgres/read-stream";
+import { pagesBefore, rowFinder, type Pages } from "../../rows/heap-order";
+import { Node, type Details } from "../node";
 
 export interface StreamPlan {
   kind: "sequential" | "bitmap";
@@ -44,7 +44,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     const { execution, plan } = this;
     this.loop?.stream.end();
     super.begin();
-    const { rows } = execution.contents.tableRowsOf(plan).boundTo(this.parameters);
+    const { rows } = execution.planRows.tableRowsOf(plan).boundTo(this.parameters);
     const streamPlan = this.planStream();
     const { pages, kind } = streamPlan;
     const nextBlock = (): number | undefined =>

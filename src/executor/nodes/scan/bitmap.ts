@@ -1,15 +1,15 @@
 /** Building a TID bitmap, as PostgreSQL 18's nodeBitmapIndexscan.c, nodeBitmapAnd.c, nodeBitmapOr.c and tidbitmap.c do. */
-import { uniform } from "../../common/random";
-import { RowSet } from "../../data/layout/row-set";
-import { lazy, memoize } from "../../common/lazy";
-import type { Bitmap, BitmapCombination, BitmapHeapScan, BitmapIndexScan } from "../../planner/plan";
-import { sum } from "../../planner/cost";
-import type { Execution } from "../execution";
-import { runScan } from "../../sampling/extrapolation";
-import { accessMethodOf } from "../../access/methods";
-import { membersOn, pagesOf, type Pages } from "../rows/heap-order";
-import { conditionsOf } from "../rows/parameters";
-import { Node, type Details } from "./node";
+import { uniform } from "../../../common/random";
+import { RowSet } from "../../../data/layout/row-set";
+import { lazy, memoize } from "../../../common/lazy";
+import type { Bitmap, BitmapCombination, BitmapHeapScan, BitmapIndexScan } from "../../../planner/plan";
+import { sum } from "../../../planner/cost";
+import type { Execution } from "../../execution";
+import { runScan } from "../../../sampling/extrapolation";
+import { accessMethodOf } from "../../../access/methods";
+import { membersOn, pagesOf, type Pages } from "../../rows/heap-order";
+import { conditionsOf } from "../../expressions/parameters";
+import { Node, type Details } from "../node";
 
 /** As in tbm_calculate_entries: a PagetableEntry and two pointers, and at least 16 of them. */
 const ENTRY_BYTES = 64;
@@ -73,7 +73,7 @@ export abstract class BitmapNode<P extends Bitmap = Bitmap> extends Node<P> {
 
 class BitmapIndexScanNode extends BitmapNode<BitmapIndexScan> {
   private readonly tally = { searches: 0 };
-  private readonly binder = this.execution.contents.tableRowsOf(this.scan).parameters;
+  private readonly binder = this.execution.planRows.tableRowsOf(this.scan).parameters;
   private readonly scanKeysAt = this.binder.scanKeys(this.plan.scanKeys);
   private readonly conditionsAt = this.binder.conditions(conditionsOf(this.plan));
 
@@ -85,7 +85,7 @@ class BitmapIndexScanNode extends BitmapNode<BitmapIndexScan> {
       context: execution,
       table,
       scanKeys: this.scanKeysAt(this.parameters),
-      matches: execution.contents.beliefs.versions(table, this.conditionsAt(this.parameters)),
+      matches: execution.planRows.dataReader.versions(table, this.conditionsAt(this.parameters)),
       instrument: tally,
       run: (position, step) =>
         runScan(execution, {

@@ -1,2 +1,0 @@
-/** Advice that has been simulated. */
-export { advise, type Advice, type Figures, type Remedy } from "./advise";
