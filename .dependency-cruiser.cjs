@@ -31,7 +31,11 @@ module.exports = {
       { path: folders(["planner", "executor", "workspace"]), dependencyTypesNot: ["type-only"] },
     ),
     forbid("only-connection-connects", { pathNot: folders(["connection"]) }, { path: "node_modules/(@types/)?pg/" }),
-    forbid("front-ends-stay-apart", { path: "^src/(cli|vscode)/" }, { path: "^src/(cli|vscode)/", pathNot: "^src/$1/" }),
+    forbid(
+      "front-ends-stay-apart",
+      { path: "^src/(cli|vscode)/" },
+      { path: "^src/(cli|vscode)/", pathNot: "^src/$1/" },
+    ),
     forbid(
       "front-ends-go-through-the-workspace",
       { path: "^(src/(cli|vscode)|webview)/" },

@@ -135,7 +135,9 @@ class Sampler {
     const [before, earlier] = [read(), usage.totals()];
     this.advance(work, stop);
     if (this.sampling && scan.readAheadUsedLater)
-      usage.addEstimate(readAheadCorrection(usage.since(earlier), () => scan.readAheadUsedLater!(), host, conditions.device));
+      usage.addEstimate(
+        readAheadCorrection(usage.since(earlier), () => scan.readAheadUsedLater!(), host, conditions.device),
+      );
     const [length = 0, ...gains] = read().map((value, at) => value - before[at]!);
     const [timeRate = 0, heapAccessRate = 0, workRate = 0, ...rates] = gains.map((gain) => gain / length);
     return { start: before[0]!, length, rates, timeRate, heapAccessRate, workRate };
@@ -147,7 +149,9 @@ class Sampler {
     const longestGap = (stop - scan.progress()) / MIN_WINDOWS;
     this.sampling = query.extrapolated = true;
     this.hasLongWindows =
-      scan.isNearlyInHeapOrder === true && first.heapAccessRate > LONG_WINDOW_ACCESS_RATE && query.usage.totals().fromReadAhead > 0;
+      scan.isNearlyInHeapOrder === true &&
+      first.heapAccessRate > LONG_WINDOW_ACCESS_RATE &&
+      query.usage.totals().fromReadAhead > 0;
     // A loop does not pull its input while it is sampling, so its rates must be measured again.
     const remeasured = this.measure(this.windowWork, stop);
     let last = remeasured.length > 0 ? remeasured : first;

@@ -81,5 +81,10 @@ export function describePartitioned(
 function sampled(column: Column): Column {
   const { type, rows, valueAt } = column;
   if (rows === 0) return column;
-  return columnFromRanks(column, rows, quantileOfSample(type, drawRows(rows, SAMPLE_ROWS).map(valueAt), rows), IDENTITY);
+  return columnFromRanks(
+    column,
+    rows,
+    quantileOfSample(type, drawRows(rows, SAMPLE_ROWS).map(valueAt), rows),
+    IDENTITY,
+  );
 }

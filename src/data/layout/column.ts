@@ -64,7 +64,12 @@ export function combinedTraits(type: DataType, parts: readonly Column[]): Traits
   };
 }
 
-export function columnFromRanks(traits: Traits, rows: number, quantile: Column["quantile"], order: Permutation): Column {
+export function columnFromRanks(
+  traits: Traits,
+  rows: number,
+  quantile: Column["quantile"],
+  order: Permutation,
+): Column {
   const valueAt = order === IDENTITY ? quantile : (row: number): Value => quantile(order.rankOf(row));
   return { ...traitsOf(traits), rows, valueAt, quantile, order, basis: order };
 }

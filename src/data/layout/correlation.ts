@@ -49,7 +49,10 @@ export function correlated(rows: number, correlation: number, sampleRows: number
     label: `in ${correlation < 0 ? "descending" : "ascending"} order${remark}`,
   });
   if (strength < NOISE_CORRELATION)
-    return layout(partlyScattered(rows, 1 - strength, seed), `, but for ${Math.round(100 * (1 - strength))}% of the rows`);
+    return layout(
+      partlyScattered(rows, 1 - strength, seed),
+      `, but for ${Math.round(100 * (1 - strength))}% of the rows`,
+    );
   // Displacements spread evenly over w rows have a variance of w²/12, which lowers the correlation by w²/2n².
   const widthRows = Math.round(rows * Math.sqrt(2 * Math.max(0, 1 - strength)));
   if (widthRows <= 1) return layout(IDENTITY, "");

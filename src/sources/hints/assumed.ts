@@ -106,7 +106,12 @@ function boundShape(bound: PartitionBound, usual: Shape): Shape {
 
 function amongListed(column: Column, values: readonly Value[]): Column {
   const levels = evenParts(column.rows, Math.min(column.rows, values.length));
-  return columnFromRanks({ ...column, fidelity: "derived" }, column.rows, (rank) => values[levels.partAt(rank)]!, column.order);
+  return columnFromRanks(
+    { ...column, fidelity: "derived" },
+    column.rows,
+    (rank) => values[levels.partAt(rank)]!,
+    column.order,
+  );
 }
 
 /** What a column needs to make its unique keys unique. */

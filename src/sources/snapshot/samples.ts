@@ -153,7 +153,11 @@ function plainLayouts(sample: Sample, rows: number, statistics: ColumnStatistics
     order: compose(cyclic(rows, { length, phase: 0 }), ordered.order),
     label: `in cycles of ${roughly(length)} rows`,
   });
-  const apart = (share: number, where: string, move: (dealt: ReturnType<typeof randomSplit>) => Permutation): Layout[] =>
+  const apart = (
+    share: number,
+    where: string,
+    move: (dealt: ReturnType<typeof randomSplit>) => Permutation,
+  ): Layout[] =>
     share > 0 && share <= 0.5
       ? [
           {

@@ -15,7 +15,12 @@ export interface ComparedColumn {
 }
 
 /** Names are looked up in the query's tables and under its views, with no regard to their levels. */
-export function comparedColumn(term: Term, select: Select, catalog: Catalog, nowUs: number): ComparedColumn | undefined {
+export function comparedColumn(
+  term: Term,
+  select: Select,
+  catalog: Catalog,
+  nowUs: number,
+): ComparedColumn | undefined {
   const { relation, name } = (partsOf(term) as Term[]).find((part) => part.kind === "name")!;
   const having = tablesIn(select, catalog, 0).filter(({ table }) =>
     table.attributes.some((each) => each.name === name),

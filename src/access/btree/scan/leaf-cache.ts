@@ -3,7 +3,6 @@
  * their I/O, and a comparison of settings scans the same leaves many times. PostgreSQL has nothing like it.
  */
 import type { TidBatch } from "../../scan";
-import type { Range } from "./oriented";
 
 /** The limit of each of the two generations: about 20 MB. */
 const MAX_CACHED_ROWS = 1_250_000;
@@ -19,7 +18,7 @@ export class LeafCache {
   private older: typeof this.recent = new Map();
   private recentRows = 0;
 
-  get({ from, to }: Range, order: TidOrder, compute: () => TidBatch): TidBatch {
+  get({ from, to }: { from: number; to: number }, order: TidOrder, compute: () => TidBatch): TidBatch {
     if (!Number.isInteger(from)) return compute();
     const key = TID_ORDERS.length * from + TID_ORDERS.indexOf(order);
     const known = this.recent.get(key);

@@ -65,7 +65,8 @@ class IndexScanNode extends Node<IndexScan> {
       stop: () => this.progressAfter(this.returned + wanted, this.returned + found),
       jump: (progress, length) => this.jump(progress, length),
       isNearlyInHeapOrder: !this.index.isRandom && this.totals.loops === 1,
-      readAheadUsedLater: () => readAheadUsedLater(settings, this.historyAt(heapFetch.progress, RECENT_ENTRIES), this.cursor.length),
+      readAheadUsedLater: () =>
+        readAheadUsedLater(settings, this.historyAt(heapFetch.progress, RECENT_ENTRIES), this.cursor.length),
     });
     if (whole) return found;
     const left = this.bound.rows().size - this.returned;
