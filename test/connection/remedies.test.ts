@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { advise } from "../core";
-import { caseOf } from "../../src/workspace/advice/advise";
+import { baselineOf } from "../../src/workspace/advice/advise";
 import { indexCandidates } from "../../src/workspace/advice/indexes";
 import { keysetCandidates } from "../../src/workspace/advice/keyset";
 import { expectKinds, keptRemedies, LOAD, open, QUERIES, TABLE } from "../workspace/advice/rig";
@@ -40,7 +40,7 @@ describe.runIf(hasPostgres())("on a real server", () => {
 
   describe("every index that is tried can be built, and lets the worst row in", () => {
     const tried = (sql) => {
-      const subject = caseOf(open(WIDE + HINTS + sql), {});
+      const subject = baselineOf(open(WIDE + HINTS + sql), {});
       return indexCandidates(subject, subject.scans[0].plan).map((each) => each.sql);
     };
     const withRow = (index) => server.psql(`BEGIN; ${index.replace("CONCURRENTLY", "")} ${WORST_ROW} ROLLBACK;`);
@@ -120,7 +120,7 @@ describe.runIf(hasPostgres())("on a real server", () => {
     "SELECT id FROM t WHERE id < 10 OR id > 40000 ORDER BY id DESC OFFSET 3000 FETCH FIRST 20 ROWS ONLY",
     "PREPARE page (int) AS SELECT id FROM t ORDER BY id LIMIT $1 OFFSET 3000",
   ])("the keyset form of %s gives the page after its key", (sql) => {
-    const [{ sql: rewritten }] = keysetCandidates(caseOf(open(`${TABLE}${LOAD}${sql}`), {}));
+    const [{ sql: rewritten }] = keysetCandidates(baselineOf(open(`${TABLE}${LOAD}${sql}`), {}));
     const rows = (text) => server.psql(`${text}; ${sql.startsWith("PREPARE") ? "EXECUTE page (20);" : ""}`).split("\n");
     const key = Number(/(\d+) ORDER BY/.exec(rewritten)[1]);
     const skipped = sql.includes("DESC") ? 50_001 - key : key;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Workspace } from "../../src/workspace";
-import { INITIAL_STATE } from "../../src/vscode/panel/state";
+import { PANEL_STATE } from "../../src/vscode/stored";
 import { runJob } from "../../src/vscode/worker/jobs";
 
 const workspace = await Workspace.open();
@@ -50,7 +50,7 @@ test("a wrong editor setting silences the lenses, and is the command's reason", 
 });
 
 const study = (state, offset = text.indexOf("SELECT")) =>
-  run("study", { attempts: [{ sources: [source], offset }], state: { ...INITIAL_STATE, ...state } });
+  run("study", { attempts: [{ sources: [source], offset }], state: { ...PANEL_STATE.initial, ...state } });
 
 test("the panel's own scenarios follow the ready-made ones", async () => {
   const answer = await study({ set: "methods", scenarios: [{ changes: [["limit", "1"]] }] });
