@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { bind, conjuncts } from "../../src/expression/bind";
 import { deparseConjuncts } from "../../src/expression/deparse";
 import { expressionKey } from "../../src/expression/tree";
-import { enumType } from "../../src/types/families/enum";
+import { enumType as enumOf } from "../../src/types/families/enum";
 import { resolveType } from "../../src/types/types";
 import { arrayElements } from "../../src/types/values";
 import { unqualified } from "../../src/expression/lists";
@@ -16,7 +16,7 @@ await loadParser();
 
 export const SERIAL = withSetting(DEFAULT_SETTINGS, "max_parallel_workers_per_gather", "0");
 
-const MOOD = enumType("mood", ["sad", "flat", "calm", "glad"]);
+const MOOD = enumOf("mood", ["sad", "flat", "calm", "glad"]);
 const enumType = (name) => (name === "mood" ? MOOD : undefined);
 const parse = (sql) => parseScript(sql)[0].statement;
 
