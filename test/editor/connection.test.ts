@@ -85,13 +85,13 @@ describe.skipIf(!hasEditor() || !hasPostgres())("a connection", () => {
     await editor.command("Scanlens: Import from Server");
     await editor.answer("connect to PostgreSQL", `host=127.0.0.1 user=ben;Password=${PASSWORD}`);
     await textOf(editor.page.locator(".quick-input-message")).toMatch(/^user seems to hold a password/);
-    await editor.page.keyboard.press("Escape");
+    await editor.decline();
 
     await importFrom(`host=127.0.0.1 port=${await freePort()}`);
     await textOf(editor.notifications).toMatch(/connection was refused/);
     await importFrom(url("ben", "wrong"));
     await editor.page.locator(".quick-input-title").getByText("Password for").waitFor();
-    await editor.page.keyboard.press("Escape");
+    await editor.decline();
     await textOf(editor.notifications).toMatch(/rejected the password/);
 
     await connectionIn(WORKSPACE).toBe(saved("ben"));
@@ -106,7 +106,7 @@ describe.skipIf(!hasEditor() || !hasPostgres())("a connection", () => {
     await textOf(editor.notifications).toMatch(/moved all of scanlens.connection/);
     await editor.command("Scanlens: Import from Server");
     await expect.poll(() => editor.page.locator(".quick-input-box input").inputValue()).toBe(text);
-    await editor.page.keyboard.press("Escape");
+    await editor.decline();
   });
 
   test("runs a volatile function only once it is named, and keeps a scanlens.cache that is the default", async () => {

@@ -128,6 +128,13 @@ export class Workbench {
     await this.page.keyboard.press("Enter");
   }
 
+  /** A prompt shows before it has the focus, and until then Escape would only hide the notifications. */
+  async decline() {
+    const input = this.page.locator(".quick-input-box input");
+    await input.click();
+    await input.press("Escape");
+  }
+
   /** In the file dialog that has this title. */
   async pickPath(title, file) {
     await this.page.locator(".quick-input-title").getByText(title).waitFor();

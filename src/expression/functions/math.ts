@@ -160,7 +160,9 @@ export const MATH: Signature[] = [
     NUMERICS,
     approximately((base, value) => withoutBinaryError(Math.log(value) / Math.log(base))),
   ),
-  ...(["cbrt", "sin", "cos", "tan", "asin", "acos", "atan", "tanh"] as const).map((name) => ofFloat(name, Math[name])),
+  ...(["cbrt", "sin", "cos", "tan", "asin", "acos", "atan", "tanh"] as const).map((name) =>
+    ofFloat(name, (x) => Math[name](x)),
+  ),
   ofFloat("radians", (degrees) => (degrees * Math.PI) / 180),
   ofFloat("degrees", (radians) => (radians * 180) / Math.PI),
   define("pi", "-> float8", () => Math.PI),
