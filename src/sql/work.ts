@@ -6,7 +6,7 @@
  */
 
 /** A step is about one value looked up and compared. */
-export const MAX_WORK = 300_000_000;
+export const MAX_WORK = 500_000_000;
 const MAX_BYTES = 256 * 2 ** 20;
 const WORK_BETWEEN_POLLS = 20_000;
 

@@ -37,6 +37,15 @@ function sortedTiles(rows: number, displacement: Displacement, length: number, s
   };
 }
 
+interface Slot {
+  slot: number;
+  firstLane: number;
+  size: number;
+  firstRank: number;
+}
+
+const REMEMBERED_SLOTS = 4096;
+
 /**
  * Wide noise, which no sort could afford. Each group of consecutive rows is dealt at random into lanes, one row to a
  * lane, and each lane is shifted by one quantile of the noise. A slot is the rows that land on one group's place.
@@ -52,16 +61,22 @@ function lanes(rows: number, displacement: Displacement, widthRows: number, seed
   const shiftSums = startsOf(shifts);
   const lastSlot = shifts[count - 1]! + groups;
 
-  const slotAt = (slot: number): { slot: number; firstLane: number; size: number; firstRank: number } => {
+  const findSlot = (slot: number): Slot => {
     const firstLane = firstWhere(0, count, (lane) => shifts[lane]! > slot - groups);
     const endLane = firstWhere(firstLane, count, (lane) => shifts[lane]! > slot);
     const size = endLane - firstLane;
     const firstRank = firstLane * groups + size * slot - (shiftSums[endLane]! - shiftSums[firstLane]!);
     return { slot, firstLane, size, firstRank };
   };
-  // Scans ask for neighbouring ranks.
+  const remembered = new Map<number, Slot>();
+  const slotAt = (slot: number): Slot => {
+    let found = remembered.get(slot % REMEMBERED_SLOTS);
+    if (found?.slot !== slot) remembered.set(slot % REMEMBERED_SLOTS, (found = findSlot(slot)));
+    return found;
+  };
+  // Scans ask for neighbouring ranks, and a row's value is asked for by its rank.
   let recent = slotAt(shifts[0]!);
-  const slotOf = (rank: number): typeof recent => {
+  const slotOf = (rank: number): Slot => {
     if (rank < recent.firstRank || rank >= recent.firstRank + recent.size)
       recent = slotAt(firstWhere(shifts[0]!, lastSlot, (slot) => slotAt(slot).firstRank > rank) - 1);
     return recent;
@@ -81,7 +96,7 @@ function lanes(rows: number, displacement: Displacement, widthRows: number, seed
       if (row >= dealt) return row;
       const group = Math.floor(row / count);
       const lane = shuffle(mix(seed, group), count, row - group * count, -1);
-      const { slot, firstLane, size, firstRank } = slotAt(group + shifts[lane]!);
+      const { slot, firstLane, size, firstRank } = (recent = slotAt(group + shifts[lane]!));
       return firstRank + shuffle(mix(~seed, slot), size, lane - firstLane, -1);
     },
     positionAt(rank) {

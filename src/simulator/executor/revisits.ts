@@ -6,6 +6,7 @@ import type { Heap } from "../../catalog/heap";
 import { spread } from "../../catalog/layout/permutation";
 import { uniform } from "../../catalog/layout/random";
 import type { RowSet } from "../../catalog/layout/row-set";
+import { memoize } from "../../catalog/lazy";
 import type { Execution } from "../execution";
 import type { OrientedBtree } from "../nbtree/oriented";
 import type { RelationFile, Residency } from "../relation-file";
@@ -29,7 +30,8 @@ export function residencyAfter({ settings }: Execution, simulated: RelationFile,
   const initial = simulated.residency;
   const pageCacheHorizon = horizonOf(settings["scanlens.page_cache"], past);
   const inPageCache = visitsWithin(pageCacheHorizon, past);
-  const inSharedBuffers = visitsWithin(horizonOf(settings.shared_buffers, past), past);
+  const sharedHorizon = horizonOf(settings.shared_buffers, past);
+  const inSharedBuffers = sharedHorizon === pageCacheHorizon ? inPageCache : visitsWithin(sharedHorizon, past);
   const wasFetched = (block: number): boolean =>
     pageCacheHorizon === past.progress && simulated.pageCacheMapping.get(block) > 0;
   return {
@@ -72,7 +74,7 @@ function visitsWithin(horizon: number, past: Past): (block: number) => boolean {
     return (block) => uniform(13, block) < share;
   }
   const visits = visitsSince(entries, past);
-  return (block) => visits(block, 1) > 0;
+  return memoize((block: number) => visits(block, 1) > 0);
 }
 
 /** The different blocks among the last entries. One that shares its block with n - 1 others counts for 1 / n. */

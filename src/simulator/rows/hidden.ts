@@ -4,9 +4,9 @@ import type { Table } from "../../catalog/catalog";
 import { commonValuesIn, placed } from "../../catalog/hidden/values";
 import type { Column } from "../../catalog/layout/column";
 import { deparse } from "../../expression/deparse";
-import type { Call, Comparator, Expression } from "../../expression/expression";
+import { operands, type Call, type Comparator, type Expression } from "../../expression/expression";
 import { constant } from "../../expression/nodes";
-import { rewrite, subexpressions, withOperands } from "../../expression/tree";
+import { rewrite, subexpressions, walker, withOperands } from "../../expression/tree";
 import { BOOL, TEXT, typeCategory } from "../../expression/types";
 import type { NodeOf } from "../../planner/expressions";
 import { afterPrefix, isByteComparison, likePattern } from "../../planner/selectivity/pattern";
@@ -51,15 +51,11 @@ function withNamedValues(table: Table, condition: Expression): Expression {
     const arms = [...named].flatMap((text) => [comparedTo(operand, "=", text), constant(operand.type, text)]);
     return arms.length > 0 ? { kind: "case", type: operand.type, args: [...arms, operand] } : operand;
   };
-  const visit = (part: Expression): Expression | undefined => {
-    if (part.kind !== "call") return undefined;
-    if (table.column(part)) return part;
-    return withOperands(
-      part,
-      part.args.map((operand) => revealed(rewrite(operand, visit), part)),
-    );
-  };
-  return rewrite(condition, visit);
+  return walker<Expression>((part, walk) => {
+    if (part.kind === "call" && table.column(part)) return part;
+    const args = operands(part).map(walk);
+    return withOperands(part, part.kind === "call" ? args.map((operand) => revealed(operand, part)) : args);
+  })(condition);
 }
 
 function comparedTo(operand: Expression, operator: Comparator, text: string): Expression {
