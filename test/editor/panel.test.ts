@@ -1,5 +1,6 @@
 /** The side panel and the advice, in a real editor. */
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { pick, slowCodeActions } from "./code-actions";
 import { hasEditor } from "./programs";
 import { Workbench, textOf } from "./workbench";
 
@@ -104,7 +105,7 @@ describe.skipIf(!hasEditor())("comparing and advising", () => {
     test("is a code action on the query", async () => {
       await editor.open("unindexed.sql");
       await editor.goTo(4, 3);
-      await editor.codeAction(/index on t \(k, note\)/);
+      await pick((await slowCodeActions(editor)).getByText(/index on t \(k, note\)/).first());
       await lenses().toEqual([expect.stringMatching(/^Index (Only )?Scan · \d reads/)]);
     });
   });
