@@ -13,6 +13,7 @@ beforeAll(() => void run("npm run build"));
 test("the .vsix holds what the extension needs and no more", async () => {
   const files = await listFiles({ packageManager: PackageManager.None });
   expect(files.filter((file) => file !== "README.md").sort()).toEqual([
+    "CHANGELOG.md",
     "LICENSE",
     "dist/NOTICES.txt",
     "dist/extension.js",
