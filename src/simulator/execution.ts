@@ -10,8 +10,6 @@ import type { HeapVisits } from "./heap-visits";
 import type { FileKind, RelationFile } from "./relation-file";
 import type { Contents } from "./rows/contents";
 
-export { Cancelled } from "../sql/work";
-
 export interface Conditions {
   settings: Settings;
   device: DeviceProfile;

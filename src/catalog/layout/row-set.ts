@@ -57,6 +57,10 @@ export class RowSet {
     });
   }
 
+  get isPure(): boolean {
+    return this.pure;
+  }
+
   get isAll(): boolean {
     return this.pure && this.candidates === this.tableRows;
   }

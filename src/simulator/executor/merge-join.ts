@@ -52,7 +52,7 @@ export class MergeJoinNode extends Sieve<Join> {
     const outerRows = outerNode.next(
       ends && !keepsOuter ? this.rowsUpTo(outer, inner, this.lastOf(inner)) - this.pulled : wanted,
     );
-    const reached = ends ? this.lastOf(outer) : this.last;
+    const reached = ends ? this.lastOf(outer) : this.last();
     const innerRows = innerNode.next(
       (ends && keepsInner ? Infinity : this.innerUpTo(reached, ends)) - this.innerPulled,
     );

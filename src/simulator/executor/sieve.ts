@@ -9,7 +9,7 @@ export abstract class Sieve<P extends Plan> extends Node<P> {
   protected abstract readonly inputRows: Rows;
   /** The input rows pulled so far, and the last of them if it is known. */
   protected pulled = 0;
-  protected last: Tuple | undefined;
+  protected last: () => Tuple | undefined = () => undefined;
   private readonly rows = this.execution.contents.ungated(this.plan);
   private cursor!: Cursor;
   /** The input rows looked at so far, and the rows that they give. */
@@ -24,7 +24,7 @@ export abstract class Sieve<P extends Plan> extends Node<P> {
     this.cursor = new Cursor(this.inputRows, this.parameters);
     this.pulled = this.seen = this.made = this.spent = 0;
     this.hasGivenUp = false;
-    this.last = undefined;
+    this.last = () => undefined;
   }
 
   protected produce(wanted: number): number {
@@ -54,9 +54,10 @@ export abstract class Sieve<P extends Plan> extends Node<P> {
       this.hasGivenUp ||= isTooCostly(this.spent, this.made);
       if (this.hasGivenUp) break;
       this.spent -= effort.rows;
-      this.last = this.cursor.at(this.seen);
-      this.seen += this.last ? 1 : Infinity;
-      this.made += this.last ? weightOf(expansion!.expand(this.last, SAMPLE_ROWS)) : 0;
+      const tuple = this.cursor.at(this.seen);
+      this.last = () => tuple;
+      this.seen += tuple ? 1 : Infinity;
+      this.made += tuple ? weightOf(expansion!.expand(tuple, SAMPLE_ROWS)) : 0;
       this.spent += effort.rows;
       this.execution.effort.items += 1;
     }
@@ -70,6 +71,6 @@ export abstract class Sieve<P extends Plan> extends Node<P> {
           : (total / size) * this.inputRows.size(parameters);
     this.seen = Math.max(this.seen, Math.ceil(inputs));
     this.made = Math.max(this.made, Math.min(total, size));
-    this.last = inputs === Infinity ? undefined : this.inputRows.around(parameters, this.seen - 1);
+    this.last = () => (inputs === Infinity ? undefined : this.inputRows.around(parameters, this.seen - 1));
   }
 }

@@ -15,9 +15,14 @@ import { tableSubject } from "../../planner/selectivity/variable";
 import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden";
 import { recalled } from "./recent";
 
+const REMEMBERED_CONDITIONS = 256;
+
 export class Beliefs {
   readonly assumptions = new Map<string, Assumption>();
   private readonly derived = memoize((table: Table) => memoize((key: Expression) => derive(table, key), expressionKey));
+
+  /** A loop's parameters often repeat. Only pure sets are kept, since the others may list their rows. */
+  private readonly known = memoize<Table, Map<string, RowSet>>(() => new Map());
 
   assume(assumption: Assumption): void {
     this.assumptions.set(assumption.text, assumption);
@@ -25,6 +30,14 @@ export class Beliefs {
 
   /** The rows that pass, dead ones included. Where that cannot be worked out, the planner's estimate is believed. */
   versions(table: Table, written: readonly Expression[]): RowSet {
+    const [known, key] = [this.known(table), written.map(expressionKey).join()];
+    if (known.size > REMEMBERED_CONDITIONS) known.clear();
+    const rows = known.get(key) ?? this.findVersions(table, written);
+    if (rows.isPure) known.set(key, rows);
+    return rows;
+  }
+
+  private findVersions(table: Table, written: readonly Expression[]): RowSet {
     const conditions = written.map((condition) => withoutHiddenOperands(table, condition));
     for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
