@@ -1,5 +1,5 @@
 // What the editor waits for: the first lens on a large dump, a lens after an edit, and activation.
-import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import Module, { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -50,16 +50,19 @@ function editorOn(tables) {
   const context = {
     settings: [],
     parameters: [],
-    schema: [{ name: "dump.sql", path: file }],
+    schema: [{ name: "dump.sql", uri: file }],
     nowMs: 0,
     folders: [folder],
     trusted: true,
   };
   const start = () => {
-    const analyzer = new Analyzer(path.resolve("dist/worker.js"), console.error);
+    const read = async ({ stamp }) =>
+      stamp ? { kind: "unchanged" } : { kind: "large", uri: file, stamp: "1", path: file };
+    const analyzer = new Analyzer(path.resolve("dist/worker.js"), read, console.error);
     const lenses = async (queries) => {
       const found = await analyzer.run("lenses", { name: "queries.sql", text: queries.join("\n") }, context);
-      if (found.length !== queries.length) throw new Error("a query has no lens");
+      if (found.filter(({ kind }) => kind === "prediction").length !== queries.length)
+        throw new Error("a query has no lens");
     };
     return { lenses, stop: () => analyzer.dispose() };
   };
@@ -117,8 +120,7 @@ const anything = new Proxy(callable, {
   apply: () => anything,
   construct: () => anything,
 });
-const names =
-  "window workspace commands languages Disposable EventEmitter StatusBarAlignment CodeActionKind ThemeColor".split(" ");
+const names = readFileSync("dist/extension.js", "utf8").match(/(?<=\bvscode\d*\.)\w+/g);
 const load = Module._load;
 Module._load = (name, ...rest) =>
   name === "vscode" ? Object.fromEntries(names.map((each) => [each, anything])) : load(name, ...rest);
