@@ -133,8 +133,9 @@ class Reader {
         { text: "this statement has bytes that are not UTF-8. Save the file as UTF-8" },
         { ...garbled, source },
       );
-    for (const { statement, ...located } of statements) {
-      const origin = { ...located, source };
+    for (const { statement, text, span } of statements) {
+      // A spread would take most of the time of reading a large dump again.
+      const origin = { text, span, source };
       try {
         this.run(statement, origin);
       } catch (error) {

@@ -83,13 +83,12 @@ export class Session {
       variables.key,
       statement.kind === "copy" && statement.data?.lines,
     ];
-    const { parameter } = variables.draw(0, 1, nowUs);
     this.namespace = this.cache.after(namespace, key, () =>
       executed(namespace, statement, {
         source: `${source}:${span.line}`,
         nowUs,
         timeZone,
-        parameter,
+        parameter: variables.draw(0, 1, nowUs).parameter,
         describeQuery: queryDescriber(this.cache.catalogs),
       }),
     );
