@@ -4,6 +4,10 @@ import tseslint from "typescript-eslint";
 
 const PURE = "The same input must give the same prediction.";
 const TEXT = "A user's text must stay text.";
+const IMPURE = [
+  { object: "Date", property: "now", message: PURE },
+  { object: "Math", property: "random", message: PURE },
+];
 
 export default defineConfig(
   globalIgnores(["dist/"]),
@@ -33,15 +37,21 @@ export default defineConfig(
         "error",
         ...["performance", "process", "crypto", "setTimeout", "setInterval"].map((name) => ({ name, message: PURE })),
       ],
-      "no-restricted-properties": [
-        "error",
-        { object: "Date", property: "now", message: PURE },
-        { object: "Math", property: "random", message: PURE },
-      ],
+      "no-restricted-properties": ["error", ...IMPURE],
       "no-restricted-syntax": [
         "error",
         { selector: "NewExpression[callee.name='Date'][arguments.length=0]", message: PURE },
         { selector: "CallExpression[callee.name='Date']", message: PURE },
+      ],
+    },
+  },
+  {
+    files: ["src/planner/**/*.ts", "src/access/*/cost.ts"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...IMPURE,
+        { property: "data", message: "The planner believes the statistics, and never reads a table's data." },
       ],
     },
   },

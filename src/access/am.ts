@@ -5,6 +5,7 @@
 import type { Heap } from "../data/heap/heap";
 import type { Column } from "../data/layout/column";
 import type { RowSet } from "../data/layout/row-set";
+import type { TableData } from "../data/table-data";
 import type { Expression } from "../expression/expression";
 import type { Index, Table } from "../schema/catalog";
 import type { Settings } from "../settings/settings";
@@ -59,7 +60,7 @@ export interface IndexInfo {
   size?: { pages: number; rows: number };
 }
 
-export interface IndexedTable extends Pick<Table, "heap" | "column"> {
+export interface IndexedTable extends Pick<TableData, "heap" | "column"> {
   /** By name. */
   columns: ReadonlyMap<string, Column>;
   /** The rows that a predicate admits to an index. */

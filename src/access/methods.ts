@@ -18,5 +18,5 @@ export function accessMethodOf(index: Pick<Index, "method">): IndexAm {
 
 /** For the index of an index scan, which the planner makes only if the method has `open`. */
 export function openIndex(scan: { index: Index; table: Table } & ScanDirection): OpenIndex {
-  return accessMethodOf(scan.index).open!(scan.index, scan.table.heap, scan);
+  return accessMethodOf(scan.index).open!(scan.index, scan.table.data.heap, scan);
 }

@@ -1,5 +1,6 @@
 /** What the nodes of one running query share, like EState in execnodes.h: its backend, its open files and its rows. */
 import type { Table } from "../schema/catalog";
+import type { TableData } from "../data/table-data";
 import type { HostProfile } from "../settings/host";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
@@ -69,12 +70,12 @@ export class Execution {
     this.temp.read = this.temp.written = this.effort.items = 0;
   }
 
-  heapFile({ heap }: Pick<Table, "heap">): RelationFile {
+  heapFile({ heap }: Pick<TableData, "heap">): RelationFile {
     return this.file(heap, "heap", heap.blocks);
   }
 
   visibilityMapFile(table: Table): RelationFile {
-    return this.file(table, "visibilityMap", table.heap.visibilityMapBlocks);
+    return this.file(table, "visibilityMap", table.data.heap.visibilityMapBlocks);
   }
 
   /** The blocks visited in each open file, by the file's owner. */

@@ -81,7 +81,7 @@ function execute(execution: Execution, plan: Plan): Simulation {
  */
 function cachesAfter({ counters, root }: Simulation, { settings }: Conditions): CacheState {
   const hasRingScan = ({ plan, children }: Instrumentation): boolean =>
-    (plan.type === "Seq Scan" && usesRing(settings, plan.table.heap.blocks)) || children.some(hasRingScan);
+    (plan.type === "Seq Scan" && usesRing(settings, plan.table.data.heap.blocks)) || children.some(hasRingScan);
   const inSharedBuffers = readsOf(counters) <= settings.shared_buffers && !hasRingScan(root);
   return () => everywhere(inSharedBuffers, counters.deviceBytes / BLOCK_BYTES <= settings["scanlens.page_cache"]);
 }

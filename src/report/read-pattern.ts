@@ -93,7 +93,7 @@ function oneAtATime(evidence: Evidence): Diagnosis {
       title: "Index pages, one read at a time",
       text: `Leaves are never prefetched, and the scan does not meet them in ascending block order, so ${waits}.`,
     };
-  const trend = correlation(heapVisits.get(scan.plan.table.heap)?.overview ?? []);
+  const trend = correlation(heapVisits.get(scan.plan.table.data.heap)?.overview ?? []);
   if (trend < -CLEAR_TREND)
     return {
       title: "No read-ahead going backwards",

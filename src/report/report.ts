@@ -125,7 +125,7 @@ function summarize({ settings, device, planned }: ReportInput, { root, counters,
     tempBytes: Math.round(root.tempWritten) * BLOCK_BYTES,
     timeMs: elapsedUs(counters) / 1000,
     ...(distance !== undefined && { prefetchDistance: distance }),
-    ...(assumed && { assumedRows: assumed.heap.rows }),
+    ...(assumed && { assumedRows: assumed.data.heap.rows }),
     server,
     unreleased,
     device: device.label,
@@ -148,8 +148,8 @@ function heapMapOf({ root, heapVisits }: Simulation): HeapMap {
   const { visits: none } = new VisitLog();
   return {
     table: table?.name ?? "",
-    tableBlocks: table?.heap.blocks ?? 0,
-    ...((table && heapVisits.get(table.heap)) ?? none),
+    tableBlocks: table?.data.heap.blocks ?? 0,
+    ...((table && heapVisits.get(table.data.heap)) ?? none),
   };
 }
 

@@ -95,7 +95,7 @@ const rescans: Finder = ({ scan }) => {
 
 const scatteredRows: Finder = (evidence) => {
   const { scan, counters } = evidence;
-  const { heap } = scan.plan.table;
+  const { heap } = scan.plan.table.data;
   const [rows, pages] = [visitedRows(scan), Math.min(scan.reads, counters.heapReads)];
   const isSparse = pages >= MIN_NOTABLE_COUNT && WASTE_FACTOR * (rows / pages) < heap.rows / heap.blocks;
   if (scan.plan.type === "Seq Scan" || rescans(evidence) || toast(evidence) || heapFetches(evidence)) return false;

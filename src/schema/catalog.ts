@@ -5,10 +5,8 @@
 import type { DataType, Expression, Value } from "../expression/expression";
 import type { RelationName, Select } from "../sql/syntax";
 import type { Assumption } from "../common/assumption";
-import type { Heap } from "../data/heap/heap";
 import type { HiddenValues } from "../data/hidden/values";
-import type { Column } from "../data/layout/column";
-import type { RowSet } from "../data/layout/row-set";
+import type { TableData } from "../data/table-data";
 import type { Tablespaces } from "./tablespace";
 
 export interface Catalog {
@@ -101,16 +99,6 @@ export interface Partitioning {
   partitionOf: (values: readonly Value[]) => number | undefined;
 }
 
-/** Where a table's large values are stored out of line. */
-export interface Toast {
-  heap: Heap;
-  /** The index on chunk_id and chunk_seq. `blocksFor` lists the blocks that a lookup of some chunks reads. */
-  index: { blocks: number; blocksFor(from: number, to: number): number[] };
-  /** A value's chunks, as rows of `heap`. Undefined where the value is in line. */
-  chunksOf(column: string, row: number): { from: number; to: number; bytes: number } | undefined;
-  columns: ReadonlySet<string>;
-}
-
 export interface ForeignKey {
   columns: string[];
   references: () => Table;
@@ -131,13 +119,8 @@ export interface Table {
   foreignKeys: ForeignKey[];
   partitioning?: Partitioning;
   tablespaces?: Tablespaces;
-  readonly toast?: Toast;
-  /** Row versions that UPDATE or DELETE left behind. They take room in the heap and its indexes, and match nothing. */
-  dead?: RowSet;
   statistics: TableStatistics;
-  heap: Heap;
-  /** The real values of a column, or of an expression that is an index key. The executor reads these. */
-  column(expression: Expression): Column | undefined;
+  data: TableData;
   /** No source gave its number of rows, so a default is used. */
   sizeAssumed: boolean;
   /** What is assumed of the table, and of the columns named. */

@@ -26,15 +26,21 @@ export function describePartitioned(
   const heap = lazy(
     () =>
       new Heap(
-        tables().map(({ heap: { rows, blocks } }) => ({
-          rows,
-          density: { itemsPerPage: rows / blocks },
-          allVisibleShare: 0,
-        })),
+        tables().map(
+          ({
+            data: {
+              heap: { rows, blocks },
+            },
+          }) => ({
+            rows,
+            density: { itemsPerPage: rows / blocks },
+            allVisibleShare: 0,
+          }),
+        ),
       ),
   );
   const column = memoize((expression: Expression) => {
-    const columns = tables().map((table) => table.column(expression));
+    const columns = tables().map((table) => table.data.column(expression));
     return columns.length > 0 && columns.every((each) => each !== undefined) ? appended(columns) : undefined;
   }, expressionKey);
   const statisticsOf = (expression: Expression): ColumnStatistics | undefined => {
@@ -68,10 +74,12 @@ export function describePartitioned(
       of: memoize(statisticsOf, expressionKey),
       extremes: () => undefined,
     },
-    get heap() {
-      return heap();
+    data: {
+      get heap() {
+        return heap();
+      },
+      column,
     },
-    column,
     sizeAssumed: false,
     assumptions: () => [],
   };

@@ -76,7 +76,7 @@ function referencedBy(
     const key = single.find(({ columns }) => columns[0] === name);
     if (key && isToItself(name)) return () => own().get(key.referencedColumns[0]!);
     const { type } = attributeOf(table, key ? name : table.attributes[0]!.name);
-    return key && (() => key.references().column(columnReference({ name: key.referencedColumns[0]!, type })));
+    return key && (() => key.references().data.column(columnReference({ name: key.referencedColumns[0]!, type })));
   };
 }
 
@@ -179,7 +179,7 @@ function statisticsFinder(table: TableDefinition, { analyzed }: Rows): TableDesc
     if (expression.kind !== "column" && !wasAnalyzed(expression)) return undefined;
     const column =
       (expression.kind === "column" && !isHinted ? seen()?.get(expression.name) : undefined) ??
-      built.column(expression);
+      built.data.column(expression);
     return column && analyze(column);
   };
 }

@@ -2,7 +2,7 @@
 import { typeStorage } from "../types/storage";
 import { typeCategory } from "../types/types";
 import type { Assumption } from "../common/assumption";
-import type { Toast } from "../schema/catalog";
+import type { Toast } from "../data/table-data";
 import type { Column } from "../data/layout/column";
 import { uniform } from "../common/random";
 import { CHUNK_BYTES, toastOf } from "../access/heap/toast";

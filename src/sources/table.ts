@@ -8,7 +8,8 @@ import { Unsupported } from "../common/unsupported";
 import type { Assumption } from "../common/assumption";
 import type { IndexedTable, IndexInfo } from "../access/am";
 import { accessMethodOf } from "../access/methods";
-import type { ColumnStatistics, Table, Toast } from "../schema/catalog";
+import type { ColumnStatistics, Table } from "../schema/catalog";
+import type { TableData, Toast } from "../data/table-data";
 import { deriveOrGuess } from "../data/derive/guess";
 import { MAX_BLOCKS } from "../data/heap/heap";
 import { nonNullRows, type Column } from "../data/layout/column";
@@ -17,20 +18,21 @@ import { lazy, memoize } from "../common/lazy";
 import { DEFAULT_INEQ_SEL, matching } from "../data/matching";
 import { ctidColumn, isCtid, isSystemColumn, systemStatistics } from "../schema/system-columns";
 
-export interface TableDescription extends Pick<
-  Table,
-  | "schema"
-  | "name"
-  | "whole"
-  | "attributes"
-  | "heap"
-  | "dead"
-  | "otherIndexes"
-  | "uniqueKeys"
-  | "foreignKeys"
-  | "sizeAssumed"
-  | "tablespaces"
-> {
+export interface TableDescription
+  extends
+    Pick<
+      Table,
+      | "schema"
+      | "name"
+      | "whole"
+      | "attributes"
+      | "otherIndexes"
+      | "uniqueKeys"
+      | "foreignKeys"
+      | "sizeAssumed"
+      | "tablespaces"
+    >,
+    Pick<TableData, "heap" | "dead"> {
   columns: ReadonlyMap<string, Column>;
   /** Oldest first. */
   indexes: IndexInfo[];
@@ -61,15 +63,17 @@ export function buildTable(description: TableDescription): Table {
     tablespaces: description.tablespaces,
     name,
     attributes,
-    heap,
-    column,
     sizeAssumed,
-    dead,
     otherIndexes,
     uniqueKeys,
     foreignKeys,
-    get toast() {
-      return description.toast();
+    data: {
+      heap,
+      column,
+      dead,
+      get toast() {
+        return description.toast();
+      },
     },
     indexes: description.indexes.map((index) => accessMethodOf(index.definition).build(index, indexed)).reverse(),
     statistics: {
@@ -94,7 +98,7 @@ export function buildTable(description: TableDescription): Table {
 }
 
 /** Finds the values of a column, of ctid, or of an index's expression, which is derived from the columns in it. */
-function columnFinder({ columns, indexes, keyColumns, heap, nowUs }: TableDescription): Table["column"] {
+function columnFinder({ columns, indexes, keyColumns, heap, nowUs }: TableDescription): TableData["column"] {
   const plain = (expression: Expression): Column | undefined =>
     expression.kind === "column" ? columns.get(expression.name) : undefined;
   const computed = new Map(

@@ -35,7 +35,7 @@ const RAMPS = {
 describe("uniform, linear and cyclic", () => {
   test.for(Object.keys(RAMPS))("%s has 555,556 pages, and its layout is worked out", (name) => {
     const table = tableOf(RAMPS[name]);
-    expect(table.heap.blocks).toBe(555_556);
+    expect(table.data.heap.blocks).toBe(555_556);
     expect(table.assumptions(new Set(["a"]))).toEqual([]);
   });
 
@@ -85,7 +85,9 @@ describe("step, fuzz and fuzz2", () => {
     { fillfactor: 40, pages: 238_096 },
     { fillfactor: 100, pages: 93_458 },
   ])("fillfactor $fillfactor gives $pages pages", ({ fillfactor, pages }) => {
-    expect(tableOf(steps({ step: 4, fuzz: 16, fuzz2: 32, sign: "", fillfactor, order: "" })).heap.blocks).toBe(pages);
+    expect(tableOf(steps({ step: 4, fuzz: 16, fuzz2: 32, sign: "", fillfactor, order: "" })).data.heap.blocks).toBe(
+      pages,
+    );
   });
 
   // Each range is [first key, keys, blocks read, buffer hits].

@@ -28,7 +28,7 @@ describe.for([
   ])("rows=%s", ([text, rows]) => {
     const script = hinted(schema, `t rows=${text}`);
     const { summary, assumptions } = prediction(`${script} SELECT * FROM t WHERE id > ${rows - 10}`);
-    expect(tableOf(script).heap.rows).toBe(rows);
+    expect(tableOf(script).data.heap.rows).toBe(rows);
     expect(summary).toMatchObject({ rows: 10 });
     expect(summary.assumedRows).toBeUndefined();
     expect(assumptions[0].source).toBe("test.sql:2");
@@ -55,7 +55,7 @@ describe.for([
         BY_INDEX,
       );
     const blocks = (layout) => scan(layout).buffers.heap.reads;
-    const { heap } = tableOf(schema);
+    const { heap } = tableOf(schema).data;
     const packed = (2000 * heap.blocks) / heap.rows;
     expect(blocks("ascending")).toBe(Math.ceil(packed));
     expect(scan("ascending").heapMap.closeUp[0].block).toBe(0);
@@ -71,7 +71,7 @@ describe.for([
   });
 
   test("width", () => {
-    const { heap } = tableOf(hinted(schema, "t.note width=1000"));
+    const { heap } = tableOf(hinted(schema, "t.note width=1000")).data;
     expect(heap.blocks).toBe(Math.ceil(1_000_000 / 7));
   });
 
@@ -87,7 +87,7 @@ describe.for([
 });
 
 describe("place", () => {
-  const sizes = (script) => read(script).queries.map(({ catalog }) => catalog.table({ name: "t" }).heap.rows);
+  const sizes = (script) => read(script).queries.map(({ catalog }) => catalog.table({ name: "t" }).data.heap.rows);
 
   test("a hint holds for the queries below it, and a later one wins", () => {
     expect(

@@ -33,7 +33,7 @@ const EXPRESSIONS = [
 ];
 
 function columnOf(table, name) {
-  return table.column({ kind: "column", name, type: {} });
+  return table.data.column({ kind: "column", name, type: {} });
 }
 
 describe.for([
@@ -82,7 +82,7 @@ test.for(["(a)", "(a DESC, b)", "(b NULLS FIRST, c DESC)", "(c, a) WHERE b > 3",
 test("every row of mixed sizes lies on one page", () => {
   const { heap } = tableOf(
     "CREATE TABLE t (a text); INSERT INTO t SELECT repeat('a', random(1, 900)) FROM generate_series(1, 50000)",
-  );
+  ).data;
   const holds = (block) =>
     heap.blockOf(heap.firstRowOf(block)) === block && heap.blockOf(heap.firstRowOf(block + 1) - 1) === block;
   expect(ordinals(heap.blocks).filter((block) => !holds(block))).toEqual([]);

@@ -11,7 +11,7 @@ const SCATTER = "-- scanlens: t.k distinct=2000 layout=scattered\n";
 const CLUSTER = "CLUSTER t USING by_k; VACUUM ANALYZE t;\n";
 
 const visibleShare = (script, name = "t") => {
-  const { heap } = tableOf(script, name);
+  const { heap } = tableOf(script, name).data;
   return Number((heap.allVisibleBlocks / heap.blocks).toFixed(1));
 };
 const reads = (script, where = "k BETWEEN 700 AND 709") =>

@@ -55,7 +55,7 @@ describe("sizes", () => {
     const table = "CREATE TABLE t (a int);";
     for (const write of ["VALUES ($1)", "VALUES (1), (2)", "DEFAULT VALUES", "SELECT generate_series(1, :n)"])
       expect(tableOf(`${table} INSERT INTO t ${write}`).sizeAssumed, write).toBe(true);
-    expect(tableOf(`${table}\n\\set n 5000\nINSERT INTO t SELECT generate_series(1, :n)`).heap.rows).toBe(5000);
+    expect(tableOf(`${table}\n\\set n 5000\nINSERT INTO t SELECT generate_series(1, :n)`).data.heap.rows).toBe(5000);
   });
 
   test("a load can read a lookup table, a list or an array", () => {
@@ -102,14 +102,14 @@ describe("ALTER and DROP", () => {
   });
 
   test("a new column takes room only if it needs a rewrite", () => {
-    const blocks = (column) => tableOf(`${LOADED} ALTER TABLE t ADD ${column}`).heap.blocks;
+    const blocks = (column) => tableOf(`${LOADED} ALTER TABLE t ADD ${column}`).data.heap.blocks;
     expect(blocks("u uuid DEFAULT '00000000-0000-0000-0000-000000000000'")).toBe(443);
     expect(blocks("u uuid DEFAULT gen_random_uuid()")).toBe(637);
   });
 
   test("a query sees the catalog as of its place, and its search_path", () => {
     const script = `${LOADED} TABLE t; CREATE TABLE s.t AS SELECT generate_series(1, 7); TABLE t; SET search_path = s, public; TABLE t;`;
-    expect(read(script).queries.map(({ catalog }) => catalog.table({ name: "t" }).heap.rows)).toEqual([
+    expect(read(script).queries.map(({ catalog }) => catalog.table({ name: "t" }).data.heap.rows)).toEqual([
       100_000, 100_000, 7,
     ]);
   });

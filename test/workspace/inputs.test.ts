@@ -95,7 +95,7 @@ SELECT * FROM pg_catalog.pg_restore_relation_stats('version', '180000'::integer,
   test("the rows of a COPY give a table its size and its values", () => {
     const rows = Array.from({ length: 5000 }, (_, at) => `${at}\t${at % 10 ? "it's; fine" : "\\N"}`).join("\n");
     const script = `CREATE TABLE t (a int, b text);\nCOPY t (a, b) FROM stdin;\n${rows}\n\\.\n`;
-    expect(tableOf(script).heap.rows).toBe(5000);
+    expect(tableOf(script).data.heap.rows).toBe(5000);
     expect(prediction(`${script} SELECT * FROM t WHERE b IS NULL`).summary.rows / 500).toBeCloseTo(1, 0);
   });
 });

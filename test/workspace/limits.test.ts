@@ -16,7 +16,7 @@ test("a 50 MB dump with data", () => {
 test("a 1 MB INSERT", () => {
   const insert = `INSERT INTO t VALUES ${list(50_000, (at) => `(${at}, 'row ${at}')`)}`;
   expect(insert.length).toBeGreaterThan(2 ** 20);
-  expect(tableOf(TABLE + insert).heap.rows).toBe(50_000);
+  expect(tableOf(TABLE + insert).data.heap.rows).toBe(50_000);
 });
 
 test("an IN list of 5,000 values", () => {

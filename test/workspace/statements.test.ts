@@ -94,7 +94,9 @@ describe("a table made from a query", () => {
   const SOURCES = "CREATE TABLE a AS SELECT i AS id, i % 50 AS k FROM generate_series(1, 5000) i;";
 
   test("has the rows of both sides of a UNION ALL", () => {
-    const { heap } = tableOf(`${SOURCES} CREATE TABLE t AS SELECT id FROM a UNION ALL SELECT k FROM a WHERE id <= 100`);
+    const { heap } = tableOf(
+      `${SOURCES} CREATE TABLE t AS SELECT id FROM a UNION ALL SELECT k FROM a WHERE id <= 100`,
+    ).data;
     expect(heap.rows).toBe(5100);
   });
 
@@ -116,7 +118,7 @@ describe("a table made from a query", () => {
 });
 
 test("varchar(500) is assumed to be as wide as text, and char(500) to be full", () => {
-  const blocksOf = (type) => tableOf(`CREATE TABLE t (id bigint, a ${type}, b ${type})`).heap.blocks;
+  const blocksOf = (type) => tableOf(`CREATE TABLE t (id bigint, a ${type}, b ${type})`).data.heap.blocks;
   expect(blocksOf("varchar(500)")).toBe(blocksOf("text"));
   expect(blocksOf("varchar(8)")).toBeLessThan(blocksOf("text"));
   expect(blocksOf("char(500)")).toBeGreaterThan(5 * blocksOf("text"));

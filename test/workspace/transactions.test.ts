@@ -35,7 +35,7 @@ test("a local search path ends with its transaction", () => {
 
 test("a hint outlives the transaction that it stands in", () => {
   const { catalog } = after("BEGIN;\n-- scanlens: t rows=77\nROLLBACK").queries.at(-1);
-  expect(catalog.table({ name: "t" }).heap.rows).toBe(77);
+  expect(catalog.table({ name: "t" }).data.heap.rows).toBe(77);
 });
 
 test.for([

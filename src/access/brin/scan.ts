@@ -39,7 +39,9 @@ export function getBitmap(index: BrinIndex, scan: BitmapScanDesc): BitmapResult 
   });
   const { members, lossyPages } = matchingRanges(table, index, scanKeys, matches);
   scan.instrument.searches += 1;
-  backend.spend((table.heap.blocks / index.pagesPerRange) * host.brinRangeUs + lossyPages.count * host.bitmapInsertUs);
+  backend.spend(
+    (table.data.heap.blocks / index.pagesPerRange) * host.brinRangeUs + lossyPages.count * host.bitmapInsertUs,
+  );
   return { members, lossyPages, tuples: TUPLES_PER_PAGE * lossyPages.count };
 }
 
@@ -49,11 +51,11 @@ function matchingRanges(
   keys: readonly ScanKey[],
   matches: RowSet,
 ): Required<Omit<BitmapResult, "tuples">> {
-  const { heap } = table;
+  const { heap } = table.data;
   const count = Math.ceil(heap.blocks / index.pagesPerRange);
   const blockOf = (range: number): number => Math.min(heap.blocks, range * index.pagesPerRange);
   const rangeOf = (row: number): number => Math.floor(heap.blockOf(row) / index.pagesPerRange);
-  const tests = keys.flatMap((key) => testsOf(key, table.column(index.keys[key.key]!.expression)!.valueAt));
+  const tests = keys.flatMap((key) => testsOf(key, table.data.column(index.keys[key.key]!.expression)!.valueAt));
   const probes = Math.floor(PROBED_ROWS / Math.min(count, PROBED_RANGES));
   const sampledMatches = memoize((range: number): number => {
     const [first, end] = [heap.firstRowOf(blockOf(range)), heap.firstRowOf(blockOf(range + 1))];

@@ -4,7 +4,7 @@
  */
 import { INT8 } from "../../types/types";
 import { Btree, BTREE_FILLFACTOR } from "../btree/pages/btree";
-import type { Toast } from "../../schema/catalog";
+import type { Toast } from "../../data/table-data";
 import { Heap } from "../../data/heap/heap";
 import { columnFromRanks, plainTraits } from "../../data/layout/column";
 import { IDENTITY, ordinals, spread } from "../../data/layout/permutation";

@@ -27,7 +27,21 @@ export interface Traits {
   assumptions: readonly Assumption[];
   /** Set if the values are a snapshot's stand-ins. */
   hidden?: HiddenValues;
+  evidence?: Evidence;
 }
+
+/** Where a column's description came from. It is absent for a script's column, which is computed. */
+export type Evidence =
+  /** A row of pg_stats, which says little of the layout and nothing of the other columns. */
+  | { kind: "statistics"; correlation: number; common: ReadonlySet<Value> }
+  /** The rows on `blocks` sampled blocks, which are `share` of the table's. */
+  | {
+      kind: "sample";
+      blocks: number;
+      share: number;
+      /** The least and the most rows that a value may have, by the bucket that holds this rank. Equal if it is listed. */
+      rowsPerValue(rank: number): [least: number, most: number];
+    };
 
 export interface Column extends Traits {
   rows: number;
@@ -45,8 +59,8 @@ export interface RankRange {
   to: number;
 }
 
-export function traitsOf({ type, random, fidelity, assumptions, hidden }: Traits): Traits {
-  return { type, random, fidelity, assumptions, hidden };
+export function traitsOf({ type, random, fidelity, assumptions, hidden, evidence }: Traits): Traits {
+  return { type, random, fidelity, assumptions, hidden, evidence };
 }
 
 export function plainTraits(type: DataType): Traits {
@@ -77,7 +91,17 @@ export function columnFromRanks(
 /** Builds the column on first use, since queries name few of a wide table's. `valueAt` reads it without building. */
 export function deferredColumn(type: DataType, rows: number, build: () => Column, valueAt?: Column["valueAt"]): Column {
   const built = lazy(build);
-  const parts = ["random", "fidelity", "assumptions", "hidden", "valueAt", "quantile", "order", "basis"] as const;
+  const parts = [
+    "random",
+    "fidelity",
+    "assumptions",
+    "hidden",
+    "evidence",
+    "valueAt",
+    "quantile",
+    "order",
+    "basis",
+  ] as const;
   const getters = parts.map(
     (part) => [part, { enumerable: true, get: () => (part === "valueAt" && valueAt) || built()[part] }] as const,
   );

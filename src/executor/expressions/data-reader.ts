@@ -49,7 +49,7 @@ export class DataReader {
     const conditions = written.map((condition) => withoutHiddenOperands(table, condition));
     for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
-    const rows = matching(table, conditions, (condition) =>
+    const rows = matching(table.data, conditions, (condition) =>
       this.guess(condition, selectivity(tableScope(table, []), [condition])),
     );
     return this.cache.reuse(table, conditions, rows);
@@ -57,13 +57,13 @@ export class DataReader {
 
   /** The live rows that pass. */
   matching(table: Table, conditions: readonly Expression[]): RowSet {
-    const [versions, { dead }] = [this.versions(table, conditions), table];
+    const [versions, { dead }] = [this.versions(table, conditions), table.data];
     return dead ? versions.where((row) => !dead.has(row)) : versions;
   }
 
   /** The values of a key to group, sort or join by. */
   column(table: Table, key: Expression): Column {
-    const known = table.column(key);
+    const known = table.data.column(key);
     if (known) return known;
     const column = this.derived(table)(key);
     for (const assumption of column.assumptions) this.assume(assumption);
@@ -86,14 +86,14 @@ export class DataReader {
 
   private noteLookup(table: Table, part: Expression): void {
     if (part.kind !== "in" && (part.kind !== "comparison" || part.operator !== "=")) return;
-    const column = table.column(part.args[0]);
+    const column = table.data.column(part.args[0]);
     if (!areRecognized(column, part)) this.noteStandIns(part.args[0], column);
   }
 }
 
 function derive(table: Table, key: Expression): Column {
   let seed = seedOf(expressionKey(key));
-  const known = (part: Expression): Column | undefined => table.column(part);
-  const derivation = { rows: table.heap.rows, rowsBefore: 0, source: "the query", known, nextSeed: () => seed++ };
+  const known = (part: Expression): Column | undefined => table.data.column(part);
+  const derivation = { rows: table.data.heap.rows, rowsBefore: 0, source: "the query", known, nextSeed: () => seed++ };
   return deriveOrGuess(deparse(key), key.type, () => key, derivation, 0);
 }

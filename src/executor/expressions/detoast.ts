@@ -1,5 +1,5 @@
 /** Fetching values that are stored out of line, as in PostgreSQL 18's detoast.c and heaptoast.c. Omitted: slices. */
-import type { Toast } from "../../schema/catalog";
+import type { Toast } from "../../data/table-data";
 import { operands, type ColumnReference, type Expression } from "../../expression/expression";
 import { walker } from "../../expression/tree";
 import { unique } from "../../expression/lists";
@@ -34,7 +34,8 @@ export function detoasters(
   const { evaluator } = execution.planRows;
   return columns
     .flatMap((column) => evaluator.origins(column, scope))
-    .flatMap(({ alias, table: { toast }, expression }) => {
+    .flatMap(({ alias, table, expression }) => {
+      const { toast } = table.data;
       const { name } = expression as ColumnReference;
       if (!toast?.columns.has(name)) return [];
       const rowOf = evaluator.rowOf(alias);

@@ -169,7 +169,7 @@ export class Evaluator {
   /** The values of the table columns that an expression stands for, if it is a bare column. */
   columnsOf(expression: Expression, scope: string): Column[] {
     const origins = expression.kind === "column" ? this.origins(expression, scope) : [];
-    return origins.flatMap(({ table, expression: own }) => table.column(own) ?? []);
+    return origins.flatMap(({ table, expression: own }) => table.data.column(own) ?? []);
   }
 
   /** Whether it is known to give real values and no stand-ins: those of VALUES, or of a column that is not hidden. */
@@ -184,7 +184,7 @@ export class Evaluator {
   private known(part: Expression, scope: string): Reader | undefined {
     if (isComputed(part)) return this.computed(part, scope);
     const local = part.kind === "call" ? this.local(part, scope) : undefined;
-    const indexed = local?.table.column(local.expression);
+    const indexed = local?.table.data.column(local.expression);
     return indexed && this.ofRow(local!.alias, indexed.valueAt);
   }
 
@@ -194,7 +194,7 @@ export class Evaluator {
       return this.ofInput(relation, (at, input) => this.value(inInput(column, relation, at), scopeOf(input)));
     const valueAt =
       relation && isTableScan(relation)
-        ? relation.table.column({ ...column, relation: undefined })?.valueAt
+        ? relation.table.data.column({ ...column, relation: undefined })?.valueAt
         : relation?.values.get(column.name);
     return valueAt && this.ofRow(relation!.alias, valueAt);
   }

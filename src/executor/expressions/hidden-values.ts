@@ -20,7 +20,8 @@ export function withoutHiddenOperands(table: Table, condition: Expression): Expr
     const [operand, other] = part.kind === "call" ? part.args : [];
     if (part.kind !== "call" || other?.kind !== "constant") return undefined;
     const pattern = likePattern(part);
-    if ((!pattern && !isByteComparison(part)) || table.column(operand!)?.hidden?.kind !== "ranked") return undefined;
+    if ((!pattern && !isByteComparison(part)) || table.data.column(operand!)?.hidden?.kind !== "ranked")
+      return undefined;
     const compared = (operator: Comparator, text: string): Expression => comparedTo(operand!, operator, text);
     if (!pattern) return compared(part.name.slice(1, -1) as Comparator, String(other.value));
     const { prefix, rest, negated } = pattern;
@@ -43,7 +44,7 @@ function withNamedValues(table: Table, condition: Expression): Expression {
       .flatMap((part) => (part.kind === "in" ? part.values : part.kind === "constant" ? [part.value] : []))
       .filter((value) => typeof value === "string");
   const revealed = (operand: Expression, call: Call): Expression => {
-    const column = operand.kind === "column" && typeCategory(operand.type) === "text" && table.column(operand);
+    const column = operand.kind === "column" && typeCategory(operand.type) === "text" && table.data.column(operand);
     if (!column || column.hidden?.kind !== "ranked") return operand;
     // Values that are not common may match a wildcard too.
     if (column.fidelity !== "derived" && likePattern(call)?.rest.some((token) => token === "%")) return operand;
@@ -52,7 +53,7 @@ function withNamedValues(table: Table, condition: Expression): Expression {
     return arms.length > 0 ? { kind: "case", type: operand.type, args: [...arms, operand] } : operand;
   };
   return walker<Expression>((part, walk) => {
-    if (part.kind === "call" && table.column(part)) return part;
+    if (part.kind === "call" && table.data.column(part)) return part;
     const args = operands(part).map(walk);
     return withOperands(part, part.kind === "call" ? args.map((operand) => revealed(operand, part)) : args);
   })(condition);
@@ -65,7 +66,8 @@ function comparedTo(operand: Expression, operator: Comparator, text: string): Ex
 export function hiddenAssumptions(table: Table, condition: Expression): Assumption[] {
   return subexpressions(condition).flatMap((part) => {
     const [operand] = "args" in part ? part.args : [];
-    const hidden = operand?.kind === "column" || operand?.kind === "call" ? table.column(operand)?.hidden : undefined;
+    const hidden =
+      operand?.kind === "column" || operand?.kind === "call" ? table.data.column(operand)?.hidden : undefined;
     if (hidden?.kind !== "ranked") return [];
     const name = deparse(operand!);
     const source = `the snapshot; import with --values=${table.whole.name}.${operand!.kind === "column" ? name : "*"}`;

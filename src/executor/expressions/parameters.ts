@@ -57,7 +57,7 @@ export class Parameters {
       const { key, operator, clause } = scanKey;
       const keyed = operands(clause).find((side) => this.isOwn(side));
       const read = this.evaluator.value(scanKey.value, this.alias) ?? this.typical(scanKey.value, keyed, operator);
-      if (keyed && operator === "=") this.evaluator.dataReader.noteStandIns(keyed, this.table.column(keyed));
+      if (keyed && operator === "=") this.evaluator.dataReader.noteStandIns(keyed, this.table.data.column(keyed));
       return (outer) => {
         const value = read(outer);
         if (value === null || operator === "=") return { key, clause, kind: "equal", values: [value] };

@@ -69,7 +69,7 @@ export class HeapFetch {
     const { backend } = execution;
     this.stats = backend.prefetchStats();
     this.indexOnly = plan.type === "Index Only Scan";
-    this.heapFile = execution.heapFile(plan.table);
+    this.heapFile = execution.heapFile(plan.table.data);
     this.mapFile = execution.visibilityMapFile(plan.table);
     this.heapPin = new PinnedBlock(backend);
     this.mapPin = new PinnedBlock(backend);
@@ -151,7 +151,7 @@ export class HeapFetch {
 
   /** A map page that VACUUM has not made yet is not read, and its blocks are not all-visible. */
   protected isAllVisible(block: number): boolean {
-    const { heap } = this.plan.table;
+    const { heap } = this.plan.table.data;
     const mapBlock = Math.floor(block / HEAP_BLOCKS_PER_MAP_BLOCK);
     if (mapBlock < heap.visibilityMapBlocks) this.mapPin.switchTo(this.mapFile, mapBlock);
     return heap.isAllVisible(block);

@@ -98,7 +98,7 @@ export class StreamFetch extends HeapFetch {
   /** The prefetch position has already read the visibility map for the rows that it has passed. */
   protected override isAllVisible(block: number): boolean {
     const passed = this.prefetchItem !== undefined && (this.ring.length > 0 || this.prefetchItem >= this.item);
-    return passed ? this.plan.table.heap.isAllVisible(block) : super.isAllVisible(block);
+    return passed ? this.plan.table.data.heap.isAllVisible(block) : super.isAllVisible(block);
   }
 
   /** Returns false once prefetching has been given up and the stream is empty. */

@@ -32,7 +32,9 @@ export function inferredColumn(statistics: ColumnStatistics, inference: Inferenc
   const hidden = layout.random ? "runs and cycles" : "local disorder";
   const text = `${name} is taken to lie ${layout.label}, from its correlation of ${Number(correlation.toFixed(6))}. That number hides ${hidden}, which an import from the server would find.`;
   const assumptions = values > 0 && quantile(0) !== quantile(values - 1) ? [{ text, source }] : [];
-  const traits = { type, random: layout.random, fidelity, assumptions, hidden: statistics.hidden };
+  const common = new Set(statistics.mostCommon.map(({ value }) => value));
+  const evidence = { kind: "statistics", correlation, common } as const;
+  const traits = { type, random: layout.random, fidelity, assumptions, hidden: statistics.hidden, evidence };
   return columnFromRanks(
     traits,
     tableRows,

@@ -76,8 +76,8 @@ function greatestBytes(expression: Expression): number {
 function longestKnownBytes(table: Table, key: Expression): number {
   const widths = collect("column", [key]).map((reference) => {
     if (reference.type.name === "jsonb") return defaultWidthBytes(TEXT);
-    if (table.toast?.columns.has(reference.name)) return Infinity;
-    const { rows, quantile, type } = table.column(reference)!;
+    if (table.data.toast?.columns.has(reference.name)) return Infinity;
+    const { rows, quantile, type } = table.data.column(reference)!;
     const sampled = spread(rows, WIDTH_PROBES).map((rank) => payloadBytes(type, quantile(rank)));
     return Math.max(table.statistics.of(reference)?.averageWidthBytes ?? 0, ...sampled);
   });

@@ -36,7 +36,7 @@ export function clusterCandidates(baseline: Baseline, { table: { whole } }: Tabl
     const analyze = `ANALYZE ${sqlName(whole, query.catalog)};`;
     const change = outsideTransaction(runner, [...statements, `VACUUM ${analyze}`], [...statements, analyze])!;
     const price = (): Price => {
-      const size = formatBytes(sum([...orders.keys()].map(({ heap }) => heap.blocks)) * BLOCK_BYTES);
+      const size = formatBytes(sum([...orders.keys()].map(({ data }) => data.heap.blocks)) * BLOCK_BYTES);
       const { text, caution } = effectOnOthers(baseline, whole, change.scenario);
       return {
         price:
@@ -67,6 +67,6 @@ export function vacuumCandidates({ runner, query }: Baseline, { table }: TableSc
   return [{ ...change, kind: "vacuum", title: `Vacuum ${table.whole.name}`, price }];
 }
 
-function isVacuumed({ heap, dead }: Table): boolean {
+function isVacuumed({ data: { heap, dead } }: Table): boolean {
   return heap.allVisibleBlocks === heap.blocks && !dead;
 }

@@ -32,10 +32,10 @@ export function comparedColumn(
     const expression = bind(term, { column, enumType: (type) => catalog.enumType(type), nowUs });
     let seed = 0;
     const derivation = {
-      rows: table!.heap.rows,
+      rows: table!.data.heap.rows,
       rowsBefore: 0,
       source: "",
-      known: (part: Expression) => table!.column(part),
+      known: (part: Expression) => table!.data.column(part),
       nextSeed: () => seed++,
     };
     return { table: table!, column: derive(expression, derivation) };

@@ -141,7 +141,7 @@ function mapOperands(term: Term, change: (operand: Term) => Term): Term {
 function branchesOf(catalog: Catalog | undefined): number | undefined {
   try {
     const table = catalog?.table({ name: "pgbench_branches" });
-    return table?.sizeAssumed ? undefined : table?.heap.rows;
+    return table?.sizeAssumed ? undefined : table?.data.heap.rows;
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;

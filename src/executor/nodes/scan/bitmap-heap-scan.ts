@@ -31,11 +31,11 @@ class BitmapHeapScanNode extends StreamScan<BitmapHeapScan> {
     const lossyPages = Math.round(pages().count * lossyShare());
     const exactPages = pages().count - lossyPages;
     // Every row of a lossy page is fetched and rechecked.
-    const lossyRows = (lossyPages * table.heap.rows) / table.heap.blocks;
+    const lossyRows = (lossyPages * table.data.heap.rows) / table.data.heap.blocks;
     const fetched = members.size * (1 - lossyShare()) + lossyRows;
     const entries = execution.planRows.tableRowsOf(this.plan).boundTo(this.parameters).entries();
     const matching = Math.min(members.size, entries.size);
-    const dead = table.dead ? entries.where(table.dead.has).size : 0;
+    const dead = table.data.dead ? entries.where(table.data.dead.has).size : 0;
     execution.backend.spend(exactPages * execution.host.bitmapPageUs);
     const rowsUs =
       fetched * execution.host.bitmapRowUs +

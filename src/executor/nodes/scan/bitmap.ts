@@ -57,7 +57,7 @@ export abstract class BitmapNode<P extends Bitmap = Bitmap> extends Node<P> {
    * quarters full. If the chunks alone are too many, its limit is doubled.
    */
   protected build(members: RowSet, wholePages = 0): void {
-    const pages = lazy(() => pagesOf(this.scan.table.heap, members));
+    const pages = lazy(() => pagesOf(this.scan.table.data.heap, members));
     const overflowShare = (): number => {
       const limit = Math.max(MIN_ENTRIES, Math.floor(this.execution.workMemBytes / ENTRY_BYTES));
       if (members.size <= limit || pages().count <= limit) return 0;
@@ -133,7 +133,7 @@ class BitmapCombinationNode extends BitmapNode<BitmapCombination> {
 
   /** A lossy page cannot rule out any of its rows. */
   private rowTest({ members, lossyShare }: TidBitmap): RowSet["has"] {
-    const { heap } = this.scan.table;
+    const { heap } = this.scan.table.data;
     const isLossy = memoize((block: number) => uniform(9, block) < lossyShare() && membersOn(heap, members, block) > 0);
     return lossyShare() === 0 ? members.has : (row) => members.has(row) || isLossy(heap.blockOf(row));
   }

@@ -77,10 +77,10 @@ class IndexScanNode extends Node<IndexScan> {
   /** If shared buffers hold all of a scan's pages, each is read exactly once. This corrects the extrapolation to that. */
   private correctReads(reads: number, isComplete: boolean): void {
     const { execution, plan } = this;
-    const { heap } = plan.table;
+    const { heap } = plan.table.data;
     const pages = isComplete && plan.type === "Index Scan" ? pagesOf(heap, this.bound.entries()) : undefined;
     if ((pages?.count ?? heap.blocks) > execution.settings.shared_buffers) return;
-    const { residency } = execution.heapFile(plan.table);
+    const { residency } = execution.heapFile(plan.table.data);
     const probes = pages ? spread(pages.count, PROBED_PAGES).map((at) => pages.blockAt(at)) : [];
     const absent = probes.filter((block) => !residency.inSharedBuffers(block)).length / (probes.length || 1);
     const excess = reads - (pages ? absent * pages.count : Math.min(reads, heap.blocks));
@@ -98,7 +98,11 @@ class IndexScanNode extends Node<IndexScan> {
     if (cursor.exact) return { rows, blocks, progress: cursor.progress };
     execution.effort.items += rows.length * TEST_WORK;
     const matching = rows.filter(this.bound.entries().has);
-    return { rows: matching, blocks: matching.map((row) => plan.table.heap.blockOf(row)), progress: cursor.progress };
+    return {
+      rows: matching,
+      blocks: matching.map((row) => plan.table.data.heap.blockOf(row)),
+      progress: cursor.progress,
+    };
   }
 
   /** Works through the batch, and returns how many rows passed. */
@@ -119,7 +123,7 @@ class IndexScanNode extends Node<IndexScan> {
       for (let at = heapFetch.item + 1 - count; at <= heapFetch.item; at++) {
         const row = heapFetch.rows[at]!;
         if (passing.has(row)) found += 1;
-        else if (plan.table.dead?.has(row)) tally.dead += 1;
+        else if (plan.table.data.dead?.has(row)) tally.dead += 1;
         else tally.removed += 1;
       }
     }
@@ -146,7 +150,7 @@ class IndexScanNode extends Node<IndexScan> {
   private historyAt(progress: number, windowLength: number): ScanHistory {
     const { cursor, index, plan } = this;
     const rowAt = (at: number): number | undefined => cursor.rowAt(at);
-    return { heap: plan.table.heap, order: index, entries: this.bound.entries(), rowAt, progress, windowLength };
+    return { heap: plan.table.data.heap, order: index, entries: this.bound.entries(), rowAt, progress, windowLength };
   }
 
   private jump(progress: number, windowLength: number): void {
@@ -158,8 +162,8 @@ class IndexScanNode extends Node<IndexScan> {
       cursor.progress,
       execution.backend.open(
         "heap",
-        table.heap.blocks,
-        residencyAfter(execution.settings, execution.heapFile(table), past),
+        table.data.heap.blocks,
+        residencyAfter(execution.settings, execution.heapFile(table.data), past),
       ),
     );
   }

@@ -19,7 +19,7 @@ class SeqScanNode extends StreamScan<SeqScan> {
   private readonly rowUs = this.execution.host.seqRowUs + filterUs(this.execution, this.plan.table, this.plan.filter);
 
   protected planStream(): StreamPlan {
-    const { heap, dead } = this.plan.table;
+    const { heap, dead } = this.plan.table.data;
     return {
       kind: "sequential",
       pages: { count: heap.blocks, blockAt: IDENTITY.rowAt },

@@ -50,7 +50,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     const nextBlock = (): number | undefined =>
       loop.requested < pages.count ? pages.blockAt(loop.requested++) : undefined;
     const stream = execution.backend.beginReading(
-      execution.heapFile(plan.table),
+      execution.heapFile(plan.table.data),
       nextBlock,
       kind,
       this.stats,
@@ -69,7 +69,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
   }
 
   protected produce(wanted: number): number {
-    const { heap } = this.plan.table;
+    const { heap } = this.plan.table.data;
     const loop = this.loop!;
     const { pages, rows, consumed, endRow } = loop;
     const total = this.returned + wanted;
@@ -103,7 +103,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
         const { pages } = loop;
         if (loop.requested < pages.count)
           backend.skip(
-            this.execution.heapFile(this.plan.table),
+            this.execution.heapFile(this.plan.table.data),
             pages.blockAt(loop.consumed),
             pages.blockAt(loop.requested),
           );

@@ -28,7 +28,7 @@ class TidScanNode extends Node<TidScan> {
     let returned = 0;
     while (returned < wanted && this.rows.length > 0) {
       const row = this.rows.pop()!;
-      backend.release(backend.readBuffer(execution.heapFile(table), table.heap.blockOf(row)));
+      backend.release(backend.readBuffer(execution.heapFile(table.data), table.data.heap.blockOf(row)));
       backend.spend(host.heapPageUs + host.heapFetchUs + filterUs(execution, table, filter));
       if (this.passes(row)) returned++;
       else this.tally.removed++;

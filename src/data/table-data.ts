@@ -1,0 +1,27 @@
+/**
+ * What lies in a table: its values, their places in the heap, and its row versions. Every source fills this same
+ * description. The executor and the access methods read it, and the planner never does.
+ */
+import type { Expression } from "../expression/expression";
+import type { Heap } from "./heap/heap";
+import type { Column } from "./layout/column";
+import type { RowSet } from "./layout/row-set";
+
+export interface TableData {
+  readonly heap: Heap;
+  /** The values of a column, or of an expression that is an index key. Undefined for any other expression. */
+  readonly column: (expression: Expression) => Column | undefined;
+  /** Row versions that UPDATE or DELETE left behind. They take room in the heap and its indexes, and match nothing. */
+  readonly dead?: RowSet;
+  readonly toast?: Toast;
+}
+
+/** Where a table's large values are stored out of line. */
+export interface Toast {
+  heap: Heap;
+  /** The index on chunk_id and chunk_seq. `blocksFor` lists the blocks that a lookup of some chunks reads. */
+  index: { blocks: number; blocksFor(from: number, to: number): number[] };
+  /** A value's chunks, as rows of `heap`. Undefined where the value is in line. */
+  chunksOf(column: string, row: number): { from: number; to: number; bytes: number } | undefined;
+  columns: ReadonlySet<string>;
+}
