@@ -25,4 +25,7 @@ export function useFolder(parent = tmpdir()) {
   return folder;
 }
 
+/** A snapshot's text without what each import changes: the moment, and with it the checksum. */
+export const withoutMoment = (text) => text.replace(/^-- (Imported at|scanlens snapshot end) .*\n/gm, "");
+
 export const scanlens = (words, options) => spawnSync(execPath, [CLI, ...words], { encoding: "utf8", ...options });

@@ -4,7 +4,7 @@ import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { importSnapshot } from "../../src/connection";
 import { accessesOf, isNear, prediction, read, scansOf } from "../script";
-import { useFolder, useServer } from "./helpers";
+import { useFolder, useServer, withoutMoment } from "./helpers";
 import { allPostgresBins, hasPostgres } from "./server.mjs";
 
 const SCHEMA = `
@@ -89,7 +89,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s", (bin) =
       expect([condition, Plan["Actual Rows"], real["Actual Rows"]]).toSatisfy(([, a, b]) => isNear(a, b));
       expect([condition, accessesOf(Plan), accessesOf(real)]).toSatisfy(([, a, b]) => isNear(a, b));
     }
-    expect((await imported(options)).text).toBe(text);
+    expect(withoutMoment((await imported(options)).text)).toBe(withoutMoment(text));
     const unsampled = await imported({ ...options, sample: false });
     expect(unsampled.warnings.at(-1)).toMatch(/only through their parent.*parted\.early/);
   });

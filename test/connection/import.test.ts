@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { framedSnapshot, snapshotFault } from "../../src/sources/snapshot/frame";
 import { importSnapshot } from "../../src/connection";
 import { isNear, prediction, read, scansOf } from "../script";
-import { scanlens, useFolder, useServer } from "./helpers";
+import { scanlens, useFolder, useServer, withoutMoment } from "./helpers";
 import { allPostgresBins, freePort, hasPostgres } from "./server.mjs";
 
 const SCHEMA = readFileSync(join(import.meta.dirname, "schema.sql"), "utf8");
@@ -75,13 +75,17 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
   test("gives the same text again, through a link, from the command line", () => {
     const link = join(folder, "link.sql");
     symlinkSync(path, link);
-    writeFileSync(path, framedSnapshot(`-- older\n${/^\t'salt'.*/m.exec(snapshot)[0]}`));
+    writeFileSync(
+      path,
+      framedSnapshot(`-- older\n${snapshot.match(/^(\t'salt'|.* scanlens\.\w+_speed ).*/gm).join("\n")}`),
+    );
     const { status, stdout, stderr } = scanlens(["import", link], {
       env: { ...server.env, PGUSER: "alice", PGPASSWORD: "hunter2" },
     });
     expect([status, stdout]).toEqual([0, expect.stringContaining("11 tables, 7 sampled columns")]);
     expect(stderr).toContain("warning: You may not read");
-    expect(textOf(path)).toBe(snapshot);
+    expect(withoutMoment(textOf(path))).toBe(withoutMoment(snapshot));
+    snapshot = textOf(path);
     expect(lstatSync(link).isSymbolicLink()).toBe(true);
   });
 

@@ -6,6 +6,7 @@ import { cancelled } from "../error";
 import { checkReplaceable, replaceFile, type Objection } from "../replace";
 import { readSettings } from "../server-settings";
 import { withSession, type Session, type SessionOptions } from "../session";
+import { readClock } from "./clock";
 import { valueArguments } from "./hiding";
 import { listRelations, literal, qualifiedName, type Relation } from "./relations";
 import { readableThrough, readSamples } from "./samples";
@@ -59,9 +60,9 @@ const objection: Objection = (text) => (isSnapshot(text) ? snapshotFault(text) :
 export async function importSnapshot(path: string, options: ImportOptions): Promise<Imported> {
   const shown = options.values === "all" ? "all" : readColumnNames(options.values ?? []);
   const { text: old } = await checkReplaceable(path, objection);
-  // With the same salt, an unchanged database gives the same file.
+  // With the same salt, an unchanged database gives the same file, but for its moment.
   const salt = SALT_LINE.exec(old)?.[1] ?? randomBytes(SALT_BYTES).toString("hex");
-  const { sql, ...imported } = await withSession(options, (session) => readServer(session, options, shown, salt));
+  const { sql, ...imported } = await withSession(options, (session) => readServer(session, options, shown, salt, old));
   if (options.signal?.aborted) throw cancelled();
   await replaceFile(path, framedSnapshot(sql, old), objection);
   options.onProgress?.({ text: "Done", share: 1 });
@@ -73,11 +74,13 @@ async function readServer(
   { schemas = [], sample = true, onProgress }: ImportOptions,
   shown: "all" | ColumnName[],
   salt: string,
+  old: string,
 ): Promise<Imported & { sql: string }> {
   await session.set({ lock_timeout: String(LOCK_TIMEOUT_MS) });
   const { version, assignments, notes } = await required(session, () => readSettings(session));
   const searchPath = await readSearchPath(session);
   await session.set(PLAIN_OUTPUT);
+  const clock = await readClock(session, old);
   const collation = await required(session, () => readCollation(session));
   const relations = await required(session, () => listRelations(session, schemas));
   const byOid = new Map(relations.map((relation) => [relation.oid, relation]));
@@ -118,6 +121,7 @@ async function readServer(
   ];
   const sections = [
     [...heading, ...warnings].map(comment),
+    clock,
     assignments.map(([name, value]) => `ALTER SYSTEM SET ${name} = ${literal(value)};`),
     ...schema.map((statement) => [statement]),
     ...statisticsStatements(described, values, session.version),
