@@ -69,6 +69,13 @@ const CLOCKS = new Map(
 
 const DAYS_FROM_TODAY = new Map(Object.entries({ yesterday: -1, today: 0, tomorrow: 1 }));
 
+/** Whether the term may stand for the present: now(), current_date, 'today'. */
+export function namesClock(term: Term): boolean {
+  if (term.kind === "function") return CLOCKS.has(term.name);
+  const word = term.kind === "string" ? term.text.toLowerCase() : "";
+  return word === "now" || DAYS_FROM_TODAY.has(word);
+}
+
 /** A quoted string or NULL that meets no other type stays UNKNOWN, for `castTo` to read. */
 export function bind(term: Term, scope: Scope): Expression {
   const expression = bindTerm(term, scope);

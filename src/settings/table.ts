@@ -1,4 +1,5 @@
 /** Every setting. PostgreSQL's keep the names, units, ranges and defaults of guc_tables.c on Linux. */
+import { INSTANT } from "./instant";
 import { DEVICE_PRESETS } from "./presets";
 import { SERVER_NAMES, SERVERS, type Server, type ServerName } from "./servers";
 import {
@@ -92,12 +93,16 @@ export const SETTINGS = {
     "The kernel's read-ahead limit, as in /sys/block/*/queue/read_ahead_kb. With 0 it reads one 4 kB page at a time."),
   "scanlens.cpus": io(integer(1, 1024), 8, "model",
     "The server's cores, which the backend shares with I/O workers."),
+  "scanlens.cpu_speed": setting(real(0.01, 100), 1, "model",
+    "How fast the server's CPU runs queries, where 1 is the host that the costs were fitted on. An import measures it."),
   "scanlens.page_cache": io(integer(128, INT_MAX, "8kB"), 2 ** 21, "model",
     "The memory that the server's kernel has for caching files. On Neon, the size of the local file cache."),
   "scanlens.prefetch_start": only(patched, unless({ "index-prefetch-2025": { default: "second-leaf" } },
     io(STARTING_RULES, "block-switches", "model",
     "When the unreleased patches start to prefetch: at the second leaf page (second-leaf), at the fourth heap block " +
     "(block-switches), after read_stream_threshold rows (items) or heap reads (reads), or at once (always)."))),
+  "scanlens.now": setting(wordOrNumber(["auto"], INSTANT), "auto", "model",
+    "The time that now() and current_date give. With auto it is the moment of the snapshot, if there is one."),
 
   shared_buffers: io(integer(16, 2 ** 30 - 1, "8kB"), 16384, "restart",
     "The size of the buffer pool. It also bounds how far a scan can look ahead."),

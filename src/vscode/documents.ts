@@ -15,6 +15,12 @@ export function isSql(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SQL_DOCUMENTS, document) > 0;
 }
 
+/** With the focus in the report there is no active editor, but its document is still in view. */
+export function shownSqlDocument(): vscode.TextDocument | undefined {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  return [activeTextEditor, ...visibleTextEditors].find((each) => each && isSql(each.document))?.document;
+}
+
 export function nameOf(document: vscode.TextDocument): string {
   return vscode.workspace.asRelativePath(document.uri);
 }

@@ -20,6 +20,7 @@ import { chooseSchema, watchSchema } from "./schema";
 import { toggleLens, updateSetting } from "./settings/configuration";
 import { configure } from "./settings/pickers";
 import { showStatus } from "./settings/status";
+import { showSnapshotAge } from "./snapshot-age";
 import { activeTarget, targetAt, type Target } from "./target";
 import type { GivenValue } from "./worker/protocol";
 import * as vscode from "vscode";
@@ -78,6 +79,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showDiagnostics(analyzer),
     offerRemedies(panelAnalyzer),
     showStatus(reader),
+    showSnapshotAge(analyzer),
     watchSchema(watcher),
     connector.watchSettings(),
     reader,

@@ -1,6 +1,7 @@
 /** All that the front ends may import: the Workspace, the types of its results, and ways to present them. */
 export { Cancelled } from "../common/work";
 export type { Advice, Figures, Remedy } from "./advice/advise";
+export { NOW_SOURCE, snapshotAge } from "./clock";
 export * from "./compare";
 export type { MeasuredComparison, NodeComparison, NodeFigures } from "./measured/comparison";
 export { fitToPlan } from "./measured/fit-device";

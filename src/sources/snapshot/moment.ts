@@ -1,5 +1,4 @@
 /** When a snapshot was taken, by the server's clock. Format 1 does not say. */
-import { isSnapshot } from "./frame";
 
 const MOMENT_LINE = /^[ \t]*-- Imported at (\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)[ \t]*$/m;
 
@@ -7,8 +6,8 @@ export function momentComment(atMs: number): string {
   return `-- Imported at ${new Date(atMs).toISOString().replace(/\.\d+/, "")}`;
 }
 
-/** In µs since 1970. Undefined for any other text. */
+/** In µs since 1970. */
 export function momentOf(text: string): number | undefined {
   const atMs = Date.parse(MOMENT_LINE.exec(text)?.[1] ?? "");
-  return Number.isNaN(atMs) || !isSnapshot(text) ? undefined : atMs * 1000;
+  return Number.isNaN(atMs) ? undefined : atMs * 1000;
 }

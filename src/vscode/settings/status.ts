@@ -1,7 +1,7 @@
 /** The status bar item: the server, device and cache state of the editor's settings, or what is wrong with them. */
 import { DEVICE_PRESETS, resolveDevice } from "../../settings/device";
 import { resolveServer, SettingError, settingsFrom, showSetting } from "../../settings/settings";
-import { fileAccessOf, isSql } from "../documents";
+import { fileAccessOf, shownSqlDocument } from "../documents";
 import type { FileReader } from "../files/reader";
 import { Latest } from "../latest";
 import type { FileAccess } from "../worker/protocol";
@@ -16,11 +16,9 @@ export function showStatus(reader: FileReader): vscode.Disposable {
   const latest = new Latest();
 
   function update(): void {
-    // With the focus in the report there is no active editor, and the item should stay.
-    const { activeTextEditor, visibleTextEditors } = vscode.window;
-    const editor = [activeTextEditor, ...visibleTextEditors].find((each) => each && isSql(each.document));
+    const document = shownSqlDocument();
     void latest.run(async (token) => {
-      const looks = editor && (await appearance(reader, fileAccessOf(editor.document)));
+      const looks = document && (await appearance(reader, fileAccessOf(document)));
       if (token.isCancellationRequested) return;
       if (looks) Object.assign(item, looks).show();
       else item.hide();

@@ -1,5 +1,5 @@
 /** The editor's questions, answered by the Workspace. */
-import type { Workspace } from "../../workspace";
+import { snapshotAge, type Workspace } from "../../workspace";
 import type { Span } from "../../sql/syntax";
 import { Files } from "./files";
 import { inputsOf } from "./inputs";
@@ -18,6 +18,7 @@ const JOBS: { [Name in JobName]: Job<Name> } = {
   measurable,
   fitDevice,
   spans,
+  snapshotAge: (source, { environment }) => snapshotAge(readQuietly(source, environment).imported, environment.nowMs),
   study,
   sql,
   document,

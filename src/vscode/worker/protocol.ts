@@ -81,6 +81,8 @@ export interface Jobs {
   fitDevice: { input: { attempts: Attempt[]; pasted: string }; output: DeviceProfile | Refusal };
   /** Where the queries are. */
   spans: { input: Source; output: Span[] };
+  /** "14 days old", if the document's tables come from a snapshot. */
+  snapshotAge: { input: Source; output: string | undefined };
   /** What the side panel shows. */
   study: { input: { attempts: Attempt[]; state: PanelState }; output: Answer };
   sql: { input: { attempts: Attempt[]; scenario: Scenario; format: SqlFormat }; output: { text: string } | Refusal };

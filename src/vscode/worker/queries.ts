@@ -9,10 +9,10 @@ import type { Attempt, Refusal, Source } from "./protocol";
 const NO_QUERY = "there is no query here. Put the cursor in a SELECT that reads a table, or select one";
 
 /** Leaves out the queries of included files. A wrong editor setting is no fault of the document's: the status bar reports it. */
-export function readQuietly(source: Source, inputs: Inputs): Pick<Script, "queries" | "messages"> {
+export function readQuietly(source: Source, inputs: Inputs): Pick<Script, "queries" | "messages" | "imported"> {
   try {
-    const { queries, messages } = inputs.workspace.read([source], inputs);
-    return { queries: queries.filter((query) => query.source === source.name), messages };
+    const { queries, messages, imported } = inputs.workspace.read([source], inputs);
+    return { queries: queries.filter((query) => query.source === source.name), messages, imported };
   } catch (error) {
     if (error instanceof SettingError) return { queries: [], messages: [] };
     throw error;

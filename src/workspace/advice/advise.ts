@@ -9,6 +9,7 @@ import { withinBudget } from "../compare/budget";
 import { BASELINE } from "../compare/scenario";
 import { withTypicalValues } from "../parameters/typical";
 import type { Options } from "../predict";
+import { clockOf } from "../clock";
 import { runsOf, simulationConditions, type Run } from "../runs";
 import { limitRisksIn, type LimitRisk } from "./limit-risk";
 import { indexCandidates, refusedKeys } from "./indexes";
@@ -117,7 +118,12 @@ export function baselineOf(runner: ScenarioRunner, options: Options): Baseline {
   const { select } = runner.query.statement as Of<"select">;
   const query = { ...runner.query, variables: withTypicalValues(runner.query, select).variables };
   const conditions = simulationConditions(query);
-  const [{ planned, simulation }] = runsOf(query, select, conditions, 1) as [Run];
+  const [{ planned, simulation }] = runsOf(
+    { ...query, nowUs: clockOf(query, select).nowUs },
+    select,
+    conditions,
+    1,
+  ) as [Run];
   const { root } = simulation;
   // The partitions of a table share their remedies, and so count together.
   const keyOf = ({ plan }: ScanRun): string =>

@@ -1,6 +1,7 @@
 /** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
 import type { Catalog } from "../../schema/catalog";
-import { snapshotFault } from "../../sources/snapshot/frame";
+import { isSnapshot, snapshotFault } from "../../sources/snapshot/frame";
+import { momentOf } from "../../sources/snapshot/moment";
 import { resolveDevice } from "../../settings/device";
 import { SettingError } from "../../settings/error";
 import type { Assignments } from "../../settings/settings";
@@ -12,7 +13,7 @@ import { runDoBlock } from "./do-block";
 import { Includes } from "./includes";
 import { ScriptCache } from "./cache";
 import { readingOf } from "./reading";
-import { Session, type Origin } from "./session";
+import { Session, type Imported, type Origin } from "./session";
 import { SessionSettings, type Configuration, type Warning } from "./session-settings";
 import type { Variables } from "../parameters/variables";
 
@@ -63,7 +64,9 @@ export interface Query extends Located, Configuration {
   source: string;
   catalog: Catalog;
   variables: Variables;
+  /** As it stands before a look at the query's conditions. See clockOf. */
   nowUs: number;
+  imported?: Imported | undefined;
 }
 
 /** An application's statement with nothing to predict. */
@@ -77,6 +80,7 @@ export interface Script {
   passedOver: PassedOver[];
   setupStatements: number;
   messages: Message[];
+  imported?: Imported | undefined;
 }
 
 /** Cheap: no table is worked out until a query is predicted. Throws SettingError for a wrong environment. */
@@ -124,6 +128,7 @@ class Reader {
         { text: fault },
         { source, span: { start: 0, end: file.text.indexOf("\n"), line: 1 } },
       );
+    if (isSnapshot(file.text)) this.session.imported = { kind: "snapshot", source, atUs: momentOf(file.text) };
     const statements = this.input.cache.statementsOf(file);
     const garbled = statements.find(isGarbled);
     if (garbled)
@@ -158,7 +163,7 @@ class Reader {
   finish(): Script {
     for (const [{ source }, problem] of this.session.namespace.parts.hints)
       if (problem) this.say(problem.severity, "hint", { text: problem.message }, this.hintPlaces.get(source)!);
-    return this.script;
+    return { ...this.script, imported: this.session.imported };
   }
 
   private run(statement: Statement, origin: Origin): void {
@@ -263,7 +268,7 @@ class Reader {
   }
 
   private addQuery(statement: Query["statement"], origin: Origin, given: Partial<Query>): void {
-    const { namespace, settings, nowUs, begin } = this.session;
+    const { namespace, settings, nowUs, imported, begin } = this.session;
     const variables = (this.input.environment.parameters?.(origin.text) ?? []).reduce(
       (all, [name, value]) => all.with(parameterName(name), variableValue(value), "the parameter's value"),
       given.variables ?? this.session.variables,
@@ -278,6 +283,7 @@ class Reader {
       catalog: this.input.cache.catalogs.at(namespace, nowUs),
       variables,
       nowUs,
+      imported,
     });
   }
 

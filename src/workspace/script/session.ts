@@ -14,6 +14,13 @@ export interface Origin extends Omit<Located, "statement"> {
   step?: number;
 }
 
+/** The file that describes a real database. A dump, and a snapshot of format 1, do not say when they were taken. */
+export interface Imported {
+  kind: "snapshot" | "dump";
+  source: string;
+  atUs?: number | undefined;
+}
+
 /** A state to go back to. */
 export interface Savepoint {
   namespace: Namespace;
@@ -24,6 +31,7 @@ export interface Savepoint {
 export class Session {
   namespace: Namespace;
   variables = new Variables();
+  imported: Imported | undefined;
   /** The BEGIN of the open transaction, if there is one. */
   begin: Origin | undefined;
   /** The first is the start of the transaction. */
@@ -34,9 +42,14 @@ export class Session {
   constructor(
     public settings: SessionSettings,
     private readonly cache: ScriptCache,
-    readonly nowUs: number,
+    private readonly clockUs: number,
   ) {
     this.namespace = cache.start;
+  }
+
+  get nowUs(): number {
+    const stated = this.settings.current.settings["scanlens.now"];
+    return stated === "auto" ? (this.imported?.atUs ?? this.clockUs) : stated;
   }
 
   /** Throws Unsupported or SettingError where a server would fail, and then changes nothing. */
@@ -49,6 +62,7 @@ export class Session {
         return this.set(statement);
       default:
         this.define(statement, origin);
+        if (statement.kind === "statistics") this.imported ??= { kind: "dump", source: origin.source };
         if (statement.kind === "hint") this.hints.push([statement, origin]);
         return undefined;
     }
