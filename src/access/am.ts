@@ -6,11 +6,11 @@ import type { Heap } from "../data/heap/heap";
 import type { Column } from "../data/layout/column";
 import type { RowSet } from "../data/layout/row-set";
 import type { TableData } from "../data/table-data";
-import type { Expression } from "../expression/expression";
+import type { Expression, Value } from "../expression/expression";
 import type { Index, Table } from "../schema/catalog";
 import type { Settings } from "../settings/settings";
 import type { CreateIndex, StorageOptions } from "../sql/syntax";
-import type { BitmapResult, BitmapScanDesc, OpenIndex, ScanDirection } from "./scan";
+import type { BitmapResult, BitmapScanDesc, DeadEntries, OpenIndex, ScanDirection } from "./scan";
 import type { ClauseMatch, ScanKey } from "./scan-key";
 
 /** `Own` is the method's own kind of index: what `build` returns is what the other callbacks are given. */
@@ -58,6 +58,18 @@ export interface IndexInfo {
   vacuumedBlocks: number;
   /** Its real size, if a dump or a snapshot gave it. */
   size?: { pages: number; rows: number };
+  /** How full its leaves are, in key order, if that is known. The entries are scaled to those that the index has. */
+  stretches?: readonly { entries: number; leaves: number }[];
+  gaps?: () => readonly IndexGap[];
+}
+
+/** A run of leaves that hold only dead entries. */
+export interface IndexGap {
+  /** It lies before the first entry that begins with these values, or after all entries. */
+  before: readonly Value[] | "end";
+  leaves: number;
+  /** Its entries that are not marked LP_DEAD. */
+  unkilled?: DeadEntries;
 }
 
 export interface IndexedTable extends Pick<TableData, "heap" | "column"> {

@@ -49,6 +49,15 @@ export interface BitmapResult {
   lossyPages?: { readonly count: number; blockAt(ordinal: number): number };
   /** What amgetbitmap returns, and EXPLAIN shows as the node's rows. */
   tuples: number;
+  dead?: readonly DeadEntries[];
+}
+
+/** Index entries whose row versions no scan can see, and the consecutive heap blocks that they point to. */
+export interface DeadEntries {
+  entries: number;
+  fromBlock: number;
+  /** Exclusive. */
+  toBlock: number;
 }
 
 export interface ScanDirection {
@@ -87,6 +96,7 @@ export interface TidBatch {
   readonly rows: readonly number[];
   /** The heap block of each row. */
   readonly blocks: readonly number[];
+  readonly dead?: readonly DeadEntries[];
 }
 
 export interface TupleScan extends ScanPosition {

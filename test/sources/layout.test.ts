@@ -70,7 +70,7 @@ test.for(["(a)", "(a DESC, b)", "(b NULLS FIRST, c DESC)", "(c, a) WHERE b > 3",
       CREATE INDEX ON t ${keys}`);
     const { btree } = table.indexes[0];
     const rows = ordinals(btree.leaves).flatMap((leaf) =>
-      btree.rowsBetween(btree.leafStart(leaf), btree.leafStart(leaf + 1)),
+      btree.rowsBetween(btree.paging.leafStart(leaf), btree.paging.leafStart(leaf + 1)),
     );
     const members = ordinals(30_000).filter((row) => !keys.includes("WHERE") || columnOf(table, "b").valueAt(row) > 3);
     const compare = (x, y) =>

@@ -50,7 +50,7 @@ function matchingRanges(
   index: BrinIndex,
   keys: readonly ScanKey[],
   matches: RowSet,
-): Required<Omit<BitmapResult, "tuples">> {
+): Required<Pick<BitmapResult, "members" | "lossyPages">> {
   const { heap } = table.data;
   const count = Math.ceil(heap.blocks / index.pagesPerRange);
   const blockOf = (range: number): number => Math.min(heap.blocks, range * index.pagesPerRange);

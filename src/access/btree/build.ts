@@ -17,7 +17,7 @@ export interface BtreeIndex extends Index {
 }
 
 export function build(info: IndexInfo, table: IndexedTable): BtreeIndex {
-  const { definition, options, grown, size } = info;
+  const { definition, options, grown, size, stretches, gaps } = info;
   const { keys, include, predicate } = definition;
   const fillfactor = fillfactorOf(options, BTREE_FILLFACTOR);
   const btree = lazy(() => {
@@ -26,7 +26,14 @@ export function build(info: IndexInfo, table: IndexedTable): BtreeIndex {
       keys: keys.map((key) => keyOn(table.column(key.expression)!, key)),
       included: include.map((name) => table.columns.get(name)!),
     };
-    return new Btree(contents, { fillfactor, deduplicate: deduplicates(info), grown, blocks: size?.pages });
+    return new Btree(contents, {
+      fillfactor,
+      deduplicate: deduplicates(info),
+      grown,
+      blocks: size?.pages,
+      stretches,
+      gaps,
+    });
   });
   return {
     ...definition,

@@ -40,8 +40,8 @@ export function toastOf(rows: number, outOfLineAt: (row: number) => ReadonlyMap<
     return {
       blocks: btree.blocks,
       blocksFor(from, to) {
-        const blocks = btree.pathTo(btree.leafAt(from));
-        for (let leaf = btree.leafAt(from) + 1; leaf <= btree.leafAt(to - 1); leaf++)
+        const blocks = btree.pathTo(btree.paging.leafAt(from));
+        for (let leaf = btree.paging.leafAt(from) + 1; leaf <= btree.paging.leafAt(to - 1); leaf++)
           blocks.push(btree.blockOf(0, leaf));
         return blocks;
       },

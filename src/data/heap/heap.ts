@@ -7,10 +7,12 @@ import { Paging, type Density } from "./paging";
 export const MAX_BLOCKS = 2 ** 32 - 1;
 export const HEAP_BLOCKS_PER_MAP_BLOCK = 32672;
 
-/** The rows of one load. */
+/** A stretch of the heap whose pages are alike, such as the rows of one load. */
 export interface HeapSegment {
   rows: number;
   density: Density;
+  /** The length of a segment that has no rows. */
+  emptyBlocks?: number;
   allVisibleShare: number;
   /** The all-visible pages come first, as in a table that is only appended to. Otherwise they lie at random. */
   visibleFirst?: boolean;
@@ -32,8 +34,10 @@ export class Heap {
 
   /** `written` tells the rows that were updated or deleted since the last vacuum. */
   constructor(all: readonly HeapSegment[], written?: (row: number) => boolean) {
-    const segments = (this.segments = all.filter(({ rows }) => rows > 0));
-    const paging = new Paging(segments.map(({ rows, density }) => ({ items: rows, ...density })));
+    const segments = (this.segments = all.filter(({ rows, emptyBlocks = 0 }) => rows + emptyBlocks > 0));
+    const paging = new Paging(
+      segments.map(({ rows, density, emptyBlocks }) => ({ items: rows, emptyPages: emptyBlocks, ...density })),
+    );
     const visibleBlocks = ({ allVisibleShare }: HeapSegment, at: number): number =>
       allVisibleShare * (paging.firstPageOf(at + 1) - paging.firstPageOf(at));
     const lastVacuumed = segments.findLastIndex(({ allVisibleShare }) => allVisibleShare > 0);

@@ -11,6 +11,8 @@ export interface Density {
 
 export interface Piece extends Density {
   items: number;
+  /** The length of a piece that has no items. */
+  emptyPages?: number;
 }
 
 export class Paging {
@@ -22,10 +24,10 @@ export class Paging {
 
   constructor(private readonly pieces: readonly Piece[]) {
     this.firstItems = startsOf(pieces.map(({ items }) => items));
-    this.firstPages = startsOf(pieces.map((piece) => pagesFor(piece, piece.items)));
+    this.firstPages = startsOf(pieces.map((piece) => piece.emptyPages ?? pagesFor(piece, piece.items)));
     this.items = this.firstItems.at(-1)!;
     // In a bloated relation the last item's middle may lie pages before the end.
-    this.pages = this.items === 0 ? 0 : Math.max(this.pageOf(this.items - 1) + 1, Math.round(this.firstPages.at(-1)!));
+    this.pages = Math.max(this.items === 0 ? 0 : this.pageOf(this.items - 1) + 1, Math.round(this.firstPages.at(-1)!));
   }
 
   /** An item belongs to the page that holds its middle, which keeps rounding errors away from page boundaries. */
@@ -51,7 +53,8 @@ export class Paging {
 
   /** The page that holds a piece's first item; after the last piece, the number of pages. */
   firstPageOf(piece: number): number {
-    return piece === this.pieces.length ? this.pages : this.pageOf(this.firstItems[piece]!);
+    if (piece === this.pieces.length) return this.pages;
+    return this.pieces[piece]!.items === 0 ? Math.ceil(this.firstPages[piece]!) : this.pageOf(this.firstItems[piece]!);
   }
 
   private search(starts: readonly number[], at: number): number {

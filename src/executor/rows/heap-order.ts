@@ -67,6 +67,16 @@ export function pagesBefore(pages: Pages, block: number): number {
   return firstWhere(0, pages.count, (ordinal) => pages.blockAt(ordinal) >= block);
 }
 
+export function withBlocks(pages: Pages, { fromBlock, toBlock }: { fromBlock: number; toBlock: number }): Pages {
+  const [first, last] = [pagesBefore(pages, fromBlock), pagesBefore(pages, toBlock)];
+  const end = first + toBlock - fromBlock;
+  const blockAt = (ordinal: number): number => {
+    if (ordinal < first) return pages.blockAt(ordinal);
+    return ordinal < end ? fromBlock + ordinal - first : pages.blockAt(ordinal - end + last);
+  };
+  return { count: end + pages.count - last, blockAt };
+}
+
 /**
  * For a set too large to list: as many pages as a sample suggests, in runs of the mean length that the sample shows.
  */

@@ -8,13 +8,15 @@ import { shuffle, startsOf } from "../../../data/layout/permutation";
 import { firstNear, firstWhere } from "../../../common/search";
 import type { Key } from "../../../data/layout/sort";
 import { memoize } from "../../../common/lazy";
-import { Paging } from "../../../data/heap/paging";
+import { Paging, type Piece } from "../../../data/heap/paging";
 import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../../../data/heap/tuple";
 import { entriesOf, isSortable, REMEMBERED_ROWS, type Entries } from "../../../data/layout/index-entries";
+import type { IndexInfo } from "../../am";
+import { GAP_WIDTH, LeafPaging } from "./gaps";
 import { growthOf, type Growth } from "./growth";
 import { maxPostingTids, packLeaves, type LeafContents } from "./leaves";
 
-export interface BtreeOptions {
+export interface BtreeOptions extends Pick<IndexInfo, "stretches" | "gaps"> {
   fillfactor: number;
   deduplicate: boolean;
   /** Grown by inserts, not built by CREATE INDEX. */
@@ -41,7 +43,7 @@ export class Btree {
   readonly density: number;
   /** Pages on each level, leaves first. */
   readonly levelPages: readonly number[];
-  private readonly paging: Paging;
+  readonly paging: LeafPaging;
   private readonly fanout: number;
   private readonly postingListBytes: number;
   private readonly blockOrder: Growth["blockOrder"];
@@ -50,7 +52,7 @@ export class Btree {
 
   constructor(
     private readonly contents: LeafContents,
-    { fillfactor, deduplicate, grown, blocks }: BtreeOptions,
+    { fillfactor, deduplicate, grown, blocks, stretches, gaps }: BtreeOptions,
   ) {
     this.keys = contents.keys;
     const growth: Growth = grown ? growthOf(this.keys, fillfactor) : { fillfactor, blockOrder: "ascending" };
@@ -60,20 +62,34 @@ export class Btree {
     this.fanout = Math.max(2, Math.floor(INTERNAL_ROOM_BYTES / (separatorBytes + LINE_POINTER_BYTES)) + 1);
     const packed = new Paging(pieces);
     this.size = packed.items;
-    const leaves = blocks === undefined || this.size === 0 ? packed.pages : leavesAmong(blocks, this.fanout);
+    const placed = (this.size > 0 && gaps ? gaps() : [])
+      .map((gap) => ({
+        ...gap,
+        from: Math.min(this.size - GAP_WIDTH, gap.before === "end" ? Infinity : this.locate(gap.before, false)),
+      }))
+      .sort((a, b) => a.from - b.from);
+    const deadLeaves = placed.reduce((sum, gap) => sum + gap.leaves, 0);
+    const leaves =
+      blocks === undefined || this.size === 0
+        ? packed.pages
+        : Math.max(1, leavesAmong(blocks, this.fanout) - deadLeaves);
     this.density =
       leaves === packed.pages ? 1 : startsOf(pieces.map((each) => each.items / each.itemsPerPage)).at(-1)! / leaves;
-    this.paging = new Paging(pieces.map((piece) => ({ ...piece, itemsPerPage: piece.itemsPerPage * this.density })));
+    const live =
+      stretches && this.size > 0
+        ? scaledTo(this.size, stretches)
+        : pieces.map((piece) => ({ ...piece, itemsPerPage: piece.itemsPerPage * this.density }));
+    this.paging = new LeafPaging(new Paging(live), placed);
     this.blockOrder = (this.density < BUILT_DENSITY ? growthOf(this.keys, fillfactor) : growth).blockOrder;
-    const levelPages = this.size === 0 ? [] : [this.paging.pages];
+    const levelPages = this.size === 0 ? [] : [this.leaves];
     // The last page of a level keeps the item that would have moved to its right sibling.
     while (levelPages.at(-1)! > 1) levelPages.push(Math.ceil((levelPages.at(-1)! - 1) / this.fanout));
     this.levelPages = levelPages;
-    this.blocks = 1 + startsOf(levelPages).at(-1)!;
+    this.blocks = Math.max(blocks ?? 0, 1 + startsOf(levelPages).at(-1)!);
   }
 
   get leaves(): number {
-    return this.paging.pages;
+    return this.paging.leaves;
   }
 
   /** The distinct values of one key. */
@@ -107,12 +123,10 @@ export class Btree {
     return rows;
   }
 
-  leafAt(position: number): number {
-    return this.paging.pageOf(Math.max(0, Math.min(this.size - 1, Math.floor(position))));
-  }
-
-  leafStart(leaf: number): number {
-    return this.paging.firstItemOf(leaf);
+  /** Where a search for a whole key lands: past the dead entries before it, if it is not less than the next live one. */
+  pastGap(position: number, values: readonly Value[]): number {
+    if (values.length < this.keys.length || !this.paging.startsGap(position)) return position;
+    return this.locate(values, true) > position ? position + GAP_WIDTH : position;
   }
 
   /** Consecutive entries from the last posting list to the first, with each list's own order kept. */
@@ -169,6 +183,15 @@ export class Btree {
   private get entries(): Entries {
     return (this.lazyEntries ??= entriesOf(this.contents.members, this.keys, 0, this.size));
   }
+}
+
+function scaledTo(size: number, stretches: NonNullable<IndexInfo["stretches"]>): Piece[] {
+  const starts = startsOf(stretches.map(({ entries }) => entries));
+  const scaled = starts.map((start) => Math.round((start * size) / starts.at(-1)!));
+  return stretches.flatMap(({ leaves }, at) => {
+    const items = scaled[at + 1]! - scaled[at]!;
+    return items > 0 ? { items, itemsPerPage: items / leaves } : [];
+  });
 }
 
 /** How many of so many blocks are leaves. The others are the metapage and the internal pages. */

@@ -11,7 +11,7 @@ import { KeyRanges } from "./key-ranges";
 import type { OrientedBtree, Range } from "./oriented";
 
 export class LeafCursor implements ScanPosition {
-  protected readonly keyRanges: KeyRanges;
+  readonly keyRanges: KeyRanges;
   private readonly server: Server;
   private readonly file: RelationFile;
   private readonly spanStarts: number[];

@@ -6,6 +6,7 @@ import type { Btree } from "../pages/btree";
 import type { BtreeIndex } from "../build";
 import { groupAround } from "../../../data/layout/column";
 import type { Value } from "../../../expression/expression";
+import type { DeadEntries } from "../../scan";
 import type { ScanKey } from "../../scan-key";
 
 /** Index entries from `from` up to, but not including, `to`. */
@@ -61,7 +62,10 @@ export class OrientedBtree {
   }
 
   locate(prefix: readonly Value[], after: boolean): number {
-    return this.backward ? this.btree.size - this.btree.locate(prefix, !after) : this.btree.locate(prefix, after);
+    const { btree } = this;
+    const position =
+      after === this.backward ? btree.pastGap(btree.locate(prefix, false), prefix) : btree.locate(prefix, true);
+    return this.backward ? btree.size - position : position;
   }
 
   /** The position of a heap row's entry. Among equal keys, rows are taken to be spread evenly over the heap. */
@@ -109,12 +113,19 @@ export class OrientedBtree {
 
   leafAt(position: number): number {
     const { btree } = this;
-    return this.backward ? this.mirrored(btree.leafAt(Math.ceil(btree.size - position) - 1)) : btree.leafAt(position);
+    return this.backward
+      ? this.mirrored(btree.paging.leafBefore(btree.size - position))
+      : btree.paging.leafAt(position);
   }
 
   leafEnd(leaf: number): number {
     const { btree } = this;
-    return this.backward ? btree.size - btree.leafStart(this.mirrored(leaf)) : btree.leafStart(leaf + 1);
+    return this.backward ? btree.size - btree.paging.leafStart(this.mirrored(leaf)) : btree.paging.leafStart(leaf + 1);
+  }
+
+  unkilledIn({ from, to }: Range): DeadEntries[] {
+    const { paging, size } = this.btree;
+    return this.backward ? paging.unkilledBetween(size - to, size - from) : paging.unkilledBetween(from, to);
   }
 
   blockOf(leaf: number): number {

@@ -25,14 +25,16 @@ const SORTED_ROWS_PER_ENTRY = 4;
 
 export function getBitmap(index: BtreeIndex, scan: BitmapScanDesc): BitmapResult {
   const { context, matches } = scan;
-  const cursor = new LeafCursor(scan, new OrientedBtree(index, false), false);
+  const tree = new OrientedBtree(index, false);
+  const cursor = new LeafCursor(scan, tree, false);
+  const dead = cursor.keyRanges.spans.flatMap((span) => tree.unkilledIn(span));
   scan.run(cursor, () => {
     const parts = cursor.nextLeaf();
     for (const { from, to } of parts ?? []) context.backend.spend((to - from) * context.host.indexEntryUs);
     return parts !== undefined;
   });
   context.backend.spend(matches.size * context.host.bitmapInsertUs);
-  return { members: matches, tuples: matches.size };
+  return { members: matches, tuples: dead.reduce((sum, { entries }) => sum + entries, matches.size), dead };
 }
 
 export function open(index: BtreeIndex, heap: Heap, { backward }: ScanDirection): OpenIndex {
@@ -85,9 +87,12 @@ class BtreeTupleScan extends LeafCursor implements TupleScan {
 
   getTuples(): TidBatch | undefined {
     const { leafCache } = this.tree.index;
-    const parts = this.nextLeaf()?.map((part) => leafCache.get(part, this.order, () => this.tidsIn(part)));
-    if (!parts || parts.length === 1) return parts?.[0];
-    return { rows: parts.flatMap(({ rows }) => rows), blocks: parts.flatMap(({ blocks }) => blocks) };
+    const ranges = this.nextLeaf();
+    if (!ranges) return undefined;
+    const parts = ranges.map((part) => leafCache.get(part, this.order, () => this.tidsIn(part)));
+    const dead = ranges.flatMap((part) => this.tree.unkilledIn(part));
+    if (parts.length === 1 && dead.length === 0) return parts[0];
+    return { rows: parts.flatMap(({ rows }) => rows), blocks: parts.flatMap(({ blocks }) => blocks), dead };
   }
 
   progressOf(row: number): number {

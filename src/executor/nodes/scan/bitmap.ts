@@ -7,7 +7,8 @@ import { sum } from "../../../planner/cost";
 import type { Execution } from "../../execution";
 import { runScan } from "../../../sampling/extrapolation";
 import { accessMethodOf } from "../../../access/methods";
-import { membersOn, pagesOf, type Pages } from "../../rows/heap-order";
+import type { DeadEntries } from "../../../access/scan";
+import { membersOn, pagesOf, withBlocks, type Pages } from "../../rows/heap-order";
 import { conditionsOf } from "../../expressions/parameters";
 import { Node, type Details } from "../node";
 
@@ -56,8 +57,8 @@ export abstract class BitmapNode<P extends Bitmap = Bitmap> extends Node<P> {
    * Each time the bitmap outgrows work_mem it folds pages into chunks until it is half full, so it ends about three
    * quarters full. If the chunks alone are too many, its limit is doubled.
    */
-  protected build(members: RowSet, wholePages = 0): void {
-    const pages = lazy(() => pagesOf(this.scan.table.data.heap, members));
+  protected build(members: RowSet, wholePages = 0, dead: readonly DeadEntries[] = []): void {
+    const pages = lazy(() => dead.reduce(withBlocks, pagesOf(this.scan.table.data.heap, members)));
     const overflowShare = (): number => {
       const limit = Math.max(MIN_ENTRIES, Math.floor(this.execution.workMemBytes / ENTRY_BYTES));
       if (members.size <= limit || pages().count <= limit) return 0;
@@ -81,7 +82,12 @@ class BitmapIndexScanNode extends BitmapNode<BitmapIndexScan> {
     const { execution, tally } = this;
     const { index } = this.plan;
     const { table } = this.scan;
-    const { members, lossyPages, tuples } = accessMethodOf(index).getBitmap!(index, {
+    const {
+      members,
+      lossyPages,
+      tuples,
+      dead = [],
+    } = accessMethodOf(index).getBitmap!(index, {
       context: execution,
       table,
       scanKeys: this.scanKeysAt(this.parameters),
@@ -98,7 +104,7 @@ class BitmapIndexScanNode extends BitmapNode<BitmapIndexScan> {
     });
     if (lossyPages)
       this.built = { members, pages: () => lossyPages, lossyShare: () => 1, wholePages: lossyPages.count };
-    else this.build(members);
+    else this.build(members, 0, dead);
     return tuples;
   }
 

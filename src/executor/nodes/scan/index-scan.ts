@@ -3,7 +3,7 @@ import { spread } from "../../../data/layout/permutation";
 import type { IndexScan } from "../../../planner/plan";
 import { runScan } from "../../../sampling/extrapolation";
 import { openIndex } from "../../../access/methods";
-import type { TupleScan } from "../../../access/scan";
+import type { DeadEntries, TupleScan } from "../../../access/scan";
 import type { Prefetching } from "../../../engine/postgres/prefetching";
 import { pagesOf } from "../../rows/heap-order";
 import type { BoundScan } from "../../expressions/parameters";
@@ -92,7 +92,8 @@ class IndexScanNode extends Node<IndexScan> {
     const { cursor, execution, plan } = this;
     const batch = cursor.getTuples();
     if (!batch) return undefined;
-    const { rows, blocks } = batch;
+    const { rows, blocks, dead } = batch;
+    for (const entries of dead ?? []) this.visitDead(entries);
     execution.backend.spend(rows.length * execution.host.indexEntryUs);
     execution.effort.items += rows.length;
     if (cursor.exact) return { rows, blocks, progress: cursor.progress };
@@ -103,6 +104,16 @@ class IndexScanNode extends Node<IndexScan> {
       blocks: matching.map((row) => plan.table.data.heap.blockOf(row)),
       progress: cursor.progress,
     };
+  }
+
+  /** Only the heap can tell that these entries are dead. Such pages are never all-visible. */
+  private visitDead({ entries, fromBlock, toBlock }: DeadEntries): void {
+    const { backend, host } = this.execution;
+    const file = this.execution.heapFile(this.plan.table.data);
+    for (let block = fromBlock; block < toBlock; block++) backend.release(backend.readBuffer(file, block));
+    backend.spend(entries * (host.indexEntryUs + host.heapFetchUs) + (toBlock - fromBlock) * host.heapPageUs);
+    this.tally.dead += entries;
+    this.heapFetch.tally.fetches += entries;
   }
 
   /** Works through the batch, and returns how many rows passed. */
