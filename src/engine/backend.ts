@@ -30,17 +30,17 @@ export class Backend {
   private readonly aio: Aio;
   private readonly buffers: BufferManager;
 
-  /** `settings` are the server's, with whatever this session has SET. */
+  /** `settings` are the server's, with whatever this session has SET. Only a parallel worker has a `leader`. */
   constructor(
     private readonly server: Server,
     settings: Settings = server.settings,
+    leader?: Backend,
   ) {
-    this.process = new Process(server, settings);
+    this.process = new Process(server, settings, leader?.process);
     this.counters = this.process.counters;
     this.trace = this.process.trace;
     this.aio = new Aio(this.process, server.kernel, server.ioWorkers);
     this.buffers = new BufferManager(this.process, server.bufferPool, this.aio);
-    server.backends += 1;
   }
 
   /** The time since it started. */
@@ -137,6 +137,5 @@ export class Backend {
       "a backend's times must add up to the time elapsed",
     );
     server.clock.advanceTo(process.nowUs);
-    server.backends -= 1;
   }
 }

@@ -1,6 +1,6 @@
 /**
  * Runs several backends at once on one server. Each has its own time, and the one that can go on soonest takes the next
- * step, once a core is free.
+ * step. They and the I/O workers queue for the same cores.
  *
  * A step is not interrupted, so a backend that sleeps in the middle of one gets ahead of the others. They still see its
  * work at the right time, because buffers, cached pages and reads record when they become ready. Only the order in which
@@ -8,7 +8,6 @@
  */
 import type { Backend } from "./backend";
 import type { Read } from "./postgres/aio/method";
-import type { Core } from "./process";
 import type { Server } from "./server";
 
 export interface Client {
@@ -21,17 +20,30 @@ export interface Client {
 
 /** Ends each backend when its client is done. */
 export function runClients(server: Server, clients: readonly Client[]): void {
-  const { clock, settings } = server;
-  const cores = clients.slice(0, settings["scanlens.cpus"]).map((): Core => ({ freeAtUs: 0 }));
   for (let running = clients; running.length > 0;) {
-    const client = earliest(running, readyAtUs);
-    const core = earliest(cores, ({ freeAtUs }) => freeAtUs);
-    if (clock.nextEventAtUs <= readyAtUs(client)) clock.runNextEvent();
-    else if (!stepOn(core, client)) {
-      client.backend.end();
-      running = running.filter((other) => other !== client);
-    }
+    const finished = stepEarliest(server, running);
+    if (!finished) continue;
+    finished.backend.end();
+    running = running.filter((client) => client !== finished);
   }
+}
+
+/** Lets one client take a step. Returns that client if it has no work left. */
+export function stepEarliest(server: Server, clients: readonly Client[]): Client | undefined {
+  const { clock, cores } = server;
+  cores.areShared = true;
+  let client = earliest(clients);
+  for (; clock.nextEventAtUs <= readyAtUs(client); client = earliest(clients)) clock.runNextEvent();
+
+  const { process, counters } = client.backend;
+  const startUs = readyAtUs(client);
+  const usedUs = counters.cpuUs + counters.pageCacheUs;
+  const hasMore = client.step();
+  // The step holds a core for its CPU time, and not while it sleeps. Waiting for that core counts as CPU time.
+  const cpuUs = counters.cpuUs + counters.pageCacheUs - usedUs;
+  process.spendCpu(cores.take(startUs, cpuUs) - startUs);
+  cores.areShared = false;
+  return hasMore ? undefined : client;
 }
 
 /** Infinite while the end of its read is not yet known. */
@@ -39,17 +51,6 @@ function readyAtUs(client: Client): number {
   return Math.max(client.backend.process.nowUs, client.nextRead?.()?.doneAtUs ?? 0);
 }
 
-/** The step holds the core for its CPU time, and not while it sleeps. */
-function stepOn(core: Core, client: Client): boolean {
-  const { process, counters } = client.backend;
-  const startUs = Math.max(readyAtUs(client), core.freeAtUs);
-  if (core.freeAtUs > readyAtUs(client)) process.spendOnHandoff(process.until(startUs));
-  const usedUs = counters.cpuUs + counters.pageCacheUs;
-  const hasMore = client.step();
-  core.freeAtUs = Math.min(process.nowUs, startUs + counters.cpuUs + counters.pageCacheUs - usedUs);
-  return hasMore;
-}
-
-function earliest<T>(items: readonly T[], timeOf: (item: T) => number): T {
-  return items.reduce((first, item) => (timeOf(item) < timeOf(first) ? item : first));
+function earliest(clients: readonly Client[]): Client {
+  return clients.reduce((first, client) => (readyAtUs(client) < readyAtUs(first) ? client : first));
 }

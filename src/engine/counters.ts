@@ -82,6 +82,9 @@ export function zeroCounters(): Counters {
 
 export const COUNTER_NAMES = Object.keys(zeroCounters()) as readonly (keyof Counters)[];
 
+/** The counters that add up to a backend's time. */
+export const TIME_COUNTERS: readonly (keyof Counters)[] = ["deviceWaitUs", "pageCacheUs", "handoffUs", "cpuUs"];
+
 export function hitsOf({ heapHits, indexHits, visibilityMapHits }: Counters): number {
   return heapHits + indexHits + visibilityMapHits;
 }

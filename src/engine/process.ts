@@ -6,6 +6,7 @@ import type { HostProfile } from "../settings/host";
 import type { Settings } from "../settings/settings";
 import { assert } from "./assert";
 import type { Clock } from "./clock";
+import type { Cores } from "./cores";
 import { zeroCounters } from "./counters";
 import { Trace } from "./trace";
 
@@ -14,8 +15,7 @@ export interface Machine {
   readonly settings: Settings;
   readonly host: HostProfile;
   readonly clock: Clock;
-  /** The backends that have started and not yet ended. */
-  backends: number;
+  readonly cores: Cores;
 }
 
 export interface Core {
@@ -32,13 +32,15 @@ export class Process {
   nowUs = 0;
   private readonly startedAtUs: number;
 
+  /** A parallel worker starts at its leader's time, and draws on its leader's trace. */
   constructor(
     readonly machine: Machine,
     readonly settings: Settings,
+    leader?: Process,
   ) {
     this.host = machine.host;
-    this.startedAtUs = this.nowUs = machine.clock.nowUs;
-    this.trace = new Trace(this);
+    this.startedAtUs = this.nowUs = leader?.nowUs ?? machine.clock.nowUs;
+    this.trace = leader?.trace ?? new Trace(this);
   }
 
   get elapsedUs(): number {

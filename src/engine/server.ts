@@ -9,6 +9,7 @@ import { resolveHost, type HostProfile } from "../settings/host";
 import type { DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
 import { Clock } from "./clock";
+import { Cores } from "./cores";
 import { Kernel } from "./linux/kernel";
 import { startIoWorkers } from "./postgres/aio/worker";
 import type { WorkerPool } from "./postgres/aio/worker-pool";
@@ -23,13 +24,14 @@ export class Server implements Machine {
   readonly kernel: Kernel;
   /** They get work only under io_method = worker. */
   readonly ioWorkers: WorkerPool;
-  backends = 0;
+  readonly cores: Cores;
 
   constructor(
     readonly settings: Settings,
     device: DeviceProfile,
   ) {
     this.host = resolveHost(settings);
+    this.cores = new Cores(settings["scanlens.cpus"]);
     this.bufferPool = new BufferPool(settings.shared_buffers);
     this.kernel = new Kernel(this, device);
     this.ioWorkers = startIoWorkers(this, this.kernel);

@@ -6,11 +6,13 @@ import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
 import { Backend } from "../engine/backend";
 import type { CacheState } from "../engine/cache-state";
+import { zeroCounters } from "../engine/counters";
 import { Server } from "../engine/server";
 import { FillingCaches } from "../sampling/filling";
 import { Usage } from "../sampling/usage";
 import type { HeapVisits } from "../engine/heap-visits";
 import type { FileKind, RelationFile } from "../engine/relation-file";
+import type { Participants } from "./parallel";
 import type { PlanRows } from "./rows/plan-rows";
 import type { RowSetCache } from "./rows/row-set-cache";
 
@@ -38,7 +40,11 @@ export class Execution {
   extrapolated = false;
   /** The processes that share the work of the node that is running. */
   participants = 1;
-  private readonly server: Server;
+  /** Their backends, under a Gather that has several. */
+  parallel: Participants | undefined;
+  /** The usage under Gather nodes whose time is not to be divided among the processes. */
+  readonly undivided = zeroCounters();
+  readonly server: Server;
   private readonly files = new Map<object, RelationFile>();
 
   constructor(

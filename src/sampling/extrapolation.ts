@@ -11,7 +11,7 @@
  */
 import { countWork } from "../common/work";
 import type { Backend } from "../engine/backend";
-import { COUNTER_NAMES, hitsOf, readsOf } from "../engine/counters";
+import { COUNTER_NAMES } from "../engine/counters";
 import type { HostProfile } from "../settings/host";
 import type { DeviceProfile } from "../settings/profile";
 import { readAheadCorrection } from "./unused-read-ahead";
@@ -212,8 +212,8 @@ function interpolatedGains(start: number, end: number, last: Window, next: Windo
 }
 
 /** What simulating the query has taken so far. */
-function workDone({ effort, backend: { counters } }: SampledQuery): number {
-  return effort.items + ACCESS_WORK * (hitsOf(counters) + readsOf(counters)) + STREAM_READ_WORK * counters.streamIos;
+function workDone({ effort, usage, backend }: SampledQuery): number {
+  return effort.items + ACCESS_WORK * usage.simulatedAccesses + STREAM_READ_WORK * backend.counters.streamIos;
 }
 
 /**

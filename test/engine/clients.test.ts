@@ -159,7 +159,9 @@ test.each([
   [2, 2],
   [1, 4],
 ])("four busy backends on %i cores take %i times as long as one", (cpus, slowdown) => {
-  const busy = scanning(table(BLOCKS, { ...COLD, inSharedBuffers: () => true }), range(BLOCKS), { pageUs: 10 });
-  for (const { timeUs, cpuUs } of together({ "scanlens.cpus": cpus }, busy, busy, busy, busy))
-    expect(timeUs / cpuUs).toBeCloseTo(slowdown, 1);
+  const busy = (server) =>
+    scanning(table(BLOCKS, { ...COLD, inSharedBuffers: () => true }), range(BLOCKS), { pageUs: 10 })(server);
+  const [alone] = together({ "scanlens.cpus": cpus }, busy);
+  for (const { timeUs } of together({ "scanlens.cpus": cpus }, busy, busy, busy, busy))
+    expect(timeUs / alone.timeUs).toBeCloseTo(slowdown, 1);
 });

@@ -62,7 +62,7 @@ describe("the diagnosis", () => {
     [
       "Bound by CPU, not by the device",
       "SELECT count(*) FROM m WHERE few::text LIKE '%1%'",
-      { enable_indexscan: "off" },
+      { enable_indexscan: "off", max_parallel_workers_per_gather: 0 },
     ],
     ["Scattered rows, one read at a time", BITMAP, { enable_bitmapscan: "off" }],
     ["Gaps defeat read-ahead", "SELECT * FROM m WHERE cyclic = 5", { enable_bitmapscan: "off" }],

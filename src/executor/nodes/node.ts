@@ -5,6 +5,7 @@
 import { countOperators } from "../../planner/cost";
 import type { AnyPlan } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
+import { elapsedUs } from "../../engine/counters";
 import type { Prefetching } from "../../engine/postgres/prefetching";
 import { NO_ROW, type Tuple } from "../rows/tuple";
 
@@ -23,6 +24,9 @@ export interface Instrumentation {
   tempWritten: number;
   ioTimeUs: number;
   timeUs: number;
+  /** The parts of those two times that a Gather above does not divide among its processes. */
+  undividedIoUs: number;
+  undividedUs: number;
   details: Details;
   prefetching: Prefetching | undefined;
   /** Its inputs, then its subplans. */
@@ -39,6 +43,8 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     tempWritten: 0,
     ioTimeUs: 0,
     timeUs: 0,
+    undividedIoUs: 0,
+    undividedUs: 0,
   };
   /** The outer row of this loop, and the rows returned in it so far. */
   protected parameters: Tuple = NO_ROW;
@@ -117,12 +123,14 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
   /** Like InstrStartNode() and InstrStopNode(): subtracts the usage before the node runs, and adds it after. */
   private addUsage(sign: 1 | -1): void {
     const { totals } = this;
-    const { temp, usage } = this.execution;
+    const { temp, usage, undivided } = this.execution;
     totals.hits += sign * usage.hits;
     totals.reads += sign * usage.reads;
     totals.tempRead += sign * temp.read;
     totals.tempWritten += sign * temp.written;
     totals.ioTimeUs += sign * usage.ioTimeUs;
     totals.timeUs += sign * usage.elapsedUs;
+    totals.undividedIoUs += sign * undivided.ioTimeUs;
+    totals.undividedUs += sign * elapsedUs(undivided);
   }
 }

@@ -29,9 +29,8 @@ export class WorkerPool {
   /** In the order of submission. */
   private readonly queue: Read[] = [];
   private readonly workers: Worker[];
-  /** As many as a single backend would leave free. Each further backend takes one away. */
+  /** Those that a single backend leaves free. */
   private readonly spareCores: Core[];
-  private readonly cpus: number;
   /** The read that a backend is sleeping on. Only the backend whose step is running can be asleep. */
   private awaited: Read | undefined;
   private nextLaunchAtUs = 0;
@@ -41,8 +40,7 @@ export class WorkerPool {
     private readonly kernel: Kernel,
     private readonly options: PoolOptions,
   ) {
-    this.cpus = machine.settings["scanlens.cpus"];
-    const spareCpus = Math.min(this.cpus - 1, options.growth?.maxWorkers ?? options.workers);
+    const spareCpus = Math.min(machine.settings["scanlens.cpus"] - 1, options.growth?.maxWorkers ?? options.workers);
     this.spareCores = Array.from({ length: spareCpus }, () => ({ freeAtUs: 0 }));
     this.workers = Array.from({ length: options.workers }, () => ({ openFiles: options.openFiles(), idleSinceUs: 0 }));
   }
@@ -173,15 +171,14 @@ export class WorkerPool {
   }
 
   /**
-   * Returns when a worker's CPU work on a read is done. It runs on a spare core or on that of a sleeping backend. With
-   * neither, it holds up the read's owner.
+   * Returns when a worker's CPU work on a read is done. Beside a single backend, it runs on a spare core or on that
+   * backend's while it sleeps. With neither, it holds up the backend.
    */
   private useCore(read: Read, atUs: number, cpuUs: number): number {
-    const { spareCores, machine } = this;
-    const usable = Math.min(spareCores.length, this.cpus - machine.backends);
+    const { cores } = this.machine;
+    if (cores.areShared) return cores.take(atUs, cpuUs) + cpuUs;
     let core = this.awaited?.owner.core;
-    for (let at = 0; at < usable; at++) {
-      const spare = spareCores[at]!;
+    for (const spare of this.spareCores) {
       if (!core || Math.max(spare.freeAtUs, atUs) <= Math.max(core.freeAtUs, atUs)) core = spare;
     }
     if (!core) read.owner.spendOnHandoff(cpuUs);

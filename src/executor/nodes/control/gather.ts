@@ -1,12 +1,15 @@
 /**
  * Gather and Gather Merge, for ExecGather() in nodeGather.c and ExecGatherMerge() in nodeGatherMerge.c.
  *
- * Parallel workers are not simulated. The leader's backend runs the whole plan below, and a formula then estimates how
- * much sooner the participants would finish together, as far as the cores, the device and the I/O workers allow.
+ * Each parallel worker is a Backend, and sequential and bitmap heap scans run in all of them (see parallel.ts). The leader
+ * alone runs the rest of the plan below: CPU work on rows, and index scans. A formula estimates how much sooner the
+ * processes would finish that together, as far as the cores, the device and the I/O workers allow.
  */
+import type { Assumption } from "../../../common/assumption";
 import type { Gather } from "../../../planner/plan";
 import { plansIn } from "../../../planner/plan-walk";
-import { elapsedUs, readsOf, type Counters } from "../../../engine/counters";
+import { COUNTER_NAMES, elapsedUs, readsOf, TIME_COUNTERS, type Counters } from "../../../engine/counters";
+import { Participants } from "../../parallel";
 import { Node, type Details, type Instrumentation } from "../node";
 import { inputRows, type Operator } from "../operator";
 
@@ -15,7 +18,12 @@ export const gather: Operator<Gather> = {
   init: (plan, { execution, inputs }) => new GatherNode(execution, plan, inputs(plan.input)),
 };
 
-const TIME_COUNTERS = ["deviceWaitUs", "pageCacheUs", "handoffUs", "cpuUs"] as const;
+/** A device counts as one that seeks if a random request takes this many times as long as a sequential one. */
+const SEEKING_RATIO = 10;
+const UNSORTED_REQUESTS: Assumption = {
+  text: "The disk seeks between the parallel workers' requests in the order of their arrival. A real one sorts them, so this time is an upper bound.",
+  source: "the simulator",
+};
 
 class GatherNode extends Node<Gather> {
   private readonly workers = Math.min(
@@ -27,27 +35,38 @@ class GatherNode extends Node<Gather> {
     1,
     this.workers + Number(this.execution.settings.parallel_leader_participation),
   );
-  /** The times of the plan below, as one process took them and as estimated for all the participants. */
+  private parallel: Participants | undefined;
+  /** The times of what the leader ran alone, as it took them and as estimated for all the participants. */
   private readonly tally = { serialUs: 0, parallelUs: 0, serialIoUs: 0, parallelIoUs: 0 };
 
   protected override begin(): void {
     super.begin();
     const { backend, host, planRows } = this.execution;
     if (this.workers > 0) backend.spend(host.parallelLaunchUs);
+    if (this.participants > 1) this.parallel ??= new Participants(this.execution, this.participants);
     const text =
-      "A parallel plan is simulated as one process, whose time is divided among the workers as far as the cores and the device allow.";
+      "Parallel workers are simulated for sequential and bitmap heap scans. The time of other nodes is divided among them, as far as the cores and the device allow.";
     planRows.dataReader.assume({ text, source: "the simulator" });
+    const { readLatencyUs, sequentialLatencyUs } = this.execution.conditions.device;
+    if (this.parallel && readLatencyUs > SEEKING_RATIO * sequentialLatencyUs)
+      planRows.dataReader.assume(UNSORTED_REQUESTS);
   }
 
   protected produce(wanted: number): number {
     const { execution, participants, tally } = this;
-    const { usage } = execution;
+    const { usage, undivided } = execution;
     const before = usage.totals();
+    const undividedBefore = { ...undivided };
     execution.participants = participants;
+    execution.parallel = this.parallel;
     const rows = this.children[0]!.next(wanted);
+    if (rows < wanted) this.parallel?.waitForWorkers();
     execution.participants = 1;
+    execution.parallel = undefined;
 
     const serial = usage.since(before);
+    for (const name of COUNTER_NAMES)
+      serial[name] = Math.max(0, serial[name] - undivided[name] + undividedBefore[name]);
     const [serialUs, parallelUs] = [elapsedUs(serial), this.parallelUs(serial)];
     for (const key of TIME_COUNTERS) usage.addEstimate({ [key]: serial[key] * (parallelUs / (serialUs || 1) - 1) });
     // Every process waits while the device holds them all back, and EXPLAIN adds their waits up.
@@ -96,12 +115,17 @@ class GatherNode extends Node<Gather> {
     const scaled = (run: Instrumentation): Instrumentation => ({
       ...run,
       loops: run.loops * (plansIn(run.plan).some((plan) => plan.parallelAware) ? this.participants : 1),
-      timeUs: (run.timeUs * parallelUs) / (serialUs || 1),
-      ioTimeUs: (run.ioTimeUs * parallelIoUs) / (serialIoUs || 1),
+      timeUs: run.undividedUs + ((run.timeUs - run.undividedUs) * parallelUs) / (serialUs || 1),
+      ioTimeUs: run.undividedIoUs + ((run.ioTimeUs - run.undividedIoUs) * parallelIoUs) / (serialIoUs || 1),
       children: run.children.map(scaled),
     });
     const run = super.instrumentation();
     return { ...run, children: run.children.map(scaled) };
+  }
+
+  override end(): void {
+    super.end();
+    this.parallel?.end();
   }
 
   protected override sums(): object[] {

@@ -6,7 +6,9 @@ import type { RowSet } from "../../../data/layout/row-set";
 import type { BitmapHeapScan, SeqScan } from "../../../planner/plan";
 import { runScan } from "../../../sampling/extrapolation";
 import type { Prefetching } from "../../../engine/postgres/prefetching";
-import type { BlockReader } from "../../../engine/postgres/read-stream";
+import type { Backend } from "../../../engine/backend";
+import type { BlockReader, NextBlock } from "../../../engine/postgres/read-stream";
+import type { PageReader, Participants } from "../../parallel";
 import { pagesBefore, rowFinder, type Pages } from "../../rows/heap-order";
 import { Node, type Details } from "../node";
 
@@ -26,12 +28,25 @@ export interface StreamPlan {
 interface Loop extends StreamPlan {
   rows: RowSet;
   rowAt: (count: number) => number;
-  stream: BlockReader;
-  /** Pages given to the stream, and received from it. */
+  reader: PageReader;
+  /** Pages given to the streams, and received from them. */
   requested: number;
   consumed: number;
   /** The heap row after the last one looked at. */
   endRow: number;
+}
+
+/** PARALLEL_SEQSCAN_NCHUNKS and PARALLEL_SEQSCAN_MAX_CHUNK_SIZE */
+const PARALLEL_CHUNKS = 2048;
+const MAX_CHUNK_BLOCKS = 8192;
+
+/**
+ * The blocks that a process takes at once, as in table_block_parallelscan_startblock_init() in tableam.c. Omitted: the
+ * smaller chunks at the end of the table.
+ */
+function chunkBlocks(tableBlocks: number): number {
+  const least = Math.max(1, Math.floor(tableBlocks / PARALLEL_CHUNKS));
+  return Math.min(2 ** Math.ceil(Math.log2(least)), MAX_CHUNK_BLOCKS);
 }
 
 export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Node<P> {
@@ -41,31 +56,65 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
   protected abstract planStream(): StreamPlan;
 
   protected override begin(): void {
-    const { execution, plan } = this;
-    this.loop?.stream.end();
+    this.loop?.reader.end();
     super.begin();
-    const { rows } = execution.planRows.tableRowsOf(plan).boundTo(this.parameters);
-    const streamPlan = this.planStream();
-    const { pages, kind } = streamPlan;
-    const nextBlock = (): number | undefined =>
-      loop.requested < pages.count ? pages.blockAt(loop.requested++) : undefined;
-    const stream = execution.backend.beginReading(
-      execution.heapFile(plan.table.data),
-      nextBlock,
-      kind,
-      this.stats,
-      plan.table,
-    );
-    const loop: Loop = {
-      ...streamPlan,
-      rows: rows(),
-      rowAt: rowFinder(rows()),
-      stream,
-      requested: 0,
-      consumed: 0,
-      endRow: 0,
+    // Only one process builds a bitmap, while the others wait for it.
+    this.undivided(() => {
+      const { rows } = this.execution.planRows.tableRowsOf(this.plan).boundTo(this.parameters);
+      const streamPlan = this.planStream();
+      const reader = this.beginReading(streamPlan);
+      this.loop = {
+        ...streamPlan,
+        rows: rows(),
+        rowAt: rowFinder(rows()),
+        reader,
+        requested: 0,
+        consumed: 0,
+        endRow: 0,
+      };
+    });
+  }
+
+  /** The processes that share the scan, if it is a parallel one. */
+  private get parallel(): Participants | undefined {
+    return this.plan.parallelAware ? this.execution.parallel : undefined;
+  }
+
+  private undivided(work: () => void): void {
+    if (this.parallel) this.parallel.together(work);
+    else work();
+  }
+
+  private beginReading({ kind, pages, pageUs: rowsUs }: StreamPlan): PageReader {
+    const { execution, plan, parallel } = this;
+    const pageUs = execution.host.heapPageUs + rowsUs;
+    const beginReading = (backend: Backend, nextBlock: NextBlock): BlockReader =>
+      backend.beginReading(execution.heapFile(plan.table.data), nextBlock, kind, this.stats, plan.table);
+    if (parallel) {
+      const chunkPages = kind === "sequential" ? chunkBlocks(pages.count) : 1;
+      return parallel.beginScan({ beginReading, takeChunk: () => this.takePages(chunkPages), pageUs });
+    }
+    const { backend } = execution;
+    const stream = beginReading(backend, () => {
+      const loop = this.loop!;
+      return loop.requested < pages.count ? pages.blockAt(loop.requested++) : undefined;
+    });
+    return {
+      readPage: () => {
+        if (stream.next() === undefined) return false;
+        backend.spend(pageUs);
+        return true;
+      },
+      end: () => stream.end(),
     };
-    this.loop = loop;
+  }
+
+  /** Takes the next pages that no process has yet, and returns their blocks one by one. */
+  private takePages(count: number): NextBlock {
+    const loop = this.loop!;
+    let next = loop.requested;
+    const end = (loop.requested = Math.min(next + count, loop.pages.count));
+    return () => (next < end ? loop.pages.blockAt(next++) : undefined);
   }
 
   protected produce(wanted: number): number {
@@ -78,22 +127,21 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
     const stop = isSatisfied
       ? Math.min(pages.count, pagesBefore(pages, heap.blockOf(loop.endRow - 1)) + 1)
       : pages.count;
-    if (stop > consumed) this.consumeUpTo(loop, stop);
+    if (stop > consumed) this.undivided(() => this.consumeUpTo(loop, stop));
     const returned = Math.min(total, rows.size) - this.returned;
     loop.note((loop.consumed - consumed) / Math.max(1, pages.count), loop.endRow - endRow, returned);
     return returned;
   }
 
   private consumeUpTo(loop: Loop, stop: number): void {
-    const { backend, host, usage } = this.execution;
+    const { backend, usage } = this.execution;
     const { heapHits, heapReads } = usage;
     const { consumed } = loop;
     const whole = runScan(this.execution, {
       progress: () => loop.consumed,
       tallies: () => [this.stats.tally],
       step: () => {
-        if (loop.consumed >= stop || loop.stream.next() === undefined) return false;
-        backend.spend(host.heapPageUs + loop.pageUs);
+        if (loop.consumed >= stop || !loop.reader.readPage()) return false;
         loop.consumed += 1;
         return true;
       },
@@ -117,7 +165,7 @@ export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Nod
   }
 
   override end(): void {
-    this.loop?.stream.end();
+    this.loop?.reader.end();
     super.end();
   }
 
