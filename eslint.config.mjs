@@ -9,6 +9,18 @@ const IMPURE = [
   { object: "Math", property: "random", message: PURE },
 ];
 
+const TOP_LEVEL = ":matches(Program, Program > ExportNamedDeclaration) > VariableDeclaration";
+/** A constant table is filled where it is declared. One that is meant to stay empty has a Readonly type. */
+const UNTYPED = `${TOP_LEVEL} > VariableDeclarator:not([id.typeAnnotation])`;
+const MODULE_STATE = [
+  `${TOP_LEVEL}[kind!='const']`,
+  `${TOP_LEVEL} > VariableDeclarator > NewExpression[callee.name=/^Weak/]`,
+  `${UNTYPED} > NewExpression[callee.name=/^(Map|Set)$/][arguments.length=0]`,
+  `${UNTYPED} > NewExpression:not([callee.name=/^(Map|Set|RegExp|TextEncoder|CachedField|Weak.*)$/])`,
+  `${TOP_LEVEL} > VariableDeclarator > CallExpression[callee.name=/^memoize/]`,
+  "PropertyDefinition[static=true][readonly!=true]",
+].map((selector) => ({ selector, message: "No module-level state: give it an owner, such as the Workspace." }));
+
 export default defineConfig(
   globalIgnores(["dist/"]),
   js.configs.recommended,
@@ -19,6 +31,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
       eqeqeq: "error",
+      "no-restricted-syntax": ["error", ...MODULE_STATE],
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "@typescript-eslint/no-confusing-void-expression": [
         "error",
@@ -40,6 +53,7 @@ export default defineConfig(
       "no-restricted-properties": ["error", ...IMPURE],
       "no-restricted-syntax": [
         "error",
+        ...MODULE_STATE,
         { selector: "NewExpression[callee.name='Date'][arguments.length=0]", message: PURE },
         { selector: "CallExpression[callee.name='Date']", message: PURE },
       ],
@@ -65,6 +79,7 @@ export default defineConfig(
       // Preact sets any DOM property that a prop names, so innerHTML is as dangerous as its own escape hatch.
       "no-restricted-syntax": [
         "error",
+        ...MODULE_STATE,
         ...["JSXAttribute[name.name=NAMES]", "Property[key.name=NAMES]", "Property[key.value=NAMES]"].map(
           (selector) => ({
             selector: selector.replace("NAMES", "/^(dangerouslySetInnerHTML|innerHTML|outerHTML|srcdoc)$/"),

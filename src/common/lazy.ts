@@ -26,3 +26,19 @@ export function memoizeLast<T>(compute: (at: number) => T): (at: number) => T {
     return result;
   };
 }
+
+/**
+ * A result that is cached on the object that it was computed from, as eval_cost is on a RestrictInfo. It is not
+ * enumerable, so a copy made with a spread, which may differ, starts without it.
+ */
+export class CachedField<Owner extends object, T> {
+  private readonly key = Symbol();
+
+  get(owner: Owner): T | undefined {
+    return (owner as Record<symbol, T | undefined>)[this.key];
+  }
+
+  set(owner: Owner, value: T): void {
+    Object.defineProperty(owner, this.key, { value, configurable: true });
+  }
+}

@@ -1,4 +1,5 @@
 /** Seeded randomness that needs no state: the same arguments always give the same draw. */
+import { lazy } from "./lazy";
 
 /** Scrambles a 32-bit integer. */
 export function mix(seed: number, input: number): number {
@@ -21,7 +22,8 @@ export function seedOf(text: string): number {
 
 const GAPS = 16384;
 const GAPS_PER_STRETCH = 64;
-let arrivals: Float64Array | undefined;
+/** A constant table, filled at its first use. */
+const arrivals = lazy(poissonArrivals);
 
 /**
  * Arrival times of a Poisson process of rate 1. Each stretch is scaled to its mean length: neighbours collide as often
@@ -39,7 +41,7 @@ function poissonArrivals(): Float64Array {
 
 function arrival(ordinal: number): number {
   const phase = ordinal % GAPS;
-  return ordinal - phase + (arrivals ??= poissonArrivals())[phase]!;
+  return ordinal - phase + arrivals()[phase]!;
 }
 
 /** The draw of the given rank among `count` uniform draws in (0, 1). */

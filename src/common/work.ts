@@ -27,6 +27,7 @@ interface Account extends Required<Budget> {
   keptBytes: number;
 }
 
+// eslint-disable-next-line no-restricted-syntax -- Like InterruptPending, it must be within reach of every loop.
 let account: Account | undefined;
 
 /** Throws Cancelled and OverBudget. A budget within another has limits of its own, but is cancelled with it. */

@@ -1,4 +1,5 @@
 /** What the nodes of one running query share, like EState in execnodes.h: its backend, its open files and its rows. */
+import { LeafCache } from "../access/btree/scan/leaf-cache";
 import type { Table } from "../schema/catalog";
 import type { TableData } from "../data/table-data";
 import type { HostProfile } from "../settings/host";
@@ -21,8 +22,9 @@ export interface Conditions {
   device: DeviceProfile;
   /** The most work that a scan may take before it is extrapolated. */
   workLimit?: number;
-  /** Shared by the simulations of one workspace. */
+  /** These are shared by the simulations of one workspace. */
   rowSetCache?: RowSetCache;
+  leafCache?: LeafCache;
 }
 
 export class Execution {
@@ -31,6 +33,7 @@ export class Execution {
   backend: Backend;
   /** Read totals here. The backend's counters have only what was simulated. */
   usage: Usage;
+  readonly leafCache: LeafCache;
   readonly filling: FillingCaches;
   /** Blocks of temporary files. */
   readonly temp = { read: 0, written: 0 };
@@ -57,6 +60,7 @@ export class Execution {
     this.host = this.server.host;
     this.backend = new Backend(this.server);
     this.usage = new Usage(this.backend.counters);
+    this.leafCache = conditions.leafCache ?? new LeafCache();
     this.filling = new FillingCaches(this.settings);
   }
 

@@ -2,6 +2,7 @@
  * Walks over expressions. A view's column is one node wherever it is named, so a few stacked views can stand for a tree
  * of billions of nodes. Every walk must therefore visit a node once, however many parents it has.
  */
+import { CachedField } from "../common/lazy";
 import { checkRoomFor, countWork } from "../common/work";
 import { operands, type Call, type DataType, type Expression, type Value } from "./expression";
 
@@ -97,7 +98,7 @@ export function rewrite(expression: Expression, replace: (node: Expression) => E
 
 const MAX_KEY_LENGTH = 512;
 
-const keys = new WeakMap<Expression, string>();
+const keys = new CachedField<Expression, string>();
 
 /** Equal for expressions of equal structure, and so for any two calls of random(). */
 export function expressionKey(expression: Expression): string {

@@ -1,4 +1,5 @@
 /** What the cost functions share, from PostgreSQL 18's costsize.c. Every function is taken to cost one operator. */
+import { CachedField } from "../common/lazy";
 import { operands, type Call, type Expression } from "../expression/expression";
 import { roundHalfEven } from "../types/numbers";
 import { typeCategory } from "../types/types";
@@ -49,8 +50,8 @@ interface Evaluation {
 
 const FREE_EVALUATION: Evaluation = { operators: 0, hashedValues: 0, subqueries: { startup: 0, perRow: 0 } };
 
-/** A cache like RestrictInfo's eval_cost. Expressions never change, so an entry cannot go stale. */
-const evaluations = new WeakMap<Expression, Evaluation>();
+/** Expressions never change, so it cannot go stale. */
+const evaluations = new CachedField<Expression, Evaluation>();
 
 function evaluationOf(node: Expression): Evaluation {
   if (node.kind === "column" || node.kind === "aggregate") return FREE_EVALUATION;

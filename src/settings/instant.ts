@@ -1,8 +1,9 @@
 /** A setting that is a point in time, in µs since 1970. It is written as a timestamptz, in UTC unless it names a zone. */
 import { DATETIME_TYPES } from "../types/families/datetime";
-import { TIMESTAMPTZ } from "../types/types";
 import type { Values } from "./values";
 
+/** Importing it from types.ts would load every type when the extension activates. */
+const TIMESTAMPTZ = { name: "timestamptz" };
 const { read, print } = DATETIME_TYPES.timestamptz!;
 
 export const INSTANT: Values<number> = {

@@ -1,13 +1,13 @@
 /** Underlines wrong hints and settings in open SQL documents, and all faults in schema files, and offers the fixes that come with them. */
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { contextOf, isFile, isSql, sourceOf, SQL_DOCUMENTS } from "./documents";
+import { isFile, isSql, sourceOf, SQL_DOCUMENTS } from "./documents";
 import { Latest } from "./latest";
+import type { Project } from "./project";
 import { quickFixes } from "./quick-fixes";
-import { onDidChangeInputs } from "./settings/configuration";
 import type { Message } from "./worker/protocol";
 
-export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
+export function showDiagnostics(project: Project, analyzer: Analyzer): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("scanlens");
   const checks = new Map<vscode.TextDocument, Latest>();
   const found = new WeakMap<vscode.TextDocument, { version: number; messages: Message[] }>();
@@ -18,7 +18,7 @@ export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
     checks.set(document, latest);
     latest.runAfterPause(async (token) => {
       const { version } = document;
-      const messages = await analyzer.run("check", sourceOf(document), await contextOf(document), token);
+      const messages = await analyzer.run("check", sourceOf(document), await project.contextOf(document), token);
       if (!messages) return;
       found.set(document, { version, messages });
       collection.set(
@@ -52,7 +52,7 @@ export function showDiagnostics(analyzer: Analyzer): vscode.Disposable {
       { provideCodeActions },
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
     ),
-    onDidChangeInputs(() => vscode.workspace.textDocuments.forEach(check)),
+    project.onDidChange(() => vscode.workspace.textDocuments.forEach(check)),
     vscode.workspace.onDidOpenTextDocument(check),
     vscode.workspace.onDidChangeTextDocument(({ document }) => check(document)),
     vscode.workspace.onDidCloseTextDocument(forget),

@@ -1,15 +1,10 @@
 /** Which documents hold SQL, and what the worker needs to know about one. */
 import * as vscode from "vscode";
 import { parentOf, workspaceUris } from "./files/paths";
-import { storedParameters } from "./parameters";
-import { schemaFiles } from "./schema";
-import { userSettings } from "./settings/configuration";
-import type { Context, FileAccess, Source } from "./worker/protocol";
+import type { FileAccess, Source } from "./worker/protocol";
 
 /** Other extensions declare postgres and pgsql, and VS Code itself claims neither file ending. */
 export const SQL_DOCUMENTS: vscode.DocumentSelector = ["sql", "postgres", "pgsql", { pattern: "**/*.{psql,pgsql}" }];
-
-const DAY_MS = 86_400_000;
 
 export function isSql(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SQL_DOCUMENTS, document) > 0;
@@ -45,15 +40,4 @@ export function isFile({ uri }: vscode.TextDocument): boolean {
 export function fileAccessOf(document: vscode.TextDocument): FileAccess {
   const folders = [...(isFile(document) ? [parentOf(document.uri)] : []), ...workspaceUris()];
   return { folders: folders.map(String), trusted: vscode.workspace.isTrusted };
-}
-
-export async function contextOf(document: vscode.TextDocument): Promise<Context> {
-  return {
-    ...fileAccessOf(document),
-    settings: userSettings(),
-    schema: await schemaFiles(),
-    parameters: storedParameters(),
-    // The start of the day, so that a query that calls now() keeps its figures while it is edited.
-    nowMs: Math.floor(Date.now() / DAY_MS) * DAY_MS,
-  };
 }

@@ -1,24 +1,20 @@
 /** A lens above each query that can be predicted. VS Code asks again after an edit, and cancels what it asked before. */
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { contextOf, sourceOf, SQL_DOCUMENTS } from "./documents";
-import { isLensOn, onDidChangeInputs } from "./settings/configuration";
+import { sourceOf, SQL_DOCUMENTS } from "./documents";
+import type { Project } from "./project";
+import { isLensOn } from "./settings/configuration";
 import type { Lens } from "./worker/protocol";
 
-export function showLenses(analyzer: Analyzer): vscode.Disposable {
-  const changed = new vscode.EventEmitter<void>();
-  return vscode.Disposable.from(
-    changed,
-    onDidChangeInputs(() => changed.fire()),
-    vscode.languages.registerCodeLensProvider(SQL_DOCUMENTS, {
-      onDidChangeCodeLenses: changed.event,
-      async provideCodeLenses(document, token) {
-        if (!isLensOn()) return [];
-        const lenses = await analyzer.run("lenses", sourceOf(document), await contextOf(document), token);
-        return lenses?.flatMap((lens) => codeLenses(document, lens));
-      },
-    }),
-  );
+export function showLenses(project: Project, analyzer: Analyzer): vscode.Disposable {
+  return vscode.languages.registerCodeLensProvider(SQL_DOCUMENTS, {
+    onDidChangeCodeLenses: project.onDidChange,
+    async provideCodeLenses(document, token) {
+      if (!isLensOn()) return [];
+      const lenses = await analyzer.run("lenses", sourceOf(document), await project.contextOf(document), token);
+      return lenses?.flatMap((lens) => codeLenses(document, lens));
+    },
+  });
 }
 
 function codeLenses(document: vscode.TextDocument, lens: Lens): vscode.CodeLens[] {

@@ -7,16 +7,14 @@ import { copiedPlan, measureOnServer } from "./database/measure";
 import { showDiagnostics } from "./diagnostics";
 import { openExample } from "./examples";
 import { isVirtualWorkspace } from "./files/paths";
-import { FileReader } from "./files/reader";
-import { Watcher } from "./files/watcher";
 import { showLenses } from "./lenses";
 import { inform, warn } from "./notify";
 import { SidePanel } from "./panel/side-panel";
-import { keepParametersIn } from "./parameters";
 import { showProblems } from "./problems";
+import { Project } from "./project";
 import { offerRemedies } from "./remedies";
 import { Reporter } from "./report/reporter";
-import { chooseSchema, watchSchema } from "./schema";
+import { chooseSchema } from "./schema";
 import { toggleLens, updateSetting } from "./settings/configuration";
 import { configure } from "./settings/pickers";
 import { showStatus } from "./settings/status";
@@ -32,32 +30,31 @@ export function activate(context: vscode.ExtensionContext): void {
     if (!wasTold) warn(`Scanlens restarted its simulator: ${reason}. If this recurs, the query is beyond it.`);
     wasTold = true;
   };
-  const watcher = new Watcher();
-  const reader = new FileReader(watcher);
+  const project = new Project(context);
+  const { reader } = project;
   const analyzer = new Analyzer(workerPath, reader.read.bind(reader), onLost);
   // A thread of its own, so that a long sweep holds up no lens.
   const panelAnalyzer = new Analyzer(workerPath, reader.read.bind(reader), onLost);
   const connector = new Connector(context.secrets);
-  const panel = new SidePanel(panelAnalyzer, context);
+  const panel = new SidePanel(project, panelAnalyzer, context);
   const measure = async (target: Target): Promise<void> => {
-    const run = await measureOnServer(target, connector, analyzer);
+    const run = await measureOnServer(target, connector, project, analyzer);
     if (run) await reporter.open(target, run);
   };
-  const reporter: Reporter = new Reporter(analyzer, context.extensionUri, {
+  const reporter: Reporter = new Reporter(project, analyzer, context.extensionUri, {
     advisor: panelAnalyzer,
     sidePanel: panel,
     measure,
   });
-  keepParametersIn(context.workspaceState);
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     simulate: onQuery((target) => reporter.open(target)),
     advise: onQuery((target) => reporter.open(target, undefined, () => reporter.advise())),
     measure: onQuery(measure),
     comparePlan: onQuery(async (target) => reporter.open(target, await copiedPlan())),
-    import: onDisk("import", () => importFromServer(connector)),
-    calibrate: onDisk("calibrate", () => calibrateDevice(analyzer)),
-    chooseSchema: () => chooseSchema(),
+    import: onDisk("import", () => importFromServer(connector, project.schema)),
+    calibrate: onDisk("calibrate", () => calibrateDevice(project, analyzer)),
+    chooseSchema: () => chooseSchema(project.schema),
     compare: () => panel.open(activeTarget(), "compare"),
     sweep: () => panel.open(activeTarget(), "sweep"),
     findBest: () => panel.open(activeTarget(), "best"),
@@ -75,15 +72,13 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     reporter,
     panel,
-    showLenses(analyzer),
-    showDiagnostics(analyzer),
-    offerRemedies(panelAnalyzer),
-    showStatus(reader),
-    showSnapshotAge(analyzer),
-    watchSchema(watcher),
+    showLenses(project, analyzer),
+    showDiagnostics(project, analyzer),
+    offerRemedies(project, panelAnalyzer),
+    showStatus(project),
+    showSnapshotAge(project, analyzer),
     connector.watchSettings(),
-    reader,
-    watcher,
+    project,
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`scanlens.${name}`, run)),
     analyzer,
     panelAnalyzer,

@@ -5,7 +5,6 @@ import type { Assignments } from "../settings/settings";
 import type { Analyzer } from "./analyzer";
 import { plain, showJson } from "./notify";
 import { queryKey } from "./query-key";
-import { inputsChanged } from "./settings/configuration";
 import { PARAMETER_VALUES, Stored } from "./stored";
 import type { Attempt, Context, GivenValue } from "./worker/protocol";
 
@@ -18,48 +17,55 @@ export interface Trial {
   context: Context;
 }
 
-let stored: Stored<{ byQuery: ByQuery }> | undefined;
+export class ParameterValues {
+  private readonly stored: Stored<{ byQuery: ByQuery }>;
 
-export function keepParametersIn(state: vscode.Memento): void {
-  stored = new Stored(state, PARAMETER_VALUES);
-}
+  constructor(
+    state: vscode.Memento,
+    private readonly onChange: () => void,
+  ) {
+    this.stored = new Stored(state, PARAMETER_VALUES);
+  }
 
-export function storedParameters(): ByQuery {
-  return stored?.current.byQuery ?? [];
-}
+  get byQuery(): ByQuery {
+    return this.stored.current.byQuery;
+  }
 
-/** The value is the one that the user typed, if there is one. */
-export async function chooseParameter({ query, parameters }: Prediction): Promise<GivenValue | undefined> {
-  const typed = new Map(valuesOf(storedParameters(), query));
-  const items = parameters.map(({ name, value, typical }) => ({
-    label: name,
-    description: (typed.get(name) ?? value) + (typical && value !== "" ? " (typical)" : ""),
-    given: { query, name, value: typed.get(name) ?? value },
-  }));
-  const title = "Scanlens: set a parameter";
-  return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title }))?.given;
-}
+  /** Asks which of the query's parameters to set. The value is the one that the user typed, if there is one. */
+  async choose({ query, parameters }: Prediction): Promise<GivenValue | undefined> {
+    const typed = new Map(valuesOf(this.byQuery, query));
+    const items = parameters.map(({ name, value, typical }) => ({
+      label: name,
+      description: (typed.get(name) ?? value) + (typical && value !== "" ? " (typical)" : ""),
+      given: { query, name, value: typed.get(name) ?? value },
+    }));
+    const title = "Scanlens: set a parameter";
+    return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title }))?.given;
+  }
 
-/** Asks until the query accepts the value. False if the user gives up. */
-export async function setParameter(given: GivenValue, { analyzer, attempts, context }: Trial): Promise<boolean> {
-  const value = await askForValue(given, async (typed) => {
-    const parameters = withValue([], { ...given, value: typed });
-    const outcome = await analyzer.run("simulate", { attempts }, { ...context, parameters });
-    return outcome && "reason" in outcome && outcome.parameter ? outcome.reason : undefined;
-  });
-  if (value !== undefined) await storeParameters(given.query, [[given.name, value]]);
-  return value !== undefined;
-}
+  /** Asks until the query accepts the value. False if the user gives up. */
+  async ask(given: GivenValue, { analyzer, attempts, context }: Trial): Promise<boolean> {
+    const value = await askForValue(given, async (typed) => {
+      const parameters = withValue([], { ...given, value: typed });
+      const outcome = await analyzer.run("simulate", { attempts }, { ...context, parameters });
+      return outcome && "reason" in outcome && outcome.parameter ? outcome.reason : undefined;
+    });
+    if (value !== undefined) await this.store(given.query, [[given.name, value]]);
+    return value !== undefined;
+  }
 
-/** Keeps the query's other values. */
-export async function storeParameters(query: string, values: Assignments): Promise<void> {
-  const byQuery = values.reduce((all, [name, value]) => withValue(all, { query, name, value }), storedParameters());
-  await stored?.change({ byQuery });
-  inputsChanged.fire();
-  if (stored?.refusal === undefined) return;
-  void vscode.window
-    .showWarningMessage(`The value is not saved. ${stored.refusal}`, "Move Them to an Editor and Start Afresh")
-    .then((clicked) => clicked && stored?.setAside(showJson));
+  /** Keeps the query's other values. */
+  async store(query: string, values: Assignments): Promise<void> {
+    if (values.length === 0) return;
+    const { stored } = this;
+    const byQuery = values.reduce((all, [name, value]) => withValue(all, { query, name, value }), this.byQuery);
+    await stored.change({ byQuery });
+    this.onChange();
+    if (stored.refusal === undefined) return;
+    void vscode.window
+      .showWarningMessage(`The value is not saved. ${stored.refusal}`, "Move Them to an Editor and Start Afresh")
+      .then((clicked) => clicked && stored.setAside(showJson));
+  }
 }
 
 function askForValue(

@@ -3,15 +3,15 @@ import * as vscode from "vscode";
 import type { Remedy } from "../workspace";
 import { formatFactor } from "../report/format";
 import type { Analyzer } from "./analyzer";
-import { contextOf, sourceOf, SQL_DOCUMENTS } from "./documents";
-import { storeParameters } from "./parameters";
+import { sourceOf, SQL_DOCUMENTS } from "./documents";
+import type { Project } from "./project";
 
 /** For code actions, not for the palette. */
 const CARRY_PARAMETERS = "scanlens.carryParameters";
 
 /** Makes the edit that was simulated. The document must be as it was then. */
-export async function applyRemedy(document: vscode.TextDocument, { edit }: Remedy): Promise<void> {
-  if (await vscode.workspace.applyEdit(workspaceEdit(document, edit))) await carryParameters(edit);
+export async function applyRemedy(project: Project, document: vscode.TextDocument, { edit }: Remedy): Promise<void> {
+  if (await vscode.workspace.applyEdit(workspaceEdit(document, edit))) await carryParameters(project, edit);
 }
 
 function workspaceEdit(document: vscode.TextDocument, { start, end, text }: Remedy["edit"]): vscode.WorkspaceEdit {
@@ -20,8 +20,8 @@ function workspaceEdit(document: vscode.TextDocument, { start, end, text }: Reme
   return edit;
 }
 
-async function carryParameters({ text, parameters = [] }: Remedy["edit"]): Promise<void> {
-  if (parameters.length > 0) await storeParameters(text, parameters);
+async function carryParameters(project: Project, { text, parameters = [] }: Remedy["edit"]): Promise<void> {
+  await project.parameters.store(text, parameters);
 }
 
 function codeAction(document: vscode.TextDocument, { title, speedUp, caution, edit }: Remedy): vscode.CodeAction {
@@ -33,7 +33,7 @@ function codeAction(document: vscode.TextDocument, { title, speedUp, caution, ed
 }
 
 /** They are simulated only when the user asks for code actions, never as the cursor moves. */
-export function offerRemedies(analyzer: Analyzer): vscode.Disposable {
+export function offerRemedies(project: Project, analyzer: Analyzer): vscode.Disposable {
   const provideCodeActions: vscode.CodeActionProvider["provideCodeActions"] = async (
     document,
     range,
@@ -47,14 +47,14 @@ export function offerRemedies(analyzer: Analyzer): vscode.Disposable {
       return [];
     const { version } = document;
     const attempts = [{ sources: [sourceOf(document)], offset: document.offsetAt(range.start) }];
-    const context = await contextOf(document);
+    const context = await project.contextOf(document);
     const progress = { location: vscode.ProgressLocation.Window, title: "Trying remedies" };
     const found = await vscode.window.withProgress(progress, () => analyzer.run("advise", attempts, context, token));
     if (!found || "reason" in found || document.version !== version) return [];
     return found.advice.remedies.map((remedy) => codeAction(document, remedy));
   };
   return vscode.Disposable.from(
-    vscode.commands.registerCommand(CARRY_PARAMETERS, carryParameters),
+    vscode.commands.registerCommand(CARRY_PARAMETERS, (edit: Remedy["edit"]) => carryParameters(project, edit)),
     vscode.languages.registerCodeActionsProvider(
       SQL_DOCUMENTS,
       { provideCodeActions },

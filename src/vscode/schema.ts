@@ -3,7 +3,6 @@ import * as vscode from "vscode";
 import { listEntry, MAX_FILES, type Listing } from "./files/listing";
 import { contains, settingPath, workspaceUris } from "./files/paths";
 import type { Watcher } from "./files/watcher";
-import { inputsChanged } from "./settings/configuration";
 import { APPLIED_KEY, SCHEMA_KEY } from "./settings/contribution";
 import type { SchemaFile } from "./worker/protocol";
 
@@ -14,8 +13,6 @@ const MIGRATIONS = /^(.*?(?:^|\/)(?:migrat\w*|changelog|deploy|drizzle))\//i;
 /** Long enough for a checkout or a generator to finish with a folder. */
 const SETTLE_MS = 100;
 
-let found: { key: string; listings: Promise<Listing[]> } | undefined;
-
 export function schemaEntries(): string[] {
   return stringsIn(SCHEMA_KEY);
 }
@@ -25,76 +22,82 @@ function stringsIn(key: string): string[] {
   return [value].flat().filter((glob) => typeof glob === "string");
 }
 
-const listed = new vscode.EventEmitter<Listing[]>();
+/** Lists the files, and does so again when one may have come or gone. The FileReader hears of changes within them. */
+export class SchemaFiles {
+  private found?: { key: string; listings: Promise<Listing[]> } | undefined;
+  private places: Listing["places"] = [];
+  private timer?: NodeJS.Timeout;
+  private readonly listener: vscode.Disposable;
 
-function listings(): Promise<Listing[]> {
-  const key = JSON.stringify([schemaEntries(), workspaceUris(), vscode.workspace.isTrusted]);
-  if (found?.key !== key) {
-    found = { key, listings: Promise.all(schemaEntries().map(listEntry)) };
-    void found.listings.then((all) => listed.fire(all));
+  constructor(
+    private readonly watcher: Watcher,
+    private readonly onChange: () => void,
+  ) {
+    this.listener = watcher.onDidCreateOrDelete((uri) => {
+      if (!this.places.some((place) => contains(uri, place.uri) || contains(place.uri, uri))) return;
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => void this.listAgain(), SETTLE_MS);
+    });
   }
-  return found.listings;
-}
 
-/** In the order of the setting, and within each entry in the order of migrations. Those that a snapshot lacks come last. */
-export async function schemaFiles(): Promise<SchemaFile[]> {
-  const applied = stringsIn(APPLIED_KEY);
-  const parts = (await listings()).map(({ files }) => {
-    const end = files.findLastIndex(({ name }) => applied.includes(name)) + 1 || files.length;
-    return { held: files.slice(0, end), later: files.slice(end) };
-  });
-  const all = [...parts.flatMap(({ held }) => held), ...parts.flatMap(({ later }) => later)];
-  return [...new Map(all.map((file) => [file.name, file])).values()];
-}
+  /** In the order of the setting, and within each entry in the order of migrations. Those that a snapshot lacks come last. */
+  async files(): Promise<SchemaFile[]> {
+    const applied = stringsIn(APPLIED_KEY);
+    const parts = (await this.listings()).map(({ files }) => {
+      const end = files.findLastIndex(({ name }) => applied.includes(name)) + 1 || files.length;
+      return { held: files.slice(0, end), later: files.slice(end) };
+    });
+    const all = [...parts.flatMap(({ held }) => held), ...parts.flatMap(({ later }) => later)];
+    return [...new Map(all.map((file) => [file.name, file])).values()];
+  }
 
-export async function filesMatching(entry: string): Promise<SchemaFile[]> {
-  return (await listEntry(entry)).files;
-}
+  async add(added: readonly string[]): Promise<void> {
+    await this.set([...new Set([...schemaEntries(), ...added])], stringsIn(APPLIED_KEY));
+  }
 
-/** Lists the files again when one may have come or gone. The reader hears of changes within them. */
-export function watchSchema(watcher: Watcher): vscode.Disposable {
-  let places: Listing["places"] = [];
-  let timer: NodeJS.Timeout | undefined;
-  const listAgain = async (): Promise<void> => {
-    const before = JSON.stringify(await schemaFiles());
-    found = undefined;
-    if (JSON.stringify(await schemaFiles()) !== before) inputsChanged.fire();
-  };
-  return vscode.Disposable.from(
-    new vscode.Disposable(() => clearTimeout(timer)),
-    listed.event((all) => {
-      places = all.flatMap((listing) => listing.places);
-      for (const { uri, isTree } of places) {
-        watcher.addFile(uri);
-        if (isTree) watcher.addTree(uri);
-      }
-    }),
-    watcher.onDidCreateOrDelete((uri) => {
-      if (!places.some((place) => contains(uri, place.uri) || contains(place.uri, uri))) return;
-      clearTimeout(timer);
-      timer = setTimeout(() => void listAgain(), SETTLE_MS);
-    }),
-  );
-}
+  async set(entries: readonly string[], applied: readonly string[]): Promise<void> {
+    const { Global, Workspace } = vscode.ConfigurationTarget;
+    const level = vscode.workspace.workspaceFolders ? Workspace : Global;
+    const configuration = vscode.workspace.getConfiguration();
+    await configuration.update(SCHEMA_KEY, entries, level);
+    await configuration.update(APPLIED_KEY, applied.length > 0 ? applied : undefined, level);
+    this.found = undefined;
+    this.onChange();
+  }
 
-async function addSchema(added: readonly string[]): Promise<void> {
-  await setSchema([...new Set([...schemaEntries(), ...added])], stringsIn(APPLIED_KEY));
-}
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.listener.dispose();
+  }
 
-export async function setSchema(entries: readonly string[], applied: readonly string[]): Promise<void> {
-  const { Global, Workspace } = vscode.ConfigurationTarget;
-  const level = vscode.workspace.workspaceFolders ? Workspace : Global;
-  const configuration = vscode.workspace.getConfiguration();
-  await configuration.update(SCHEMA_KEY, entries, level);
-  await configuration.update(APPLIED_KEY, applied.length > 0 ? applied : undefined, level);
-  found = undefined;
-  inputsChanged.fire();
+  private listings(): Promise<Listing[]> {
+    const key = JSON.stringify([schemaEntries(), workspaceUris(), vscode.workspace.isTrusted]);
+    if (this.found?.key !== key) {
+      this.found = { key, listings: Promise.all(schemaEntries().map(listEntry)) };
+      void this.found.listings.then((all) => this.watch(all));
+    }
+    return this.found.listings;
+  }
+
+  private watch(listings: readonly Listing[]): void {
+    this.places = listings.flatMap(({ places }) => places);
+    for (const { uri, isTree } of this.places) {
+      this.watcher.addFile(uri);
+      if (isTree) this.watcher.addTree(uri);
+    }
+  }
+
+  private async listAgain(): Promise<void> {
+    const before = JSON.stringify(await this.files());
+    this.found = undefined;
+    if (JSON.stringify(await this.files()) !== before) this.onChange();
+  }
 }
 
 /** True if the user has supplied a schema. */
-export async function chooseSchema(reason?: string): Promise<boolean> {
+export async function chooseSchema(schema: SchemaFiles, reason?: string): Promise<boolean> {
   type Item = vscode.QuickPickItem & { run?: () => Thenable<unknown> };
-  const using = (glob: string): Promise<boolean> => addSchema([glob]).then(() => true);
+  const using = (glob: string): Promise<boolean> => schema.add([glob]).then(() => true);
   const likely = (await likelyGlobs()).map((glob) => ({
     label: glob,
     iconPath: new vscode.ThemeIcon(glob.includes("*") ? "folder" : "file"),
@@ -113,13 +116,14 @@ export async function chooseSchema(reason?: string): Promise<boolean> {
     {
       label: "$(file) Choose files…",
       detail: "pg_dump --no-data --statistics, a schema dump, a snapshot or hints",
-      run: () => browse({ title: "Schema files", canSelectMany: true, filters: { SQL: ["sql", "psql", "pgsql"] } }),
+      run: () =>
+        browse(schema, { title: "Schema files", canSelectMany: true, filters: { SQL: ["sql", "psql", "pgsql"] } }),
     },
     // On Linux and Windows one dialog cannot offer both files and folders.
     {
       label: "$(folder-opened) Choose a folder…",
       detail: "Migrations, read in the order of their numbers",
-      run: () => browse({ title: "A folder of migrations", canSelectFolders: true, canSelectFiles: false }),
+      run: () => browse(schema, { title: "A folder of migrations", canSelectFolders: true, canSelectFiles: false }),
     },
     {
       label: "$(edit) Write it above the query",
@@ -140,13 +144,14 @@ async function likelyGlobs(): Promise<string[]> {
   );
   const candidates = names.flatMap((name) => {
     const folder = MIGRATIONS.exec(name)?.[1];
-    return folder === undefined ? (LIKELY.test(name) ? name : []) : `${folder}/**/*.sql`;
+    if (folder !== undefined) return `${folder}/**/*.sql`;
+    return LIKELY.test(name) ? name : [];
   });
   return [...new Set(candidates)].filter((glob) => !schemaEntries().includes(glob)).sort();
 }
 
-async function browse(options: vscode.OpenDialogOptions): Promise<boolean> {
+async function browse(schema: SchemaFiles, options: vscode.OpenDialogOptions): Promise<boolean> {
   const uris = await vscode.window.showOpenDialog({ ...options, defaultUri: workspaceUris()[0] });
-  if (uris) await addSchema(uris.map(settingPath));
+  if (uris) await schema.add(uris.map(settingPath));
   return uris !== undefined;
 }

@@ -1,11 +1,11 @@
 /** A status bar item with the age of the snapshot that the document's queries run on. */
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { contextOf, shownSqlDocument, sourceOf } from "./documents";
+import { shownSqlDocument, sourceOf } from "./documents";
 import { Latest } from "./latest";
-import { onDidChangeInputs } from "./settings/configuration";
+import type { Project } from "./project";
 
-export function showSnapshotAge(analyzer: Analyzer): vscode.Disposable {
+export function showSnapshotAge(project: Project, analyzer: Analyzer): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("scanlens.snapshot", vscode.StatusBarAlignment.Right, 99);
   item.name = "Scanlens snapshot";
   item.command = "scanlens.import";
@@ -15,7 +15,8 @@ export function showSnapshotAge(analyzer: Analyzer): vscode.Disposable {
   function update(): void {
     latest.runAfterPause(async (token) => {
       const document = shownSqlDocument();
-      const age = document && (await analyzer.run("snapshotAge", sourceOf(document), await contextOf(document), token));
+      const age =
+        document && (await analyzer.run("snapshotAge", sourceOf(document), await project.contextOf(document), token));
       if (token.isCancellationRequested) return;
       if (age === undefined) return item.hide();
       item.text = `$(history) Snapshot ${age}`;
@@ -27,7 +28,7 @@ export function showSnapshotAge(analyzer: Analyzer): vscode.Disposable {
   return vscode.Disposable.from(
     new vscode.Disposable(() => latest.cancel()),
     item,
-    onDidChangeInputs(update),
+    project.onDidChange(update),
     vscode.window.onDidChangeActiveTextEditor(update),
     vscode.window.onDidChangeVisibleTextEditors(update),
     vscode.workspace.onDidOpenTextDocument(update),

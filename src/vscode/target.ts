@@ -1,11 +1,7 @@
 /** A place in an open document, which a view follows through edits. */
 import * as vscode from "vscode";
-import { isSql, nameOf, openSqlDocuments, sourceOf } from "./documents";
-import { Selections } from "./strings/selection";
-import { afterEdit, readings, type Place, type Reading } from "./subject";
-
-/** The grammars lie beside the bundle. */
-const selections = new Selections(__dirname);
+import { isSql, nameOf } from "./documents";
+import { afterEdit, type Place } from "./subject";
 
 export interface Target {
   document: vscode.TextDocument;
@@ -35,13 +31,6 @@ export function afterChange(target: Target, event: vscode.TextDocumentChangeEven
   if (contentChanges.length === 0) return undefined;
   if (isIn(target, document)) return { document, place: contentChanges.reduce(afterEdit, target.place) };
   return isSql(document) ? target : undefined;
-}
-
-export async function readingsOf({ document, place }: Target): Promise<Reading[]> {
-  const others = (await openSqlDocuments()).filter((other) => nameOf(other) !== nameOf(document));
-  const source = sourceOf(document);
-  const meant = isSql(document) ? place : await selections.read(source.text, document.languageId, place);
-  return readings(source, meant, others.map(sourceOf));
 }
 
 /** "orders.sql:12" */

@@ -1,5 +1,6 @@
 /** Binary search for the ranks of a value, with a cache: a join searches one column many thousand times. */
 import type { Value } from "../../expression/expression";
+import { CachedField } from "../../common/lazy";
 import { countKeptBytes } from "../../common/work";
 import { firstNear, firstWhere } from "../../common/search";
 
@@ -24,7 +25,7 @@ interface Searches {
 const MAX_PIVOTS = 4096;
 const PIVOT_BYTES = 100;
 
-const searchesOf = new WeakMap<Sorted["quantile"], Searches>();
+const searchesOf = new CachedField<Sorted["quantile"], Searches>();
 
 /** The ranks that hold `value`; an empty range marks where it would be. `compare` is the order of the quantiles. */
 export function rangeOf({ rows, quantile }: Sorted, value: Value, compare: (a: Value, b: Value) => number): Range {

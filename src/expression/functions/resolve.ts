@@ -47,9 +47,19 @@ const UNCOMPUTED = [
   define("nextval", "regclass -> int8 | text -> int8"),
 ].flat();
 
-const SIGNATURES = new Map<string, Signature[]>();
-for (const signature of [...MATH, ...TEXT_FUNCTIONS, ...TIME_FUNCTIONS, ...TO_CHAR, ...JSON_FUNCTIONS, ...UNCOMPUTED]) {
-  SIGNATURES.set(signature.name, [...(SIGNATURES.get(signature.name) ?? []), signature]);
+const SIGNATURES = byName([
+  ...MATH,
+  ...TEXT_FUNCTIONS,
+  ...TIME_FUNCTIONS,
+  ...TO_CHAR,
+  ...JSON_FUNCTIONS,
+  ...UNCOMPUTED,
+]);
+
+function byName(signatures: readonly Signature[]): ReadonlyMap<string, Signature[]> {
+  const all = new Map<string, Signature[]>();
+  for (const signature of signatures) all.set(signature.name, [...(all.get(signature.name) ?? []), signature]);
+  return all;
 }
 
 /** Operators that are conditions, whatever they are applied to. */

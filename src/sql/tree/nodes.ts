@@ -24,7 +24,7 @@ export function bodyOf<T extends Tag>(tag: T, node: Node | undefined): Body<T> |
 }
 
 export function bodiesOf<T extends Tag>(tag: T, nodes: Node[] = []): Body<T>[] {
-  return nodes.flatMap((node) => bodyOf(tag, node) ?? []);
+  return nodes.map((node) => bodyOf(tag, node)).filter((body) => body !== undefined);
 }
 
 export function itemsOf(list: Node | undefined): Node[] {

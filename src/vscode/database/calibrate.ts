@@ -3,17 +3,17 @@ import { formatTime } from "../../report/format";
 import { parseDevice } from "../../settings/device";
 import type { DeviceProfile } from "../../settings/profile";
 import { Analyzer } from "../analyzer";
-import { contextOf } from "../documents";
 import { readText } from "../files/reader";
 import { inform } from "../notify";
+import type { Project } from "../project";
 import { useDeviceFile } from "../settings/configuration";
-import { activeTarget, readingsOf } from "../target";
+import { activeTarget } from "../target";
 import { askForPath, withLive, withProgress, type Live } from "./connection";
 import * as vscode from "vscode";
 
 type Way = (live: Live) => Promise<DeviceProfile | undefined>;
 
-export async function calibrateDevice(analyzer: Analyzer): Promise<void> {
+export async function calibrateDevice(project: Project, analyzer: Analyzer): Promise<void> {
   const ways: (vscode.QuickPickItem & { way: Way })[] = [
     {
       label: "Time reads in a folder",
@@ -25,7 +25,7 @@ export async function calibrateDevice(analyzer: Analyzer): Promise<void> {
     {
       label: "From a copied plan",
       detail: "EXPLAIN (ANALYZE, BUFFERS) with I/O Timings, of the query at the cursor",
-      way: (live) => fromPlan(live, analyzer),
+      way: (live) => fromPlan(live, project, analyzer),
     },
   ];
   const chosen = await vscode.window.showQuickPick(ways, { title: "Scanlens: calibrate a device" });
@@ -68,11 +68,11 @@ async function showJob(live: Live): Promise<undefined> {
   return undefined;
 }
 
-async function fromPlan(live: Live, analyzer: Analyzer): Promise<DeviceProfile | undefined> {
+async function fromPlan(live: Live, project: Project, analyzer: Analyzer): Promise<DeviceProfile | undefined> {
   const target = activeTarget();
   if (!target) throw new live.LiveError("file", "put the cursor in the query that the plan is of");
-  const input = { attempts: await readingsOf(target), pasted: await vscode.env.clipboard.readText() };
-  const fitted = await analyzer.run("fitDevice", input, await contextOf(target.document));
+  const input = { attempts: await project.readingsOf(target), pasted: await vscode.env.clipboard.readText() };
+  const fitted = await analyzer.run("fitDevice", input, await project.contextOf(target.document));
   if (fitted && "reason" in fitted) throw new live.LiveError("file", fitted.reason);
   return fitted;
 }

@@ -4,11 +4,12 @@ import type { ImportOptions } from "../../connection";
 import { formatCounted } from "../../report/format";
 import { settingPath } from "../files/paths";
 import { inform, plain } from "../notify";
+import type { SchemaFiles } from "../schema";
 import { askForPath, Connector, withLive } from "./connection";
 import { useSnapshot, type Placement } from "./schema-order";
 
 /** True once a snapshot is in use. */
-export function importFromServer(connector: Connector): Promise<boolean | undefined> {
+export function importFromServer(connector: Connector, schema: SchemaFiles): Promise<boolean | undefined> {
   return withLive("import", async (live) => {
     const target = await connector.choose(live, true);
     if (target === undefined) return false;
@@ -27,7 +28,7 @@ export function importFromServer(connector: Connector): Promise<boolean | undefi
           inform(`The import was cancelled, and nothing was written to ${name}.`);
         throw error;
       });
-    const placement = await useSnapshot(name);
+    const placement = await useSnapshot(schema, name);
     inform(
       [`Imported ${formatCounted(tables, "table")} from PostgreSQL ${version} into ${name}.`, ...about(placement)].join(
         " ",

@@ -1,9 +1,9 @@
 /** "Measure on Server" and "Compare with Copied Plan": a real run beside the prediction. */
 import { Analyzer } from "../analyzer";
-import { contextOf } from "../documents";
 import { plain } from "../notify";
+import type { Project } from "../project";
 import { ALLOWED_FUNCTIONS_KEY } from "../settings/contribution";
-import { readingsOf, type Target } from "../target";
+import type { Target } from "../target";
 import type { RealRun } from "../worker/protocol";
 import { Connector, withLive } from "./connection";
 import * as vscode from "vscode";
@@ -11,12 +11,17 @@ import * as vscode from "vscode";
 export async function measureOnServer(
   target: Target,
   connector: Connector,
+  project: Project,
   analyzer: Analyzer,
 ): Promise<RealRun | undefined> {
   return withLive("measure", async (live) => {
     const server = await connector.choose(live, false);
     if (server === undefined) return undefined;
-    const request = await analyzer.run("measurable", await readingsOf(target), await contextOf(target.document));
+    const request = await analyzer.run(
+      "measurable",
+      await project.readingsOf(target),
+      await project.contextOf(target.document),
+    );
     if (!request) return undefined;
     if ("reason" in request) throw new live.LiveError("rejected", request.reason);
     const question = `Run this query on ${live.describeTarget({ target: server.target })}?`;

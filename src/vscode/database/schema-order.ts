@@ -1,7 +1,8 @@
 /** Where a fresh snapshot goes among the schema files that were chosen earlier. */
 import * as vscode from "vscode";
+import { listEntry } from "../files/listing";
 import { readText } from "../files/reader";
-import { filesMatching, schemaEntries, setSchema } from "../schema";
+import { schemaEntries, type SchemaFiles } from "../schema";
 import type { SchemaFile } from "../worker/protocol";
 
 /** What defines a table or its rows, and so would replace what the snapshot says of it. */
@@ -20,15 +21,15 @@ export interface Placement {
  * Dumps and migrations are read before the snapshot, so only tables that it lacks are left of them. Files that only add
  * to tables, with hints or indexes, are read after it. So are migrations that are written from now on.
  */
-export async function useSnapshot(snapshot: string): Promise<Placement> {
+export async function useSnapshot(schema: SchemaFiles, snapshot: string): Promise<Placement> {
   const [superseded, later, applied]: [string[], string[], string[]] = [[], [], []];
   for (const entry of schemaEntries().filter((each) => each !== snapshot)) {
-    const files = (await filesMatching(entry)).filter(({ name }) => name !== snapshot);
+    const files = (await listEntry(entry)).files.filter(({ name }) => name !== snapshot);
     const defines = await someDefinesTables(files);
     (defines ? superseded : later).push(entry);
     if (defines && files.at(-1)!.name !== entry) applied.push(files.at(-1)!.name);
   }
-  await setSchema([...superseded, snapshot, ...later], applied);
+  await schema.set([...superseded, snapshot, ...later], applied);
   return { superseded, applied };
 }
 

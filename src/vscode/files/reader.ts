@@ -2,7 +2,6 @@
 import * as vscode from "vscode";
 import { otherFormat } from "../../files/formats";
 import { beyondLimit, MAX_FILE_BYTES } from "../../sql/limits";
-import { inputsChanged } from "../settings/configuration";
 import type { FileAccess, FileAnswer, FileRequest } from "../worker/protocol";
 import { candidatesFor, mayRead, parentOf, RESTRICTED, statOf } from "./paths";
 import type { Watcher } from "./watcher";
@@ -17,9 +16,12 @@ export class FileReader {
   private readonly folders = new Set<string>();
   private readonly listeners: vscode.Disposable;
 
-  constructor(private readonly watcher: Watcher) {
+  constructor(
+    private readonly watcher: Watcher,
+    onChange: () => void,
+  ) {
     const notify = (bears: boolean): void => {
-      if (bears) inputsChanged.fire();
+      if (bears) onChange();
     };
     this.listeners = vscode.Disposable.from(
       watcher.onDidChange((uri) => notify(this.sought.has(uri.toString()))),

@@ -2,8 +2,8 @@
 import * as vscode from "vscode";
 import type { Scenario } from "../../workspace";
 import type { Analyzer } from "../analyzer";
-import { contextOf } from "../documents";
-import { readingsOf, type Target } from "../target";
+import type { Project } from "../project";
+import type { Target } from "../target";
 import type { Refusal } from "../worker/protocol";
 import type { CopyRequest, PanelState, View } from "./messages";
 
@@ -23,21 +23,29 @@ export function needsResults(request: CopyRequest): boolean {
 }
 
 /** Gives what to tell the user. */
-export async function copy(analyzer: Analyzer, shown: Shown, request: CopyRequest): Promise<string> {
-  const outcome = await textOf(analyzer, shown, request);
+export async function copy(project: Project, analyzer: Analyzer, shown: Shown, request: CopyRequest): Promise<string> {
+  const outcome = await textOf(project, analyzer, shown, request);
   if ("reason" in outcome) return `Not copied: ${outcome.reason}`;
   await vscode.env.clipboard.writeText(`${outcome.text}\n`);
   const isPartial = request.kind === "copy-document" && shown.view.activity === "cancelled";
   return `Copied as ${NAMES[request.format]}${isPartial ? ", as far as it was simulated" : ""}`;
 }
 
-async function textOf(analyzer: Analyzer, shown: Shown, request: CopyRequest): Promise<{ text: string } | Refusal> {
+async function textOf(
+  project: Project,
+  analyzer: Analyzer,
+  shown: Shown,
+  request: CopyRequest,
+): Promise<{ text: string } | Refusal> {
   const { target, state, view } = shown;
   const { answer, isStale, reason } = view;
-  const context = await contextOf(target.document);
+  const context = await project.contextOf(target.document);
   const asSql = async (scenario: Scenario | undefined, format: "set" | "alter-system"): ReturnType<typeof textOf> => {
     if (!scenario) return { reason: "the scenario is gone" };
-    return (await analyzer.run("sql", { attempts: await readingsOf(target), scenario, format }, context)) ?? RESTARTED;
+    return (
+      (await analyzer.run("sql", { attempts: await project.readingsOf(target), scenario, format }, context)) ??
+      RESTARTED
+    );
   };
   if (request.kind === "copy-sql" && request.isOwn) return asSql(state.scenarios[request.row], request.format);
   if (!answer || !("study" in answer) || isStale || reason !== undefined)

@@ -1,8 +1,9 @@
 /** Which query the side panel is about: the one that the cursor was last in. */
 import * as vscode from "vscode";
 import type { Analyzer } from "../analyzer";
-import { contextOf, isSql, sourceOf } from "../documents";
+import { isSql, sourceOf } from "../documents";
 import { Latest } from "../latest";
+import type { Project } from "../project";
 import { statementAt, type Place } from "../subject";
 import { afterChange, isIn, type Target } from "../target";
 
@@ -21,6 +22,7 @@ export class Follower {
   );
 
   constructor(
+    private readonly project: Project,
     private readonly analyzer: Analyzer,
     private readonly isWanted: () => boolean,
     private readonly listener: Listener,
@@ -66,7 +68,7 @@ export class Follower {
   private async spansOf(document: vscode.TextDocument, token: vscode.CancellationToken): Promise<Place[] | undefined> {
     const { version } = document;
     if (this.known?.document === document && this.known.version === version) return this.known.spans;
-    const spans = await this.analyzer.run("spans", sourceOf(document), await contextOf(document), token);
+    const spans = await this.analyzer.run("spans", sourceOf(document), await this.project.contextOf(document), token);
     if (!spans || document.version !== version) return undefined;
     this.known = { document, version, spans };
     return spans;

@@ -3,13 +3,12 @@ import * as v from "valibot";
 import * as vscode from "vscode";
 import type { Scenario } from "../../workspace";
 import type { Analyzer } from "../analyzer";
-import { contextOf } from "../documents";
 import { Latest } from "../latest";
 import { showJson } from "../notify";
 import { loadPage } from "../page";
-import { onDidChangeInputs } from "../settings/configuration";
+import type { Project } from "../project";
 import { PANEL_STATE, Stored } from "../stored";
-import { originOf, readingsOf, reveal, type Target } from "../target";
+import { originOf, reveal, type Target } from "../target";
 import { copy, needsResults } from "./copy";
 import { Follower } from "./follower";
 import { FromPage, type Answer, type CopyRequest, type PanelState, type Tab, type ToPage, type View } from "./messages";
@@ -35,18 +34,20 @@ export class SidePanel {
   private readonly listeners: vscode.Disposable;
 
   constructor(
+    private readonly project: Project,
     private readonly analyzer: Analyzer,
     private readonly context: vscode.ExtensionContext,
   ) {
     this.state = new Stored(context.workspaceState, PANEL_STATE);
     this.follower = new Follower(
+      project,
       analyzer,
       () => this.isVisible,
       (event) => this.refresh(event),
     );
     this.listeners = vscode.Disposable.from(
       this.follower,
-      onDidChangeInputs(() => this.refresh("edited")),
+      project.onDidChange(() => this.refresh("edited")),
       vscode.window.registerWebviewViewProvider(VIEW_ID, { resolveWebviewView: (view) => this.attach(view) }),
     );
   }
@@ -158,7 +159,7 @@ export class SidePanel {
     if (!request || !target || this.mustWait(request)) return;
     this.waitingCopy = undefined;
     const shown = { target, state: this.state.current, view: this.view };
-    this.post({ kind: "status", text: await copy(this.analyzer, shown, request) });
+    this.post({ kind: "status", text: await copy(this.project, this.analyzer, shown, request) });
   }
 
   /** Nothing is simulated while the panel is hidden. */
@@ -183,8 +184,8 @@ export class SidePanel {
       this.update({ origin, activity, isStale: false, ...outcome });
     };
     try {
-      const input = { attempts: await readingsOf(target), state: this.state.current };
-      const context = await contextOf(target.document);
+      const input = { attempts: await this.project.readingsOf(target), state: this.state.current };
+      const context = await this.project.contextOf(target.document);
       const answer = await this.analyzer.run("study", input, context, token, (soFar) => take(soFar, "working"));
       if (!token.isCancellationRequested) take(answer ?? { reason: "the simulator had to be restarted" }, "idle");
     } catch (error) {

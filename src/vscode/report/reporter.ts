@@ -1,18 +1,16 @@
 /** Opens the report for a query, and keeps it current as the query and the settings change. */
 import type { Advice, Remedy } from "../../workspace";
 import type { Analyzer } from "../analyzer";
-import { contextOf } from "../documents";
 import { Latest } from "../latest";
 import { plain, warn } from "../notify";
 import { SidePanel } from "../panel/side-panel";
-import { chooseParameter, setParameter } from "../parameters";
 import { showProblems } from "../problems";
+import type { Project } from "../project";
 import { queryKey } from "../query-key";
 import { applyRemedy } from "../remedies";
 import { chooseSchema } from "../schema";
-import { onDidChangeInputs } from "../settings/configuration";
 import type { Place } from "../subject";
-import { afterChange, isIn, originOf, readingsOf, reveal, type Target } from "../target";
+import { afterChange, isIn, originOf, reveal, type Target } from "../target";
 import type { GivenValue, RealRun, Refusal } from "../worker/protocol";
 import type { Action, Report } from "./messages";
 import { ReportPanel } from "./panel";
@@ -39,11 +37,12 @@ export class Reporter {
   /** False from an edit until the advice has been found again. A remedy holds offsets into the text it was found for. */
   private isAdviceCurrent = false;
   private readonly listeners = vscode.Disposable.from(
-    onDidChangeInputs(() => this.refresh()),
+    this.project.onDidChange(() => this.refresh()),
     vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
   );
 
   constructor(
+    private readonly project: Project,
     private readonly analyzer: Analyzer,
     private readonly extensionUri: vscode.Uri,
     private readonly others: Others,
@@ -60,7 +59,7 @@ export class Reporter {
       if ("reason" in result) {
         const retry = (): Promise<void> => this.open({ document, place }, against, then);
         if (!result.unknownTable) this.refuse({ document, place, against }, result, retry);
-        else if (await chooseSchema(result.reason)) await retry();
+        else if (await chooseSchema(this.project.schema, result.reason)) await retry();
         return;
       }
       this.refreshing.cancel();
@@ -80,8 +79,8 @@ export class Reporter {
 
   /** True if a value was set. */
   async setParameter(target: Target, given: GivenValue): Promise<boolean> {
-    const [attempts, context] = [await readingsOf(target), await contextOf(target.document)];
-    return setParameter(given, { analyzer: this.analyzer, attempts, context });
+    const [attempts, context] = [await this.project.readingsOf(target), await this.project.contextOf(target.document)];
+    return this.project.parameters.ask(given, { analyzer: this.analyzer, attempts, context });
   }
 
   dispose(): void {
@@ -133,7 +132,7 @@ export class Reporter {
       case "show-problems":
         return showProblems(target.document.uri, report.problems);
       case "set-parameter": {
-        const given = await chooseParameter(report.prediction);
+        const given = await this.project.parameters.choose(report.prediction);
         return given && this.setParameter(target, given);
       }
       case "measure":
@@ -145,7 +144,9 @@ export class Reporter {
         const remedy = await this.currentRemedy(target, report, action.index);
         if (!remedy) return undefined;
         if (action.kind === "open-remedy") return sidePanel.openScenario(target, remedy.scenario);
-        return report.canEdit ? applyRemedy(target.document, remedy) : vscode.env.clipboard.writeText(remedy.sql);
+        return report.canEdit
+          ? applyRemedy(this.project, target.document, remedy)
+          : vscode.env.clipboard.writeText(remedy.sql);
       }
     }
   }
@@ -171,7 +172,7 @@ export class Reporter {
   }
 
   private async findAdvice(target: Target, token?: vscode.CancellationToken): Promise<Advice | undefined> {
-    const [attempts, context] = [await readingsOf(target), await contextOf(target.document)];
+    const [attempts, context] = [await this.project.readingsOf(target), await this.project.contextOf(target.document)];
     const found = await this.others.advisor.run("advise", attempts, context, token);
     return found && "advice" in found ? found.advice : undefined;
   }
@@ -207,8 +208,13 @@ export class Reporter {
     { document, place, against }: ReportedQuery,
     token: vscode.CancellationToken,
   ): Promise<Result | undefined> {
-    const attempts = await readingsOf({ document, place });
-    const simulation = await this.analyzer.run("simulate", { attempts, against }, await contextOf(document), token);
+    const attempts = await this.project.readingsOf({ document, place });
+    const simulation = await this.analyzer.run(
+      "simulate",
+      { attempts, against },
+      await this.project.contextOf(document),
+      token,
+    );
     if (!simulation || "reason" in simulation) return simulation;
     const { selected, borrowed } = attempts[simulation.attempt]!;
     const found = selected ? place : { start: simulation.offset, end: simulation.offset };

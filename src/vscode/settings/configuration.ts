@@ -43,18 +43,3 @@ export async function useDeviceFile(uri: vscode.Uri): Promise<boolean> {
   await vscode.workspace.getConfiguration().update("scanlens.device", path, level);
   return true;
 }
-
-/** A watched file has changed, or a parameter's value. */
-export const inputsChanged = new vscode.EventEmitter<void>();
-
-/** All but a document's text that a prediction depends on. Trust decides which files can be read. */
-export function onDidChangeInputs(listener: () => void): vscode.Disposable {
-  return vscode.Disposable.from(
-    inputsChanged.event(listener),
-    vscode.workspace.onDidChangeWorkspaceFolders(listener),
-    vscode.workspace.onDidGrantWorkspaceTrust(listener),
-    vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration("scanlens")) listener();
-    }),
-  );
-}

@@ -4,11 +4,12 @@ import { resolveServer, SettingError, settingsFrom, showSetting } from "../../se
 import { fileAccessOf, shownSqlDocument } from "../documents";
 import type { FileReader } from "../files/reader";
 import { Latest } from "../latest";
+import type { Project } from "../project";
 import type { FileAccess } from "../worker/protocol";
-import { onDidChangeInputs, userSettings } from "./configuration";
+import { userSettings } from "./configuration";
 import * as vscode from "vscode";
 
-export function showStatus(reader: FileReader): vscode.Disposable {
+export function showStatus(project: Project): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("scanlens.status", vscode.StatusBarAlignment.Right, 100);
   item.name = "Scanlens";
   item.command = "scanlens.configure";
@@ -18,7 +19,7 @@ export function showStatus(reader: FileReader): vscode.Disposable {
   function update(): void {
     const document = shownSqlDocument();
     void latest.run(async (token) => {
-      const looks = document && (await appearance(reader, fileAccessOf(document)));
+      const looks = document && (await appearance(project.reader, fileAccessOf(document)));
       if (token.isCancellationRequested) return;
       if (looks) Object.assign(item, looks).show();
       else item.hide();
@@ -29,7 +30,7 @@ export function showStatus(reader: FileReader): vscode.Disposable {
   return vscode.Disposable.from(
     new vscode.Disposable(() => latest.cancel()),
     item,
-    onDidChangeInputs(update),
+    project.onDidChange(update),
     vscode.window.onDidChangeActiveTextEditor(update),
     vscode.window.onDidChangeVisibleTextEditors(update),
     // A change of language reopens the document.

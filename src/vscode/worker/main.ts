@@ -6,6 +6,7 @@ import { runJob } from "./jobs";
 import type { FileChannel, Request, Response } from "./protocol";
 
 const opened = Workspace.open();
+// eslint-disable-next-line no-restricted-syntax -- The thread's entry point owns what lives as long as the thread.
 const files = new Files(askThrough(workerData as FileChannel));
 
 function send(response: Response): void {

@@ -1,10 +1,14 @@
 /** What reading a script can keep for the next reading, so that an edit costs only what it changed. */
+import { LeafCache } from "../../access/btree/scan/leaf-cache";
 import { keep } from "../../common/lru";
 import { RowSetCache } from "../../executor/rows/row-set-cache";
 import { Catalogs } from "../../sources/catalog";
 import { Namespace } from "../../sources/namespace";
+import { isSnapshot, snapshotFault } from "../../sources/snapshot/frame";
+import { momentOf } from "../../sources/snapshot/moment";
 import { parseScript, parseStatement, type Parsed } from "../../sql/parse";
 import type { Located } from "../../sql/syntax";
+import { tokens } from "../../sql/text/tokens";
 
 const MAX_FILES = 10_000;
 /** Documents that add their own DDL to one schema. */
@@ -13,29 +17,43 @@ const MAX_BRANCHES = 4;
 /** All that a statement's effect depends on. */
 type Step = readonly unknown[];
 
-interface File {
+/** What a decoder puts in the place of bytes that are not UTF-8. */
+const REPLACEMENT = "\ufffd";
+
+/** All that follows from a file's text alone. Even a search through a large dump is too slow to repeat for each edit. */
+interface ParsedFile {
   text: string;
+  /** Why it cannot be used, if it is a damaged snapshot. It then has no statements. */
+  fault: string | undefined;
+  snapshot: { atUs: number | undefined } | undefined;
   statements: Located[];
-  parsed: Map<string, Parsed>;
+  /** The first statement with bytes that are not UTF-8. */
+  garbled: Located | undefined;
+  byText: Map<string, Parsed>;
 }
 
 export class ScriptCache {
   readonly start = new Namespace();
   readonly catalogs = new Catalogs();
   readonly rowSets = new RowSetCache();
-  private readonly files = new Map<string, File>();
+  readonly leaves = new LeafCache();
+  private readonly files = new Map<string, ParsedFile>();
   private readonly steps = new WeakMap<Namespace, { step: Step; next: Namespace }[]>();
 
-  statementsOf({ name, text }: { name: string; text: string }): Located[] {
+  /** A statement that the file's last version had is not parsed again. */
+  parsed({ name, text }: { name: string; text: string }): ParsedFile {
     const old = this.files.get(name);
-    if (old?.text === text) return old.statements;
-    const parsed: File["parsed"] = new Map();
-    const statements = parseScript(
-      text,
-      (sql) => parsed.get(sql) ?? parsed.set(sql, old?.parsed.get(sql) ?? parseStatement(sql)).get(sql)!,
-    );
-    keep(this.files, name, { text, statements, parsed }, MAX_FILES);
-    return statements;
+    if (old?.text === text) return old;
+    const byText = new Map<string, Parsed>();
+    const parse = (sql: string): Parsed =>
+      byText.get(sql) ?? byText.set(sql, old?.byText.get(sql) ?? parseStatement(sql)).get(sql)!;
+    const isFramed = isSnapshot(text);
+    const fault = isFramed ? snapshotFault(text) : undefined;
+    const snapshot = isFramed ? { atUs: momentOf(text) } : undefined;
+    const statements = fault === undefined ? parseScript(text, parse) : [];
+    const file = { text, fault, snapshot, statements, garbled: statements.find(isGarbled), byText };
+    keep(this.files, name, file, MAX_FILES);
+    return file;
   }
 
   /** The same step from the same state gives the very same state, and with it every table already described. */
@@ -47,4 +65,12 @@ export class ScriptCache {
     if (next !== namespace) this.steps.set(namespace, [{ step, next }, ...known.slice(0, MAX_BRANCHES - 1)]);
     return next;
   }
+}
+
+/** In a comment, such bytes do no harm. */
+function isGarbled({ statement, text }: Located): boolean {
+  if (statement.kind === "ignored" || statement.kind === "statistics" || !text.includes(REPLACEMENT)) return false;
+  return Array.from(tokens(text)).some(
+    ({ kind, start, end }) => kind !== "comment" && text.slice(start, end).includes(REPLACEMENT),
+  );
 }

@@ -1,13 +1,10 @@
 /** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
 import type { Catalog } from "../../schema/catalog";
-import { isSnapshot, snapshotFault } from "../../sources/snapshot/frame";
-import { momentOf } from "../../sources/snapshot/moment";
 import { resolveDevice } from "../../settings/device";
 import { SettingError } from "../../settings/error";
 import type { Assignments } from "../../settings/settings";
 import { parameterName, variableValue } from "../../sql/fragment";
 import type { Located, Of, Span, Statement } from "../../sql/syntax";
-import { tokens } from "../../sql/text/tokens";
 import { Unsupported } from "../../common/unsupported";
 import { runDoBlock } from "./do-block";
 import { Includes } from "./includes";
@@ -96,9 +93,6 @@ export function readScript(sources: readonly Source[], environment: Environment,
 
 const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = { hint: "hint", set: "setting", include: "file" };
 
-/** What a decoder puts in the place of bytes that are not UTF-8. */
-const REPLACEMENT = "\ufffd";
-
 class Reader {
   private script: Script = { queries: [], passedOver: [], setupStatements: 0, messages: [] };
   private readonly session: Session;
@@ -120,7 +114,7 @@ class Reader {
 
   readFile(file: Source): void {
     const source = file.name;
-    const fault = snapshotFault(file.text);
+    const { fault, snapshot, statements, garbled } = this.input.cache.parsed(file);
     if (fault !== undefined)
       return this.say(
         "error",
@@ -128,9 +122,7 @@ class Reader {
         { text: fault },
         { source, span: { start: 0, end: file.text.indexOf("\n"), line: 1 } },
       );
-    if (isSnapshot(file.text)) this.session.imported = { kind: "snapshot", source, atUs: momentOf(file.text) };
-    const statements = this.input.cache.statementsOf(file);
-    const garbled = statements.find(isGarbled);
+    if (snapshot) this.session.imported = { kind: "snapshot", source, atUs: snapshot.atUs };
     if (garbled)
       this.say(
         "warning",
@@ -168,12 +160,11 @@ class Reader {
 
   private run(statement: Statement, origin: Origin): void {
     const { session } = this;
-    const place = `${origin.source}:${origin.span.line}`;
     switch (statement.kind) {
       case "excuse":
         return this.excuse(origin);
       case "variable":
-        session.variables = session.variables.with(statement.name, statement.value, place);
+        session.variables = session.variables.with(statement.name, statement.value, placeOf(origin));
         return;
       case "conditional":
         return this.say(
@@ -187,7 +178,7 @@ class Reader {
           this.readFile(file),
         );
       case "hint":
-        this.hintPlaces.set(place, origin);
+        this.hintPlaces.set(placeOf(origin), origin);
         return void session.run(statement, origin);
       case "prepare": {
         const body = bodyOfPrepare(origin.text);
@@ -232,7 +223,7 @@ class Reader {
         origin,
       );
     }
-    const place = `${origin.source}:${origin.span.line}`;
+    const place = placeOf(origin);
     const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.session.variables);
     this.account(prepared.statement, origin, { body: prepared.text, variables });
   }
@@ -274,11 +265,11 @@ class Reader {
       given.variables ?? this.session.variables,
     );
     this.script.queries.push({
+      statement,
       ...origin,
       ...settings.current,
       ...given,
       ...(begin?.source === origin.source && { transactionStart: begin.span.start }),
-      statement,
       input: this.input,
       catalog: this.input.cache.catalogs.at(namespace, nowUs),
       variables,
@@ -306,12 +297,8 @@ class Reader {
   }
 }
 
-/** In a comment, such bytes do no harm. */
-function isGarbled({ statement, text }: Located): boolean {
-  if (!text.includes(REPLACEMENT) || statement.kind === "ignored" || statement.kind === "statistics") return false;
-  return Array.from(tokens(text)).some(
-    ({ kind, start, end }) => kind !== "comment" && text.slice(start, end).includes(REPLACEMENT),
-  );
+function placeOf({ source, span }: Origin): string {
+  return `${source}:${span.line}`;
 }
 
 function bodyOfPrepare(text: string): string {
