@@ -6,10 +6,35 @@ import { build } from "esbuild";
 const node = { platform: "node", target: "node20", format: "cjs" };
 const browser = { platform: "browser", target: "es2022", format: "iife", minify: true };
 
+/**
+ * Node scans all of a file that it loads, even code that never runs. These libraries are most of the extension and
+ * activation needs none, so each is a file of its own, which is loaded with the first module that imports it.
+ */
+const LIBRARIES = { pg: "lib-pg", "pgsql-ast-parser": "lib-interval", "@vscode/tree-sitter-wasm": "lib-tree-sitter" };
+const separateLibraries = {
+  name: "separate-libraries",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(LIBRARIES).join("|")})$`) }, ({ path }) => ({
+      path: `./${LIBRARIES[path]}.js`,
+      external: true,
+    })),
+};
+const editor = {
+  ...node,
+  minifyWhitespace: true,
+  supported: { "dynamic-import": false },
+  plugins: [separateLibraries],
+};
+
 const BUNDLES = {
   cli: { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
-  extension: { ...node, entryPoints: { extension: "src/vscode/main.ts" }, external: ["vscode"] },
-  worker: { ...node, entryPoints: { worker: "src/vscode/worker/main.ts" } },
+  extension: { ...editor, entryPoints: { extension: "src/vscode/main.ts" }, external: ["vscode"] },
+  worker: { ...editor, entryPoints: { worker: "src/vscode/worker/main.ts" } },
+  libraries: {
+    ...node,
+    minifyWhitespace: true,
+    entryPoints: Object.entries(LIBRARIES).map(([name, out]) => ({ in: name, out })),
+  },
   report: { ...browser, entryPoints: { report: "webview/report/main.tsx" } },
   panel: { ...browser, entryPoints: { panel: "webview/panel/main.tsx" } },
   styles: { entryPoints: ["media/styles/report.css", "media/styles/panel.css"] },

@@ -1,5 +1,4 @@
 /** The calendar, over microseconds since 1970 on a clock with no zone. Years before 1 are left out. */
-import { Temporal } from "temporal-polyfill";
 
 export const SECOND_US = 1e6;
 export const MINUTE_US = 60 * SECOND_US;
@@ -32,12 +31,6 @@ export function validMidnightUs(year: number, month: number, day: number): numbe
   const us = midnightUs(year, month, day);
   const date = civilDate(us);
   return date.month === month && date.day === day ? us : undefined;
-}
-
-/** Undefined for an infinity, and beyond the calendar's range. */
-export function plainDate(us: number): Temporal.PlainDate | undefined {
-  const { year, month, day } = civilDate(us);
-  return Number.isNaN(year) ? undefined : new Temporal.PlainDate(year, month, day);
 }
 
 export function timeOfDayUs(us: number): number {

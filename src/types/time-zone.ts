@@ -1,5 +1,5 @@
 /** Time zones by name, from Temporal's copy of the IANA database. Omitted: POSIX zones with rules for summer time. */
-import { Temporal } from "temporal-polyfill";
+import * as ZonedDateTime from "temporal-polyfill/fns/ZonedDateTime";
 import { memoize } from "../common/lazy";
 import { Unsupported } from "../common/unsupported";
 import { clockUs, DAY_US, HOUR_US } from "./datetime";
@@ -47,7 +47,7 @@ function zoneByName(name: string): TimeZone | undefined {
   const posix = /^(?:[a-z]{3,}|<[^>]+>)?([+-]?)(\d\d?)(?::(\d\d))?$/i.exec(name);
   if (posix) return fixedZone((posix[1] === "-" ? 1 : -1) * clockUs(posix[2], posix[3]));
   try {
-    return /^[a-z]/i.test(name) ? ianaZone(new Temporal.ZonedDateTime(0n, name).timeZoneId) : undefined;
+    return /^[a-z]/i.test(name) ? ianaZone(ZonedDateTime.create(0n, name).timeZoneId) : undefined;
   } catch {
     return undefined;
   }
@@ -58,7 +58,7 @@ const LAST_DAY = 1e8 - 2;
 
 function ianaZone(id: string): TimeZone {
   const exactOffsetUs = (us: number): number =>
-    Temporal.Instant.fromEpochMilliseconds(Math.floor(us / 1000)).toZonedDateTimeISO(id).offsetNanoseconds / 1000;
+    ZonedDateTime.offsetNanoseconds(ZonedDateTime.create(BigInt(Math.floor(us / 1000)) * 1_000_000n, id)) / 1000;
   // Temporal is too slow to ask for every row, so it is asked once for each day on which the offset does not change.
   const offsetAtStartOf = memoize((day: number) => exactOffsetUs(day * DAY_US));
   const offsetUs = (us: number): number => {

@@ -17,6 +17,7 @@ test("the .vsix holds what the extension needs and no more", async () => {
     "LICENSE",
     "dist/NOTICES.txt",
     "dist/extension.js",
+    ...["interval", "pg", "tree-sitter"].map((library) => `dist/lib-${library}.js`),
     "dist/libpg-query.wasm",
     "dist/panel.css",
     "dist/panel.js",

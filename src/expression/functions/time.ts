@@ -1,4 +1,5 @@
 /** Date and time functions, after timestamp.c. They work on a clock with no zone, and `inLocalTime` gives them one. */
+import * as PlainDate from "temporal-polyfill/fns/PlainDate";
 import { Unsupported } from "../../common/unsupported";
 import { fixedZone, sessionZone, zoneByAbbreviationOrName, type TimeZone } from "../../types/time-zone";
 import { countIn } from "./calendar";
@@ -10,7 +11,6 @@ import {
   midnightUs,
   MINUTE_US,
   MONTH_US,
-  plainDate,
   SECOND_US,
   timeOfDayUs,
   validMidnightUs,
@@ -70,12 +70,20 @@ export const FIELDS = {
   microsecond: (us) => timeOfDayUs(us) % MINUTE_US,
   dow: dayOfWeek,
   isodow: (us) => dayOfWeek(us) || 7,
-  doy: (us) => plainDate(us)?.dayOfYear ?? NaN,
-  week: (us) => plainDate(us)?.weekOfYear ?? NaN,
-  isoyear: (us) => plainDate(us)?.yearOfWeek ?? NaN,
+  doy: isoField(PlainDate.dayOfYear),
+  week: isoField(PlainDate.weekOfYear),
+  isoyear: isoField(PlainDate.yearOfWeek),
   decade: (us) => Math.floor(civilDate(us).year / 10),
   century: (us) => Math.ceil(civilDate(us).year / 100),
 } satisfies Record<string, (us: number) => number>;
+
+/** NaN for an infinity, and beyond the calendar's range. */
+function isoField(fieldOf: (date: PlainDate.Record) => number | undefined): (us: number) => number {
+  return (us) => {
+    const { year, month, day } = civilDate(us);
+    return Number.isNaN(year) ? NaN : (fieldOf(PlainDate.create(year, month, day)) ?? NaN);
+  };
+}
 
 const FIELDS_BY_NAME = new Map(Object.entries(FIELDS));
 
