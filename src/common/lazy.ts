@@ -1,4 +1,4 @@
-/** Describing a table is cheap because each part is worked out when first asked for, and only once. */
+/** Lazy values and memoisation. With them, only the parts of a table that a query needs are worked out, and only once. */
 
 export function lazy<T>(compute: () => T): () => T {
   let result: { value: T } | undefined;

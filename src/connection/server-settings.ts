@@ -20,7 +20,8 @@ export async function readSettings(session: Session): Promise<ServerSettings> {
   const major = Math.floor(session.version / 10000);
   const version = `${major}.${session.version % 10000}`;
   const isPatched = major >= 19 && rows.some(({ name }) => name === "enable_indexscan_prefetch");
-  const name: ServerName = isPatched ? "index-prefetch" : major <= 17 ? "17" : major === 18 ? "18" : "19";
+  const nearestRelease = String(Math.min(Math.max(major, 17), 19)) as ServerName;
+  const name = isPatched ? "index-prefetch" : nearestRelease;
   const server: Assignment = ["scanlens.server", name];
   const assignments = [server];
   const notes = isPatched || name === String(major) ? [] : [`PostgreSQL ${version} is simulated as ${name}.`];

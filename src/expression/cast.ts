@@ -67,7 +67,7 @@ export function widerType(a: DataType, b: DataType): DataType | undefined {
 
 /** Text keeps its collation, unless the type has one. */
 export function castTo(expression: Expression, type: DataType): Expression {
-  const result = converted(
+  const result = applyCast(
     expression,
     inTimeZone(type, type.timeZone ?? type.element?.timeZone ?? expression.type.timeZone),
   );
@@ -79,15 +79,15 @@ export function assignTo(expression: Expression, column: DataType, timeZone: str
   return inCollationOf(castTo(expression, inTimeZone(column, timeZone)), column);
 }
 
-function converted(expression: Expression, type: DataType): Expression {
+function applyCast(expression: Expression, type: DataType): Expression {
   const from = expression.type;
-  if (isUnknown(type) || changesNothing(from, type)) return expression;
+  if (isUnknown(type) || isNoOpCast(from, type)) return expression;
   if (isConstant(expression) && typeof expression.value === "string" && (isUnknown(from) || isText(from))) {
     return literal(withCollationOf([expression], type), unmarked(expression.value));
   }
   if (isConstant(expression) && expression.written?.type === from && isText(type))
     return literal(type, expression.written.text);
-  return computed(strictCall("cast", type, [expression], conversion(from, type)), [expression], () => {
+  return computed(strictCall("cast", type, [expression], castFunction(from, type)), [expression], () => {
     if (!isNumber(from) || !isNumber(type)) return `cannot cast this ${typeLabel(from)} to ${typeLabel(type)}`;
     return type.name === "numeric" ? "numeric field overflow" : `${typeLabel(type)} out of range`;
   });
@@ -97,7 +97,7 @@ function isText(type: DataType): boolean {
   return typeCategory(type) === "text";
 }
 
-function changesNothing(from: DataType, to: DataType): boolean {
+function isNoOpCast(from: DataType, to: DataType): boolean {
   if (from.name === to.name) return !to.modifiers || to.modifiers.join() === from.modifiers?.join();
   return !to.modifiers && [from, to].every(({ name }) => name === "text" || name === "varchar");
 }
@@ -113,7 +113,7 @@ export function literal(type: DataType, text: string): Constant {
   return hasTrailingZeros ? { ...result, written: { type, text } } : result;
 }
 
-function conversion(from: DataType, to: DataType): Implementation | undefined {
+function castFunction(from: DataType, to: DataType): Implementation | undefined {
   if (from.name.startsWith("bit") && isNumber(to)) return undefined;
   if (isNumber(from) && isNumber(to)) return numberConversion(from, to);
   if (from.name === "bool" && isNumber(to)) return Number;
@@ -130,7 +130,7 @@ function conversion(from: DataType, to: DataType): Implementation | undefined {
 }
 
 function elementConversion(from: DataType, to: DataType): Implementation | undefined {
-  const convert = conversion(from, to) as Apply | undefined;
+  const convert = castFunction(from, to) as Apply | undefined;
   return (
     convert &&
     ((array: string) =>

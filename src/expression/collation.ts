@@ -9,17 +9,17 @@ import { constant, isConstant } from "./nodes";
 export function collated(expression: Expression, collation: string): Expression {
   const operand = withoutCollate(expression);
   if ((operand.type.collation ?? "default") === collation) return operand;
-  return relabelled(operand, collation, [constant(TEXT, collation)]);
+  return relabel(operand, collation, [constant(TEXT, collation)]);
 }
 
 /** The expression in the collation of a column or an operand that it meets. EXPLAIN does not show this. */
 export function inCollationOf(expression: Expression, { collation }: DataType): Expression {
   const { type } = expression;
   const sortsAlike = typeCategory(type) !== "text" || textOrder(type) === textOrder({ ...type, collation });
-  return sortsAlike ? expression : relabelled(expression, collation, []);
+  return sortsAlike ? expression : relabel(expression, collation, []);
 }
 
-function relabelled(operand: Expression, collation: string | undefined, shown: Expression[]): Expression {
+function relabel(operand: Expression, collation: string | undefined, shown: Expression[]): Expression {
   const type = { ...operand.type, collation };
   const mark = textMarker(type);
   const apply = (value: Value): Value =>

@@ -29,7 +29,7 @@ export function isComparator(name: string): name is Comparator {
 }
 
 export function compare(operator: Comparator, left: Expression, right: Expression): Expression {
-  const [a, b] = comparable(operator, left, right);
+  const [a, b] = coerceOperands(operator, left, right);
   if (isNull(a) || isNull(b)) return constant(BOOL, null);
   return isConstant(a) && !isConstant(b) ? comparison(COMMUTED[operator], b, a) : comparison(operator, a, b);
 }
@@ -42,7 +42,7 @@ function comparison(operator: Comparator, left: Expression, right: Expression): 
 }
 
 /** The two sides in one representation. */
-function comparable(operator: string, left: Expression, right: Expression): [Expression, Expression] {
+function coerceOperands(operator: string, left: Expression, right: Expression): [Expression, Expression] {
   if (isLiteral(right)) return [left, castTo(right, literalType(left.type))];
   if (isLiteral(left)) return [castTo(left, literalType(right.type)), right];
   const wider = widerType(left.type, right.type);
@@ -50,7 +50,7 @@ function comparable(operator: string, left: Expression, right: Expression): [Exp
     const [a, b] = [left, right].map(({ type }) => typeLabel(withoutModifiers(type)));
     throw new Unsupported(`operator does not exist: ${a!} ${operator} ${b!}`);
   }
-  if (isMoment(left.type) && isMoment(right.type) && !countAlike(left.type, right.type)) {
+  if (isMoment(left.type) && isMoment(right.type) && !haveSameRepresentation(left.type, right.type)) {
     if (isConstant(right)) return [left, convertMoment(right, left.type)];
     if (isConstant(left)) return [convertMoment(left, right.type), right];
     return [castTo(left, wider), castTo(right, wider)];
@@ -63,7 +63,7 @@ function comparable(operator: string, left: Expression, right: Expression): [Exp
 }
 
 /** Whether equal moments of the two types have equal values. */
-function countAlike(a: DataType, b: DataType): boolean {
+function haveSameRepresentation(a: DataType, b: DataType): boolean {
   return a.name === b.name || (a.name !== "date" && b.name !== "date" && (a.timeZone ?? b.timeZone) === undefined);
 }
 
@@ -108,7 +108,7 @@ export function memberOf(operand: Expression, items: Expression[]): Expression {
 
 /** = ANY over constants of one type. */
 export function inList(operand: Expression, items: Expression[]): Expression {
-  const pairs = items.map((item) => comparable("=", operand, item));
+  const pairs = items.map((item) => coerceOperands("=", operand, item));
   if (!pairs[0]) return constant(BOOL, false);
   const values = pairs.map(([, item]) => (isConstant(item) ? item.value : null));
   const written = writtenList(pairs.map(([, item]) => item).filter(isConstant));
@@ -132,7 +132,7 @@ export function compareRows(operator: Comparator, left: Expression[], right: Exp
     );
   }
   if (left.every(isConstant) && !right.every(isConstant)) return compareRows(COMMUTED[operator], right, left);
-  const pairs = left.map((field, i) => comparable(operator, field, right[i]!));
+  const pairs = left.map((field, i) => coerceOperands(operator, field, right[i]!));
   const args = [...pairs.map(([field]) => field), ...pairs.map(([, field]) => field)];
   return folded({ kind: "rowComparison", type: BOOL, operator, args });
 }
@@ -143,10 +143,10 @@ export function nullTest(operand: Expression): Expression {
 
 export function distinctFrom(left: Expression, right: Expression): Expression {
   if (isNull(left) || isNull(right)) return negate(nullTest(isNull(left) ? right : left));
-  return call("IS DISTINCT FROM", BOOL, comparable("=", left, right), (a, b) => compareValues(a, b) !== 0);
+  return call("IS DISTINCT FROM", BOOL, coerceOperands("=", left, right), (a, b) => compareValues(a, b) !== 0);
 }
 
 export function nullIf(left: Expression, right: Expression): Expression {
-  const args = comparable("=", left, right);
+  const args = coerceOperands("=", left, right);
   return call("nullif", args[0].type, args, (a, b) => (compareValues(a, b) === 0 ? null : a));
 }

@@ -19,7 +19,7 @@ export { quoteIdentifier };
 
 const CLOCK_KEYWORD = /^(current_(date|time|timestamp)|localtime(stamp)?)$/;
 
-/** Grammar, not functions, so they are never quoted. */
+/** These look like calls but are SQL syntax, so their names are never quoted. */
 const CONSTRUCTS = new Set(["coalesce", "greatest", "least", "nullif", "row"]);
 
 export function deparseConjuncts(conditions: readonly Expression[]): string {
@@ -34,18 +34,18 @@ const SPELLING_WORK = 50;
 export function deparse(expression: Expression): string {
   const isTooLong = (node: Expression): boolean =>
     expandedSize(node) - subexpressions(node).length > MAX_REPEATED_NODES;
-  if (!isTooLong(expression)) return spell(expression);
+  if (!isTooLong(expression)) return deparseNode(expression);
   const abridged = operands(expression).map((operand): Expression =>
     isTooLong(operand) ? { kind: "call", name: "…", type: operand.type, args: [] } : operand,
   );
-  return spell(withOperands(expression, abridged));
+  return deparseNode(withOperands(expression, abridged));
 }
 
-function spell(node: Expression): string {
+function deparseNode(node: Expression): string {
   countWork(SPELLING_WORK);
   switch (node.kind) {
     case "constant":
-      return node.unfolded ? spell(node.unfolded) : deparseConstant(node);
+      return node.unfolded ? deparseNode(node.unfolded) : deparseConstant(node);
     case "column":
       return (node.relation === undefined ? "" : `${quoteIdentifier(node.relation)}.`) + quoteIdentifier(node.name);
     case "call":
@@ -60,34 +60,34 @@ function spell(node: Expression): string {
     case "in":
       return `(${asText(node.args[0])} ${node.negated ? "<> ALL" : "= ANY"} (${deparseList(node.written ?? listOf(node.args[0].type, node.values))}))`;
     case "nullTest":
-      return `(${spell(node.args[0])} IS ${node.negated ? "NOT " : ""}NULL)`;
+      return `(${deparseNode(node.args[0])} IS ${node.negated ? "NOT " : ""}NULL)`;
     case "not":
       return `(NOT ${list(node.args)})`;
     case "and":
     case "or":
-      return `(${node.args.map(spell).join(` ${node.kind.toUpperCase()} `)})`;
+      return `(${node.args.map(deparseNode).join(` ${node.kind.toUpperCase()} `)})`;
     case "case":
-      return `CASE ${branches(node.args)} END`;
+      return `CASE ${deparseCaseBranches(node.args)} END`;
     case "aggregate": {
-      const filter = node.filter ? ` FILTER (WHERE ${spell(node.filter)})` : "";
+      const filter = node.filter ? ` FILTER (WHERE ${deparseNode(node.filter)})` : "";
       return `${node.name}(${node.distinct ? "DISTINCT " : ""}${node.args.map(asText).join(", ") || "*"})${filter}`;
     }
   }
 }
 
 function list(args: readonly Expression[]): string {
-  return args.map(spell).join(", ");
+  return args.map(deparseNode).join(", ");
 }
 
-function branches(args: readonly Expression[]): string {
+function deparseCaseBranches(args: readonly Expression[]): string {
   const keyword = (i: number): string => (i === args.length - 1 ? "ELSE" : ["WHEN", "THEN"][i % 2]!);
-  return args.map((arg, i) => `${keyword(i)} ${spell(arg)}`).join(" ");
+  return args.map((arg, i) => `${keyword(i)} ${deparseNode(arg)}`).join(" ");
 }
 
 /** varchar has no operators of its own, and EXPLAIN shows it relabelled. */
 function asText(operand: Expression): string {
-  if (operand.type.name !== "varchar") return spell(operand);
-  return operand.kind === "constant" ? spell({ ...operand, type: TEXT }) : `(${spell(operand)})::text`;
+  if (operand.type.name !== "varchar") return deparseNode(operand);
+  return operand.kind === "constant" ? deparseNode({ ...operand, type: TEXT }) : `(${deparseNode(operand)})::text`;
 }
 
 function quote(text: string): string {
@@ -111,7 +111,7 @@ function deparseConstant(node: Constant): string {
   return isUnknown(type) ? quote(text) : `${quote(text)}::${typeLabel(type)}`;
 }
 
-/** A list of literals beside these types has another. */
+/** The element type of an IN list of literals, where it differs from the operand's type. */
 const LITERAL_TYPES: Partial<Record<string, DataType>> = { int2: INT4, varchar: TEXT };
 
 function listOf(operand: DataType, values: readonly Value[]): Written {
@@ -132,12 +132,13 @@ function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
   if (name === "subplan" && first?.kind === "constant") return `(${String(first.value)})`;
   if (CONSTRUCTS.has(name)) return `${name.toUpperCase()}(${list(args)})`;
   if (!first) return CLOCK_KEYWORD.test(name) ? name.toUpperCase() : `${quoteIdentifier(name)}()`;
-  if (name === "collate" && !second) return spell(first);
-  if (name === "case") return `CASE ${spell(first)} ${branches(args.slice(1))} END`;
-  if (spelledAsCall) return `${type.name}(${spell(first)})`;
-  if (name === "cast") return `(${spell(first)})::${typeLabel(type)}`;
+  if (name === "collate" && !second) return deparseNode(first);
+  if (name === "case") return `CASE ${deparseNode(first)} ${deparseCaseBranches(args.slice(1))} END`;
+  if (spelledAsCall) return `${type.name}(${deparseNode(first)})`;
+  if (name === "cast") return `(${deparseNode(first)})::${typeLabel(type)}`;
   const isOperator = /^(IS |[-+*/<>=~!@#%^&|`?])/.test(name);
-  if (isOperator && !second) return name.startsWith("IS ") ? `(${spell(first)} ${name})` : `(${name} ${spell(first)})`;
+  if (isOperator && !second)
+    return name.startsWith("IS ") ? `(${deparseNode(first)} ${name})` : `(${name} ${deparseNode(first)})`;
   return (
     (second && deparseBinary(name, isOperator, first, second)) ??
     `${quoteIdentifier(name)}(${args.map(asText).join(", ")})`
@@ -145,13 +146,16 @@ function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
 }
 
 function deparseBinary(name: string, isOperator: boolean, left: Expression, right: Expression): string | undefined {
-  if (/ (ANY|ALL)$/.test(name)) return `(${asText(left)} ${name} (${spell(right)}))`;
+  if (/ (ANY|ALL)$/.test(name)) return `(${asText(left)} ${name} (${deparseNode(right)}))`;
   if (isOperator) return `(${asText(left)} ${name} ${asText(right)})`;
   if (name === "collate" && right.kind === "constant")
-    return `(${spell(left)} COLLATE ${quoteIdentifier(String(right.value))})`;
-  if (name === "field" && right.kind === "constant") return `(${spell(left)}).${quoteIdentifier(String(right.value))}`;
-  if (name === "subscript") return `${left.kind === "column" ? spell(left) : `(${spell(left)})`}[${spell(right)}]`;
-  if (name === "timezone") return `(${spell(right)} AT TIME ZONE ${spell(left)})`;
-  if (name === "extract" && left.kind === "constant") return `EXTRACT(${String(left.value)} FROM ${spell(right)})`;
+    return `(${deparseNode(left)} COLLATE ${quoteIdentifier(String(right.value))})`;
+  if (name === "field" && right.kind === "constant")
+    return `(${deparseNode(left)}).${quoteIdentifier(String(right.value))}`;
+  if (name === "subscript")
+    return `${left.kind === "column" ? deparseNode(left) : `(${deparseNode(left)})`}[${deparseNode(right)}]`;
+  if (name === "timezone") return `(${deparseNode(right)} AT TIME ZONE ${deparseNode(left)})`;
+  if (name === "extract" && left.kind === "constant")
+    return `EXTRACT(${String(left.value)} FROM ${deparseNode(right)})`;
   return undefined;
 }

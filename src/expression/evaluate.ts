@@ -7,7 +7,7 @@ import { compareValues, keyOfValue, SATISFIES } from "../types/values";
 export type RowFunction = (row: number) => Value;
 
 const CHARACTERS_PER_STEP = 16;
-/** Copies of a text that may be in use at once. */
+/** How many copies of a text value may be in memory at once, for the memory budget. */
 const MAX_TEXT_COPIES = 16;
 
 /** `known` is asked first at every node, and is the only source of columns. Undefined if a part can't be computed. */
@@ -144,7 +144,7 @@ function compileIn(operand: RowFunction, values: Set<Value>, negated: boolean): 
   };
 }
 
-/** True decides an OR, and false an AND. */
+/** AND or OR, which stops at the first operand that decides it. */
 function junction(decisive: boolean, args: RowFunction[]): RowFunction {
   return (row) => {
     let result: Value = !decisive;

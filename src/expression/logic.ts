@@ -48,7 +48,7 @@ export function junction(kind: "and" | "or", conditions: Expression[]): Expressi
 }
 
 /** (A AND B) OR (A AND C) becomes A AND (B OR C), as in find_duplicate_ors, so that an index can serve A. */
-export function factored(condition: Expression): Expression {
+export function factorCommonClauses(condition: Expression): Expression {
   if (condition.kind !== "or" || isVolatile(condition)) return condition;
   const arms = condition.args.map(conjuncts);
   const keys = arms.map((arm) => new Set(arm.map(expressionKey)));

@@ -4,7 +4,7 @@ import { castTo, isLiteral } from "./cast";
 import { compare, distinctFrom, inList, isComparator, memberOf, nullTest } from "./comparison";
 import type { Expression, Value } from "./expression";
 import { resolveCall } from "./functions/resolve";
-import { asCondition, factored, junction, negate } from "./logic";
+import { asCondition, factorCommonClauses, junction, negate } from "./logic";
 import { call, constant, isConstant } from "./nodes";
 import { arrayOf, BOOL, isUnknown, TEXT, withoutModifiers } from "../types/types";
 import { arrayElements, compareValues } from "../types/values";
@@ -18,7 +18,7 @@ const TRUTH_TESTS = new Map<string, Value>([
 export function applyOperator(name: string, args: Expression[]): Expression {
   const [first, second, third] = args;
   if (name === "AND") return junction("and", args);
-  if (name === "OR") return factored(junction("or", args));
+  if (name === "OR") return factorCommonClauses(junction("or", args));
   if (!first) return resolveCall(name, args);
   if (name === "NOT") return negate(first);
   if (name === "IN") return memberOf(first, args.slice(1));
@@ -30,11 +30,13 @@ export function applyOperator(name: string, args: Expression[]): Expression {
   if (name === "IS DISTINCT FROM") return distinctFrom(first, second);
   if (name === "BETWEEN" && third) return junction("and", [compare(">=", first, second), compare("<=", first, third)]);
   const [operator = "", quantifier] = name.split(" ");
-  return quantifier === undefined ? resolveCall(name, args) : quantified(operator, quantifier === "ALL", first, second);
+  return quantifier === undefined
+    ? resolveCall(name, args)
+    : bindAnyOrAll(operator, quantifier === "ALL", first, second);
 }
 
 /** `operand operator ANY (array)`, or ALL. */
-function quantified(operator: string, all: boolean, operand: Expression, given: Expression): Expression {
+function bindAnyOrAll(operator: string, all: boolean, operand: Expression, given: Expression): Expression {
   const elementType = isUnknown(operand.type) ? TEXT : withoutModifiers(operand.type);
   const array = isLiteral(given) ? castTo(given, arrayOf(elementType)) : given;
   const { element } = array.type;
@@ -43,10 +45,10 @@ function quantified(operator: string, all: boolean, operand: Expression, given: 
   if (element && isConstant(array)) {
     if (array.value === null) return constant(BOOL, null);
     const items = arrayElements(element, String(array.value)).map((value) => constant(element, value));
-    if (!isEquality) return overEach(operator, all, operand, items);
+    if (!isEquality) return expandOverElements(operator, all, operand, items);
     return all ? negate(inList(operand, items)) : inList(operand, items);
   }
-  if (array.kind === "call" && array.name === "array") return overEach(operator, all, operand, array.args);
+  if (array.kind === "call" && array.name === "array") return expandOverElements(operator, all, operand, array.args);
   const name = `${operator} ${all ? "ALL" : "ANY"}`;
   if (!element || !isEquality) return call(name, BOOL, [operand, array]);
   return call(name, BOOL, [isLiteral(operand) ? castTo(operand, element) : operand, array], (value, literal) => {
@@ -57,7 +59,7 @@ function quantified(operator: string, all: boolean, operand: Expression, given: 
   });
 }
 
-function overEach(operator: string, all: boolean, operand: Expression, items: Expression[]): Expression {
+function expandOverElements(operator: string, all: boolean, operand: Expression, items: Expression[]): Expression {
   return junction(
     all ? "and" : "or",
     items.map((item) => applyOperator(operator, [operand, item])),

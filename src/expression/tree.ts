@@ -18,7 +18,7 @@ const VOLATILE = new Set([
 ]);
 
 const NODE_WORK = 6;
-/** With its key, and its entries in the sets that walks make. */
+/** The cost of one node, with its key and its entries in the sets that walks make. */
 const NODE_BYTES = 1024;
 
 /** A recursive function over expressions that works out its result for each node once. */

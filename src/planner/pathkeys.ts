@@ -13,6 +13,7 @@ export interface WantedOrders {
   mergeable: Expression[];
 }
 
+/** Equivalence classes, and whether an expression is equal to a constant. */
 export interface Equivalences {
   equivalences: Expression[][];
   isFixed(expression: Expression): boolean;
@@ -42,7 +43,7 @@ function sameKey(a: SortKey, b: SortKey | undefined): boolean {
   return a.descending === b?.descending && a.nullsFirst === b.nullsFirst && equal(a.expression, b.expression);
 }
 
-function leading(keys: SortKey[], test: (key: SortKey, position: number) => boolean): SortKey[] {
+function takeWhile(keys: SortKey[], test: (key: SortKey, position: number) => boolean): SortKey[] {
   const end = keys.findIndex((key, position) => !test(key, position));
   return end < 0 ? keys : keys.slice(0, end);
 }
@@ -56,7 +57,7 @@ export function commonKeys(a: SortKey[], b: SortKey[]): number {
 
 /** The leading keys of an order that are all in the set. */
 export function leadingMembers(order: SortKey[], set: SortKey[]): SortKey[] {
-  return leading(order, (key) => set.some((member) => sameKey(key, member)));
+  return takeWhile(order, (key) => set.some((member) => sameKey(key, member)));
 }
 
 /** truncate_useless_pathkeys */
@@ -70,7 +71,7 @@ export function usefulKeys(order: SortKey[], { preferred, sets, mergeable }: Wan
     0,
     Math.max(
       commonKeys(order, preferred),
-      leading(order, merges).length,
+      takeWhile(order, merges).length,
       ...sets.map((set) => leadingMembers(order, set).length),
     ),
   );

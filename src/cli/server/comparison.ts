@@ -44,12 +44,9 @@ export function comparisonText({ nodes, timeMs, notes, prediction }: MeasuredCom
 
 function titleOf({ depth, measured, predicted }: NodeComparison): string {
   if (!measured) return `${predicted!.label}  (only predicted)`;
-  const difference = !predicted
-    ? "  (not predicted)"
-    : predicted.label === measured.label
-      ? ""
-      : `  (predicted: ${predicted.label})`;
-  return `${depth > 0 ? `${"  ".repeat(depth - 1)}-> ` : ""}${measured.label}${difference}`;
+  const title = `${depth > 0 ? `${"  ".repeat(depth - 1)}-> ` : ""}${measured.label}`;
+  if (!predicted) return `${title}  (not predicted)`;
+  return predicted.label === measured.label ? title : `${title}  (predicted: ${predicted.label})`;
 }
 
 export function comparisonJson(comparison: MeasuredComparison): object {

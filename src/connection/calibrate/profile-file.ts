@@ -43,8 +43,10 @@ export const FIO_JOB = fioJob(process.platform);
 
 /** Throws SettingError for one that could not be read back. A missing cap is written by leaving it out. */
 export function profileText(profile: DeviceProfile): string {
-  const rounded = (_: string, value: unknown): unknown =>
-    typeof value !== "number" ? value : Number.isFinite(value) ? Number(value.toPrecision(4)) : undefined;
+  const rounded = (_: string, value: unknown): unknown => {
+    if (typeof value !== "number") return value;
+    return Number.isFinite(value) ? Number(value.toPrecision(4)) : undefined;
+  };
   const text = JSON.stringify({ scanlensDevice: PROFILE_VERSION, ...profile }, rounded, 2);
   const fault = objection(text);
   if (fault !== undefined) throw new SettingError(`the profile is not valid: ${fault}`);

@@ -1,4 +1,7 @@
-/** The columns whose values the user has asked for: `orders.status, sales.regions.*`. */
+/**
+ * An import hides all values, except in the columns that the user names: `orders.status, sales.regions.*`. This parses
+ * such a list, and matches it to the imported tables.
+ */
 import { LiveError } from "../error";
 import { ancestorsOf, qualifiedName, type Relation } from "./relations";
 import type { ColumnRow, Described } from "./statistics";
@@ -35,7 +38,7 @@ export function readColumnNames(lists: readonly string[]): ColumnName[] {
     });
 }
 
-/** A name must fit exactly one table. It also holds for that table's partitions. */
+/** Returns a test of whether a column is named. A name must fit exactly one table, and covers its partitions too. */
 export function shownColumns(
   names: readonly ColumnName[],
   relations: ReadonlyMap<number, Relation>,

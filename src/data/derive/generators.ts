@@ -49,7 +49,7 @@ export function generated(call: Call, derivation: Derivation, derive: (operand: 
   if (hash) {
     const mark = textMarker(call.type);
     const quantile: Quantile = call.name === "md5" ? (share) => mark(String(hash(share))) : hash;
-    return hashed(call, quantile, derive(hashedSource(call.args[0]!)));
+    return hashColumn(call, quantile, derive(hashArgument(call.args[0]!)));
   }
   if (call.name === "row_number") return columnFromRanks(traits, rows, (row) => row + 1, IDENTITY);
   if (call.name === "nextval") return columnFromRanks(traits, rows, (row) => rowsBefore + row + 1, IDENTITY);
@@ -97,16 +97,16 @@ function distributionOf({ name, args, type }: Call): Quantile {
   }
 }
 
-/** Spelling a value as text, or joining it to constants, changes its hash but not which rows share one. */
-function hashedSource(expression: Expression): Expression {
+/** Looks through casts to text and concatenation with constants, which do not change which rows share a hash. */
+function hashArgument(expression: Expression): Expression {
   const varying = operands(expression).filter((operand) => operand.kind !== "constant");
   const spells = expression.kind === "call" && ["cast", "||", "concat"].includes(expression.name);
   const textual = ["text", "other"].includes(typeCategory(expression.type));
-  return spells && textual && varying.length === 1 ? hashedSource(varying[0]!) : expression;
+  return spells && textual && varying.length === 1 ? hashArgument(varying[0]!) : expression;
 }
 
-/** Rows with equal arguments stay together; the groups change places. */
-function hashed({ name, type }: Call, quantile: Quantile, source: Column): Column {
+/** Equal arguments have equal hashes, so each group of equal values keeps its rows and gets a random rank. */
+function hashColumn({ name, type }: Call, quantile: Quantile, source: Column): Column {
   const { rows } = source;
   const inherited = combinedTraits(type, [source]);
   const traits = { ...inherited, fidelity: inherited.fidelity === "guess" ? "guess" : "stand-in" } as const;

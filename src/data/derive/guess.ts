@@ -7,7 +7,7 @@ import { inventedColumn, usualShape, type Layout, type Shape } from "../layout/s
 import { derive } from "./derive";
 import type { Derivation } from "./formula";
 
-/** `subject` names the column at the start of that sentence. `expression` may throw Unsupported too. */
+/** `subject` names the column in the assumption's text. `expression` may throw Unsupported too. */
 export function deriveOrGuess(
   subject: string,
   type: DataType,

@@ -1,4 +1,4 @@
-/** The layout of an ordered column plus or minus a random one. */
+/** The layout of an ordered column (the trend) plus or minus a random one (the noise), such as `i + 20000 * random()`. */
 import type { Value } from "../../expression/expression";
 import { numberLine } from "../../types/number-line";
 import { typeCategory } from "../../types/types";
@@ -21,7 +21,7 @@ export function withNoise(formula: Formula): Column | undefined {
   const subtracted = expression.name === "-" ? formula.parts[1] : undefined;
   const flip = (part: Column, rank: number): number => (part === subtracted ? rows - 1 - rank : rank);
   let noiseRank = 0;
-  const combine = formula.over((part) => (rank) => part.quantile(flip(part, part === noise ? noiseRank : rank)));
+  const combine = formula.compileWith((part) => (rank) => part.quantile(flip(part, part === noise ? noiseRank : rank)));
   const first = combine(0);
   if (first === null || typeCategory(traits.type) === "other") return undefined;
   const { positionOf, valueAt } = numberLine(traits.type, first);
@@ -65,7 +65,7 @@ function polyline(rows: number, valueAt: (rank: number) => number, slope: number
   const straight = (position: number): number => first + position * slope;
   const first = valueAt(0);
   const knots = ordinals(TREND_KNOTS + 1).map((knot) => valueAt(Math.round((knot * last) / TREND_KNOTS)));
-  // A staircase is a straight line too; knots on its treads would make flat stretches that the noise does not have.
+  // With few distinct values, neighbouring knots are equal. Noise smooths such steps out, so a straight line fits better.
   if (knots.some((value, knot) => value === knots[knot + 1])) return straight;
   return (position) => {
     if (position <= 0 || position >= last) return straight(position);

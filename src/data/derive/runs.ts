@@ -10,23 +10,25 @@ const MAX_RUNS = 128;
 const EVEN_PROBES = 512;
 const EDGE_PROBES = 64;
 
+/** For an expression that keeps or reverses the order of an operand. */
 export function monotonic(formula: Formula): Column | undefined {
   return fewestRuns(formula, candidateOrders(formula), 1);
 }
 
+/** For an expression whose values form a few ascending runs in the order of an operand. */
 export function inFewRuns(formula: Formula): Column | undefined {
   return fewestRuns(formula, candidateOrders(formula), MAX_RUNS);
 }
 
-/** Takes the distance between the first two falls, or a modulus, for a period, and checks that it is one. */
+/** For values that repeat. Tries as the period the distance between the first two descents, and the modulus of a `%`. */
 export function periodic(formula: Formula): Column | undefined {
   const { rows, expression, parts, varying } = formula;
   if (varying.every((part) => part.random)) return undefined;
   const modulus = expression.kind === "call" && expression.name === "%" ? parts[1]!.quantile(0) : undefined;
   const cycles = candidateOrders(formula).flatMap((basis) => {
-    const along = formula.along(basis);
-    const first = nextFall(along, 0, rows);
-    const second = nextFall(along, first, rows);
+    const along = formula.valuesInOrder(basis);
+    const first = nextDescent(along, 0, rows);
+    const second = nextDescent(along, first, rows);
     if (second >= rows) return [];
     const lengths = [second - first, modulus].filter((length): length is number => Number.isInteger(length));
     const repeats = (length: number): boolean =>
@@ -42,26 +44,27 @@ function candidateOrders({ varying }: Formula): Permutation[] {
   return [...new Set([...varying.map((part) => part.basis), ...(varying.length > 1 ? [IDENTITY] : [])])];
 }
 
+/** Tries each order forwards and backwards, and takes the one with the fewest ascending runs, if it has at most `most`. */
 function fewestRuns(formula: Formula, bases: readonly Permutation[], most: number): Column | undefined {
   const { rows } = formula;
   let best: Runs | undefined;
   for (const forward of bases) {
-    const ahead = formula.along(forward);
+    const ahead = formula.valuesInOrder(forward);
     const directions: [Permutation, RowFunction][] = [
       [forward, ahead],
       [compose(forward, reversed(rows)), (position) => ahead(rows - 1 - position)],
     ];
     for (const [basis, along] of directions) {
       const limit = best ? best.starts.length - 1 : most;
-      const starts = limit > 0 && runStarts(along, probes(rows, notablePositions(formula, basis)), limit);
-      if (starts && areAllRuns(formula, { basis, starts, along })) best = { basis, starts, along };
+      const starts = limit > 0 && runStarts(along, probes(rows, extremePositions(formula, basis)), limit);
+      if (starts && survivesMoreProbes(formula, { basis, starts, along })) best = { basis, starts, along };
     }
   }
   return best && mergedColumn(formula.traits, rows, formula.valueAt, best);
 }
 
-/** A rare value of an unrelated operand also looks like a few falls. Unlike real runs, more probes find more of them. */
-function areAllRuns({ rows, varying }: Formula, { basis, starts, along }: Runs): boolean {
+/** Rare values of an unrelated operand can pass for a few runs. More probes then find more descents, which real runs never do. */
+function survivesMoreProbes({ rows, varying }: Formula, { basis, starts, along }: Runs): boolean {
   if (varying.length === 1) return true;
   const ends = ordinals(Math.min(rows, EDGE_PROBES)).flatMap((rank) => [rank, rows - 1 - rank]);
   const rare = varying.flatMap((part) => ends.map((rank) => basis.rankOf(part.order.rowAt(rank))));
@@ -70,7 +73,7 @@ function areAllRuns({ rows, varying }: Formula, { basis, starts, along }: Runs):
 }
 
 /** Places that even probes would miss: where an operand is least, greatest, or equal to a constant beside it. */
-function notablePositions({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
+function extremePositions({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
   const listed = expression.kind === "in" ? expression.values.slice(0, MAX_RUNS) : [];
   const kindOf = (value: Value): string => (typeof value === "bigint" ? "number" : typeof value);
   const isComparable = (value: Value): boolean => varying.every((part) => kindOf(part.quantile(0)) === kindOf(value));
@@ -84,7 +87,7 @@ function notablePositions({ expression, parts, varying, rows }: Formula, basis: 
   });
 }
 
-/** Dense at both ends, where the runs of numbers written as text are short; each with its neighbour, to catch noise. */
+/** The positions to evaluate. They are dense at both ends, where numbers cast to text have short runs, and paired, to detect noise. */
 function probes(rows: number, extra: readonly number[]): number[] {
   const edge = ordinals(EDGE_PROBES);
   for (let at = EDGE_PROBES; at < rows; at = Math.ceil(at * 1.25)) edge.push(at);
@@ -102,7 +105,7 @@ function runStarts(along: RowFunction, probes: readonly number[], most: number):
     const next = along(to);
     while (compareValues(value, next) > 0) {
       if (starts.length === most) return undefined;
-      starts.push((from = fallBetween(along, from, to)));
+      starts.push((from = descentBetween(along, from, to)));
       value = along(from);
     }
     [from, value] = [to, next];
@@ -111,7 +114,7 @@ function runStarts(along: RowFunction, probes: readonly number[], most: number):
 }
 
 /** Given that the value at `to` is below that at `from`, a position whose value is below its predecessor's. */
-function fallBetween(along: RowFunction, from: number, to: number): number {
+function descentBetween(along: RowFunction, from: number, to: number): number {
   while (to - from > 1) {
     const middle = Math.floor((from + to) / 2);
     if (compareValues(along(from), along(middle)) > 0) to = middle;
@@ -120,11 +123,11 @@ function fallBetween(along: RowFunction, from: number, to: number): number {
   return to;
 }
 
-/** Steps grow slowly enough that a sawtooth cannot be stepped over. */
-function nextFall(along: RowFunction, origin: number, rows: number): number {
+/** The first descent after `origin`. The steps grow slowly, so that no whole period is skipped. */
+function nextDescent(along: RowFunction, origin: number, rows: number): number {
   for (let from = origin; from < rows - 1;) {
     const to = Math.min(rows - 1, from + 1 + Math.floor((from - origin) / 8));
-    if (compareValues(along(from), along(to)) > 0) return fallBetween(along, from, to);
+    if (compareValues(along(from), along(to)) > 0) return descentBetween(along, from, to);
     from = to;
   }
   return rows;

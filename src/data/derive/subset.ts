@@ -23,7 +23,7 @@ export interface Kept {
 }
 
 const LISTED_ROWS = 4096;
-/** A sample that meets each value this often has met them all. */
+/** If a sample has this many rows for each distinct value, it is taken to have every value. */
 const MIN_SAMPLED_PER_VALUE = 16;
 
 export function subset(column: Column, kept: Kept, seed: number, source: string): Column {
@@ -41,12 +41,12 @@ export function subset(column: Column, kept: Kept, seed: number, source: string)
             .map(column.valueAt),
     );
 
-  const oldRank = ranksAmong(column, kept);
+  const oldRank = originalRanks(column, kept);
   const quantile: Column["quantile"] = (rank) => column.quantile(oldRank(rank));
   if (column.order === IDENTITY) return columnFromRanks(column, size, quantile, IDENTITY);
   if (column.random) return columnFromRanks(column, size, quantile, scattered(size, seed));
   const stretch = kept.ranks?.order === IDENTITY && kept.ranks.ranges.length === 1 ? kept.ranks.ranges[0] : undefined;
-  const same = stretch && sliced(column, stretch, source);
+  const same = stretch && sliceOfRows(column, stretch, source);
   if (same) return same;
 
   const { sample } = kept.rows;
@@ -56,8 +56,8 @@ export function subset(column: Column, kept: Kept, seed: number, source: string)
   return columnFromRanks({ ...column, random: layout.random, assumptions }, size, quantile, layout.order);
 }
 
-/** From a kept row's rank among the kept, to its rank among them all. */
-function ranksAmong({ order, quantile }: Column, { rows, ranks }: Kept): (rank: number) => number {
+/** From a row's rank in the subset to its rank in the whole column. */
+function originalRanks({ order, quantile }: Column, { rows, ranks }: Kept): (rank: number) => number {
   if (ranks?.order === order) {
     const starts = startsOf(ranks.ranges.map(({ from, to }) => to - from)).slice(0, -1);
     return piecewise(starts, (range, at) => ranks.ranges[range]!.from + at);
@@ -70,8 +70,8 @@ function ranksAmong({ order, quantile }: Column, { rows, ranks }: Kept): (rank: 
   return (rank) => Math.min(rows.tableRows - 1, Math.floor(occupancy.positionOf(rank + 0.5)));
 }
 
-/** Consecutive rows keep their cycles and runs, which are found again as those of any function of the row number. */
-function sliced(column: Column, { from, to }: RankRange, source: string): Column | undefined {
+/** Consecutive rows keep their cycles and runs. To find them, the column is treated as a function of the row number. */
+function sliceOfRows(column: Column, { from, to }: RankRange, source: string): Column | undefined {
   const rows = to - from;
   const rowNumber = columnFromRanks(plainTraits(INT8), rows, (row) => from + row, IDENTITY);
   const lookUp: Expression = {

@@ -20,7 +20,7 @@ export interface CorrelatedLayout {
   label: string;
 }
 
-/** Nearer to 1 than this, rows are taken to have arrived a little out of order; further, some to have been moved. */
+/** Above this, every row is taken to lie near its place in the order. Below it, some lie anywhere and the rest in order. */
 const NOISE_CORRELATION = 0.95;
 
 /** Spearman's, between two lists without ties. */

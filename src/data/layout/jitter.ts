@@ -16,7 +16,7 @@ const MIN_TILE_ROWS = 16384;
 
 export function jitter(rows: number, displacement: Displacement, seed: number): Jitter {
   const widthRows = displacement(0.99) - displacement(0.01);
-  if (rows > MIN_TILE_ROWS && widthRows > NARROW_ROWS) return lanes(rows, displacement, widthRows, seed);
+  if (rows > MIN_TILE_ROWS && widthRows > NARROW_ROWS) return wideJitter(rows, displacement, widthRows, seed);
   // A tile is long enough that few rows would have crossed its edge, and odd so that it does not line up with pages.
   return sortedTiles(rows, displacement, Math.max(MIN_TILE_ROWS, 64 * Math.ceil(widthRows)) + 1, seed);
 }
@@ -47,14 +47,14 @@ interface Slot {
 const REMEMBERED_SLOTS = 4096;
 
 /**
- * Wide noise, which no sort could afford. Each group of consecutive rows is dealt at random into lanes, one row to a
+ * For displacements too wide to sort tile by tile. Each group of consecutive rows is dealt at random into lanes, one row to a
  * lane, and each lane is shifted by one quantile of the noise. A slot is the rows that land on one group's place.
  *
  *     lane 0   a b c d . .      a to d are groups; each column is a slot,
  *     lane 1   . a b c d .      and ranks run through the slots from the left
  *     lane 2   . . a b c d
  */
-function lanes(rows: number, displacement: Displacement, widthRows: number, seed: number): Jitter {
+function wideJitter(rows: number, displacement: Displacement, widthRows: number, seed: number): Jitter {
   const count = Math.ceil(2 * Math.sqrt(Math.min(widthRows, rows)));
   const groups = Math.floor(rows / count);
   const shifts = ordinals(count).map((lane) => Math.round(displacement((lane + 0.5) / count) / count));

@@ -71,7 +71,7 @@ function split({ runs, size }: Part, valueAt: (at: number) => Value): [Part, Par
     .sort((a, b) => compareValues(a.value, b.value));
   let passed = 0;
   const median = middles.findIndex(({ run }) => 2 * (passed += run.to - run.from) >= size);
-  // The pivot opens the upper half, and the lower must not be empty.
+  // The pivot is the first of the upper half, so it must not be the least value.
   const pivot = middles[median === 0 && middles[0]!.at === middles[0]!.run.from ? 1 : median]!;
   const cuts = runs.map((run) =>
     run === pivot.run

@@ -6,18 +6,12 @@ const SAMPLES_PER_KNOT = 128;
 const MARGIN = 3;
 const OUTERMOST = 8;
 
-/** A piecewise-linear count of the members before each position. It rises strictly between `from` and `to`. */
+/** A piecewise-linear count of the members before each position. It rises strictly from its first knot to its last. */
 export class Occupancy {
-  readonly from: number;
-  readonly to: number;
-
   private constructor(
     private readonly positions: readonly number[],
     private readonly counts: readonly number[],
-  ) {
-    this.from = positions[0]!;
-    this.to = positions.at(-1)!;
-  }
+  ) {}
 
   static even(length: number, members: number): Occupancy {
     return new Occupancy([0, length], [0, members]);

@@ -35,7 +35,10 @@ export function reversed(rows: number): Permutation {
 
 const SHUFFLE_WORK = 5;
 
-/** A Feistel network over a near-square grid. The few cells beyond `count` are stepped over. */
+/**
+ * A random permutation of 0 to `count` - 1 that needs no memory; direction -1 is its inverse. It is a Feistel network over a
+ * near-square grid, applied again while the result is beyond `count`.
+ */
 export function shuffle(seed: number, count: number, at: number, direction: 1 | -1): number {
   countWork(SHUFFLE_WORK);
   const width = Math.ceil(Math.sqrt(count));
@@ -112,7 +115,7 @@ export function scatteredWithinRuns(rows: number, period: Period, seed: number):
   return { rowAt: (rank) => move(rank, 1), rankOf: (row) => move(row, -1) };
 }
 
-/** A permutation short enough to write out. */
+/** A permutation that is stored as an array. */
 export function listed(rowsByRank: readonly number[]): Permutation {
   if (rowsByRank.every((row, rank) => row === rank)) return IDENTITY;
   countKeptBytes(12 * rowsByRank.length);
@@ -125,6 +128,7 @@ export function listed(rowsByRank: readonly number[]): Permutation {
 const ROW_WORK = 2;
 const ROW_BYTES = 32;
 
+/** 0 to `count` - 1, charged to the work budget. */
 export function ordinals(count: number): number[] {
   countWork(count * ROW_WORK);
   checkRoomFor(count * ROW_BYTES);
@@ -154,7 +158,7 @@ export function concatenated(starts: readonly number[], parts: readonly Permutat
   };
 }
 
-/** A function that hands each argument, less its piece's start, to that piece. */
+/** A piecewise function: `within` gets the number of the piece that holds the argument, and the offset in that piece. */
 export function piecewise<T>(starts: readonly number[], within: (piece: number, at: number) => T): (at: number) => T {
   return (at) => {
     const piece = firstWhere(1, starts.length, (next) => starts[next]! > at) - 1;
@@ -162,7 +166,7 @@ export function piecewise<T>(starts: readonly number[], within: (piece: number, 
   };
 }
 
-/** Where each of these lengths begins when laid end to end, and then where they all end. */
+/** Prefix sums, from 0 to the total. */
 export function startsOf(lengths: readonly number[]): number[] {
   let end = 0;
   return [0, ...lengths.map((length) => (end += length))];
@@ -202,7 +206,7 @@ export function randomSplit(rows: number, shares: readonly number[], seed: numbe
   };
 }
 
-/** Up to `count` ascending integers below `limit`, one from each equal stretch, at random within it so that they do not line up with a cycle. */
+/** A stratified sample of up to `count` integers below `limit`, ascending. Even steps could line up with a cycle. */
 export function spread(limit: number, count: number): number[] {
   if (limit <= count) return ordinals(limit);
   countWork(count * 2 * ROW_WORK);

@@ -84,13 +84,13 @@ function interpolator(type: DataType, values: readonly Value[]): (position: numb
     const [value, next] = [unmarked(values[at]!), unmarked(values[at + 1] ?? values[at]!)];
     if (position === at || next.startsWith(value)) return values[at]!;
     const counter = Math.floor((position - at) * 36 ** COUNTER_DIGITS).toString(36);
-    const raised = mark(raiseTail(value, next, last, counter.padStart(COUNTER_DIGITS, "0")));
+    const raised = mark(textBetween(value, next, last, counter.padStart(COUNTER_DIGITS, "0")));
     return compareValues(raised, values[at + 1]!) < 0 ? raised : values[at]!;
   };
 }
 
 /** Text of about `value`'s length that lies between `value` and `next`, and sorts as `counter` does. */
-function raiseTail(value: string, next: string, last: string, counter: string): string {
+function textBetween(value: string, next: string, last: string, counter: string): string {
   const kept = value.length - counter.length - 1;
   const differs = kept > 0 && !next.startsWith(value.slice(0, kept));
   return differs ? `${value.slice(0, kept)}${last}${counter}` : value + counter;

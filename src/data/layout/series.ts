@@ -12,14 +12,14 @@ import { firstNear } from "../../common/search";
 
 export interface SeriesContext {
   source: string;
-  /** Sees each series' length, and may change it to meet a rows hint. */
+  /** Returns the length to use for a series, which a rows hint may change. */
   resize: (length: number) => number;
   /** An argument that differs from row to row. */
   derive: (argument: Expression) => Column;
 }
 
 const MEAN_SAMPLE_ROWS = 1024;
-/** Forgives the rounding of a fractional step. */
+/** Allows for the rounding error of a fractional step. */
 const TOLERANCE = 1e-9;
 
 export function returnsSet(expression: Expression): expression is Call {

@@ -84,7 +84,7 @@ export function reshaped(column: Column, shape: Shape, seed: number): Column {
 
   const invents = known === 0 || distinct > present || (shape.min ?? shape.max ?? shape.widthBytes) !== undefined;
   if (invents) {
-    const valueOf = inventedValues(type, distinct, { ...keptRange(column, known, distinct), ...shape });
+    const valueOf = inventedValues(type, distinct, { ...presentRange(column, known, distinct), ...shape });
     const quantile = (rank: number): Value => (rank < values ? valueOf(levels.partAt(rank)) : null);
     return columnFromRanks({ ...traits, fidelity: "guess" }, rows, quantile, order);
   }
@@ -94,7 +94,7 @@ export function reshaped(column: Column, shape: Shape, seed: number): Column {
   return columnFromRanks(distinct < present ? { ...traits, fidelity: "stand-in" } : traits, rows, quantile, order);
 }
 
-function keptRange(column: Column, known: number, distinct: number): Shape {
+function presentRange(column: Column, known: number, distinct: number): Shape {
   const [least = null, greatest = null] = known > 0 ? [column.quantile(0), column.quantile(known - 1)] : [];
   if (least === null || typeof least === "boolean") return {};
   if (typeof least === "string" && !isNumber(column.type)) return { widthBytes: unmarked(least).length };

@@ -6,7 +6,7 @@ import { countDistinct, groupAround, nonNullRows, type Column } from "./column";
 import { compose, cyclic, IDENTITY, ordinals, reversed, spread, type Permutation } from "./permutation";
 import { reordered } from "./rearrange";
 
-/** A column as one key sees it: `order` and `quantile` run in the key's direction. */
+/** A sort key. `order` and `quantile` are the column's, in the key's direction and with its place for NULLs. */
 export interface Key extends Pick<Column, "rows" | "order" | "quantile" | "valueAt"> {
   column: Column;
   compare: (a: Value, b: Value) => number;
@@ -16,7 +16,9 @@ export function keyOn(column: Column, { descending, nullsFirst }: { descending: 
   const { rows, valueAt } = column;
   if (!descending && !nullsFirst) return { ...column, column, compare: compareValues };
   const values = nonNullRows(column);
-  const turn = descending === nullsFirst ? 0 : descending ? rows - values : values;
+  // Reversing the ranks brings the NULLs to the front. If they belong at the other end, the ranks are rotated.
+  const leading = descending ? rows - values : values;
+  const turn = descending === nullsFirst ? 0 : leading;
   const rotation: Permutation = { rowAt: (at) => (at + turn) % rows, rankOf: (at) => (at + rows - turn) % rows };
   const ranks = compose(descending ? reversed(rows) : IDENTITY, turn % rows === 0 ? IDENTITY : rotation);
   return {
@@ -69,28 +71,30 @@ const SORTED_GROUP_ROWS = 512;
 const REMEMBERED_GROUPS = 4096;
 const PROBES = 256;
 
+/** Sorts a whole table without listing its rows. The result puts any of its columns in the new order. */
 export function sorting([first, ...rest]: readonly Key[]): Sorting {
-  const { rows, column: leader } = first!;
+  const { rows, column: firstColumn } = first!;
   const inOrder = (order: Permutation): boolean =>
     spread(rows - 1, PROBES).every((rank) => {
       const pair = [order.rowAt(rank), order.rowAt(rank + 1)];
       return sortRows([...pair], [first!, ...rest])[0] === pair[0];
     });
   const by = (order: Permutation, exact: boolean): Sorting => ({
-    apply: (column) => (column === leader ? reordered(column, first!.order) : reordered(column, order)),
+    apply: (column) => (column === firstColumn ? reordered(column, first!.order) : reordered(column, order)),
     exact,
   });
   if (inOrder(first!.order)) return by(first!.order, true);
 
   // A random key tells nothing about the other columns, so any even sample of the rows will do for each group.
-  const groups = Math.max(1, countDistinct(leader));
-  if (leader.random && rows / groups > SORTED_GROUP_ROWS)
+  const groups = Math.max(1, countDistinct(firstColumn));
+  if (firstColumn.random && rows / groups > SORTED_GROUP_ROWS)
     return by(compose(rest[0]?.order ?? IDENTITY, cyclic(rows, { length: groups, phase: 0 })), true);
 
   const order = withGroupsSorted(first!, rest);
   return by(order, rest.length === 0 || inOrder(order));
 }
 
+/** The first key's order, with each small group of equal values sorted by the other keys when it is asked for. */
 function withGroupsSorted(first: Key, rest: readonly Key[]): Permutation {
   const remembered = new Map<number, number[]>();
   const groupAt = (rank: number): { from: number; rows?: number[] } => {

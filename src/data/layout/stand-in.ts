@@ -1,4 +1,4 @@
-/** Values that have the size and the order of hashes and uuids, without being anyone's real ones. */
+/** Made-up hashes and uuids, which have the width of real ones and sort in a given order. */
 import { countWork } from "../../common/work";
 import { mix } from "../../common/random";
 

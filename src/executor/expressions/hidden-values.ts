@@ -41,7 +41,10 @@ function withNamedValues(table: Table, condition: Expression): Expression {
     );
   const texts = (): string[] =>
     subexpressions(condition)
-      .flatMap((part) => (part.kind === "in" ? part.values : part.kind === "constant" ? [part.value] : []))
+      .flatMap((part) => {
+        if (part.kind === "in") return part.values;
+        return part.kind === "constant" ? [part.value] : [];
+      })
       .filter((value) => typeof value === "string");
   const revealed = (operand: Expression, call: Call): Expression => {
     const column = operand.kind === "column" && typeCategory(operand.type) === "text" && table.data.column(operand);

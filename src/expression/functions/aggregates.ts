@@ -38,5 +38,6 @@ export function aggregateType(name: string, input: DataType): DataType | undefin
 /** For a window function that is not an aggregate. lag, first_value and their like return what they are given. */
 export function windowType(name: string, input: DataType): DataType {
   if (/^(row_number|rank|dense_rank)$/.test(name)) return INT8;
-  return name === "ntile" ? INT4 : /^(percent_rank|cume_dist)$/.test(name) ? FLOAT8 : input;
+  if (/^(percent_rank|cume_dist)$/.test(name)) return FLOAT8;
+  return name === "ntile" ? INT4 : input;
 }

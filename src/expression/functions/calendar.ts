@@ -17,11 +17,11 @@ const UNITS = {
   days: { us: DAY_US, words: /^ *(day|week)s?$/i, parameters: [2, 3] },
 };
 
-/** Redoes a bound call by the calendar: `plain` took a month for 30 days, and a day for 24 hours. */
+/** Makes a call follow the calendar, where `plain` would take a month for 30 days and a day for 24 hours. */
 export function followCalendar(name: string, args: Expression[], plain: Expression): Expression {
   if (plain.type.name === INTERVAL.name) {
     if (!isConstant(plain)) return plain;
-    const [months, days] = [foldedCount("months", name, args), foldedCount("days", name, args)];
+    const [months, days] = [unitsInFoldedCall("months", name, args), unitsInFoldedCall("days", name, args)];
     const isDifference = args.some(({ type }) => typeCategory(type) === "timestamp");
     return isDifference ? plain : { ...plain, ...(months !== 0 && { months }), days };
   }
@@ -42,8 +42,8 @@ export function intervalAdder(
   span: Expression,
 ): ((startUs: number, spanUs: number, times: number) => number) | undefined {
   const timeZone = type.name === "timestamptz" ? type.timeZone : undefined;
-  const monthsIn = counter("months", span);
-  const daysIn = timeZone === undefined ? undefined : counter("days", span);
+  const monthsIn = unitCounter("months", span);
+  const daysIn = timeZone === undefined ? undefined : unitCounter("days", span);
   if (!monthsIn && !daysIn) return undefined;
   const zone = sessionZone(timeZone);
   return (startUs, spanUs, times) => {
@@ -54,14 +54,14 @@ export function intervalAdder(
   };
 }
 
-export function countIn(unit: Unit, { value, months = 0, days }: Constant): number {
+export function unitsInConstant(unit: Unit, { value, months = 0, days }: Constant): number {
   return unit === "months" ? months : (days ?? Math.trunc((Number(value) - months * MONTH_US) / DAY_US));
 }
 
 /** The months or days in the result of an operation on constants. */
-function foldedCount(unit: Unit, name: string, args: Expression[]): number {
+function unitsInFoldedCall(unit: Unit, name: string, args: Expression[]): number {
   const countOf = (arg: Constant): number => {
-    if (arg.type.name === INTERVAL.name) return countIn(unit, arg);
+    if (arg.type.name === INTERVAL.name) return unitsInConstant(unit, arg);
     return isNumber(arg.type) ? toDouble(arg.value) : 0;
   };
   const [a = 0, b = 0, c = 0, d = 0] = args.filter(isConstant).map(countOf);
@@ -92,21 +92,21 @@ function scaledMonths(name: "*" | "/", args: Expression[]): number {
 }
 
 /** How many of the unit there are in a value of this interval expression. Undefined if none. */
-function counter(unit: Unit, span: Expression): ((us: number) => number) | undefined {
-  if (!isConstant(span)) return isWholly(unit, span) ? (us) => Math.trunc(us / UNITS[unit].us) : undefined;
-  const count = span.type.name === INTERVAL.name ? countIn(unit, span) : 0;
+function unitCounter(unit: Unit, span: Expression): ((us: number) => number) | undefined {
+  if (!isConstant(span)) return isMultipleOfUnit(unit, span) ? (us) => Math.trunc(us / UNITS[unit].us) : undefined;
+  const count = span.type.name === INTERVAL.name ? unitsInConstant(unit, span) : 0;
   return count === 0 ? undefined : () => count;
 }
 
 /** `i * interval '1 month'`, `(i || ' years')::interval` or `make_interval(months => i)`. */
-function isWholly(unit: Unit, span: Expression): boolean {
+function isMultipleOfUnit(unit: Unit, span: Expression): boolean {
   const { us, words, parameters } = UNITS[unit];
   if (isConstant(span)) {
     if (span.type.name !== INTERVAL.name) return words.test(String(span.value));
-    return span.value !== 0 && span.value === countIn(unit, span) * us;
+    return span.value !== 0 && span.value === unitsInConstant(unit, span) * us;
   }
   if (span.kind !== "call") return false;
   if (span.name === "make_interval")
     return span.args.every((arg, at) => parameters.includes(at) || (isConstant(arg) && arg.value === 0));
-  return ["*", "cast", "||"].includes(span.name) && span.args.some((arg) => isWholly(unit, arg));
+  return ["*", "cast", "||"].includes(span.name) && span.args.some((arg) => isMultipleOfUnit(unit, arg));
 }

@@ -75,13 +75,13 @@ function jsonBuilder(name: string, print: (items: Json[]) => string): [string, B
   return [name, build];
 }
 
-function pairs(items: Json[]): [string, Json][] {
+function keyValuePairs(items: Json[]): [string, Json][] {
   return items.flatMap((key, i): [string, Json][] =>
     i % 2 === 0 ? [[typeof key === "string" ? key : formatJsonb(key), items[i + 1] ?? null]] : [],
   );
 }
 
-function member(text: string, key: string | number): Json | undefined {
+function jsonMember(text: string, key: string | number): Json | undefined {
   const json = readJson(text);
   if (Array.isArray(json)) return typeof key === "number" ? json.at(key) : undefined;
   return typeof json === "object" && json !== null && Object.hasOwn(json, key) ? json[key] : undefined;
@@ -89,11 +89,11 @@ function member(text: string, key: string | number): Json | undefined {
 
 export const JSON_FUNCTIONS: Signature[] = ["jsonb", "json"].flatMap((type) => [
   ...define("->", `${type} text -> ${type} | ${type} int4 -> ${type}`, (text: string, key: string | number) => {
-    const json = member(text, key);
+    const json = jsonMember(text, key);
     return json === undefined ? null : formatJsonb(json);
   }),
   ...define("->>", `${type} text -> text | ${type} int4 -> text`, (text: string, key: string | number) => {
-    const json = member(text, key) ?? null;
+    const json = jsonMember(text, key) ?? null;
     return json === null || typeof json === "string" ? json : formatJsonb(json);
   }),
   ...define("#>", `${type} _text -> ${type}`),
@@ -107,11 +107,11 @@ export const CONTAINER_BUILDERS: Record<string, Builder> = {
   array_upper: arraySize("array_upper", null),
   cardinality: arraySize("cardinality", 0),
   ...Object.fromEntries([
-    jsonBuilder("jsonb_build_object", (items) => formatJsonb(Object.fromEntries(pairs(items)))),
+    jsonBuilder("jsonb_build_object", (items) => formatJsonb(Object.fromEntries(keyValuePairs(items)))),
     jsonBuilder(
       "json_build_object",
       (items) =>
-        `{${pairs(items)
+        `{${keyValuePairs(items)
           .map((pair) => pair.map(formatJsonb).join(" : "))
           .join(", ")}}`,
     ),

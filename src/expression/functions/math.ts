@@ -24,7 +24,7 @@ const NUMERICS = "numeric numeric -> numeric";
 const FLOAT_PAIRS = "float8 float8 -> float8 | float4 float8 -> float8 | float8 float4 -> float8";
 const ANY_NUMBER = [...INTEGERS, "numeric", "float4", "float8"].map((type) => `${type} -> ${type}`).join("|");
 
-/** Below this, a double's 15 digits leave four decimal places, and it stands for the result of numeric arithmetic. */
+/** Below this, a double's 15 digits include four decimal places, so numeric arithmetic is done in doubles. */
 const LARGE_NUMERIC = 1e11;
 
 type Binary = (a: number, b: number) => number;
@@ -60,7 +60,7 @@ function ofFloat(names: string, compute: (value: number) => number): Signature[]
 }
 
 /** A function of numerics that is computed with doubles, and so to 15 digits. */
-function approximately(compute: Binary): (a: Value, b?: Value) => Value {
+function viaDoubles(compute: Binary): (a: Value, b?: Value) => Value {
   return (a, b = 0) => {
     const result = finite(compute(toDouble(a), toDouble(b)) + 0);
     return result === null ? null : fromDouble(result);
@@ -68,7 +68,7 @@ function approximately(compute: Binary): (a: Value, b?: Value) => Value {
 }
 
 function ofFloatOrNumeric(names: string, compute: (value: number) => number): Signature[] {
-  return [...ofFloat(names, compute), ...define(names, "numeric -> numeric", approximately(compute))];
+  return [...ofFloat(names, compute), ...define(names, "numeric -> numeric", viaDoubles(compute))];
 }
 
 function rounding(names: string, form: string, ofDouble: (value: number) => number, way: Rounding): Signature[] {
@@ -83,7 +83,7 @@ function negated(value: Value): Value {
 }
 
 function power(base: Value, exponent: Value): Value {
-  const result = approximately((a, b) => a ** b)(base, exponent);
+  const result = viaDoubles((a, b) => a ** b)(base, exponent);
   const isWhole = (value: Value): boolean => typeof value === "bigint" || Number.isInteger(value);
   return typeof result === "bigint" && isWhole(base) && isWhole(exponent)
     ? fromInteger(BigInt(base!) ** BigInt(exponent!))
@@ -158,7 +158,7 @@ export const MATH: Signature[] = [
   define(
     "log",
     NUMERICS,
-    approximately((base, value) => withoutBinaryError(Math.log(value) / Math.log(base))),
+    viaDoubles((base, value) => withoutBinaryError(Math.log(value) / Math.log(base))),
   ),
   ...(["cbrt", "sin", "cos", "tan", "asin", "acos", "atan", "tanh"] as const).map((name) =>
     ofFloat(name, (x) => Math[name](x)),

@@ -32,7 +32,7 @@ import { timeZoneOf } from "../tree";
 import { fitsInteger } from "../../types/families/integer";
 import { TO_CHAR } from "./to-char";
 
-/** Typed here, but given their values by whoever knows the row and the seed. */
+/** Only their types are known here. data/derive/generators.ts gives them values. */
 const UNCOMPUTED = [
   define("random", "-> float8 | int4 int4 -> int4 | int8 int8 -> int8 | numeric numeric -> numeric"),
   define("random_normal", "float8? float8? -> float8"),
@@ -68,13 +68,13 @@ const PREDICATES = new Set(["@>", "<@", "&&", "?", "?|", "?&", "@@", "@?", "<<="
 /** `date(created_at)` and the like are casts. */
 const CAST_FUNCTIONS = new Set(["date", "text", "int2", "int4", "int8", "float4", "float8", "timestamptz"]);
 
-function unified(name: string, args: Expression[]): Expression[] {
+function withCommonType(name: string, args: Expression[]): Expression[] {
   const type = commonType(name.toUpperCase(), args);
   return args.map((arg) => castTo(arg, type));
 }
 
 const coalesce: Builder = (given) => {
-  const all = unified("coalesce", given);
+  const all = withCommonType("coalesce", given);
   const present = all.filter((arg) => !isNull(arg));
   const args = present.slice(0, present.findIndex(isConstant) + 1 || present.length);
   if (args.length < 2) return args[0] ?? all[0];
@@ -86,13 +86,13 @@ const coalesce: Builder = (given) => {
   );
 };
 
-function extreme(name: string, sign: number): Builder {
+function greatestOrLeast(name: string, sign: number): Builder {
   const better = (a: Value, b: Value): Value => (a === null || (b !== null && sign * compareValues(b, a) > 0) ? b : a);
   return (args) =>
     call(
       name,
       commonType(name.toUpperCase(), args),
-      unified(name, args),
+      withCommonType(name, args),
       args.length === 2 ? better : (...values) => values.reduce(better, null),
     );
 }
@@ -121,8 +121,8 @@ const BUILDERS = new Map<string, Builder>(
     ...TEXT_BUILDERS,
     ...CONTAINER_BUILDERS,
     coalesce,
-    greatest: extreme("greatest", 1),
-    least: extreme("least", -1),
+    greatest: greatestOrLeast("greatest", 1),
+    least: greatestOrLeast("least", -1),
     nullif: ([a, b]) => a && b && nullIf(a, b),
     mod: (args) => resolveCall("%", args),
     timezone: atTimeZone,
@@ -132,16 +132,16 @@ const BUILDERS = new Map<string, Builder>(
   } satisfies Record<string, Builder>),
 );
 
-/** What is not known may come from an extension or the user, so it is a call that can't be computed, not an error. */
+/** An unknown function may be an extension's or the user's, so it is no error. It becomes a call that cannot be computed. */
 export function resolveCall(name: string, args: Expression[], timeZone = timeZoneOf(args)): Expression {
   if (CAST_FUNCTIONS.has(name) && args.length === 1) {
     const cast = castTo(args[0]!, inTimeZone({ name }, timeZone));
     return cast.kind === "call" && cast !== args[0] ? { ...cast, spelledAsCall: true } : cast;
   }
-  return BUILDERS.get(name)?.(args) ?? overloaded(name, args, timeZone) ?? opaque(name, args);
+  return BUILDERS.get(name)?.(args) ?? resolveOverload(name, args, timeZone) ?? uncomputedCall(name, args);
 }
 
-function overloaded(name: string, given: Expression[], timeZone: string | undefined): Expression | undefined {
+function resolveOverload(name: string, given: Expression[], timeZone: string | undefined): Expression | undefined {
   const signatures = SIGNATURES.get(name) ?? [];
   const signature = bestSignature(signatures, given);
   if (!signature) return undefined;
@@ -149,7 +149,7 @@ function overloaded(name: string, given: Expression[], timeZone: string | undefi
   const args = signature.parameters.map((parameter, i) => castTo(given[i]!, inTimeZone(parameter, timeZone)));
   const returns = inTimeZone(signature.returns, timeZone);
   const result = followCalendar(name, args, strictCall(name, returns, args, inLocalTime(signature, timeZone)));
-  return name.startsWith("->") ? result : checked(name, args, result);
+  return name.startsWith("->") ? result : checkedCall(name, args, result);
 }
 
 /** `now() - f(x)` is a time or an interval, by what f returns. To choose one could make a valid query look wrong. */
@@ -159,7 +159,7 @@ function isAmbiguous(signatures: readonly Signature[], args: readonly Expression
   return new Set(fitting.map(({ returns }) => (isNumber(returns) ? "number" : typeCategory(returns)))).size > 1;
 }
 
-function checked(name: string, args: Expression[], result: Expression): Expression {
+function checkedCall(name: string, args: Expression[], result: Expression): Expression {
   const { type } = result;
   if (isConstant(result) && typeCategory(type) === "integer" && !fitsInteger(type, result.value ?? 0)) {
     throw new ComputationError(`${typeLabel(type)} out of range`);
@@ -169,16 +169,22 @@ function checked(name: string, args: Expression[], result: Expression): Expressi
   return computed(result, args, () => (byZero ? "division by zero" : `${name} cannot be computed for these arguments`));
 }
 
-function opaque(name: string, args: Expression[]): Expression {
+function uncomputedCall(name: string, args: Expression[]): Expression {
   const categories = args.map(({ type }) => typeCategory(type));
   if (/^[-+*/]$/.test(name) && categories.includes("text") && !categories.includes("other"))
     throw noSuchOperator(name, args);
   if (!PREDICATES.has(name)) return call(name, UNKNOWN, args);
-  const container = args.find(({ type }) => type.element !== undefined || type.name === "jsonb")?.type;
-  const literalType = name === "?" ? TEXT : ["@>", "<@", "&&"].includes(name) ? container : undefined;
+  const literalType = literalTypeFor(name, args);
   return call(
     name,
     BOOL,
     args.map((arg) => (literalType && isLiteral(arg) ? castTo(arg, literalType) : arg)),
   );
+}
+
+/** The type that a quoted operand of an operator on arrays or jsonb takes. */
+function literalTypeFor(operator: string, args: readonly Expression[]): Expression["type"] | undefined {
+  if (operator === "?") return TEXT;
+  if (!["@>", "<@", "&&"].includes(operator)) return undefined;
+  return args.find(({ type }) => type.element !== undefined || type.name === "jsonb")?.type;
 }

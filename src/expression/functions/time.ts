@@ -2,7 +2,7 @@
 import * as PlainDate from "temporal-polyfill/fns/PlainDate";
 import { Unsupported } from "../../common/unsupported";
 import { fixedZone, sessionZone, zoneByAbbreviationOrName, type TimeZone } from "../../types/time-zone";
-import { countIn } from "./calendar";
+import { unitsInConstant } from "./calendar";
 import { castTo } from "../cast";
 import {
   civilDate,
@@ -95,9 +95,9 @@ function extract(field: string, us: number): number | null {
 export function extractFromInterval(name: string, type: DataType): Builder {
   return ([field, span]) => {
     if (!field || span?.type.name !== INTERVAL.name) return undefined;
-    const months = isConstant(span) ? countIn("months", span) : 0;
+    const months = isConstant(span) ? unitsInConstant("months", span) : 0;
     return strictCall(name, type, [castTo(field, TEXT), span], (text: string, us: number) => {
-      const days = isConstant(span) ? countIn("days", span) : Math.trunc(us / DAY_US);
+      const days = isConstant(span) ? unitsInConstant("days", span) : Math.trunc(us / DAY_US);
       return intervalField(unitName(text), months, days, us - months * MONTH_US - days * DAY_US);
     });
   };

@@ -22,7 +22,7 @@ export interface ParseState {
   glob: PlannerGlobal;
   /** Innermost first. */
   levels: readonly Namespace[];
-  /** Each with the environment that it was written in. */
+  /** The WITH queries in scope, each with the state in which it was written. */
   ctes: readonly { query: WithQuery; pstate: ParseState }[];
   /** How deeply subqueries and views are nested here. */
   depth: number;
@@ -57,6 +57,7 @@ export function withSystemColumns(
   return { sources: sources.map((source) => ({ ...source, hidden })), outputs };
 }
 
+/** colNameToVar(): searches from the innermost level outwards. Failing a column, a table's name is its whole row. */
 export function findColumn({ levels }: ParseState, relation: string | undefined, name: string): Expression | undefined {
   for (const { sources, outputs } of levels) {
     const visible = relation === undefined ? outputs : sources.find((source) => source.name === relation)?.outputs;
@@ -74,7 +75,7 @@ export function findColumn({ levels }: ParseState, relation: string | undefined,
 }
 
 /** Expands `*` or `relation.*`. */
-export function starOf({ levels }: ParseState, relation: string | undefined): TargetEntry[] {
+export function expandStar({ levels }: ParseState, relation: string | undefined): TargetEntry[] {
   if (relation === undefined) return levels[0]?.outputs ?? [];
   const source = levels.flatMap(({ sources }) => sources).find(({ name }) => name === relation);
   if (!source) throw new Unsupported(`missing FROM-clause entry for table "${relation}"`);

@@ -17,7 +17,7 @@ import { materialized } from "../join/store";
 import { cheapest } from "../path";
 import { SUBPLAN, type Plan } from "../plan";
 import type { PlannerGlobal } from "../planner-global";
-import { findColumn, starOf, wholeRow, type ParseState } from "./names";
+import { findColumn, expandStar, wholeRow, type ParseState } from "./names";
 import { isSimple, outerColumnsOf, type TargetEntry, type Query } from "./query";
 
 const SET_RETURNING =
@@ -27,7 +27,7 @@ export function bindTerm(term: Term, pstate: ParseState): Expression {
   const { catalog, nowUs, timeZone, parameter } = pstate.glob.context;
   return bind(term, {
     column: (relation, name) => findColumn(pstate, relation, name),
-    row: (relation) => wholeRow(starOf(pstate, relation)),
+    row: (relation) => wholeRow(expandStar(pstate, relation)),
     parameter: (name) => parameter?.(name),
     unbound: (name) => call(name.startsWith("$") ? name : `:${name}`, UNKNOWN, []),
     subquery: (select, test, operand, operator) =>
@@ -56,7 +56,7 @@ export function bindCondition(clause: string, term: Term, pstate: ParseState): E
 
 export function bindTargets(targets: readonly Target[], pstate: ParseState): TargetEntry[] {
   return targets.flatMap(({ term, name }) => {
-    if (term.kind === "star") return starOf(pstate, term.relation);
+    if (term.kind === "star") return expandStar(pstate, term.relation);
     const expression = bindTerm(term, pstate);
     for (const each of collect("call", [expression]))
       if (SET_RETURNING.test(each.name))

@@ -1,4 +1,4 @@
-/** The rows of a table that the script does not fill. Its keys and defaults say something; the rest is assumed. */
+/** The rows of a table that the script does not fill. Its keys and defaults constrain them, and the rest is assumed. */
 import type { Value } from "../../expression/expression";
 import { columnsOf } from "../../expression/tree";
 import { typeCategory } from "../../types/types";
@@ -25,7 +25,9 @@ export function assumedLoad(
 ): Load {
   const context = loadContext({ ...table, history: [] }, statement);
   const isBounded = (name: string): boolean => table.within?.some(({ column }) => column === name) ?? false;
-  const guessed = table.attributes.filter((attribute) => isBounded(attribute.name) || !fillsItself(attribute, context));
+  const guessed = table.attributes.filter(
+    (attribute) => isBounded(attribute.name) || !hasInformativeDefault(attribute, context),
+  );
   const given = new Map(guessed.map((attribute) => [attribute.name, guess(table, attribute, rows, context)]));
   const columns = withDefaults(table, rows, given, context);
   for (const [name, column] of columns) if (!given.has(name)) columns.set(name, hinted(table, name, column));
@@ -36,13 +38,16 @@ export function assumedLoad(
   );
   const linked = [...load.columns].map(([name, column]): [string, Column] => {
     const key = given.has(name) && !isBounded(name) ? referenced?.(name) : undefined;
-    return [name, key ? deferredColumn(column.type, rows, () => amongKeys(table, name, column, key())) : column];
+    return [
+      name,
+      key ? deferredColumn(column.type, rows, () => withReferencedValues(table, name, column, key())) : column,
+    ];
   });
   return { ...load, columns: new Map(linked) };
 }
 
 /** A foreign key keeps its guessed layout, and takes its values from the key that it references. */
-function amongKeys(table: TableDefinition, name: string, column: Column, key: Column | undefined): Column {
+function withReferencedValues(table: TableDefinition, name: string, column: Column, key: Column | undefined): Column {
   const [keys, values] = [key ? nonNullRows(key) : 0, nonNullRows(column)];
   if (!key || keys === 0) return column;
   const stated = table.hints.columns.get(name)?.shape.distinct;
@@ -63,7 +68,7 @@ function amongKeys(table: TableDefinition, name: string, column: Column, key: Co
 }
 
 /** A constant default, or now(), says little about a column that an application writes. */
-function fillsItself(attribute: AttributeDefinition, context: LoadContext): boolean {
+function hasInformativeDefault(attribute: AttributeDefinition, context: LoadContext): boolean {
   return (
     differsByRow(attribute.default, context) || attribute.identity !== undefined || attribute.generated !== undefined
   );
@@ -80,7 +85,7 @@ function guess(
   const usual = { ...usualShape(type, rows, context.nowUs), ...keyShape(table, name, rows, context) };
   const shape = { ...usual, ...hint?.shape, ...(bound && boundShape(bound, usual)) };
   const invented = inventedColumn(type, rows, shape, context.nextSeed());
-  const column = bound?.kind === "list" ? amongListed(invented, bound.values) : invented;
+  const column = bound?.kind === "list" ? withListedValues(invented, bound.values) : invented;
   const text = lazy(
     () => `${table.name}.${name} is ${hint ? "taken" : "assumed"} to have ${describeShape(column, shape)}.`,
   );
@@ -104,7 +109,7 @@ function boundShape(bound: PartitionBound, usual: Shape): Shape {
     : { min, max: Math.max(min, Number.isFinite(to) ? to - 1 : min + width) };
 }
 
-function amongListed(column: Column, values: readonly Value[]): Column {
+function withListedValues(column: Column, values: readonly Value[]): Column {
   const levels = evenParts(column.rows, Math.min(column.rows, values.length));
   return columnFromRanks(
     { ...column, fidelity: "derived" },
@@ -124,7 +129,7 @@ function keyShape(table: TableDefinition, name: string, rows: number, context: L
     return { distinct: rows, layout: { kind: counts ? "ascending" : "scattered" } };
   }
   const key = keys.find(
-    (each) => each.includes(name) && !each.some((of) => isUnique(of) || fillsItself(attribute(of), context)),
+    (each) => each.includes(name) && !each.some((of) => isUnique(of) || hasInformativeDefault(attribute(of), context)),
   );
   if (!key || typeCategory(attribute(key.at(-1)!).type) === "timestamp") return {};
   const parents = table.hints.columns.get(key[0]!)?.shape.distinct ?? Math.ceil(rows / ROWS_PER_PARENT);

@@ -8,30 +8,31 @@ import { Namespace, type HintProblem } from "../namespace";
 /** Throws Unsupported for a hint that is malformed. */
 export function withHintAdded(namespace: Namespace, { version, text }: Of<"hint">, source: string): Namespace {
   const hint = parseHint(version, text, source);
-  const table = attempt(() => namespace.require(subjectOf(hint)));
-  if (table instanceof Unsupported) return noting(namespace, hint, { message: table.message, severity: "warning" });
-  return applied(namespace, table.oid, hint);
+  const table = attempt(() => namespace.require(targetOf(hint)));
+  if (table instanceof Unsupported)
+    return withProblem(namespace, hint, { message: table.message, severity: "warning" });
+  return applyHint(namespace, table.oid, hint);
 }
 
 export function withTable(namespace: Namespace, table: TableDefinition): Namespace {
   const isAbout = (hint: Hint): boolean => {
-    const { name, schema = table.schema } = subjectOf(hint);
+    const { name, schema = table.schema } = targetOf(hint);
     return name === table.name && schema === table.schema;
   };
   const hints = [...namespace.parts.hints.keys()].filter(isAbout);
-  return hints.reduce((result, hint) => applied(result, table.oid, hint), namespace.put(table));
+  return hints.reduce((result, hint) => applyHint(result, table.oid, hint), namespace.put(table));
 }
 
-function applied(namespace: Namespace, oid: number, hint: Hint): Namespace {
+function applyHint(namespace: Namespace, oid: number, hint: Hint): Namespace {
   const table = namespace.get(oid)!;
   const hints = attempt(() => withHint(table.hints, hint, table.attributes));
-  if (hints instanceof Unsupported) return noting(namespace, hint, { message: hints.message, severity: "error" });
+  if (hints instanceof Unsupported) return withProblem(namespace, hint, { message: hints.message, severity: "error" });
   const hinted = namespace.put({ ...table, hints });
   const result = hinted.family(hinted.get(oid)!).reduce((all, each) => {
     const after = withMaintenanceOverridden(each, hint);
     return after === each ? all : all.put(after);
   }, hinted);
-  return noting(result, hint, undefined);
+  return withProblem(result, hint, undefined);
 }
 
 /** A hint overrides what a VACUUM or CLUSTER above it did. */
@@ -42,11 +43,11 @@ function withMaintenanceOverridden(table: TableDefinition, { options, path }: Hi
   return { ...table, clustering: { ...clustering, rearranged: [...clustering.rearranged, path.at(-1)!] } };
 }
 
-function noting(namespace: Namespace, hint: Hint, problem: HintProblem | undefined): Namespace {
+function withProblem(namespace: Namespace, hint: Hint, problem: HintProblem | undefined): Namespace {
   return namespace.with({ hints: new Map(namespace.parts.hints).set(hint, problem) });
 }
 
-function subjectOf({ path, isForColumn }: Hint): RelationName {
+function targetOf({ path, isForColumn }: Hint): RelationName {
   const [name, schema] = (isForColumn ? path.slice(0, -1) : path).toReversed();
   return { name: name!, ...(schema !== undefined && { schema }) };
 }

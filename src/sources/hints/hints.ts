@@ -43,14 +43,14 @@ const MAX_ROWS = MAX_ROWS_PER_PAGE * 2 ** 32;
 const MAX_WIDTH_BYTES = 2 ** 20;
 
 const NAME = String.raw`(?:"(?:[^"]|"")+"|[^\s".=]+)`;
-const SUBJECT = new RegExp(String.raw`^\s*(${NAME}(?:\.${NAME}){0,2})(?=\s|$)`);
+const TARGET = new RegExp(String.raw`^\s*(${NAME}(?:\.${NAME}){0,2})(?=\s|$)`);
 const OPTION = /^[\s,]*(\w+)\s*=\s*(?:'([^']*)'|([^\s']*[^\s',]))/;
 const EXAMPLE = `"orders rows=10M" or "orders.status distinct=3"`;
 
 /** Throws Unsupported, with the reason. */
 export function parseHint(version: number, text: string, source: string): Hint {
   if (version > HINT_VERSION) throw new Unsupported(`this hint has version ${version}, which needs a newer Scanlens`);
-  const subject = SUBJECT.exec(text);
+  const subject = TARGET.exec(text);
   const options = new Map<string, string>();
   let rest = text.slice(subject?.[0].length);
   for (let option; (option = OPTION.exec(rest)); rest = rest.slice(option[0].length))

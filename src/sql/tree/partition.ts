@@ -4,10 +4,18 @@ import { bodiesOf } from "./nodes";
 import type { BoundSpecification, PartitionKey, Term } from "../syntax";
 import { readTerm, readTerms, type Context } from "./terms";
 
-export function readPartitionKey({ strategy, partParams }: PartitionSpec, context: Context): PartitionKey {
+const STRATEGIES = {
+  PARTITION_STRATEGY_HASH: "hash",
+  PARTITION_STRATEGY_LIST: "list",
+  PARTITION_STRATEGY_RANGE: "range",
+} as const;
+
+export function readPartitionKey(
+  { strategy = "PARTITION_STRATEGY_RANGE", partParams }: PartitionSpec,
+  context: Context,
+): PartitionKey {
   return {
-    strategy:
-      strategy === "PARTITION_STRATEGY_HASH" ? "hash" : strategy === "PARTITION_STRATEGY_LIST" ? "list" : "range",
+    strategy: STRATEGIES[strategy],
     keys: bodiesOf("PartitionElem", partParams).map(({ name, expr }) =>
       name === undefined ? readTerm(expr, context) : { kind: "name", name },
     ),

@@ -127,7 +127,7 @@ function readTargets(nodes: Node[] | undefined, context: Context): Target[] {
 }
 
 function readSetOperation({ op, all = false, larg = {}, rarg = {} }: SelectStmt, context: Context): Select["combines"] {
-  const operator = op === "SETOP_UNION" ? "UNION" : op === "SETOP_EXCEPT" ? "EXCEPT" : "INTERSECT";
+  const operator = (["UNION", "EXCEPT"] as const).find((name) => op === `SETOP_${name}`) ?? "INTERSECT";
   return { operator, all, left: readSelect(larg, context), right: readSelect(rarg, context) };
 }
 

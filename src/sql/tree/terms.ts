@@ -168,8 +168,8 @@ function readWindow(own: WindowDef, name: string | undefined, context: Context):
   const named = windows[position];
   const base = named && readWindow(named, named.refname, { ...context, windows: windows.slice(0, position) });
   const { frameOptions = 0 } = own;
-  const frameEnd =
-    frameOptions & FRAME_END_UNBOUNDED ? "partition" : frameOptions & FRAME_ROWS ? "row" : base?.frameEnd;
+  const boundedEnd = frameOptions & FRAME_ROWS ? "row" : base?.frameEnd;
+  const frameEnd = frameOptions & FRAME_END_UNBOUNDED ? "partition" : boundedEnd;
   return {
     partitionBy: base?.partitionBy ?? readTerms(own.partitionClause, context),
     orderBy: own.orderClause ? readOrder(own.orderClause, context) : (base?.orderBy ?? []),

@@ -27,11 +27,8 @@ export function piecesOf(expression: Node, language: Language): Piece[] {
     // A bound string is a value, not SQL. A fragment made by the same tag is SQL.
     const fragment = value?.lastChild && tagOf(value.lastChild) !== undefined ? value.lastChild : undefined;
     const source = isBound ? fragment : value;
-    const known = source
-      ? pieces(source, false)
-      : /^\d+$/.test(value?.text ?? node.text)
-        ? [numberIn(value ?? node)]
-        : [];
+    const known = source ? pieces(source, false) : [];
+    if (!source && /^\d+$/.test((value ?? node).text)) known.push(numberIn(value ?? node));
     return known.some(({ kind }) => kind === "text")
       ? known.map((piece) => (piece.kind === "text" ? { ...piece, start: node.startIndex } : piece))
       : [{ kind: "hole", code: node.text, isBound }];

@@ -27,7 +27,7 @@ const INET_BYTES = 22;
 const MD5_BYTES = 36;
 
 /** Why the expression cannot be a key. Undefined if it can. */
-export function keyFault(table: Table, key: Expression): string | undefined {
+export function whyNotKey(table: Table, key: Expression): string | undefined {
   const { type } = key;
   if (!isSafeToEvaluate(key)) return "it is not known to be immutable and free of errors";
   if (typeCategory(type) === "other" && !OTHER_KEY_TYPES.has(type.name))
@@ -46,7 +46,7 @@ export function tupleLimit(
   included: readonly Expression[],
 ): { warning?: string } | undefined {
   const roomBeside = (columns: readonly Expression[]): number =>
-    MAX_TUPLE_BYTES - HEADER_BYTES - sum(columns.map((each) => aligned(greatestBytes(each))));
+    MAX_TUPLE_BYTES - HEADER_BYTES - sum(columns.map((each) => aligned(maxBytes(each))));
   if (keys.length + included.length > INDEX_MAX_KEYS) return undefined;
   if (roomBeside([...keys, ...included]) >= 0) return {};
 
@@ -63,7 +63,7 @@ function aligned(bytes: number): number {
   return Math.ceil(bytes / MAXALIGN_BYTES) * MAXALIGN_BYTES;
 }
 
-function greatestBytes(expression: Expression): number {
+function maxBytes(expression: Expression): number {
   const { type } = expression;
   const { lengthBytes } = typeStorage(type);
   if (lengthBytes > 0) return lengthBytes;
@@ -81,7 +81,7 @@ function longestKnownBytes(table: Table, key: Expression): number {
     const sampled = spread(rows, WIDTH_PROBES).map((rank) => payloadBytes(type, quantile(rank)));
     return Math.max(table.statistics.of(reference)?.averageWidthBytes ?? 0, ...sampled);
   });
-  return Math.min(sum(widths), greatestBytes(key));
+  return Math.min(sum(widths), maxBytes(key));
 }
 
 /**

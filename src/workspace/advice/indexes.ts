@@ -16,7 +16,7 @@ import { ascending } from "../../planner/query/query";
 import { formatBytes } from "../../report/format";
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { Query } from "../script/script";
-import { isSafeToEvaluate, keyFault, tupleLimit } from "./index-limits";
+import { isSafeToEvaluate, whyNotKey, tupleLimit } from "./index-limits";
 import { outsideTransaction } from "./insertion";
 import { requirementsOf, type ScanRequirements } from "./needs";
 import { sqlName, type Candidate, type Baseline, type Price, type RemedyKind } from "./remedy";
@@ -30,7 +30,7 @@ const PATTERN_CLASSES: Partial<Record<string, string>> = {
   bpchar: "bpchar_pattern_ops",
 };
 
-interface Design {
+interface IndexDesign {
   keys: IndexKey[];
   included: readonly Expression[];
   predicate: readonly Expression[];
@@ -45,11 +45,11 @@ export function indexCandidates(baseline: Baseline, scan: TableScan): Candidate[
     table.attributes.filter((each) => each.name === name).map(columnReference),
   );
   const designs = keyLists(table, needs).flatMap((keys) => {
-    const plain: Design = { keys, included: [], predicate: [] };
+    const plain: IndexDesign = { keys, included: [], predicate: [] };
     const others = used.filter((column) => !includes(expressionsOf(keys), column));
     const unflagged = keys.filter(({ expression }) => !includes(flagged, expression));
     return [
-      !table.indexes.some((index) => accessMethodOf(index).canOrder && leads(keys, index)) && plain,
+      !table.indexes.some((index) => accessMethodOf(index).canOrder && isPrefixOfIndex(keys, index)) && plain,
       others.length > 0 && others.length <= MAX_INCLUDED && { ...plain, included: others },
       flags.length > 0 && { ...plain, keys: unflagged.length > 0 ? unflagged : keys, predicate: flags },
     ].filter((design) => design !== false);
@@ -66,14 +66,14 @@ export function refusedKeys(baseline: Baseline, scan: TableScan): string[] {
     const isIndexed = table.indexes.some(
       (index) => accessMethodOf(index).canOrder && includes(expressionsOf(index.keys), key),
     );
-    const fault = isIndexed ? undefined : keyFault(table, key);
+    const fault = isIndexed ? undefined : whyNotKey(table, key);
     return fault === undefined ? [] : `No index on ${table.whole.name} (${deparse(key)}) is offered: ${fault}.`;
   });
 }
 
 /** The equalities first, and then the order, a range or a prefix. */
 function keyLists(table: Table, needs: ScanRequirements): IndexKey[][] {
-  const isKey = (expression: Expression): boolean => keyFault(table, expression) === undefined;
+  const isKey = (expression: Expression): boolean => whyNotKey(table, expression) === undefined;
   const fixed = needs.fixed.filter(isKey);
   const order = needs.order.every(({ expression }) => isKey(expression)) ? needs.order : [];
   const goesOneWay = order.every(
@@ -95,7 +95,7 @@ function keyLists(table: Table, needs: ScanRequirements): IndexKey[][] {
     .filter(({ length }) => length > 0);
 }
 
-function leads(keys: readonly IndexKey[], { keys: existing, predicate }: Index): boolean {
+function isPrefixOfIndex(keys: readonly IndexKey[], { keys: existing, predicate }: Index): boolean {
   const isSame = (key: IndexKey, old: IndexKey | undefined): boolean =>
     old !== undefined &&
     equal(key.expression, old.expression) &&
@@ -105,10 +105,10 @@ function leads(keys: readonly IndexKey[], { keys: existing, predicate }: Index):
   return predicate.length === 0 && keys.every((key, at) => isSame(key, existing[at]));
 }
 
-function candidateFor({ runner }: Baseline, table: Table, design: Design): Candidate | undefined {
+function candidateFor({ runner }: Baseline, table: Table, design: IndexDesign): Candidate | undefined {
   const limit = tupleLimit(table, expressionsOf(design.keys), design.included);
   if (!limit) return undefined;
-  const definition = `${sqlName(table.whole, runner.query.catalog)} ${spelled(design)}`;
+  const definition = `${sqlName(table.whole, runner.query.catalog)} ${sqlOf(design)}`;
   const blocking = `CREATE INDEX ON ${definition};`;
   // A partitioned table cannot be indexed concurrently.
   const preferred = table.whole.name === table.name ? `CREATE INDEX CONCURRENTLY ON ${definition};` : blocking;
@@ -131,7 +131,7 @@ function candidateFor({ runner }: Baseline, table: Table, design: Design): Candi
   return { ...change, kind, title: `Add ${kind === "index" ? "an" : "a"} ${kind} on ${definition}`, price };
 }
 
-function kindOf({ indexes }: Table, { keys, included, predicate }: Design): RemedyKind {
+function kindOf({ indexes }: Table, { keys, included, predicate }: IndexDesign): RemedyKind {
   if (predicate.length > 0) return "partial index";
   if (included.length > 0) return "covering index";
   const isReordered = indexes.some(
@@ -141,9 +141,9 @@ function kindOf({ indexes }: Table, { keys, included, predicate }: Design): Reme
   return isReordered ? "reordered index" : "index";
 }
 
-function spelled({ keys, included, predicate }: Design): string {
+function sqlOf({ keys, included, predicate }: IndexDesign): string {
   return [
-    `(${keys.map(spelledKey).join(", ")})`,
+    `(${keys.map(keySql).join(", ")})`,
     included.length > 0 && `INCLUDE (${included.map(deparse).join(", ")})`,
     predicate.length > 0 && `WHERE ${deparseConjuncts(predicate.map(withBareLabels))}`,
   ]
@@ -151,7 +151,7 @@ function spelled({ keys, included, predicate }: Design): string {
     .join(" ");
 }
 
-function spelledKey({ expression, descending, nullsFirst, operatorClass }: IndexKey): string {
+function keySql({ expression, descending, nullsFirst, operatorClass }: IndexKey): string {
   return [
     expression.kind === "column" ? deparse(expression) : `(${deparse(withBareLabels(expression))})`,
     operatorClass,

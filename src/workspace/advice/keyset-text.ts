@@ -56,7 +56,7 @@ export function withoutOffset(text: string, { select, columns, added, values }: 
     { ...offset, start: offset.previousEnd, text: commentsBetween(text, offset.previousEnd, offset.start) },
   ];
   return {
-    text: replaced(text, replacements),
+    text: applyReplacements(text, replacements),
     renamed: (parameters) =>
       parameters.flatMap(([given, value]) => {
         const name = parameterName(given);
@@ -113,7 +113,7 @@ function clausesOf(text: string): Map<string, Clause> {
 }
 
 /** Insertions at one place keep their order, and come before a removal there. */
-function replaced(text: string, replacements: readonly Replacement[]): string {
+function applyReplacements(text: string, replacements: readonly Replacement[]): string {
   return replacements
     .toSorted((a, b) => a.start - b.start || a.end - b.end)
     .reduceRight((result, each) => result.slice(0, each.start) + each.text + result.slice(each.end), text);

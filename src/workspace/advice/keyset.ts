@@ -38,8 +38,8 @@ export function keysetCandidates(baseline: Baseline): Candidate[] {
   if (!last || last.includes(null) || new Set(keys.map(keyOfValues)).size < keys.length) return [];
   const rewritten = withoutOffset(query.text, {
     select,
-    columns: names.map(spelled),
-    added: (added ?? []).map(spelled),
+    columns: names.map(sqlOf),
+    added: (added ?? []).map(sqlOf),
     values: last.map((value, at) => literalOf(termOf(columns[at]!.type, value))!),
   });
   if (!rewritten) return [];
@@ -107,7 +107,7 @@ function notNullKeys({ uniqueKeys, attributes }: Table): string[][] {
   });
 }
 
-function spelled({ relation, name }: Name): string {
+function sqlOf({ relation, name }: Name): string {
   return (relation === undefined ? [name] : [relation, name]).map(quoteIdentifier).join(".");
 }
 

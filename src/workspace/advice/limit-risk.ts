@@ -25,7 +25,7 @@ const RISKY_COST_RATIO = 10;
 export function limitRisksIn({ root, select, query }: Baseline): LimitRisk[] {
   const conditions = simulationConditions(query);
   const walks = nodesOf(root).flatMap(({ plan, children }) =>
-    plan.type === "Limit" ? pipelined(children[0]!).map((scan) => ({ limit: plan, scan })) : [],
+    plan.type === "Limit" ? pipelinedScans(children[0]!).map((scan) => ({ limit: plan, scan })) : [],
   );
   const isOrdered = (partsOf(select) as Partial<Select>[]).some(({ orderBy }) => orderBy?.length);
   return walks.slice(0, isOrdered ? 1 : 0).flatMap(({ limit, scan }) => {
@@ -46,12 +46,12 @@ export function limitRisksIn({ root, select, query }: Baseline): LimitRisk[] {
 }
 
 /** The filtered index scans whose rows reach the node one by one. */
-function pipelined(run: Instrumentation): Instrumentation[] {
+function pipelinedScans(run: Instrumentation): Instrumentation[] {
   const { plan, children } = run;
   if ("backward" in plan)
     return plan.filter.length > 0 && outerAliasesOf(plan).size === 0 && !plan.subPlans ? [run] : [];
-  if (plan.type.endsWith("Append")) return children.flatMap(pipelined);
+  if (plan.type.endsWith("Append")) return children.flatMap(pipelinedScans);
   return /^(Nested Loop|Gather Merge|Incremental Sort|LockRows|Subquery Scan)$/.test(plan.type)
-    ? pipelined(children[0]!)
+    ? pipelinedScans(children[0]!)
     : [];
 }

@@ -8,7 +8,7 @@ import type { Options } from "../predict";
 import type { Query } from "../script/script";
 import { isSameRelation, MIN_SPEED_UP, type Baseline } from "./remedy";
 
-/** Each takes two simulations. */
+/** The queries to try are limited, since each takes two simulations. */
 const MAX_TRIED = 50;
 const MAX_NAMED = 3;
 
@@ -32,14 +32,14 @@ export function effectOnOthers(
     .filter(({ beforeMs, afterMs }) => afterMs >= MIN_SPEED_UP * beforeMs)
     .sort((a, b) => b.afterMs - b.beforeMs - (a.afterMs - a.beforeMs));
   const untried = others.length - effects.length;
-  const rest = untried > 0 ? ` ${counted(untried, "")} could not be tried.` : "";
+  const rest = untried > 0 ? ` ${formatQueryCount(untried, "")} could not be tried.` : "";
   if (slowed.length === 0) {
-    const verdict = effects.length > 0 ? `Tried on ${counted(effects.length, "other ")}, it slows none.` : "";
+    const verdict = effects.length > 0 ? `Tried on ${formatQueryCount(effects.length, "other ")}, it slows none.` : "";
     return { text: (verdict + rest).trim() };
   }
-  const named = slowed.slice(0, MAX_NAMED).map((effect) => described(effect, runner.query));
+  const named = slowed.slice(0, MAX_NAMED).map((effect) => describeEffect(effect, runner.query));
   const more = slowed.length > MAX_NAMED ? `; and ${formatCount(slowed.length - MAX_NAMED)} more` : "";
-  const caution = `slows ${counted(slowed.length, "other ")}`;
+  const caution = `slows ${formatQueryCount(slowed.length, "other ")}`;
   return { text: `It ${caution}: ${named.join("; ")}${more}.${rest}`, caution };
 }
 
@@ -57,11 +57,11 @@ function effectOn(runner: ScenarioRunner, scenario: Scenario, options: Options):
   return { query: runner.query, beforeMs: before.timeMs, afterMs: after.timeMs };
 }
 
-function described({ query: { source, span }, beforeMs, afterMs }: Effect, from: Query): string {
+function describeEffect({ query: { source, span }, beforeMs, afterMs }: Effect, from: Query): string {
   const place = source === from.source ? `line ${span.line}` : `${source}:${span.line}`;
   return `${place} from ${formatTime(beforeMs)} to ${formatTime(afterMs)} (${formatFactor(beforeMs / afterMs)})`;
 }
 
-function counted(count: number, adjective: string): string {
+function formatQueryCount(count: number, adjective: string): string {
   return `${formatCount(count)} ${adjective}${count === 1 ? "query" : "queries"}`;
 }

@@ -56,13 +56,13 @@ export function usualValues({ settings }: Query, name: string): string {
 export function readAxis(query: Query, request: AxisRequest): Axis {
   const name = request.name.toLowerCase();
   const items = (request.values.trim() || usualValues(query, name)).split(",").map((item) => item.trim());
-  const texts = items.flatMap((item) => expanded(name, item.replace(/^'(.*)'$/, "$1")));
+  const texts = items.flatMap((item) => expandRange(name, item.replace(/^'(.*)'$/, "$1")));
   const values = [...new Set(texts.map((text) => canonical([name, text])[1]))];
-  if (values.length > MAX_AXIS_VALUES) throw tooMany(name);
+  if (values.length > MAX_AXIS_VALUES) throw tooManyValuesError(name);
   return { name, values, labels: values.map((value) => valueLabel([name, value])) };
 }
 
-function expanded(name: string, item: string): string[] {
+function expandRange(name: string, item: string): string[] {
   const [, from, to, by] = /^(\d[\w.%]*?) *\.\. *([\w.%]+)(?: *\+ *([\w.%]+))?$/.exec(item) ?? [];
   if (from === undefined || to === undefined) return [item];
   const { values } = factor(name);
@@ -71,7 +71,7 @@ function expanded(name: string, item: string): string[] {
   if (first > last || step === 0) throw new ComparisonError(`the range ${item} of ${name} does not rise`);
   const numbers: number[] = [];
   for (let value = first; value < last; value = next(value, step)) {
-    if (numbers.push(value) > MAX_AXIS_VALUES) throw tooMany(name);
+    if (numbers.push(value) > MAX_AXIS_VALUES) throw tooManyValuesError(name);
   }
   return [...numbers, last].map((value) => values.show(value));
 }
@@ -86,6 +86,6 @@ function numberIn(name: string, values: Values<unknown>, text: string): number {
   return value;
 }
 
-function tooMany(name: string): ComparisonError {
+function tooManyValuesError(name: string): ComparisonError {
   return new ComparisonError(`too many values for ${name}: the limit is ${MAX_AXIS_VALUES}`);
 }

@@ -42,13 +42,13 @@ export function* findBest(runner: ScenarioRunner, options: Options = {}): Genera
     yield { ...progress, total: 0, rows: finished(compare(runner, [BASELINE], options)).rows };
     return;
   }
-  const steps = conclude(runner, baseline.timeMs, options);
+  const steps = recommend(runner, baseline.timeMs, options);
   let step = steps.next();
   for (; !step.done; step = steps.next()) yield { ...progress, done: ++progress.done };
   yield { ...progress, ...step.value, total: progress.done };
 }
 
-function* conclude(
+function* recommend(
   runner: ScenarioRunner,
   nowMs: number,
   options: Options,
@@ -63,7 +63,7 @@ function* conclude(
   const [bySet, top] = [byNeed[0]!, byNeed.at(-1)!];
   const fastest = yield* search.smallest(top.choice, top.timeMs * NOTICEABLE);
   const findings: Finding[] = [];
-  for (const tunable of tunables) findings.push(yield* examine(search, tunable, [bySet.choice, fastest]));
+  for (const tunable of tunables) findings.push(yield* measureSetting(search, tunable, [bySet.choice, fastest]));
   findings.sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
 
   const rowsOf = (others: Scenario[]): Best["rows"] =>
@@ -101,7 +101,7 @@ function verdictOn(choice: Choice, speedUp: number): string {
 }
 
 /** A setting is tried alone, and then with the others changed too. */
-function* examine(search: Search, tunable: Tunable, others: Choice[]): Step<Finding> {
+function* measureSetting(search: Search, tunable: Tunable, others: Choice[]): Step<Finding> {
   const { name, now, alternatives } = tunable;
   function* speedUps(from: Choice): Step<number[]> {
     const unchangedMs = yield* search.timeMs(withValue(from, tunable));

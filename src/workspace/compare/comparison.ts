@@ -3,7 +3,7 @@ import type { Options } from "../predict";
 import type { ScenarioRunner } from "./runner";
 import { nameOf } from "./factors";
 import type { Progress } from "./progress";
-import { against, type Result } from "./result";
+import { compareWithBaseline, type Result } from "./result";
 import { checkCount, type Scenario } from "./scenario";
 
 export interface Row {
@@ -26,7 +26,7 @@ export function* compare(
   checkCount(scenarios);
   const rows: Row[] = scenarios.map((scenario) => ({ name: nameOf(scenario), scenario }));
   for (const [index, row] of rows.entries()) {
-    row.result = against(runner.run(row.scenario, options), runner.run(scenarios[0]!, options));
+    row.result = compareWithBaseline(runner.run(row.scenario, options), runner.run(scenarios[0]!, options));
     yield { kind: "comparison", ...runner.heading, rows, done: index + 1, total: rows.length };
   }
 }

@@ -5,7 +5,7 @@ import type { Scenario } from "./scenario";
 import { notesOf, tablesOf, type Datum, type Study, type Table } from "./tables";
 
 /** "Simulated by Scanlens. Baseline: PostgreSQL 18 · NVMe · cold." */
-export function provenanceOf(study: Study): string {
+export function captionOf(study: Study): string {
   const isWhole = study.done === study.total;
   return `Simulated by Scanlens. Baseline: ${study.conditions}.${isWhole ? "" : " Stopped before the end."}`;
 }
@@ -33,20 +33,20 @@ export function listingsOf(study: Study): { caption: string; sql: string }[] {
 }
 
 export function markdown(study: Study, metric: Metric): string {
-  const notes = [...legendOf(study), ...notesOf(study, metric)].map((note) => `- ${escaped(note)}`);
+  const notes = [...legendOf(study), ...notesOf(study, metric)].map((note) => `- ${escapeMarkdown(note)}`);
   return [
-    fenced(study.query),
+    codeBlock(study.query),
     study.kind === "best" && study.verdict,
     ...tablesOf(study, metric).map(markdownTable),
     notes.join("\n"),
-    ...listingsOf(study).flatMap(({ caption, sql }) => [escaped(caption), fenced(sql)]),
-    escaped(provenanceOf(study)),
+    ...listingsOf(study).flatMap(({ caption, sql }) => [escapeMarkdown(caption), codeBlock(sql)]),
+    escapeMarkdown(captionOf(study)),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-function fenced(sql: string): string {
+function codeBlock(sql: string): string {
   const fence = "`".repeat(Math.max(2, ...(sql.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return `${fence}sql\n${sql}\n${fence}`;
 }
@@ -54,12 +54,12 @@ function fenced(sql: string): string {
 function markdownTable({ title, headings, rows, figures }: Table): string {
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
   const rule = headings.map((_, column) => (column > 0 && column <= figures ? "--:" : ":--"));
-  const lines = [headings.map(escaped), rule, ...rows.map((row) => row.map(escaped))].map(line);
-  return [...(title === undefined ? [] : [`**${escaped(title)}**`, ""]), ...lines].join("\n");
+  const lines = [headings.map(escapeMarkdown), rule, ...rows.map((row) => row.map(escapeMarkdown))].map(line);
+  return [...(title === undefined ? [] : [`**${escapeMarkdown(title)}**`, ""]), ...lines].join("\n");
 }
 
 /** An underscore within a word means nothing in Markdown, so settings keep their look. */
-function escaped(text: string): string {
+function escapeMarkdown(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*[\]<>|&~$]|(?<![a-z\d])_|_(?![a-z\d])|^[#+-]|:(?=\/\/)/gi, "\\$&");
 }
 

@@ -34,12 +34,12 @@ const CLAUSES: ReadonlyMap<string, Clause> = new Map(
       values: oneOf(["asc", "desc"]),
       description: "The direction of the first key of the query's ORDER BY. The other keys turn with it.",
       valueIn: ({ orderBy: [first] }) => first && (first.descending ? "desc" : "asc"),
-      change: turned,
+      change: withDirection,
     },
   } satisfies Record<string, Clause>),
 );
 
-function turned(select: Select, direction: string): Select {
+function withDirection(select: Select, direction: string): Select {
   const [first] = select.orderBy;
   if (!first) throw new Unsupported("the query has no ORDER BY to turn round");
   if (first.descending === (direction === "desc")) return select;
@@ -61,7 +61,7 @@ export function isParameter(name: string): boolean {
   return /^[$:]./.test(name);
 }
 
-/** In its one spelling, so that equal changes compare equal. Throws SettingError. */
+/** Normalises a change, so that equal ones compare equal. Throws SettingError. */
 export function canonical([given, text]: Assignment): Assignment {
   if (isParameter(given)) return [given, text.trim()];
   const name = given.toLowerCase();
@@ -84,7 +84,7 @@ export function withClause(select: Select, [name, value]: Assignment): Select {
 const labels = (described: Record<string, { label: string }>): Map<string, string> =>
   new Map(Object.entries(described).map(([name, { label }]) => [name, label]));
 
-/** Values whose labels say by themselves what they are of. */
+/** Their values' labels need no name before them. */
 const LABELS = new Map([
   ["scanlens.server", labels(SERVERS)],
   ["scanlens.device", labels(DEVICE_PRESETS)],

@@ -34,7 +34,7 @@ export type Result = Compared | { reason: string };
 /** Times that differ by less than this factor count as the same: the model cannot tell them apart. */
 export const NOTICEABLE = 1.02;
 
-export function against(trial: Trial, baseline: Trial): Result {
+export function compareWithBaseline(trial: Trial, baseline: Trial): Result {
   if ("reason" in trial) return trial;
   const base = "reason" in baseline ? undefined : baseline;
   const speedUp = base && base.timeMs / trial.timeMs;

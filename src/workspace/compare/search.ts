@@ -5,7 +5,7 @@ import type { ScenarioRunner } from "./runner";
 import { greatestNeed, NEEDS, type Tunable, type Need } from "./tunables";
 import { NOTICEABLE } from "./result";
 
-/** The settings that the search has changed, each with the assignments that the change takes. */
+/** The settings that the search has changed. One change may need several assignments. */
 export type Choice = ReadonlyMap<Tunable, Assignments>;
 
 export type Step<T> = Generator<void, T>;
@@ -16,7 +16,7 @@ export function changesAt(choice: Choice): Assignments {
   return [...choice.values()].flat();
 }
 
-/** With no `move`, the setting gets its present value back. */
+/** Without `move`, the setting goes back to its present value. */
 export function withValue(choice: Choice, tunable: Tunable, move?: Assignments): Choice {
   const result = new Map(choice);
   if (move) result.set(tunable, move);

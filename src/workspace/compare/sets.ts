@@ -43,7 +43,7 @@ function choicesOf(name: SettingName): readonly string[] {
   return SETTINGS[name].values.choices ?? [];
 }
 
-/** The baseline, and then the set's scenarios. One that would equal the baseline gives it its name instead. */
+/** The baseline, and then the set's scenarios. One that equals the baseline is left out, and names the baseline. */
 export function startingScenarios(query: Query, name: SetName | undefined, options: Options = {}): Scenario[] {
   if (name === undefined) return [BASELINE];
   if (name === "values") return [BASELINE, ...(withinBudget(options, () => extremeValues(query)) ?? [])];

@@ -20,7 +20,7 @@ export function scenarioSql(runner: ScenarioRunner, scenario: Scenario, format: 
   const changes = scenario.changes.map(canonical);
   const settings = runner.settingsUnder(scenario);
   const statements = changeStatements(settings, changes, format);
-  const [setup, query] = [scenario.setup, scenario.query].map(terminated);
+  const [setup, query] = [scenario.setup, scenario.query].map(withSemicolon);
   const { label, unreleased } = resolveServer(settings);
   const lines = [setup, ...statements, query].filter(Boolean);
   return [...(unreleased ? [comment(`For the ${label}`)] : []), ...lines].join("\n") || comment("Nothing changes");
@@ -36,11 +36,11 @@ function set(change: Assignment): string {
   const [name, value] = change;
   if (!isSetting(name)) return comment(`In the query: ${changeLabel(change)}`);
   if (name === READ_AHEAD)
-    return `SET ${assigned(change)}; ${comment(`on a server, as root: ${readAheadCommand(value)}`)}`;
+    return `SET ${assignmentSql(change)}; ${comment(`on a server, as root: ${readAheadCommand(value)}`)}`;
   const need = needOf(name);
   const caveat =
     need === "reload" || need === "restart" ? ` ${comment(`on a server, ALTER SYSTEM and a ${need}`)}` : "";
-  return `SET ${assigned(change)};${caveat}`;
+  return `SET ${assignmentSql(change)};${caveat}`;
 }
 
 function alterSystem(changes: Assignments, settings: Settings): string[] {
@@ -49,7 +49,7 @@ function alterSystem(changes: Assignments, settings: Settings): string[] {
     if (!isSetting(name) || !needOf(name)) return comment(`Not for ALTER SYSTEM: ${changeLabel([name, value])}`);
     const lack = lackOf(settings, name);
     if (lack) return comment(lack.text);
-    return standsFor(resolveServer(settings), name).map((each) => `ALTER SYSTEM SET ${assigned([each, value])};`);
+    return standsFor(resolveServer(settings), name).map((each) => `ALTER SYSTEM SET ${assignmentSql([each, value])};`);
   });
   if (lines.every((line) => line.startsWith("--"))) return lines;
   const restarting = changes.map(([name]) => name).filter((name) => needOf(name) === "restart");
@@ -61,7 +61,7 @@ function readAheadCommand(kilobytes: string): string {
   return `echo ${kilobytes} > /sys/block/DEVICE/queue/read_ahead_kb`;
 }
 
-function assigned([name, value]: Assignment): string {
+function assignmentSql([name, value]: Assignment): string {
   return `${name} = ${/^\d+(\.\d+)?$/.test(value) ? value : `'${value.replaceAll("'", "''")}'`}`;
 }
 
@@ -71,7 +71,7 @@ export function comment(text: string): string {
 }
 
 /** The semicolon goes on a line of its own where the last line might end in a comment. */
-function terminated(sql: string | undefined): string {
+function withSemicolon(sql: string | undefined): string {
   const text = sql?.trim() ?? "";
   if (/--.*$/.test(text)) return `${text}\n;`;
   return text === "" || text.endsWith(";") ? text : `${text};`;

@@ -6,7 +6,7 @@ import { readAxis, type Axis, type AxisRequest } from "./axis";
 import type { ScenarioRunner } from "./runner";
 import { changeLabel, nameOf, valueIn } from "./factors";
 import type { Progress } from "./progress";
-import { against, type Result } from "./result";
+import { compareWithBaseline, type Result } from "./result";
 import { BASELINE, checkCount, ComparisonError, withChanges, type Scenario } from "./scenario";
 
 export const MAX_POINTS = 1000;
@@ -43,7 +43,7 @@ export function* sweep(
   if (!x || third) throw new ComparisonError(`a sweep varies one or two settings, not ${requests.length}`);
   if (x.name === y?.name) throw new ComparisonError(`${x.name} cannot be on both axes`);
   const swept = y ? [x.name, y.name] : [x.name];
-  const scenarios = apartFrom(runner, given, swept);
+  const scenarios = withoutSweptFactors(runner, given, swept);
   const along = ({ name, values }: Axis): Assignments[] => values.map((value) => [[name, value]]);
   const points = (y ? along(y) : [[]]).map((row) => along(x).map((column) => [...column, ...row]));
   const total = scenarios.length * points.flat().length;
@@ -68,20 +68,23 @@ export function* sweep(
           ),
           options,
         );
-        grid[row]![column] = marked(against(runner.run(withChanges(scenario, point), options), baseline), plans);
+        grid[row]![column] = withPlanMark(
+          compareWithBaseline(runner.run(withChanges(scenario, point), options), baseline),
+          plans,
+        );
         yield { kind: "sweep", ...runner.heading, x, y, series, shared, plans, done: ++done, total };
       }
     }
   }
 }
 
-/** Another LIMIT or parameter makes another query, which is set against its like if there is anything else to compare. */
+/** Another LIMIT or parameter makes another query, so speed-ups are taken at equal values of it, if anything else varies. */
 function sharedFactors(swept: readonly string[], scenarios: number): string[] {
   return scenarios > 1 || swept.some(isSetting) ? swept.filter((name) => !isSetting(name)) : [];
 }
 
 /** A new plan is added to `plans`. The marks are those of footnotes, doubled once they are used up. */
-function marked(result: Result, plans: Sweep["plans"]): Result {
+function withPlanMark(result: Result, plans: Sweep["plans"]): Result {
   if ("reason" in result) return result;
   const { plan } = result;
   if (!plans.some((each) => each.plan === plan)) {
@@ -92,14 +95,19 @@ function marked(result: Result, plans: Sweep["plans"]): Result {
   return { ...result, planChanged: mark !== "", mark };
 }
 
-/** The sweep overrides what a scenario says of a swept factor. Its name must then not claim it, and twins are dropped. */
-function apartFrom({ query }: ScenarioRunner, scenarios: readonly Scenario[], swept: readonly string[]): Scenario[] {
+/** The sweep overrides a swept factor, so a scenario that sets one loses that change and its name. Duplicates are dropped. */
+function withoutSweptFactors(
+  { query }: ScenarioRunner,
+  scenarios: readonly Scenario[],
+  swept: readonly string[],
+): Scenario[] {
   const claims = swept.map((name) => changeLabel([name, valueIn(query, name) ?? ""]));
   const distinct = new Map<string, Scenario>();
   for (const scenario of scenarios) {
     const changes = scenario.changes.filter(([name]) => !swept.includes(name));
     const isMisnamed = changes.length < scenario.changes.length || claims.includes(scenario.name ?? "");
-    const name = !isMisnamed ? scenario.name : distinct.size === 0 ? BASELINE.name : undefined;
+    const defaultName = distinct.size === 0 ? BASELINE.name : undefined;
+    const name = isMisnamed ? defaultName : scenario.name;
     const key = JSON.stringify([changes.toSorted(), scenario.setup, scenario.query]);
     if (!distinct.has(key)) distinct.set(key, { ...scenario, changes, name });
   }

@@ -28,7 +28,8 @@ function scenarioTable(rows: readonly Row[]): Table {
   const shown = ["time", "reads", "wait", "distance"] as const;
   const cells = ({ name, result }: Row, index: number): string[] => {
     if (!result || "reason" in result) return [name, ...shown.map(() => ""), "", result ? "not predicted" : ""];
-    const plan = result.planChanged ? `changed: ${result.plan}` : index === 0 ? result.plan : "";
+    const unchanged = index === 0 ? result.plan : "";
+    const plan = result.planChanged ? `changed: ${result.plan}` : unchanged;
     return [
       name,
       ...shown.map((metric) => result.figures[metric].text),
@@ -86,7 +87,7 @@ export function entriesOf(study: Study): Entry[] {
   );
 }
 
-/** What a reader of the tables must know besides. */
+/** The notes to print under the tables. */
 export function notesOf(study: Study, metric: Metric): string[] {
   const entries = entriesOf(study);
   const notes = entries.flatMap(({ name, result }) =>

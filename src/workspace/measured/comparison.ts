@@ -46,12 +46,12 @@ export interface MeasuredComparison {
 }
 
 /** Which figures a plan has measured. */
-interface Known {
+interface MeasuredFigures {
   buffers: boolean;
   ioTime: boolean;
 }
 
-const ALL_KNOWN: Known = { buffers: true, ioTime: true };
+const ALL_KNOWN: MeasuredFigures = { buffers: true, ioTime: true };
 const NO_ACCESSES: Accesses = { hits: 0, reads: 0, ioTimeMs: 0 };
 const SERIALIZATION = "Serialization";
 
@@ -125,11 +125,11 @@ function toastNote({ serialization }: MeasuredPlan, { explain }: Prediction): st
   return `This run fetched no TOAST values for the client, so the comparison leaves out the ${accesses} and ${formatTime(left.Time)} predicted for them. EXPLAIN fetches them with SERIALIZE, from PostgreSQL 17.`;
 }
 
-function figuresOf(node: PlanNode, known: Known): NodeFigures {
+function figuresOf(node: PlanNode, known: MeasuredFigures): NodeFigures {
   const { estimatedRows, rows, loops, prefetchDistance } = node;
   return { label: labelOf(node), estimatedRows, rows, loops, ...accessesOf(node, known), prefetchDistance };
 }
 
-function accessesOf({ hits, reads, ioTimeMs }: Accesses, known: Known): Partial<Accesses> {
+function accessesOf({ hits, reads, ioTimeMs }: Accesses, known: MeasuredFigures): Partial<Accesses> {
   return { ...(known.buffers && { hits, reads }), ...(known.ioTime && { ioTimeMs }) };
 }

@@ -23,7 +23,7 @@ export function predictedLike({ serialization }: MeasuredPlan, { explain, summar
   return { ...plan, serialization: undefined, timeMs: summary.timeMs - explain.Serialization.Time };
 }
 
-/** Changes that Scanlens does not know are passed over, since a server has many more settings. */
+/** Settings that Scanlens does not know are ignored, since a server has many more settings. */
 export function withSettings(query: Query, changes: Assignments): Query {
   return changes.reduce((before, change) => {
     if (!isSetting(change[0]) || ["scanlens.device", "scanlens.cache"].includes(change[0])) return before;
@@ -45,7 +45,7 @@ function withCache(query: Query, state: string): Query {
 /** A read that takes less than this came from memory. The quickest flash takes about as long. */
 export const PAGE_CACHE_READ_MS = 0.015;
 
-/** A share of reads this near to a cold start's is one. */
+/** A run counts as cold if its share of reads is this near to a cold run's. */
 const AS_GOOD_AS_COLD = 0.9;
 
 export interface Conditions {

@@ -9,7 +9,7 @@ import { checkSameQuery } from "./same-query";
 import type { Options } from "../predict";
 import type { Query } from "../script/script";
 
-/** Fewer would measure luck. */
+/** With fewer reads, the mean latency is too noisy. */
 const LEAST_READS = 100;
 /** How far the device may be from the one that the fit starts at. */
 const MAX_FACTOR = 4096;
@@ -34,7 +34,7 @@ export function fitToQuery(written: Query, plan: MeasuredPlan, options: Options 
 
   const { query } = conditions;
   const waitPerRead = (factor: number): number => {
-    const { Plan } = predicted({ ...query, device: slowed(query.device, factor) }, options).explain;
+    const { Plan } = predicted({ ...query, device: scaleDevice(query.device, factor) }, options).explain;
     return Plan["Shared I/O Read Time"] / Plan["Shared Read Blocks"];
   };
   let [low, high] = [1 / MAX_FACTOR, MAX_FACTOR];
@@ -44,10 +44,10 @@ export function fitToQuery(written: Query, plan: MeasuredPlan, options: Options 
     if (waitPerRead(middle) < ioTimeMs / reads) low = middle;
     else high = middle;
   }
-  return described(slowed(query.device, Math.sqrt(low * high)), query.device, reads, ioTimeMs);
+  return withLabel(scaleDevice(query.device, Math.sqrt(low * high)), query.device, reads, ioTimeMs);
 }
 
-/** Without the query, only index scans tell: they wait for one block at a time. Read-ahead would flatter the device. */
+/** Without the query, only index scans show the latency, since they wait for each block. Read-ahead hides it in others. */
 export function fitToPlan(plan: MeasuredPlan, base: DeviceProfile): DeviceProfile {
   timedRoot(plan);
   const scans = plan.nodes.filter(
@@ -60,7 +60,7 @@ export function fitToPlan(plan: MeasuredPlan, base: DeviceProfile): DeviceProfil
       "the plan's reads are not those of an index scan, so the fit needs its query and schema too",
     );
   if (ioTimeMs / reads < PAGE_CACHE_READ_MS) throw fromPageCache(ioTimeMs / reads);
-  return described(slowed(base, (1000 * ioTimeMs) / reads / base.readLatencyUs), base, reads, ioTimeMs);
+  return withLabel(scaleDevice(base, (1000 * ioTimeMs) / reads / base.readLatencyUs), base, reads, ioTimeMs);
 }
 
 function timedRoot(plan: MeasuredPlan): { reads: number; ioTimeMs: number } {
@@ -81,7 +81,7 @@ function fromPageCache(perReadMs: number): MeasureError {
   );
 }
 
-function slowed(device: DeviceProfile, factor: number): DeviceProfile {
+function scaleDevice(device: DeviceProfile, factor: number): DeviceProfile {
   return {
     ...device,
     readLatencyUs: device.readLatencyUs * factor,
@@ -92,7 +92,7 @@ function slowed(device: DeviceProfile, factor: number): DeviceProfile {
   };
 }
 
-function described(device: DeviceProfile, base: DeviceProfile, reads: number, ioTimeMs: number): DeviceProfile {
+function withLabel(device: DeviceProfile, base: DeviceProfile, reads: number, ioTimeMs: number): DeviceProfile {
   const source = `${base.label}, scaled to a plan that waited ${formatTime(ioTimeMs)} for ${formatCounted(reads, "read")}`;
   return { ...device, label: "measured device", source, estimate: true };
 }

@@ -8,13 +8,13 @@ export interface Pair {
 }
 
 /** A node, and a key for the set of tables that are scanned at or under it. */
-interface Placed {
+interface NodeWithTables {
   node: PlanNode;
   scans: number;
 }
 
-/** From the surest likeness to the loosest. */
-const LIKENESSES: ((placed: Placed) => string | undefined)[] = [
+/** The tests for a pair, the strictest first. */
+const LIKENESSES: ((placed: NodeWithTables) => string | undefined)[] = [
   ({ node, scans }) => `${labelOf(node)} ${scans}`,
   ({ node }) => node.relation && `${node.relation} ${node.alias}`,
   ({ node }) => node.relation ?? node.index,
@@ -26,9 +26,9 @@ export function pairNodes(measured: readonly PlanNode[], predicted: readonly Pla
   if (isSamePlan(measured, predicted))
     return measured.map((node, at) => ({ measured: node, predicted: predicted[at] }));
   const partners = new Map<PlanNode, PlanNode>();
-  const [ours, theirs] = [new Set(placed(predicted)), placed(measured)];
+  const [ours, theirs] = [new Set(nodesWithTables(predicted)), nodesWithTables(measured)];
   for (const likeness of LIKENESSES) {
-    const waiting = new Map<string | undefined, Placed[]>();
+    const waiting = new Map<string | undefined, NodeWithTables[]>();
     for (const each of [...ours].reverse())
       if (!waiting.get(likeness(each))?.push(each)) waiting.set(likeness(each), [each]);
     waiting.delete(undefined);
@@ -49,8 +49,8 @@ export function isSamePlan(a: readonly PlanNode[], b: readonly PlanNode[]): bool
   return a.length === b.length && a.every((node, at) => keys.every((key) => node[key] === b[at]![key]));
 }
 
-function placed(nodes: readonly PlanNode[]): Placed[] {
-  const ancestors: Placed[] = [];
+function nodesWithTables(nodes: readonly PlanNode[]): NodeWithTables[] {
+  const ancestors: NodeWithTables[] = [];
   return nodes.map((node) => {
     const own = { node, scans: 0 };
     ancestors.splice(node.depth, Infinity, own);

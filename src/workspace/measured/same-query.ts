@@ -79,10 +79,12 @@ function otherTables({ query, measured, predicted, tables }: Sides): string | un
   const extra = scansOf({ ...measured, nodes: withoutSubPlans(measured.nodes) })
     .map(wholeOf)
     .find((name) => !ours.has(name) && !words.has(name) && !mayBePartition(name));
-  if (extra !== undefined && !isCutOff(predicted)) return `it reads ${extra}, and this query does not`;
+  if (extra !== undefined && !hasProvenEmptyPart(predicted)) return `it reads ${extra}, and this query does not`;
   const hasNewPartitions = [...theirs].some(mayBePartition);
   const missing = [...ours].find((name) => !theirs.has(name) && !(hasNewPartitions && partitioned.has(name)));
-  return missing === undefined || isCutOff(measured) ? undefined : `it does not read ${missing}, and this query does`;
+  return missing === undefined || hasProvenEmptyPart(measured)
+    ? undefined
+    : `it does not read ${missing}, and this query does`;
 }
 
 function withoutSubPlans(nodes: readonly PlanNode[]): PlanNode[] {
@@ -94,7 +96,7 @@ function withoutSubPlans(nodes: readonly PlanNode[]): PlanNode[] {
 }
 
 /** Whether the planner has proved some part to be empty, and left out its scans. */
-function isCutOff({ nodes }: MeasuredPlan): boolean {
+function hasProvenEmptyPart({ nodes }: MeasuredPlan): boolean {
   return nodes.some(
     ({ name, rows, depth }, at) => /Result|Append/.test(name) && rows === 0 && (nodes[at + 1]?.depth ?? 0) <= depth,
   );
@@ -108,7 +110,7 @@ function otherCommand({ query, measured, predicted }: Sides): string | undefined
 }
 
 function otherResult({ measured, predicted }: Sides): string | undefined {
-  if (isCutOff(measured) || isCutOff(predicted)) return undefined;
+  if (hasProvenEmptyPart(measured) || hasProvenEmptyPart(predicted)) return undefined;
   const traits: [verb: string, atTop: RegExp, anywhere: RegExp][] = [
     ["has a LIMIT or OFFSET", /^Limit$/, /^Limit$/],
     // DISTINCT and a semijoin have several methods, and min() may become a Result over a Limit.
@@ -124,7 +126,7 @@ function otherResult({ measured, predicted }: Sides): string | undefined {
 }
 
 function otherColumns({ query, measured, predicted, tables }: Sides): string | undefined {
-  if (isCutOff(measured) || isCutOff(predicted)) return undefined;
+  if (hasProvenEmptyPart(measured) || hasProvenEmptyPart(predicted)) return undefined;
   const columns = new Set([...tables.values()].flatMap(({ attributes }) => attributes.map(({ name }) => name)));
   const columnsIn = (conditions: readonly Condition[]): string[] =>
     [...wordsIn(conditions.map(({ text }) => withoutTypesAndCalls(text)).join(" "))].filter((word) =>
@@ -139,7 +141,7 @@ function otherColumns({ query, measured, predicted, tables }: Sides): string | u
     ...wordsIn([query.body ?? query.text, ...predicates].join(" ")),
     ...columnsIn(predicted.conditions),
   ]);
-  const isPlain = ({ key, text }: Condition): boolean => isTest(key) && !OF_A_POLICY.test(text);
+  const isPlain = ({ key, text }: Condition): boolean => isFilterCondition(key) && !OF_A_POLICY.test(text);
   const hasSubPlans = measured.nodes.some(({ subPlan }) => subPlan === "expression");
   const extra = columnsIn(measured.conditions.filter(isPlain)).find((column) => !known.has(column));
   if (extra !== undefined && !hasSubPlans) return `it has a condition on ${extra}, and this query does not`;
@@ -154,14 +156,14 @@ function otherColumns({ query, measured, predicted, tables }: Sides): string | u
   if (measured.nodes.some(({ index }) => index && !whole.some(({ name }) => name === index))) return undefined;
   const theirs = new Set(columnsIn(measured.conditions));
   const needed = predicted.conditions
-    .filter(({ key }) => isTest(key))
+    .filter(({ key }) => isFilterCondition(key))
     .map(({ key, text }) => ({ key, text: text.replace(/\S+ IS (NOT )?NULL/g, "") }));
   const missing = columnsIn(needed).find((column) => !theirs.has(column));
   return missing === undefined ? undefined : `it has no condition on ${missing}, and this query does`;
 }
 
 /** Keys to sort and group by depend on the plan's methods. */
-function isTest(key: Condition["key"]): boolean {
+function isFilterCondition(key: Condition["key"]): boolean {
   return key.endsWith("Cond") || key.endsWith("Filter");
 }
 

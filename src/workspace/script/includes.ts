@@ -24,9 +24,9 @@ export class Includes {
     if (++this.count > MAX_INCLUDES) throw new Unsupported(`\\i is used more often than the limit of ${MAX_INCLUDES}`);
     const beside = /^([a-z]:)?[/\\]/i.test(path) ? path : from.replace(/[^/\\]*$/, "") + path;
     // psql's working folder is not known, so `\i` also looks beside the file.
-    const file = firstReadable(path, (relative ? [beside] : [path, beside]).map(normalized), readFile);
-    if ([...this.open, normalized(from)].includes(file.name)) throw new Unsupported(`"${path}" includes itself`);
-    this.open.push(normalized(from));
+    const file = firstReadable(path, (relative ? [beside] : [path, beside]).map(normalizePath), readFile);
+    if ([...this.open, normalizePath(from)].includes(file.name)) throw new Unsupported(`"${path}" includes itself`);
+    this.open.push(normalizePath(from));
     read(file);
     this.open.pop();
   }
@@ -47,7 +47,7 @@ function firstReadable(path: string, names: readonly string[], readFile: (path: 
   throw new Unsupported(`cannot read the included file "${path}": ${[...reasons].join("; ")}`);
 }
 
-function normalized(path: string): string {
+function normalizePath(path: string): string {
   const shorter = path.replace(/(^|\/)\.\//, "$1").replace(/(^|\/)(?!\.\.\/)[^/]+\/\.\.\//, "$1");
-  return shorter === path ? path : normalized(shorter);
+  return shorter === path ? path : normalizePath(shorter);
 }

@@ -23,7 +23,7 @@ export interface Warning {
   fix?: Assignment;
 }
 
-interface Surroundings {
+interface OuterSettings {
   /** What a SET overrides, and what overrides a SET. */
   below: Assignments;
   above: Assignments;
@@ -44,7 +44,7 @@ export class SessionSettings {
   readonly current: Configuration;
 
   constructor(
-    private readonly surroundings: Surroundings,
+    private readonly surroundings: OuterSettings,
     private readonly scopes: Scopes = { system: NONE, session: NONE, local: NONE },
     /** Where only unmodelled settings differ, so that what is cached for these stays good. */
     same?: Configuration,

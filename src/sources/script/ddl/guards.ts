@@ -38,7 +38,7 @@ export function guardValue(term: Term, namespace: Namespace): boolean | undefine
     case "OR":
       return not(all(values().map(not)));
     case "IS NULL":
-      return not(first && isRegistered(first, namespace));
+      return not(first && objectExists(first, namespace));
     case "exists":
       return first?.kind === "subquery" ? hasRows(first.select, namespace) : undefined;
     default:
@@ -56,7 +56,7 @@ function all(values: readonly (boolean | undefined)[]): boolean | undefined {
 }
 
 /** to_regclass('name') or to_regtype('name') */
-function isRegistered(term: Term, namespace: Namespace): boolean | undefined {
+function objectExists(term: Term, namespace: Namespace): boolean | undefined {
   if (term.kind !== "function" || term.args[0]?.kind !== "string") return undefined;
   const parts = term.args[0].text.split(".");
   const [name = "", schema] = parts.map((part) => /^"(.*)"$/.exec(part)?.[1] ?? part.toLowerCase()).reverse();

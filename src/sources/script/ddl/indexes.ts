@@ -86,7 +86,7 @@ function defineIndex(
   const plainKeys = statement.keys.flatMap(({ term }) => (term.kind === "name" ? term.name : []));
   for (const column of [...plainKeys, ...include]) attributeOf(table, column);
   const virtual = table.attributes.filter(({ generated }) => generated?.stored === false).map((each) => each.name);
-  if (virtual.some((column) => include.includes(column) || mentions([statement.keys, where], column)))
+  if (virtual.some((column) => include.includes(column) || usesColumn([statement.keys, where], column)))
     throw new Unsupported("indexes on virtual generated columns are not supported");
   const bound = (term: Term): Expression => bindOver(table, term, context);
   const contents = attempt(() => {
@@ -115,7 +115,7 @@ function defineIndex(
     analyzed: false,
   };
   if (!(contents instanceof Unsupported)) return { ...index, ...contents };
-  const columns = table.attributes.map((each) => each.name).filter((each) => mentions(statement.keys, each));
+  const columns = table.attributes.map((each) => each.name).filter((each) => usesColumn(statement.keys, each));
   return { ...index, keys: [], predicate: [], unmodelled: { reason: contents.message, columns } };
 }
 
@@ -129,7 +129,7 @@ function checkCapabilities(accessMethod: IndexAm, { method, unique, include, key
   if (lacking) throw new Unsupported(`access method "${method}" does not support ${lacking}`);
 }
 
-function mentions(syntax: unknown, column: string): boolean {
+function usesColumn(syntax: unknown, column: string): boolean {
   return JSON.stringify(syntax).includes(`"name":${JSON.stringify(column)}`);
 }
 

@@ -16,11 +16,11 @@ export function readPlans(pasted: string): MeasuredPlan[] {
     .replace(/^\uFEFF/, "")
     .replaceAll("\u00a0", " ")
     .split(/\r\n?|\n/)
-    .map(unwrapped)
+    .map(unwrapLogEntry)
     .join("\n");
   if (/<Node-Type>|Node Type: "/.test(text))
     throw new MeasureError("the plan is in XML or YAML: run EXPLAIN with FORMAT TEXT or FORMAT JSON");
-  const plans = LOG_ENTRY.test(text) ? plansInLog(text) : plansIn(bare(text), false);
+  const plans = LOG_ENTRY.test(text) ? plansInLog(text) : plansIn(withoutClientFormatting(text), false);
   if (plans.length > 0) return plans;
   if (/"(Node Type|Actual Rows|Execution Time)":/.test(text)) throw cutShort("the start of its JSON is missing");
   throw new MeasureError("found no plan: paste the whole output of EXPLAIN (ANALYZE, BUFFERS), as text or JSON");
@@ -39,9 +39,9 @@ function plansInLog(text: string): MeasuredPlan[] {
 }
 
 /** A JSON log and syslog each keep an entry on one line. */
-function unwrapped(line: string): string {
+function unwrapLogEntry(line: string): string {
   if (!LOG_ENTRY.test(line)) return line;
-  const record = parsed(line);
+  const record = tryParseJson(line);
   if (isJsonObject(record) && typeof record.message === "string") return record.message;
   return line.replaceAll("#012", "\n").replaceAll("#011", "\t");
 }
@@ -52,7 +52,7 @@ function csvField(text: string): string {
   return text.slice(0, end < 0 ? undefined : end).replaceAll('""', '"');
 }
 
-function bare(pasted: string): string {
+function withoutClientFormatting(pasted: string): string {
   // DBeaver shows a line break within a cell as a pilcrow.
   const text = withoutLiterals(withoutMarkup(pasted)).replaceAll("¶", "\n");
   // In expanded display, psql's unaligned and CSV formats put the column's name before each row.
@@ -71,7 +71,7 @@ function plansIn(text: string, logged: boolean): MeasuredPlan[] {
   for (let start; (start = opening.exec(text));) {
     opening.lastIndex = endOfJson(text, start.index);
     const candidate = text.slice(start.index, opening.lastIndex);
-    const json = parsed(candidate);
+    const json = tryParseJson(candidate);
     if (json === undefined && candidate.includes('"Node Type"'))
       throw new MeasureError("the plan's JSON is damaged or cut short");
     for (const plan of plansInJson(json)) plans.push(plan);
@@ -93,7 +93,7 @@ function endOfJson(text: string, start: number): number {
   return text.length;
 }
 
-function parsed(json: string): unknown {
+function tryParseJson(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch {
