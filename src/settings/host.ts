@@ -14,6 +14,10 @@ const HOST = {
   bitmapRowUs: 0.08,
   /** Stepping over one column of a row, on the way to those that a filter needs. */
   deformColumnUs: 0.0015,
+  /** What that adds from the first varlena on, where offsets differ from row to row. */
+  deformVarlenaUs: 0.002,
+  /** The first look into a wide row, which misses the CPU's cache. */
+  rowCacheMissUs: 0.035,
   /** Fetching one TID from a pinned heap page. */
   heapFetchUs: 0.04,
   /** The first touch of a heap page: the check for pruning, and cache misses. */
@@ -22,6 +26,14 @@ const HOST = {
   indexPageUs: 1,
   /** One operator of a filter on one row. */
   operatorUs: 0.014,
+  /** What a text, a numeric or another varlena adds to a comparison, a hash or an aggregate. */
+  varlenaUs: 0.04,
+  /** What a function adds if it takes or builds a varlena, or uses the calendar. */
+  functionUs: 0.075,
+  /** Passing over one byte in search of a LIKE pattern. */
+  likeByteUs: 0.0008,
+  /** Decoding or converting one character: lower(), length(), ILIKE, a regular expression. */
+  characterUs: 0.009,
   /** Adding one TID to a bitmap. */
   bitmapInsertUs: 0.05,
   /** Sorting and iterating, for each entry of a bitmap. */
@@ -34,14 +46,18 @@ const HOST = {
   aggregateRowUs: 0.02,
   /** Finding a row's group in a hash table. */
   hashRowUs: 0.085,
+  /** Starting a group with a copy of its first row, and finishing its aggregates. */
+  groupUs: 0.17,
+  /** Hashing an outer row, and looking into its bucket. */
+  hashJoinRowUs: 0.055,
   /** Resetting an inner plan for the next outer row. */
   rescanUs: 0.15,
   /** Forming a joined row, or passing a stored one on. */
   joinRowUs: 0.04,
   /** Copying a row into a hash table or a tuplestore. */
   storeRowUs: 0.1,
-  /** Probing a join's hash table. It is mostly cache misses, and so less for a table that fits the CPU's cache. */
-  hashProbeUs: 0.25,
+  /** What a probe adds if its part of the hash table is not in the CPU's cache. */
+  hashProbeUs: 0.4,
   /** Writing a block of a temporary file into the page cache. */
   tempWriteBlockUs: 6,
   /** Reading it back. */
@@ -79,20 +95,30 @@ const HOST = {
   contextSwitchUs: 18,
   /** From the request for another I/O worker until it takes its first read. A guess. */
   forkUs: 1000,
+
+  /** About one core's L2 cache. */
+  cpuCacheBytes: 2 ** 20,
 };
 
 export type HostProfile = Readonly<typeof HOST>;
 
 export function resolveHost(settings: Settings): HostProfile {
+  const host = atSpeed(settings["scanlens.cpu_speed"]);
   const handoffUs = settings["scanlens.worker_handoff"];
-  if (handoffUs === "auto") return HOST;
+  if (handoffUs === "auto") return host;
   // A round trip wakes the worker and then the backend. A slower one is more latency, not more work.
-  const workUs = 2 * HOST.signalUs + HOST.contextSwitchUs;
-  const scale = Math.min(1, handoffUs / (workUs + 2 * HOST.wakeUpUs));
+  const workUs = 2 * host.signalUs + host.contextSwitchUs;
+  const scale = Math.min(1, handoffUs / (workUs + 2 * host.wakeUpUs));
   return {
-    ...HOST,
-    signalUs: scale * HOST.signalUs,
-    contextSwitchUs: scale * HOST.contextSwitchUs,
+    ...host,
+    signalUs: scale * host.signalUs,
+    contextSwitchUs: scale * host.contextSwitchUs,
     wakeUpUs: (handoffUs - scale * workUs) / 2,
   };
+}
+
+function atSpeed(speed: number): HostProfile {
+  if (speed === 1) return HOST;
+  const times = Object.entries(HOST).filter(([name]) => name.endsWith("Us"));
+  return { ...HOST, ...Object.fromEntries(times.map(([name, timeUs]) => [name, timeUs / speed])) };
 }

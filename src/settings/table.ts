@@ -95,6 +95,9 @@ export const SETTINGS = {
     "The server's cores, which the backend shares with I/O workers."),
   "scanlens.cpu_speed": setting(real(0.01, 100), 1, "model",
     "How fast the server's CPU runs queries, where 1 is the host that the costs were fitted on. An import measures it."),
+  "scanlens.page_fault": setting(real(0, 1000, "us"), 0, "model",
+    "What a connection pays at its first use of each 4 kB of shared buffers. 0 stands for huge pages, or a connection " +
+    "that has used them all. An import measures it."),
   "scanlens.page_cache": io(integer(128, INT_MAX, "8kB"), 2 ** 21, "model",
     "The memory that the server's kernel has for caching files. On Neon, the size of the local file cache."),
   "scanlens.prefetch_start": only(patched, unless({ "index-prefetch-2025": { default: "second-leaf" } },

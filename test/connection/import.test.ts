@@ -77,7 +77,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
     symlinkSync(path, link);
     writeFileSync(
       path,
-      framedSnapshot(`-- older\n${snapshot.match(/^(\t'salt'|.* scanlens\.\w+_speed ).*/gm).join("\n")}`),
+      framedSnapshot(`-- older\n${snapshot.match(/^(\t'salt'|.* scanlens\.(cpu_speed|page_fault) ).*/gm).join("\n")}`),
     );
     const { status, stdout, stderr } = scanlens(["import", link], {
       env: { ...server.env, PGUSER: "alice", PGPASSWORD: "hunter2" },

@@ -41,10 +41,12 @@ test("devices.md lists every preset", async () => {
 
 test("io-model.md lists every host cost", async () => {
   const source = readFileSync("src/settings/host.ts", "utf8");
-  const rows = Object.entries(resolveHost(DEFAULT_SETTINGS)).map(([name, costUs]) => {
-    const meaning = new RegExp(String.raw`/\*\* (.*) \*/\n *${name}:`).exec(source)?.[1];
-    expect(meaning, `the comment on ${name}`).toBeDefined();
-    return [`\`${name}\``, costUs, meaning!];
-  });
+  const rows = Object.entries(resolveHost(DEFAULT_SETTINGS))
+    .filter(([name]) => name.endsWith("Us"))
+    .map(([name, costUs]) => {
+      const meaning = new RegExp(String.raw`/\*\* (.*) \*/\n *${name}:`).exec(source)?.[1];
+      expect(meaning, `the comment on ${name}`).toBeDefined();
+      return [`\`${name}\``, costUs, meaning!];
+    });
   await expectTable("io-model.md", ["Cost", "µs", "Paid for"], rows);
 });

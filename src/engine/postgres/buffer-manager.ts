@@ -35,6 +35,9 @@ export class BufferManager {
   private readonly joinsReads: boolean;
   private abandoned: ReadOperation[] = [];
 
+  /** Free buffers are taken in the order of their ids, so this backend has read into none after this one. */
+  private lastTouchedId = 0;
+
   constructor(
     private readonly process: Process,
     private readonly pool: BufferPool,
@@ -60,7 +63,7 @@ export class BufferManager {
     this.awaitInProgress(buffer);
     if (buffer.valid) this.countHit(buffer);
     else {
-      this.aio.perform(this.issue(file, block, 1));
+      this.aio.perform(this.issue([buffer]));
       markValid(buffer, this.process.nowUs);
     }
     return buffer;
@@ -99,7 +102,7 @@ export class BufferManager {
     }
     if (!this.aio.asynchronous) return { buffers, hit: false };
 
-    const read = this.issue(file, block, buffers.length);
+    const read = this.issue(buffers);
     for (const buffer of buffers) buffer.read = read;
     if (submission === "batched") this.aio.start(read);
     else if (submission === "alone") this.aio.startAlone(read);
@@ -148,7 +151,7 @@ export class BufferManager {
       if (first.valid) this.countHit(first);
       else {
         while (buffers[end]?.valid === false) end++;
-        this.aio.perform(this.issue(first.file, first.block, end - start));
+        this.aio.perform(this.issue(buffers.slice(start, end)));
         for (let at = start; at < end; at++) markValid(buffers[at]!, this.process.nowUs);
       }
     }
@@ -183,7 +186,8 @@ export class BufferManager {
   }
 
   /** Blocks count as read from here on, even if the scan never gets to them. */
-  private issue(file: RelationFile, block: number, blocks: number): Read {
+  private issue(buffers: readonly Buffer[]): Read {
+    const [{ file, block }, blocks] = [buffers[0]!, buffers.length];
     const { process } = this;
     const { counters, host, trace } = process;
     process.spendCpu(blocks * host.bufferMissUs);
@@ -194,7 +198,9 @@ export class BufferManager {
       counters.heapReads += blocks;
       for (let offset = 0; offset < blocks; offset++) trace.noteHeapAccess(file, block + offset, false);
     }
-    return new Read(process, file, block, blocks);
+    let untouched = 0;
+    for (const { id } of buffers) if (id > this.lastTouchedId) [this.lastTouchedId, untouched] = [id, untouched + 1];
+    return new Read(process, file, block, blocks, untouched);
   }
 }
 

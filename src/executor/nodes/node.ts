@@ -2,10 +2,10 @@
  * A plan node at run time: PostgreSQL's PlanState, with the Instrumentation of EXPLAIN (ANALYZE, BUFFERS). Nodes pull
  * from each other as in ExecProcNode(), but ask for many rows at once and get back only a count.
  */
-import { countOperators } from "../../planner/cost";
 import type { AnyPlan } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
 import { elapsedUs } from "../../engine/counters";
+import { expressionsUs } from "../expressions/cpu-time";
 import type { Prefetching } from "../../engine/postgres/prefetching";
 import { NO_ROW, type Tuple } from "../rows/tuple";
 
@@ -57,7 +57,7 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     protected readonly plan: P,
     protected readonly children: readonly Node[] = [],
   ) {
-    this.projectionUs = countOperators(plan.computes ?? []) * execution.host.operatorUs;
+    this.projectionUs = expressionsUs(execution.host, plan.computes ?? [], "table" in plan ? plan.table : undefined);
   }
 
   /** Fetches up to `wanted` rows, and returns how many there were. Fewer than wanted means that there are no more. */

@@ -1,18 +1,27 @@
 // Fits the costs of src/settings/host.ts, and prints them. docs/io-model.md has the method and the command.
 import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { argv } from "node:process";
 import { resolveHost } from "../../../src/settings/host";
 import { DEFAULT_SETTINGS } from "../../../src/settings/settings";
 import { predicted, read } from "../../script";
 
 /** Guesses from what each step does. They decide whatever the recordings cannot tell apart. */
 // prettier-ignore
-const GUESSES = {
+const SCAN_GUESSES = {
   queryStartUs: 15, seqRowUs: 0.02, indexEntryUs: 0.005, indexRowUs: 0.03, bitmapRowUs: 0.05, deformColumnUs: 0.003,
   heapFetchUs: 0.05, heapPageUs: 0.25, indexPageUs: 1, operatorUs: 0.015, bitmapInsertUs: 0.03, bitmapPageUs: 0.5,
   sortComparisonUs: 0.015, sortRowUs: 0.08, aggregateRowUs: 0.02, hashRowUs: 0.06, bufferHitUs: 0.1, bufferMissUs: 0.3,
   systemCallUs: 1.3, copyBlockUs: 0.7, allocateFolioUs: 1, directBlockUs: 1.4, checksumBlockUs: 0.5, signalUs: 8,
   wakeUpUs: 24, contextSwitchUs: 18,
 };
+// prettier-ignore
+const ROW_GUESSES = {
+  deformVarlenaUs: 0.002, rowCacheMissUs: 0.03, varlenaUs: 0.025, functionUs: 0.06, likeByteUs: 0.0012,
+  characterUs: 0.007, groupUs: 0.15, hashJoinRowUs: 0.045, hashProbeUs: 0.25,
+};
+/** The costs of wide and typed rows are fitted apart, to the cached tables alone, with the others held. */
+const FITS_ROWS = argv[2] === "rows";
+const GUESSES = FITS_ROWS ? ROW_GUESSES : SCAN_GUESSES;
 const NAMES = Object.keys(GUESSES);
 /** Halving or doubling a guess counts as much as missing one time by a quarter. */
 const PULL = 0.1;
@@ -39,7 +48,8 @@ function casesIn(folder) {
     });
 }
 
-const CASES = [...readdirSync(TRUTH).map((name) => `${TRUTH}/${name}`), "test/settings/host"].flatMap(casesIn);
+const RECORDINGS = FITS_ROWS ? [] : readdirSync(TRUTH).map((name) => `${TRUTH}/${name}`);
+const CASES = [...RECORDINGS, "test/settings/host"].flatMap(casesIn);
 
 const costsAt = (logs) => Object.fromEntries(NAMES.map((name, at) => [name, GUESSES[name] * Math.exp(logs[at])]));
 const dot = (a, b) => a.reduce((sum, value, at) => sum + value * b[at], 0);

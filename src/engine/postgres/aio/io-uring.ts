@@ -46,6 +46,7 @@ export class IoUringMethod implements IoMethod {
     const { inFlight, blocks } = resolveServer(settings).uringOffload;
     this.kernel.spend(process, host.systemCallUs);
     for (const read of reads) {
+      this.kernel.spend(process, read.writeFaultsUs);
       process.catchUp();
       const offload = !this.kernel.direct && (this.inFlight.size >= inFlight || read.blocks >= blocks);
       this.inFlight.set(read, offload ? this.offload(read) : this.issue(read));

@@ -3,6 +3,10 @@ import type { BlockRange } from "../../linux/kernel";
 import type { Process } from "../../process";
 import type { RelationFile } from "../../relation-file";
 
+const PAGES_PER_BLOCK = 2;
+/** do_fault_around() in Linux maps 16 pages at a read fault, which takes about as long as two write faults. */
+const READ_FAULT_SHARE = 2 / 16;
+
 /** One read in progress, like PgAioHandle. Each time is infinite until it is known. */
 export class Read implements BlockRange {
   submittedAtUs = Infinity;
@@ -19,7 +23,19 @@ export class Read implements BlockRange {
     readonly file: RelationFile,
     readonly block: number,
     readonly blocks: number,
+    /** Those that go into buffers which the owner has never used. */
+    private readonly untouchedBlocks: number,
   ) {}
+
+  /** The owner's page faults if it copies the blocks itself. A write faults on each page. */
+  get writeFaultsUs(): number {
+    return this.untouchedBlocks * PAGES_PER_BLOCK * this.owner.settings["scanlens.page_fault"];
+  }
+
+  /** Those if an I/O worker copies them, and the owner only reads them. */
+  get readFaultsUs(): number {
+    return this.writeFaultsUs * READ_FAULT_SHARE;
+  }
 
   /** The CPU time for its checksums, which falls to whichever process completes it. */
   get verifyUs(): number {

@@ -23,7 +23,7 @@ export class SyncIo {
     const startUs = process.nowUs;
     this.kernel.spend(process, host.systemCallUs);
     this.sleepOn(this.kernel.read(this.openFiles, read, process.nowUs));
-    this.kernel.spend(process, this.kernel.copyUs(read.blocks));
+    this.kernel.spend(process, this.kernel.copyUs(read.blocks) + read.writeFaultsUs);
     process.spendCpu(read.verifyUs);
     read.doneAtUs = process.nowUs;
     trace.noteRead(startUs, process.nowUs);

@@ -37,7 +37,10 @@ export class WorkerMethod implements IoMethod {
   /** pgaio_worker_submit(). The backend itself does the reads for which the queue has no room. */
   submit(reads: readonly Read[]): void {
     const room = QUEUE_CAPACITY - this.pool.queued;
-    for (let at = 0; at < Math.min(room, reads.length); at++) this.pool.enqueue(reads[at]!);
+    for (let at = 0; at < Math.min(room, reads.length); at++) {
+      this.pool.enqueue(reads[at]!);
+      this.process.spendCpu(reads[at]!.readFaultsUs);
+    }
     this.pool.signal(this.process);
     for (let at = room; at < reads.length; at++) this.sync.read(reads[at]!);
   }

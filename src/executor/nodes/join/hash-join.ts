@@ -1,14 +1,12 @@
 /** Builds a hash table of the inner side and probes it with each outer row, like ExecHashJoin() in nodeHashjoin.c. */
 import type { Join } from "../../../planner/plan";
-import { outerAliasesOf } from "../../../planner/plan-walk";
+import { inputsOf, outerAliasesOf, type AnyPlan } from "../../../planner/plan-walk";
+import { inputUs, uncachedShare, varlenasUs } from "../../expressions/cpu-time";
 import type { Node } from "../node";
 import type { Operator } from "../operator";
 import type { HashNode } from "./hash";
 import { JoinNode } from "./join-node";
 import { joinRows } from "./join-rows";
-
-/** About one core's L2 cache. The part of a hash table beyond this costs a cache miss, hashProbeUs, for each probe. */
-const CPU_CACHE_BYTES = 2 ** 20;
 
 export const hashJoin: Operator<Join> = {
   rows: joinRows,
@@ -18,6 +16,8 @@ export const hashJoin: Operator<Join> = {
 class HashJoinNode extends JoinNode {
   private readonly hash = this.children[1] as HashNode;
   private readonly hasParameters = outerAliasesOf(this.plan.inner).size > 0;
+  private readonly outerKeysUs = this.keysUs("outer", this.plan.outer);
+  private readonly innerKeysUs = this.keysUs("inner", inputsOf(this.plan.inner)[0]!);
   private isBuilt = false;
 
   protected override begin(): void {
@@ -35,9 +35,10 @@ class HashJoinNode extends JoinNode {
     if (!this.isBuilt) this.build();
     if (hash.table.rows > 0 || fillsOuter) rows += outer.next(wanted - rows);
 
-    const { hashRowUs, hashProbeUs } = execution.host;
-    const uncached = Math.max(0, 1 - CPU_CACHE_BYTES / hash.table.bytes);
-    execution.backend.spend(rows * (hashRowUs + uncached * hashProbeUs));
+    const { backend, host } = execution;
+    backend.spend(
+      rows * (this.outerKeysUs + host.hashJoinRowUs + uncachedShare(host, hash.table.bytes) * host.hashProbeUs),
+    );
     const outerBytes = hash.laterBatchBytes(rows, plan.outer);
     execution.spill(
       outerBytes,
@@ -48,7 +49,12 @@ class HashJoinNode extends JoinNode {
 
   private build(): void {
     this.hash.rescan(this.parameters);
-    this.hash.next(Infinity);
+    this.execution.backend.spend(this.hash.next(Infinity) * this.innerKeysUs);
     this.isBuilt = true;
+  }
+
+  private keysUs(side: "outer" | "inner", input: AnyPlan): number {
+    const keys = this.plan.keys.map((key) => key[side]);
+    return inputUs(this.execution, input, keys) + varlenasUs(this.execution.host, keys);
   }
 }

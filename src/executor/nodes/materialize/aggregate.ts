@@ -5,11 +5,12 @@
 import { lazy } from "../../../common/lazy";
 import { operands } from "../../../expression/expression";
 import type { Aggregate } from "../../../planner/plan";
-import { isPerWorker, isTableScan, plansIn, scopeOf } from "../../../planner/plan-walk";
+import { isPerWorker, scopeOf } from "../../../planner/plan-walk";
 import type { PlanRows } from "../../rows/plan-rows";
 import { Groups } from "../../rows/groups";
-import { filterUs } from "../../expressions/cpu-time";
+import { inputUs, isVarlena, uncachedShare, varlenasUs } from "../../expressions/cpu-time";
 import { Node, type Details } from "../node";
+import { sortComparisonUs } from "./sort";
 import { spilledBytes } from "./tuple-sizes";
 import type { Operator } from "../operator";
 
@@ -54,10 +55,13 @@ class AggregateNode extends Node<Aggregate> {
     this.execution.backend.spend(rows * this.rowUs);
     this.consumed += rows;
     const { groups, kept } = this.counts();
-    if (isFirst && this.plan.strategy === "Hashed") this.spill(groups);
+    if (isFirst && this.plan.strategy === "Hashed") this.fillHashTable(groups);
+    this.sortArguments(rows, groups);
     const seen = this.plan.strategy === "Plain" ? groups : Math.min(groups, this.consumed);
     const returned = Math.min(total, kept, seen) - this.returned;
-    this.tally.removed += kept > 0 ? (returned * (groups - kept)) / kept : seen;
+    const removed = kept > 0 ? (returned * (groups - kept)) / kept : seen;
+    this.tally.removed += removed;
+    this.execution.backend.spend((returned + removed) * this.execution.host.groupUs);
     return returned;
   }
 
@@ -89,19 +93,33 @@ class AggregateNode extends Node<Aggregate> {
     const { host } = this.execution;
     const { strategy, groupKeys, aggregates, input } = this.plan;
     const groupingUs = strategy === "Hashed" ? host.hashRowUs : groupKeys.length * host.operatorUs;
-    const table = plansIn(input).find(isTableScan)?.table;
-    const argumentsUs = filterUs(this.execution, table, [...groupKeys, ...aggregates.flatMap(operands)]);
-    return groupingUs + argumentsUs + aggregates.length * host.aggregateRowUs;
+    const argumentsUs = inputUs(this.execution, input, [...groupKeys, ...aggregates.flatMap(operands)]);
+    const varlenaStates = aggregates.filter((call) => isVarlena(call) && operands(call).some(isVarlena)).length;
+    const transitionsUs = aggregates.length * host.aggregateRowUs + varlenaStates * host.varlenaUs;
+    return groupingUs + varlenasUs(host, groupKeys) + argumentsUs + transitionsUs;
+  }
+
+  /** An aggregate with DISTINCT or ORDER BY sorts each group's arguments, unless its input comes in that order. */
+  private sortArguments(rows: number, groups: number): void {
+    const { execution, plan } = this;
+    if (plan.input.type === "Sort" || plan.input.type === "Index Only Scan") return;
+    const { backend, host } = execution;
+    const comparisons = Math.log2(Math.max(1, rows / (groups || 1)));
+    for (const call of plan.aggregates)
+      if (call.kind === "aggregate" && (call.distinct || call.order?.length))
+        backend.spend(rows * comparisons * sortComparisonUs(host, call.args));
   }
 
   /** Once the table is full, the rows of new groups go to disk, and are aggregated afterwards. */
-  private spill(groups: number): void {
+  private fillHashTable(groups: number): void {
     const { execution, plan, consumed } = this;
     const entryBytes = plan.input.widthBytes + HASH_ENTRY_BYTES + plan.aggregates.length * TRANSITION_BYTES;
     const share = Math.max(0, 1 - (execution.hashMemBytes * execution.participants) / (groups * entryBytes));
     this.diskBytes = spilledBytes(share * consumed, plan.input);
     execution.spill(this.diskBytes, this.diskBytes);
-    execution.backend.spend(share * consumed * this.rowUs);
+    const { backend, host } = execution;
+    const missesUs = consumed * uncachedShare(host, (1 - share) * groups * entryBytes) * host.hashProbeUs;
+    backend.spend(missesUs + share * consumed * this.rowUs);
   }
 
   protected override sums(): object[] {

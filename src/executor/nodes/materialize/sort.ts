@@ -1,8 +1,12 @@
 /** Reads and sorts its whole input before the first row, like ExecSort() in nodeSort.c. The costs follow tuplesort.c. */
 import type { Expression } from "../../../expression/expression";
+import { sum } from "../../../planner/cost";
 import type { Sort } from "../../../planner/plan";
 import { scopeOf } from "../../../planner/plan-walk";
+import type { HostProfile } from "../../../settings/host";
+import { typeCategory } from "../../../types/types";
 import type { Execution } from "../../execution";
+import { inputUs } from "../../expressions/cpu-time";
 import type { Comparison } from "../../expressions/evaluator";
 import { Rows, type Lookup } from "../../rows/rows";
 import type { Tuple } from "../../rows/tuple";
@@ -64,6 +68,16 @@ class SortNode extends Node<Sort> {
   }
 }
 
+/**
+ * Each key is taken to leave half of the comparisons to the next. A numeric is abbreviated to an integer, but text in a
+ * libc locale is not.
+ */
+export function sortComparisonUs(host: HostProfile, keys: readonly Expression[]): number {
+  const keyUs = ({ type }: Expression): number =>
+    host.sortComparisonUs + (typeCategory(type) === "text" ? host.varlenaUs : 0);
+  return sum(keys.map((key, at) => keyUs(key) / 2 ** at));
+}
+
 /** Charges for sorting `rows` rows, at most `batchRows` at a time. Returns the method and the space for EXPLAIN. */
 export function tuplesort(execution: Execution, plan: Sort, rows: number, batchRows: number): Details {
   const { backend, host, workMemBytes, participants } = execution;
@@ -75,7 +89,15 @@ export function tuplesort(execution: Execution, plan: Sort, rows: number, batchR
   const kept = isTopN ? bound : batch;
   // Most rows lose their one comparison with the top of a bounded heap, and are never copied in.
   const entering = isTopN ? Math.min(rows, bound * (2 + Math.log(rows / bound))) : rows;
-  backend.spend(rows * host.sortRowUs + (rows + entering * Math.log2(Math.max(1, kept))) * host.sortComparisonUs);
+  const keys = plan.keys.slice(plan.presortedKeys).map(({ expression }) => expression);
+  const rowUs =
+    host.sortRowUs +
+    inputUs(
+      execution,
+      plan.input,
+      keys.filter(({ kind }) => kind === "column"),
+    );
+  backend.spend(rows * rowUs + (rows + entering * Math.log2(Math.max(1, kept))) * sortComparisonUs(host, keys));
 
   const described = (method: string, bytes: number, type: string): Details => ({
     "Sort Method": method,
