@@ -72,22 +72,38 @@ export function existingValue(column: Column, sought: Value): Value {
   // A join has brought it from a column that is hidden, while this one is not.
   const isForeign = !column.hidden && isStandIn(value);
   if ((column.fidelity === "derived" && !isForeign) || value === null) return value;
+  if (column.evidence?.kind === "sample" && !isForeign)
+    return column.evidence.areKeys ? value : column.evidence.nearest(value);
   if (column.fidelity === "sampled" && !isForeign) return nearestValue(column, value);
   const { from, to } = ranksOf(column, value);
   const values = nonNullRows(column);
   return from < to || values === 0 ? value : column.quantile(Math.floor(uniform(5, seedOf(String(value))) * values));
 }
 
+/** A key that a join brings may have no children. One that the query itself names is taken to have some. */
+export function namedValue(column: Column, sought: Value): Value {
+  const { evidence } = column;
+  return evidence?.kind === "sample" && evidence.areKeys && sought !== null
+    ? evidence.nearest(standInFor(column, "=", sought))
+    : sought;
+}
+
 function withExistingValues(table: Rows, condition: Expression): Expression {
   const translated = withStandIns(condition, (operand) => [table.column(operand) ?? []].flat());
-  return rewrite(translated, (part) => {
+  return withSoughtValues(table, translated, existingValue);
+}
+
+/** Replaces each constant that an equality or a list looks for in a column. */
+export function withSoughtValues(table: Rows, condition: Expression, replace: typeof existingValue): Expression {
+  return rewrite(condition, (part) => {
     const column = part.kind === "in" || part.kind === "comparison" ? table.column(part.args[0]) : undefined;
     if (!column) return undefined;
-    if (part.kind === "in") return { ...part, values: part.values.map((value) => existingValue(column, value)) };
+    if (part.kind === "in") return { ...part, values: part.values.map((value) => replace(column, value)) };
     if (part.kind !== "comparison" || !["=", "<>"].includes(part.operator)) return undefined;
     const [left, right] = part.args;
     if (right.kind !== "constant") return undefined;
-    return { ...part, args: [left, { ...right, value: existingValue(column, right.value) }] };
+    const value = replace(column, right.value);
+    return Object.is(value, right.value) ? undefined : { ...part, args: [left, { ...right, value }] };
   });
 }
 

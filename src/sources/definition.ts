@@ -12,6 +12,8 @@ import type { Column } from "../data/layout/column";
 import { RowSet } from "../data/layout/row-set";
 import type { Density } from "../data/heap/paging";
 import type { Sample, ToastSize } from "./snapshot/observation";
+import type { StoredIndex } from "./snapshot/sample-format";
+import type { TableSample } from "./snapshot/sampled-table";
 import type { Tablespaces } from "../schema/tablespace";
 
 export interface TableDefinition {
@@ -37,7 +39,7 @@ export interface TableDefinition {
   assumedRows?: number;
   within?: { column: string; bound: PartitionBound }[];
   /** Its first step is then the restoring of its statistics. */
-  restored?: { size: RelationSize; toast?: ToastSize; source: string };
+  restored?: { size: RelationSize; toast?: ToastSize; sample?: TableSample; source: string };
   tablespaces?: Tablespaces;
   view?: { select: Select; columnNames: string[] };
   /** The query of CREATE TABLE AS, or of a materialized view. */
@@ -78,6 +80,7 @@ export interface IndexDefinition {
   analyzed: boolean;
   /** Restored, and good until it is rebuilt. */
   size?: RelationSize;
+  leaves?: StoredIndex;
   keyStatistics?: ReadonlyMap<number, Arguments>;
   /** Why the planner is not shown it, and the columns that it is on. */
   unmodelled?: { reason: string; columns: string[] };
@@ -93,6 +96,8 @@ export interface Load {
   starter: boolean;
   /** Where it is known apart from the script's VACUUMs. */
   visibility?: Pick<HeapSegment, "allVisibleShare" | "visibleFirst">;
+  /** Where its pages are not all alike. They hold only as long as their rows are the load's. */
+  segments?: HeapSegment[];
 }
 
 export interface Contents {
@@ -142,7 +147,7 @@ export function bindOver(table: TableDefinition, term: Term, context: Omit<Scope
   return bind(term, { ...context, column: (_, column) => columnReference(attributeOf(table, column)) });
 }
 
-export function rowsOf(loads: readonly Load[]): number {
+export function rowsOf(loads: readonly { rows: number }[]): number {
   return loads.reduce((sum, { rows }) => sum + rows, 0);
 }
 

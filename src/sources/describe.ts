@@ -9,6 +9,8 @@ import { expressionKey } from "../expression/tree";
 import { analyze } from "./analyze";
 import type { ForeignKey, Table } from "../schema/catalog";
 import { inferredColumn } from "./dump/column";
+import { restoredRowsOf } from "./dump/restored";
+import { leavesOf } from "./snapshot/sampled-table";
 import { columnStatistics, type Arguments } from "./dump/statistics";
 import { Heap, type HeapSegment } from "../data/heap/heap";
 import { hinted } from "./hints/hints";
@@ -45,8 +47,10 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     columns,
     keyColumns: restoredKeys(table, heap.rows),
     dead: rows.dead?.within(heap.rows),
-    estimatedRows: heap.rows - (rows.analyzed ?? { deadRows: rows.dead?.size ?? 0 }).deadRows,
-    indexes: table.indexes.filter((index) => !index.unmodelled).map((index) => describeIndex(table, index, rows, heap)),
+    ...believedSize(table, rows, heap),
+    indexes: table.indexes
+      .filter((index) => !index.unmodelled)
+      .map((index) => describeIndex(table, index, rows, heap, columns)),
     otherIndexes: table.indexes.flatMap(({ name, unmodelled }) => (unmodelled ? { name, ...unmodelled } : [])),
     uniqueKeys: uniqueKeysOf(table),
     foreignKeys,
@@ -56,6 +60,21 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     assumptions: caveats(table, rows),
     nowUs: context.nowUs,
   });
+}
+
+/** pg_class as the planner finds it. A snapshot has that apart from what the table really holds. */
+function believedSize(
+  table: TableDefinition,
+  rows: Rows,
+  heap: Heap,
+): Pick<TableDescription, "estimatedRows" | "allVisiblePages"> {
+  const { restored, history, vacuumedAtStep, analyzedAtStep, hints } = table;
+  const isAsImported =
+    history.length === 1 && vacuumedAtStep + analyzedAtStep === 0 && !hints.rows && !hints.allVisible;
+  if (restored?.sample && isAsImported)
+    return { estimatedRows: restored.size.rows, allVisiblePages: restored.size.allVisiblePages };
+  const { deadRows } = rows.analyzed ?? { deadRows: rows.dead?.size ?? 0 };
+  return { estimatedRows: heap.rows - deadRows, allVisiblePages: heap.allVisibleBlocks };
 }
 
 /** Finds the key that a foreign key column references. Unique columns are left out, since they could form a cycle. */
@@ -100,13 +119,13 @@ function heapOf(
   const resizes = [...hints.columns.values()].some(({ shape }) => (shape.widthBytes ?? shape.nullShare) !== undefined);
   const whole = { step: 0, rows: rowsOf(loads), columns, starter: false };
   const repacked = resizes && !assumed && !restored ? packed(table, whole, { usesFreeSpaceMap: false }) : undefined;
-  const segments = loads.map(({ step, rows, density, visibility }): HeapSegment => {
-    const known = assumed || step < vacuumedAtStep ? { allVisibleShare: 1 } : (visibility ?? { allVisibleShare: 0 });
-    return {
-      rows,
-      density: repacked?.density ?? density,
-      ...(allVisibleHint ? { allVisibleShare: allVisibleHint.value } : known),
-    };
+  const segments = loads.flatMap(({ step, rows, density, visibility, segments: parts }): HeapSegment[] => {
+    const isVacuumed = assumed || step < vacuumedAtStep;
+    const allVisibleShare = allVisibleHint?.value ?? (isVacuumed ? 1 : undefined);
+    const even = { rows, density: repacked?.density ?? density, allVisibleShare: 0, ...visibility };
+    return (parts && !repacked && rowsOf(parts) === rows ? parts : [even]).map((part) =>
+      allVisibleShare === undefined ? part : { ...part, allVisibleShare, visibleFirst: false },
+    );
   });
   return new Heap(segments, dead?.within(rowsOf(loads)).has);
 }
@@ -116,6 +135,7 @@ function describeIndex(
   index: IndexDefinition,
   { loads, assumed }: Rows,
   heap: Heap,
+  columns: ReadonlyMap<string, Column>,
 ): IndexInfo {
   const { restored, vacuumedAtStep } = table;
   const { name, method, keys, include, unique, predicate, options, builtAtStep } = index;
@@ -125,14 +145,18 @@ function describeIndex(
     loads.filter(({ step, visibility }) => assumed || visibility || step < Math.max(builtAtStep, vacuumedAtStep)),
   );
   // A size that was restored grows with the table.
-  const size = restored && restored.size.rows > 0 ? index.size : undefined;
-  const scaled = (count: number): number => Math.round((count * rows) / restored!.size.rows);
+  const size = restored && restoredRowsOf(restored) > 0 ? index.size : undefined;
+  const scaled = (count: number): number => Math.round((count * rows) / restoredRowsOf(restored!));
+  const keyColumns = (): (Column | undefined)[] =>
+    keys.map(({ expression }) => (expression.kind === "column" ? columns.get(expression.name) : undefined));
+  const scale = restored?.sample?.heap.scale ?? 1;
   return {
     definition: { name, method, keys, include, unique, predicate },
     options,
     grown: !size && heap.rows > 0 && (assumed || 2 * inserted > rows),
     vacuumedBlocks: vacuumed === heap.rows ? heap.blocks : heap.blockOf(vacuumed),
     size: size && { pages: scaled(size.pages), rows: scaled(size.rows) },
+    ...(size && index.leaves && !table.hints.rows && leavesOf(index.leaves, keyColumns, scale, vacuumedAtStep > 0)),
   };
 }
 

@@ -41,6 +41,7 @@ export interface TableDescription
   keyColumns: (expression: Expression) => Column | undefined;
   /** The rows as the planner estimates them. */
   estimatedRows: number;
+  allVisiblePages: number;
   toast: () => Toast | undefined;
   assumptions: Assumption[];
   nowUs: number;
@@ -79,7 +80,7 @@ export function buildTable(description: TableDescription): Table {
     statistics: {
       pages: heap.blocks,
       rows: description.estimatedRows,
-      allVisiblePages: heap.allVisibleBlocks,
+      allVisiblePages: description.allVisiblePages,
       of: memoize(
         (expression) =>
           isSystemColumn(expression) ? systemStatistics(expression) : description.statisticsOf(expression, table),

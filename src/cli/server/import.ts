@@ -6,6 +6,9 @@ import { complain, print } from "../terminal";
 import { ABOUT_CONNECTING, CONNECTION_OPTIONS, connectionOf, onServer } from "./connection";
 import { reporting } from "./dialogue";
 
+/** More would not fit the importer's memory, however narrow the rows. */
+const MAX_BLOCKS_OPTION = 10_000_000;
+
 export const importCommand: Command = {
   operands: "SNAPSHOT.sql",
   summary: "save a server's schema, statistics and settings",
@@ -16,6 +19,7 @@ numbers and times are rounded, so that it can be committed.\n\n${ABOUT_CONNECTIN
     ...CONNECTION_OPTIONS,
     schema: { value: "NAME", help: "take only this schema; may be repeated" },
     values: { optionalValue: "COLUMNS", help: "keep sample values, of all columns or of those named: a.b,c.*" },
+    "max-blocks": { value: "N", help: "read at most N blocks of each table and its indexes (default up to 30000)" },
     "no-samples": { help: "read no rows, and so leave layouts to their correlation" },
   },
   run: (call) =>
@@ -25,7 +29,8 @@ numbers and times are rounded, so that it can be committed.\n\n${ABOUT_CONNECTIN
       if (path === undefined || more.length > 0 || /:\/\/|=/.test(path))
         throw new UsageError(`import takes one file to write, and the server after --dbname${SEE_HELP}`);
       const values = call.all("values").includes("") ? ("all" as const) : call.all("values");
-      const choices = { schemas: call.all("schema"), sample: !call.has("no-samples"), values };
+      const maxBlocks = call.count("max-blocks", MAX_BLOCKS_OPTION);
+      const choices = { schemas: call.all("schema"), sample: !call.has("no-samples"), maxBlocks, values };
       const imported = await onServer(connectionOf(call), (options) =>
         importSnapshot(path, { ...options, ...choices }),
       );

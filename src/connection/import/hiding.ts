@@ -67,7 +67,8 @@ function parsed(row: ColumnRow, { listedBounds }: Secrecy): Parsed {
   const type = { name: row.type };
   const listOf = (literal: string | null): Listed[] =>
     splitArray(literal ?? "{}").map((text) => {
-      const exact = readValue(typeCategory(type) === "text" ? TEXT : type, text ?? "") ?? null;
+      const exact =
+        readValue(typeCategory(type) === "text" && type.name !== "bpchar" ? TEXT : type, text ?? "") ?? null;
       // All text is ranked in one order, whatever its column's. Numbers are rounded as doubles.
       const value = exact !== null && isNumber(type) ? toDouble(exact) : exact;
       return text !== null && listedBounds.has(text) ? { value, shown: text } : { value };
@@ -133,9 +134,8 @@ function* rounded(columns: readonly Parsed[], salt: string): Generator<[ColumnRo
     const readable = bounds.filter(({ value }) => value !== null);
     const newBounds = roundedBounds(type, numbersOf(readable)).map((near, at) => {
       const { value, shown } = readable[at]!;
-      return shown !== undefined || keys.has(Number(value))
-        ? (standIns.get(value)?.value ?? value)
-        : withinType(type, near);
+      if (row.areBoundsRounded) return value;
+      return shown !== undefined || keys.has(Number(value)) ? (standIns.get(value)?.value ?? value) : near;
     });
     const own = common.map(({ value }) => standIns.get(value));
     const fingerprints = arrayOf(
@@ -152,13 +152,6 @@ function* rounded(columns: readonly Parsed[], salt: string): Generator<[ColumnRo
       },
     ];
   }
-}
-
-/** Rounding outwards may pass the end of an integer type. */
-function withinType({ name }: DataType, value: number): number {
-  const bytes = /^int([248])$/.exec(name)?.[1];
-  const greatest = bytes ? 2 ** (8 * Number(bytes) - 1) * (1 - Number.EPSILON) : Infinity;
-  return Math.abs(value) > greatest ? Math.sign(value) * Math.floor(greatest) : value;
 }
 
 function numbersOf(list: readonly Listed[]): number[] {

@@ -53,10 +53,17 @@ export function roundedBounds(type: DataType, bounds: readonly number[]): number
       const step = stepFor(type, value, gap);
       const nearest = multiple(Math.round(value / step), step);
       const round = at === 0 ? Math.floor : at === gaps.length - 1 ? Math.ceil : Math.round;
-      return [value, nearest === value ? value : multiple(round(value / step), step)];
+      return [value, nearest === value ? value : withinType(type, multiple(round(value / step), step))];
     }),
   );
   return bounds.map((value) => rounded.get(value) ?? value);
+}
+
+/** Rounding outwards may pass the end of an integer type. */
+function withinType({ name }: DataType, value: number): number {
+  const bytes = /^int([248])$/.exec(name)?.[1];
+  const greatest = bytes ? 2 ** (8 * Number(bytes) - 1) * (1 - Number.EPSILON) : Infinity;
+  return Math.abs(value) > greatest ? Math.sign(value) * Math.floor(greatest) : value;
 }
 
 export interface NumberColumn {

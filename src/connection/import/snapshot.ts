@@ -9,7 +9,8 @@ import { withSession, type Session, type SessionOptions } from "../session";
 import { readClock } from "./clock";
 import { valueArguments } from "./hiding";
 import { listRelations, literal, qualifiedName, type Relation } from "./relations";
-import { readableThrough, readSamples } from "./samples";
+import { listedRows, sampleComments } from "./sample/comments";
+import { readableThrough, readSamples } from "./sample/tables";
 import { listedBounds, schemaStatements } from "./schema";
 import { readColumnNames, shownColumns, type ColumnName } from "./shown-columns";
 import { readStatistics, statisticsStatements, type Described } from "./statistics";
@@ -20,6 +21,8 @@ export interface ImportOptions extends SessionOptions {
   schemas?: readonly string[];
   /** With false, no row of any table is read. */
   sample?: boolean;
+  /** The most blocks to read of each table and its indexes. By default it depends on how many large tables there are. */
+  maxBlocks?: number;
   /** The columns whose values the snapshot may hold, in lists such as "orders.status, regions.*". None by default. */
   values?: "all" | readonly string[];
 }
@@ -71,7 +74,7 @@ export async function importSnapshot(path: string, options: ImportOptions): Prom
 
 async function readServer(
   session: Session,
-  { schemas = [], sample = true, onProgress }: ImportOptions,
+  { schemas = [], sample = true, maxBlocks, onProgress }: ImportOptions,
   shown: "all" | ColumnName[],
   salt: string,
   old: string,
@@ -97,15 +100,15 @@ async function readServer(
   );
   const isShown = shown === "all" ? () => true : shownColumns(shown, byOid, listed);
   const secrecy = { salt, isShown, listedBounds: await listedBounds(session, relations) };
-  const sampled = sample ? listed.filter(({ oid }) => byOid.has(oid)) : [];
-  const samples = await readSamples(session, sampled, byOid, (name, share) =>
-    onProgress?.({ text: `Sampling ${name}`, share: 0.3 + 0.7 * share }),
-  );
-  const described = listed.map((each) => ({ ...each, columns: samples.analyzed.get(each.oid) ?? each.columns }));
-  const values = valueArguments(
-    described.flatMap(({ columns }) => columns),
+  const samples = await readSamples(session, sample ? listed : [], {
+    relations: byOid,
     secrecy,
-  );
+    maxBlocks,
+    onStep: (name, share) => onProgress?.({ text: `Sampling ${name}`, share: 0.3 + 0.7 * share }),
+  });
+  const described = listed.map((each) => ({ ...each, columns: samples.analyzed.get(each.oid) ?? each.columns }));
+  const sampledRows = listedRows(samples.tables.values());
+  const values = valueArguments([...described.flatMap(({ columns }) => columns), ...sampledRows.values()], secrecy);
 
   const unreadable = tables.filter((table) => !readableThrough(table, byOid));
   const warnings = [
@@ -125,14 +128,17 @@ async function readServer(
     assignments.map(([name, value]) => `ALTER SYSTEM SET ${name} = ${literal(value)};`),
     ...schema.map((statement) => [statement]),
     ...statisticsStatements(described, values, session.version),
-    samples.comments,
+    ...described.map((table) => {
+      const found = samples.tables.get(table.oid);
+      return found ? sampleComments(table, found, (column) => values.get(sampledRows.get(column)!)!) : [];
+    }),
     searchPath,
   ];
   return {
     sql: sections.flatMap((lines) => (lines.length > 0 ? [`${lines.join("\n")}\n`] : [])).join("\n"),
     version,
     tables: tables.length,
-    sampledColumns: samples.comments.length,
+    sampledColumns: sampledRows.size,
     unreadable: unreadable.map(qualifiedName),
     warnings,
   };
@@ -161,7 +167,7 @@ function valuesWarning(shown: "all" | ColumnName[]): string[] {
   if (shown !== "all" && shown.length === 0) return [];
   const columns = shown === "all" ? "every column" : shown.map(({ text }) => text).join(", ");
   return [
-    `The snapshot holds sample values of ${columns}: common values and histogram bounds. Read it before you share it.`,
+    `The snapshot holds sample values of ${columns}: common values and the bounds of ranges, and all the short text of lookup tables. Read it before you share it.`,
   ];
 }
 

@@ -1,5 +1,6 @@
 /** Sizes and pg_stats, and the calls that pg_dump --statistics writes for them. */
 import { ACCESS_METHODS } from "../../access/methods";
+import { groupBy } from "../../common/group-by";
 import { observationComment } from "../../sources/snapshot/observation";
 import { TABLESPACE_OPTIONS, type TablespaceOptions } from "../../schema/tablespace";
 import type { Session } from "../session";
@@ -73,28 +74,36 @@ export interface Attribute {
   /** The built-in type under any domains, as pg_type names it; or "enum", "citext" or "other". */
   type: string;
   isForeignKey: boolean;
+  /** An enum's, in their order. */
+  labels: string[] | null;
+  /** Null for the database's default. */
+  collation: string | null;
 }
 
 export type Figures = Record<(typeof STATISTICS)[number], string | null>;
 
 export interface ColumnRow extends Attribute, Figures {
   inherited: boolean;
+  /** Its bounds are those of a sample's buckets, which were counted after they were rounded. */
+  areBoundsRounded?: boolean;
 }
 
 /** In an index of another kind, a key's type is what the index stores: a hash's integer, say, for text. */
 const ATTRIBUTES = `
   SELECT attrelid AS oid, attname, attnum,
-    (WITH RECURSIVE bases (oid) AS (
-       SELECT atttypid UNION ALL SELECT typbasetype FROM bases JOIN pg_type USING (oid) WHERE typtype = 'd')
-     SELECT CASE WHEN c.relkind = 'i' AND c.relam NOT IN (SELECT oid FROM pg_am WHERE amname IN (${[...ACCESS_METHODS.keys()].map(literal).join(", ")})) THEN 'other'
+    CASE WHEN c.relkind = 'i' AND c.relam NOT IN (SELECT oid FROM pg_am WHERE amname IN (${[...ACCESS_METHODS.keys()].map(literal).join(", ")})) THEN 'other'
                  WHEN typtype = 'e' THEN 'enum'
                  WHEN typnamespace = 'pg_catalog'::regnamespace OR typname = 'citext' THEN typname::text
-                 ELSE 'other' END
-     FROM bases JOIN pg_type USING (oid) WHERE typtype <> 'd') AS type,
+                 ELSE 'other' END AS type,
+    (SELECT array_agg(enumlabel::text ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = base.oid) AS labels,
+    (SELECT collname::text FROM pg_collation WHERE oid = attcollation AND collname <> 'default') AS collation,
     EXISTS (SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'f' AND attnum = ANY (conkey)) AS "isForeignKey"
   FROM unnest($1::oid[]) wanted
   JOIN pg_class c ON c.oid = wanted
-  JOIN pg_attribute ON attrelid = wanted AND attnum > 0 AND NOT attisdropped
+  JOIN pg_attribute ON attrelid = wanted AND attnum > 0 AND NOT attisdropped,
+  LATERAL (WITH RECURSIVE bases (oid) AS (
+             SELECT atttypid UNION ALL SELECT typbasetype FROM bases JOIN pg_type USING (oid) WHERE typtype = 'd')
+           SELECT oid, typtype, typnamespace, typname FROM bases JOIN pg_type USING (oid) WHERE typtype <> 'd') base
   ORDER BY attnum`;
 
 /** OFFSET 0 keeps the conditions inside the subquery, where they can pass the view's security barrier. */
@@ -115,7 +124,7 @@ export async function readStatistics(session: Session, tables: readonly Relation
   const sizes = await session.rows<Size>(SIZES, [oidsOf(tables), TABLESPACE_OPTIONS]);
   const keys = (["oid", "schema", "name"] as const).map((key) => sizes.map((size) => size[key]));
   const attributes = byOid(await session.rows<Attribute>(ATTRIBUTES, [keys[0]]));
-  const figures = byOid(await session.rows<Omit<ColumnRow, "type" | "attnum" | "isForeignKey">>(FIGURES, keys));
+  const figures = byOid(await session.rows<Pick<ColumnRow, "oid" | "attname" | "inherited"> & Figures>(FIGURES, keys));
   return sizes.map((size) => {
     const own = attributes.get(size.oid) ?? [];
     const columns = own.flatMap((attribute) =>
@@ -128,9 +137,7 @@ export async function readStatistics(session: Session, tables: readonly Relation
 }
 
 function byOid<Row extends { oid: number }>(rows: readonly Row[]): Map<number, Row[]> {
-  const groups = new Map<number, Row[]>();
-  for (const row of rows) if (!groups.get(row.oid)?.push(row)) groups.set(row.oid, [row]);
-  return groups;
+  return groupBy(rows, ({ oid }) => oid);
 }
 
 /** The arguments of pg_restore_attribute_stats that describe a column's values, as text. */
@@ -142,7 +149,7 @@ export function statisticsStatements(
   values: ReadonlyMap<ColumnRow, ValueArguments>,
   version: number,
 ): string[][] {
-  const families = byOid(all.map((described) => ({ oid: described.owner, described })));
+  const families = groupBy(all, ({ owner }) => owner);
   return all.map((size) => {
     const { schema, name: table, toastPages: pages, toastRows: rows } = size;
     return [
@@ -155,7 +162,7 @@ export function statisticsStatements(
         call("pg_restore_attribute_stats", version, size, argumentsOf(column, size, values.get(column)!)),
       ),
       ...(pages > 0 ? [observationComment({ kind: "toast", schema, table, pages, rows })] : []),
-      ...tablespaceComment(families.get(size.oid)?.map(({ described }) => described) ?? []),
+      ...tablespaceComment(families.get(size.oid) ?? []),
     ];
   });
 }

@@ -7,7 +7,7 @@ import { MAX_ROWS_PER_PAGE } from "../../data/heap/packing";
 import { quoteIdentifier } from "../../expression/identifier";
 import type { Session } from "../session";
 import { qualifiedName, type Relation } from "./relations";
-import type { Source } from "./tid-runs";
+import type { Source } from "./sample/rows";
 import type { Attribute, ColumnRow, Described, Figures } from "./statistics";
 
 const SAMPLE_PAGES = 1000;
@@ -27,6 +27,7 @@ export async function analyzeThroughParent(
   session: Session,
   partition: Described,
   parent: Relation,
+  maxBlocks: number,
 ): Promise<ThroughParent> {
   const [bound] = await session.rows<{ sql: string }>(
     "SELECT coalesce(pg_get_partition_constraintdef($1), 'true') AS sql",
@@ -37,7 +38,9 @@ export async function analyzeThroughParent(
     `EXPLAIN (FORMAT JSON) SELECT FROM ${source.from} WHERE ${source.where}`,
   );
   await session.set({ enable_seqscan: "off", enable_indexscan: "off", enable_bitmapscan: "off", enable_tidscan: "on" });
-  const figures = await session.rows<Figures & { attnum: number }>(statisticsQuery(source, partition.attributes));
+  const figures = await session.rows<Figures & { attnum: number }>(
+    statisticsQuery(source, partition.attributes, maxBlocks),
+  );
   const columns = partition.attributes.flatMap((attribute) =>
     figures
       .filter(({ attnum }) => attnum === attribute.attnum)
@@ -47,8 +50,12 @@ export async function analyzeThroughParent(
 }
 
 /** The pages are evenly spread and the rows are picked by a hash, so an unchanged table gives the same sample. */
-function statisticsQuery({ from, where, pages, rows }: Source, attributes: readonly Attribute[]): string {
-  const taken = Math.min(pages, SAMPLE_PAGES);
+function statisticsQuery(
+  { from, where, pages, rows }: Source,
+  attributes: readonly Attribute[],
+  maxBlocks: number,
+): string {
+  const taken = Math.min(pages, SAMPLE_PAGES, maxBlocks);
   const fields = attributes.map(({ attname, attnum, type }) => {
     const name = quoteIdentifier(attname);
     // The width is the stored one, and so a pointer's for a value that is out of line. A wide value is not fetched.

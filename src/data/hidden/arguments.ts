@@ -1,4 +1,6 @@
 /** Reads the arguments that a snapshot adds to pg_restore_attribute_stats. docs/snapshot-format.md defines them. */
+import { groupBy } from "../../common/group-by";
+import { lazy } from "../../common/lazy";
 import { splitArray } from "../../types/array-literal";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory, withoutModifiers } from "../../types/types";
@@ -26,13 +28,19 @@ export function listedValues(type: DataType, given: Arguments): ListedValues {
 
   if (given.has("most_common_steps")) {
     const [steps, standIns] = [listOf("most_common_steps").map(Number), setOf(common)];
+    const stepAround = (value: Value, step: number): string => `${step} ${Math.floor(toDouble(value) / step)}`;
+    const byStep = lazy(() =>
+      groupBy(
+        [...common.keys()].filter((at) => fingerprints[at]),
+        (at) => stepAround(common[at] ?? NaN, steps[at]!),
+      ),
+    );
+    const sizes = [...new Set(steps)];
     const standInOf = (value: Value): Value | undefined => {
       if (standIns.has(value)) return value;
       const own = fingerprint(salt, type, value);
-      const matches = (standIn: Value | undefined, at: number): boolean =>
-        Math.floor(toDouble(value) / steps[at]!) === Math.floor(toDouble(standIn ?? NaN) / steps[at]!) &&
-        own.startsWith(fingerprints[at] ?? "none");
-      return common.find(matches);
+      const near = sizes.flatMap((step) => byStep().get(stepAround(value, step)) ?? []);
+      return common[near.find((at) => own.startsWith(fingerprints[at]!)) ?? -1];
     };
     return { common, bounds, hidden: { kind: "rounded", common: standIns, standInOf } };
   }

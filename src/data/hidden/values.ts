@@ -29,7 +29,7 @@ export function fingerprint(salt: string, type: DataType, value: Value): string 
 }
 
 /** The marks tell a stand-in from a constant that a user wrote. No version of uuid has these middle groups. */
-const TEXT_MARK = "¤";
+export const TEXT_MARK = "¤";
 const TEXT_MARK_BYTES = 2;
 const UUID_MARK = "-0dd0-0dd0-";
 

@@ -41,6 +41,10 @@ export type Evidence =
       share: number;
       /** The least and the most rows that a value may have, by the bucket that holds this rank. Equal if it is listed. */
       rowsPerValue(rank: number): [least: number, most: number];
+      /** The value itself, or its neighbour if it would lie in a range, whose values are invented. */
+      nearest(value: Value): Value;
+      /** Its values are taken from the key that it references, so a key that it lacks has no children. */
+      areKeys: boolean;
     };
 
 export interface Column extends Traits {
@@ -136,7 +140,7 @@ export function isConstant({ rows, quantile }: Column): boolean {
 }
 
 /** The ranks that hold `value`; an empty range marks where it would be. */
-export function ranksOf(column: Column, value: Value): RankRange {
+export function ranksOf(column: Pick<Column, "rows" | "quantile">, value: Value): RankRange {
   return rangeOf(column, value, compareValues);
 }
 

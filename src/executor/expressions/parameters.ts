@@ -2,7 +2,7 @@
  * Binds a scan's conditions to one outer row, putting constants where its parameters were, like
  * ExecIndexEvalRuntimeKeys() in nodeIndexscan.c.
  */
-import { DEFAULT_INEQ_SEL } from "../../data/matching";
+import { DEFAULT_INEQ_SEL, namedValue, withSoughtValues } from "../../data/matching";
 import type { Table } from "../../schema/catalog";
 import { nonNullRows } from "../../data/layout/column";
 import { uniform } from "../../common/random";
@@ -53,7 +53,7 @@ export class Parameters {
 
   scanKeys(scanKeys: readonly ScanKey[]): (outer: Tuple) => ScanKey[] {
     const binders = scanKeys.map((scanKey): ((outer: Tuple) => ScanKey) => {
-      if (scanKey.kind !== "runtime") return () => scanKey;
+      if (scanKey.kind !== "runtime") return lazy(() => this.withNamedValues(scanKey));
       const { key, operator, clause } = scanKey;
       const keyed = operands(clause).find((side) => this.isOwn(side));
       const read = this.evaluator.value(scanKey.value, this.alias) ?? this.typical(scanKey.value, keyed, operator);
@@ -67,7 +67,15 @@ export class Parameters {
     return (outer) => binders.map((bind) => bind(outer));
   }
 
-  conditions(conditions: readonly Expression[]): (outer: Tuple) => Expression[] {
+  private withNamedValues(scanKey: ScanKey): ScanKey {
+    const keyed = operands(scanKey.clause).find((side) => this.isOwn(side));
+    const column = keyed && this.table.data.column(keyed);
+    if (scanKey.kind !== "equal" || !column) return scanKey;
+    return { ...scanKey, values: scanKey.values.map((value) => namedValue(column, value)) };
+  }
+
+  conditions(written: readonly Expression[]): (outer: Tuple) => Expression[] {
+    const conditions = written.map((condition) => withSoughtValues(this.table.data, condition, namedValue));
     const readers = new Map<Expression, (outer: Tuple) => Expression>();
     const visit = (part: Expression, parent?: Expression): void => {
       if (this.isOwn(part) || !this.isParameterized(part)) return;

@@ -9,7 +9,8 @@ import { constantColumn, deferredColumn, plainTraits, type Column } from "../../
 import { seedOf } from "../../common/random";
 import { lazy } from "../../common/lazy";
 import type { Observation } from "../snapshot/observation";
-import { sampledColumn } from "../snapshot/samples";
+import { sampledColumn } from "../snapshot/tid-runs";
+import { sampledColumns, sampledRowsOf, segmentsOf, withSampledColumn } from "../snapshot/sampled-table";
 import { describeTablespaces } from "../../schema/tablespace";
 import { assumedLoad } from "../hints/assumed";
 import {
@@ -57,14 +58,37 @@ export function withStatistics(
 
 export function withObservation(namespace: Namespace, observation: Observation, context: StatementContext): Namespace {
   const table = namespace.require({ schema: observation.schema, name: observation.table });
-  if (observation.kind === "tablespaces") {
-    const [placed, text] = [{ ...table, tablespaces: observation }, describeTablespaces(table.name, observation)];
-    return namespace.put(text === undefined ? placed : noted(placed, text, context));
-  }
+  return namespace.put(observed(table, observation, context));
+}
+
+function observed(table: TableDefinition, observation: Observation, context: StatementContext): TableDefinition {
   const { restored } = table;
-  if (!restored) return namespace;
-  if (observation.kind === "toast") return namespace.put({ ...table, restored: { ...restored, toast: observation } });
-  return namespace.put(restoring(withAttribute(table, observation.column, { sample: observation }), context));
+  switch (observation.kind) {
+    case "tablespaces": {
+      const [placed, text] = [{ ...table, tablespaces: observation }, describeTablespaces(table.name, observation)];
+      return text === undefined ? placed : noted(placed, text, context);
+    }
+    case "toast":
+      return restored ? { ...table, restored: { ...restored, toast: observation } } : table;
+    case "sample":
+      return restoring(withAttribute(table, observation.column, { sample: observation }), context);
+    case "heap": {
+      // A table that was never counted has only its sample to go by.
+      const size = { pages: observation.blocks, rows: sampledRowsOf(observation), allVisiblePages: 0 };
+      const sample = { heap: observation, columns: new Map() };
+      return restoring({ ...table, restored: { size, source: context.source, ...restored, sample } }, context);
+    }
+    case "column": {
+      const sample = withSampledColumn(restored?.sample, observation);
+      return restoring({ ...table, restored: { ...restored!, sample } }, context);
+    }
+    case "index": {
+      const indexes = table.indexes.map((each) =>
+        each.name === observation.index ? { ...each, leaves: observation } : each,
+      );
+      return { ...table, indexes };
+    }
+  }
 }
 
 function restoring(table: TableDefinition, context: StatementContext): TableDefinition {
@@ -78,12 +102,20 @@ const APPEND_ONLY_CORRELATION = 0.999;
 
 function restoredLoad(table: TableDefinition, { resized, referenced }: Contents, context: StatementContext): Load {
   const { size, source } = table.restored!;
-  const rows = Math.round(size.rows * (resized?.factor ?? 1));
+  const rows = Math.round(restoredRowsOf(table.restored!) * (resized?.factor ?? 1));
+  // A sample describes the table at its real size only.
+  const sample = (resized?.factor ?? 1) === 1 ? table.restored!.sample : undefined;
   const density = { itemsPerPage: size.rows === 0 ? 1 : size.rows / size.pages };
   const heap = new Heap([{ rows, density, allVisibleShare: 0 }]);
   const assumed = lazy(() => assumedLoad(table, rows, context).columns);
-  const columnOf = ({ name, type, statistics: given, sample }: AttributeDefinition): Column => {
+  const fromSample = sample && sampledColumns(sample);
+  const columnOf = (attribute: AttributeDefinition): Column => {
+    const { name, type } = attribute;
     if (rows === 0) return constantColumn(plainTraits(type), 0, null);
+    const inferred = lazy(() => fromStatistics(attribute));
+    return fromSample?.({ name, type, source, inferred, referenced: referenced?.(name)?.() }) ?? inferred();
+  };
+  const fromStatistics = ({ name, type, statistics: given, sample: runs }: AttributeDefinition): Column => {
     if (!given) return assumed().get(name)!;
     const statistics = columnStatistics(type, given);
     const subject = `${table.name}.${name}`;
@@ -98,7 +130,7 @@ function restoredLoad(table: TableDefinition, { resized, referenced }: Contents,
       counts: countsWithinKey(table, name, statistics, rows),
     };
     const build = (of: ColumnStatistics): Column => inferredColumn(of, inference);
-    return sample ? sampledColumn(sample, { heap, statistics, source }, build) : build(statistics);
+    return runs ? sampledColumn(runs, { heap, statistics, source }, build) : build(statistics);
   };
   const visibleFirst = table.attributes.some(
     ({ statistics }) =>
@@ -113,7 +145,13 @@ function restoredLoad(table: TableDefinition, { resized, referenced }: Contents,
     ),
     starter: false,
     visibility: { allVisibleShare: size.allVisiblePages / Math.max(1, size.pages), visibleFirst },
+    segments: sample && segmentsOf(sample.heap),
   };
+}
+
+/** The rows that the table really had, which pg_class only estimates. */
+export function restoredRowsOf({ size, sample }: NonNullable<TableDefinition["restored"]>): number {
+  return sample ? sampledRowsOf(sample.heap) : size.rows;
 }
 
 /** In a unique key of two columns that has about as many pairs as the table has rows, the second counts. */

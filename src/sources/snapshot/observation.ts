@@ -3,13 +3,14 @@ import * as v from "valibot";
 import { Unsupported } from "../../common/unsupported";
 import type { Tally } from "../../data/layout/tally";
 import type { Tablespaces } from "../../schema/tablespace";
+import { STORED_SAMPLES, type StoredSample } from "./sample-format";
 
 interface OfTable {
   schema: string;
   table: string;
 }
 
-/** Where in the heap some short runs of an index's entries point. */
+/** Where in the heap some short runs of an index's entries point. Only snapshots of format 1 have these. */
 export interface Sample extends OfTable, Tally {
   kind: "sample";
   column: string;
@@ -28,9 +29,9 @@ export interface TablespacesSeen extends OfTable, Tablespaces {
   kind: "tablespaces";
 }
 
-export type Observation = Sample | ToastSize | TablespacesSeen;
+export type Observation = Sample | ToastSize | TablespacesSeen | StoredSample;
 
-export const MAX_RUN_ENTRIES = 2048;
+const MAX_RUN_ENTRIES = 2048;
 
 /** As in PostgreSQL's bufmgr.h. */
 const MAX_IO_CONCURRENCY = 1000;
@@ -68,16 +69,17 @@ const Observation: v.GenericSchema<unknown, Observation> = v.variant("kind", [
   ),
   v.object({ kind: v.literal("toast"), ...ofTable, pages: count, rows: count }),
   v.object({ kind: v.literal("tablespaces"), ...ofTable, heap: Options, indexes: OptionsByIndex, database: Options }),
+  ...STORED_SAMPLES,
 ]);
 
 /** JSON keeps any name on the comment's one line. */
-export function observationComment({ kind, ...fields }: Observation): string {
+export function observationComment({ kind, ...fields }: ToastSize | TablespacesSeen): string {
   return `-- scanlens: ${kind} ${JSON.stringify(fields)}`;
 }
 
 /** Undefined for any other hint. Throws Unsupported for a malformed one. */
 export function readObservation(hint: string): Observation | undefined {
-  const kind = /^(sample|toast|tablespaces) (?=\{)/.exec(hint)?.[1];
+  const kind = /^(sample|toast|tablespaces|heap|column|index) (?=\{)/.exec(hint)?.[1];
   if (!kind) return undefined;
   const { success, output, issues } = v.safeParse(Observation, { ...parseObject(hint.slice(kind.length)), kind });
   if (success) return output;

@@ -1,0 +1,178 @@
+/** Carries out one split: chooses which rows take the lower values, and moves them to the front. */
+import quickselect from "quickselect";
+import { mix } from "../../common/random";
+import { ALWAYS, EVEN, mixingChance, NEVER, ODDS_PER_LOGIT, type Level, type Odds, type PageCounts } from "./placement";
+
+/** The rows at [from, to) are in heap order. Afterwards so are those on either side of `cut`. */
+export interface Dividing {
+  from: number;
+  cut: number;
+  to: number;
+}
+
+/**
+ * The rows with the highest scores go to the lower side. A score is log odds plus noise. Where not all that a split says
+ * can hold, these weights decide what gives way last.
+ */
+const PAGE_WEIGHT = 100;
+const CERTAIN_WEIGHT = 1000;
+/** A page that is less likely than this to hold both sides is not made to. */
+const LEAST_MIXING = 1e-4;
+/** Rounds of bisection for pages of the right size, and how close is close enough. */
+const SIZE_ROUNDS = 6;
+const SIZE_TOLERANCE = 0.05;
+
+const LOGIT = Float64Array.from({ length: ALWAYS + 1 }, (_, odds) => (odds - EVEN) / ODDS_PER_LOGIT);
+const LOG_LOW = LOGIT.map((logit, odds) => (odds === ALWAYS ? 0 : -Math.log1p(Math.exp(-logit))));
+const LOG_HIGH = LOGIT.map((logit, odds) => (odds === NEVER ? 0 : -Math.log1p(Math.exp(logit))));
+const CERTAINTY = LOGIT.map((_, odds) => CERTAIN_WEIGHT * (Number(odds === ALWAYS) - Number(odds === NEVER)));
+
+/** Quantiles of the logistic and the exponential distribution, since a lookup is quicker than a logarithm. */
+const NOISE_BITS = 12;
+const SHARES = Float64Array.from({ length: 2 ** NOISE_BITS }, (_, at) => (at + 0.5) / 2 ** NOISE_BITS);
+const LOGISTIC = SHARES.map((share) => Math.log(share / (1 - share)));
+const EXPONENTIAL = SHARES.map((share) => -Math.log(share));
+
+export class Divider {
+  private draws = 0;
+  /** By place in `rows`. */
+  private readonly odds: Uint8Array;
+  private readonly scores: Float64Array;
+  /** By page of the rows that are being divided: its first place, its rows' mean log odds, and two keys to choose by. */
+  private readonly starts: Uint32Array;
+  private readonly logits: Float64Array;
+  private readonly mixedKeys: Float64Array;
+  private readonly lowKeys: Float64Array;
+  private readonly scratch: Float64Array;
+
+  constructor(
+    private readonly rows: Uint32Array,
+    private readonly pageOf: Uint32Array,
+    private readonly seed: number,
+  ) {
+    const pages = Math.min(rows.length, (pageOf.at(-1) ?? 0) + 1);
+    this.odds = new Uint8Array(rows.length);
+    this.scores = new Float64Array(rows.length);
+    this.scratch = new Float64Array(rows.length);
+    this.starts = new Uint32Array(pages + 1);
+    this.logits = new Float64Array(pages);
+    this.mixedKeys = new Float64Array(pages);
+    this.lowKeys = new Float64Array(pages);
+  }
+
+  byScore(dividing: Dividing, scoreOf: (row: number) => number): void {
+    for (let at = dividing.from; at < dividing.to; at++) this.scores[at] = scoreOf(this.rows[at]!);
+    this.partition(dividing);
+  }
+
+  /** First chooses the pages that hold both sides and the side of each other page, and then the rows on the former. */
+  byOdds(dividing: Dividing, oddsOf: (row: number, at: number) => Odds, wanted: PageCounts | Level): void {
+    const { odds, scores, starts, mixedKeys, lowKeys } = this;
+    const pages = this.weighPages(dividing, oddsOf);
+    const mixedPages = "mixing" in wanted ? this.mixedAtLevel(dividing, pages, wanted) : wanted.mixedPages;
+    const leastMixed = Math.max(Number.MIN_VALUE, this.leastOfTop(mixedKeys, 0, pages, mixedPages));
+    for (let page = 0; page < pages; page++)
+      this.logits[page] = mixedKeys[page]! >= leastMixed ? -Infinity : this.logits[page]! + this.draw(LOGISTIC);
+    const leastLow = "mixing" in wanted ? undefined : this.chooseLowPages(pages, wanted);
+    for (let page = 0; page < pages; page++) {
+      const start = starts[page]!;
+      const end = starts[page + 1]!;
+      const logit = this.logits[page]!;
+      if (logit === -Infinity)
+        this.scoreMixed(start, end, "mixing" in wanted ? 0 : wanted.pageNoise * this.draw(LOGISTIC));
+      else {
+        const side = leastLow === undefined ? 0 : lowKeys[page]! >= leastLow ? PAGE_WEIGHT : -PAGE_WEIGHT;
+        for (let at = start; at < end; at++) scores[at] = side + logit + CERTAINTY[odds[at]!]!;
+      }
+    }
+    this.partition(dividing);
+  }
+
+  /** Returns the number of pages. The highest `mixedKeys` are a sample weighted by how unlikely a page is to be all one side. */
+  private weighPages({ from, to }: Dividing, oddsOf: (row: number, at: number) => Odds): number {
+    const { rows, pageOf, odds, starts } = this;
+    let pages = 0;
+    for (let at = from; at < to; pages++) {
+      const start = (starts[pages] = at);
+      let allLow = 0;
+      let allHigh = 0;
+      for (const page = pageOf[rows[at]!]; at < to && pageOf[rows[at]!] === page; at++) {
+        const own = (odds[at] = oddsOf(rows[at]!, at));
+        allLow += LOG_LOW[own]!;
+        allHigh += LOG_HIGH[own]!;
+      }
+      const surprise =
+        at - start === 1 ? 0 : -Math.max(allLow, allHigh) - Math.log1p(Math.exp(-Math.abs(allLow - allHigh)));
+      this.mixedKeys[pages] = surprise < LEAST_MIXING ? 0 : surprise / this.draw(EXPONENTIAL) + this.draws * 1e-15;
+      this.logits[pages] = (allLow - allHigh) / (at - start);
+    }
+    starts[pages] = to;
+    return pages;
+  }
+
+  private mixedAtLevel({ from, cut, to }: Dividing, pages: number, { mixing }: Level): number {
+    let byChance = 0;
+    for (let page = 0; page < pages; page++) byChance += mixingChance(this.rowsOn(page), (cut - from) / (to - from));
+    return Math.floor(mixing * byChance + this.draw(SHARES));
+  }
+
+  /** Favours fuller or emptier pages until those chosen hold the rows that they should. Returns the least `lowKeys` chosen. */
+  private chooseLowPages(pages: number, { lowPages, lowPageRows }: PageCounts): number {
+    const { lowKeys, logits } = this;
+    let least = Infinity;
+    for (let [round, tilt, step] = [0, 0, 4]; round < SIZE_ROUNDS; round++, step /= 2) {
+      for (let page = 0; page < pages; page++)
+        lowKeys[page] = logits[page]! + page * 1e-12 + (tilt === 0 ? 0 : tilt * Math.log(this.rowsOn(page)));
+      least = this.leastOfTop(lowKeys, 0, pages, lowPages);
+      let rows = 0;
+      for (let page = 0; page < pages; page++) if (lowKeys[page]! >= least) rows += this.rowsOn(page);
+      if (Math.abs(rows - lowPageRows) <= SIZE_TOLERANCE * lowPageRows) break;
+      tilt += rows < lowPageRows ? step : -step;
+    }
+    return least;
+  }
+
+  /** The page's likeliest row goes to the lower side, and its least likely to the upper. */
+  private scoreMixed(start: number, end: number, noise: number): void {
+    const { odds, scores } = this;
+    let best = start;
+    let worst = end - 1;
+    for (let at = start; at < end; at++)
+      scores[at] = LOGIT[odds[at]!]! + CERTAINTY[odds[at]!]! + noise + this.draw(LOGISTIC);
+    for (let at = start; at < end; at++) {
+      if (scores[at]! > scores[best]!) best = at;
+      if (scores[at]! < scores[worst]!) worst = at;
+    }
+    scores[best]! += 2 * PAGE_WEIGHT;
+    scores[worst]! -= 2 * PAGE_WEIGHT;
+  }
+
+  private partition({ from, cut, to }: Dividing): void {
+    const { rows, scores, scratch } = this;
+    const least = this.leastOfTop(scores, from, to, cut - from);
+    let ties = cut - from;
+    for (let at = from; at < to; at++) if (scores[at]! > least) ties--;
+    let [low, high] = [from, 0];
+    for (let at = from; at < to; at++)
+      if (scores[at]! > least || (scores[at] === least && ties-- > 0)) rows[low++] = rows[at]!;
+      else scratch[high++] = rows[at]!;
+    for (let at = 0; at < high; at++) rows[low + at] = scratch[at]!;
+  }
+
+  /** The least of the `count` greatest keys in [from, to). */
+  private leastOfTop(keys: Float64Array, from: number, to: number, count: number): number {
+    if (count <= 0 || count > to - from) return count <= 0 ? Infinity : -Number.MAX_VALUE;
+    const { scratch } = this;
+    for (let at = from; at < to; at++) scratch[at - from] = keys[at]!;
+    quickselect(scratch as unknown as number[], to - from - count, 0, to - from - 1);
+    return Math.max(-Number.MAX_VALUE, scratch[to - from - count]!);
+  }
+
+  private rowsOn(page: number): number {
+    return this.starts[page + 1]! - this.starts[page]!;
+  }
+
+  private draw(quantiles: Float64Array): number {
+    return quantiles[mix(this.seed, this.draws++) >>> (32 - NOISE_BITS)]!;
+  }
+}

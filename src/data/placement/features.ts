@@ -1,0 +1,63 @@
+/** Chooses the columns that one column's placement may depend on, by mutual information, as Chow and Liu do. */
+import { spread } from "../layout/permutation";
+import type { SampledColumn, SampledRows } from "./fit";
+
+/** Each one has to be placed before the column can be, so they are few. */
+const MAX_FEATURES = 4;
+const BINS = 48;
+const TRIED_ROWS = 20_000;
+/** In nats for each row, beyond what chance shows. Less changes no count by much. */
+const LEAST_INFORMATION = 0.01;
+/** A column that one already chosen tells this much of adds nothing. */
+const REDUNDANT_SHARE = 0.95;
+
+/** `preferred` share an index with the column, so a scan will ask for both at once. */
+export function chooseFeatures<Column extends SampledColumn>(
+  column: SampledColumn,
+  candidates: readonly Column[],
+  preferred: ReadonlySet<Column>,
+  { places }: SampledRows,
+): Column[] {
+  const rows = spread(places.length, TRIED_ROWS);
+  const tableRows = column.buckets.starts.at(-1)!;
+  const binned = (ranks: Uint32Array): Uint8Array =>
+    new Uint8Array(rows.length).map((_, at) => (ranks[rows[at]!]! * BINS) / tableRows);
+  const own = binned(column.ranks);
+  const ranked = candidates
+    .map((candidate) => {
+      const bins = binned(candidate.ranks);
+      return { candidate, bins, information: information(own, bins) };
+    })
+    .filter((each) => each.information > LEAST_INFORMATION)
+    .sort(
+      (a, b) =>
+        Number(preferred.has(b.candidate)) - Number(preferred.has(a.candidate)) || b.information - a.information,
+    );
+  const chosen: typeof ranked = [];
+  const known = [binned(places)];
+  for (const each of ranked) {
+    if (chosen.length === MAX_FEATURES) break;
+    const { bins } = each;
+    // Only a column of many values can be told by another that merely rises with it.
+    const entropy = information(bins, bins);
+    const isRedundant =
+      entropy > Math.log(BINS / 2) && known.some((other) => information(bins, other) > REDUNDANT_SHARE * entropy);
+    if (isRedundant && !preferred.has(each.candidate)) continue;
+    chosen.push(each);
+    known.push(bins);
+  }
+  return chosen.map(({ candidate }) => candidate);
+}
+
+/** Mutual information, less Miller and Madow's estimate of its bias. */
+function information(xs: Uint8Array, ys: Uint8Array): number {
+  const [both, ofX, ofY] = [new Uint32Array(BINS * BINS), new Uint32Array(BINS), new Uint32Array(BINS)];
+  for (let at = 0; at < xs.length; at++) {
+    both[xs[at]! * BINS + ys[at]!]! += 1;
+    ofX[xs[at]!]! += 1;
+    ofY[ys[at]!]! += 1;
+  }
+  const entropy = (counts: Uint32Array): number =>
+    counts.reduce((sum, count) => (count === 0 ? sum : sum + count * Math.log(xs.length / count) + 0.5), -0.5);
+  return (entropy(ofX) + entropy(ofY) - entropy(both)) / xs.length;
+}
