@@ -1,8 +1,8 @@
 /** scanlens check */
 import { relative, resolve, sep } from "node:path";
-import type { Outcome, Query } from "../workspace";
+import { NOW_SOURCE, snapshotAge, type Outcome, type Query } from "../workspace";
 import { rounded } from "../report/explain-json";
-import { formatCount, formatCounted, formatTime } from "../report/format";
+import { describeUnknown, formatCount, formatCounted, formatTime } from "../report/format";
 import { real } from "../settings/values";
 import { SEE_HELP, UsageError, type Call, type Command } from "./command";
 import { ABOUT_FILES, placeOf, QUERY_OPTIONS, runsOf, scriptOf } from "./queries";
@@ -21,7 +21,10 @@ interface Verdict {
   Place: string;
   "Query Text": string;
   "Shared Read Blocks"?: number;
+  "Read Blocks Range"?: [low: number, high: number];
   "Execution Time"?: number;
+  /** Which figure was held to the budget. */
+  Judged?: "high end" | "prediction";
   Partial?: string;
   Faults: string[];
   /** The faults that the user has excused. */
@@ -33,6 +36,7 @@ export const check: Command = {
   operands: "FILE...",
   summary: "fail if a query exceeds a budget of reads or time",
   details: `The exit status is 1 if a query is over a budget, or cannot be predicted in full.
+With a snapshot, the high end of each query's range is held to the budget.
 The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
   options: {
     "max-reads": { value: "BLOCKS", help: "the most blocks that a query may read" },
@@ -44,8 +48,11 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
   },
   run(call, workspace) {
     const [format, runs, budget] = [call.choice("format", ["text", "json"]), runsOf(call), budgetOf(call)];
-    const { queries, passedOver, setupStatements } = scriptOf(call, workspace);
+    const { queries, passedOver, setupStatements, imported } = scriptOf(call, workspace);
     if (queries.length + passedOver.length === 0) throw new UsageError("there is nothing to check");
+    const age = snapshotAge(imported, Date.now());
+    if (age !== undefined)
+      complain(`scanlens: the snapshot ${imported!.source} is ${age}; the high end of each range is judged`);
     const places = call.all("excuse");
     for (const place of places)
       if (!queries.some((query) => isAt(query, place))) complain(`scanlens: warning: no query is at --excuse ${place}`);
@@ -89,21 +96,46 @@ function judge(query: Query, outcome: Outcome, budget: Budget): Verdict {
   const about = { Place: placeOf(query), "Query Text": query.text };
   if (outcome.kind !== "predicted")
     return { ...about, Faults: [`not predicted: ${outcome.kind === "unsupported" ? outcome.reason : "cancelled"}`] };
-  const { reads, timeMs, partial } = outcome.prediction.summary;
+  const { reads, range, timeMs, partial } = outcome.prediction.summary;
   if (partial !== undefined && budget.allowsPartial) complain(`${about.Place}: warning: predicted in part. ${partial}`);
+  for (const { text, source } of outcome.prediction.assumptions)
+    if (source === NOW_SOURCE) complain(`${about.Place}: note: ${text}`);
+  const judgesHighEnd = query.imported?.kind === "snapshot";
+  const most = judgesHighEnd ? Math.max(range.high, reads) : reads;
+  // The time is taken to grow with the blocks.
+  const mostMs = reads >= 1 ? (timeMs * most) / reads : timeMs;
+  const readsFault = overBudget(Math.round(reads), Math.round(most), budget.reads, (count) =>
+    formatCounted(count, "read"),
+  );
+  const timeFault = overBudget(timeMs, mostMs, budget.timeMs, formatTime);
+  const isOnlyHighEnd = Math.round(reads) <= budget.reads && timeMs <= budget.timeMs;
+  if ((readsFault || timeFault) && isOnlyHighEnd && range.unknown)
+    complain(`${about.Place}: note: ${describeUnknown(range.unknown)}`);
   const faults = [
-    Math.round(reads) > budget.reads &&
-      `${formatCounted(reads, "read")}, over the budget of ${formatCount(budget.reads)}`,
-    timeMs > budget.timeMs && `${formatTime(timeMs)}, over the budget of ${formatTime(budget.timeMs)}`,
+    readsFault && `${readsFault}, over the budget of ${formatCount(budget.reads)}`,
+    timeFault && `${timeFault}, over the budget of ${formatTime(budget.timeMs)}`,
     partial !== undefined && !budget.allowsPartial && `predicted only in part: ${partial}`,
   ];
   return {
     ...about,
     "Shared Read Blocks": Math.round(reads),
+    "Read Blocks Range": [range.low, range.high],
     "Execution Time": rounded(timeMs, 3),
+    Judged: judgesHighEnd ? "high end" : "prediction",
     Partial: partial,
     Faults: faults.filter((fault) => fault !== false),
   };
+}
+
+/** The figure that is over the budget, in words. */
+function overBudget(
+  predicted: number,
+  most: number,
+  budget: number,
+  format: (figure: number) => string,
+): string | false {
+  if (predicted > budget) return format(predicted);
+  return most > budget && `up to ${format(most)} at the high end of its range (${format(predicted)} predicted)`;
 }
 
 function lineOf({ Place, Faults, Excused }: Verdict): string[] {

@@ -39,6 +39,8 @@ export interface RestrictInfo {
   of?: SpecialJoinInfo;
   /** The condition or equivalence that it comes from. */
   source: object;
+  /** Of the parts of an OR that scans test too, and that the join must not count again. */
+  extractedSelectivity?: number;
 }
 
 /** The joinlist of deconstruct_jointree. A nested list is joined first, on its own. */

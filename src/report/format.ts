@@ -19,6 +19,15 @@ export function formatRoughly(value: number): string {
   return roughFormat().format(value);
 }
 
+/** "40 to 5,300" */
+export function formatRange({ low, high }: { low: number; high: number }): string {
+  return `${formatRoughly(low)} to ${formatRoughly(high)}`;
+}
+
+export function describeUnknown({ fact, remedy }: { fact: string; remedy: string }): string {
+  return `It is not known ${fact}. ${remedy}`;
+}
+
 /** A unit is used below the figure that would round up to 1,000 or 100. */
 const TIME_UNITS: readonly { name: string; ms: number; below: number }[] = [
   { name: "µs", ms: 0.001, below: 995 },

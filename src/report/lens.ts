@@ -4,6 +4,7 @@ import {
   formatCount,
   formatCounted,
   formatFactor,
+  formatRange,
   formatRoughly,
   formatShare,
   formatTime,
@@ -11,11 +12,8 @@ import {
 import type { Benchmark, Prefetch, Summary } from "./prediction";
 
 export function lensOf(summary: Summary, prefetch: Prefetch, benchmark: Benchmark | undefined): string {
-  const { scan, reads, readBytes, hits, timeMs, cache, device, assumedRows, unreleased } = summary;
-  const io =
-    readBytes > 0
-      ? [`${formatCounted(reads, "read")} (${formatBytes(readBytes)})`, prefetching(summary, prefetch)]
-      : [`no reads, ${formatCounted(hits, "hit")}`];
+  const { scan, readBytes, timeMs, cache, device, assumedRows, unreleased } = summary;
+  const io = [readsOf(summary), ...(readBytes > 0 ? [prefetching(summary, prefetch)] : [])];
   const spread = benchmark ? ` ± ${formatTime(benchmark.stddevMs)}` : "";
   const { costliest, tempBytes, writes, partial } = summary;
   return [
@@ -29,6 +27,12 @@ export function lensOf(summary: Summary, prefetch: Prefetch, benchmark: Benchmar
     ...(unreleased ? ["unreleased patch"] : []),
     ...(assumedRows === undefined ? [] : [`assuming ${formatCount(assumedRows)} rows`]),
   ].join(" · ");
+}
+
+function readsOf({ range, reads, readBytes, hits }: Summary): string {
+  if (range.unknown) return `${formatRange(range)} reads`;
+  if (readBytes === 0) return `no reads, ${formatCounted(hits, "hit")}`;
+  return `${formatCounted(reads, "read")} (${formatBytes(readBytes)})`;
 }
 
 function prefetching({ prefetchDistance }: Summary, prefetch: Prefetch): string {

@@ -24,7 +24,7 @@ const CACHE_STATES = {
     label: "indexes cached",
     text: "The indexes and the visibility map start in shared buffers. The heap is cold.",
   },
-  os: { label: "in page cache", text: "Everything starts in the caching's page cache, and nothing in shared buffers." },
+  os: { label: "in page cache", text: "Everything starts in the kernel's page cache, and nothing in shared buffers." },
   warm: { label: "warm", text: "The query has just run once from cold, with the same parameters." },
 };
 
@@ -70,8 +70,8 @@ export function machineAssumptions(settings: Settings, device: DeviceProfile): A
       source: "scanlens.cpus, scanlens.page_cache, scanlens.read_ahead_kb",
     },
     {
-      text: "The time leaves out planning, JIT and sending rows to the client.",
-      source: "CPU costs fitted to runs under EXPLAIN (ANALYZE, TIMING OFF)",
+      text: `The CPU has ${settings["scanlens.cpu_speed"]} times the speed of the reference host. The time leaves out planning, JIT and sending rows to the client.`,
+      source: "scanlens.cpu_speed",
     },
   ];
 }

@@ -19,6 +19,8 @@ export interface ExplainNode {
 export interface ExplainDocument {
   "Query Text": string;
   Plan: ExplainNode;
+  /** The least and the most that the plan's Shared Read Blocks may be. */
+  "Read Blocks Range": [low: number, high: number];
   /** Fetching out-of-line values for the client. The execution time includes it. */
   Serialization?: Record<"Time" | "Shared Hit Blocks" | "Shared Read Blocks" | "Shared I/O Read Time", number>;
   "Execution Time": number;
@@ -27,6 +29,24 @@ export interface ExplainDocument {
   "Device Bytes": number;
   Assumptions: string[];
   [key: string]: unknown;
+}
+
+/** The real reads lie between these 19 times in 20. */
+export interface ReadRange {
+  low: number;
+  high: number;
+  /** Present only where the range is wide: the fact that would narrow it most, and how to supply it. */
+  unknown?: { fact: string; remedy: string };
+}
+
+/** The prediction if each parameter that has no value takes the most common one. */
+export interface Heaviest {
+  parameters: Pick<ParameterValue, "name" | "value">[];
+  /** "Bitmap Heap Scan using idx" */
+  plan: string;
+  rows: number;
+  reads: number;
+  timeMs: number;
 }
 
 export interface Summary {
@@ -43,6 +63,7 @@ export interface Summary {
   rows: number;
   hits: number;
   reads: number;
+  range: ReadRange;
   readBytes: number;
   /** Written to temporary files. */
   tempBytes: number;
@@ -217,6 +238,7 @@ export interface Prediction {
   prefetch: Prefetch;
   benchmark?: Benchmark;
   parameters: ParameterValue[];
+  heaviest?: Heaviest;
   plan: PlanLine[];
   /** The chosen plan first. */
   candidates: Candidate[];

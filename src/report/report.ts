@@ -11,7 +11,7 @@ import { benchmarkKeys, benchmarkLine, benchmarkOf } from "./benchmark";
 import { diagnose } from "./diagnosis";
 import { explainNode, rounded } from "./explain-json";
 import { planLines, planText } from "./explain-text";
-import { formatTime } from "./format";
+import { describeUnknown, formatTime } from "./format";
 import { lensOf, withoutPrefetch } from "./lens";
 import { cacheState, machineAssumptions, shownSettings } from "./machine";
 import { indexNames, mainScan, nodeName, planLabel, prefetchingScan, scansOf } from "./plan-tree";
@@ -23,9 +23,12 @@ import type {
   ParameterValue,
   PatchPreview,
   Prediction,
+  ReadRange,
   Summary,
 } from "./prediction";
 import { prefetchOf } from "./prefetch";
+import { heaviestKey, heaviestLine, heaviestOf, type HeaviestRun } from "./heaviest";
+import { rangeLine, readRange, type Alternative } from "./range/read-range";
 
 export interface ReportInput {
   query: string;
@@ -38,12 +41,17 @@ export interface ReportInput {
   /** One for each draw of the random parameters. */
   timesMs: readonly number[];
   patch: PatchPreview | undefined;
+  heaviest: HeaviestRun | undefined;
+  /** What else the range must take in. */
+  alternatives: Alternative[];
 }
 
 export function report(input: ReportInput, simulation: Simulation): Prediction {
   const { query, settings, device, planned, parameters } = input;
   const { root, counters, timeline, serialization } = simulation;
-  const summary = summarize(input, simulation);
+  const { range, ofPlan } = readRange(simulation, input.alternatives, settings);
+  const summary = summarize(input, simulation, range);
+  const heaviest = input.heaviest && heaviestOf(input.heaviest);
   const diagnosis = diagnose(simulation, settings, device);
   const prefetch = prefetchOf(simulation, settings, input.patch);
   const benchmark = benchmarkOf(input.timesMs);
@@ -53,6 +61,8 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
     Simulated: true,
     Server: summary.server,
     Plan: explainNode(root),
+    "Read Blocks Range": [ofPlan.low, ofPlan.high],
+    ...(range.unknown && { "Range Cause": describeUnknown(range.unknown) }),
     ...(summary.partial !== undefined && { Partial: summary.partial }),
     ...(serialization && {
       Serialization: {
@@ -65,6 +75,7 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
     ...(parameters.length > 0 && {
       Parameters: Object.fromEntries(parameters.map(({ name, value }) => [name, value])),
     }),
+    ...(heaviest && { Heaviest: heaviestKey(heaviest) }),
     "Execution Time": rounded(summary.timeMs, 3),
     ...(benchmark && benchmarkKeys(benchmark)),
     "Read Calls": Math.round(counters.readCalls),
@@ -82,6 +93,7 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
     prefetch,
     ...(benchmark && { benchmark }),
     parameters,
+    ...(heaviest && { heaviest }),
     plan: planLines(root, explain.Plan),
     candidates: [planned.plan, ...planned.rejected].map((plan) => candidate(plan, plan === planned.plan)),
     ...breakdowns(counters),
@@ -97,12 +109,19 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
         ? [`Serialization: shared hit=${Math.round(serialization.hits)} read=${Math.round(serialization.reads)}`]
         : []),
       ...(summary.partial === undefined ? [] : [`Partial: ${summary.partial}`]),
+      rangeLine(ofPlan),
+      ...(range.unknown ? [`  ${describeUnknown(range.unknown)}`] : []),
+      ...(heaviest ? [heaviestLine(heaviest)] : []),
       ...footer(explain, summary, { diagnosis, prefetch, benchmark }),
     ].join("\n"),
   };
 }
 
-function summarize({ settings, device, planned }: ReportInput, { root, counters, serialization }: Simulation): Summary {
+function summarize(
+  { settings, device, planned }: ReportInput,
+  { root, counters, serialization }: Simulation,
+  range: ReadRange,
+): Summary {
   const scan = mainScan(root);
   const table = scan?.plan.table;
   const indexes = scan ? indexNames(scan.plan) : [];
@@ -121,6 +140,7 @@ function summarize({ settings, device, planned }: ReportInput, { root, counters,
     rows: root.rows,
     hits: root.hits + (serialization?.hits ?? 0),
     reads,
+    range,
     readBytes: Math.round(reads) * BLOCK_BYTES,
     tempBytes: Math.round(root.tempWritten) * BLOCK_BYTES,
     timeMs: elapsedUs(counters) / 1000,

@@ -6,6 +6,7 @@ import type { DataType, Expression, Value } from "../expression/expression";
 import type { RelationName, Select } from "../sql/syntax";
 import type { Assumption } from "../common/assumption";
 import type { HiddenValues } from "../data/hidden/values";
+import type { Shape } from "../data/layout/shape";
 import type { TableData } from "../data/table-data";
 import type { Tablespaces } from "./tablespace";
 
@@ -30,6 +31,8 @@ export interface Attribute {
   name: string;
   type: DataType;
   notNull: boolean;
+  /** What a hint states of its values. */
+  hint?: Shape;
 }
 
 /** A row of pg_stats. */

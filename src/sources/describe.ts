@@ -11,6 +11,8 @@ import type { ForeignKey, Table } from "../schema/catalog";
 import { inferredColumn } from "./dump/column";
 import { restoredRowsOf } from "./dump/restored";
 import { leavesOf } from "./snapshot/sampled-table";
+import { withEmptyTail } from "./dump/empty-tail";
+import { withCompositeKeys } from "./dump/foreign-keys";
 import { columnStatistics, type Arguments } from "./dump/statistics";
 import { Heap, type HeapSegment } from "../data/heap/heap";
 import { hinted } from "./hints/hints";
@@ -35,13 +37,13 @@ import { rowsIn, type Rows } from "./script/load/rows";
 
 export function describe(table: TableDefinition, foreignKeys: ForeignKey[], context: StatementContext): Table {
   const rows = rowsIn(table, context, referencedBy(table, foreignKeys, context));
-  const columns = hintedColumns(table, rows);
+  const columns = withCompositeKeys(hintedColumns(table, rows), foreignKeys);
   const heap = heapOf(table, rows, columns);
   return buildTable({
     schema: table.schema,
     name: table.name,
     whole: table.whole ?? { schema: table.schema, name: table.name },
-    attributes: table.attributes,
+    attributes: table.attributes.map((each) => ({ ...each, hint: table.hints.columns.get(each.name)?.shape })),
     tablespaces: table.tablespaces,
     heap,
     columns,
@@ -127,7 +129,7 @@ function heapOf(
       allVisibleShare === undefined ? part : { ...part, allVisibleShare, visibleFirst: false },
     );
   });
-  return new Heap(segments, dead?.within(rowsOf(loads)).has);
+  return new Heap(withEmptyTail(segments, restored?.size), dead?.within(rowsOf(loads)).has);
 }
 
 function describeIndex(

@@ -4,13 +4,15 @@ import { countOperators } from "../planner/cost";
 import type { Plan } from "../planner/plan";
 import { ownExpressionsOf, plansIn } from "../planner/plan-walk";
 import type { Prediction } from "../report/prediction";
+import type { Alternative } from "../report/range/read-range";
 import { report } from "../report/report";
 import { lacksOf } from "../settings/availability";
 import { elapsedUs } from "../engine/counters";
-import type { Conditions } from "../executor/simulate";
+import type { Conditions, Simulation } from "../executor/simulate";
 import type { Select } from "../sql/syntax";
 import { UnknownRelation, Unsupported } from "../common/unsupported";
 import { Cancelled, MAX_WORK, OverBudget, withBudget, type Budget } from "../common/work";
+import { clockOf } from "./clock";
 import { withTypicalValues } from "./parameters/typical";
 import { previewPatch } from "./patch-preview";
 import { runsOf, simulationConditions, together } from "./runs";
@@ -21,6 +23,8 @@ export interface Options extends Budget, Pick<Conditions, "workLimit"> {
   runs?: number;
   /** False saves the second simulation that says what the index prefetching patch would do. */
   previewPatch?: boolean;
+  /** False saves the simulations for the heaviest parameters and another now(), which the range then leaves out. */
+  alternatives?: boolean;
 }
 
 export type Outcome =
@@ -51,8 +55,21 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
   const { text, settings, device, assignments } = query;
   const conditions = { ...simulationConditions(query), workLimit: options.workLimit };
   const parameters = withTypicalValues(query, select);
-  const runs = runsOf({ ...query, variables: parameters.variables }, select, conditions, options.runs);
+  const { variables } = parameters;
+  const clock = clockOf({ ...query, variables }, select);
+  const runs = runsOf({ ...query, variables, nowUs: clock.nowUs }, select, conditions, options.runs);
   const { planned, simulation, assumptions } = together(runs);
+  const simulateWith = (changes: Partial<Query>): Simulation =>
+    together(runsOf({ ...query, variables, nowUs: clock.nowUs, ...changes }, select, conditions, options.runs))
+      .simulation;
+  const { values } = parameters.heaviest;
+  const heaviest =
+    options.alternatives !== false && values.length > 0
+      ? { parameters: values, simulation: simulateWith({ variables: parameters.heaviest.variables }) }
+      : undefined;
+  const alternatives: Alternative[] = heaviest ? [{ ...heaviest, unknown: parameterUnknown(values) }] : [];
+  if (options.alternatives !== false && clock.nowUs !== query.nowUs)
+    alternatives.push({ simulation: simulateWith({ nowUs: query.nowUs }), unknown: CLOCK_UNKNOWN });
   const ignored = lacksOf(settings, assignments).map(({ name, text }) => ({
     text: `${text}. It is ignored.`,
     source: name,
@@ -63,11 +80,31 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
     device,
     planned,
     parameters: parameters.shown,
-    assumptions: [...parameters.assumptions, ...assumptions, ...aboutExpansion(planned.plan), ...ignored],
+    assumptions: [
+      ...clock.assumptions,
+      ...parameters.assumptions,
+      ...assumptions,
+      ...aboutExpansion(planned.plan),
+      ...ignored,
+    ],
+    heaviest,
+    alternatives,
     timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
     patch: options.previewPatch === false ? undefined : previewPatch(runs, simulation, assignments, conditions),
   };
   return report(subject, simulation);
+}
+
+const CLOCK_UNKNOWN = {
+  fact: "whether rows have arrived since the newest that is described",
+  remedy: "Import a snapshot again, or set scanlens.now.",
+};
+
+function parameterUnknown(parameters: readonly { name: string }[]): Alternative["unknown"] {
+  return {
+    fact: `which value is given for ${parameters.map(({ name }) => name).join(" and ")}`,
+    remedy: "Set a value in the report, with --param or with \\set.",
+  };
 }
 
 /** PostgreSQL 18 took 100 MB to plan 59,000 operators, and 900 MB and four seconds for 530,000. */

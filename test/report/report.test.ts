@@ -46,6 +46,7 @@ test("the text is laid out as EXPLAIN's, and marked as simulated", () => {
     "                Index Searches: N",
     "                Buffers: shared read=N",
     "                I/O Timings: shared read=N",
+    "Read Blocks Range: N to N",
     "Read Calls: N",
     "Device: requests=N bytes=N size=NkB",
     "Execution Time: N ms",

@@ -1,20 +1,22 @@
 /** How long the query takes, why, and the main figures. */
 import type { JSX } from "preact";
 import {
+  describeUnknown,
   formatBytes,
   formatCount,
   formatFactor,
+  formatRange,
   formatRoughly,
   formatShare,
   formatTime,
 } from "../../src/report/format";
-import type { Benchmark, Prediction, Prefetch } from "../../src/report/prediction";
+import type { Benchmark, Heaviest, Prediction, Prefetch, Summary } from "../../src/report/prediction";
 import { Link, Warning } from "../elements";
 import { Figure, type Interactive } from "./section";
 
 export function Answer({ report: { prediction }, send }: Interactive): JSX.Element {
-  const { summary, diagnosis, benchmark } = prediction;
-  const { timeMs, cache, device, server, assumedRows, partial, writes } = summary;
+  const { summary, diagnosis, benchmark, heaviest } = prediction;
+  const { timeMs, cache, device, server, assumedRows, partial, writes, range } = summary;
   return (
     <section class="answer" aria-label="Answer">
       <div class="verdict">
@@ -34,6 +36,8 @@ export function Answer({ report: { prediction }, send }: Interactive): JSX.Eleme
       </div>
       <MainFigures {...prediction} />
       {benchmark && <BenchmarkFigures {...benchmark} />}
+      {heaviest && <HeaviestFigures {...heaviest} />}
+      {range.unknown && <Warning lead="The range is wide.">{describeUnknown(range.unknown)}</Warning>}
       {partial !== undefined && <Warning lead="Predicted in part.">{partial}</Warning>}
       {writes !== undefined && (
         <Warning lead="Writes are not counted.">The figures are those of finding the rows for this {writes}.</Warning>
@@ -48,10 +52,10 @@ export function Answer({ report: { prediction }, send }: Interactive): JSX.Eleme
 }
 
 function MainFigures({ summary, prefetch }: Prediction): JSX.Element {
-  const { reads, readBytes, hits, rows, prefetchDistance } = summary;
+  const { reads, hits, rows, prefetchDistance } = summary;
   return (
     <dl class="figures headline">
-      <Figure label="Blocks read" value={formatCount(reads)} detail={reads > 0 ? formatBytes(readBytes) : undefined} />
+      <Figure label="Blocks read" {...readsFigure(summary)} />
       <Figure label="Buffer hits" value={formatCount(hits)} />
       <Figure label="Rows" value={formatCount(rows)} />
       <Figure
@@ -59,6 +63,24 @@ function MainFigures({ summary, prefetch }: Prediction): JSX.Element {
         value={prefetchDistance === undefined ? "none" : formatCount(prefetchDistance)}
         detail={reads > 0 ? distanceDetail(prefetch) : undefined}
       />
+    </dl>
+  );
+}
+
+function readsFigure({ reads, readBytes, range }: Summary): { value: string; detail?: string } {
+  if (range.unknown) return { value: formatRange(range), detail: `${formatCount(reads)} simulated` };
+  const ends = range.low < range.high ? ` · range ${formatCount(range.low)} to ${formatCount(range.high)}` : "";
+  return { value: formatCount(reads), detail: reads > 0 ? formatBytes(readBytes) + ends : undefined };
+}
+
+/** For the most common value of each parameter that has none. */
+function HeaviestFigures({ parameters, plan, rows, reads, timeMs }: Heaviest): JSX.Element {
+  const values = parameters.map(({ name, value }) => `${name} = ${value}`).join(", ");
+  return (
+    <dl class="figures headline" aria-label="Heaviest value">
+      <Figure label="With the heaviest value" value={`≈ ${formatTime(timeMs)}`} detail={values} />
+      <Figure label="Its blocks read" value={formatCount(reads)} detail={plan} />
+      <Figure label="Its rows" value={formatCount(rows)} />
     </dl>
   );
 }

@@ -165,7 +165,15 @@ export function groupsOf(column: Column, most: number): RankRange[] {
 export function nearestValue(column: Column, value: Value): Value {
   const { from, to } = ranksOf(column, value);
   const values = nonNullRows(column);
-  const neighbours = [from - 1, from]
+  // A value that is not listed as common is none of those that are.
+  const common = column.evidence?.kind === "statistics" ? column.evidence.common : undefined;
+  const uncommon = (start: number, step: 1 | -1): number => {
+    let rank = start;
+    while (rank >= 0 && rank < values && common?.has(column.quantile(rank)))
+      rank = step > 0 ? groupAround(column, rank).to : groupAround(column, rank).from - 1;
+    return rank >= 0 && rank < values ? rank : start;
+  };
+  const neighbours = (from < to ? [] : [uncommon(from - 1, -1), uncommon(from, 1)])
     .filter((rank) => rank >= 0 && rank < values)
     .map((rank) => groupAround(column, rank));
   if (from < to || neighbours.length < (typeof value === "string" ? 1 : 2)) return value;

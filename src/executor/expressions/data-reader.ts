@@ -12,6 +12,8 @@ import { memoize } from "../../common/lazy";
 import { matching } from "../../data/matching";
 import { deparse } from "../../expression/deparse";
 import type { Expression } from "../../expression/expression";
+import { likePattern } from "../../expression/like-prefix";
+import { equal } from "../../expression/lists";
 import { expressionKey, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableScope } from "../../planner/selectivity/variable";
@@ -46,7 +48,7 @@ export class DataReader {
   }
 
   private findVersions(table: Table, written: readonly Expression[]): RowSet {
-    const conditions = written.map((condition) => withoutHiddenOperands(table, condition));
+    const conditions = written.map((condition) => withoutHiddenOperands(table, asEstimated(table, condition)));
     for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
     const rows = matching(table.data, conditions, (condition) =>
@@ -89,6 +91,21 @@ export class DataReader {
     const column = table.data.column(part.args[0]);
     if (!areRecognized(column, part)) this.noteStandIns(part.args[0], column);
   }
+}
+
+/**
+ * The text that is invented between a histogram's bounds has no words in it, so the bounds say more of a pattern. But
+ * an index on the column must find the same rows.
+ */
+function asEstimated(table: Table, condition: Expression): Expression {
+  const pattern = condition.kind === "call" ? likePattern(condition) : undefined;
+  if (!pattern || condition.kind !== "call") return condition;
+  const [operand] = condition.args as [Expression];
+  const column = table.data.column(operand);
+  if (!column?.evidence || !column.random || column.hidden) return condition;
+  const isIndexed = table.indexes.some(({ keys }) => keys.some((key) => equal(key.expression, operand)));
+  const isInBounds = table.statistics.of(operand)?.histogram.some(pattern.matches) ?? false;
+  return isInBounds && !isIndexed ? { ...condition, apply: undefined } : condition;
 }
 
 function derive(table: Table, key: Expression): Column {

@@ -1,6 +1,6 @@
 /** Finds the rows whose keys equal those of a given row, for a join or for = ANY (subquery). */
 import { standInAmong } from "../../data/hidden/constants";
-import { countDistinct, ranksOf, type Column } from "../../data/layout/column";
+import { countDistinct, nonNullRows, ranksOf, type Column } from "../../data/layout/column";
 import { spread } from "../../data/layout/permutation";
 import { seedOf, uniform } from "../../common/random";
 import { lazy, memoize } from "../../common/lazy";
@@ -81,11 +81,13 @@ export function matcher(
  * cannot match a million different ones, so only this share of the lacking values is replaced.
  */
 function standInShare(key: Column, probe: Column, probingRows: number): number {
-  if (key.fidelity !== "guess") return 1;
+  if (key.fidelity !== "guess" && !key.evidence) return 1;
   const [keys, probes] = [countDistinct(key), countDistinct(probe)];
+  const found = spread(nonNullRows(key), COMPARED_VALUES).map((rank) => ranksOf(probe, key.quantile(rank)));
+  const shared = (keys * found.filter(({ from, to }) => from < to).length) / Math.max(1, found.length);
+  // A foreign key that takes its values from the parent's lacks just those of the parents that have no children.
+  if (key.fidelity !== "guess") return shared === keys ? 0 : 1;
   if (keys >= Math.min(probes, probingRows)) return 1;
-  const found = spread(key.rows, COMPARED_VALUES).map((rank) => ranksOf(probe, key.quantile(rank)));
-  const shared = (keys * found.filter(({ from, to }) => from < to).length) / found.length;
   return keys / Math.min(probes, probingRows) - shared / probes;
 }
 

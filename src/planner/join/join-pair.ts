@@ -58,32 +58,33 @@ export function keysOf(root: PlannerInfo, clauses: readonly RestrictInfo[], oute
  * get_foreign_key_join_selectivity.
  */
 export function joinSelectivity(root: PlannerInfo, clauses: readonly RestrictInfo[], a: Relids, b: Relids): number {
-  const keys = clauses.map((clause) => keysOf(root, [clause], a, b)[0]);
-  const sides = keys.map((key) => (key ? [key.outer, key.inner] : []));
-  for (const range of root.ranges)
-    for (const { columns, references } of range.kind === "table"
-      ? range.table.foreignKeys.filter((key) => key.columns.length > 1)
-      : []) {
+  // A clause of an equivalence class stands for the equality of any two of its members.
+  const sides = clauses.map((clause) => {
+    const [key] = keysOf(root, [clause], a, b);
+    if (!key) return [];
+    return Array.isArray(clause.source) ? (clause.source as Expression[]) : [key.outer, key.inner];
+  });
+  for (const range of root.ranges) {
+    if (range.kind !== "table" || !(root.relidsOf(range) & (a | b))) continue;
+    const otherSide = root.relidsOf(range) & a ? b : a;
+    for (const { columns, references } of range.table.foreignKeys.filter((key) => key.columns.length > 1)) {
       const places = columns.map((name) =>
-        sides.findIndex((pair) =>
-          pair.some((each) => each.kind === "column" && each.relation === range.alias && each.name === name),
+        sides.findIndex((members) =>
+          members.some((each) => each.kind === "column" && each.relation === range.alias && each.name === name),
         ),
       );
-      const isWithReferenced = (at: number): boolean =>
-        sides[at]?.some((each) => root.examine(each).table === references()) ?? false;
-      if (places.every(isWithReferenced))
-        return (
-          joinSelectivity(
-            root,
-            clauses.filter((_, at) => !places.includes(at)),
-            a,
-            b,
-          ) / Math.max(1, references().statistics.rows)
-        );
+      const isReferenced = (each: Expression): boolean =>
+        (root.relidsOf(each) & otherSide) !== 0 && root.examine(each).table === references();
+      if (!places.every((at) => sides[at]?.some(isReferenced))) continue;
+      const others = clauses.filter((_, at) => !places.includes(at));
+      return joinSelectivity(root, others, a, b) / Math.max(1, references().statistics.rows);
     }
-  return selectivity(
-    root,
-    clauses.map(({ expression }) => expression),
+  }
+  const whole = clauses.flatMap(({ expression, extractedSelectivity }) => (extractedSelectivity ? [] : [expression]));
+  return clauses.reduce(
+    (share, { expression, extractedSelectivity }) =>
+      extractedSelectivity ? share * Math.min(1, root.selectivityOf(expression) / extractedSelectivity) : share,
+    selectivity(root, whole),
   );
 }
 

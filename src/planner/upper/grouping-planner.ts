@@ -3,6 +3,7 @@ import type { Expression } from "../../expression/expression";
 import { unique } from "../../expression/lists";
 import { unparameterizedPaths, beginJoinSearch } from "../join/rel";
 import { makeOneRel } from "../join/search";
+import { extractRestrictionOrClauses } from "../or-clauses";
 import { PlannerInfo } from "../planner-info";
 import { gatherPaths } from "../parallel";
 import { cheapest, addPaths, type Path } from "../path";
@@ -29,6 +30,7 @@ export interface PlannedLevel {
 export function subqueryPlanner(glob: PlannerGlobal, given: Query, considerStartup: boolean): PlannedLevel {
   const query = withJoinsReduced(given);
   const root = new PlannerInfo(glob, query, considerStartup || query.limit < Infinity);
+  extractRestrictionOrClauses(root);
   const orders = wantedOrders(root);
   const targets = targetsOf(root, orders);
   const rel = makeOneRel(beginJoinSearch(root, orders, targets.scan));

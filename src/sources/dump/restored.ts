@@ -2,7 +2,7 @@
 import type { RestoreStatistics } from "../../sql/syntax";
 import type { ColumnStatistics } from "../../schema/catalog";
 import { inferredColumn } from "./column";
-import { distinctCount } from "./distribution";
+import { layoutInTable } from "./layout";
 import { checkNumbers, columnStatistics, relationSize } from "./statistics";
 import { Heap } from "../../data/heap/heap";
 import { constantColumn, deferredColumn, plainTraits, type Column } from "../../data/layout/column";
@@ -14,7 +14,6 @@ import { sampledColumns, sampledRowsOf, segmentsOf, withSampledColumn } from "..
 import { describeTablespaces } from "../../schema/tablespace";
 import { assumedLoad } from "../hints/assumed";
 import {
-  attributeOf,
   changed,
   noted,
   withAttribute,
@@ -127,7 +126,7 @@ function restoredLoad(table: TableDefinition, { resized, referenced }: Contents,
       seed: seedOf(subject),
       widthBytes: Math.max(1, statistics.averageWidthBytes - 1),
       referenced: referenced?.(name)?.(),
-      counts: countsWithinKey(table, name, statistics, rows),
+      layout: sample ? undefined : layoutInTable(table, name, rows),
     };
     const build = (of: ColumnStatistics): Column => inferredColumn(of, inference);
     return runs ? sampledColumn(runs, { heap, statistics, source }, build) : build(statistics);
@@ -152,17 +151,4 @@ function restoredLoad(table: TableDefinition, { resized, referenced }: Contents,
 /** The rows that the table really had, which pg_class only estimates. */
 export function restoredRowsOf({ size, sample }: NonNullable<TableDefinition["restored"]>): number {
   return sample ? sampledRowsOf(sample.heap) : size.rows;
-}
-
-/** In a unique key of two columns that has about as many pairs as the table has rows, the second counts. */
-function countsWithinKey(table: TableDefinition, name: string, statistics: ColumnStatistics, rows: number): boolean {
-  return table.indexes.some(({ unique, keys }) => {
-    const [first, second, ...more] = keys.map(({ expression }) =>
-      expression.kind === "column" ? attributeOf(table, expression.name) : undefined,
-    );
-    if (!unique || !first?.statistics || second?.name !== name || more.length > 0) return false;
-    return (
-      distinctCount(columnStatistics(first.type, first.statistics), rows) * distinctCount(statistics, rows) <= 2 * rows
-    );
-  });
 }

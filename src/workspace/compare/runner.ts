@@ -134,7 +134,7 @@ export class ScenarioRunner {
 }
 
 function tried(query: Query, changes: Assignments, options: Options): Trial {
-  const outcome = predict(query, { ...options, previewPatch: false });
+  const outcome = predict(query, { ...options, previewPatch: false, alternatives: false });
   if (outcome.kind === "cancelled") throw new Cancelled();
   if (outcome.kind === "unsupported") return { reason: outcome.reason };
   return { ...measured(outcome.prediction, withoutEffect(query.settings, changes)), conditions: conditionsOf(query) };

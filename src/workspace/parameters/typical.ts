@@ -1,4 +1,4 @@
-/** A value for each placeholder that has none. */
+/** A typical value for each placeholder that has none, and its heaviest. */
 import { unmarked } from "../../types/marked";
 import type { Assumption } from "../../common/assumption";
 import type { Catalog } from "../../schema/catalog";
@@ -11,7 +11,7 @@ import { deparse } from "../../expression/deparse";
 import type { DataType, Value } from "../../expression/expression";
 import { isNumber, resolveType, TIMESTAMPTZ, typeCategory } from "../../types/types";
 import { formatArray, formatValue, toDouble } from "../../types/values";
-import type { ParameterValue } from "../../report/prediction";
+import type { Heaviest, ParameterValue } from "../../report/prediction";
 import type { Select, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
 import type { Query } from "../script/script";
@@ -32,17 +32,20 @@ export interface Parameters {
   variables: Variables;
   shown: ParameterValue[];
   assumptions: Assumption[];
+  /** The same variables, but for the placeholders whose column has a value that is far more common than others. */
+  heaviest: { variables: Variables; values: Heaviest["parameters"] };
 }
 
 export function withTypicalValues({ variables, catalog, nowUs }: Query, select: Select): Parameters {
-  const result: Parameters = { variables, shown: [], assumptions: [] };
+  const result: Parameters = { variables, shown: [], assumptions: [], heaviest: { variables, values: [] } };
   const uses = [...usesIn(select)];
   const given = variables.draw(0, 1, nowUs, catalog);
   for (const [name, use] of uses) {
     const label = name.startsWith("$") ? name : `:${name}`;
     const subject = use.kind === "compared" ? comparedColumn(use.subject, select, catalog, nowUs) : undefined;
-    const extremes =
+    const skew =
       subject && use.kind === "compared" && /^(=|IN)$/.test(use.operator) ? extremesOf(subject.column) : undefined;
+    const extremes = skew && { common: literalOf(skew.common)!, rare: literalOf(skew.rare)! };
     const stated = given.parameter(name);
     const term =
       stated ??
@@ -58,6 +61,9 @@ export function withTypicalValues({ variables, catalog, nowUs }: Query, select: 
     if (!given.random.has(name)) result.shown.push({ name: label, value: value ?? "", typical: !stated, extremes });
     if (stated) continue;
     if (term) result.variables = result.variables.with(name, term, "a typical value");
+    const { heaviest } = result;
+    if (term) heaviest.variables = heaviest.variables.with(name, skew?.common ?? term, "the most common value");
+    if (extremes && extremes.common !== value) heaviest.values.push({ name: label, value: extremes.common });
     const text = term
       ? `${label} has no value, and is taken to be ${value}.`
       : `${label} has no value, and nothing in the query suggests one.`;
@@ -134,9 +140,9 @@ function byUse(use: Use, nowUs: number): Term | undefined {
   return category === "boolean" ? { kind: "boolean", value: true } : undefined;
 }
 
-function extremesOf(column: Column): ParameterValue["extremes"] {
+function extremesOf(column: Column): { common: Term; rare: Term } | undefined {
   const groups = probeGroups(column).sort((a, b) => b.size - a.size);
   const [common, rare] = [groups[0]!, groups.at(-1)!];
-  const literal = ({ from }: typeof common): string => literalOf(termOf(column.type, column.quantile(from)))!;
-  return common.size >= NOTABLE_SKEW * rare.size ? { common: literal(common), rare: literal(rare) } : undefined;
+  const termFor = ({ from }: typeof common): Term => termOf(column.type, column.quantile(from));
+  return common.size >= NOTABLE_SKEW * rare.size ? { common: termFor(common), rare: termFor(rare) } : undefined;
 }
