@@ -61,6 +61,32 @@ export interface IndexInfo {
   /** How full its leaves are, in key order, if that is known. The entries are scaled to those that the index has. */
   stretches?: readonly { entries: number; leaves: number }[];
   gaps?: () => readonly IndexGap[];
+  writes?: IndexWrites;
+}
+
+/** What a script's UPDATEs and DELETEs have done to an index. */
+export interface IndexWrites {
+  dead?: RowSet;
+  /** The rows that were dead when the index was built, and so have no entry. */
+  omitted?: RowSet;
+  /** A key's values in the order of their arrival, which the heap has lost. */
+  arrivals(key: Expression): Column | undefined;
+  /** Of all the entries that the index has ever had. Absent if too few were written to change a leaf. */
+  sample?: () => readonly SampledEntry[];
+}
+
+export interface SampledEntry {
+  key: readonly Value[];
+  /** Its row or, if that is gone, the first one on its page or after it. */
+  heapRow: number;
+  /** The entries that it stands for. */
+  entries: number;
+  /** A version that is "gone" is not among the table's rows. Its entry stays until `removedAtStep`. */
+  state: "live" | "dead" | "gone";
+  addedAtStep: number;
+  removedAtStep: number;
+  /** The UPDATE that gave its row a second entry with the same key. */
+  duplicatedAtStep?: number;
 }
 
 /** A run of leaves that hold only dead entries. */

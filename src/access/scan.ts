@@ -97,6 +97,8 @@ export interface TidBatch {
   /** The heap block of each row. */
   readonly blocks: readonly number[];
   readonly dead?: readonly DeadEntries[];
+  /** The entries that were passed over because they are marked LP_DEAD. */
+  readonly killed?: number;
 }
 
 export interface TupleScan extends ScanPosition {

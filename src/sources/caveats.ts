@@ -16,9 +16,10 @@ export function caveats(table: TableDefinition, rows: Rows): Assumption[] {
   ].filter((assumption) => assumption !== undefined);
 }
 
-function deadRows({ name, source }: TableDefinition, { dead }: Rows): Assumption | undefined {
-  const text = `${name} has ${dead?.size.toLocaleString("en-US")} dead rows. No VACUUM has removed them, and no earlier scan has marked their index entries dead.`;
-  return dead && { text, source };
+function deadRows({ name, source }: TableDefinition, { written }: Rows): Assumption | undefined {
+  const count = written?.dead?.size.toLocaleString("en-US");
+  const text = `${name} has ${count} dead rows that no VACUUM has removed. Earlier index scans are taken to have marked their entries dead, as in a database in use.`;
+  return count === undefined ? undefined : { text, source };
 }
 
 function size({ name, source, hints, restored }: TableDefinition, { loads, assumed }: Rows): Assumption | undefined {

@@ -9,11 +9,12 @@ import type { Arguments, RelationSize } from "./dump/statistics";
 import type { HeapSegment } from "../data/heap/heap";
 import type { TableHints } from "./hints/hints";
 import type { Column } from "../data/layout/column";
-import { RowSet } from "../data/layout/row-set";
 import type { Density } from "../data/heap/paging";
 import type { Sample, ToastSize } from "./snapshot/observation";
 import type { StoredIndex } from "./snapshot/sample-format";
 import type { TableSample } from "./snapshot/sampled-table";
+import type { Selection } from "../data/layout/selection";
+import type { HeapLayout } from "./script/load/heap-layout";
 import type { Tablespaces } from "../schema/tablespace";
 
 export interface TableDefinition {
@@ -46,8 +47,8 @@ export interface TableDefinition {
   filledBy?: Select;
   /** What has happened to the rows. A step is a place in this list. */
   history: Change[];
-  /** Since the last VACUUM. */
-  hasWrites?: boolean;
+  /** The UPDATEs and DELETEs among them. */
+  writes?: number;
   vacuumedAtStep: number;
   analyzedAtStep: number;
   hints: TableHints;
@@ -96,8 +97,26 @@ export interface Load {
   starter: boolean;
   /** Where it is known apart from the script's VACUUMs. */
   visibility?: Pick<HeapSegment, "allVisibleShare" | "visibleFirst">;
-  /** Where its pages are not all alike. They hold only as long as their rows are the load's. */
-  segments?: HeapSegment[];
+  /** Its pages zone by zone, where they are known. They hold only while their rows add up to the load's. */
+  segments?: readonly HeapSegment[];
+}
+
+/** The rows of one load that one statement updated or deleted, as they were before it. */
+export interface OldVersions {
+  step: number;
+  /** The load's number, and the load as it was. */
+  load: number;
+  source: Load;
+  rows: Selection;
+  blockOf: (row: number) => number;
+  /** The columns that an UPDATE set. */
+  changed?: ReadonlySet<string>;
+  /** The new versions lie on the same pages, and have taken their places in the load. */
+  isReplaced: boolean;
+  /** The new versions have no index entries of their own. */
+  isHot?: boolean;
+  /** The VACUUM that removed them. `rows` then no longer numbers the load's rows. */
+  removedAtStep?: number;
 }
 
 export interface Contents {
@@ -105,8 +124,11 @@ export interface Contents {
   assumptions: readonly Assumption[];
   /** The load that a rows hint lengthens or shortens, and by what factor. */
   resized?: { step: number; factor: number };
-  /** Among the rows of all the loads, as they were at the last write. */
-  dead?: RowSet;
+  /** Both are set by the first UPDATE or DELETE. Until then the loads lie end to end. */
+  layout?: HeapLayout;
+  oldVersions?: readonly OldVersions[];
+  /** The rows that were ever offered for insertion, less the row versions that the loads hold. */
+  rowsGone?: number;
   /** The column hints that are not yet applied to the loads. */
   pendingHints?: TableHints["columns"];
   /** The key that a column references, if it is a foreign key. */
@@ -149,6 +171,11 @@ export function bindOver(table: TableDefinition, term: Term, context: Omit<Scope
 
 export function rowsOf(loads: readonly { rows: number }[]): number {
   return loads.reduce((sum, { rows }) => sum + rows, 0);
+}
+
+/** The values that a sequence of the table's has given out. */
+export function rowsInserted({ loads, rowsGone = 0 }: Contents): number {
+  return rowsOf(loads) + rowsGone;
 }
 
 export function attributeOf(table: TableDefinition, name: string): AttributeDefinition {

@@ -17,6 +17,7 @@ import { columnStatistics, type Arguments } from "./dump/statistics";
 import { Heap, type HeapSegment } from "../data/heap/heap";
 import { hinted } from "./hints/hints";
 import type { Column } from "../data/layout/column";
+import { reordered } from "../data/layout/rearrange";
 import { seedOf } from "../common/random";
 import { lazy } from "../common/lazy";
 import { buildTable, type TableDescription } from "./table";
@@ -24,14 +25,18 @@ import { caveats } from "./caveats";
 import {
   attributeOf,
   columnReference,
+  rowsInserted,
   rowsOf,
   uniqueKeysOf,
   type Contents,
   type IndexDefinition,
+  type Load,
   type TableDefinition,
 } from "./definition";
 import type { StatementContext } from "./script/load/frame";
-import { packed, wholeColumns } from "./script/load/load";
+import { indexWrites } from "./script/load/index-writes";
+import { mapValues, packed, wholeColumns } from "./script/load/load";
+import { liveRows } from "./script/load/written-heap";
 import { toastIn } from "./out-of-line";
 import { rowsIn, type Rows } from "./script/load/rows";
 
@@ -48,8 +53,8 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     heap,
     columns,
     keyColumns: restoredKeys(table, heap.rows),
-    dead: rows.dead?.within(heap.rows),
-    ...believedSize(table, rows, heap),
+    dead: rows.written?.dead,
+    ...estimatedSize(table, rows, heap),
     indexes: table.indexes
       .filter((index) => !index.unmodelled)
       .map((index) => describeIndex(table, index, rows, heap, columns)),
@@ -57,26 +62,32 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     uniqueKeys: uniqueKeysOf(table),
     foreignKeys,
     toast: lazy(() => toastIn(table, heap.rows, columns)),
-    statisticsOf: statisticsFinder(table, rows),
+    statisticsOf: statisticsFinder(table, rows, context),
     sizeAssumed: rows.assumed && !table.hints.rows,
     assumptions: caveats(table, rows),
     nowUs: context.nowUs,
   });
 }
 
-/** pg_class as the planner finds it. A snapshot has that apart from what the table really holds. */
-function believedSize(
-  table: TableDefinition,
-  rows: Rows,
+/** estimate_rel_size: the rows that a page held at the last VACUUM or ANALYZE, times the pages that there are now. */
+function estimatedSize(
+  { restored, history, vacuumedAtStep, analyzedAtStep, hints }: TableDefinition,
+  { written, allVisibleHint }: Rows,
   heap: Heap,
 ): Pick<TableDescription, "estimatedRows" | "allVisiblePages"> {
-  const { restored, history, vacuumedAtStep, analyzedAtStep, hints } = table;
+  // A snapshot has pg_class apart from what the table really holds.
   const isAsImported =
     history.length === 1 && vacuumedAtStep + analyzedAtStep === 0 && !hints.rows && !hints.allVisible;
   if (restored?.sample && isAsImported)
     return { estimatedRows: restored.size.rows, allVisiblePages: restored.size.allVisiblePages };
-  const { deadRows } = rows.analyzed ?? { deadRows: rows.dead?.size ?? 0 };
-  return { estimatedRows: heap.rows - deadRows, allVisiblePages: heap.allVisibleBlocks };
+  if (!written) return { estimatedRows: heap.rows };
+  const { heap: then, rows } = written.measured;
+  const measured = new Heap(then.segments, then.isWritten);
+  const growth = measured.blocks === 0 ? 1 : new Heap(written.segments).blocks / measured.blocks;
+  return {
+    estimatedRows: Math.round(rows * growth),
+    allVisiblePages: allVisibleHint ? undefined : Math.min(heap.blocks, measured.allVisibleBlocks),
+  };
 }
 
 /** Finds the key that a foreign key column references. Unique columns are left out, since they could form a cycle. */
@@ -104,45 +115,50 @@ function referencedBy(
 /** The columns, with the hints that no statement has applied yet. */
 function hintedColumns(
   table: TableDefinition,
-  { loads, pendingHints = table.hints.columns }: Rows,
+  { loads, written, pendingHints = table.hints.columns }: Rows,
 ): Map<string, Column> {
   const isDue = (name: string): boolean => pendingHints.has(name) || !!table.clustering?.rearranged.includes(name);
-  return new Map(
-    [...wholeColumns(loads)].map(([name, column]) => [name, isDue(name) ? hinted(table, name, column) : column]),
-  );
+  return mapValues(wholeColumns(loads), (whole, name) => {
+    const column = written ? reordered(whole, written.order) : whole;
+    return isDue(name) ? hinted(table, name, column) : column;
+  });
 }
 
 function heapOf(
   table: TableDefinition,
-  { loads, assumed, dead, allVisibleHint }: Rows,
+  { loads, assumed, written, allVisibleHint }: Rows,
   columns: ReadonlyMap<string, Column>,
 ): Heap {
   const { hints, restored, vacuumedAtStep } = table;
   const resizes = [...hints.columns.values()].some(({ shape }) => (shape.widthBytes ?? shape.nullShare) !== undefined);
   const whole = { step: 0, rows: rowsOf(loads), columns, starter: false };
   const repacked = resizes && !assumed && !restored ? packed(table, whole, { usesFreeSpaceMap: false }) : undefined;
-  const segments = loads.flatMap(({ step, rows, density, visibility, segments: parts }): HeapSegment[] => {
+  const loaded = ({ step, rows, density, visibility, segments }: Load): HeapSegment[] => {
+    const even = { rows, density, allVisibleShare: 0, ...visibility };
+    const parts = segments && !repacked && rowsOf(segments) === rows ? segments : [even];
     const isVacuumed = assumed || step < vacuumedAtStep;
-    const allVisibleShare = allVisibleHint?.value ?? (isVacuumed ? 1 : undefined);
-    const even = { rows, density: repacked?.density ?? density, allVisibleShare: 0, ...visibility };
-    return (parts && !repacked && rowsOf(parts) === rows ? parts : [even]).map((part) =>
-      allVisibleShare === undefined ? part : { ...part, allVisibleShare, visibleFirst: false },
-    );
-  });
-  return new Heap(withEmptyTail(segments, restored?.size), dead?.within(rowsOf(loads)).has);
+    return parts.map((part) => (isVacuumed ? { ...part, allVisibleShare: 1, visibleFirst: false } : part));
+  };
+  const segments = (written?.segments ?? loads.flatMap(loaded)).map((segment) => ({
+    ...segment,
+    density: repacked?.density ?? segment.density,
+    ...(allVisibleHint && { allVisibleShare: allVisibleHint.value, visibleFirst: false }),
+  }));
+  return new Heap(withEmptyTail(segments, restored?.size), written?.isWritten);
 }
 
 function describeIndex(
   table: TableDefinition,
   index: IndexDefinition,
-  { loads, assumed }: Rows,
+  contents: Rows,
   heap: Heap,
   columns: ReadonlyMap<string, Column>,
 ): IndexInfo {
+  const { loads, assumed, written } = contents;
   const { restored, vacuumedAtStep } = table;
   const { name, method, keys, include, unique, predicate, options, builtAtStep } = index;
   const rows = rowsOf(loads);
-  const inserted = rowsOf(loads.filter(({ step }) => step >= builtAtStep));
+  const built = written?.rowsInsertedBefore(builtAtStep) ?? rowsOf(loads.filter(({ step }) => step < builtAtStep));
   const vacuumed = rowsOf(
     loads.filter(({ step, visibility }) => assumed || visibility || step < Math.max(builtAtStep, vacuumedAtStep)),
   );
@@ -155,7 +171,8 @@ function describeIndex(
   return {
     definition: { name, method, keys, include, unique, predicate },
     options,
-    grown: !size && heap.rows > 0 && (assumed || 2 * inserted > rows),
+    grown: !size && heap.rows > 0 && (assumed || 2 * built < (written ? rowsInserted(contents) : rows)),
+    writes: written && indexWrites(index, contents, written, heap),
     vacuumedBlocks: vacuumed === heap.rows ? heap.blocks : heap.blockOf(vacuumed),
     size: size && { pages: scaled(size.pages), rows: scaled(size.rows) },
     ...(size && index.leaves && !table.hints.rows && leavesOf(index.leaves, keyColumns, scale, vacuumedAtStep > 0)),
@@ -185,10 +202,16 @@ function restoredKeys(table: TableDefinition, rows: number): TableDescription["k
   };
 }
 
-function statisticsFinder(table: TableDefinition, { analyzed }: Rows): TableDescription["statisticsOf"] {
-  const seen = lazy(() =>
-    analyzed && (analyzed.stale || analyzed.deadRows > 0) ? wholeColumns(analyzed.loads()) : undefined,
-  );
+function statisticsFinder(
+  table: TableDefinition,
+  rows: Rows,
+  context: StatementContext,
+): TableDescription["statisticsOf"] {
+  const { analyzed, written } = rows;
+  const seen = lazy(() => {
+    if (analyzed?.stale) return wholeColumns(analyzed.loads());
+    return written?.dead && wholeColumns(liveRows(rows, context).loads);
+  });
   const keepsRestored = table.restored && table.analyzedAtStep <= 1;
   // ANALYZE gathers statistics for the expressions of the indexes that exist when it runs. A server shows those only to
   // the table's owner, so an index that comes with a size is taken to have them.

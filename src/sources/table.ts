@@ -14,6 +14,7 @@ import { deriveOrGuess } from "../data/derive/guess";
 import { MAX_BLOCKS } from "../data/heap/heap";
 import { nonNullRows, type Column } from "../data/layout/column";
 import { seedOf } from "../common/random";
+import { firstNear } from "../common/search";
 import { lazy, memoize } from "../common/lazy";
 import { DEFAULT_INEQ_SEL, matching } from "../data/matching";
 import { ctidColumn, isCtid, isSystemColumn, systemStatistics } from "../schema/system-columns";
@@ -41,7 +42,8 @@ export interface TableDescription
   keyColumns: (expression: Expression) => Column | undefined;
   /** The rows as the planner estimates them. */
   estimatedRows: number;
-  allVisiblePages: number;
+  /** relallvisible, if the heap has changed since that was set. */
+  allVisiblePages?: number;
   toast: () => Toast | undefined;
   assumptions: Assumption[];
   nowUs: number;
@@ -80,13 +82,13 @@ export function buildTable(description: TableDescription): Table {
     statistics: {
       pages: heap.blocks,
       rows: description.estimatedRows,
-      allVisiblePages: description.allVisiblePages,
+      allVisiblePages: description.allVisiblePages ?? heap.allVisibleBlocks,
       of: memoize(
         (expression) =>
           isSystemColumn(expression) ? systemStatistics(expression) : description.statisticsOf(expression, table),
         expressionKey,
       ),
-      extremes: (expression) => extremesOf(column(expression)),
+      extremes: (expression) => extremesOf(column(expression), dead),
     },
     assumptions(used) {
       const keys = description.indexes.flatMap((index) => index.definition.keys.map((key) => key.expression));
@@ -124,7 +126,10 @@ function columnFinder({ columns, indexes, keyColumns, heap, nowUs }: TableDescri
   return (expression) => (isCtid(expression) ? ctid : plain(expression)) ?? computed.get(expressionKey(expression))?.();
 }
 
-function extremesOf(column: Column | undefined): [Value, Value] | undefined {
-  const values = column ? nonNullRows(column) : 0;
-  return column && values > 0 ? [column.quantile(0), column.quantile(values - 1)] : undefined;
+function extremesOf(column: Column | undefined, dead: TableData["dead"]): [Value, Value] | undefined {
+  if (!column) return undefined;
+  const values = nonNullRows(column);
+  const isLive = (rank: number): boolean => !dead?.has(column.order.rowAt(rank));
+  const [below, above] = [firstNear(0, values, isLive), firstNear(0, values, (back) => isLive(values - 1 - back))];
+  return below + above < values ? [column.quantile(below), column.quantile(values - 1 - above)] : undefined;
 }

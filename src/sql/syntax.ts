@@ -132,6 +132,7 @@ export interface Insert {
   select: Select;
   /** The whole statement, as a query. */
   query: Select;
+  onConflict?: "nothing" | "update";
   /** The names of its placeholders. */
   parameters: string[];
 }

@@ -5,7 +5,7 @@ import type { Index, IndexStatistics } from "../../schema/catalog";
 import { fillfactorOf } from "../../schema/reloptions";
 import { BOOLEAN } from "../../settings/values";
 import { supportsDeduplication } from "../../types/types";
-import type { IndexedTable, IndexInfo } from "../am";
+import type { IndexedTable, IndexInfo, IndexWrites } from "../am";
 import { Btree, BTREE_FILLFACTOR } from "./pages/btree";
 import { LeafCache } from "./scan/leaf-cache";
 
@@ -14,10 +14,11 @@ export interface BtreeIndex extends Index {
   readonly statistics: IndexStatistics & { levels: number };
   readonly btree: Btree;
   readonly leafCache: LeafCache;
+  readonly writes?: IndexWrites;
 }
 
 export function build(info: IndexInfo, table: IndexedTable): BtreeIndex {
-  const { definition, options, grown, size, stretches, gaps } = info;
+  const { definition, options, grown, size, stretches, gaps, writes } = info;
   const { keys, include, predicate } = definition;
   const fillfactor = fillfactorOf(options, BTREE_FILLFACTOR);
   const btree = lazy(() => {
@@ -26,32 +27,43 @@ export function build(info: IndexInfo, table: IndexedTable): BtreeIndex {
       keys: keys.map((key) => keyOn(table.column(key.expression)!, key)),
       included: include.map((name) => table.columns.get(name)!),
     };
+    const arrivals = keys.flatMap((key) => {
+      const column = writes?.arrivals(key.expression);
+      return column ? keyOn(column, key) : [];
+    });
     return new Btree(contents, {
       fillfactor,
-      deduplicate: deduplicates(info),
+      deduplicate: canDeduplicate(info) && !definition.unique,
+      deduplicateVersions: canDeduplicate(info),
+      arrivals: arrivals.length === keys.length ? arrivals : undefined,
+      sample: writes?.sample,
       grown,
       blocks: size?.pages,
       stretches,
       gaps,
     });
   });
+  const liveEntries = lazy(() => {
+    const dead = writes?.dead;
+    return dead ? table.rowsWhere(predicate).where((row) => !dead.has(row)).size : btree().size;
+  });
   return {
     ...definition,
+    writes,
     leafCache: new LeafCache(),
     get btree() {
       return btree();
     },
     get statistics() {
-      const rows = predicate.length === 0 ? table.estimatedRows : (size?.rows ?? btree().size);
-      return { pages: size?.pages ?? btree().blocks, rows, levels: Math.max(1, btree().levelPages.length) };
+      const rows = predicate.length === 0 ? table.estimatedRows : (size?.rows ?? liveEntries());
+      const pages = size && !writes?.sample ? size.pages : btree().blocks;
+      return { pages, rows, levels: Math.max(1, btree().levelPages.length) };
     },
   };
 }
 
-/** _bt_load makes posting lists only in an index that is not unique, and for which _bt_allequalimage holds. */
-function deduplicates({ definition: { keys, include, unique }, options }: IndexInfo): boolean {
+/** _bt_allequalimage. In a unique index _bt_load makes no posting lists, but an UPDATE's duplicates get them. */
+function canDeduplicate({ definition: { keys, include }, options }: IndexInfo): boolean {
   const isEnabled = BOOLEAN.parse(options.get("deduplicate_items") ?? "on") ?? true;
-  return (
-    isEnabled && !unique && include.length === 0 && keys.every((key) => supportsDeduplication(key.expression.type))
-  );
+  return isEnabled && include.length === 0 && keys.every((key) => supportsDeduplication(key.expression.type));
 }

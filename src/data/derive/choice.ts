@@ -1,8 +1,15 @@
-/** The layout of a CASE whose conditions are drawn at random, each by a draw of its own. */
+/** The layout of a CASE that is not simply a function of one order of the rows. */
 import { isConstant, mergedColumn, ranksOf, type Column } from "../layout/column";
 import { compose, piecewise, scattered, randomSplit, startsOf, type Permutation } from "../layout/permutation";
+import { RowSet } from "../layout/row-set";
+import { Selection } from "../layout/selection";
 import type { Formula } from "./formula";
+import { patched, selected } from "./selected";
 
+/** Each branch costs a list of its rows. */
+const MAX_LISTED_BRANCHES = 8;
+
+/** Its conditions are drawn at random, each by a draw of its own. */
 export function randomChoice({ expression, parts, rows, traits, derivation }: Formula): Column | undefined {
   if (expression.kind !== "case") return undefined;
   const isCondition = (_: Column, at: number): boolean => at % 2 === 0 && at < parts.length - 1;
@@ -29,6 +36,20 @@ export function randomChoice({ expression, parts, rows, traits, derivation }: Fo
   const basis = kept ? compose(kept, dealt) : dealt;
   const runs = { basis, along, starts: [...new Set(starts)].filter((start) => start < rows) };
   return mergedColumn(traits, rows, (row) => along(basis.rankOf(row)), runs);
+}
+
+/** From the last branch to the first, each result is written over the rows that meet its condition. */
+export function byBranches({ expression, parts, rows, traits, derivation }: Formula): Column | undefined {
+  if (expression.kind !== "case" || parts.length > 2 * MAX_LISTED_BRANCHES + 1) return undefined;
+  const [seed, { source }] = [derivation.nextSeed(), derivation];
+  let column = parts.at(-1)!;
+  for (let at = parts.length - 3; at >= 0; at -= 2) {
+    const { order, valueAt } = parts[at]!;
+    const met = Selection.of(RowSet.ranked(rows, order, [ranksOf(parts[at]!, true)], (row) => valueAt(row) === true));
+    if (!met.isListable) return undefined;
+    if (met.size > 0) column = patched(column, met, selected(parts[at + 1]!, met, seed, source), seed, source);
+  }
+  return { ...column, ...traits };
 }
 
 function branchShares(conditions: readonly Column[], rows: number): number[] {

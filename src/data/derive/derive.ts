@@ -9,6 +9,7 @@
  *     i + 20000 * random()                 an order, with noise                      noise.ts
  *     'user' || i, (array['b', 'a'])[k]    rises in a few runs, which are merged     runs.ts
  *     case when random() < 0.1 then …      a random choice among columns             choice.ts
+ *     case when i > 9000 then … when …     each branch on its own rows               choice.ts
  *     anything else                        a sample's distribution, scattered
  */
 import { deparse } from "../../expression/deparse";
@@ -18,7 +19,7 @@ import { constantColumn, columnFromRanks, listedColumn, plainTraits, type Column
 import { scattered } from "../layout/permutation";
 import { drawRows, quantileOfSample } from "../layout/sample";
 import { memoizeLast } from "../../common/lazy";
-import { randomChoice } from "./choice";
+import { byBranches, randomChoice } from "./choice";
 import { Formula, type Derivation } from "./formula";
 import { generated } from "./generators";
 import { withNoise } from "./noise";
@@ -44,6 +45,7 @@ function layoutOf(formula: Formula): Column {
     withNoise(formula) ??
     inFewRuns(formula) ??
     randomChoice(formula) ??
+    byBranches(formula) ??
     resampled(formula)
   );
 }

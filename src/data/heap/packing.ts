@@ -9,7 +9,7 @@ import { IDENTITY, listed, ordinals, spread, tiled, type Permutation } from "../
 import type { Density } from "./paging";
 import { LINE_POINTER_BYTES } from "./tuple";
 
-const PAGE_ROOM_BYTES = BLOCK_BYTES - 24;
+export const PAGE_ROOM_BYTES = BLOCK_BYTES - 24;
 export const MAX_ROWS_PER_PAGE = 291;
 /** The free space map knows a page's room only in these steps. */
 const FREE_SPACE_STEP_BYTES = 32;

@@ -32,8 +32,13 @@ export class Paging {
 
   /** An item belongs to the page that holds its middle, which keeps rounding errors away from page boundaries. */
   pageOf(item: number): number {
+    return Math.floor(this.placeOf(item));
+  }
+
+  /** Where an item's middle lies, in pages. */
+  placeOf(item: number): number {
     const at = this.pieceOf(item);
-    return Math.floor(this.firstPages[at]! + pagesFor(this.pieces[at]!, item - this.firstItems[at]! + 0.5));
+    return this.firstPages[at]! + pagesFor(this.pieces[at]!, item - this.firstItems[at]! + 0.5);
   }
 
   /** For the page after the last, the number of items. */
@@ -63,7 +68,7 @@ export class Paging {
   }
 }
 
-function pagesFor({ itemsPerPage, pattern }: Density, items: number): number {
+export function pagesFor({ itemsPerPage, pattern }: Density, items: number): number {
   if (!pattern) return items / itemsPerPage;
   const repeats = Math.floor(items / pattern.length);
   return repeats * (pattern[pattern.length - 1]! + 1) + pattern[Math.floor(items - repeats * pattern.length)]!;

@@ -45,13 +45,10 @@ function carried(
 /** The row of rank r in `by` becomes row r. */
 export function reordered(column: Column, by: Permutation): Column {
   if (by === IDENTITY) return column;
-  if (by === column.order) return ascending(column);
-  const back = invert(by);
-  return {
-    ...column,
-    ...carried(column, (order) => compose(back, order)),
-    valueAt: (row) => column.valueAt(by.rowAt(row)),
-  };
+  const valueAt: Column["valueAt"] = (row) => column.valueAt(by.rowAt(row));
+  const build = (): Column =>
+    by === column.order ? ascending(column) : { ...column, ...carried(column, (order) => compose(invert(by), order)) };
+  return deferredColumn(column.type, column.rows, build, valueAt);
 }
 
 function ascending(column: Column): Column {
@@ -62,15 +59,16 @@ function ascending(column: Column): Column {
 export function appended(all: readonly Column[]): Column {
   const parts = all.filter(({ rows }) => rows > 0);
   if (parts.length <= 1) return parts[0] ?? all[0]!;
-  return deferredColumn(parts[0]!.type, startsOf(parts.map(({ rows }) => rows)).at(-1)!, () => endToEnd(parts));
-}
-
-function endToEnd(parts: readonly Column[]): Column {
   const starts = startsOf(parts.map((part) => part.rows));
   const rows = starts.pop()!;
-  const along = piecewise(starts, (part, rank) => parts[part]!.quantile(rank));
   const valueAt = piecewise(starts, (part, row) => parts[part]!.valueAt(row));
-  return mergedColumn(combinedTraits(parts[0]!.type, parts), rows, valueAt, {
+  return deferredColumn(parts[0]!.type, rows, () => endToEnd(parts, starts, rows, valueAt), valueAt);
+}
+
+function endToEnd(parts: readonly Column[], starts: number[], rows: number, valueAt: Column["valueAt"]): Column {
+  const along = piecewise(starts, (part, rank) => parts[part]!.quantile(rank));
+  const traits = { ...combinedTraits(parts[0]!.type, parts), evidence: parts[0]!.evidence };
+  return mergedColumn(traits, rows, valueAt, {
     basis: concatenated(
       starts,
       parts.map((part) => part.order),

@@ -25,7 +25,12 @@ export class RowSet {
   }
 
   /** The rows of some ranks. The ranges must not overlap. */
-  static ranked(tableRows: number, order: Permutation, ranges: readonly RankRange[], has: RowSet["has"]): RowSet {
+  static ranked(
+    tableRows: number,
+    order: Pick<Permutation, "rowAt">,
+    ranges: readonly RankRange[],
+    has: RowSet["has"],
+  ): RowSet {
     const starts = startsOf(ranges.map(({ from, to }) => to - from));
     const candidates = starts.pop()!;
     const memberAt = piecewise(starts, (range, at) => order.rowAt(ranges[range]!.from + at));
@@ -65,10 +70,11 @@ export class RowSet {
     return this.pure && this.candidates === this.tableRows;
   }
 
-  /** The same rows, in a table that has grown since. */
-  within(tableRows: number): RowSet {
-    const has = (row: number): boolean => row < this.tableRows && this.has(row);
-    return tableRows === this.tableRows ? this : new RowSet(tableRows, this.candidates, this.memberAt, has, this.pure);
+  /** The same rows, counted by other means than the sample. */
+  withSize(size: number): RowSet {
+    const set = new RowSet(this.tableRows, this.candidates, this.memberAt, this.has, false);
+    set.drawn = { members: this.sampled().members, size };
+    return set;
   }
 
   where(test: RowSet["has"]): RowSet {

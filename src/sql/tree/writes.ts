@@ -6,7 +6,7 @@ import { readTerm, type Context } from "./terms";
 import type { CopyStmt, DeleteStmt, InsertStmt, MergeStmt, Node, RangeVar, UpdateStmt } from "libpg-query";
 
 export function readInsert(node: InsertStmt, context: Context): Statement {
-  const { relation, cols, selectStmt, withClause } = node;
+  const { relation, cols, selectStmt, withClause, onConflictClause } = node;
   const query = bodyOf("SelectStmt", selectStmt) ?? { valuesLists: [{ List: {} }] };
   const merged = withClause && {
     ctes: [...(withClause.ctes ?? []), ...(query.withClause?.ctes ?? [])],
@@ -18,6 +18,7 @@ export function readInsert(node: InsertStmt, context: Context): Statement {
     columns: bodiesOf("ResTarget", cols).map(({ name = "" }) => name),
     select: context.readSelect(merged ? { ...query, withClause: merged } : query, context),
     query: readModification({ InsertStmt: node }, context)!,
+    ...(onConflictClause && { onConflict: onConflictClause.action === "ONCONFLICT_UPDATE" ? "update" : "nothing" }),
     parameters: [...context.parameters],
   };
 }

@@ -11,14 +11,19 @@ import { memoize } from "../../../common/lazy";
 import { Paging, type Piece } from "../../../data/heap/paging";
 import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../../../data/heap/tuple";
 import { entriesOf, isSortable, REMEMBERED_ROWS, type Entries } from "../../../data/layout/index-entries";
-import type { IndexInfo } from "../../am";
+import type { IndexInfo, IndexWrites } from "../../am";
+import { agedLeaves, type AgedPiece } from "./ageing";
 import { GAP_WIDTH, LeafPaging } from "./gaps";
 import { growthOf, type Growth } from "./growth";
 import { maxPostingTids, packLeaves, type LeafContents } from "./leaves";
 
-export interface BtreeOptions extends Pick<IndexInfo, "stretches" | "gaps"> {
+export interface BtreeOptions extends Pick<IndexInfo, "stretches" | "gaps">, Pick<IndexWrites, "sample"> {
   fillfactor: number;
   deduplicate: boolean;
+  /** Versions of one row can share a posting list, as they can even in a unique index. */
+  deduplicateVersions?: boolean;
+  /** The keys in the order in which they were inserted, if that is not the heap's. */
+  arrivals?: readonly Key[];
   /** Grown by inserts, not built by CREATE INDEX. */
   grown: boolean;
   /** The blocks in use, where they are known. The leaves are then as full as that makes them. */
@@ -44,6 +49,8 @@ export class Btree {
   /** Pages on each level, leaves first. */
   readonly levelPages: readonly number[];
   readonly paging: LeafPaging;
+  private readonly pieces: readonly AgedPiece[];
+  private readonly livePaging: Paging;
   private readonly fanout: number;
   private readonly postingListBytes: number;
   private readonly blockOrder: Growth["blockOrder"];
@@ -52,10 +59,11 @@ export class Btree {
 
   constructor(
     private readonly contents: LeafContents,
-    { fillfactor, deduplicate, grown, blocks, stretches, gaps }: BtreeOptions,
+    private readonly options: BtreeOptions,
   ) {
+    const { fillfactor, deduplicate, grown, blocks, stretches, gaps, sample, arrivals = contents.keys } = options;
     this.keys = contents.keys;
-    const growth: Growth = grown ? growthOf(this.keys, fillfactor) : { fillfactor, blockOrder: "ascending" };
+    const growth: Growth = grown ? growthOf(arrivals, fillfactor) : { fillfactor, blockOrder: "ascending" };
     const postingListBytes = grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
     this.postingListBytes = deduplicate ? postingListBytes : 0;
     const { pieces, separatorBytes } = packLeaves(contents, { ...growth, postingListBytes: this.postingListBytes });
@@ -79,13 +87,25 @@ export class Btree {
       stretches && this.size > 0
         ? scaledTo(this.size, stretches)
         : pieces.map((piece) => ({ ...piece, itemsPerPage: piece.itemsPerPage * this.density }));
-    this.paging = new LeafPaging(new Paging(live), placed);
+    const fresh = new Paging(live);
+    const tree = {
+      keys: this.keys,
+      size: this.size,
+      fill: (growth.fillfactor / 100) * Math.min(1, this.density),
+      locate: this.locate.bind(this),
+      entriesPerLeafAt: (position: number): number => live[fresh.pieceOf(position)]!.itemsPerPage,
+    };
+    const aged = sample && this.size > 0 ? agedLeaves(tree, sample()) : undefined;
+    this.pieces = aged?.pieces ?? live;
+    this.livePaging = new Paging(this.pieces);
+    const allGaps = [...placed, ...(aged?.gaps ?? [])].sort((a, b) => a.from - b.from);
+    this.paging = new LeafPaging(this.livePaging, allGaps);
     this.blockOrder = (this.density < BUILT_DENSITY ? growthOf(this.keys, fillfactor) : growth).blockOrder;
     const levelPages = this.size === 0 ? [] : [this.leaves];
     // The last page of a level keeps the item that would have moved to its right sibling.
     while (levelPages.at(-1)! > 1) levelPages.push(Math.ceil((levelPages.at(-1)! - 1) / this.fanout));
     this.levelPages = levelPages;
-    this.blocks = Math.max(blocks ?? 0, 1 + startsOf(levelPages).at(-1)!);
+    this.blocks = Math.max(blocks ?? 0, aged?.mostLeaves ?? 0, 1 + startsOf(levelPages).at(-1)!);
   }
 
   get leaves(): number {
@@ -133,18 +153,31 @@ export class Btree {
   backwardByLists(rows: readonly number[]): number[] {
     if (this.postingListBytes === 0) return rows.toReversed();
     const result = rows.slice();
-    for (let start = 0; start < rows.length;) {
-      const key = this.keys.map(({ valueAt }) => valueAt(rows[start]!));
-      const differs = (at: number): boolean =>
-        this.keys.some(({ valueAt }, place) => valueAt(rows[at]!) !== key[place]);
-      const equal = firstNear(start + 1, rows.length, differs) - start;
-      const datums = (): Datum[] => key.map((value, at) => ({ type: this.keys[at]!.column.type, value }));
-      const length =
-        equal === 1 ? 1 : Math.min(equal, maxPostingTids(indexTupleBytes(datums()), this.postingListBytes));
-      for (let at = 0; at < length; at++) result[rows.length - start - length + at] = rows[start + at]!;
-      start += length;
+    for (let start = 0, end; start < rows.length; start = end) {
+      end = this.postingListEnd(rows, start);
+      for (let at = start; at < end; at++) result[rows.length - end + at - start] = rows[at]!;
     }
     return result;
+  }
+
+  /** Among consecutive entries, the end of those from `start` on that have one key and would fit in a posting list. */
+  postingListEnd(rows: readonly number[], start: number): number {
+    const key = this.keys.map(({ valueAt }) => valueAt(rows[start]!));
+    const differs = (at: number): boolean => this.keys.some(({ valueAt }, place) => valueAt(rows[at]!) !== key[place]);
+    const equal = firstNear(start + 1, rows.length, differs) - start;
+    if (equal === 1) return start + 1;
+    const datums: Datum[] = key.map((value, at) => ({ type: this.keys[at]!.column.type, value }));
+    const listBytes = this.postingListBytes || GROWN_POSTING_LIST_BYTES;
+    return start + Math.min(equal, maxPostingTids(indexTupleBytes(datums), listBytes));
+  }
+
+  /** Whether the equal entries at a position are in a posting list. Versions of one row are only if their leaf filled up. */
+  areInOneTuple(position: number, liveRows: number): boolean {
+    const { mergedShare } = this.pieces[this.livePaging.pieceOf(position)]!;
+    if (liveRows > 1 || mergedShare === undefined) return this.options.deduplicate;
+    // They lie together, at one end of each pair of leaves that a split has made.
+    const place = (this.livePaging.placeOf(position) / 2) % 1;
+    return this.options.deduplicateVersions === true && place < mergedShare;
   }
 
   /** The blocks from the root down to a leaf. */

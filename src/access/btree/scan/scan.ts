@@ -13,6 +13,7 @@ import type {
 } from "../../scan";
 import type { BtreeIndex } from "../build";
 import { KeyRanges } from "./key-ranges";
+import { withoutKilled } from "./killed";
 import type { TidOrder } from "./leaf-cache";
 import { LeafCursor } from "./leaf-cursor";
 import { OrientedBtree, type Range } from "./oriented";
@@ -24,7 +25,9 @@ const MAX_CHUNK_ENTRIES = 512;
 const SORTED_ROWS_PER_ENTRY = 4;
 
 export function getBitmap(index: BtreeIndex, scan: BitmapScanDesc): BitmapResult {
-  const { context, matches } = scan;
+  const { context } = scan;
+  const omitted = index.writes?.omitted;
+  const matches = omitted ? scan.matches.where((row) => !omitted.has(row)) : scan.matches;
   const tree = new OrientedBtree(index, false);
   const cursor = new LeafCursor(scan, tree, false);
   const dead = cursor.keyRanges.spans.flatMap((span) => tree.unkilledIn(span));
@@ -92,7 +95,8 @@ class BtreeTupleScan extends LeafCursor implements TupleScan {
     const parts = ranges.map((part) => leafCache.get(part, this.order, () => this.tidsIn(part)));
     const dead = ranges.flatMap((part) => this.tree.unkilledIn(part));
     if (parts.length === 1 && dead.length === 0) return parts[0];
-    return { rows: parts.flatMap(({ rows }) => rows), blocks: parts.flatMap(({ blocks }) => blocks), dead };
+    const killed = parts.reduce((sum, part) => sum + (part.killed ?? 0), 0);
+    return { rows: parts.flatMap(({ rows }) => rows), blocks: parts.flatMap(({ blocks }) => blocks), dead, killed };
   }
 
   progressOf(row: number): number {
@@ -104,8 +108,12 @@ class BtreeTupleScan extends LeafCursor implements TupleScan {
   }
 
   private tidsIn(part: Range): TidBatch {
-    const rows = this.inScanOrder(this.tree.rowsIn(part));
-    return { rows, blocks: rows.map((row) => this.heap.blockOf(row)) };
+    const { tree } = this;
+    const entries = tree.rowsIn(part);
+    const rows = this.inScanOrder(
+      withoutKilled(tree.index, entries, tree.backward ? tree.btree.size - part.to : part.from),
+    );
+    return { rows, blocks: rows.map((row) => this.heap.blockOf(row)), killed: entries.length - rows.length };
   }
 
   private inScanOrder(rows: number[]): number[] {

@@ -33,7 +33,7 @@ class IndexScanNode extends Node<IndexScan> {
     prefetch: (distance) => this.cursor.prefetch?.(distance),
   });
   private readonly filterUs = filterUs(this.execution, this.plan.table, this.plan.filter);
-  private readonly tally = { searches: 0, removed: 0, dead: 0 };
+  private readonly tally = { searches: 0, removed: 0, dead: 0, killed: 0 };
   private bound!: BoundScan;
   private cursor!: TupleScan;
 
@@ -70,7 +70,7 @@ class IndexScanNode extends Node<IndexScan> {
     });
     if (whole) return found;
     const left = this.bound.rows().size - this.returned;
-    this.correctReads(usage.heapReads - heapReads, isFirst && wanted > left);
+    this.correctReads(usage.heapReads - heapReads, isFirst && wanted > left && this.tally.killed === 0);
     return Math.max(0, Math.min(wanted, left));
   }
 
@@ -92,10 +92,11 @@ class IndexScanNode extends Node<IndexScan> {
     const { cursor, execution, plan } = this;
     const batch = cursor.getTuples();
     if (!batch) return undefined;
-    const { rows, blocks, dead } = batch;
+    const { rows, blocks, dead, killed = 0 } = batch;
     for (const entries of dead ?? []) this.visitDead(entries);
     execution.backend.spend(rows.length * execution.host.indexEntryUs);
-    execution.effort.items += rows.length;
+    execution.effort.items += rows.length + killed;
+    this.tally.killed += killed;
     if (cursor.exact) return { rows, blocks, progress: cursor.progress };
     execution.effort.items += rows.length * TEST_WORK;
     const matching = rows.filter(this.bound.entries().has);
@@ -199,6 +200,7 @@ class IndexScanNode extends Node<IndexScan> {
       ...(type === "Index Only Scan" && { "Heap Fetches": this.heapFetch.tally.fetches }),
       "Index Searches": this.tally.searches,
       ...(this.tally.dead > 0 && { "Dead Rows Visited": this.tally.dead }),
+      ...(this.tally.killed > 0 && { "Dead Index Entries Skipped": this.tally.killed }),
       ...this.heapFetch.stats.details(),
     };
   }

@@ -5,6 +5,7 @@ import { withForeignKey } from "./create";
 import type { DdlContext } from "./indexes";
 import { Namespace } from "../../namespace";
 import { attached, detached, withIndexesInherited } from "./partitions";
+import { withViewsFollowing } from "./views";
 
 /** What a partitioned table passes on to its partitions. */
 const PASSED_ON = /Column$|^set(Type|Default|NotNull|Storage)$/;
@@ -31,6 +32,9 @@ export function alteredIn(namespace: Namespace, statement: Of<"alter">, context:
         return withHeir(all, alteration.parent, context);
       case "addForeignKey":
         return all.put(withForeignKey(table, alteration.key, all));
+      case "rename":
+      case "setSchema":
+        return withViewsFollowing(all, all.put(altered(table, alteration, context)), oid);
       default: {
         if (table.attributes.length === 0 && (table.unmodelled ?? table.view))
           return all.put(alteredRelation(table, alteration));

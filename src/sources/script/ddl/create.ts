@@ -14,7 +14,7 @@ import { MAX_LITERAL_INSERTS } from "../../../sql/limits";
 import { attempt, Unsupported } from "../../../common/unsupported";
 import { NO_HINTS } from "../../hints/hints";
 import { defineAttribute } from "./alter";
-import { withoutDead } from "../load/dead-rows";
+import { liveRows } from "../load/written-heap";
 import { attributeOf, changed, noted, rowsOf, type TableDefinition } from "../../definition";
 import { fillfactorOf } from "../../../schema/reloptions";
 import type { StatementContext } from "../load/frame";
@@ -130,14 +130,14 @@ export function withInsert(
   namespace: Namespace,
   context: StatementContext,
 ): TableDefinition {
-  const { select, columns } = statement;
+  const { select, columns, onConflict } = statement;
   if (select.values && table.history.length >= MAX_LITERAL_INSERTS)
     return noted(table, `Only the first ${MAX_LITERAL_INSERTS} INSERTs into ${table.name} are followed.`, context);
   const targets = columns.length > 0 ? columns.map((name) => attributeOf(table, name)) : table.attributes;
-  return changed(
-    table,
-    inserted(table, { select, targets, usesFreeSpaceMap: true, context: readingTables(namespace, context) }),
-  );
+  const insertion = { select, targets, usesFreeSpaceMap: true, skipsConflicts: onConflict !== undefined };
+  const result = changed(table, inserted(table, { ...insertion, context: readingTables(namespace, context) }));
+  const text = `ON CONFLICT DO UPDATE on ${table.name} is followed as DO NOTHING: the rows that it meets stay as they were.`;
+  return onConflict === "update" ? noted(result, text, context) : result;
 }
 
 /** A load that reads a lookup table gets its few literal rows, not an assumed million. */
@@ -147,7 +147,7 @@ function readingTables(namespace: Namespace, context: StatementContext): Inserti
     if (table.unmodelled) throw new Unsupported(table.unmodelled);
     if (table.view ?? table.partitionBy) throw new Unsupported(`"${table.name}" is not a plain table`);
     const scripted = replay(table).at(-1)!;
-    const { loads } = withoutDead(
+    const { loads } = liveRows(
       scripted.loads.length > 0 && !table.hints.rows ? scripted : rowsIn(table, context),
       context,
     );

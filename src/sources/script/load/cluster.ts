@@ -7,6 +7,7 @@ import { changed, type Contents, type IndexDefinition, type TableDefinition } fr
 import type { StatementContext } from "./frame";
 import { isSameIndex } from "../ddl/indexes";
 import { merged, rewritten } from "./load";
+import { liveRows } from "./written-heap";
 
 /** `like` is the index of a partitioned table that the statement names. */
 export function clustered(
@@ -23,7 +24,7 @@ export function clustered(
   if (!index) throw new Unsupported(`index "${name}" for table "${table.name}" does not exist`);
   if (ACCESS_METHODS.get(index.method)?.clusterable === false)
     throw new Unsupported(`cannot cluster on index "${name}" because access method does not support clustering`);
-  const withHints = changed(table, (before) => withHintsApplied(table, before));
+  const withHints = changed(table, (before) => withHintsApplied(table, liveRows(before, context)));
   return {
     ...rewritten(withHints, context, index.keys),
     clusteredOn: name,

@@ -16,7 +16,7 @@ import {
 } from "../../../data/layout/column";
 import { ordinals } from "../../../data/layout/permutation";
 import { seedOf } from "../../../common/random";
-import { attributeOf, changed, noted, rowsOf, type Load, type TableDefinition } from "../../definition";
+import { attributeOf, changed, noted, rowsInserted, type Load, type TableDefinition } from "../../definition";
 import type { StatementContext } from "./frame";
 import { loadContext, packed, STARTER_ROWS, withDefaults } from "./load";
 
@@ -42,7 +42,7 @@ export function withCopy(table: TableDefinition, statement: Copy, context: State
     const loadOf = (rows: number, columns: ReadonlyMap<string, Column>): Omit<Load, "density"> => ({
       step,
       rows,
-      columns: withDefaults(table, rows, columns, loadContext(table, context, rowsOf(before.loads))),
+      columns: withDefaults(table, rows, columns, loadContext(table, context, rowsInserted(before))),
       starter: rows < STARTER_ROWS,
     });
     const sampled = packed(table, loadOf(lines.length, given), { usesFreeSpaceMap: false });

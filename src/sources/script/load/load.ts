@@ -15,9 +15,12 @@ import { appended, reordered } from "../../../data/layout/rearrange";
 import { keyOn, sorting } from "../../../data/layout/sort";
 import { pack, type PackingRules } from "../../../data/heap/packing";
 import { heapTuple } from "../../../data/heap/tuple";
-import { withoutDead } from "./dead-rows";
+import { withFreeKeys } from "./conflicts";
+import { selectedLoad } from "./dead-rows";
+import { liveRows } from "./written-heap";
 import {
   changed,
+  rowsInserted,
   rowsOf,
   type AttributeDefinition,
   type Change,
@@ -35,6 +38,8 @@ export interface Insertion {
   /** The attributes that the SELECT's fields go to, in order. */
   targets: readonly AttributeDefinition[];
   usesFreeSpaceMap: boolean;
+  /** ON CONFLICT: a row whose key is taken is left out. */
+  skipsConflicts?: boolean;
   context: StatementContext & Pick<SelectContext, "relation">;
 }
 
@@ -52,7 +57,7 @@ export function loadContext(table: TableDefinition, context: StatementContext, r
 export function inserted(table: TableDefinition, insertion: Insertion): Change {
   const step = table.history.length;
   return (before) => {
-    const context = { ...insertion.context, ...loadContext(table, insertion.context, rowsOf(before.loads)) };
+    const context = { ...insertion.context, ...loadContext(table, insertion.context, rowsInserted(before)) };
     const factor = before.resized?.step === step ? before.resized.factor : 1;
     const source = attempt(() => sourceOf(insertion.select, context, factor));
     if (source instanceof Unsupported) {
@@ -63,8 +68,20 @@ export function inserted(table: TableDefinition, insertion: Insertion): Change {
     const starter = !generated && relation.rows < STARTER_ROWS;
     if (relation.rows === 0 || (starter && before.loads.length >= STARTER_LOADS)) return before;
     const columns = columnsFrom(table, insertion, new Frame(relation, context), context);
-    const load = packed(table, { step, rows: relation.rows, columns, starter }, insertion);
-    return { ...before, loads: [...before.loads, load], assumptions: [...before.assumptions, ...relation.assumptions] };
+    const offered = { step, rows: relation.rows, columns, starter };
+    const added = insertion.skipsConflicts
+      ? selectedLoad(
+          offered,
+          withFreeKeys(table, before, offered, (...key) => computedOver(...key, context)),
+          context,
+        )
+      : offered;
+    return {
+      ...before,
+      loads: added.rows > 0 ? [...before.loads, packed(table, added, insertion)] : before.loads,
+      assumptions: [...before.assumptions, ...relation.assumptions],
+      rowsGone: (before.rowsGone ?? 0) + offered.rows - added.rows,
+    };
   };
 }
 
@@ -202,9 +219,9 @@ export function packed(
 
 export function mapValues(
   columns: ReadonlyMap<string, Column>,
-  change: (column: Column) => Column,
+  change: (column: Column, name: string) => Column,
 ): Map<string, Column> {
-  return new Map([...columns].map(([name, column]) => [name, change(column)]));
+  return new Map([...columns].map(([name, column]) => [name, change(column, name)]));
 }
 
 /** CLUSTER, VACUUM FULL and some ALTERs write the table anew, with no visibility map, and rebuild its indexes. */
@@ -215,7 +232,7 @@ export function rewritten(
 ): TableDefinition {
   const step = table.history.length;
   const change = (old: Contents): Contents => {
-    const before = withoutDead(old, context);
+    const before = liveRows(old, context);
     const { rows, columns } = merged(before.loads);
     if (rows === 0) return before;
     const loading = loadContext(table, context);

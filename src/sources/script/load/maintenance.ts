@@ -1,16 +1,19 @@
 /** VACUUM, ANALYZE, REINDEX and TRUNCATE. */
 import type { Of } from "../../../sql/syntax";
-import { withoutDead } from "./dead-rows";
+import { memoize } from "../../../common/lazy";
+import { deadIn, withoutDead } from "./dead-rows";
 import { changed, type IndexDefinition, type TableDefinition } from "../../definition";
 import type { StatementContext } from "./frame";
+import type { Part } from "./heap-layout";
 import { rewritten } from "./load";
+import { endOf, layoutOf, rowsIn } from "./zones";
 
 export function vacuumed(
   before: TableDefinition,
   { vacuum, full, analyze }: Of<"vacuum">,
   context: StatementContext,
 ): TableDefinition {
-  const table = full ? rewritten(before, context) : vacuum && before.hasWrites ? pruned(before, context) : before;
+  const table = full ? rewritten(before, context) : vacuum && before.writes ? pruned(before, context) : before;
   const step = table.history.length;
   return {
     ...table,
@@ -19,19 +22,35 @@ export function vacuumed(
   };
 }
 
+/** BYPASS_THRESHOLD_PAGES: with dead rows on a smaller share of the pages, their index entries are left in place. */
+const BYPASS_SHARE = 0.02;
+/** REL_TRUNCATE_MINIMUM and REL_TRUNCATE_FRACTION: the empty pages at the end that are worth giving back. */
+const TRUNCATE_BLOCKS = 1000;
+const TRUNCATE_SHARE = 1 / 16;
+
+/** lazy_vacuum and lazy_truncate_heap in vacuumlazy.c. */
 function pruned(table: TableDefinition, context: StatementContext): TableDefinition {
-  const text = `VACUUM is taken to leave the live rows of ${table.name} spread evenly over its pages, and its indexes as if rebuilt.`;
-  return changed({ ...table, hasWrites: false }, (before) =>
-    before.dead
-      ? { ...withoutDead(before, context), assumptions: [...before.assumptions, { text, source: context.source }] }
-      : before,
-  );
+  const step = table.history.length;
+  return changed(table, (before) => {
+    if (!before.layout) return before;
+    const { zones } = layoutOf(before);
+    const dead = memoize((load: number) => deadIn(before, load));
+    const deadRows = (part: Part): number => dead(part.load).reduce((sum, rows) => sum + rows.countIn(part), 0);
+    const deadBlocks = zones.reduce((sum, zone) => sum + Math.min(zone.blocks, rowsIn(zone, deadRows)), 0);
+    const bypasses = table.indexes.length > 0 && deadBlocks < Math.floor(BYPASS_SHARE * endOf(zones));
+    if (deadBlocks > 0 && bypasses) return before;
+    const after = withoutDead(before, step, context);
+    const layout = after.layout!;
+    const inUse = layout.zones.slice(0, layout.zones.findLastIndex(({ parts }) => parts.length > 0) + 1);
+    const truncates = endOf(zones) - endOf(inUse) >= Math.min(TRUNCATE_BLOCKS, TRUNCATE_SHARE * endOf(zones));
+    return truncates ? { ...after, layout: { ...layout, zones: inUse } } : after;
+  });
 }
 
 export function truncated(table: TableDefinition): TableDefinition {
   const indexes = table.indexes.map((index) => ({ ...index, builtAtStep: 0 }));
   const unmaintained = { vacuumedAtStep: 0, analyzedAtStep: 0, clustering: undefined, visibilitySteps: undefined };
-  return { ...table, ...unmaintained, indexes, history: [], restored: undefined, assumptions: [] };
+  return { ...table, ...unmaintained, indexes, history: [], writes: 0, restored: undefined, assumptions: [] };
 }
 
 /** One index, or all. */

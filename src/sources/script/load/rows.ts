@@ -2,14 +2,21 @@
 import type { TableHints } from "../../hints/hints";
 import { ASSUMED_ROWS, assumedLoad } from "../../hints/assumed";
 import { inClusterOrder } from "./cluster";
-import { withoutDead } from "./dead-rows";
-import { rowsOf, type Contents, type Load, type TableDefinition } from "../../definition";
+import { countDead } from "./dead-rows";
+import { rowsInserted, rowsOf, type Contents, type Load, type TableDefinition } from "../../definition";
 import type { StatementContext } from "./frame";
 import { STARTER_ROWS } from "./load";
+import { liveRows, writtenHeap, type WrittenHeap } from "./written-heap";
 
 export interface Rows extends Contents {
   /** The live rows that the last ANALYZE saw. Absent if the script runs none on these rows. */
-  analyzed?: { loads: () => readonly Load[]; deadRows: number; stale: boolean };
+  analyzed?: { loads: () => readonly Load[]; stale: boolean };
+  /** Set if UPDATEs or DELETEs have left the loads other than end to end. */
+  written?: WrittenHeap & {
+    /** The table at the last VACUUM or ANALYZE, which put its size in pg_class. */
+    measured: { heap: WrittenHeap; rows: number };
+    rowsInsertedBefore(step: number): number;
+  };
   /** Not from the script, so taken to be those of a table in use: vacuumed, analysed, its indexes grown. */
   assumed: boolean;
   /** The table's hint, unless a VACUUM has overridden it. */
@@ -43,18 +50,30 @@ export function rowsIn(table: TableDefinition, context: StatementContext, refere
   const seen = states[Math.max(table.analyzedAtStep, Number(!!table.restored))]!;
   const stale =
     seen.loads.at(-1)?.step !== loads.at(-1)!.step ||
-    (seen.dead !== last.dead && !!last.dead) ||
-    rowsOf(seen.loads) !== rowsOf(loads);
-  const analyzed = {
-    loads: () => withoutDead(seen, context).loads,
-    deadRows: last.dead ? (seen.dead?.size ?? 0) : 0,
-    stale,
-  };
+    seen.oldVersions?.length !== last.oldVersions?.length ||
+    rowsInserted(seen) !== rowsInserted(last);
+  const analyzed = { loads: () => liveRows(seen, context).loads, stale };
   return {
     ...last,
     assumed: false,
     allVisibleHint: allVisibleHint(table, (step) => rowsOf(states[step]?.loads ?? [])),
     ...(setsSize(seen.loads) && { analyzed }),
+    ...(last.layout && { written: writtenIn(table, states, setsSize(seen.loads)) }),
+  };
+}
+
+function writtenIn(table: TableDefinition, states: readonly Contents[], wasAnalyzed: boolean): Rows["written"] {
+  const { analyzedAtStep, vacuumedAtStep, restored } = table;
+  const last = states.at(-1)!;
+  const heap = writtenHeap(last, vacuumedAtStep);
+  const then = wasAnalyzed ? states[Math.max(analyzedAtStep, vacuumedAtStep, Number(!!restored))]! : last;
+  return {
+    ...heap,
+    measured: {
+      heap: then === last ? heap : writtenHeap(then, vacuumedAtStep),
+      rows: rowsOf(then.loads) - countDead(then),
+    },
+    rowsInsertedBefore: (step) => rowsInserted(states[step] ?? last),
   };
 }
 

@@ -1,19 +1,25 @@
-/** UPDATE and DELETE, and the dead rows that they leave until a VACUUM. Omitted: HOT updates, and reuse of free space. */
+/** UPDATE and DELETE: which rows they find, and the old versions that they leave, as in heap_delete in heapam.c. */
 import { assignTo } from "../../../expression/cast";
 import type { Expression } from "../../../expression/expression";
 import { asCondition, conjuncts } from "../../../expression/logic";
+import { columnsOf, expressionKey, isVolatile } from "../../../expression/tree";
 import type { Write } from "../../../sql/syntax";
+import { memoize } from "../../../common/lazy";
 import { attempt, Unsupported } from "../../../common/unsupported";
+import { reservedBytes } from "../../../data/heap/packing";
 import type { Column } from "../../../data/layout/column";
-import { RowSet } from "../../../data/layout/row-set";
+import { Selection } from "../../../data/layout/selection";
 import { DEFAULT_INEQ_SEL, matching } from "../../../data/matching";
-import { thinnedLoad } from "./dead-rows";
-import { attributeOf, bindOver, changed, noted, type TableDefinition } from "../../definition";
-import type { StatementContext } from "./frame";
-import { computedOver, loadContext, merged, packed } from "./load";
+import { fillfactorOf } from "../../../schema/reloptions";
+import { attributeOf, bindOver, changed, noted, type Contents, type TableDefinition } from "../../definition";
+import { liveTest, oldVersions } from "./dead-rows";
+import type { LoadContext, StatementContext } from "./frame";
+import { computedOver, loadContext } from "./load";
+import { updated, type Assignment } from "./update";
+import { cutAround, layoutOf } from "./zones";
 
-/** A write to fewer rows changes no figure, and following it would only cost time. */
-const NOTABLE_ROWS = 1000;
+/** Each write looks at the rows of all those before it, so the time grows with the square of their number. */
+const MAX_WRITES = 500;
 
 export function written(
   table: TableDefinition,
@@ -22,32 +28,41 @@ export function written(
 ): TableDefinition {
   // A write with placeholders is one of an application's queries, not a step of the script.
   if (table.partitionBy || parameters.length > 0) return table;
+  const { writes = 0 } = table;
+  if (writes >= MAX_WRITES)
+    return noted(table, `Only the first ${MAX_WRITES} UPDATEs and DELETEs of ${table.name} are followed.`, context);
   const bound = attempt(() => effect && boundEffect(table, effect, context));
   if (!bound || bound instanceof Unsupported) return unfollowed(table, command, context);
   const step = table.history.length;
-  return changed({ ...table, hasWrites: true }, (before) => {
-    const whole = merged(before.loads);
-    if (whole.rows === 0) return before;
-    const column = (expression: Expression): Column | undefined =>
-      expression.kind === "column" ? whole.columns.get(expression.name) : undefined;
-    const found = matching({ heap: whole, column }, bound.where, () => DEFAULT_INEQ_SEL);
-    const dead = before.dead?.within(whole.rows);
-    const rows = dead ? found.where((row) => !dead.has(row)) : found;
-    if (rows.size < NOTABLE_ROWS) return before;
-    const after = { ...before, dead: dead ? RowSet.union([dead, rows]) : rows };
-    if (bound.assignments.length === 0) return after;
-
-    const old = thinnedLoad({ ...before.loads[0]!, ...whole, step }, { rows }, step, context);
-    const columns = new Map(old.columns);
-    for (const [name, value] of bound.assignments)
-      columns.set(name, computedOver(old, `${table.name}.${name}`, value, loadContext(table, context)));
-    const text = `An UPDATE of ${table.name} is taken to put its new rows at the end of the table, with new index entries.`;
-    return {
-      ...after,
-      loads: [...before.loads, packed(table, { ...old, columns }, { usesFreeSpaceMap: true })],
-      assumptions: [...before.assumptions, { text, source: context.source }],
-    };
+  return changed({ ...table, writes: writes + 1 }, (before) => {
+    const loading = loadContext(table, context);
+    const found = foundRows(before, bound.where, loading);
+    if (found.size === 0) return before;
+    const layout = cutAround(layoutOf(before, reservedBytes(fillfactorOf(table.options, 100))), found);
+    const placed = { ...before, layout };
+    if (bound.assignments.length > 0) return updated(table, placed, found, bound.assignments, loading);
+    const deleted = [...found].map(([load, rows]) => oldVersions(placed, load, rows, { step, isReplaced: false }));
+    return { ...placed, oldVersions: [...(before.oldVersions ?? []), ...deleted] };
   });
+}
+
+/** The live rows that pass, by the number of their load. */
+function foundRows(contents: Contents, where: readonly Expression[], context: LoadContext): Map<number, Selection> {
+  const found = new Map<number, Selection>();
+  contents.loads.forEach((load, at) => {
+    if (load.rows === 0) return;
+    const drawn = memoize((part: Expression) => computedOver(load, "A condition", part, context), expressionKey);
+    const column = (part: Expression): Column | undefined => {
+      if (part.kind === "column") return load.columns.get(part.name);
+      return part.kind === "call" && isVolatile(part) ? drawn(part) : undefined;
+    };
+    const versions = matching({ heap: load, column }, where, () => DEFAULT_INEQ_SEL);
+    if (versions.candidates === 0) return;
+    const isLive = liveTest(contents, at);
+    const rows = Selection.of(isLive ? versions.where(isLive) : versions);
+    if (rows.size > 0) found.set(at, rows);
+  });
+  return found;
 }
 
 export function refreshed(view: TableDefinition, context: StatementContext): TableDefinition {
@@ -61,14 +76,20 @@ function unfollowed(table: TableDefinition, command: string, context: StatementC
 
 function boundEffect(
   table: TableDefinition,
-  { where, assignments }: NonNullable<Write["effect"]>,
+  effect: NonNullable<Write["effect"]>,
   context: StatementContext,
-): { where: Expression[]; assignments: [string, Expression][] } {
+): { where: Expression[]; assignments: Assignment[] } {
+  const assigned = effect.assignments.map(({ column }) => column);
+  const generated = table.attributes.flatMap(({ name, generated: by }) => {
+    const operands = by && assigned.length > 0 ? columnsOf(bindOver(table, by.term, context)) : undefined;
+    return by && assigned.some((each) => operands?.has(each)) ? { column: name, term: by.term } : [];
+  });
   return {
-    where: where ? conjuncts(asCondition("WHERE", bindOver(table, where, context))) : [],
-    assignments: assignments.map(({ column, term }) => [
+    where: effect.where ? conjuncts(asCondition("WHERE", bindOver(table, effect.where, context))) : [],
+    assignments: [...effect.assignments, ...generated].map(({ column, term }, at) => ({
       column,
-      assignTo(bindOver(table, term, context), attributeOf(table, column).type, context.timeZone),
-    ]),
+      value: assignTo(bindOver(table, term, context), attributeOf(table, column).type, context.timeZone),
+      isGenerated: at >= assigned.length,
+    })),
   };
 }
