@@ -27,6 +27,7 @@ const PROPERTIES = [
   "Filter",
   "Rows Removed by Filter",
   "Dead Rows Visited",
+  "Dead Index Entries Skipped",
   "Heap Fetches",
   "Index Searches",
 ];

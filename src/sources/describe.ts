@@ -12,7 +12,7 @@ import { inferredColumn } from "./dump/column";
 import { restoredRowsOf } from "./dump/restored";
 import { leavesOf } from "./snapshot/sampled-table";
 import { withEmptyTail } from "./dump/empty-tail";
-import { withCompositeKeys } from "./dump/foreign-keys";
+import { withCompositeKeys } from "./composite-keys";
 import { columnStatistics, type Arguments } from "./dump/statistics";
 import { Heap, type HeapSegment } from "../data/heap/heap";
 import { hinted } from "./hints/hints";

@@ -4,6 +4,7 @@ import { joinArray, splitArray } from "../../types/array-literal";
 import type { DataType, Value } from "../../expression/expression";
 import { isNumber, TEXT, typeCategory } from "../../types/types";
 import { compareValues, formatValue, readValue, toDouble } from "../../types/values";
+import { patternShares } from "./pattern-shares";
 import { commonSteps, multiple, roundedBounds } from "./rounding";
 import type { ColumnRow, ValueArguments } from "./statistics";
 
@@ -114,6 +115,7 @@ function* ranked(columns: readonly Parsed[], salt: string): Generator<[ColumnRow
       salt: fingerprints && salt,
       histogram_ranks: ranksOf(bounds),
       histogram_widths: widthsOf(bounds),
+      pattern_shares: arrayOf((typeCategory(type) === "text" && patternShares(textsOf([...common, ...bounds]))) || []),
     };
     yield [row, { ...plain, ...hidden }];
   }
@@ -152,6 +154,10 @@ function* rounded(columns: readonly Parsed[], salt: string): Generator<[ColumnRo
       },
     ];
   }
+}
+
+function textsOf(list: readonly Listed[]): string[] {
+  return list.map(({ value }) => value).filter((value) => typeof value === "string");
 }
 
 function numbersOf(list: readonly Listed[]): number[] {

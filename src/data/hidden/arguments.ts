@@ -63,7 +63,7 @@ export function listedValues(type: DataType, given: Arguments): ListedValues {
   return {
     common: standIns,
     bounds: ranked("histogram", bounds),
-    hidden: { kind: "ranked", common: setOf(standIns), standInOf },
+    hidden: { kind: "ranked", common: setOf(standIns), standInOf, patternShares: listOf("pattern_shares").map(Number) },
   };
 }
 

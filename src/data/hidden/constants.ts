@@ -15,7 +15,7 @@ export function standInFor(column: Column, operator: Comparator, value: Value): 
   const values = nonNullRows(column);
   if (values === 0) return value;
   if (operator === "=" || operator === "<>") return uncommonValue(column, values, value);
-  const near = quantile(Math.min(values - 1, Math.floor(assumedShareBelow(type, unmarked(value)) * values)));
+  const near = quantile(Math.min(values - 1, Math.floor(assumedShareBelow(hidden, type, operator, value) * values)));
   // An upper bound takes in its value, so that a narrow range, such as a prefix's, is not empty.
   return operator.startsWith("<") ? String(near) + JUST_AFTER : near;
 }

@@ -9,6 +9,7 @@ import { toDouble } from "../../types/values";
 import type { Comparator, DataType, Value } from "../../expression/expression";
 import { seedOf } from "../../common/random";
 import { hexAt } from "../layout/stand-in";
+import { patternShare } from "./patterns";
 
 export interface HiddenValues {
   /** Of a ranked value only its order is known. A rounded number or time is close to its stand-in. */
@@ -17,6 +18,8 @@ export interface HiddenValues {
   common: ReadonlySet<Value>;
   /** Undefined unless the snapshot recognizes the value. A stand-in stands for itself. */
   standInOf: (value: Value) => Value | undefined;
+  /** Of ranked text, as patterns.ts reads them. */
+  patternShares?: readonly number[];
 }
 
 export const FINGERPRINT_DIGITS = 6;
@@ -54,7 +57,7 @@ export function mergedHidden(parts: readonly (HiddenValues | undefined)[]): Hidd
   const all = [...new Set(parts)].filter((part) => part !== undefined);
   if (all.length < 2) return all[0];
   return {
-    kind: all[0]!.kind,
+    ...all[0]!,
     common: new Set(all.flatMap(({ common }) => [...common])),
     standInOf: (value) => all.reduce<Value | undefined>((found, part) => found ?? part.standInOf(value), undefined),
   };
@@ -88,8 +91,20 @@ const ALPHABETS = [
   { first: "0", size: 10 },
 ];
 
-/** The share of values that sort before a constant, if they are spread evenly over the letters or the digits. */
-export function assumedShareBelow(type: DataType, constant: string): number {
+/** The share of values before a constant. An upper bound may end a prefix's range, so it takes in what a prefix matches. */
+export function assumedShareBelow(
+  hidden: HiddenValues | undefined,
+  type: DataType,
+  operator: Comparator,
+  constant: string,
+): number {
+  const text = unmarked(constant);
+  const ofPrefix = operator === "<" && text.length > 1 ? patternShare(hidden?.patternShares, "prefix", text.length) : 0;
+  return Math.min(1, evenShareBelow(type, text) + ofPrefix);
+}
+
+/** If the values are spread evenly over the letters or the digits. */
+function evenShareBelow(type: DataType, constant: string): number {
   if (type.name === "uuid") return parseInt(constant.replaceAll("-", "").slice(0, PLACED_CHARACTERS), 16) / 16 ** 12;
   return Array.from(constant.slice(0, PLACED_CHARACTERS)).reduceRight((rest, character) => {
     const { first, size } = ALPHABETS.find((alphabet) => character >= alphabet.first) ?? ALPHABETS.at(-1)!;

@@ -1,6 +1,7 @@
 /** Carries out one split: chooses which rows take the lower values, and moves them to the front. */
 import quickselect from "quickselect";
 import { mix } from "../../common/random";
+import type { Quotas } from "./joint";
 import { ALWAYS, EVEN, mixingChance, NEVER, ODDS_PER_LOGIT, type Level, type Odds, type PageCounts } from "./placement";
 
 /** The rows at [from, to) are in heap order. Afterwards so are those on either side of `cut`. */
@@ -8,6 +9,7 @@ export interface Dividing {
   from: number;
   cut: number;
   to: number;
+  quotas?: Quotas;
 }
 
 /**
@@ -18,9 +20,12 @@ const PAGE_WEIGHT = 100;
 const CERTAIN_WEIGHT = 1000;
 /** A page that is less likely than this to hold both sides is not made to. */
 const LEAST_MIXING = 1e-4;
+const NEARLY_ORDERED = 0.5;
 /** Rounds of bisection for pages of the right size, and how close is close enough. */
 const SIZE_ROUNDS = 6;
 const SIZE_TOLERANCE = 0.05;
+/** Of rows with equal scores, the earlier go first. */
+const TIE_BREAK = 1e-9;
 
 const LOGIT = Float64Array.from({ length: ALWAYS + 1 }, (_, odds) => (odds - EVEN) / ODDS_PER_LOGIT);
 const LOG_LOW = LOGIT.map((logit, odds) => (odds === ALWAYS ? 0 : -Math.log1p(Math.exp(-logit))));
@@ -44,6 +49,9 @@ export class Divider {
   private readonly mixedKeys: Float64Array;
   private readonly lowKeys: Float64Array;
   private readonly scratch: Float64Array;
+  /** By group of the quotas: where its scores end in `scratch`, and the least that goes to the lower side. */
+  private groupEnds?: Uint32Array;
+  private groupLeasts?: Float64Array;
 
   constructor(
     private readonly rows: Uint32Array,
@@ -68,8 +76,9 @@ export class Divider {
   /** First chooses the pages that hold both sides and the side of each other page, and then the rows on the former. */
   byOdds(dividing: Dividing, oddsOf: (row: number, at: number) => Odds, wanted: PageCounts | Level): void {
     const { odds, scores, starts, mixedKeys, lowKeys } = this;
+    const mixedPages = "mixing" in wanted ? this.mixedAtLevel(dividing, wanted) : wanted.mixedPages;
+    if (mixedPages === "in order") return;
     const pages = this.weighPages(dividing, oddsOf);
-    const mixedPages = "mixing" in wanted ? this.mixedAtLevel(dividing, pages, wanted) : wanted.mixedPages;
     const leastMixed = Math.max(Number.MIN_VALUE, this.leastOfTop(mixedKeys, 0, pages, mixedPages));
     for (let page = 0; page < pages; page++)
       this.logits[page] = mixedKeys[page]! >= leastMixed ? -Infinity : this.logits[page]! + this.draw(LOGISTIC);
@@ -89,7 +98,7 @@ export class Divider {
   }
 
   /** Returns the number of pages. The highest `mixedKeys` are a sample weighted by how unlikely a page is to be all one side. */
-  private weighPages({ from, to }: Dividing, oddsOf: (row: number, at: number) => Odds): number {
+  private weighPages({ from, to, quotas }: Dividing, oddsOf: (row: number, at: number) => Odds): number {
     const { rows, pageOf, odds, starts } = this;
     let pages = 0;
     for (let at = from; at < to; pages++) {
@@ -97,7 +106,7 @@ export class Divider {
       let allLow = 0;
       let allHigh = 0;
       for (const page = pageOf[rows[at]!]; at < to && pageOf[rows[at]!] === page; at++) {
-        const own = (odds[at] = oddsOf(rows[at]!, at));
+        const own = (odds[at] = (quotas && certainOdds(quotas, rows[at]!)) ?? oddsOf(rows[at]!, at));
         allLow += LOG_LOW[own]!;
         allHigh += LOG_HIGH[own]!;
       }
@@ -110,10 +119,18 @@ export class Divider {
     return pages;
   }
 
-  private mixedAtLevel({ from, cut, to }: Dividing, pages: number, { mixing }: Level): number {
+  /** Where a level is nearly in order, most of its splits are wholly so. */
+  private mixedAtLevel({ from, cut, to }: Dividing, { order, mixing }: Level): number | "in order" {
+    const { rows, pageOf } = this;
+    const inOrder = Number(pageOf[rows[cut - 1]!] === pageOf[rows[cut]!]);
     let byChance = 0;
-    for (let page = 0; page < pages; page++) byChance += mixingChance(this.rowsOn(page), (cut - from) / (to - from));
-    return Math.floor(mixing * byChance + this.draw(SHARES));
+    for (let start = from, at = from + 1; at <= to; at++) {
+      if (at < to && pageOf[rows[at]!] === pageOf[rows[start]!]) continue;
+      if (at - start > 1) byChance += mixingChance(at - start, (cut - from) / (to - from));
+      start = at;
+    }
+    const more = Math.floor(mixing * (byChance - inOrder) + this.draw(SHARES));
+    return more <= 0 && order > NEARLY_ORDERED && this.draw(SHARES) < order ? "in order" : inOrder + more;
   }
 
   /** Favours fuller or emptier pages until those chosen hold the rows that they should. Returns the least `lowKeys` chosen. */
@@ -147,8 +164,25 @@ export class Divider {
     scores[worst]! -= 2 * PAGE_WEIGHT;
   }
 
-  private partition({ from, cut, to }: Dividing): void {
+  /** Shifts each group's scores so that those above 0 fill its quota. */
+  private shiftByGroup({ from, to }: Dividing, { groups, present, rows: sizes, lowRows }: Quotas): void {
     const { rows, scores, scratch } = this;
+    const ends = (this.groupEnds ??= new Uint32Array(sizes.length));
+    const leasts = (this.groupLeasts ??= new Float64Array(sizes.length));
+    present.reduce((start, group) => (ends[group] = start) + sizes[group]!, 0);
+    for (let at = from; at < to; at++) scratch[ends[groups[rows[at]!]!]!++] = scores[at]! -= at * TIE_BREAK;
+    for (const group of present) {
+      const [end, low] = [ends[group]!, lowRows[group]!];
+      if (low > 0) quickselect(scratch as unknown as number[], end - low, end - sizes[group]!, end - 1);
+      leasts[group] = low > 0 ? scratch[end - low]! : Number.MAX_VALUE;
+    }
+    for (let at = from; at < to; at++) scores[at]! -= leasts[groups[rows[at]!]!]!;
+  }
+
+  private partition(dividing: Dividing): void {
+    const { rows, scores, scratch } = this;
+    const { from, cut, to, quotas } = dividing;
+    if (quotas) this.shiftByGroup(dividing, quotas);
     const least = this.leastOfTop(scores, from, to, cut - from);
     let ties = cut - from;
     for (let at = from; at < to; at++) if (scores[at]! > least) ties--;
@@ -175,4 +209,10 @@ export class Divider {
   private draw(quantiles: Float64Array): number {
     return quantiles[mix(this.seed, this.draws++) >>> (32 - NOISE_BITS)]!;
   }
+}
+
+function certainOdds({ groups, rows, lowRows }: Quotas, row: number): Odds | undefined {
+  const group = groups[row]!;
+  if (lowRows[group] === 0) return NEVER;
+  return lowRows[group] === rows[group] ? ALWAYS : undefined;
 }

@@ -1,6 +1,6 @@
 /** A placement as a list of integers, with its splits in preorder. docs/snapshot-format.md defines the list. */
 import { Unsupported } from "../../common/unsupported";
-import { ALWAYS, TYPICAL, type Direction, type Placement, type Rule, type Split } from "./placement";
+import { ALWAYS, TYPICAL, type Direction, type Joint, type Placement, type Rule, type Split } from "./placement";
 
 /** A level's shares are kept in thousandths. */
 const PER_MILLE = 1000;
@@ -8,7 +8,7 @@ const NOISE_STEPS = 5;
 /** Deeper than any placement that an import writes, and shallow enough for the stack. */
 const MAX_DEPTH = 256;
 
-export function placementNumbers({ root, levels, follows }: Placement): number[] {
+export function placementNumbers({ root, levels, follows, joint }: Placement): number[] {
   const numbers = [follows ? directionNumber(follows) : 0, levels.length];
   for (const { order, overlap, mixing } of levels)
     numbers.push(...[order, overlap, mixing].map((share) => Math.round(share * PER_MILLE) + 0));
@@ -34,7 +34,15 @@ export function placementNumbers({ root, levels, follows }: Placement): number[]
     put(split.high);
   };
   put(root);
-  return numbers;
+  return joint ? numbers.concat(jointNumbers(joint)) : numbers;
+}
+
+export function jointNumbers({ features, cells }: Joint): number[] {
+  const ofBucket = (own: Joint["cells"][number]): number[] => [
+    own.length,
+    ...own.flatMap(({ combination, rows }, at) => [combination - (own[at - 1]?.combination ?? 0), rows]),
+  ];
+  return [features, ...cells.flatMap(ofBucket)];
 }
 
 function directionNumber({ feature, descending }: Direction): number {
@@ -74,5 +82,14 @@ export function readPlacement(numbers: readonly number[], features: number): Pla
     overlap: share(),
     mixing: share(),
   }));
-  return { levels, follows: guide === 0 ? undefined : direction(guide), root: split(0) };
+  const placement = { levels, follows: guide === 0 ? undefined : direction(guide), root: split(0) };
+  if (at === numbers.length) return placement;
+  const joint: Joint = { features: feature(next()), cells: [] };
+  while (at < numbers.length) {
+    const count = next();
+    let combination = 0;
+    const cell = (): Joint["cells"][number][number] => ({ combination: (combination += next()), rows: next() });
+    joint.cells.push(Array.from({ length: checked(count, count >= 0 && count < numbers.length) }, cell));
+  }
+  return { ...placement, joint: checked(joint, joint.features > 0) };
 }

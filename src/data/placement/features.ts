@@ -1,6 +1,6 @@
 /** Chooses the columns that one column's placement may depend on, by mutual information, as Chow and Liu do. */
 import { spread } from "../layout/permutation";
-import type { SampledColumn, SampledRows } from "./fit";
+import type { FeatureColumn, SampledColumn, SampledRows } from "./fit";
 
 /** Each one has to be placed before the column can be, so they are few. */
 const MAX_FEATURES = 4;
@@ -10,6 +10,10 @@ const TRIED_ROWS = 20_000;
 const LEAST_INFORMATION = 0.01;
 /** A column that one already chosen tells this much of adds nothing. */
 const REDUNDANT_SHARE = 0.95;
+const FEW_BUCKETS = 32;
+/** A contingency table is kept for at most so many columns, each of which shares an index or tells this much. */
+const MAX_COUNTED = 2;
+const STRONG_INFORMATION = 0.1;
 
 /** `preferred` share an index with the column, so a scan will ask for both at once. */
 export function chooseFeatures<Column extends SampledColumn>(
@@ -17,7 +21,7 @@ export function chooseFeatures<Column extends SampledColumn>(
   candidates: readonly Column[],
   preferred: ReadonlySet<Column>,
   { places }: SampledRows,
-): Column[] {
+): (Column & FeatureColumn)[] {
   const rows = spread(places.length, TRIED_ROWS);
   const tableRows = column.buckets.starts.at(-1)!;
   const binned = (ranks: Uint32Array): Uint8Array =>
@@ -46,7 +50,23 @@ export function chooseFeatures<Column extends SampledColumn>(
     chosen.push(each);
     known.push(bins);
   }
-  return chosen.map(({ candidate }) => candidate);
+  let counted = isCategorical(column) ? 0 : MAX_COUNTED;
+  return chosen
+    .map(({ candidate, information }) => ({
+      ...candidate,
+      comesFirst: preferred.has(candidate) && candidate.buckets.distinct.length <= FEW_BUCKETS,
+      isCounted:
+        (preferred.has(candidate) || information > STRONG_INFORMATION) &&
+        isCategorical(candidate) &&
+        counted++ < MAX_COUNTED,
+    }))
+    .sort((a, b) => Number(b.isCounted) - Number(a.isCounted));
+}
+
+/** Most of its rows are in buckets of one value. */
+function isCategorical({ buckets: { starts, distinct } }: SampledColumn): boolean {
+  const rows = distinct.reduce((sum, values, at) => sum + (values === 1 ? starts[at + 1]! - starts[at]! : 0), 0);
+  return rows > starts.at(-1)! / 2;
 }
 
 /** Mutual information, less Miller and Madow's estimate of its bias. */

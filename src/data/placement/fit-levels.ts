@@ -11,6 +11,8 @@ const FOLLOWED_PAIRS = 0.9;
 const TRIED_PAIRS = 20_000;
 const TRIED_ROWS = 60_000;
 const LEAST_PARTS = 64;
+/** Where chance would mix no more pages than order does, the count tells nothing. */
+const LEAST_MIXED_PAGES = 1;
 
 /** Sums over a level's splits. A row is misplaced if it is on the other side than heap order would put it. */
 interface Tally {
@@ -18,6 +20,7 @@ interface Tally {
   /** The misplaced rows, in all and far from the turn. Each has the count that chance would give beside it. */
   misplaced: [seen: number, byChance: number];
   misplacedFar: [seen: number, byChance: number];
+  /** Both less those that the rows would have if they were in order. */
   mixedPages: [seen: number, byChance: number];
 }
 
@@ -85,6 +88,8 @@ function fitLevels(parts: readonly Uint32Array[], { codes }: SampledColumn, samp
     const tally = (tallies[level] ??= { rows: 0, misplaced: [0, 0], misplacedFar: [0, 0], mixedPages: [0, 0] });
     const share = low / count;
     tally.rows += count;
+    const inOrder = Number(pages[rows[low - 1]!] === pages[rows[low]!]);
+    add(tally.mixedPages, -inOrder, -inOrder);
     let [lows, highs] = [0, 0];
     for (let at = 0; at < count;) {
       const start = at;
@@ -133,5 +138,5 @@ function levelFrom({ misplaced, misplacedFar, mixedPages }: Tally): Level {
   ) as [number, number];
   // An overlap of w misplaces w / 4 of the rows, where chance misplaces half.
   const overlap = order === 0 ? 0 : Math.max(0, Math.min(1, 2 * (1 - orderOfAll / order)));
-  return { order, overlap, mixing: mixedPages[1] < 1e-6 ? 1 : mixedPages[0] / mixedPages[1] };
+  return { order, overlap, mixing: mixedPages[1] < LEAST_MIXED_PAGES ? 0 : mixedPages[0] / mixedPages[1] };
 }

@@ -1,6 +1,7 @@
 /** Finds a column's placement from the rows of some sampled blocks, within an allowance of characters. */
 import { encode } from "vlq";
 import { placementNumbers } from "./encoding";
+import { fitJoint } from "./fit-joint";
 import { fitTypical } from "./fit-levels";
 import { countPages } from "./fit-pages";
 import { pruned, RuleGrower, type Feature, type GrownRule, type Sides } from "./fit-rule";
@@ -46,10 +47,17 @@ const FIRST_PRICE = 0.5;
 const PRICE_STEP = 1.4;
 const MAX_PRICE = 1e4;
 
-/** `features` are the columns that this one may depend on. */
+/** The share of the allowance that a contingency table may take. */
+const JOINT_SHARE = 0.75;
+
+/** A column that another may depend on. Those that are counted with it come before the others. */
+export interface FeatureColumn extends SampledColumn, Pick<Feature, "comesFirst"> {
+  isCounted: boolean;
+}
+
 export function fitPlacement(
   column: SampledColumn,
-  features: readonly (SampledColumn & Pick<Feature, "comesFirst">)[],
+  features: readonly FeatureColumn[],
   sample: SampledRows,
   allowance: number,
 ): Placement {
@@ -90,7 +98,9 @@ export function fitPlacement(
     0,
     buckets.starts.at(-1)!,
   );
-  const rest = fitTypical(typical, column, features, sample);
+  const counted = features.filter(({ isCounted }) => isCounted);
+  const joint = fitJoint(column, counted, sample, JOINT_SHARE * allowance);
+  const rest = { ...fitTypical(typical, column, features, sample), joint };
   for (let price = FIRST_PRICE; ; price *= PRICE_STEP) {
     const placement = { ...rest, root: prunedSplit(grown, price) };
     if (price > MAX_PRICE || encode(placementNumbers(placement)).length <= allowance) return placement;

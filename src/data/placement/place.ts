@@ -2,7 +2,9 @@
 import { mix, uniform } from "../../common/random";
 import { countKeptBytes, countWork } from "../../common/work";
 import { Divider, type Dividing } from "./divide";
+import { quotaFinder, type Grouping } from "./joint";
 import {
+  bucketAt,
   cutBetween,
   levelOf,
   oddsOf,
@@ -19,8 +21,8 @@ import {
 export interface PlacedTable {
   /** The page of each row. */
   pages: Uint32Array;
-  /** By row, the ranks in each column that this one depends on. */
-  ranks: readonly Uint32Array[];
+  /** The columns that this one depends on. */
+  features: readonly Grouping[];
 }
 
 /** Levels this close to chance, or to perfect order, are taken to be just that, which saves splitting them. */
@@ -30,8 +32,10 @@ const PERFECT_ORDER = 0.995;
 
 /** The row of each rank. */
 export function placeRows(placement: Placement, buckets: Buckets, table: PlacedTable, seed: number): Uint32Array {
-  const { levels, follows } = placement;
-  const { pages, ranks } = table;
+  const { levels, follows, joint } = placement;
+  const { pages, features } = table;
+  const ranks = features.map((feature) => feature.ranks);
+  const quotasOf = joint && quotaFinder(joint, buckets, features.slice(0, joint.features));
   countKeptBytes(pages.byteLength);
   const rows = new Uint32Array(pages.length).map((_, row) => row);
   const divider = new Divider(rows, pages, seed);
@@ -42,7 +46,7 @@ export function placeRows(placement: Placement, buckets: Buckets, table: PlacedT
     return rule;
   };
   const inOrder = ({ feature, descending }: Direction, dividing: Dividing): void => {
-    if (feature !== PLACE || descending)
+    if (feature !== PLACE || descending || dividing.quotas)
       divider.byScore(dividing, (row) => (descending ? 1 : -1) * featureOf(feature, row));
   };
   const countFirst = (holds: (level: Level, at: number) => boolean): number =>
@@ -54,9 +58,11 @@ export function placeRows(placement: Placement, buckets: Buckets, table: PlacedT
     const cut = cutBetween(buckets, from, to);
     if (cut === undefined) return;
     countWork(to - from);
-    const dividing = { from, cut, to };
+    const spansBuckets = quotasOf && bucketAt(buckets, from) !== bucketAt(buckets, to - 1);
+    const dividing = { from, cut, to, quotas: spansBuckets ? quotasOf(rows, from, cut, to) : undefined };
     if (split.kind === "ordered") inOrder(split, dividing);
     else if (split.kind === "rule") divider.byOdds(dividing, (row) => oddsFor(split.rule, row), split);
+    else if (dividing.quotas) divider.byScore(dividing, (row) => uniform(mix(seed, cut), row));
     else if (follows) inOrder(follows, dividing);
     else {
       const level = levelOf(to - from);

@@ -13,6 +13,15 @@ export interface Placement {
   levels: Level[];
   /** If set, a typical split follows this feature instead. */
   follows?: Direction;
+  joint?: Joint;
+}
+
+/** A contingency table of the column's buckets against those of the first columns that it depends on. */
+export interface Joint {
+  /** How many columns those are. */
+  features: number;
+  /** By bucket, in the order of their combinations. Empty cells are left out. */
+  cells: { combination: number; rows: number }[][];
 }
 
 /** Feature 0 is the row's place in the heap. The others are its ranks in the columns that this one depends on. */
@@ -62,7 +71,7 @@ export interface Level {
   order: number;
   /** The share of the rows, around the turn from one side to the other, in which the sides overlap. */
   overlap: number;
-  /** The pages that hold both sides, as a share of those that would by chance. */
+  /** The pages that hold both sides: 0 for as many as if the rows were in order, and 1 for as many as by chance. */
   mixing: number;
 }
 

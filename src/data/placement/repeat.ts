@@ -24,6 +24,16 @@ export function placedFrom(rows: Uint32Array): Placed {
   return { rows, ranks };
 }
 
+/** The rows in the order of their keys, which are less than `keyCount`. Equal keys stay in heap order. */
+export function sortedBy(keys: ArrayLike<number>, keyCount: number): Placed {
+  const next = new Uint32Array(keyCount + 1);
+  for (let row = 0; row < keys.length; row++) next[keys[row]! + 1]! += 1;
+  for (let key = 0; key < keyCount; key++) next[key + 1]! += next[key]!;
+  const rows = new Uint32Array(keys.length);
+  for (let row = 0; row < keys.length; row++) rows[next[keys[row]!]!++] = row;
+  return placedFrom(rows);
+}
+
 /** `zoneStarts` has each zone's first row before it is repeated, and then the number of rows. */
 export function repeatedZones({ rows, ranks }: Placed, zoneStarts: readonly number[], times: number): Permutation {
   if (times === 1) return { rowAt: (rank) => rows[rank]!, rankOf: (row) => ranks[row]! };

@@ -34,7 +34,7 @@ export function inequalitySelectivity(variable: VariableStatData, operator: Ineq
 
 /** The server has the values that a snapshot hides, and is taken to find what the simulator assumes of them. */
 function assumedSelectivity(variable: VariableStatData, operator: Inequality, constant: string): number {
-  const below = assumedShareBelow(variable.expression.type, constant);
+  const below = assumedShareBelow(variable.statistics!.hidden, variable.expression.type, operator, constant);
   const share = operator.startsWith("<") ? below + 1 / distinctValues(variable) : 1 - below;
   return clampProbability(share) * (1 - nullFractionOf(variable));
 }

@@ -1,5 +1,6 @@
 /** The selectivity of LIKE and its kin: patternsel in PostgreSQL 18's like_support.c. */
-import { commonValuesIn } from "../../data/hidden/values";
+import { patternShare } from "../../data/hidden/patterns";
+import { commonValuesIn, type HiddenValues } from "../../data/hidden/values";
 import { sum } from "../cost";
 import { histogramSelectivity, inequalitySelectivity } from "./histogram";
 import { afterPrefix, type Pattern } from "../../expression/like-prefix";
@@ -35,14 +36,27 @@ function matchSelectivity(variable: VariableStatData, pattern: Pattern): number 
     return mcvSelectivity(variable, matches) + histogramFraction(variable) * uncommonMatches(variable, pattern);
   const present = 1 - nullFractionOf(variable);
   if (prefix === "") {
-    const spelled = commonValuesIn(variable.statistics!.hidden!, rest.join("")).filter(matches);
+    const hidden = variable.statistics!.hidden!;
+    const spelled = commonValuesIn(hidden, rest.join("")).filter(matches);
     const guessed = histogramFraction(variable) * restSelectivity(rest);
     if (spelled.length > 0) return sum(spelled.map((value) => equalSelectivity(variable, value))) + guessed;
-    return present * Math.max(MIN_MATCH_SEL, restSelectivity(rest));
+    return present * Math.max(MIN_MATCH_SEL, typicalSelectivity(hidden, rest) || restSelectivity(rest));
   }
   const within =
     inequalitySelectivity(variable, ">=", prefix) + inequalitySelectivity(variable, "<", afterPrefix(prefix)) - present;
   return Math.max(present * MIN_MATCH_SEL, within);
+}
+
+/** Each run of characters between wildcards is taken to match independently. 0 where the snapshot does not tell. */
+function typicalSelectivity({ patternShares }: HiddenValues, tokens: readonly string[]): number {
+  const lengths = [0];
+  for (const token of tokens)
+    if (token === "%") lengths.push(0);
+    else if (token !== "_") lengths[lengths.length - 1]! += 1;
+  return lengths.reduce((share, length, at) => {
+    const kind = ({ 0: "prefix", [lengths.length - 1]: "suffix" } as const)[at] ?? "infix";
+    return length === 0 ? share : share * patternShare(patternShares, kind, length);
+  }, 1);
 }
 
 function uncommonMatches(variable: VariableStatData, { prefix, rest, matches }: Pattern): number {

@@ -10,7 +10,7 @@ import { startsOf } from "../../data/layout/permutation";
 import { readPlacement } from "../../data/placement/encoding";
 import { isRandom, placeRows } from "../../data/placement/place";
 import { bucketAt, type Buckets } from "../../data/placement/placement";
-import { placedFrom, repeatedZones, type Placed } from "../../data/placement/repeat";
+import { placedFrom, repeatedZones, sortedBy, type Placed } from "../../data/placement/repeat";
 import type { DataType, Value } from "../../expression/expression";
 import { bucketValues, type BucketValues } from "./bucket-values";
 import type { StoredColumn, StoredHeap, StoredIndex } from "./sample-format";
@@ -44,8 +44,10 @@ export function withSampledColumn(sample: TableSample | undefined, stored: Store
     rows * sample.heap.scale === sampledRowsOf(sample.heap) &&
     !sample.columns.has(column) &&
     after.every((name) => sample.columns.has(name)) &&
-    (placement !== undefined || bucketsByRow?.length === rows);
+    (placement !== undefined || (bucketsByRow?.length === rows && bucketsByRow.every((bucket) => bucket in buckets)));
   if (!fits) throw new Unsupported(`the sample of column "${column}" does not fit that of its table`);
+  // So that a damaged one is refused where it stands.
+  if (placement) readPlacement(placement, 1 + after.length);
   return { ...sample, columns: new Map(sample.columns).set(column, stored) };
 }
 
@@ -71,11 +73,9 @@ export function sampledColumns({ heap, columns }: TableSample): (context: Column
   const placed = memoize((name: string): Placed => {
     const stored = columns.get(name)!;
     const { bucketsByRow, after, table } = stored;
-    if (bucketsByRow)
-      return placedFrom(
-        Uint32Array.from(bucketsByRow.keys()).sort((a, b) => bucketsByRow[a]! - bucketsByRow[b]! || a - b),
-      );
-    const others = { pages: pages(), ranks: after.map((other) => placed(other).ranks) };
+    if (bucketsByRow) return sortedBy(bucketsByRow, stored.buckets.length);
+    const features = after.map((other) => ({ ranks: placed(other).ranks, buckets: bucketsOf(columns.get(other)!) }));
+    const others = { pages: pages(), features };
     return placedFrom(placeRows(placementOf(stored), bucketsOf(stored), others, seedOf(`${table}.${name}`)));
   });
 

@@ -24,8 +24,8 @@ export class LeafCache {
     const known = this.recent.get(key);
     if (known?.to === to) return known;
     const old = this.older.get(key);
-    const { rows, blocks } = old?.to === to ? old : compute();
-    const batch = { rows, blocks, to };
+    const { rows, blocks, killed } = old?.to === to ? old : compute();
+    const batch = { rows, blocks, killed, to };
     if (rows.length < MIN_CACHED_BATCH) return batch;
     if (this.recentRows > MAX_CACHED_ROWS) {
       this.older = this.recent;

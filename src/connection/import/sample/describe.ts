@@ -56,13 +56,14 @@ export interface Reading {
 
 /** Where a table has never been counted, a page is taken to hold this many rows. */
 const GUESSED_ROWS_PER_PAGE = 100;
-const FEW_BUCKETS = 32;
 /** A B-tree this small is as its rules would build it, near enough. */
 const LEAST_WALKED_BLOCKS = 8;
 
 /** All that is asked of the server. `onStep` is given the share that is done. */
 export async function readTable(session: Session, job: TableJob, onStep: (share: number) => void): Promise<Reading> {
-  const { table, source, columns, maxBlocks } = job;
+  const { table, source, columns } = job;
+  // Planning any query on the table reads each index's metapage.
+  const maxBlocks = Math.max(1, job.maxBlocks - table.indexes.length);
   const estimate = { pages: table.pages, rows: table.rows < 0 ? table.pages * GUESSED_ROWS_PER_PAGE : table.rows };
   const plan = planBlocks(estimate, columns.length, maxBlocks);
   const rows = await readBlocks(session, source, plan.extents, columns, onStep);
@@ -127,12 +128,7 @@ export async function describeTable(
     const { stored: buckets, common, bounds, spread } = column;
     const shared = job.table.indexes.flatMap((index) => (index.columns.includes(name) ? index.columns : []));
     const preferred = new Set(shared.flatMap((each) => done.get(each) ?? []));
-    const features = isListed
-      ? []
-      : chooseFeatures(column, [...done.values()], preferred, sample).map((each) => ({
-          ...each,
-          comesFirst: preferred.has(each) && each.stored.length <= FEW_BUCKETS,
-        }));
+    const features = isListed ? [] : chooseFeatures(column, [...done.values()], preferred, sample);
     const layout = isListed
       ? { bucketsByRow: [...column.ranks].map((rank) => bucketAt(column.buckets, rank)) }
       : { placement: placementNumbers(fitPlacement(column, features, sample, allowance - column.characters)) };

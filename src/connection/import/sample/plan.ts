@@ -14,7 +14,7 @@ const MAX_FILTER_WIDTH_BYTES = 64;
 const MAX_LOOKUP_ROWS = 5000;
 const REFERRING_TIMES = 10;
 const FEW_VALUES = 8;
-/** A key gets this many times the room of another column. */
+/** A key, or any column of a lookup table, gets this many times the room of another column. */
 const KEY_WEIGHT = 5;
 
 export interface IndexedTable extends Described {
@@ -111,6 +111,6 @@ function sharesText(key: ColumnRow, column: ColumnRow): boolean {
 }
 
 /** What a wrong description can cost grows with the table, but far more slowly than its size. */
-export function weightOf({ pages }: Described, { isKey, fetch }: PlannedColumn): number {
-  return (isKey && fetch !== "nulls" ? KEY_WEIGHT : 1) * Math.log2(1 + pages) ** 2;
+export function weightOf({ pages }: Described, isLookup: boolean, { isKey, fetch }: PlannedColumn): number {
+  return ((isKey || isLookup) && fetch !== "nulls" ? KEY_WEIGHT : 1) * Math.log2(1 + pages) ** 2;
 }

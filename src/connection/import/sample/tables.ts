@@ -29,8 +29,9 @@ export interface Sampling {
   onStep: (name: string, share: number) => void;
 }
 
-/** What the descriptions of all columns share. Where there are too many for that, each still has the least. */
-const SNAPSHOT_CHARACTERS = 1_000_000;
+/** What the statistics and the descriptions of all columns share. However large the schema, they keep the least. */
+const SNAPSHOT_CHARACTERS = 1_350_000;
+const LEAST_CHARACTERS = 400_000;
 const LEAST_COLUMN_CHARACTERS = 512;
 const MAX_COLUMN_CHARACTERS = 2 ** 17.5;
 
@@ -103,7 +104,7 @@ export async function readSamples(session: Session, all: readonly Described[], s
       return { ...job, isLookup: keys.length > 0, columns: planColumns(job.table, keys, secrecy) };
     })
     .sort((a, b) => a.table.pages - b.table.pages);
-  const room = roomFor(jobs);
+  const room = roomFor(jobs, Math.max(LEAST_CHARACTERS, SNAPSHOT_CHARACTERS - statisticsCharacters(all)));
   const workOf = ({ table }: TableJob): number => Math.min(maxBlocks, table.pages);
   const work = jobs.reduce((sum, job) => sum + workOf(job), 0);
   let done = 0;
@@ -124,12 +125,26 @@ export async function readSamples(session: Session, all: readonly Described[], s
 /** So few blocks are described in a moment. */
 const QUICK_BLOCKS = 64;
 
-/** Allowances go in steps, so that a small change to one table leaves the lines of the others as they were. */
-function roomFor(jobs: readonly TableJob[]): Room {
-  const weights = new Map<PlannedColumn, number>(
-    jobs.flatMap(({ table, columns }) => columns.map((column) => [column, weightOf(table, column)] as const)),
+/** What a column's definition and statistics take beside its lists. */
+const ATTRIBUTE_CHARACTERS = 600;
+
+/** Roughly, and in steps, so that a new ANALYZE seldom changes it. */
+function statisticsCharacters(all: readonly Described[]): number {
+  const lists = all.flatMap(({ columns }) =>
+    columns.flatMap((row) => [row.most_common_vals, row.most_common_freqs, row.histogram_bounds]),
   );
-  let [characters, weight] = [SNAPSHOT_CHARACTERS, [...weights.values()].reduce((sum, each) => sum + each, 0)];
+  const characters = lists.reduce((sum, list) => sum + (list?.length ?? 0) + ATTRIBUTE_CHARACTERS / 3, 1);
+  return 2 ** (Math.ceil(2 * Math.log2(characters)) / 2);
+}
+
+/** Allowances go in steps, so that a small change to one table leaves the lines of the others as they were. */
+function roomFor(jobs: readonly TableJob[], room: number): Room {
+  const weights = new Map<PlannedColumn, number>(
+    jobs.flatMap(({ table, isLookup, columns }) =>
+      columns.map((column) => [column, weightOf(table, isLookup, column)] as const),
+    ),
+  );
+  let [characters, weight] = [room, [...weights.values()].reduce((sum, each) => sum + each, 0)];
   return {
     allowanceFor(column) {
       const share = Math.max(LEAST_COLUMN_CHARACTERS, (characters * weights.get(column)!) / weight);
