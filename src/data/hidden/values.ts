@@ -85,6 +85,8 @@ export function commonValuesIn({ common, standInOf }: HiddenValues, constant: st
 
 /** Further characters change nothing, even among billions of rows. */
 const PLACED_CHARACTERS = 12;
+/** A shorter prefix has a fair share of the alphabet as it is. */
+const LEAST_PREFIX_LENGTH = 3;
 const ALPHABETS = [
   { first: "a", size: 26 },
   { first: "A", size: 26 },
@@ -99,7 +101,8 @@ export function assumedShareBelow(
   constant: string,
 ): number {
   const text = unmarked(constant);
-  const ofPrefix = operator === "<" && text.length > 1 ? patternShare(hidden?.patternShares, "prefix", text.length) : 0;
+  const mayEndPrefix = operator === "<" && text.length >= LEAST_PREFIX_LENGTH;
+  const ofPrefix = mayEndPrefix ? patternShare(hidden?.patternShares, "prefix", text.length) : 0;
   return Math.min(1, evenShareBelow(type, text) + ofPrefix);
 }
 

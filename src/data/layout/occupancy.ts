@@ -5,6 +5,8 @@ const SAMPLES_PER_KNOT = 128;
 /** The sample misses the outermost members. They lie within this many times the span of its outermost few. */
 const MARGIN = 3;
 const OUTERMOST = 8;
+/** So many mean spacings without a sampled member are no chance, and get knots of their own. */
+const GAP_SPACINGS = 16;
 
 /** A piecewise-linear count of the members before each position. It rises strictly from its first knot to its last. */
 export class Occupancy {
@@ -29,9 +31,11 @@ export class Occupancy {
       if (!knots.has(position)) knots.set(position, (members * count) / sorted.length);
     };
     const end = Math.min(length, high + MARGIN * (high - sorted[last - inner]!));
+    const isGap = (at: number): boolean => sorted[at + 1]! - sorted[at]! > (GAP_SPACINGS * (high - low)) / last;
     mark(low, 0.25);
     if (!looksEven(sorted, low, high))
-      for (let at = SAMPLES_PER_KNOT; at < last; at += SAMPLES_PER_KNOT) mark(sorted[at]!, at);
+      for (let at = 1; at < last; at++)
+        if (at % SAMPLES_PER_KNOT === 0 || isGap(at - 1) || isGap(at)) mark(sorted[at]!, at);
     if (high < end) mark(high, sorted.length - 0.25);
     mark(end, sorted.length);
     return new Occupancy([...knots.keys()], [...knots.values()]);

@@ -31,6 +31,8 @@ interface SampledCell {
   combination: number;
   /** The bucket in the first grouping. */
   first: number;
+  /** The one stretch of sampled blocks that it was seen in, if it was seen in only one, and its rows there. */
+  onlyZone: number | undefined;
   seen: number;
   rows: number;
 }
@@ -39,7 +41,7 @@ function counted(
   column: SampledColumn,
   buckets: Uint32Array,
   groupings: readonly SampledColumn[],
-  { pages, weights, isWhole }: SampledRows,
+  { pages, weights, zones, isWhole }: SampledRows,
 ): Joint | undefined {
   const { starts } = column.buckets;
   const [first] = groupings as [SampledColumn];
@@ -47,14 +49,24 @@ function counted(
   for (let row = 0; row < buckets.length; row++) {
     const [bucket, combination] = [buckets[row]!, combinationOf(groupings, row)];
     const key = combination * starts.length + bucket;
+    const onlyZone = zones[pages[row]!];
     if (!byKey.has(key))
-      byKey.set(key, { bucket, combination, first: bucketAt(first.buckets, first.ranks[row]!), seen: 0, rows: 0 });
+      byKey.set(key, {
+        bucket,
+        combination,
+        first: bucketAt(first.buckets, first.ranks[row]!),
+        onlyZone,
+        seen: 0,
+        rows: 0,
+      });
     const cell = byKey.get(key)!;
+    if (cell.onlyZone !== onlyZone) cell.onlyZone = undefined;
     cell.seen += 1;
     cell.rows += weights[pages[row]!]!;
   }
   const all = [...byKey.values()].sort((a, b) => a.combination - b.combination);
-  if (!isWhole && all.filter(({ seen }) => seen === 1).length > MAX_UNSEEN_SHARE * buckets.length) return undefined;
+  const seenOnce = all.reduce((sum, { onlyZone, seen }) => sum + (onlyZone === undefined ? 0 : seen), 0);
+  if (!isWhole && seenOnce > MAX_UNSEEN_SHARE * buckets.length) return undefined;
   // A thin sample's totals differ from the buckets', which pg_stats has had a say in. This is Deming and Stephan's raking.
   for (let round = 0; !isWhole && round < FITTING_ROUNDS; round++) {
     scaleTo(all, "first", first.buckets.starts);

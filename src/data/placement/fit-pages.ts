@@ -1,10 +1,13 @@
 /** Counts how the two sides of a split share the sampled pages. */
 import type { SampledRows } from "./fit";
+import type { Sides } from "./fit-rule";
 import { mixingChance, type PageCounts } from "./placement";
 
 /** The spread of a standard logistic variable. */
 const LOGISTIC_DEVIATION = Math.PI / Math.sqrt(3);
 const MAX_CORRELATION = 0.8;
+/** Between stretches, one burst of a rare value gives this much. */
+const LEAST_CORRELATION = 0.3;
 
 /** `rows` are in heap order. The counts are scaled to the rows that each side has in the table. */
 export function countPages(
@@ -43,6 +46,22 @@ export function countPages(
   };
 }
 
+/** Kish's design effect: the rows of one stretch of blocks are alike, so that a thin sample tells less than its size. */
+export function designEffectOf(sides: Sides, { pages, zones }: SampledRows): number {
+  const [lows, highs] = sides.map((rows) => {
+    const counts = new Uint32Array(zones.at(-1)! + 1);
+    for (let at = 0; at < rows.length; at++) counts[zones[pages[rows[at]!]!]!]! += 1;
+    return counts;
+  }) as [Uint32Array, Uint32Array];
+  const seen = [...lows.keys()].filter((zone) => lows[zone]! + highs[zone]! > 0);
+  const byZone = new Unevenness();
+  for (const zone of seen) byZone.add(lows[zone]!, lows[zone]! + highs[zone]!);
+  const correlation = byZone.correlation();
+  return correlation < LEAST_CORRELATION
+    ? 1
+    : 1 + ((sides[0].length + sides[1].length) / seen.length - 1) * correlation;
+}
+
 /** For a side that the sample missed. */
 function byChance(lowRows: number, highRows: number, rowsPerPage: number): PageCounts {
   const [pages, lowShare] = [(lowRows + highRows) / rowsPerPage, lowRows / (lowRows + highRows)];
@@ -51,7 +70,7 @@ function byChance(lowRows: number, highRows: number, rowsPerPage: number): PageC
   return { mixedPages, lowPages, lowPageRows: Math.round(lowPages * rowsPerPage), pageNoise: 0 };
 }
 
-/** How much more the lower side's share differs from page to page than chance explains. Slow trends are left to the rule. */
+/** How much more the lower side's share differs from one group of rows to the next than chance explains. Slow trends are left to the rule. */
 class Unevenness {
   private low = 0;
   private rows = 0;
@@ -72,10 +91,19 @@ class Unevenness {
     this.rows += this.lastRows = rows;
   }
 
-  /** From the intraclass correlation, by the method of moments, to the scale of a logistic term in the log odds. */
+  /** The intraclass correlation, by the method of moments. */
+  correlation(): number {
+    const estimate = (this.squares / this.variance() - this.pairs) / (this.weight - this.pairs);
+    return estimate > 0 ? Math.min(MAX_CORRELATION, estimate) : 0;
+  }
+
+  /** The scale of a logistic term in the log odds that would give that correlation. */
   noise(): number {
-    const variance = (this.low / this.rows) * (1 - this.low / this.rows);
-    const correlation = Math.min(MAX_CORRELATION, (this.squares / variance - this.pairs) / (this.weight - this.pairs));
-    return correlation > 0 ? Math.sqrt(Math.log1p(correlation / variance)) / (1 - correlation) / LOGISTIC_DEVIATION : 0;
+    const correlation = this.correlation();
+    return Math.sqrt(Math.log1p(correlation / this.variance())) / (1 - correlation) / LOGISTIC_DEVIATION || 0;
+  }
+
+  private variance(): number {
+    return (this.low / this.rows) * (1 - this.low / this.rows);
   }
 }

@@ -41,19 +41,18 @@ export class RuleGrower {
   /** n ln n, for each count of rows. */
   private readonly terms: Float64Array;
 
-  /** `isWhole`: all the table's rows are here, so what is never seen never happens. */
+  /** `designEffectOf` tells how many of some rows it takes to tell as much as one independent row. */
   constructor(
     private readonly features: readonly Feature[],
-    private readonly isWhole: boolean,
+    private readonly designEffectOf: (sides: Sides) => number,
   ) {
     this.terms = new Float64Array(features[0]!.values.length + 1).map((_, n) => n * Math.log(n || 1));
   }
 
   /** Reorders the rows of each side. */
-  grow(sides: Sides, prior = 0.5, depth = 0): GrownRule {
+  grow(sides: Sides, depth = 0): GrownRule {
     const [low, high] = [sides[0].length, sides[1].length];
-    const share = this.isWhole ? low / (low + high) : (low + prior) / (low + high + 1);
-    const odds = oddsOf(share);
+    const odds = oddsOf(low / (low + high));
     const rarer = Math.min(low, high);
     const least = Math.max(LEAST_GAIN, LEAST_GAIN_PER_ROW * rarer);
     const test = depth < MAX_DEPTH && this.entropy(low, high) > least ? this.bestTest(sides, least) : undefined;
@@ -61,8 +60,12 @@ export class RuleGrower {
     const { feature, threshold, gain } = test;
     const { values, comesFirst } = this.features[feature]!;
     const [lowCut, highCut] = [partition(sides[0], values, threshold), partition(sides[1], values, threshold)];
-    const below = this.grow([sides[0].subarray(0, lowCut), sides[1].subarray(0, highCut)], share, depth + 1);
-    const above = this.grow([sides[0].subarray(lowCut), sides[1].subarray(highCut)], share, depth + 1);
+    const parts: Sides[] = [
+      [sides[0].subarray(0, lowCut), sides[1].subarray(0, highCut)],
+      [sides[0].subarray(lowCut), sides[1].subarray(highCut)],
+    ];
+    if (gain < LEAST_GAIN * Math.max(...parts.map(this.designEffectOf))) return { odds };
+    const [below, above] = parts.map((part) => this.grow(part, depth + 1)) as [GrownRule, GrownRule];
     return {
       odds,
       test: { feature, threshold, worth: comesFirst ? gain : gain / rarer ** ROWS_DISCOUNT, below, above },

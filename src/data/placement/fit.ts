@@ -3,7 +3,7 @@ import { encode } from "vlq";
 import { placementNumbers } from "./encoding";
 import { fitJoint } from "./fit-joint";
 import { fitTypical } from "./fit-levels";
-import { countPages } from "./fit-pages";
+import { countPages, designEffectOf } from "./fit-pages";
 import { pruned, RuleGrower, type Feature, type GrownRule, type Sides } from "./fit-rule";
 import {
   bucketAt,
@@ -41,7 +41,7 @@ type Grown =
   | ({ kind: "rule"; rule: GrownRule; low: Grown; high: Grown } & PageCounts);
 
 /** In a thin sample, a split needs rows from this many stretches. Fewer would show where the stretches lie, and no more. */
-const LEAST_ZONES = 3;
+const LEAST_ZONES = 6;
 /** The price of a test in a rule starts here, and rises by a step until the placement fits its allowance. */
 const FIRST_PRICE = 0.5;
 const PRICE_STEP = 1.4;
@@ -66,7 +66,7 @@ export function fitPlacement(
     { values: sample.places, comesFirst: false },
     ...features.map((each) => ({ ...each, values: each.ranks })),
   ];
-  const grower = new RuleGrower(all, sample.isWhole);
+  const grower = new RuleGrower(all, (sides) => (sample.isWhole ? 1 : designEffectOf(sides, sample)));
   const typical: Uint32Array[] = [];
   const scratch = new Uint32Array(ranks.length);
 

@@ -1,6 +1,6 @@
 /** Makes a plan ready to run, like ExecInitNode() in execProcnode.c. */
 import type { Expression } from "../../expression/expression";
-import type { Plan } from "../../planner/plan";
+import type { Join, Plan } from "../../planner/plan";
 import { isTableScan, scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
 import { PlanRows } from "../rows/plan-rows";
@@ -73,20 +73,28 @@ function init(plan: Plan, query: Omit<InitContext, "inputs">): Node {
   return new ExpressionIoNode(execution, plan, node, { inputPlan, atStart, conditions, steps, subPlans });
 }
 
-/** The conditions that EXPLAIN shows as the node's Filter. */
+/** The conditions that decide whether the node returns a row. In an inner join the Join Filter is just such. */
 function qualOf(plan: Plan): Expression[] {
   if ("having" in plan) return plan.having;
+  if (isInnerJoin(plan)) return [...plan.joinFilter, ...plan.filter];
   return "filter" in plan ? plan.filter : [];
 }
 
 function withQual(plan: Plan, qual: Expression[]): Plan {
-  return { ...plan, ["having" in plan ? "having" : "filter"]: qual };
+  if (!isInnerJoin(plan)) return { ...plan, ["having" in plan ? "having" : "filter"]: qual };
+  const kept = (conditions: readonly Expression[]): Expression[] => conditions.filter((each) => qual.includes(each));
+  return { ...plan, joinFilter: kept(plan.joinFilter), filter: kept(plan.filter) };
 }
 
-/** A join's own conditions are charged only for the rows that it returns. */
+function isInnerJoin(plan: Plan): plan is Join & { joinType: "Inner" } {
+  return "joinType" in plan && plan.joinType === "Inner";
+}
+
+/** A join's keys, and the Join Filter of any but an inner join, are charged only for the rows that it returns. */
 function outputExpressionsOf(plan: Plan): Expression[] {
   return [
     ...(plan.computes ?? []).filter(({ kind }) => kind !== "aggregate"),
-    ...("joinFilter" in plan ? [...plan.joinFilter, ...plan.keys.map(({ clause }) => clause)] : []),
+    ...("joinFilter" in plan ? plan.keys.map(({ clause }) => clause) : []),
+    ...("joinFilter" in plan && !isInnerJoin(plan) ? plan.joinFilter : []),
   ];
 }

@@ -18,6 +18,7 @@ import {
   hull,
   inverse,
   least,
+  poisson,
   productOf,
   scaled,
   times,
@@ -44,6 +45,9 @@ export interface RelationReads extends Count {
 
 /** A table whose size is assumed to be a million rows may have ten thousand, or a hundred million. */
 const ASSUMED_SIZE_ERROR = 100;
+
+/** Matches that are more frequent than this are seen in the sampled blocks around a scan's start too. */
+const RARE_SHARE = 0.05;
 
 export class ScanRange {
   readonly filterColumns: KnownColumn[];
@@ -293,7 +297,12 @@ export function stopUncertainty(
   // The wait for each match is geometric. Any wait beyond what the share explains is due to where the matches lie.
   const rate = Math.min(1, Math.max(share, found / Math.max(1, examined)));
   const deviation = Math.sqrt(Math.max(LEAST_COUNT, found) * (1 - rate)) / rate;
-  return [{ unknown, factor: within(1 + (DEVIATIONS * deviation) / Math.max(1, examined)) }];
+  const ofChance = within(1 + (DEVIATIONS * deviation) / Math.max(1, examined));
+  if (knowledge.kind === "computed" || knowledge.share === 1) return [{ unknown, factor: ofChance }];
+  // A thin sample saw only some of the matches that fill the LIMIT. If it saw hardly any, they may not be there at all.
+  const { low, high } = inverse(poisson(Math.max(LEAST_COUNT * knowledge.share, found * knowledge.share)));
+  const isRare = found / Math.max(1, examined) < RARE_SHARE;
+  return [{ unknown, factor: isRare ? hull(ofChance, { low: Math.max(low, 1 / high), high }) : ofChance }];
 }
 
 function sizeUnknown({ whole: { name } }: Table): Unknown {

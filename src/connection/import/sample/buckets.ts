@@ -179,8 +179,12 @@ function estimateRanges(
 ): void {
   const common = buckets.filter(({ kind }) => kind === "common");
   const ranges = buckets.filter(({ kind }) => kind !== "common");
-  const sampled = ranges.reduce((sum, { rows }) => sum + rows, 0);
-  const restRows = Math.max(sampled / 2, prior.valueRows - common.reduce((sum, { rows }) => sum + rows, 0));
+  const sampled = rowsIn(ranges);
+  const restRows = Math.max(sampled / 2, prior.valueRows - rowsIn(common));
+  // The histogram also counts the values that are common only in the sample.
+  const listed = new Set(prior.mostCommon.map(({ value }) => value));
+  const unlisted = common.filter(({ value }) => !listed.has(value));
+  const histogramRows = restRows + rowsIn(unlisted);
   const widths = ranges.map(({ kind, value }, at) =>
     at === 0 ? 0 : toDouble(value) - toDouble(ranges[at - 1]!.value) - Number(kind === "open" && isDiscrete(type)),
   );
@@ -191,17 +195,27 @@ function estimateRanges(
       .slice(from, to + 1)
       .map(({ rows }, at) => (isOnNumberLine(type) && from > 0 ? widths[from + at]! : rows + Number(from + at === to)));
     const total = weights.reduce((sum, weight) => sum + weight, 0);
+    const isWithin = ({ value }: Bucket): boolean => compareValues(value, ranges[to]!.value) <= 0;
+    const taken = unlisted.splice(
+      0,
+      firstWhere(0, unlisted.length, (at) => !isWithin(unlisted[at]!)),
+    );
+    const rows = histogramRows * (share - before) - rowsIn(taken);
     for (const [at, weight] of weights.entries()) {
       const range = ranges[from + at]!;
-      range.rows = Math.max(range.distinct, (restRows * (share - before) * weight) / total || 0);
+      range.rows = Math.max(range.distinct, (rows * weight) / total || 0);
     }
     [from, before] = [to + 1, share];
   }
-  const valuesPerRow = Math.min(1, (prior.distinct - common.length) / restRows);
+  const valuesPerRow = Math.min(1, (prior.distinct - common.length) / Math.max(1, restRows));
   for (const [at, range] of ranges.entries()) {
     const estimate = Math.min(isDiscrete(type) ? widths[at]! : Infinity, Math.round(range.rows * valuesPerRow));
-    range.distinct = Math.max(range.distinct, estimate);
+    range.distinct = Math.max(range.distinct, Math.floor(estimate) || 0);
   }
+}
+
+function rowsIn(buckets: readonly Bucket[]): number {
+  return buckets.reduce((sum, { rows }) => sum + rows, 0);
 }
 
 /** By how many times an uncommon value's rows differ from the mean of its range, for nine rows in ten. */

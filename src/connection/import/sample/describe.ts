@@ -14,9 +14,10 @@ import {
 import type { Session } from "../../session";
 import type { ColumnRow } from "../statistics";
 import { bucketColumn, type BucketedColumn, type PlannedColumn } from "./column";
+import { deadShareOf, inferredGaps } from "./dead-leaves";
 import { blocksNotAllVisible, walkIndex, type IndexRow, type Step } from "./indexes";
 import { summarizeWalk } from "./leaves";
-import type { IndexedTable } from "./plan";
+import { isRising, type IndexedTable } from "./plan";
 import { readBlocks, type BlockRows, type Source } from "./rows";
 import { planBlocks, zonesOf, type BlockPlan } from "./zones";
 
@@ -74,13 +75,14 @@ export async function readTable(session: Session, job: TableJob, onStep: (share:
     const steps = blocks >= LEAST_WALKED_BLOCKS && (left -= blocks) >= 0 && (await walkIndex(session, source, index));
     if (steps) walks.set(index, steps);
   }
-  return { plan, rows, walks, isAllVisible: await visibilityOf(session, job, rows, walks) };
+  return { plan, rows, walks, isAllVisible: await visibilityOf(session, job, plan, rows, walks) };
 }
 
 /** As an index-only scan finds it. Without one, the pages that pg_class counts as all-visible are taken to be the oldest. */
 async function visibilityOf(
   session: Session,
   { table, source }: TableJob,
+  { extents }: BlockPlan,
   { ages }: BlockRows,
   walks: Reading["walks"],
 ): Promise<Uint8Array> {
@@ -97,9 +99,14 @@ async function visibilityOf(
       for (const block of await blocksNotAllVisible(session, source, index)) isAllVisible[block] = 0;
     return isAllVisible;
   }
-  const oldest = [...ages.keys()].sort((a, b) => ages[b]! - ages[a]! || a - b);
-  for (const page of oldest.slice(0, Math.round((ages.length * table.allVisiblePages) / table.pages)))
-    isAllVisible[page] = 1;
+  const weights = extents.flatMap(({ blocks, zoneBlocks }) => Array<number>(blocks).fill(zoneBlocks / blocks));
+  // An empty page is either new or was emptied lately, since inserts soon fill those that VACUUM has freed.
+  const ageOf = (page: number): number => (ages[page] === Infinity ? -1 : ages[page]!);
+  let left = table.allVisiblePages;
+  for (const page of [...ages.keys()].sort((a, b) => ageOf(b) - ageOf(a) || a - b)) {
+    isAllVisible[page] = Number(left >= weights[page]! / 2);
+    left -= weights[page]!;
+  }
   return isAllVisible;
 }
 
@@ -154,6 +161,15 @@ export async function describeTable(
           : undefined,
     ),
   }));
+  const deadShare = deadShareOf(zones);
+  for (const { index, blocks } of job.walkable) {
+    const leading = index.keys.slice(0, -1).map((name) => done.get(name)?.ranks);
+    const last = job.columns.find(({ name }) => name === index.keys.at(-1));
+    if (walks.has(index) || !last || !isRising(job.table, last) || !leading.every((ranks) => ranks !== undefined))
+      continue;
+    const gaps = inferredGaps(leading, deadShare * blocks);
+    if (gaps.length > 0) indexes.push({ index: index.name, stretches: [], gaps });
+  }
   return {
     heap: { blocks: job.table.pages, sampledBlocks: rowsByPage.length, scale: plan.scale, zones },
     columns,

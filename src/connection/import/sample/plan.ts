@@ -71,6 +71,11 @@ const NO_FIGURES: Omit<ColumnRow, keyof Described["attributes"][number]> = {
   correlation: null,
 };
 
+/** Newer rows are likely to have higher values. */
+export function isRising(table: IndexedTable, { name, type }: PlannedColumn): boolean {
+  return isMoment(type) || (typeCategory(type) === "integer" && uniqueColumns(table).includes(name));
+}
+
 function uniqueColumns({ indexes }: IndexedTable): string[] {
   return indexes.flatMap(({ isUnique, keys }) => (isUnique && keys.length === 1 ? keys : []));
 }
