@@ -10,6 +10,8 @@ export interface Dividing {
   cut: number;
   to: number;
   quotas?: Quotas;
+  /** The most rows of one page that each side can take. */
+  pageRoom?: [low: number, high: number];
 }
 
 /**
@@ -20,6 +22,10 @@ const PAGE_WEIGHT = 100;
 const CERTAIN_WEIGHT = 1000;
 /** A page that is less likely than this to hold both sides is not made to. */
 const LEAST_MIXING = 1e-4;
+/** Where a smaller share of the pages hold both sides, not even a rule that is certain divides another. */
+const FEW_MIXED = 0.05;
+/** Pages are made to hold both sides at most this many times as often as their odds say. */
+const MAX_MIXING = 1.5;
 const NEARLY_ORDERED = 0.5;
 /** Rounds of bisection for pages of the right size, and how close is close enough. */
 const SIZE_ROUNDS = 6;
@@ -76,31 +82,37 @@ export class Divider {
   /** First chooses the pages that hold both sides and the side of each other page, and then the rows on the former. */
   byOdds(dividing: Dividing, oddsOf: (row: number, at: number) => Odds, wanted: PageCounts | Level): void {
     const { odds, scores, starts, mixedKeys, lowKeys } = this;
-    const mixedPages = "mixing" in wanted ? this.mixedAtLevel(dividing, wanted) : wanted.mixedPages;
-    if (mixedPages === "in order") return;
-    const pages = this.weighPages(dividing, oddsOf);
+    const counted = "mixing" in wanted ? this.mixedAtLevel(dividing, wanted) : wanted.mixedPages;
+    if (counted === "in order") return;
+    const { pages, mostMixed } = this.weighPages(dividing, oddsOf);
+    const mixedPages = Math.min(counted, Math.ceil(mostMixed));
     const leastMixed = Math.max(Number.MIN_VALUE, this.leastOfTop(mixedKeys, 0, pages, mixedPages));
     for (let page = 0; page < pages; page++)
       this.logits[page] = mixedKeys[page]! >= leastMixed ? -Infinity : this.logits[page]! + this.draw(LOGISTIC);
     const leastLow = "mixing" in wanted ? undefined : this.chooseLowPages(pages, wanted);
+    const goesByPage = !dividing.quotas && mixedPages < FEW_MIXED * pages;
     for (let page = 0; page < pages; page++) {
       const start = starts[page]!;
       const end = starts[page + 1]!;
       const logit = this.logits[page]!;
       if (logit === -Infinity)
-        this.scoreMixed(start, end, "mixing" in wanted ? 0 : wanted.pageNoise * this.draw(LOGISTIC));
+        this.scoreMixed(start, end, "mixing" in wanted ? 0 : wanted.pageNoise * this.draw(LOGISTIC), dividing);
       else {
         const side = leastLow === undefined ? 0 : lowKeys[page]! >= leastLow ? PAGE_WEIGHT : -PAGE_WEIGHT;
         for (let at = start; at < end; at++) scores[at] = side + logit + CERTAINTY[odds[at]!]!;
+        if (goesByPage) scores.fill(scores.subarray(start, end).reduce((a, b) => a + b) / (end - start), start, end);
       }
     }
     this.partition(dividing);
   }
 
-  /** Returns the number of pages. The highest `mixedKeys` are a sample weighted by how unlikely a page is to be all one side. */
-  private weighPages({ from, to, quotas }: Dividing, oddsOf: (row: number, at: number) => Odds): number {
+  /** The highest `mixedKeys` are a sample weighted by how unlikely a page is to be all one side. */
+  private weighPages(
+    { from, to, quotas, pageRoom }: Dividing,
+    oddsOf: (row: number, at: number) => Odds,
+  ): { pages: number; mostMixed: number } {
     const { rows, pageOf, odds, starts } = this;
-    let pages = 0;
+    let [pages, mostMixed] = [0, 0];
     for (let at = from; at < to; pages++) {
       const start = (starts[pages] = at);
       let allLow = 0;
@@ -113,10 +125,12 @@ export class Divider {
       const surprise =
         at - start === 1 ? 0 : -Math.max(allLow, allHigh) - Math.log1p(Math.exp(-Math.abs(allLow - allHigh)));
       this.mixedKeys[pages] = surprise < LEAST_MIXING ? 0 : surprise / this.draw(EXPONENTIAL) + this.draws * 1e-15;
+      mostMixed += Math.min(1, MAX_MIXING * surprise);
+      if (pageRoom && at - start > Math.max(...pageRoom)) this.mixedKeys[pages]! *= CERTAIN_WEIGHT;
       this.logits[pages] = (allLow - allHigh) / (at - start);
     }
     starts[pages] = to;
-    return pages;
+    return { pages, mostMixed };
   }
 
   /** Where a level is nearly in order, most of its splits are wholly so. */
@@ -150,18 +164,30 @@ export class Divider {
   }
 
   /** The page's likeliest row goes to the lower side, and its least likely to the upper. */
-  private scoreMixed(start: number, end: number, noise: number): void {
+  private scoreMixed(start: number, end: number, noise: number, { pageRoom }: Dividing): void {
     const { odds, scores } = this;
     let best = start;
     let worst = end - 1;
     for (let at = start; at < end; at++)
       scores[at] = LOGIT[odds[at]!]! + CERTAINTY[odds[at]!]! + noise + this.draw(LOGISTIC);
+    if (pageRoom && end - start > Math.min(...pageRoom) + 1) return this.keepWithin(start, end, pageRoom);
     for (let at = start; at < end; at++) {
       if (scores[at]! > scores[best]!) best = at;
       if (scores[at]! < scores[worst]!) worst = at;
     }
     scores[best]! += 2 * PAGE_WEIGHT;
     scores[worst]! -= 2 * PAGE_WEIGHT;
+  }
+
+  /** The rows that one side has no room for go to the other. */
+  private keepWithin(start: number, end: number, [lowRoom, highRoom]: [number, number]): void {
+    const { scores } = this;
+    const rows = end - start;
+    const stretch = Math.max(1, rows / (lowRoom + highRoom));
+    const leastLow = this.leastOfTop(scores, start, end, Math.max(1, Math.floor(rows - stretch * highRoom)));
+    const leastFree = this.leastOfTop(scores, start, end, Math.min(rows - 1, Math.ceil(stretch * lowRoom)));
+    for (let at = start; at < end; at++)
+      scores[at]! += 2 * PAGE_WEIGHT * (Number(scores[at]! >= leastLow) - Number(scores[at]! < leastFree));
   }
 
   /** Shifts each group's scores so that those above 0 fill its quota. */

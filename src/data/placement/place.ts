@@ -1,6 +1,7 @@
 /** Puts a table's rows in the order of a column, by following its placement from the root down. */
 import { mix, uniform } from "../../common/random";
 import { countKeptBytes, countWork } from "../../common/work";
+import { startsOf } from "../layout/permutation";
 import { Divider, type Dividing } from "./divide";
 import { quotaFinder, type Grouping } from "./joint";
 import {
@@ -23,6 +24,8 @@ export interface PlacedTable {
   pages: Uint32Array;
   /** The columns that this one depends on. */
   features: readonly Grouping[];
+  /** No page holds a value twice, as where the values come in cycles. */
+  isOncePerPage?: boolean;
 }
 
 /** Levels this close to chance, or to perfect order, are taken to be just that, which saves splitting them. */
@@ -36,6 +39,7 @@ export function placeRows(placement: Placement, buckets: Buckets, table: PlacedT
   const { pages, features } = table;
   const ranks = features.map((feature) => feature.ranks);
   const quotasOf = joint && quotaFinder(joint, buckets, features.slice(0, joint.features));
+  const valuesBefore = table.isOncePerPage ? valueCounter(buckets) : undefined;
   countKeptBytes(pages.byteLength);
   const rows = new Uint32Array(pages.length).map((_, row) => row);
   const divider = new Divider(rows, pages, seed);
@@ -59,7 +63,9 @@ export function placeRows(placement: Placement, buckets: Buckets, table: PlacedT
     if (cut === undefined) return;
     countWork(to - from);
     const spansBuckets = quotasOf && bucketAt(buckets, from) !== bucketAt(buckets, to - 1);
-    const dividing = { from, cut, to, quotas: spansBuckets ? quotasOf(rows, from, cut, to) : undefined };
+    const dividing: Dividing = { from, cut, to, quotas: spansBuckets ? quotasOf(rows, from, cut, to) : undefined };
+    if (valuesBefore)
+      dividing.pageRoom = [valuesBefore(cut) - valuesBefore(from), valuesBefore(to) - valuesBefore(cut)];
     if (split.kind === "ordered") inOrder(split, dividing);
     else if (split.kind === "rule") divider.byOdds(dividing, (row) => oddsFor(split.rule, row), split);
     else if (dividing.quotas) divider.byScore(dividing, (row) => uniform(mix(seed, cut), row));
@@ -76,6 +82,18 @@ export function placeRows(placement: Placement, buckets: Buckets, table: PlacedT
   }
   place(placement.root, 0, rows.length);
   return rows;
+}
+
+/** Returns a function that counts the values below a rank. The NULLs count as all different. */
+function valueCounter({ starts, distinct, hasNulls }: Buckets): (rank: number) => number {
+  const counts = distinct.map((count, at) =>
+    hasNulls && at === distinct.length - 1 ? starts[at + 1]! - starts[at]! : count,
+  );
+  const firsts = startsOf(counts);
+  return (rank) => {
+    const at = bucketAt({ starts }, rank);
+    return firsts[at]! + Math.round((counts[at]! * (rank - starts[at]!)) / (starts[at + 1]! - starts[at]! || 1));
+  };
 }
 
 export function isRandom({ order, mixing }: Level): boolean {

@@ -51,6 +51,8 @@ export interface StoredColumn extends OfTable {
   /** The common values and the bounds, as the arguments of pg_restore_attribute_stats would give them. */
   values: Record<string, string>;
   buckets: StoredBucket[];
+  /** For an indexed column: the share of an index scan's steps within a range that go to another heap page. */
+  switches?: number;
   /** It has one of these two. */
   placement?: number[];
   bucketsByRow?: number[];
@@ -164,6 +166,7 @@ export const STORED_SAMPLES = [
       v.transform(bucketsFrom),
       v.array(v.object({ kind: v.picklist(BUCKET_KINDS), rows: count, distinct: positive })),
     ),
+    switches: v.optional(v.pipe(ratio, v.maxValue(1))),
     placement: v.optional(Packed),
     bucketsByRow: v.optional(Packed),
   }),

@@ -11,6 +11,7 @@ import { readPlacement } from "../../data/placement/encoding";
 import { isRandom, placeRows } from "../../data/placement/place";
 import { bucketAt, type Buckets } from "../../data/placement/placement";
 import { placedFrom, repeatedZones, sortedBy, type Placed } from "../../data/placement/repeat";
+import { matchSwitches } from "../../data/placement/switches";
 import type { DataType, Value } from "../../expression/expression";
 import { bucketValues, type BucketValues } from "./bucket-values";
 import type { StoredColumn, StoredHeap, StoredIndex } from "./sample-format";
@@ -72,11 +73,15 @@ export function sampledColumns({ heap, columns }: TableSample): (context: Column
   const placementOf = memoize((stored: StoredColumn) => readPlacement(stored.placement!, 1 + stored.after.length));
   const placed = memoize((name: string): Placed => {
     const stored = columns.get(name)!;
-    const { bucketsByRow, after, table } = stored;
+    const { bucketsByRow, after, table, switches } = stored;
     if (bucketsByRow) return sortedBy(bucketsByRow, stored.buckets.length);
     const features = after.map((other) => ({ ranks: placed(other).ranks, buckets: bucketsOf(columns.get(other)!) }));
-    const others = { pages: pages(), features };
-    return placedFrom(placeRows(placementOf(stored), bucketsOf(stored), others, seedOf(`${table}.${name}`)));
+    const isOncePerPage = switches === 1 && stored.buckets.every(({ kind }) => kind !== "common");
+    const others = { pages: pages(), features, isOncePerPage };
+    const rows = placeRows(placementOf(stored), bucketsOf(stored), others, seedOf(`${table}.${name}`));
+    return placedFrom(
+      switches === undefined ? rows : matchSwitches(rows, bucketsOf(stored), { ...others, scale }, switches),
+    );
   });
 
   return ({ name, type, source, inferred, referenced }) => {

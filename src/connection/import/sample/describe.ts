@@ -4,6 +4,7 @@ import { placementNumbers } from "../../../data/placement/encoding";
 import { chooseFeatures } from "../../../data/placement/features";
 import { fitPlacement, type SampledRows } from "../../../data/placement/fit";
 import { bucketAt } from "../../../data/placement/placement";
+import { switchShare } from "../../../data/placement/switches";
 import {
   packedLength,
   type StoredColumn,
@@ -145,6 +146,7 @@ export async function describeTable(
       after: features.map((each) => each.name),
       buckets,
       spread,
+      switches: job.table.indexes.some(({ keys }) => keys[0] === name) ? switchShare(column, rows.pages) : undefined,
       ...layout,
       listed: { row, common, bounds },
     });
