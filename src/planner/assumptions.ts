@@ -32,6 +32,7 @@ export function noteAssumptions(glob: PlannerGlobal, relation: ScanRel): void {
       );
 }
 
+/** Notes each LIKE 'prefix%' that cannot use the index on its column, because of the column's collation. */
 function collationAssumptions({ table, clauses }: ScanRel): string[] {
   return collect("call", clauses).flatMap((clause) => {
     const pattern = likePattern(clause);
@@ -47,7 +48,7 @@ function collationAssumptions({ table, clauses }: ScanRel): string[] {
 /** What is assumed of each table, and of the columns that decide which of its rows are read, or in what order. */
 export function tableAssumptions(plan: Plan): Assumption[] {
   const nodes = plansIn(plan);
-  const deciding = nodes.flatMap((node) => {
+  const decidingColumns = nodes.flatMap((node) => {
     const keys = isTableScan(node) && "index" in node ? expressionsOf(node.index.keys.slice(0, 1)) : [];
     const own = ownExpressionsOf({
       ...node,
@@ -58,7 +59,7 @@ export function tableAssumptions(plan: Plan): Assumption[] {
     return collect("column", [...own, ...keys]).map(({ name, relation = scopeOf(node) }) => ({ name, relation }));
   });
   // The assumptions about the first partition stand for those about the others.
-  const alike = new Set(
+  const laterPartitions = new Set(
     nodes.flatMap((node) =>
       (node.type === "Append" || node.type === "Merge Append") && !node.alias.startsWith("union")
         ? inputsOf(node).slice(1).flatMap(plansIn)
@@ -66,8 +67,8 @@ export function tableAssumptions(plan: Plan): Assumption[] {
     ),
   );
   return nodes
-    .filter((node): node is TableScan => isTableScan(node) && !alike.has(node))
+    .filter((node): node is TableScan => isTableScan(node) && !laterPartitions.has(node))
     .flatMap(({ table, alias }) =>
-      table.assumptions(new Set(deciding.filter(({ relation }) => relation === alias).map(({ name }) => name))),
+      table.assumptions(new Set(decidingColumns.filter(({ relation }) => relation === alias).map(({ name }) => name))),
     );
 }

@@ -144,6 +144,7 @@ export class Conditions {
     );
   }
 
+  /** Whether another outer join, within the right side of `outer`, may set the relation's columns to NULL. */
   private isNullableWithin(relid: Relids, outer: SpecialJoinInfo): boolean {
     return this.specialJoins.some(
       (join) => join !== outer && isSubset(join.right, outer.right) && nullableOf(join) & relid,
@@ -176,24 +177,27 @@ export class Conditions {
     ];
     if (type === "Inner") this.distribute(tree.on, domain, this.relidsOf(tree));
     else this.addSpecial(tree, type, inner);
-    const apart = lists.map((list) => (list.length === 1 ? list[0]! : list));
-    if (type === "Full") return [apart];
-    return lists.flat().length <= join_collapse_limit ? lists.flat() : apart;
+    const unflattened = lists.map((list) => (list.length === 1 ? list[0]! : list));
+    if (type === "Full") return [unflattened];
+    return lists.flat().length <= join_collapse_limit ? lists.flat() : unflattened;
   }
 
-  /** make_outerjoininfo */
+  /**
+   * make_outerjoininfo: records an outer, semi or anti join. The conditions of its ON clause that name only the inner
+   * side are pushed down to that side.
+   */
   private addSpecial(node: JoinNode, type: SpecialJoinInfo["type"], inner: JoinDomain): void {
     const [whole, right] = [this.relidsOf(node.left), this.relidsOf(node.right)];
     const on = simplified(node.on);
     const lateral = rangesOf(node.right).flatMap(lateralColumnsOf);
     const named = [...on, ...lateral].reduce((all, each) => all | this.relidsOf(each), 0) & whole;
     const join = { type, left: type === "Full" || named === 0 ? whole : this.withLowerJoins(named, whole), right, on };
-    const decides = (each: Expression): boolean =>
+    const isJoinCondition = (each: Expression): boolean =>
       type === "Full" || (type !== "Semi" && (this.relidsOf(each) & whole) !== 0);
-    for (const expression of on.filter(decides))
+    for (const expression of on.filter(isJoinCondition))
       this.clauses.push({ expression, relids: join.left | right, of: join, source: expression });
     this.distribute(
-      on.filter((each) => !decides(each)),
+      on.filter((each) => !isJoinCondition(each)),
       inner,
       type === "Semi" ? whole | right : right,
     );
@@ -209,7 +213,10 @@ export class Conditions {
     );
   }
 
-  /** distribute_qual_to_rels */
+  /**
+   * distribute_qual_to_rels: a condition on a column that an outer join may set to NULL waits for that join. An
+   * equality joins an equivalence class. Anything else is tested as soon as its relations are there.
+   */
   private distribute(conditions: Expression[], domain: JoinDomain, scope: Relids): void {
     for (const expression of simplified(conditions)) {
       const named = this.relidsOf(expression);
@@ -217,9 +224,9 @@ export class Conditions {
       const isDelayed = this.specialJoins.some(
         (join) => nullableOf(join) & named && isSubset(join.left | join.right, scope),
       );
-      const isPlain = (side: Expression): boolean => (this.relidsOf(side) & (this.relidsOf(side) - 1)) === 0;
+      const hasOneRelation = (side: Expression): boolean => (this.relidsOf(side) & (this.relidsOf(side) - 1)) === 0;
       if (isDelayed) this.clauses.push({ expression, relids, source: expression });
-      else if (named !== 0 && isEquality(expression) && expression.args.every(isPlain))
+      else if (named !== 0 && isEquality(expression) && expression.args.every(hasOneRelation))
         domain.equivalences = merge(domain.equivalences, expression);
       else this.add(expression, domain, expression);
     }
@@ -263,6 +270,7 @@ export class Conditions {
   }
 }
 
+/** The relations whose columns the join may set to NULL. */
 function nullableOf({ type, left, right }: SpecialJoinInfo): Relids {
   if (type === "Full") return left | right;
   return type === "Semi" ? 0 : right;

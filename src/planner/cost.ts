@@ -15,14 +15,14 @@ const MIN_ARRAY_SIZE_FOR_HASHED_SAOP = 9;
 export const GUESSED_ARRAY_LENGTH = 10;
 
 /** The calls that the executor evaluates itself, and that cost_qual_eval does not charge for. */
-const FREE = /^(subplan|[$:].*|coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
+const FREE_CALLS = /^(subplan|[$:].*|coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
 
 export interface QualCost {
   startup: number;
   perRow: number;
 }
 
-/** clamp_row_est */
+/** clamp_row_est: a row estimate is a whole number, and at least 1. */
 export function clampRows(rows: number): number {
   return rows > 1 ? roundHalfEven(rows) : 1;
 }
@@ -50,7 +50,7 @@ interface Evaluation {
 
 const FREE_EVALUATION: Evaluation = { operators: 0, hashedValues: 0, subqueries: { startup: 0, perRow: 0 } };
 
-/** Expressions never change, so it cannot go stale. */
+/** Caches each expression's Evaluation. Expressions never change, so an entry cannot go stale. */
 const evaluations = new CachedField<Expression, Evaluation>();
 
 function evaluationOf(node: Expression): Evaluation {
@@ -112,7 +112,7 @@ function ownOperators(node: Expression): number {
 }
 
 function callOperators({ name, type, args }: Call): number {
-  if (FREE.test(name)) return 0;
+  if (FREE_CALLS.test(name)) return 0;
   if (/ (ANY|ALL)$/.test(name)) return GUESSED_ARRAY_LENGTH / 2;
   if (name !== "cast") return 1;
   // Most casts to and from text go through an output and an input function.
@@ -133,7 +133,7 @@ export function nextPowerOfTwo(value: number): number {
   return 2 ** Math.ceil(Math.log2(value));
 }
 
-/** cost_qual_eval */
+/** cost_qual_eval: what evaluating these expressions costs once, and for each row. */
 export function qualCost(expressions: readonly Expression[], { cpu_operator_cost }: Settings): QualCost {
   const { operators, hashedValues, subqueries } = evaluationOfAll(expressions);
   return {

@@ -15,6 +15,10 @@ import type { PlannerGlobal } from "./planner-global";
 /** disable_cost, which servers before PostgreSQL 18 add for each node that an enable_* setting has switched off. */
 const DISABLE_COST = 1e10;
 
+/**
+ * Attaches each subplan to the lowest node that uses it, and charges the InitPlans and CTEs to the top node. Replaces
+ * the columns of subqueries with the expressions that define them, so that the executor sees only columns of scans.
+ */
 export function createPlan(glob: PlannerGlobal, query: Query, chosen: Plan): Plan {
   const initPlans = [...glob.subPlans.values()].filter(({ name }) => glob.initCosts.has(name));
   const attached = new Set<string>(initPlans.map(({ name }) => name));
@@ -48,12 +52,12 @@ export function createPlan(glob: PlannerGlobal, query: Query, chosen: Plan): Pla
     };
   }
 
-  const sent = query.modifies
+  const returnedColumns = query.modifies
     ? []
     : query.outputs.map(({ expression }) => expression).filter(({ kind }) => kind === "column");
   const top = visit(chosen);
   const subPlans = [...initPlans.map(finishedSubPlan), ...(top.subPlans ?? [])];
-  const computes = [...(top.computes ?? []), ...sent.map(resolved).filter(({ kind }) => kind === "column")];
+  const computes = [...(top.computes ?? []), ...returnedColumns.map(resolved).filter(({ kind }) => kind === "column")];
   return {
     ...charge(top, { startup: sum([...glob.initCosts.values()]), perRow: 0 }),
     computes,

@@ -14,9 +14,13 @@ const MAX_SAOP_ARRAY_SIZE = 100;
 /** The planner's own work for one step of a proof, in the units of countWork. */
 const PROOF_WORK = 10;
 
+/** The calls that can return a value when an argument is NULL. */
 const NOT_STRICT = /^(coalesce|nullif|greatest|least|concat|concat_ws|array|row|format|IS .*)$/;
 
-/** predicate_implied_by */
+/**
+ * predicate_implied_by: whether the predicate holds in every row that passes all the clauses. False means only that
+ * there is no proof.
+ */
 export function implies(clauses: Expression[], predicate: Expression): boolean {
   return proves({ kind: "and", type: BOOL, args: clauses }, predicate);
 }
@@ -25,6 +29,7 @@ export function impliesAll(clauses: Expression[], predicates: Expression[]): boo
   return predicates.every((predicate) => implies(clauses, predicate));
 }
 
+/** predicate_implied_by_recurse: takes AND and OR apart on both sides, then compares simple clauses. */
 function proves(given: Expression, wanted: Expression): boolean {
   countWork(PROOF_WORK);
   if (equal(given, wanted)) return true;

@@ -20,7 +20,10 @@ export function parallelDivisor(settings: Settings, workers: number): number {
   return workers + (settings.parallel_leader_participation ? Math.max(0, 1 - LEADER_SHARE_PER_WORKER * workers) : 0);
 }
 
-/** One more worker for each tripling of the pages. A partition gets one however small it is. */
+/**
+ * The parallel version of a scan, if it is large enough: one more worker for each tripling of the pages. A partition
+ * (`isMember`) gets one worker however small it is.
+ */
 export function partialScan(
   settings: Settings,
   { plan, order, cpuCost, heapPages, indexPages }: ScanPath,
@@ -50,7 +53,7 @@ export function gatherPaths(settings: Settings, partial: Path[]): Path[] {
   );
 }
 
-export function gathered(settings: Settings, { plan: input, order, workers = 0 }: Path): Path {
+function gathered(settings: Settings, { plan: input, order, workers = 0 }: Path): Path {
   const { parallel_setup_cost, parallel_tuple_cost, cpu_operator_cost } = settings;
   const merges = order.length > 0;
   const rows = clampRows(input.rows * parallelDivisor(settings, workers));

@@ -47,11 +47,12 @@ export function addPaths(candidates: Path[], considerStartup: boolean, earlier: 
   return kept;
 }
 
+/** The comparison in add_path: a path displaces another only if it is no worse in cost, rows, parameters and order. */
 function dominance(path: Path, old: Path, considerStartup: boolean): Preference {
   const costs = compareFuzzily(path.plan, old.plan, STD_FUZZ_FACTOR, considerStartup && !path.params && !old.params);
   const rows = path.workers ? 0 : path.plan.rows - old.plan.rows;
-  const butForOrder = combine(combine(costs, rows), compareParams(path.params ?? 0, old.params ?? 0));
-  const preference = Number.isNaN(butForOrder) ? NaN : combine(butForOrder, compareOrders(path, old));
+  const apartFromOrder = combine(combine(costs, rows), compareParams(path.params ?? 0, old.params ?? 0));
+  const preference = Number.isNaN(apartFromOrder) ? NaN : combine(apartFromOrder, compareOrders(path, old));
   if (preference !== 0) return preference;
   return compareFuzzily(path.plan, old.plan, ROUNDING_FUZZ_FACTOR, considerStartup) < 0 ? -1 : 1;
 }

@@ -60,7 +60,7 @@ export function leadingMembers(order: SortKey[], set: SortKey[]): SortKey[] {
   return takeWhile(order, (key) => set.some((member) => sameKey(key, member)));
 }
 
-/** truncate_useless_pathkeys */
+/** truncate_useless_pathkeys: the longest start of an order that helps ORDER BY, grouping or a merge join. */
 export function usefulKeys(order: SortKey[], { preferred, sets, mergeable }: WantedOrders): SortKey[] {
   if (order.length === 0) return order;
   // A merge join goes backwards only where the query's own order does.

@@ -34,8 +34,8 @@ export class PlannerInfo implements SelectivityScope, Equivalences {
   pages = 0;
   /** The results of mergejoinscansel by merge clause, ascending and then descending. */
   readonly mergeScanFractions = new Map<Expression, ({ start: number; end: number }[] | undefined)[]>();
-  private readonly bits: Map<string, Relids>;
-  private readonly masks = new WeakMap<object, Relids>();
+  private readonly relidsByAlias: Map<string, Relids>;
+  private readonly relidsCache = new WeakMap<object, Relids>();
 
   constructor(
     readonly glob: PlannerGlobal,
@@ -46,24 +46,24 @@ export class PlannerInfo implements SelectivityScope, Equivalences {
     this.ranges = rangesOf(query.from);
     if (this.ranges.length > MAX_JOINED)
       throw new Unsupported(`the query joins more than the limit of ${MAX_JOINED} tables`);
-    this.bits = new Map(this.ranges.map(({ alias }, at) => [alias, 1 << at]));
+    this.relidsByAlias = new Map(this.ranges.map(({ alias }, at) => [alias, 1 << at]));
     this.conditions = new Conditions(query.from, this.relidsOf, this.settings);
     this.equivalences = this.conditions.equivalences;
   }
 
   /** pull_varnos: the relations of this level that an expression names, or that a join tree holds. */
   readonly relidsOf = (part: Expression | JoinTree): Relids => {
-    if (!this.masks.has(part)) {
+    if (!this.relidsCache.has(part)) {
       const isTree = ["from", "join", "table", "subquery", "append", "list"].includes(part.kind);
       const aliases = isTree
         ? rangesOf(part as JoinTree).map(({ alias }) => alias)
         : collect("column", [part as Expression]).map(({ relation }) => relation!);
-      this.masks.set(
+      this.relidsCache.set(
         part,
-        aliases.reduce((all, alias) => all | (this.bits.get(alias) ?? 0), 0),
+        aliases.reduce((all, alias) => all | (this.relidsByAlias.get(alias) ?? 0), 0),
       );
     }
-    return this.masks.get(part)!;
+    return this.relidsCache.get(part)!;
   };
 
   /** The only member of a set. Undefined if it has none or several. */

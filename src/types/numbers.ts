@@ -24,7 +24,7 @@ function atScale(value: number, scale: number, toInteger: (value: number) => num
 }
 
 /** Up to here a double has room for eight decimal places, within its 15 digits. */
-export const SHORT_DECIMAL_LIMIT = 1e7;
+const SHORT_DECIMAL_LIMIT = 1e7;
 
 /** Removes the error of binary arithmetic from what numeric computes exactly, so that 7 * 0.01 equals 0.07. */
 export function withoutBinaryError(value: number): number {

@@ -1,4 +1,4 @@
-/** The built-in aggregates and their result types. */
+/** The result types of the built-in aggregates and window functions, as pg_proc.dat declares them. */
 import type { DataType } from "../expression";
 import { arrayOf, BOOL, FLOAT8, INT4, INT8, NUMERIC, TEXT, typeCategory, withoutModifiers } from "../../types/types";
 
@@ -12,7 +12,8 @@ function meanType(input: DataType): DataType {
   return input.name === "float4" ? FLOAT8 : input;
 }
 
-const RESULTS: [names: string, result: (input: DataType) => DataType][] = [
+/** Each entry gives names, separated by spaces, and their result type for a type of argument. */
+const RESULT_TYPES: [names: string, result: (input: DataType) => DataType][] = [
   ["count regr_count", () => INT8],
   ["sum", sumType],
   ["avg stddev stddev_pop stddev_samp variance var_pop var_samp", meanType],
@@ -27,7 +28,7 @@ const RESULTS: [names: string, result: (input: DataType) => DataType][] = [
 ];
 
 const AGGREGATES = new Map(
-  RESULTS.flatMap(([names, result]) => names.split(" ").map((name) => [name, result] as const)),
+  RESULT_TYPES.flatMap(([names, result]) => names.split(" ").map((name) => [name, result] as const)),
 );
 
 /** Undefined if the function is not an aggregate. */
@@ -37,7 +38,7 @@ export function aggregateType(name: string, input: DataType): DataType | undefin
 
 /** For a window function that is not an aggregate. lag, first_value and their like return what they are given. */
 export function windowType(name: string, input: DataType): DataType {
-  if (/^(row_number|rank|dense_rank)$/.test(name)) return INT8;
-  if (/^(percent_rank|cume_dist)$/.test(name)) return FLOAT8;
+  if (["row_number", "rank", "dense_rank"].includes(name)) return INT8;
+  if (["percent_rank", "cume_dist"].includes(name)) return FLOAT8;
   return name === "ntile" ? INT4 : input;
 }

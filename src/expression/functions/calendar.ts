@@ -1,6 +1,8 @@
 /**
- * The months and days in an interval, which timestamp_pl_interval() adds by the calendar. An interval's value is only
- * its length, so they are known from the expression: a constant, or a count times one unit.
+ * Adds intervals by the calendar, like timestamp_pl_interval() in timestamp.c: January 31 plus one month is the last
+ * day of February. PostgreSQL stores an interval as months, days and microseconds. Here its value is one number of
+ * microseconds, with 30 days to a month, so the months and days are recovered from the expression instead. That works
+ * for a constant, and for a count times one unit, such as `n * interval '1 month'`.
  */
 import { addMonths, DAY_US, MONTH_US } from "../../types/datetime";
 import { finite } from "../../types/numbers";
@@ -12,31 +14,39 @@ import { isConstant, strictCall } from "../nodes";
 
 type Unit = "months" | "days";
 
+/** For each unit: its nominal length, how interval literals spell it, and which arguments of make_interval give it. */
 const UNITS = {
-  months: { us: MONTH_US, words: /^ *(mon(th)?|year)s?$/i, parameters: [0, 1] },
-  days: { us: DAY_US, words: /^ *(day|week)s?$/i, parameters: [2, 3] },
+  months: { us: MONTH_US, spelling: /^ *(mon(th)?|year)s?$/i, argumentPositions: [0, 1] },
+  days: { us: DAY_US, spelling: /^ *(day|week)s?$/i, argumentPositions: [2, 3] },
 };
 
-/** Makes a call follow the calendar, where `plain` would take a month for 30 days and a day for 24 hours. */
-export function followCalendar(name: string, args: Expression[], plain: Expression): Expression {
-  if (plain.type.name === INTERVAL.name) {
-    if (!isConstant(plain)) return plain;
+/**
+ * Corrects the bound call `nominal`, which takes a month for 30 days and a day for 24 hours. A constant interval gets
+ * its months and days recorded, and a timestamp plus or minus an interval is computed by the calendar. Any other call
+ * is returned as it is.
+ */
+export function followCalendar(name: string, args: Expression[], nominal: Expression): Expression {
+  if (nominal.type.name === INTERVAL.name) {
+    if (!isConstant(nominal)) return nominal;
     const [months, days] = [unitsInFoldedCall("months", name, args), unitsInFoldedCall("days", name, args)];
     const isDifference = args.some(({ type }) => typeCategory(type) === "timestamp");
-    return isDifference ? plain : { ...plain, ...(months !== 0 && { months }), days };
+    return isDifference ? nominal : { ...nominal, ...(months !== 0 && { months }), days };
   }
-  if (typeCategory(plain.type) !== "timestamp" || (name !== "+" && name !== "-")) return plain;
+  if (typeCategory(nominal.type) !== "timestamp" || (name !== "+" && name !== "-")) return nominal;
   const [moment, span] = args[0]?.type.name === INTERVAL.name ? args.toReversed() : args;
   const add = moment && span && intervalAdder(moment.type, span);
-  if (!add) return plain;
+  if (!add) return nominal;
   const unitUs = moment.type.name === "date" ? DAY_US : 1;
   const sign = name === "+" ? 1 : -1;
-  return strictCall(name, plain.type, [moment, span], (start: number, us: number) =>
+  return strictCall(name, nominal.type, [moment, span], (start: number, us: number) =>
     finite(add(start * unitUs, us, sign)),
   );
 }
 
-/** Adds a value of `span`, so many times, to a moment of the type. Undefined where the plain sum is right. */
+/**
+ * Returns a function that adds a value of the interval expression `span`, `times` times, to a date or timestamp of this
+ * type. Undefined if `span` has no months and no days that vary in length, so that adding microseconds is right.
+ */
 export function intervalAdder(
   type: DataType,
   span: Expression,
@@ -54,6 +64,7 @@ export function intervalAdder(
   };
 }
 
+/** The months field or the days field of a constant interval. */
 export function unitsInConstant(unit: Unit, { value, months = 0, days }: Constant): number {
   return unit === "months" ? months : (days ?? Math.trunc((Number(value) - months * MONTH_US) / DAY_US));
 }
@@ -75,7 +86,7 @@ function unitsInFoldedCall(unit: Unit, name: string, args: Expression[]): number
     case "*":
     case "/": {
       const scaled = name === "*" ? a * b : a / b;
-      // What is left of a month becomes days.
+      // As in interval_mul(), a fraction of a month becomes days.
       const spilled = unit === "days" ? (scaledMonths(name, args) % 1) * 30 : 0;
       return Math.trunc(scaled + spilled) || 0;
     }
@@ -84,6 +95,7 @@ function unitsInFoldedCall(unit: Unit, name: string, args: Expression[]): number
   }
 }
 
+/** The months of a constant interval after it is multiplied or divided, with their fraction. */
 function scaledMonths(name: "*" | "/", args: Expression[]): number {
   const [a = 0, b = 0] = args
     .filter(isConstant)
@@ -98,15 +110,15 @@ function unitCounter(unit: Unit, span: Expression): ((us: number) => number) | u
   return count === 0 ? undefined : () => count;
 }
 
-/** `i * interval '1 month'`, `(i || ' years')::interval` or `make_interval(months => i)`. */
+/** Recognizes `i * interval '1 month'`, `(i || ' years')::interval` and `make_interval(months => i)`. */
 function isMultipleOfUnit(unit: Unit, span: Expression): boolean {
-  const { us, words, parameters } = UNITS[unit];
+  const { us, spelling, argumentPositions } = UNITS[unit];
   if (isConstant(span)) {
-    if (span.type.name !== INTERVAL.name) return words.test(String(span.value));
+    if (span.type.name !== INTERVAL.name) return spelling.test(String(span.value));
     return span.value !== 0 && span.value === unitsInConstant(unit, span) * us;
   }
   if (span.kind !== "call") return false;
   if (span.name === "make_interval")
-    return span.args.every((arg, at) => parameters.includes(at) || (isConstant(arg) && arg.value === 0));
+    return span.args.every((arg, at) => argumentPositions.includes(at) || (isConstant(arg) && arg.value === 0));
   return ["*", "cast", "||"].includes(span.name) && span.args.some((arg) => isMultipleOfUnit(unit, arg));
 }

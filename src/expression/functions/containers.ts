@@ -1,4 +1,7 @@
-/** Functions and operators on JSON, and on arrays of one dimension. */
+/**
+ * Computes array subscripts, slices and sizes, and the JSON constructors and -> operators, after arrayfuncs.c and
+ * jsonfuncs.c. An array or a JSON value is held as its text. Arrays of more than one dimension are not computed.
+ */
 import { splitArray } from "../../types/array-literal";
 import { castTo, commonType, isLiteral } from "../cast";
 import type { DataType, Expression, Value } from "../expression";
@@ -8,6 +11,7 @@ import { arrayOf, INT4, isNumber, TEXT, UNKNOWN } from "../../types/types";
 import { arrayElements, formatArray, formatValue, toDouble } from "../../types/values";
 import { define, type Builder, type Signature } from "./signature";
 
+/** Binds ARRAY[…]. */
 export function array(items: Expression[]): Expression {
   const element = commonType("ARRAY", items);
   if (element.element) return call("array", UNKNOWN, items);
@@ -31,7 +35,7 @@ const subscript: Builder = ([container, position]) => {
   );
 };
 
-/** A bound that was left out is NULL. */
+/** Binds `array[from:to]`. A bound that was left out is NULL. */
 const slice: Builder = ([container, ...bounds]) => {
   const element = container?.type.element;
   if (!element) return undefined;
@@ -53,6 +57,7 @@ function arraySize(name: string, whenEmpty: Value): Builder {
   };
 }
 
+/** Converts a value as to_json() does, which prints timestamps in ISO 8601 form. */
 function toJson(type: DataType, value: Value): Json {
   if (value === null || typeof value === "boolean") return value;
   if (isNumber(type)) return toDouble(value);

@@ -1,6 +1,7 @@
 /**
- * Arithmetic and mathematical functions. Doubles do the work where they are exact enough, and types/decimal.ts where
- * they are not. Integers overflow only among constants.
+ * Arithmetic and mathematical functions, after int8.c, float.c and numeric.c. They compute in doubles where that is
+ * exact enough, and otherwise with types/decimal.ts. "integer out of range" is reported only for operations on
+ * constants. Adding 0 to a result turns JavaScript's -0 into 0.
  */
 import {
   computeExactly,
@@ -28,25 +29,28 @@ const ANY_NUMBER = [...INTEGERS, "numeric", "float4", "float8"].map((type) => `$
 const LARGE_NUMERIC = 1e11;
 
 type Binary = (a: number, b: number) => number;
-type Exact = keyof typeof DECIMAL_OPERATIONS;
+type DecimalOperator = keyof typeof DECIMAL_OPERATIONS;
 
-function onIntegers(exact: Exact, compute: Binary): (a: Value, b: Value) => Value {
+/** Uses `compute` while the result is a safe integer, and the exact operator beyond that. */
+function onIntegers(operator: DecimalOperator, compute: Binary): (a: Value, b: Value) => Value {
   return (a, b) => {
     const result = typeof a === "number" && typeof b === "number" ? compute(a, b) + 0 : NaN;
-    return Math.abs(result) <= Number.MAX_SAFE_INTEGER ? result : computeExactly(DECIMAL_OPERATIONS[exact], a, b);
+    return Math.abs(result) <= Number.MAX_SAFE_INTEGER ? result : computeExactly(DECIMAL_OPERATIONS[operator], a, b);
   };
 }
 
-function onNumerics(exact: Exact, compute: Binary): (a: Value, b: Value) => Value {
+/** Uses `compute` while the result is small, and the exact operator beyond that. */
+function onNumerics(operator: DecimalOperator, compute: Binary): (a: Value, b: Value) => Value {
   return (a, b) => {
     const result = typeof a === "number" && typeof b === "number" ? compute(a, b) : NaN;
     return Math.abs(result) < LARGE_NUMERIC
       ? withoutBinaryError(result)
-      : computeExactly(DECIMAL_OPERATIONS[exact], a, b);
+      : computeExactly(DECIMAL_OPERATIONS[operator], a, b);
   };
 }
 
-function arithmetic(name: Exact, compute: Binary, ofIntegers = onIntegers(name, compute)): Signature[] {
+/** The forms of one operator for integers, numerics and floats. */
+function arithmetic(name: DecimalOperator, compute: Binary, ofIntegers = onIntegers(name, compute)): Signature[] {
   return [
     ...define(name, INTEGER_PAIRS, ofIntegers),
     ...define(name, NUMERICS, onNumerics(name, compute)),

@@ -1,4 +1,7 @@
-/** Finds the function or operator that a name and its arguments mean. */
+/**
+ * Binds a call of a function or an operator, like ParseFuncOrColumn() in parse_func.c and make_op() in parse_oper.c. It
+ * tries a cast, then the functions whose types depend on their arguments, then the table of signatures.
+ */
 import { Unsupported } from "../../common/unsupported";
 import { castTo, commonType, isLiteral } from "../cast";
 import { nullIf } from "../comparison";
@@ -32,8 +35,10 @@ import { timeZoneOf } from "../tree";
 import { fitsInteger } from "../../types/families/integer";
 import { TO_CHAR } from "./to-char";
 
-/** Only their types are known here. data/derive/generators.ts gives them values. */
-const UNCOMPUTED = [
+/**
+ * Random, hash and sequence functions. Only their types are known here: data/derive/generators.ts gives them values.
+ */
+const GENERATORS = [
   define("random", "-> float8 | int4 int4 -> int4 | int8 int8 -> int8 | numeric numeric -> numeric"),
   define("random_normal", "float8? float8? -> float8"),
   define("gen_random_uuid uuidv4 uuid_generate_v4", "-> uuid"),
@@ -53,7 +58,7 @@ const SIGNATURES = byName([
   ...TIME_FUNCTIONS,
   ...TO_CHAR,
   ...JSON_FUNCTIONS,
-  ...UNCOMPUTED,
+  ...GENERATORS,
 ]);
 
 function byName(signatures: readonly Signature[]): ReadonlyMap<string, Signature[]> {
@@ -62,7 +67,7 @@ function byName(signatures: readonly Signature[]): ReadonlyMap<string, Signature
   return all;
 }
 
-/** Operators that are conditions, whatever they are applied to. */
+/** Operators that return a boolean for any types of operand. */
 const PREDICATES = new Set(["@>", "<@", "&&", "?", "?|", "?&", "@@", "@?", "<<=", ">>=", "-|-", "overlaps"]);
 
 /** `date(created_at)` and the like are casts. */
@@ -73,6 +78,7 @@ function withCommonType(name: string, args: Expression[]): Expression[] {
   return args.map((arg) => castTo(arg, type));
 }
 
+/** As eval_const_expressions() does, drops NULL constants and everything after the first other constant. */
 const coalesce: Builder = (given) => {
   const all = withCommonType("coalesce", given);
   const present = all.filter((arg) => !isNull(arg));
@@ -152,26 +158,31 @@ function resolveOverload(name: string, given: Expression[], timeZone: string | u
   return name.startsWith("->") ? result : checkedCall(name, args, result);
 }
 
-/** `now() - f(x)` is a time or an interval, by what f returns. To choose one could make a valid query look wrong. */
+/**
+ * Whether the kind of result depends on an argument of unknown type. `now() - f(x)` is a timestamp or an interval,
+ * depending on what f returns, and a wrong choice would reject a valid query.
+ */
 function isAmbiguous(signatures: readonly Signature[], args: readonly Expression[]): boolean {
   if (!args.some((arg) => isUnknown(arg.type) && !isLiteral(arg))) return false;
   const fitting = signatures.filter((signature) => bestSignature([signature], args));
   return new Set(fitting.map(({ returns }) => (isNumber(returns) ? "number" : typeCategory(returns)))).size > 1;
 }
 
+/** Raises the errors that PostgreSQL raises when it folds constants, such as overflow and division by zero. */
 function checkedCall(name: string, args: Expression[], result: Expression): Expression {
   const { type } = result;
   if (isConstant(result) && typeCategory(type) === "integer" && !fitsInteger(type, result.value ?? 0)) {
     throw new ComputationError(`${typeLabel(type)} out of range`);
   }
-  const divisor = /^([/%]|div)$/.test(name) ? args[1] : undefined;
+  const divisor = ["/", "%", "div"].includes(name) ? args[1] : undefined;
   const byZero = divisor && isConstant(divisor) && divisor.value === 0;
   return computed(result, args, () => (byZero ? "division by zero" : `${name} cannot be computed for these arguments`));
 }
 
+/** A call with no implementation. Arithmetic on text is certainly an error, and is reported as one. */
 function uncomputedCall(name: string, args: Expression[]): Expression {
   const categories = args.map(({ type }) => typeCategory(type));
-  if (/^[-+*/]$/.test(name) && categories.includes("text") && !categories.includes("other"))
+  if (["+", "-", "*", "/"].includes(name) && categories.includes("text") && !categories.includes("other"))
     throw noSuchOperator(name, args);
   if (!PREDICATES.has(name)) return call(name, UNKNOWN, args);
   const literalType = literalTypeFor(name, args);

@@ -16,7 +16,10 @@ export interface Signature {
 /** Binds a function whose types follow from its arguments. Undefined if it has no such form. */
 export type Builder = (args: Expression[]) => Expression | undefined;
 
-/** `define("lpad", "text int4 text? -> text", …)`: a question mark makes a parameter optional; `|` separates forms. */
+/**
+ * Declares overloads, as in `define("lpad", "text int4 text? -> text", …)`. Spaces separate names, `|` separates forms,
+ * a question mark makes a parameter optional, and `_text` is an array of text.
+ */
 export function define(names: string, forms: string, implementation?: Implementation): Signature[] {
   return names.split(" ").flatMap((name) =>
     forms.split("|").flatMap((form) => {
@@ -43,6 +46,7 @@ export function noSuchOperator(name: string, args: readonly Expression[]): Unsup
   return new Unsupported(`operator does not exist: ${types.toSpliced(-1, 0, name).join(" ")}`);
 }
 
+/** The preferred type of each category: pg_type.typispreferred. */
 const PREFERRED = new Set(["float8", "text", "timestamptz"]);
 
 export function bestSignature(candidates: readonly Signature[], args: readonly Expression[]): Signature | undefined {
@@ -56,7 +60,10 @@ export function bestSignature(candidates: readonly Signature[], args: readonly E
   return best;
 }
 
-/** Exact matches count first, then casts to a preferred type. A literal prefers another argument's type. */
+/**
+ * How badly an argument fits a parameter; only the order of these costs matters. An exact match is best, then a cast to
+ * a preferred type, then any other cast. An argument of unknown type prefers the type of another argument.
+ */
 function matchCost(arg: Expression, parameter: DataType, args: readonly Expression[]): number {
   if (isUnknown(arg.type)) {
     if (args.some(({ type }) => type.name === parameter.name)) return 1;

@@ -1,4 +1,7 @@
-/** String functions and LIKE. Positions count UTF-16 units, so a character beyond U+FFFF counts twice. */
+/**
+ * String functions and LIKE, after varlena.c, oracle_compat.c and like_match.c. Positions count UTF-16 units, so a
+ * character beyond U+FFFF counts twice.
+ */
 import { joinArray } from "../../types/array-literal";
 import { castTo, isLiteral, textOf } from "../cast";
 import type { Apply, Expression, Value } from "../expression";
@@ -143,6 +146,7 @@ function likeMatcher(pattern: string, flags: string): (text: string) => boolean 
   };
 }
 
+/** Binds an operator that LIKE stands for: `~~`, with `*` for ILIKE and `!` for NOT. */
 function like(name: string): Builder {
   return ([operand, pattern]) => {
     if (!operand || !pattern) return undefined;
@@ -185,7 +189,7 @@ const concatenate: Builder = (args) => {
   );
 };
 
-/** A function of any arguments, which sees each in its output form. */
+/** Binds a function such as concat(), which takes arguments of any type and prints each of them as text. */
 function overText(name: string, compute: (texts: (string | null)[]) => Value): Builder {
   return (given) => {
     const args = given.map((arg): Expression => (isLiteral(arg) ? castTo(arg, TEXT) : arg));

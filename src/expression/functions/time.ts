@@ -1,4 +1,7 @@
-/** Date and time functions, after timestamp.c. They work on a clock with no zone, and `inLocalTime` gives them one. */
+/**
+ * Date and time functions, after timestamp.c. They compute as if in UTC, and `inLocalTime` adapts them to the session's
+ * time zone.
+ */
 import * as PlainDate from "temporal-polyfill/fns/PlainDate";
 import { Unsupported } from "../../common/unsupported";
 import { fixedZone, sessionZone, zoneByAbbreviationOrName, type TimeZone } from "../../types/time-zone";
@@ -40,6 +43,7 @@ function unitName(text: string): string {
   return lower.endsWith("s") ? lower.slice(0, -1) : lower;
 }
 
+/** date_bin(): rounds down to a whole number of strides from the origin. */
 function bin(strideUs: number, us: number, originUs: number): number | null {
   return strideUs > 0 ? originUs + Math.floor((us - originUs) / strideUs) * strideUs : null;
 }
@@ -57,6 +61,7 @@ function dayOfWeek(us: number): number {
   return new Date(Math.floor(us / 1000)).getUTCDay();
 }
 
+/** The fields of extract(), each from a timestamp in microseconds since 1970. */
 export const FIELDS = {
   epoch: (us) => us / SECOND_US,
   year: (us) => civilDate(us).year,
@@ -91,7 +96,10 @@ function extract(field: string, us: number): number | null {
   return finite(FIELDS_BY_NAME.get(unitName(field))?.(us) ?? NaN);
 }
 
-/** interval_part_common(). Only a constant tells its months, and its days from its hours. */
+/**
+ * extract() and date_part() of an interval, like interval_part_common(). Months are known only for a constant. Any
+ * other interval is split into whole days and the time that is left.
+ */
 export function extractFromInterval(name: string, type: DataType): Builder {
   return ([field, span]) => {
     if (!field || span?.type.name !== INTERVAL.name) return undefined;
@@ -186,7 +194,10 @@ export const TIME_FUNCTIONS: Signature[] = [
   define("make_timestamptz", "int4 int4 int4 int4 int4 float8 -> timestamptz", makeTimestamp),
 ].flat();
 
-/** timestamptz_trunc_internal(): below a day the offset stays, so that a repeated hour is not taken for the other. */
+/**
+ * date_trunc() in a time zone, like timestamptz_trunc_internal(). A unit shorter than a day keeps the UTC offset, so
+ * that the hour that repeats when the clocks go back stays two distinct hours.
+ */
 function truncateIn(zone: TimeZone, field: string, us: number): Value {
   const localUs = zone.toLocal(us);
   const truncated = dateTrunc(field, localUs);
@@ -218,7 +229,7 @@ export function inLocalTime(
   }
 }
 
-/** AT TIME ZONE: from an instant to the zone's clock, or back. */
+/** AT TIME ZONE: converts a timestamptz to the zone's local timestamp, or the reverse. */
 export function atTimeZone([given, moment]: Expression[]): Expression | undefined {
   if (!given || !moment) return undefined;
   const zone = given.type.name === INTERVAL.name ? given : castTo(given, TEXT);

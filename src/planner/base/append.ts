@@ -19,38 +19,42 @@ export interface AppendMembers extends Pick<Append, "alias" | "columns" | "pruni
   inherentOrder?: SortKey[];
 }
 
-/** An Append does less for a row than other nodes. */
+/** An Append neither filters nor projects, so it is charged only this share of cpu_tuple_cost for a row. */
 const APPEND_CPU_COST_MULTIPLIER = 0.5;
 
-export function appendPaths({ root, columns: needed }: PathRequest, all: AppendMembers): BasePaths {
+/**
+ * One path for each order that some member offers, and one with no order. A member that lacks the order gets a Sort. If
+ * startup cost matters, each order also gets a path made of the members' paths that start soonest.
+ */
+export function appendPaths({ root, columns: needed }: PathRequest, append: AppendMembers): BasePaths {
   const { settings, considerStartup } = root;
   const widthBytes = root.widthBytes(needed);
-  const members = all.members.map(({ paths }) =>
+  const members = append.members.map(({ paths }) =>
     addPaths(paths, considerStartup).map((path) => withWidth(path, widthBytes)),
   );
-  const picks = considerStartup ? [cheapest, cheapestToStart] : [cheapest];
+  const choosers = considerStartup ? [cheapest, cheapestToStart] : [cheapest];
   const orders = [
     ...new Map(members.flat().map(({ order }) => [JSON.stringify(order.map(keyOfSortKey)), order])).values(),
   ];
   const paths = orders.concat([[]]).flatMap((order) =>
-    picks.map((pick) => {
-      const inputs = members.map((own, at) => {
-        const sorted = own.filter((path) => commonKeys(order, path.order) === order.length);
+    choosers.map((choose) => {
+      const inputs = members.map((memberPaths, at) => {
+        const sorted = memberPaths.filter((path) => commonKeys(order, path.order) === order.length);
         return sorted.length > 0
-          ? pick(sorted).plan
+          ? choose(sorted).plan
           : sortNode(
               settings,
-              cheapest(own).plan,
-              order.map((key) => inMember(key, all, at)),
+              cheapest(memberPaths).plan,
+              order.map((key) => inMember(key, append, at)),
             );
       });
-      return { plan: appendNode(settings, all, inputs, order), order };
+      return { plan: appendNode(settings, append, inputs, order), order };
     }),
   );
   return {
     paths,
-    partial: partialAppend(settings, all, widthBytes),
-    allRows: sum(all.members.map(({ allRows }) => allRows)),
+    partial: partialAppend(settings, append, widthBytes),
+    allRows: sum(append.members.map(({ allRows }) => allRows)),
   };
 }
 
@@ -58,6 +62,7 @@ function keyOfSortKey({ expression, descending, nullsFirst }: SortKey): unknown 
   return [expressionKey(expression), descending, nullsFirst];
 }
 
+/** Restates a sort key of the Append in terms of the member numbered `at`: adjust_appendrel_attrs. */
 function inMember(key: SortKey, { alias, columns }: AppendMembers, at: number): SortKey {
   const expression = rewrite(key.expression, (part) =>
     part.kind === "column" && part.relation === alias ? columns.get(part.name)?.[at] : undefined,
@@ -65,32 +70,36 @@ function inMember(key: SortKey, { alias, columns }: AppendMembers, at: number): 
   return { ...key, expression };
 }
 
+/**
+ * An Append if no order is asked for, or if the members in sequence, forwards or backwards, give it. Otherwise a Merge
+ * Append.
+ */
 function appendNode(
   settings: Settings,
   { alias, columns, pruning, inherentOrder = [] }: AppendMembers,
-  given: Plan[],
+  inputsInOrder: Plan[],
   keys: SortKey[],
 ): Append {
-  const follows = (order: SortKey[]): boolean =>
+  const servesKeys = (order: SortKey[]): boolean =>
     order.length > 0 && commonKeys(order, keys) === Math.min(order.length, keys.length);
-  const isBackward = keys.length > 0 && follows(inherentOrder.map(reversed));
-  const merges = keys.length > 0 && !isBackward && !follows(inherentOrder);
-  const inOrder = <T>(list: T[]): T[] => (isBackward ? list.toReversed() : list);
-  const inputs = inOrder(given);
+  const isBackward = keys.length > 0 && servesKeys(inherentOrder.map(reversed));
+  const needsMerge = keys.length > 0 && !isBackward && !servesKeys(inherentOrder);
+  const inScanOrder = <T>(list: T[]): T[] => (isBackward ? list.toReversed() : list);
+  const inputs = inScanOrder(inputsInOrder);
   const rows = sum(inputs.map((input) => input.rows));
-  const comparing = merges ? 2 * settings.cpu_operator_cost * Math.log2(inputs.length) : 0;
-  const startups = keys.length > 0 ? inputs : inputs.slice(0, 1);
+  const comparisonCost = needsMerge ? 2 * settings.cpu_operator_cost * Math.log2(inputs.length) : 0;
+  const inputsStartedFirst = keys.length > 0 ? inputs : inputs.slice(0, 1);
   return {
-    type: merges ? "Merge Append" : "Append",
+    type: needsMerge ? "Merge Append" : "Append",
     alias,
     inputs,
-    columns: new Map([...columns].map(([name, each]) => [name, inOrder(each)])),
-    keys: merges ? keys : [],
-    pruning: pruning && { ...pruning, partitions: inOrder(pruning.partitions) },
-    startupCost: sum(startups.map(({ startupCost }) => startupCost)) + comparing * inputs.length,
+    columns: new Map([...columns].map(([name, each]) => [name, inScanOrder(each)])),
+    keys: needsMerge ? keys : [],
+    pruning: pruning && { ...pruning, partitions: inScanOrder(pruning.partitions) },
+    startupCost: sum(inputsStartedFirst.map(({ startupCost }) => startupCost)) + comparisonCost * inputs.length,
     totalCost:
       sum(inputs.map(({ totalCost }) => totalCost)) +
-      comparing * (inputs.length + rows) +
+      comparisonCost * (inputs.length + rows) +
       APPEND_CPU_COST_MULTIPLIER * settings.cpu_tuple_cost * rows,
     rows,
     widthBytes: inputs[0]!.widthBytes,
@@ -98,18 +107,21 @@ function appendNode(
   };
 }
 
-/** Omitted: a Parallel Append in which some members are each run whole by one process. */
-function partialAppend(settings: Settings, all: AppendMembers, widthBytes: number): Path[] {
-  if (all.members.some(({ partial }) => partial.length === 0)) return [];
-  const inputs = all.members.map(({ partial }) => withWidth(cheapest(partial), widthBytes));
-  const spread = settings.enable_parallel_append ? Math.floor(Math.log2(inputs.length)) + 1 : 0;
+/**
+ * The Append that runs under a Gather, if every member has a partial path. Omitted: a Parallel Append in which some
+ * members are each run whole by one process.
+ */
+function partialAppend(settings: Settings, append: AppendMembers, widthBytes: number): Path[] {
+  if (append.members.some(({ partial }) => partial.length === 0)) return [];
+  const inputs = append.members.map(({ partial }) => withWidth(cheapest(partial), widthBytes));
+  const workersForMembers = settings.enable_parallel_append ? Math.floor(Math.log2(inputs.length)) + 1 : 0;
   const workers = Math.min(
     settings.max_parallel_workers_per_gather,
-    Math.max(spread, ...inputs.map((input) => input.workers!)),
+    Math.max(workersForMembers, ...inputs.map((input) => input.workers!)),
   );
   const node = appendNode(
     settings,
-    all,
+    append,
     inputs.map(({ plan }) => plan),
     [],
   );

@@ -15,7 +15,7 @@ export interface Leaf {
   partition: number;
 }
 
-/** A table with no partitions is its own leaf. */
+/** The leaf partitions that the clauses do not rule out, at every level. A table with no partitions is its own leaf. */
 export function prunedLeaves(table: Table, clauses: readonly Expression[]): Leaf[] {
   const { partitioning } = table;
   if (!partitioning) return [{ table, partition: 0 }];
@@ -38,9 +38,13 @@ const MAX_COMBINATIONS = 100_000;
 /** The planner's own work for one partition, in the units of countWork. */
 const PARTITION_WORK = 10;
 
-type Test = (partition: number) => boolean;
+type PartitionTest = (partition: number) => boolean;
 
-function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): Test {
+/**
+ * Tests a partition three ways: listed values must route to it, comparisons must overlap its bounds, and some arm of
+ * each OR must allow it.
+ */
+function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): PartitionTest {
   const { keys, partitionOf } = partitioning;
   const valuesOf = (key: Expression): Value[] | undefined =>
     clauses.map((clause) => listedValues(clause, key)).find(Boolean);
@@ -55,7 +59,7 @@ function allowedBy(partitioning: Partitioning, clauses: readonly Expression[]): 
   const tests = [
     (partition: number): boolean => routed?.has(partition) ?? true,
     withinBounds(partitioning, clauses),
-    ...clauses.flatMap((clause): Test[] => {
+    ...clauses.flatMap((clause): PartitionTest[] => {
       const arms = clause.kind === "or" ? clause.args.map((arm) => allowedBy(partitioning, conjuncts(arm))) : undefined;
       return arms ? [(partition) => arms.some((arm) => arm(partition))] : [];
     }),
@@ -73,19 +77,19 @@ function listedValues(clause: Expression, key: Expression): Value[] | undefined 
 }
 
 /**
- * Prunes by the comparisons on the first key. The default partition stays unless the others cover all that those
- * allow.
+ * Prunes by the comparisons on the first key. The default partition is kept if they allow a value in a gap between the
+ * ranges.
  */
-function withinBounds({ keys, partitions }: Partitioning, clauses: readonly Expression[]): Test {
+function withinBounds({ keys, partitions }: Partitioning, clauses: readonly Expression[]): PartitionTest {
   const limits = clauses.flatMap((clause) =>
     clause.kind === "comparison" && equal(clause.args[0], keys[0]!) && isConstant(clause.args[1])
       ? { operator: clause.operator, value: clause.args[1].value }
       : [],
   );
-  const holds = (value: Value): boolean =>
+  const passesLimits = (value: Value): boolean =>
     limits.every((limit) => value !== null && SATISFIES[limit.operator](compareValues(value, limit.value)));
   // With a second key, a range also has rows whose first key is its upper bound.
-  const reaches = ({ from, to }: Extract<PartitionBound, { kind: "range" }>): boolean =>
+  const mayHoldMatches = ({ from, to }: Extract<PartitionBound, { kind: "range" }>): boolean =>
     limits.every(({ operator, value }) => {
       const [low, high] = [compareToBound(from[0]!, value), compareToBound(to[0]!, value)];
       const isBelow = operator === "<" ? low < 0 : low <= 0;
@@ -104,11 +108,11 @@ function withinBounds({ keys, partitions }: Partitioning, clauses: readonly Expr
     const { bound } = partitions[partition]!;
     switch (bound.kind) {
       case "default":
-        return limits.length === 0 || gaps.some(reaches);
+        return limits.length === 0 || gaps.some(mayHoldMatches);
       case "range":
-        return reaches(bound);
+        return mayHoldMatches(bound);
       case "list":
-        return bound.values.some(holds);
+        return bound.values.some(passesLimits);
       case "hash":
         return true;
     }

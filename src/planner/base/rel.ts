@@ -16,7 +16,10 @@ import { dummyPaths, type BasePaths, type PathRequest } from "./request";
 import { listPaths, subqueryPaths, unionPaths } from "./subquery";
 import { tablePaths } from "./table";
 
-/** Even paths that lose are kept here, so that the report can show them. */
+/**
+ * Makes the relation's unparameterized paths and records its size. Paths that lose are kept too, so that the report can
+ * show them.
+ */
 export function baseRel(search: JoinSearch, range: RangeTblEntry): RelOptInfo {
   const { root } = search;
   const relids = root.relidsOf(range);
@@ -36,7 +39,10 @@ export function baseRel(search: JoinSearch, range: RangeTblEntry): RelOptInfo {
   };
 }
 
-/** Call it once every relation's size is known, since those sizes say how often each scan would run. */
+/**
+ * The scans that take values from one or two other relations, for the inner side of a nested loop. Call it once every
+ * relation's size is known, since those sizes say how often each scan would run.
+ */
 export function parameterizedPaths(search: JoinSearch, range: RangeTblEntry, rel: RelOptInfo): Path[] {
   const { root } = search;
   if (rel.lateral || !(range.kind === "table" || (range.kind === "append" && range.arms.every(isSimple)))) return [];
@@ -53,7 +59,7 @@ export function parameterizedPaths(search: JoinSearch, range: RangeTblEntry, rel
       loops,
     );
     const enforces = new Set(clauses.map(({ source }) => source));
-    const usesAll = ({ plan }: Path): boolean => {
+    const usesAllParams = ({ plan }: Path): boolean => {
       const keys = plansIn(plan).flatMap((each) => {
         if ("scanKeys" in each) return each.scanKeys.map(({ clause }) => clause);
         return "pruning" in each ? (each.pruning?.values ?? []) : [];
@@ -63,7 +69,9 @@ export function parameterizedPaths(search: JoinSearch, range: RangeTblEntry, rel
         keys.reduce((all, key) => all | root.relidsOf(key), 0),
       );
     };
-    return paths.filter(usesAll).map((path) => ({ ...withWidth(path, rel.widthBytes), order: [], params, enforces }));
+    return paths
+      .filter(usesAllParams)
+      .map((path) => ({ ...withWidth(path, rel.widthBytes), order: [], params, enforces }));
   });
 }
 
@@ -80,14 +88,16 @@ function loopCount(root: PlannerInfo, outer: RangeTblEntry, inner: Relids): numb
   return keys ? Math.min(kept, estimateGroups(root, keys, kept)) : kept;
 }
 
-/** `moved` are the join clauses that the scan tests with parameters. */
-function basePathsOf(search: JoinSearch, range: RangeTblEntry, moved: Expression[], loops: number): BasePaths {
+/**
+ * `joinClauses` are tested with parameters. A condition that names no column of this level becomes a One-Time Filter.
+ */
+function basePathsOf(search: JoinSearch, range: RangeTblEntry, joinClauses: Expression[], loops: number): BasePaths {
   const { root, wanted } = search;
   const relids = root.relidsOf(range);
   const all = root.conditions.restrictionsOf(relids);
   if (all.some((clause) => isConstant(clause) && clause.value !== true)) return dummyPaths(root);
   const oneTimeFilter = all.filter((clause) => root.isFixed(clause) && !isConstant(clause));
-  const clauses = [...all.filter((clause) => !root.isFixed(clause)), ...moved];
+  const clauses = [...all.filter((clause) => !root.isFixed(clause)), ...joinClauses];
   const request = { root, wanted, clauses, columns: search.columnsOf(relids), loops };
   const found = pathsOf(range, request);
   if (oneTimeFilter.length === 0) return found;

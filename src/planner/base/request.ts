@@ -25,6 +25,7 @@ export interface BasePaths {
   allRows: number;
 }
 
+/** A Result node that returns one row, or none if it is `empty`. */
 export function resultPlan(settings: Settings, empty: boolean): Result {
   const totalCost = empty ? 0 : settings.cpu_tuple_cost;
   return {

@@ -13,11 +13,12 @@ import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
 import type { ListScan, Plan, SortKey, SubqueryScan } from "../plan";
 import { withHaving } from "../query/grouping";
 import { columnsOfQuery, isSimple, windowsOf, type Query, type RangeTblEntry } from "../query/query";
-import { windowOf } from "../query/window";
+import { RANKING_FUNCTIONS, windowOf } from "../query/window";
 import { selectivity } from "../selectivity/clauses";
 import { appendPaths } from "./append";
 import { resultPlan, type BasePaths, type PathRequest } from "./request";
 
+/** The paths of a subquery that could not be flattened, or the one path of a materialized CTE: set_cte_pathlist. */
 export function subqueryPaths(
   { alias, query, cteName }: Extract<RangeTblEntry, { kind: "subquery" }>,
   request: PathRequest,
@@ -26,12 +27,12 @@ export function subqueryPaths(
   const columns = columnsOfQuery(alias, query);
   if (cteName === undefined) {
     const passesLimit = ranges.length === 1 && !outer.grouped && outer.distinct.length + outer.orderBy.length === 0;
-    return scanOf(alias, query, columns, request, passesLimit && request.root.considerStartup);
+    return subqueryScanPaths(alias, query, columns, request, passesLimit && request.root.considerStartup);
   }
   const { plan: input } = cheapest(glob.plan(query, false));
   glob.initCosts.set(`CTE ${cteName}`, input.totalCost);
   // Each row is stored, and then fetched.
-  const scan = filtered(
+  const scan = subqueryScanNode(
     alias,
     { ...input, startupCost: 0, totalCost: settings.cpu_tuple_cost * input.rows },
     request.clauses,
@@ -44,6 +45,10 @@ export function subqueryPaths(
   };
 }
 
+/**
+ * An Append over the arms of a UNION ALL. A simple arm is also planned in the order that the query wants, which allows
+ * a Merge Append.
+ */
 export function unionPaths(
   { alias, arms }: Extract<RangeTblEntry, { kind: "append" }>,
   request: PathRequest,
@@ -55,13 +60,13 @@ export function unionPaths(
     wanted.preferred.every(({ expression }) => root.relidsOf(expression) === root.relidsOf(columns[0]!));
   const members = arms.map((arm) => {
     const outputs = arm.outputs.map(({ expression }) => expression);
-    const plain = scanOf(alias, arm, columns, request, root.considerStartup);
+    const plain = subqueryScanPaths(alias, arm, columns, request, root.considerStartup);
     if (!canSort || !isSimple(arm)) return plain;
     const orderBy = wanted.preferred.map((key) => ({
       ...key,
       expression: substituted(key.expression, columns, outputs),
     }));
-    const sorted = scanOf(alias, { ...arm, orderBy }, columns, request, root.considerStartup).paths;
+    const sorted = subqueryScanPaths(alias, { ...arm, orderBy }, columns, request, root.considerStartup).paths;
     return { ...plain, paths: [...plain.paths, ...sorted.map(({ plan }) => ({ plan, order: wanted.preferred }))] };
   });
   return appendPaths(request, {
@@ -71,8 +76,11 @@ export function unionPaths(
   });
 }
 
-/** Conditions go into the subquery where that cannot change its result, and outputs that nobody uses are dropped. */
-function scanOf(
+/**
+ * Plans the subquery on its own. Conditions are pushed down into it where that cannot change its result, and outputs
+ * that the outer query does not use are dropped, as by remove_unused_subquery_outputs.
+ */
+function subqueryScanPaths(
   alias: string,
   query: Query,
   columns: Expression[],
@@ -81,18 +89,18 @@ function scanOf(
 ): BasePaths {
   const { root, clauses, wanted } = request;
   const outputs = query.outputs.map(({ expression }) => expression);
-  const inside = (expression: Expression): Expression => substituted(expression, columns, outputs);
+  const inSubqueryTerms = (expression: Expression): Expression => substituted(expression, columns, outputs);
   const pushed = clauses.filter(
     (clause) =>
       canPush(
         query,
         collect("column", [clause])
           .filter((each) => includes(columns, each))
-          .map(inside),
+          .map(inSubqueryTerms),
       ) && !isVolatile(clause),
   );
   const kept = clauses.filter((clause) => !pushed.includes(clause));
-  const used = collect("column", [...request.columns, ...kept]).map(inside);
+  const used = collect("column", [...request.columns, ...kept]).map(inSubqueryTerms);
   const keys = expressionsOf([...query.groupBy, ...query.distinct, ...query.orderBy]);
   const targets = query.targets.filter(
     (target) => query.modifies ?? (includes([...used, ...keys], target) || isVolatile(target)),
@@ -101,18 +109,18 @@ function scanOf(
     ...query,
     targets,
     aggregates: collect("aggregate", [...targets, ...query.having]),
-    runCondition: runConditionIn(kept.map(inside)),
+    runCondition: runConditionIn(kept.map(inSubqueryTerms)),
   };
   const having = withHaving(
     narrowed,
-    pushed.map((clause) => refolded(inside(clause))),
+    pushed.map((clause) => refolded(inSubqueryTerms(clause))),
   );
   const paths = root.glob.plan(
     { ...having, aggregates: collect("aggregate", [...targets, ...having.having]) },
     considerStartup,
   );
   const allRows = paths[0]!.plan.rows;
-  const outside = (order: SortKey[]): SortKey[] => {
+  const inOuterTerms = (order: SortKey[]): SortKey[] => {
     const named = order.map((key) => ({
       ...key,
       expression: columns[outputs.findIndex((output) => equal(output, key.expression))],
@@ -121,13 +129,17 @@ function scanOf(
     return usefulKeys(pathKeys(root, (end < 0 ? named : named.slice(0, end)) as SortKey[]), wanted);
   };
   const scan = (plan: Plan): Plan => {
-    if (kept.length > 0) return { ...filtered(alias, plan, kept, request), filter: kept.map(inside) };
+    if (kept.length > 0) return { ...subqueryScanNode(alias, plan, kept, request), filter: kept.map(inSubqueryTerms) };
     // A scan that only picks columns is charged, though the finished plan has no need of it.
     return columns.every((column) => includes(request.columns, column))
       ? plan
       : charge(plan, { startup: 0, perRow: root.settings.cpu_tuple_cost });
   };
-  return { paths: paths.map(({ plan, order }) => ({ plan: scan(plan), order: outside(order) })), partial: [], allRows };
+  return {
+    paths: paths.map(({ plan, order }) => ({ plan: scan(plan), order: inOuterTerms(order) })),
+    partial: [],
+    allRows,
+  };
 }
 
 /** Substitution may have left a comparison with constants on both sides, or on its left. */
@@ -138,27 +150,30 @@ function refolded(clause: Expression): Expression {
 /** subquery_is_pushdown_safe and qual_is_pushdown_safe, for a condition on the outputs `named`. */
 function canPush(query: Query, named: readonly Expression[]): boolean {
   if (query.limit < Infinity || query.offset > 0 || query.modifies || named.some(isVolatile)) return false;
-  const barriers = [
+  const groupingKeyLists = [
     ...windowsOf(query).map((call) => windowOf(call).partitionBy),
     ...(query.distinctOn ? [expressionsOf(query.distinct)] : []),
   ];
-  return barriers.every((keys) => named.every((each) => includes(keys, each)));
+  return groupingKeyLists.every((keys) => named.every((each) => includes(keys, each)));
 }
 
-/** A row_number only rises, so once it has passed a bound the rest of its partition can be skipped. */
+/**
+ * find_window_run_conditions: a row_number or a rank only rises, so once it has passed a constant bound the rest of its
+ * partition can be skipped.
+ */
 function runConditionIn(clauses: readonly Expression[]): Query["runCondition"] {
   return clauses.flatMap((clause) => {
     if (clause.kind !== "comparison" || !["<", "<=", "="].includes(clause.operator)) return [];
     const [call, bound] = clause.args;
-    const isRank = call.kind === "call" && call.over && /^(row_number|rank|dense_rank)$/.test(call.name);
+    const isRank = call.kind === "call" && call.over && RANKING_FUNCTIONS.has(call.name);
     return isRank && isConstant(bound)
       ? { clause, call, rows: Number(bound.value) - Number(clause.operator === "<") }
       : [];
   })[0];
 }
 
-/** cost_subqueryscan */
-function filtered(alias: string, input: Plan, clauses: Expression[], { root }: PathRequest): SubqueryScan {
+/** A Subquery Scan that tests the clauses, with the costs of cost_subqueryscan. It also records the relation's size. */
+function subqueryScanNode(alias: string, input: Plan, clauses: Expression[], { root }: PathRequest): SubqueryScan {
   const { settings } = root;
   root.sizes.set(alias, { all: input.rows, kept: root.sizes.get(alias)?.kept ?? input.rows });
   const { startup, perRow } = qualCost(clauses, settings);
@@ -175,14 +190,15 @@ function filtered(alias: string, input: Plan, clauses: Expression[], { root }: P
   };
 }
 
+/** The one path of VALUES or of a function in FROM: cost_valuesscan and cost_functionscan. */
 export function listPaths(
   { alias, type, listRows, values }: Extract<RangeTblEntry, { kind: "list" }>,
   request: PathRequest,
 ): BasePaths {
   const { settings } = request.root;
-  const making = settings.cpu_operator_cost * (type === "Values Scan" ? listRows : 1);
-  const source = { ...resultPlan(settings, false), totalCost: making, rows: clampRows(listRows) };
-  const { startupCost, totalCost, rows, filter } = filtered(alias, source, request.clauses, request);
+  const productionCost = settings.cpu_operator_cost * (type === "Values Scan" ? listRows : 1);
+  const source = { ...resultPlan(settings, false), totalCost: productionCost, rows: clampRows(listRows) };
+  const { startupCost, totalCost, rows, filter } = subqueryScanNode(alias, source, request.clauses, request);
   const plan: ListScan = {
     type,
     alias,

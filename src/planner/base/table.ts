@@ -21,6 +21,10 @@ import { dummyPaths, type BasePaths, type PathRequest } from "./request";
 
 type TableRange = Extract<RangeTblEntry, { kind: "table" }>;
 
+/**
+ * A plain table's scans, or an Append over the partitions. If parameters give the whole partition key, the Append is
+ * also pruned at run time.
+ */
 export function tablePaths(range: TableRange, request: PathRequest): BasePaths {
   const { root } = request;
   const { table, alias } = range;
@@ -43,13 +47,13 @@ export function tablePaths(range: TableRange, request: PathRequest): BasePaths {
     (key) =>
       clauses.filter(isEquality).find(({ args }) => equal(args[0], key) && !hasOwnColumns(args[1]))?.args[1] ?? [],
   );
-  const prunesLater =
+  const prunesAtRunTime =
     root.settings.enable_partition_pruning && values.length === keys.length && !values.every(isConstant);
   return appendPaths(request, {
     alias,
     members,
     columns,
-    pruning: prunesLater ? { table, values, partitions: leaves.map(({ partition }) => partition) } : undefined,
+    pruning: prunesAtRunTime ? { table, values, partitions: leaves.map(({ partition }) => partition) } : undefined,
     inherentOrder: areInOrder(table, leaves)
       ? pathKeys(
           root,

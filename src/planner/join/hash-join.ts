@@ -17,8 +17,13 @@ const BUCKET_BYTES = 8;
 const MIN_BUCKETS = 1024;
 /** SKEW_HASH_MEM_PERCENT: the memory that is set aside for the most common values. */
 const SKEW_SHARE = 0.02;
+/** The share of the rows that one bucket is taken to hold when the number of distinct keys is unknown. */
 const GUESSED_BUCKET_SHARE = 0.1;
 
+/**
+ * Hashes the cheapest inner path. A partial outer path may probe a shared Parallel Hash, or a whole copy of the table
+ * in each worker.
+ */
 export function hashJoins(joinPair: JoinPair): Path[] {
   const { root, outer, inner, keys, type } = joinPair;
   if (keys.length === 0 || outer.lateral || inner.lateral) return [];
@@ -28,12 +33,15 @@ export function hashJoins(joinPair: JoinPair): Path[] {
   );
   if (outer.partial.length === 0 || type === "Right Semi") return paths;
   const probing = cheapest(outer.partial);
-  const shared = root.settings.enable_parallel_hash && inner.partial.length > 0 ? [cheapest(inner.partial)] : [];
+  const parallelHashInputs =
+    root.settings.enable_parallel_hash && inner.partial.length > 0 ? [cheapest(inner.partial)] : [];
   const whole =
     type === "Full" || isRightJoin(type) ? [] : unparameterizedPaths(inner).filter(({ plan }) => !hasGather(plan));
   return [
     ...paths,
-    ...[...shared, ...(whole.length > 0 ? [cheapest(whole)] : [])].map((each) => hashJoin(joinPair, probing, each)),
+    ...[...parallelHashInputs, ...(whole.length > 0 ? [cheapest(whole)] : [])].map((each) =>
+      hashJoin(joinPair, probing, each),
+    ),
   ];
 }
 
@@ -98,10 +106,10 @@ function tableSize(rows: number, widthBytes: number, allowedBytes: number): { bu
 /** estimate_hash_bucket_stats: the share of the rows in the bucket of the most common value. */
 function bucketShareOf(root: PlannerInfo, key: Expression, buckets: number): number {
   const variable = root.examine(key);
-  const commonest = variable.statistics?.mostCommon[0]?.frequency ?? 0;
+  const mostCommonShare = variable.statistics?.mostCommon[0]?.frequency ?? 0;
   const distinct = knownDistinct(variable);
-  if (distinct === undefined) return Math.max(GUESSED_BUCKET_SHARE, commonest);
+  if (distinct === undefined) return Math.max(GUESSED_BUCKET_SHARE, mostCommonShare);
   const kept = variable.rows > 0 ? clampRows((distinct * root.keptRows(variable)) / variable.rows) : distinct;
-  const skew = Math.max(1, commonest / ((1 - nullFractionOf(variable)) / distinct) || 1);
+  const skew = Math.max(1, mostCommonShare / ((1 - nullFractionOf(variable)) / distinct) || 1);
   return Math.min(1, Math.max(1e-6, skew / Math.min(kept, buckets)));
 }

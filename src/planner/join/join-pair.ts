@@ -43,6 +43,7 @@ export interface JoinPair {
   semiFactors?: { matchedShare: number; scanShare: number };
 }
 
+/** The equalities among the clauses that have one side in each of the two relations. */
 export function keysOf(root: PlannerInfo, clauses: readonly RestrictInfo[], outer: Relids, inner: Relids): JoinKey[] {
   return clauses.flatMap(({ expression: clause }) => {
     if (!isEquality(clause)) return [];

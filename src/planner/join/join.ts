@@ -27,6 +27,10 @@ interface LegalJoin {
   uniqueOnly?: boolean;
 }
 
+/**
+ * join_is_legal: finds the one outer, semi or anti join that joining these two performs, if any. Undefined if joining
+ * them now would break the order that such a join or a LATERAL reference needs.
+ */
 function legalJoin(root: PlannerInfo, a: RelOptInfo, b: RelOptInfo): LegalJoin | undefined {
   const both = a.relids | b.relids;
   if ((a.lateral | b.lateral) & ~both || (a.lateral && b.lateral)) return undefined;
@@ -74,13 +78,14 @@ export function joinRels(
       ])
     );
   };
-  // reduce_unique_semijoins
+  // As in reduce_unique_semijoins, a semi join to a unique key is an inner join.
   const type = !special || (special.type === "Semi" && isUnique(right) && !uniqueOnly) ? "Inner" : special.type;
-  const distinct = type === "Semi" ? uniqueRel(root, right, special!) : undefined;
+  const uniquified = type === "Semi" ? uniqueRel(root, right, special!) : undefined;
 
-  const share = joinSelectivity(root, matching, left.relids, right.relids);
-  const matched = type === "Semi" || type === "Anti" ? matchSelectivity(root, matching, left, right) : share;
-  const pairs = left.rows * (uniqueOnly ? distinct! : right).rows * share;
+  const pairSelectivity = joinSelectivity(root, matching, left.relids, right.relids);
+  const matched = type === "Semi" || type === "Anti" ? matchSelectivity(root, matching, left, right) : pairSelectivity;
+  const pairs = left.rows * (uniqueOnly ? uniquified! : right).rows * pairSelectivity;
+  // The row estimates of calc_joinrel_size_estimate.
   const sizes = {
     Inner: pairs,
     Left: Math.max(pairs, left.rows),
@@ -98,10 +103,10 @@ export function joinRels(
     partial: [],
   };
 
-  const pair = (outer: RelOptInfo, inner: RelOptInfo, as: JoinType): Path[] => {
-    const innerUnique = as !== "Semi" && as !== "Anti" && (inner === distinct || isUnique(inner));
-    const matchedShare = as === "Semi" || as === "Anti" || type === "Semi" ? matched : share;
-    const matches = matchedShare > 0 ? Math.max(1, (share * inner.rows) / matchedShare) : 1;
+  const pathsWithSides = (outer: RelOptInfo, inner: RelOptInfo, as: JoinType): Path[] => {
+    const innerUnique = as !== "Semi" && as !== "Anti" && (inner === uniquified || isUnique(inner));
+    const matchedShare = as === "Semi" || as === "Anti" || type === "Semi" ? matched : pairSelectivity;
+    const matches = matchedShare > 0 ? Math.max(1, (pairSelectivity * inner.rows) / matchedShare) : 1;
     const semiFactors =
       innerUnique || as === "Semi" || as === "Anti" ? { matchedShare, scanShare: 2 / (matches + 1) } : undefined;
     const keys = keysOf(root, matching, outer.relids, inner.relids);
@@ -122,8 +127,8 @@ export function joinRels(
         });
   };
   const found = [
-    ...(uniqueOnly ? [] : [...pair(left, right, type), ...pair(right, left, MIRRORED[type])]),
-    ...(distinct ? [...pair(left, distinct, "Inner"), ...pair(distinct, left, "Inner")] : []),
+    ...(uniqueOnly ? [] : [...pathsWithSides(left, right, type), ...pathsWithSides(right, left, MIRRORED[type])]),
+    ...(uniquified ? [...pathsWithSides(left, uniquified, "Inner"), ...pathsWithSides(uniquified, left, "Inner")] : []),
   ];
   const paths = addPaths(
     found.filter(({ workers }) => !workers),
@@ -139,6 +144,7 @@ export function joinRels(
   return paths.some(({ params }) => !params) ? { relids, lateral, rows, widthBytes, paths, partial } : known;
 }
 
+/** The join type once the outer and inner sides are swapped. */
 const MIRRORED = { Inner: "Inner", Left: "Right", Full: "Full", Semi: "Right Semi", Anti: "Right Anti" } as const;
 
 /** The paths of every join method. The outer path may be parameterized only inside the right side of a special join. */

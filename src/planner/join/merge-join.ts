@@ -38,17 +38,21 @@ const WHOLE: ScanFraction = { start: 0, end: 1 };
 /** The nodes that can return to a marked row, from ExecSupportsMarkRestore. */
 const SUPPORTS_MARK_RESTORE: ReadonlySet<Plan["type"]> = new Set(["Index Scan", "Index Only Scan", "Sort"]);
 
+/**
+ * Tries the cheapest outer path with a Sort, and each outer path that already has a useful order. Each is paired with a
+ * sorted inner path, and with the best inner paths that need no sort.
+ */
 export function mergeJoins(joinPair: JoinPair, outers: readonly Path[]): Path[] {
   const { root, inner, keys, type, wanted } = joinPair;
-  const needsAll = type === "Full" || isRightJoin(type);
+  const needsAllClauses = type === "Full" || isRightJoin(type);
   const isImpossible =
     joinPair.outer.lateral ||
     inner.lateral ||
     type === "Right Semi" ||
-    (needsAll && keys.length < joinPair.matching.length);
+    (needsAllClauses && keys.length < joinPair.matching.length);
   if (keys.length === 0 || isImpossible) return [];
   const inners = unparameterizedPaths(inner);
-  const free = outers.filter(({ params, workers }) => !params && !workers);
+  const unparameterized = outers.filter(({ params, workers }) => !params && !workers);
   const canonical = (expression: Expression): Expression =>
     pathKeys(root, [ascending(expression)])[0]?.expression ?? expression;
   const named = keys.map((key) => ({ key, outer: canonical(key.outer), inner: canonical(key.inner) }));
@@ -76,10 +80,10 @@ export function mergeJoins(joinPair: JoinPair, outers: readonly Path[]): Path[] 
     keys.map((key) => ascending(key.outer)),
   );
   const bestOrder = [...keysFor(wanted.preferred).map(({ direction }) => direction), ...own];
-  const sortedOuters = own.length > 0 ? [sorted("outer", cheapest(free), pathKeys(root, bestOrder))] : [];
-  return [...sortedOuters, ...free].flatMap((outer) => {
+  const sortedOuters = own.length > 0 ? [sorted("outer", cheapest(unparameterized), pathKeys(root, bestOrder))] : [];
+  return [...sortedOuters, ...unparameterized].flatMap((outer) => {
     const used = keysFor(outer.order);
-    if (used.length === 0 || (needsAll && used.length < keys.length)) return [];
+    if (used.length === 0 || (needsAllClauses && used.length < keys.length)) return [];
     const order = pathKeys(
       root,
       used.map(({ inner: expression, direction: { descending, nullsFirst } }) => ({
@@ -97,6 +101,7 @@ export function mergeJoins(joinPair: JoinPair, outers: readonly Path[]): Path[] 
   });
 }
 
+/** initial_cost_mergejoin and final_cost_mergejoin, which also decides whether the inner side gets a Materialize. */
 function mergeJoin(joinPair: JoinPair, outer: Path, inner: Path, used: readonly JoinKey[], descending: boolean): Path {
   const { root, type, semiFactors } = joinPair;
   const { settings } = root;
@@ -109,14 +114,17 @@ function mergeJoin(joinPair: JoinPair, outer: Path, inner: Path, used: readonly 
 
   // For each outer row with the same key, the inner side goes back to that key's first row.
   const restoresMark = !(semiFactors && joinFilter.length + joinPair.filter.length === 0);
-  const passes = 1 + (restoresMark && !outer.isUniquified ? Math.max(0, pairs - inner.plan.rows) / ofInner.rows : 0);
-  const [bare, stored] = [
-    ofInner.runCost * passes,
-    ofInner.runCost + settings.cpu_operator_cost * ofInner.rows * passes,
+  const rescanRatio =
+    1 + (restoresMark && !outer.isUniquified ? Math.max(0, pairs - inner.plan.rows) / ofInner.rows : 0);
+  const [bareInnerCost, materializedInnerCost] = [
+    ofInner.runCost * rescanRatio,
+    ofInner.runCost + settings.cpu_operator_cost * ofInner.rows * rescanRatio,
   ];
   const canRestoreMark = SUPPORTS_MARK_RESTORE.has(inner.plan.type);
   const isSpilled = inner.plan.type === "Sort" && overflowCost(settings, inner.plan) > 0;
-  const stores = restoresMark && (!canRestoreMark || (settings.enable_material && (stored < bare || isSpilled)));
+  const needsMaterialize =
+    restoresMark &&
+    (!canRestoreMark || (settings.enable_material && (materializedInnerCost < bareInnerCost || isSpilled)));
 
   const keyCost = qualCost(
     keys.map(({ clause }) => clause),
@@ -124,16 +132,19 @@ function mergeJoin(joinPair: JoinPair, outer: Path, inner: Path, used: readonly 
   ).perRow;
   const rest = qualCost([...joinFilter, ...joinPair.filter], settings);
   const startupCost =
-    ofOuter.startupCost + ofInner.startupCost + rest.startup + keyCost * (ofOuter.skipped + ofInner.skipped * passes);
-  const comparing = keyCost * (ofOuter.rows - ofOuter.skipped + (ofInner.rows - ofInner.skipped) * passes);
+    ofOuter.startupCost +
+    ofInner.startupCost +
+    rest.startup +
+    keyCost * (ofOuter.skipped + ofInner.skipped * rescanRatio);
+  const comparing = keyCost * (ofOuter.rows - ofOuter.skipped + (ofInner.rows - ofInner.skipped) * rescanRatio);
   const totalCost =
     startupCost +
     ofOuter.runCost +
-    (stores ? stored : bare) +
+    (needsMaterialize ? materializedInnerCost : bareInnerCost) +
     comparing +
     (settings.cpu_tuple_cost + rest.perRow) * pairs;
   const { plan } = inner;
-  const input = stores
+  const input = needsMaterialize
     ? {
         ...inner,
         plan: store("Materialize", plan, plan.startupCost, plan.totalCost + settings.cpu_operator_cost * plan.rows),
@@ -158,7 +169,7 @@ function partOf(
   };
 }
 
-/** cached_scansel */
+/** cached_scansel: remembers `overlapOf` for each merge clause and direction. */
 function cachedOverlap(root: PlannerInfo, key: JoinKey, descending: boolean): ScanFraction[] {
   const known = root.mergeScanFractions.get(key.clause) ?? [];
   root.mergeScanFractions.set(key.clause, known);

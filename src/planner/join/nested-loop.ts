@@ -32,6 +32,10 @@ const MATERIALIZES_OUTPUT: ReadonlySet<Plan["type"]> = new Set([
 
 type Costs = Pick<Estimate, "startupCost" | "totalCost">;
 
+/**
+ * Pairs each outer path with the cheapest inner path of each parameterization, also under Materialize and under
+ * Memoize.
+ */
 export function nestedLoops(joinPair: JoinPair, outers: readonly Path[]): Path[] {
   const { inner, outer, type, root } = joinPair;
   if (type === "Full" || isRightJoin(type)) return [];
@@ -43,7 +47,7 @@ export function nestedLoops(joinPair: JoinPair, outers: readonly Path[]): Path[]
   const stored = free &&
     root.settings.enable_material &&
     !MATERIALIZES_OUTPUT.has(free.plan.type) && { ...free, plan: materialized(root.settings, free.plan) };
-  const ways = [...inners, ...(stored ? [stored] : [])].map((path) => ({
+  const innerChoices = [...inners, ...(stored ? [stored] : [])].map((path) => ({
     path,
     rescan: rescanCosts(root, path.plan),
     isParallelSafe: path !== stored && outer.partial.length > 0 && !hasGather(path.plan),
@@ -51,7 +55,7 @@ export function nestedLoops(joinPair: JoinPair, outers: readonly Path[]): Path[]
   }));
   const paths: Path[] = [];
   for (const each of outers)
-    for (const { path, rescan, isParallelSafe, memoized } of ways) {
+    for (const { path, rescan, isParallelSafe, memoized } of innerChoices) {
       if (each.workers && !isParallelSafe) continue;
       paths.push(nestedLoop(joinPair, each, path, rescan));
       if (memoized) paths.push(nestedLoop(joinPair, each, memoized.path, memoized.rescanCosts(each.plan.rows)));
@@ -67,8 +71,8 @@ function nestedLoop(joinPair: JoinPair, outer: Path, inner: Path, rescan: Costs)
   const outerRows = Math.max(1, outer.plan.rows);
   const innerRows = Math.max(1, inner.plan.rows);
   const first = runCost(inner.plan);
-  const again = runCost(rescan);
-  let scanning = first + (outerRows - 1) * again;
+  const rescanRunCost = runCost(rescan);
+  let scanning = first + (outerRows - 1) * rescanRunCost;
   let pairs = outerRows * innerRows;
   if (joinPair.semiFactors) {
     const { matchedShare, scanShare } = joinPair.semiFactors;
@@ -77,8 +81,8 @@ function nestedLoop(joinPair: JoinPair, outer: Path, inner: Path, rescan: Costs)
     const isIndexed = joinFilter.length + joinPair.filter.length === 0 && hasIndexedJoinQuals(inner);
     // An index finds out at once that there is no match. Any other scan has to run to its end.
     scanning = isIndexed
-      ? (first + Math.max(0, matched - 1) * again) * scanShare + (unmatched * again) / innerRows
-      : first + (Math.max(0, matched - Number(unmatched < 1)) * scanShare + Math.max(0, unmatched - 1)) * again;
+      ? (first + Math.max(0, matched - 1) * rescanRunCost) * scanShare + (unmatched * rescanRunCost) / innerRows
+      : first + (Math.max(0, matched - Number(unmatched < 1)) * scanShare + Math.max(0, unmatched - 1)) * rescanRunCost;
     pairs = (matched * scanShare + (isIndexed ? 0 : unmatched)) * innerRows;
   }
   const { startup, perRow } = qualCost([...joinFilter, ...joinPair.filter], settings);
@@ -116,7 +120,10 @@ function rescanCosts({ glob, settings }: PlannerInfo, plan: Plan): Costs {
   return isKept ? { startupCost: 0, totalCost: perRow * plan.rows + overflowCost(settings, plan) } : plan;
 }
 
-/** get_memoize_path and cost_memoize_rescan */
+/**
+ * get_memoize_path and cost_memoize_rescan: a cache of the inner scan's rows by parameter value. Its cost depends on
+ * the number of calls.
+ */
 function memoizePath(
   joinPair: JoinPair,
   inner: Path,
@@ -146,13 +153,13 @@ function memoizePath(
     root.widthBytes(cacheKeys);
   const costsOf = (calls: number): Costs => {
     const keys = isGuess ? calls : estimateGroups(root, cacheKeys, calls);
-    const held = Math.min(1, Math.floor(hashMemBytes(settings) / entryBytes) / keys);
-    const missed = 1 - ((calls - keys) / calls) * held;
-    const evicting = (1 - held) * (cpu_tuple_cost + (cpu_operator_cost / 10) * input.rows);
+    const cachedShare = Math.min(1, Math.floor(hashMemBytes(settings) / entryBytes) / keys);
+    const missShare = 1 - ((calls - keys) / calls) * cachedShare;
+    const evicting = (1 - cachedShare) * (cpu_tuple_cost + (cpu_operator_cost / 10) * input.rows);
     return {
-      startupCost: input.startupCost * missed + cpu_tuple_cost,
+      startupCost: input.startupCost * missShare + cpu_tuple_cost,
       totalCost:
-        input.totalCost * missed + cpu_operator_cost + evicting + cpu_tuple_cost + cpu_operator_cost * input.rows,
+        input.totalCost * missShare + cpu_operator_cost + evicting + cpu_tuple_cost + cpu_operator_cost * input.rows,
     };
   };
   const plan = store("Memoize", input, input.startupCost + cpu_tuple_cost, input.totalCost + cpu_tuple_cost);

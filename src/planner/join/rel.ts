@@ -39,8 +39,14 @@ export function unparameterizedPaths({ paths, lateral }: RelOptInfo): Path[] {
   return paths.filter(({ params = 0 }) => params === lateral);
 }
 
+/**
+ * Works out which columns and which orders each set of joined relations must still supply to the joins and steps above
+ * it.
+ */
 export function beginJoinSearch(root: PlannerInfo, wanted: WantedOrders, targets: readonly Expression[]): JoinSearch {
   const { conditions, relidsOf, ranges, glob, query, settings } = root;
+  // `by` is the set of relations that must be joined before the columns are used. -1 has every bit set, so the select
+  // list's columns are needed to the end.
   const uses = [
     { by: -1, of: targets },
     ...conditions.clauses.map(({ relids, expression }) => ({ by: relids, of: [expression] })),

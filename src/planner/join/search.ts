@@ -22,9 +22,9 @@ export function makeOneRel(search: JoinSearch): RelOptInfo {
   const { ranges, conditions, considerStartup, settings } = root;
   if (ranges.length === 0) return resultRel(root);
   root.pages = sum(ranges.map((range) => pagesOf(root, range)));
-  const alone = ranges.map((range) => baseRel(search, range));
-  if (alone.length === 1) return alone[0]!;
-  const rels = alone.map((rel, at) => {
+  const baseRels = ranges.map((range) => baseRel(search, range));
+  if (baseRels.length === 1) return baseRels[0]!;
+  const rels = baseRels.map((rel, at) => {
     const paths = addPaths([...rel.paths, ...parameterizedPaths(search, ranges[at]!, rel)], considerStartup);
     return withGathers(settings, { ...rel, paths, partial: addPaths(rel.partial, false) }, considerStartup);
   });

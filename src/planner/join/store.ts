@@ -4,6 +4,7 @@ import type { Settings } from "../../settings/settings";
 import { relationBytes } from "../cost";
 import type { Estimate, Plan, MaterializingPlan } from "../plan";
 
+/** Makes such a node with the given costs. It returns its input's rows. */
 export function store(
   type: MaterializingPlan["type"],
   input: Plan,

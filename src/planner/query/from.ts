@@ -70,6 +70,7 @@ function aliased(
   return { tree, names: named(alias, names.outputs, columnAliases) };
 }
 
+/** A name in FROM is a WITH query, a view or a table, in that order. */
 function bindName(name: RelationName, alias: string, pstate: ParseState): FromItem {
   const { glob, ctes, bindQuery, depth } = pstate;
   const cte = name.schema === undefined ? ctes.findLast(({ query }) => query.name === name.name) : undefined;
@@ -100,6 +101,10 @@ export function namesOf(alias: string, columns: readonly { name: string; type: D
   );
 }
 
+/**
+ * Merges a simple subquery into the query around it. Any other, and a materialized CTE, becomes a range table entry
+ * that is planned apart.
+ */
 export function subqueryRange(query: Query, name: string, glob: PlannerGlobal, cteName?: string): FromItem {
   if (cteName === undefined && isSimple(query)) return { tree: query.from, names: named(name, query.outputs) };
   const alias = glob.newAlias(name);
@@ -109,6 +114,10 @@ export function subqueryRange(query: Query, name: string, glob: PlannerGlobal, c
   return { tree: { kind: "subquery", alias, query, cteName }, names: named(name, outputs) };
 }
 
+/**
+ * transformFromClauseItem for a JOIN. USING and NATURAL become equalities, and a right join becomes a left join with
+ * its sides swapped.
+ */
 function bindJoin(join: Extract<From, { kind: "join" }>, before: Namespace, pstate: ParseState): FromItem {
   const left = bindFrom(join.left, before, pstate);
   const right = bindFrom(join.right, mergeNamespaces(before, left.names), pstate);
@@ -153,6 +162,10 @@ export function joinNode(type: JoinNode["type"], left: JoinTree, right: JoinTree
   return { kind: "join", type, left, right: { ...right, where: rest }, on: [...on, ...lifted] };
 }
 
+/**
+ * A function in FROM. Only a generate_series or unnest of constants has known rows; any other gets the planner's
+ * default number.
+ */
 function bindFunction(
   { call: term, alias: name, columnAliases, ordinality }: Extract<From, { kind: "function" }>,
   pstate: ParseState,
@@ -160,7 +173,8 @@ function bindFunction(
   const { glob } = pstate;
   const called = bindTerm(term, pstate);
   const functionName = term.kind === "function" ? term.name : name;
-  const known = called.kind === "call" && returnsSet(called) && !hasColumns(called) ? listed(called) : undefined;
+  const known =
+    called.kind === "call" && returnsSet(called) && !hasColumns(called) ? constantSeries(called) : undefined;
   const guessed = defaultRowsOf(functionName);
   if (!known)
     glob.omissions.add(
@@ -202,7 +216,7 @@ function builtInColumns(
 }
 
 /** The values of a generate_series or unnest with constant arguments. */
-function listed(series: Call): Column | undefined {
+function constantSeries(series: Call): Column | undefined {
   const derivation = { rows: 1, rowsBefore: 0, source: "the query", known: () => undefined, nextSeed: () => 0 };
   const context = {
     ...derivation,

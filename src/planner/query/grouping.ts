@@ -54,8 +54,11 @@ export function withoutDependents(groupBy: Expression[], ranges: readonly RangeT
   );
 }
 
-/** An unknown function of ungrouped columns can only be an aggregate of the user's own. */
-export function withOwnAggregates(
+/**
+ * Turns each unknown function of ungrouped columns into an aggregate. In a valid query it can only be a user-defined
+ * one.
+ */
+export function withUserAggregates(
   expression: Expression,
   groupBy: Expression[],
   ranges: readonly RangeTblEntry[],
@@ -71,6 +74,7 @@ export function withOwnAggregates(
   });
 }
 
+/** check_ungrouped_columns: a column outside an aggregate must be grouped by, or depend on a unique key that is. */
 export function checkGrouping(
   expressions: readonly Expression[],
   groupBy: Expression[],

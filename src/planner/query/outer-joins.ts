@@ -23,7 +23,10 @@ export function withJoinsReduced(query: Query): Query {
   return withoutUselessJoins({ ...query, from });
 }
 
-/** `above` are the conditions that the tree's rows must go on to pass. */
+/**
+ * reduce_outer_joins_pass2. `above` are the conditions that the tree's rows must go on to pass: one that rejects NULLs
+ * makes the NULL-extended rows useless.
+ */
 function reduced(tree: JoinTree, above: readonly Expression[]): JoinTree {
   if (tree.kind === "from") {
     const items = tree.items.map((item) => reduced(item, [...above, ...tree.where]));
@@ -36,13 +39,13 @@ function reduced(tree: JoinTree, above: readonly Expression[]): JoinTree {
     };
   }
   if (tree.kind !== "join") return tree;
-  const [needsLeft, needsRight] = [tree.left, tree.right].map((side) =>
+  const [rejectsNullLeft, rejectsNullRight] = [tree.left, tree.right].map((side) =>
     above.some((condition) => rejectsNulls(condition, side)),
   );
   let join = tree;
-  if (join.type === "Full" && (needsLeft || needsRight))
-    join = needsLeft ? { ...join, type: "Left" } : { ...join, type: "Left", left: join.right, right: join.left };
-  if (join.type === "Left" && (tree.type === "Full" ? needsLeft && needsRight : needsRight))
+  if (join.type === "Full" && (rejectsNullLeft || rejectsNullRight))
+    join = rejectsNullLeft ? { ...join, type: "Left" } : { ...join, type: "Left", left: join.right, right: join.left };
+  if (join.type === "Left" && (tree.type === "Full" ? rejectsNullLeft && rejectsNullRight : rejectsNullRight))
     join = { ...join, type: "Inner" };
   if (join.type === "Left" && above.some((condition) => isAntiJoinTest(condition, join)))
     join = { ...join, type: "Anti" };

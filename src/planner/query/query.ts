@@ -67,6 +67,7 @@ export interface Query {
   runCondition?: NonNullable<WindowAgg["runCondition"]> & { call: Expression };
 }
 
+/** A query with only a FROM, a WHERE and a select list. */
 export function plainQuery(from: FromList, outputs: TargetEntry[]): Query {
   const none = { groupBy: [], aggregates: [], having: [], distinct: [], orderBy: [], offset: 0, limit: Infinity };
   const targets = outputs.map(({ expression }) => expression);
@@ -77,6 +78,7 @@ export function fromList(items: JoinTree[], where: Expression[] = []): FromList 
   return { kind: "from", items, where };
 }
 
+/** The range table entries in a join tree, from left to right. */
 export function rangesOf(tree: JoinTree): RangeTblEntry[] {
   if (tree.kind === "from") return tree.items.flatMap(rangesOf);
   return tree.kind === "join" ? [...rangesOf(tree.left), ...rangesOf(tree.right)] : [tree];
@@ -97,6 +99,7 @@ export function outerColumnsOf({ from, targets, having }: Query): ColumnReferenc
   return unique(named.filter(({ relation }) => !ranges.some(({ alias }) => alias === relation)));
 }
 
+/** The columns that a subquery or a function in FROM takes from outside itself. */
 export function lateralColumnsOf(range: RangeTblEntry): ColumnReference[] {
   switch (range.kind) {
     case "table":

@@ -10,7 +10,7 @@ import { collect, includes, unique } from "../../expression/lists";
 import { expressionsOf } from "../pathkeys";
 import type { PlannerGlobal } from "../planner-global";
 import { bindFrom, bindValues, type FromItem } from "./from";
-import { checkGrouping, inOrderOf, withHaving, withoutDependents, withOwnAggregates } from "./grouping";
+import { checkGrouping, inOrderOf, withHaving, withoutDependents, withUserAggregates } from "./grouping";
 import {
   named,
   EMPTY_NAMESPACE,
@@ -72,6 +72,10 @@ function writtenAmong<T extends { table: Table }>(ranges: T[], modifies: Select[
   return (named.length > 0 ? named : ranges).slice(0, 1);
 }
 
+/**
+ * Binds what the rows come from: the FROM list, VALUES or a set operation. `inserted` are the values that an INSERT
+ * takes from them.
+ */
 function bindSources(
   select: Select,
   pstate: ParseState,
@@ -125,6 +129,7 @@ function bindSetOperation(select: Select, pstate: ParseState): FromItem {
   return { tree: { kind: "append", alias, arms }, names: named(alias, outputs) };
 }
 
+/** Binds and checks GROUP BY, HAVING, DISTINCT, ORDER BY, OFFSET and LIMIT. */
 function withClauses(query: Query, select: Select, pstate: ParseState): Query {
   const { from } = query;
   const bind = (term: Term): Expression => bindTerm(term, pstate);
@@ -137,7 +142,7 @@ function withClauses(query: Query, select: Select, pstate: ParseState): Query {
   );
   const outputs = query.outputs.map(({ name, expression }) => ({
     name,
-    expression: groupBy.length > 0 ? withOwnAggregates(expression, groupBy, rangesOf(from)) : expression,
+    expression: groupBy.length > 0 ? withUserAggregates(expression, groupBy, rangesOf(from)) : expression,
   }));
   const selected = outputs.map(({ expression }) => expression);
   const orderBy = select.orderBy.map(({ term, descending, nullsFirst }) => ({

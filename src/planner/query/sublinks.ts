@@ -24,6 +24,7 @@ import {
 } from "./query";
 import { bindCondition, bindTerm, subPlanCall } from "./terms";
 
+/** Adds WHERE to the FROM items. A subquery that cannot become a join stays a condition, as a subplan. */
 export function withWhere(items: JoinTree[], where: Term | undefined, pstate: ParseState): FromList {
   let from = fromList(items);
   const conditions: Expression[] = [];
@@ -79,6 +80,7 @@ function canFlatten(left: FromList, query: Query): boolean {
   );
 }
 
+/** convert_EXISTS_sublink_to_join. Undefined if the subquery must stay a subplan. */
 function existsJoin(left: FromList, { query, negated }: Sublink): JoinNode | undefined {
   const bare = { ...query, distinct: [], orderBy: [], targets: [], limit: query.limit > 0 ? Infinity : 0 };
   if (!canFlatten(left, bare) || !refersTo(left, query.from.where) || query.from.where.some(isVolatile))
@@ -86,6 +88,7 @@ function existsJoin(left: FromList, { query, negated }: Sublink): JoinNode | und
   return joinNode(negated ? "Anti" : "Semi", left, query.from, []);
 }
 
+/** convert_ANY_sublink_to_join. Undefined if the subquery must stay a subplan. */
 function inJoin(left: FromList, { query }: Sublink, operand: Expression, glob: PlannerGlobal): JoinNode | undefined {
   if (!refersTo(left, [operand]) || isVolatile(operand)) return undefined;
   if (refersTo(left, outerColumnsOf(query)) && !canFlatten(left, query)) return undefined;

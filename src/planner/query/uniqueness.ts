@@ -3,6 +3,7 @@ import type { Expression } from "../../expression/expression";
 import { collect, equal, includes, isEquality, qualified } from "../../expression/lists";
 import { columnsOfQuery, type RangeTblEntry } from "./query";
 
+/** The lists of columns that identify a row: a table's unique indexes, or a subquery's DISTINCT or GROUP BY. */
 export function uniqueKeysOfRange(range: RangeTblEntry): Expression[][] {
   if (range.kind === "table")
     return range.table.uniqueKeys.map((key) => key.map((each) => qualified(each, range.alias)));
@@ -16,7 +17,7 @@ export function uniqueKeysOfRange(range: RangeTblEntry): Expression[][] {
     .filter((key) => key.every((column) => column !== undefined));
 }
 
-/** The conditions fix a key of the range, each part by an equality with something from outside it. */
+/** Whether the conditions equate every column of some unique key with a value from outside the relation. */
 export function isUniqueFor(range: RangeTblEntry, conditions: readonly Expression[]): boolean {
   const isOutside = (side: Expression): boolean =>
     collect("column", [side]).every(({ relation }) => relation !== range.alias);

@@ -4,11 +4,15 @@ import { expressionKey } from "../../expression/tree";
 import type { SortKey } from "../plan";
 import { ascending, windowsOf, type Query } from "./query";
 
+/** The window functions that only rise within a partition, and need none of the rows that follow. */
+export const RANKING_FUNCTIONS: ReadonlySet<string> = new Set(["row_number", "rank", "dense_rank"]);
+
 export interface WindowKeys {
   partitionBy: Expression[];
   orderBy: SortKey[];
 }
 
+/** A window function's call holds its PARTITION BY and ORDER BY expressions as its last arguments. */
 export function windowOf({ args, over }: Call): WindowKeys {
   const { partitions, order } = over!;
   const keys = args.slice(args.length - partitions - order.length);
@@ -22,7 +26,10 @@ export function sortKeysOf({ partitionBy, orderBy }: WindowKeys): SortKey[] {
   return [...partitionBy.map(ascending), ...orderBy];
 }
 
-/** The functions that share a window, those with the longest order first so that it may serve the others. */
+/**
+ * Groups the functions by their window, like select_active_windows in planner.c. The window with the longest order
+ * comes first, so that its sort may serve the others.
+ */
 export function windowGroups(query: Query): Call[][] {
   const groups = new Map<string, Call[]>();
   for (const each of windowsOf(query)) {

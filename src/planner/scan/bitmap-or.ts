@@ -26,7 +26,7 @@ export function orBitmaps(relation: ScanRel, clauses: Expression[], outer: Expre
   });
 }
 
-/** Arms that apply the same operator to the same index key go together. */
+/** group_similar_or_args: groups the arms that apply the same operator to the same index key. */
 function similarArms({ table }: ScanRel, arms: Expression[]): Expression[][] {
   const keys = table.indexes.flatMap((index) => expressionsOf(index.keys));
   const groups = new Map<string | number, Expression[]>();
@@ -42,7 +42,9 @@ function similarArms({ table }: ScanRel, arms: Expression[]): Expression[][] {
   return [...groups.values()];
 }
 
-/** One search with an array, or one for each arm. */
+/**
+ * make_bitmap_paths_for_or_group: one search with an array of the arms' values, or one for each arm if that is cheaper.
+ */
 function groupBitmaps(relation: ScanRel, arms: Expression[], outer: Expression[]): BitmapPath[] {
   const joint = armBitmap(relation, junction("or", arms), outer);
   if (joint.length > 0 && outer.length === 0) return joint;

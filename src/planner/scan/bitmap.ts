@@ -30,6 +30,7 @@ export interface BitmapPath {
   recheck: Expression[];
 }
 
+/** A Bitmap Index Scan, with the cost that cost_bitmap_tree_node gives it. */
 export function indexBitmap(relation: ScanRel, search: IndexSearch): BitmapPath {
   const { index, scanKeys, selectivity, totalCost } = search;
   const sources = search.clauses.map(({ source }) => source);
@@ -57,6 +58,7 @@ function estimate({ table }: ScanRel, selectivity: number, startupCost: number, 
   };
 }
 
+/** cost_bitmap_and_node and cost_bitmap_or_node. Selectivities multiply under an AND, and add under an OR. */
 export function combine(relation: ScanRel, type: "BitmapAnd" | "BitmapOr", inputs: BitmapPath[]): BitmapPath {
   const isAnd = type === "BitmapAnd";
   const shares = inputs.map((input) => input.selectivity);
@@ -79,8 +81,8 @@ export function combine(relation: ScanRel, type: "BitmapAnd" | "BitmapOr", input
 }
 
 /**
- * choose_bitmap_and: starts from each bitmap in turn, and adds costlier ones if they lower the total. There must be
- * one.
+ * choose_bitmap_and: starts from each bitmap in turn, and adds costlier ones if they lower the total. The list must not
+ * be empty.
  */
 export function chooseAnd(relation: ScanRel, bitmaps: BitmapPath[]): BitmapPath {
   const sorted = cheapestOfEachKind(bitmaps).sort((a, b) => a.cost - b.cost || a.selectivity - b.selectivity);
@@ -122,6 +124,7 @@ function isRedundant(bitmap: BitmapPath, used: Expression[]): boolean {
   );
 }
 
+/** create_bitmap_scan_plan: the conditions that the bitmap does not guarantee become the Filter. */
 export function bitmapHeapScan(relation: ScanRel, bitmap: BitmapPath): ScanPath {
   const { table, alias, rows, clauses, settings } = relation;
   const filter = clauses.filter((clause) => !implies(bitmap.guarantees, clause));

@@ -107,7 +107,10 @@ function indexScan(
   return { plan, order: [], cpuCost, heapPages, indexPages: search.pages };
 }
 
-/** Lies between one random read for each row and one sequential pass, by the square of the correlation. */
+/**
+ * The cost of the heap fetches in cost_index. It lies between one random read for each row and one sequential pass, by
+ * the square of the correlation.
+ */
 function heapCost(
   relation: ScanRel,
   { index, selectivity, correlation }: IndexSearch,

@@ -43,6 +43,7 @@ export function searchIndex(
   return { ...cost, index, clauses, scanKeys };
 }
 
+/** What an access method's amcostestimate may ask of the planner. */
 function plannerInfoFor(relation: ScanRel, index: Index): IndexPlannerInfo {
   const { table, settings, loops } = relation;
   const { pages } = index.statistics;

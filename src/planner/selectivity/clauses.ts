@@ -53,6 +53,7 @@ export function selectivity(scope: SelectivityScope, clauses: readonly Expressio
   return [...ranges.values()].reduce((total, range) => total * rangeSelectivity(scope, range), product);
 }
 
+/** Which end of a range the clause sets, if it compares a column with a constant. */
 function boundedSide(scope: SelectivityScope, clause: Expression): "lower" | "upper" | undefined {
   if (clause.kind !== "comparison" && !(clause.kind === "call" && isByteComparison(clause))) return undefined;
   const operator = clause.kind === "comparison" ? clause.operator : clause.name;
@@ -98,6 +99,7 @@ function clauseSelectivity(scope: SelectivityScope, clause: Expression): number 
   }
 }
 
+/** The probability that at least one of some independent conditions holds. */
 function anyOf(shares: number[]): number {
   return shares.reduce((a, b) => a + b - a * b, 0);
 }
@@ -143,6 +145,7 @@ function listSelectivity(variable: VariableStatData, values: Value[], negated: b
   return negated ? 1 - share : share;
 }
 
+/** A function, or an operator other than a plain comparison. Most get the default of their estimator in PostgreSQL. */
 function callSelectivity(scope: SelectivityScope, call: Call): number {
   const { name, apply } = call;
   const [left, right] = call.args;

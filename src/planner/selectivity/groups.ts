@@ -6,6 +6,7 @@ import { collect, hasColumns, unique } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { distinctValues, type VariableStatData } from "./variable";
 
+/** Multiplies the numbers of groups that each relation's keys form, and by two for each boolean key. */
 export function estimateGroups(root: PlannerInfo, keys: Expression[], inputRows: number): number {
   const rows = clampRows(inputRows);
   const others = keys.filter((key) => key.type.name !== "bool");
@@ -35,6 +36,7 @@ export function groupingVariables(root: PlannerInfo, keys: Expression[]): Variab
   return unique(parts).map((part) => root.examine(part));
 }
 
+/** The groups that some keys of one relation form among the rows that pass its conditions. */
 function combinations(root: PlannerInfo, variables: VariableStatData[]): number {
   const [all, rows] = [variables[0]!.rows, root.keptRows(variables[0]!)];
   if (all <= 0) return 1;

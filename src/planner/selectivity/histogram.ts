@@ -119,6 +119,10 @@ function textScalars(texts: string[]): number[] {
   );
 }
 
+/**
+ * The range of bytes that convert_string_to_scalar assumes: those seen, widened to all letters or digits if one is
+ * among them.
+ */
 function alphabet(bytes: number[]): [least: number, greatest: number] {
   let least = Math.min(...bytes);
   let greatest = Math.max(...bytes);

@@ -11,7 +11,10 @@ import {
   type VariableStatData,
 } from "./variable";
 
-/** The share of all pairs of rows that match. */
+/**
+ * eqjoinsel_inner: the share of all pairs of rows that match. The most common values are matched exactly, and the
+ * others are taken to be spread evenly. That is estimated from each side, and the lower figure wins.
+ */
 export function equalJoinSelectivity(a: VariableStatData, b: VariableStatData): number {
   const pairs = commonPairs(a, b);
   if (!pairs)
@@ -34,7 +37,7 @@ export function equalJoinSelectivity(a: VariableStatData, b: VariableStatData): 
   return clampProbability(Math.min(from(restA, restB), from(restB, restA)));
 }
 
-/** The share of the outer rows that have a match among so many inner ones. */
+/** eqjoinsel_semi: the share of the outer rows that have a match among so many inner ones. */
 export function semiJoinSelectivity(outer: VariableStatData, inner: VariableStatData, innerRows: number): number {
   const pairs = commonPairs(outer, inner) ?? [];
   const innerValues = Math.min(distinctValues(inner), innerRows);

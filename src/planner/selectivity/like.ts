@@ -29,6 +29,10 @@ export function patternSelectivity(variable: VariableStatData, pattern: Pattern)
   return clampProbability(pattern.negated ? 1 - share - nullFractionOf(variable) : share);
 }
 
+/**
+ * For a pattern that is not negated. Where a snapshot hides the values, the pattern cannot be tried on them. The
+ * estimate then comes from its prefix, from a common value that it spells out, or from the length of its fixed parts.
+ */
 function matchSelectivity(variable: VariableStatData, pattern: Pattern): number {
   const { prefix, rest, matches } = pattern;
   if (rest.length === 0) return equalSelectivity(variable, prefix);
@@ -59,6 +63,10 @@ function typicalSelectivity({ patternShares }: HiddenValues, tokens: readonly st
   }, 1);
 }
 
+/**
+ * The share of the histogram's rows that match. It blends trying the pattern on the histogram's bounds with a guess
+ * from the pattern alone.
+ */
 function uncommonMatches(variable: VariableStatData, { prefix, rest, matches }: Pattern): number {
   const histogram = variable.statistics?.histogram ?? [];
   const sample = histogram.slice(1, -1);

@@ -31,12 +31,16 @@ interface State {
   hasFinal: boolean;
 }
 
+/**
+ * Tells an aggregate's state from its name and the type of its input. `bytes` is what the state takes outside the hash
+ * entry.
+ */
 function stateOf({ name, type, args }: AggregateCall): State {
   const input = args[0]?.type.name ?? "";
-  const isMoments = /^(stddev|var|corr|covar|regr_(?!count))/.test(name);
-  if (name === "avg" || isMoments || (name === "sum" && /^(int8|numeric|interval)$/.test(input))) {
-    const kind = isMoments || input.startsWith("float") ? "moments" : "sum and count";
-    return { kind, bytes: input === "numeric" || (isMoments && input === "int8") ? 128 : 48, hasFinal: true };
+  const isStatistical = /^(stddev|var|corr|covar|regr_(?!count))/.test(name);
+  if (name === "avg" || isStatistical || (name === "sum" && /^(int8|numeric|interval)$/.test(input))) {
+    const kind = isStatistical || input.startsWith("float") ? "moments" : "sum and count";
+    return { kind, bytes: input === "numeric" || (isStatistical && input === "int8") ? 128 : 48, hasFinal: true };
   }
   // A state that grows is given a memory context of its own.
   if (name.endsWith("_agg")) return { kind: name, bytes: BLOCK_BYTES, hasFinal: true };
@@ -77,6 +81,7 @@ export function adjacentGroups(
   };
 }
 
+/** An Aggregate node with the costs of cost_agg. HAVING and the select list are added later. */
 export function aggregate(
   settings: Settings,
   strategy: Aggregate["strategy"],
@@ -87,9 +92,9 @@ export function aggregate(
   const { cpu_operator_cost, cpu_tuple_cost } = settings;
   const states = transitions(aggregates);
   const { startup, perRow } = qualCost(partialMode === "Finalize" ? [] : states.flatMap(inputsOf), settings);
-  const consumed =
+  const inputAndTransitionCost =
     input.totalCost + startup + (perRow + cpu_operator_cost * (states.length + keys.length)) * input.rows;
-  const finals =
+  const finalCost =
     cpu_operator_cost *
     aggregates.filter(
       (call) => stateOf(call).hasFinal && (partialMode !== "Partial" || stateOf(call).kind !== "moments"),
@@ -104,8 +109,12 @@ export function aggregate(
     groupKeys: keys,
     aggregates,
     having: [],
-    startupCost: { Plain: consumed + finals, Sorted: input.startupCost, Hashed: consumed + spill.writing }[strategy],
-    totalCost: consumed + finals + cpu_tuple_cost * groups + spill.writing + spill.reading,
+    startupCost: {
+      Plain: inputAndTransitionCost + finalCost,
+      Sorted: input.startupCost,
+      Hashed: inputAndTransitionCost + spill.writing,
+    }[strategy],
+    totalCost: inputAndTransitionCost + finalCost + cpu_tuple_cost * groups + spill.writing + spill.reading,
     rows: groups,
     widthBytes: input.widthBytes,
     disabledNodes: input.disabledNodes + Number(strategy === "Hashed" && !settings.enable_hashagg),

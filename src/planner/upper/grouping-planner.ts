@@ -27,6 +27,10 @@ export interface PlannedLevel {
   alternatives: () => Plan[];
 }
 
+/**
+ * Simplifies the joins, finds the best ways to scan and join, and adds the steps above them. `considerStartup` also
+ * keeps paths that are cheaper to start.
+ */
 export function subqueryPlanner(glob: PlannerGlobal, given: Query, considerStartup: boolean): PlannedLevel {
   const query = withJoinsReduced(given);
   const root = new PlannerInfo(glob, query, considerStartup || query.limit < Infinity);
@@ -34,17 +38,17 @@ export function subqueryPlanner(glob: PlannerGlobal, given: Query, considerStart
   const orders = wantedOrders(root);
   const targets = targetsOf(root, orders);
   const rel = makeOneRel(beginJoinSearch(root, orders, targets.scan));
-  const minMax = minMaxPaths(root);
-  const free = unparameterizedPaths(rel);
-  const above = (paths: Path[], partial: Path[], extremes: Path[]): Path[] =>
-    stepsAbove(root, orders, targets, { paths, partial, extremes });
+  const fromIndexEnds = minMaxPaths(root);
+  const unparameterized = unparameterizedPaths(rel);
+  const withUpperSteps = (paths: Path[], partial: Path[], minMax: Path[]): Path[] =>
+    stepsAbove(root, orders, targets, { paths, partial, minMax });
   return {
-    paths: above(free, rel.partial, minMax),
+    paths: withUpperSteps(unparameterized, rel.partial, fromIndexEnds),
     alternatives: () =>
       [
-        ...free.map((path) => above([path], [], [])),
-        ...rel.partial.map((path) => above([], [path], [])),
-        ...minMax.map((path) => above([], [], [path])),
+        ...unparameterized.map((path) => withUpperSteps([path], [], [])),
+        ...rel.partial.map((path) => withUpperSteps([], [path], [])),
+        ...fromIndexEnds.map((path) => withUpperSteps([], [], [path])),
       ].map((paths) => cheapest(paths).plan),
   };
 }
@@ -56,6 +60,7 @@ interface Targets {
   sortInput: Expression[];
 }
 
+/** Works down from the select list to what the sort, the grouping and the scans must each return. */
 function targetsOf(root: PlannerInfo, orders: Orders): Targets {
   const { query } = root;
   const late = postponed(root);
@@ -84,7 +89,7 @@ function stepsAbove(
   root: PlannerInfo,
   orders: Orders,
   targets: Targets,
-  inputs: Record<"paths" | "partial" | "extremes", Path[]>,
+  inputs: Record<"paths" | "partial" | "minMax", Path[]>,
 ): Path[] {
   const { query, settings } = root;
   const prune = (candidates: Path[]): Path[] => addPaths(candidates, root.considerStartup);
@@ -104,7 +109,7 @@ function stepsAbove(
 
   if (query.grouped)
     paths = prune([
-      ...inputs.extremes,
+      ...inputs.minMax,
       ...(paths.length > 0 ? groupingPaths(root, orders, targets.grouping, paths, partial) : []),
     ]);
   if (hasWindows)
@@ -119,13 +124,14 @@ function stepsAbove(
   paths = prune(paths.flatMap((path) => ordered(root, path, orders.sort, path === best, bound)));
   if (targets.sortInput !== query.targets)
     paths = paths.map((path) => projected(root, path, query.targets, targets.sortInput));
-  const above = (make: (input: Plan) => Plan): Path[] =>
+  const underNode = (make: (input: Plan) => Plan): Path[] =>
     prune(paths.map(({ plan, order }) => ({ plan: make(plan), order })));
-  if (query.locks) paths = above((input) => passThroughNode("LockRows", input, settings.cpu_tuple_cost * input.rows));
-  if (query.offset > 0 || query.limit < Infinity) paths = above((input) => limit(input, query.offset, query.limit));
+  if (query.locks)
+    paths = underNode((input) => passThroughNode("LockRows", input, settings.cpu_tuple_cost * input.rows));
+  if (query.offset > 0 || query.limit < Infinity) paths = underNode((input) => limit(input, query.offset, query.limit));
   if (!query.modifies) return paths;
   const computes = query.outputs.map(({ expression }) => expression).filter(({ kind }) => kind === "column");
-  return above((input) => ({
+  return underNode((input) => ({
     ...passThroughNode("ModifyTable", input, 0),
     modifies: query.modifies,
     computes,

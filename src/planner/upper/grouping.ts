@@ -20,6 +20,10 @@ import { ordered } from "./sort";
 /** These have no function that combines two states. */
 const NOT_COMBINABLE = /^(jsonb?_\w+|mode|percentile_\w+)$/;
 
+/**
+ * Sorted and hashed aggregation over the inputs. With partial inputs, also Partial Aggregate below a Gather and
+ * Finalize Aggregate above it.
+ */
 export function groupingPaths(
   root: PlannerInfo,
   orders: Orders,
@@ -74,6 +78,9 @@ function finish(root: PlannerInfo, path: Path, targets: Expression[]): Path {
   return projected(root, { ...path, plan }, targets);
 }
 
+/**
+ * Unique over sorted input, and HashAggregate. With partial inputs, each worker may remove its own duplicates first.
+ */
 export function distinctPaths(root: PlannerInfo, orders: Orders, inputs: Path[], partial: Path[]): Path[] {
   const { settings, query } = root;
   const keys = expressionsOf(orders.distinct);

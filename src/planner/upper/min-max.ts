@@ -1,4 +1,7 @@
-/** min and max as the first row of an index: PostgreSQL 18's planagg.c. */
+/**
+ * Answers min() and max() with the first row of an index scan: preprocess_minmax_aggregates in PostgreSQL 18's
+ * planagg.c.
+ */
 import { nullTest } from "../../expression/comparison";
 import { negate } from "../../expression/logic";
 import { isVolatile } from "../../expression/tree";
@@ -14,6 +17,7 @@ import { plainQuery, windowsOf, type AggregateCall } from "../query/query";
 import { limit } from "./limit";
 import { projected } from "./projection";
 
+/** The aggregates that have a sort operator in pg_aggregate, and whether it sorts in descending order. */
 const DESCENDING = new Map(Object.entries({ min: false, bool_and: false, every: false, max: true, bool_or: true }));
 
 /** Returns one path if an index can answer every aggregate, and otherwise none. */

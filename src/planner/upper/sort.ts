@@ -64,6 +64,10 @@ function incrementalSortCosts(root: PlannerInfo, input: Plan, presorted: SortKey
   };
 }
 
+/**
+ * cost_tuplesort: a quicksort, a top-N heapsort if only `bound` rows are needed, or an external merge if they exceed
+ * work_mem.
+ */
 function tuplesortCost(
   settings: Settings,
   inputRows: number,

@@ -5,10 +5,11 @@ import type { PlannerInfo } from "../planner-info";
 import { cheapest, type Path } from "../path";
 import { pathKeys } from "../pathkeys";
 import type { Plan, WindowAgg } from "../plan";
-import { sortKeysOf, windowGroups, windowOf } from "../query/window";
+import { RANKING_FUNCTIONS, sortKeysOf, windowGroups, windowOf } from "../query/window";
 import { estimateGroups } from "../selectivity/groups";
 import { ordered } from "./sort";
 
+/** Adds one WindowAgg for each distinct window, with a sort below it where the order is missing. */
 export function windowPaths(root: PlannerInfo, inputs: Path[]): Path[] {
   const best = cheapest(inputs);
   return windowGroups(root.query).reduce((paths, functions, at) => {
@@ -29,8 +30,7 @@ function windowAgg(root: PlannerInfo, input: Plan, functions: Call[]): WindowAgg
   // With no order, a whole partition is read before its first row can be returned.
   const isWhole = functions.some(
     ({ name, over }) =>
-      !/^(row_number|(dense_)?rank)$/.test(name) &&
-      (over!.frameEnd === "partition" || (orderBy.length === 0 && !over!.frameEnd)),
+      !RANKING_FUNCTIONS.has(name) && (over!.frameEnd === "partition" || (orderBy.length === 0 && !over!.frameEnd)),
   );
   const rowsBeforeFirst = isWhole
     ? input.rows / estimateGroups(root, partitionBy, input.rows)

@@ -17,7 +17,7 @@ import { seedOf } from "../../common/random";
 import { reshaped, type Layout, type Shape } from "../../data/layout/shape";
 import { MAX_ROWS_PER_PAGE } from "../../data/heap/packing";
 
-export const HINT_VERSION = 1;
+const HINT_VERSION = 1;
 
 export interface Hint {
   /** A table's name, then a column's if the options are a column's. */
