@@ -2,7 +2,7 @@
 import { rounded } from "./explain-json";
 import type { Benchmark } from "./prediction";
 
-/** Undefined for a single run. */
+/** The spread of the runs' times. Undefined for a single run. */
 export function benchmarkOf(timesMs: readonly number[]): Benchmark | undefined {
   const runs = timesMs.length;
   if (runs < 2) return undefined;

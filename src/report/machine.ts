@@ -90,7 +90,7 @@ function serverAssumptions(settings: Settings): Assumption[] {
   return texts.filter((text) => text !== false).map((text) => ({ text, source: "scanlens.server" }));
 }
 
-/** A setting has changed if it differs from this server's default. */
+/** The settings that the report lists: those that bear on I/O, and any that differs from this server's default. */
 export function shownSettings(settings: Settings): Prediction["settings"] {
   const defaults = {
     ...defaultsOf(settings["scanlens.server"]),

@@ -39,7 +39,7 @@ export interface ReadRange {
   unknown?: { fact: string; remedy: string };
 }
 
-/** The prediction if each parameter that has no value takes the most common one. */
+/** A second prediction, in which each placeholder that has no value takes its column's most common value. */
 export interface Heaviest {
   parameters: Pick<ParameterValue, "name" | "value">[];
   /** "Bitmap Heap Scan using idx" */
@@ -49,6 +49,7 @@ export interface Heaviest {
   timeMs: number;
 }
 
+/** The headline figures, from which the code lens is made. */
 export interface Summary {
   /** The scan that takes the most time: "Index Scan Backward". */
   scan: string;
@@ -145,6 +146,7 @@ export interface PlanLine {
   own: Accesses & { timeMs: number };
 }
 
+/** A plan that the planner considered: the chosen one, or the best with other scans and joins. */
 export interface Candidate {
   /** "Sort over Bitmap Heap Scan using idx" */
   label: string;
@@ -229,6 +231,7 @@ export interface ParameterValue {
   extremes?: { common: string; rare: string };
 }
 
+/** Everything that the report shows of one query. */
 export interface Prediction {
   query: string;
   summary: Summary;

@@ -1,4 +1,7 @@
-/** Why a scan's reads are as quick or as slow as they are. */
+/**
+ * Explains in a sentence why the main scan's reads take the time that they do: the page cache, read-ahead, prefetching
+ * or a limit of the device.
+ */
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { isNeon, type Settings } from "../settings/settings";
 import { readsOf } from "../engine/counters";

@@ -9,6 +9,7 @@ import type { HiddenValues } from "../data/hidden/values";
 import type { Shape } from "../data/layout/shape";
 import type { TableData } from "../data/table-data";
 import type { Tablespaces } from "./tablespace";
+import { attempt, Unsupported } from "../common/unsupported";
 
 export interface Catalog {
   /** Throws Unsupported for a table that is unknown or not modelled. */
@@ -128,4 +129,10 @@ export interface Table {
   sizeAssumed: boolean;
   /** What is assumed of the table, and of the columns named. */
   assumptions(columns: ReadonlySet<string>): Assumption[];
+}
+
+/** Undefined for a view, and for a table that is unknown or not modelled. */
+export function findTable(catalog: Catalog, name: RelationName): Table | undefined {
+  const table = attempt(() => catalog.table(name));
+  return table instanceof Unsupported ? undefined : table;
 }

@@ -11,7 +11,7 @@ import type { Run } from "./runs";
 const NOTABLE_FACTOR = 1.25;
 /** The patch cannot help unless index scans spend this share of the time reading. */
 const LEAST_WAIT_SHARE = 1 / 3;
-/** It reads this many heap blocks before it starts. */
+/** The patch reads this many heap blocks one by one before it starts to prefetch. */
 const UNPREFETCHED_BLOCKS = 3;
 
 /** Undefined where the patch would change little. The patch changes no cost, so the plans are kept. */

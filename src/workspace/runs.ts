@@ -17,7 +17,10 @@ export interface Run {
   draw: Draw;
 }
 
-/** Unless told, as many draws as stay quick, by the buffer accesses of a first one and the work of planning it. */
+/**
+ * How many draws to make unless --runs says. The fewer buffer accesses and the less planning work the first run takes,
+ * the more are affordable.
+ */
 const DEFAULT_RUNS = [
   { accesses: 300, planningWork: 200_000, runs: 100 },
   { accesses: 5000, planningWork: 1_000_000, runs: 20 },
@@ -56,7 +59,7 @@ function defaultRuns({ counters }: Simulation, planningWork: number): number | u
   return DEFAULT_RUNS.find((most) => accesses <= most.accesses && planningWork <= most.planningWork)?.runs;
 }
 
-/** The mean of the runs, the plan of a typical one, and what to say of that. */
+/** Combines the runs: their mean figures, the plan of the median run, and the assumptions that say so. */
 export function together(runs: readonly Run[]): Omit<Run, "draw"> & { assumptions: Assumption[] } {
   const usual = withUsualPlan(runs).sort((a, b) => elapsedUs(a.simulation.counters) - elapsedUs(b.simulation.counters));
   const [typical] = usual.splice(usual.length >> 1, 1) as [Run];

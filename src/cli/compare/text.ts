@@ -4,7 +4,7 @@ import {
   legendOf,
   listingsOf,
   notesOf,
-  provenanceOf,
+  captionOf,
   tablesOf,
   type Metric,
   type Study,
@@ -20,7 +20,7 @@ export function studyText(study: Study, metric: Metric): string {
     ...tablesOf(study, metric).map(aligned),
     list([...legendOf(study), ...notesOf(study, metric)]).join("\n"),
     ...listingsOf(study).map(({ caption, sql }) => `${caption}\n${sql.replace(/^/gm, "  ")}`),
-    [provenanceOf(study), ...(assumed.length > 0 ? ["Assumptions:", ...assumed] : [])].join("\n"),
+    [captionOf(study), ...(assumed.length > 0 ? ["Assumptions:", ...assumed] : [])].join("\n"),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -28,6 +28,7 @@ import {
   type RangeTblEntry,
 } from "./query";
 import { bindCondition, bindTerm } from "./terms";
+import { findTable } from "../../schema/catalog";
 
 export interface FromItem {
   tree: JoinTree;
@@ -87,8 +88,8 @@ function bindName(name: RelationName, alias: string, pstate: ParseState): FromIt
     return aliased(subqueryRange(query, alias, glob), { alias, columnAliases: view.columnNames });
   }
   if (name.schema === "information_schema" || (name.schema ?? name.name).startsWith("pg_")) {
-    const isOwn = !(attempt(() => glob.context.catalog.table(name)) instanceof Unsupported);
-    if (!isOwn) throw new Unsupported(`the system catalog ${name.name} is not modelled`);
+    if (!findTable(glob.context.catalog, name))
+      throw new Unsupported(`the system catalog ${name.name} is not modelled`);
   }
   const tree: RangeTblEntry = { kind: "table", table: glob.context.catalog.table(name), alias: glob.newAlias(alias) };
   return { tree, names: namesOf(tree.alias, tree.table.attributes) };

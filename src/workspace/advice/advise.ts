@@ -1,4 +1,7 @@
-/** Tries remedies in the simulator, and keeps those that help. */
+/**
+ * Advice for a slow query: gathers candidate remedies, such as an index or a setting, simulates the query with each,
+ * and keeps those that help.
+ */
 import { sum } from "../../planner/cost";
 import { scansOf, type ScanRun } from "../../report/plan-tree";
 import type { Diagnosis } from "../../report/prediction";
@@ -97,7 +100,10 @@ function candidatesFor(baseline: Baseline): Candidate[] {
   return [...forScans, ...forQuery].flatMap((find) => withinBudget(baseline.options, find) ?? []);
 }
 
-/** The figures come from the very edit that the editor makes, so the lens cannot differ from them. */
+/**
+ * Makes the candidate's edit and predicts the query again. It is the very edit that the editor would make, so the lens
+ * will show the same figures. Undefined if the edited script fails.
+ */
 function tried({ runner, options }: Baseline, candidate: Candidate, before: Measurement): Trial | undefined {
   const { kind, title, edit, scenario } = candidate;
   const freed = scenario.changes.map(([name]) => name);
@@ -114,6 +120,7 @@ function tried({ runner, options }: Baseline, candidate: Candidate, before: Meas
   };
 }
 
+/** Plans and simulates the query as written, and picks the scans that take enough of its time to be worth a remedy. */
 export function baselineOf(runner: ScenarioRunner, options: Options): Baseline {
   const { select } = runner.query.statement as Of<"select">;
   const query = { ...runner.query, variables: withTypicalValues(runner.query, select).variables };

@@ -6,7 +6,7 @@ import { operands, type Call, type DataType, type Expression } from "../../expre
 import { maximumBytes } from "../../types/storage";
 import { subexpressions } from "../../expression/tree";
 import { defaultWidthBytes, payloadBytes, TEXT, typeCategory, typeLabel, typeStorage } from "../../types/types";
-import { sum } from "../../planner/cost";
+import { align8, sum } from "../../planner/cost";
 import { collect } from "../../expression/lists";
 import { formatCount } from "../../report/format";
 
@@ -46,21 +46,17 @@ export function tupleLimit(
   included: readonly Expression[],
 ): { warning?: string } | undefined {
   const roomBeside = (columns: readonly Expression[]): number =>
-    MAX_TUPLE_BYTES - HEADER_BYTES - sum(columns.map((each) => aligned(maxBytes(each))));
+    MAX_TUPLE_BYTES - HEADER_BYTES - sum(columns.map((each) => align8(maxBytes(each))));
   if (keys.length + included.length > INDEX_MAX_KEYS) return undefined;
   if (roomBeside([...keys, ...included]) >= 0) return {};
 
   const isFixed = ({ type }: Expression): boolean => typeStorage(type).lengthBytes > 0;
   if (!included.every(isFixed)) return undefined;
-  const open = keys.filter((key) => !isFixed(key));
-  const roomBytes = roomBeside([...keys, ...included].filter(isFixed)) - MAXALIGN_BYTES * open.length;
-  if (HEADROOM * sum(open.map((key) => longestKnownBytes(table, key))) > roomBytes) return undefined;
-  const what = `${open.map(deparse).join(" and ")} ${open.length > 1 ? "take" : "takes"}`;
+  const unbounded = keys.filter((key) => !isFixed(key));
+  const roomBytes = roomBeside([...keys, ...included].filter(isFixed)) - MAXALIGN_BYTES * unbounded.length;
+  if (HEADROOM * sum(unbounded.map((key) => longestKnownBytes(table, key))) > roomBytes) return undefined;
+  const what = `${unbounded.map(deparse).join(" and ")} ${unbounded.length > 1 ? "take" : "takes"}`;
   return { warning: `A row cannot be written if ${what} over ${formatCount(roomBytes)} bytes when compressed.` };
-}
-
-function aligned(bytes: number): number {
-  return Math.ceil(bytes / MAXALIGN_BYTES) * MAXALIGN_BYTES;
 }
 
 function maxBytes(expression: Expression): number {

@@ -36,6 +36,7 @@ interface IndexDesign {
   predicate: readonly Expression[];
 }
 
+/** For each useful list of keys: a plain index, one that covers the query's other columns, and a partial one. */
 export function indexCandidates(baseline: Baseline, scan: TableScan): Candidate[] {
   const { table } = scan;
   const needs = requirementsOf(baseline, scan);
@@ -71,7 +72,10 @@ export function refusedKeys(baseline: Baseline, scan: TableScan): string[] {
   });
 }
 
-/** The equalities first, and then the order, a range or a prefix. */
+/**
+ * The key lists worth trying. Each has the columns of the equalities first, and then those of ORDER BY, a range or a
+ * LIKE prefix.
+ */
 function keyLists(table: Table, needs: ScanRequirements): IndexKey[][] {
   const isKey = (expression: Expression): boolean => whyNotKey(table, expression) === undefined;
   const fixed = needs.fixed.filter(isKey);

@@ -1,6 +1,6 @@
 /** Paging by the last key seen, in place of OFFSET. It is offered only where it gives the same rows. */
 import { keyOfValues } from "../../types/values";
-import type { Table } from "../../schema/catalog";
+import { findTable, type Table } from "../../schema/catalog";
 import { ordinals } from "../../data/layout/permutation";
 import type { ColumnReference, Value } from "../../expression/expression";
 import { quoteIdentifier } from "../../expression/identifier";
@@ -11,7 +11,6 @@ import { Slice } from "../../executor/rows/slice";
 import { Cursor } from "../../executor/rows/rows";
 import { NO_ROW } from "../../executor/rows/tuple";
 import type { Select, Term } from "../../sql/syntax";
-import { attempt, Unsupported } from "../../common/unsupported";
 import { literalOf, termOf, withTypicalValues } from "../parameters/typical";
 import { partsOf } from "../parameters/uses";
 import { withoutOffset } from "./keyset-text";
@@ -87,8 +86,8 @@ function tieBreaker({ select, query }: Baseline, order: readonly Name[]): Name[]
   const [from, ...others] = select.from;
   if (from?.kind !== "table" || others.length > 0 || from.columnAliases.length > 0) return undefined;
   if (select.with.some(({ name }) => name === from.table.name)) return undefined;
-  const table = attempt(() => query.catalog.table(from.table));
-  if (table instanceof Unsupported) return undefined;
+  const table = findTable(query.catalog, from.table);
+  if (!table) return undefined;
   const isMissing = (name: string): boolean => !order.some((each) => each.name === name);
   const choices = notNullKeys(table).map((key) => key.filter(isMissing));
   const isAlias = (name: string): boolean =>
@@ -118,7 +117,7 @@ interface SortColumn extends ColumnReference {
 
 function columnNamed({ input }: Limit, { relation, name }: Name): SortColumn | undefined {
   const nodes = plansIn(input);
-  const isOuterJoined = nodes.some((node) => "joinType" in node && /^(Left|Right|Full)$/.test(node.joinType));
+  const isOuterJoined = nodes.some((node) => "joinType" in node && ["Left", "Right", "Full"].includes(node.joinType));
   const [found] = nodes.flatMap((node) => {
     if (!(isTableScan(node) || "columns" in node) || (relation ?? node.alias) !== node.alias) return [];
     const type = isTableScan(node)

@@ -1,4 +1,7 @@
-/** An ORDER BY … LIMIT that walks an index under a filter is quick only if the matches come early. */
+/**
+ * Warns of a plan that walks an index for ORDER BY … LIMIT and filters the rows. The planner assumes that the matches
+ * are spread evenly. If they are absent or lie at the far end, the scan reads the whole index.
+ */
 import { deparseConjuncts } from "../../expression/deparse";
 import { sum } from "../../planner/cost";
 import type { IndexScan } from "../../planner/plan";
@@ -21,6 +24,15 @@ export interface LimitRisk {
 
 /** The worst case is worth a warning when it costs this many times what the planner counts on. */
 const RISKY_COST_RATIO = 10;
+
+/** These return rows as their first input gives them, so a Limit above them stops that input too. */
+const PIPELINED: ReadonlySet<Instrumentation["plan"]["type"]> = new Set([
+  "Nested Loop",
+  "Gather Merge",
+  "Incremental Sort",
+  "LockRows",
+  "Subquery Scan",
+]);
 
 export function limitRisksIn({ root, select, query }: Baseline): LimitRisk[] {
   const conditions = simulationConditions(query);
@@ -50,8 +62,6 @@ function pipelinedScans(run: Instrumentation): Instrumentation[] {
   const { plan, children } = run;
   if ("backward" in plan)
     return plan.filter.length > 0 && outerAliasesOf(plan).size === 0 && !plan.subPlans ? [run] : [];
-  if (plan.type.endsWith("Append")) return children.flatMap(pipelinedScans);
-  return /^(Nested Loop|Gather Merge|Incremental Sort|LockRows|Subquery Scan)$/.test(plan.type)
-    ? pipelinedScans(children[0]!)
-    : [];
+  if (plan.type === "Append" || plan.type === "Merge Append") return children.flatMap(pipelinedScans);
+  return PIPELINED.has(plan.type) ? pipelinedScans(children[0]!) : [];
 }

@@ -1,4 +1,7 @@
-/** CLUSTER and VACUUM. */
+/**
+ * Remedies that change how a table is stored: CLUSTER, which puts the rows in an index's order, and VACUUM, which
+ * removes dead rows and sets the visibility map.
+ */
 import { accessMethodOf } from "../../access/methods";
 import type { Table } from "../../schema/catalog";
 import { ordinals } from "../../data/layout/permutation";

@@ -1,4 +1,7 @@
-/** What a query wants of one scan, in the terms in which an index is designed. All are spelled as in that scan. */
+/**
+ * Collects what a query asks of one scanned table: its equalities, ranges, order and columns. indexes.ts designs
+ * indexes from these. The table's own columns have no alias in them.
+ */
 import { operands, type Expression } from "../../expression/expression";
 import { isVolatile, subexpressions } from "../../expression/tree";
 import { collect, hasOwnColumns, includes, isEquality, unique, unqualified } from "../../expression/lists";
@@ -16,11 +19,14 @@ export interface ScanRequirements {
   fixed: Expression[];
   /** The same, by an equality that a join tests above the scan. */
   joined: Expression[];
+  /** Compared with <, <=, > or >=. */
   ranged: Expression[];
+  /** Matched by a LIKE pattern that starts with fixed text. */
   prefixed: Expression[];
   order: SortKey[];
   /** Conditions with no parameter on a column of few values, which a partial index can hold. */
   flags: Expression[];
+  /** Every column that the query uses, which a covering index must hold. */
   columns: string[];
 }
 
@@ -42,24 +48,24 @@ export function requirementsOf({ plan, select }: Baseline, scan: TableScan): Sca
     ...("recheck" in scan ? scan.recheck : []),
     ...("index" in scan ? conditionsOf(scan) : []),
   ]);
-  const subjects = (test: (condition: Expression) => boolean): Expression[] =>
+  const testedExpressions = (test: (condition: Expression) => boolean): Expression[] =>
     unique(
       conditions
         .filter((each) => test(each) && !operands(each).slice(1).some(hasOwnColumns))
         .flatMap((each) => operands(each).slice(0, 1).filter(isOwn)),
     );
   const valuesOf = (expression: Expression): number => distinctValues(tableScope(scan.table, []).examine(expression));
-  const fixed = subjects(
+  const fixed = testedExpressions(
     (each) => isEquality(each) || ((each.kind === "in" || each.kind === "nullTest") && !each.negated),
   );
-  const varying = JSON.stringify([...usesIn(select).values()]);
+  const placeholderUses = JSON.stringify([...usesIn(select).values()]);
   const isFlag = (condition: Expression): boolean => {
     const [column, ...others] = collect("column", [condition]);
     if (
       !column ||
       others.length > 0 ||
       column.relation !== undefined ||
-      varying.includes(`"name":${JSON.stringify(column.name)}`)
+      placeholderUses.includes(`"name":${JSON.stringify(column.name)}`)
     )
       return false;
     return (
@@ -69,9 +75,9 @@ export function requirementsOf({ plan, select }: Baseline, scan: TableScan): Sca
     );
   };
   const sort = nodes.findLast((node): node is Sort => "presortedKeys" in node && plansIn(node).includes(scan));
-  const walked =
+  const indexOrder =
     "index" in scan && select.orderBy.length > 0 ? scan.index.keys.slice(0, fixed.length + select.orderBy.length) : [];
-  const order = (sort?.keys ?? walked).flatMap((key) =>
+  const order = (sort?.keys ?? indexOrder).flatMap((key) =>
     own(key.expression).map((expression) => ({ ...key, expression })),
   );
   const mentioned = nodes.flatMap((node) => {
@@ -86,14 +92,15 @@ export function requirementsOf({ plan, select }: Baseline, scan: TableScan): Sca
         .filter(isEquality)
         .flatMap(({ args }) => args.flatMap(own)),
     ),
-    ranged: subjects((each) => each.kind === "comparison" && /^[<>]=?$/.test(each.operator)),
-    prefixed: subjects((each) => each.kind === "call" && !!likePattern(each)?.prefix),
+    ranged: testedExpressions((each) => each.kind === "comparison" && /^[<>]=?$/.test(each.operator)),
+    prefixed: testedExpressions((each) => each.kind === "call" && !!likePattern(each)?.prefix),
     order: order.filter(({ expression }) => !includes(fixed, expression)),
     flags: conditions.filter(isFlag),
     columns: [...new Set(mentioned.map(({ name }) => name))],
   };
 }
 
+/** Whether the expression depends on the scanned row alone, so that an index could hold it. */
 function isOwn(expression: Expression): boolean {
   const columns = collect("column", [expression]);
   return (

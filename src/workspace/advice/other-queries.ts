@@ -1,12 +1,15 @@
-/** What a change to a table costs the other queries that read it. */
+/**
+ * Predicts the script's other queries on a table with a remedy in place. CLUSTER, for one, can slow down queries that
+ * rely on the present order.
+ */
 import { formatCount, formatFactor, formatTime } from "../../report/format";
 import type { RelationName } from "../../sql/syntax";
-import { attempt, Unsupported } from "../../common/unsupported";
 import type { ScenarioRunner } from "../compare/runner";
 import { BASELINE, type Scenario } from "../compare/scenario";
 import type { Options } from "../predict";
 import type { Query } from "../script/script";
 import { isSameRelation, MIN_SPEED_UP, type Baseline } from "./remedy";
+import { findTable } from "../../schema/catalog";
 
 /** The queries to try are limited, since each takes two simulations. */
 const MAX_TRIED = 50;
@@ -45,8 +48,8 @@ export function effectOnOthers(
 
 function mayRead({ statement, catalog }: Query, table: RelationName): boolean {
   const isIt = (name: RelationName): boolean => {
-    const found = attempt(() => catalog.table(name));
-    return found instanceof Unsupported ? catalog.view(name) !== undefined : isSameRelation(found.whole, table);
+    const found = findTable(catalog, name);
+    return found ? isSameRelation(found.whole, table) : catalog.view(name) !== undefined;
   };
   return statement.kind === "select" && statement.select.tables.some(isIt);
 }

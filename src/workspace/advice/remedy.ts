@@ -1,11 +1,10 @@
 /** A change that may make a query faster. It is only a candidate until the simulator has tried it. */
-import type { Catalog } from "../../schema/catalog";
+import { findTable, type Catalog } from "../../schema/catalog";
 import { quoteIdentifier } from "../../expression/identifier";
 import type { Plan } from "../../planner/plan";
 import type { ScanRun } from "../../report/plan-tree";
 import type { Instrumentation } from "../../executor/nodes/node";
 import type { RelationName, Select } from "../../sql/syntax";
-import { attempt, Unsupported } from "../../common/unsupported";
 import type { ScenarioRunner } from "../compare/runner";
 import type { Edit } from "../compare/edit";
 import type { Scenario } from "../compare/scenario";
@@ -31,6 +30,7 @@ export interface Change {
   scenario: Scenario;
 }
 
+/** The drawbacks of a remedy, in words. */
 export interface Price {
   price: string;
   /** What must be known even where only the title has room: "locks the table". */
@@ -67,7 +67,7 @@ export function isSameRelation(a: RelationName, b: RelationName): boolean {
 /** A table in public goes by its bare name, if the search path finds it by that. */
 export function sqlName(relation: RelationName, catalog: Catalog): string {
   const { schema, name } = relation;
-  const found = schema === "public" && attempt(() => catalog.table({ name }));
-  const isBare = schema === undefined || (found && !(found instanceof Unsupported) && isSameRelation(found, relation));
+  const found = schema === "public" && findTable(catalog, { name });
+  const isBare = schema === undefined || (found && isSameRelation(found, relation));
   return (isBare ? [name] : [schema, name]).map(quoteIdentifier).join(".");
 }

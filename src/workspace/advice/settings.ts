@@ -51,6 +51,7 @@ const SWITCHES: Partial<Record<AnyPlan["type"], SettingName>> = {
   Sort: "enable_sort",
 };
 
+/** Switches off each kind of node that the plan uses, in case the planner's second choice is really faster. */
 export function planCandidates({ runner, plan }: Baseline): Candidate[] {
   const used = [...new Set(plansIn(plan).flatMap(({ type }) => SWITCHES[type] ?? []))];
   const indexless = ["enable_indexscan", "enable_bitmapscan"] as const;

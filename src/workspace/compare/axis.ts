@@ -42,7 +42,10 @@ const USUAL_VALUES = new Map(
   }),
 );
 
-/** Failing a list of its own, a word takes every choice, and a number takes an eighth to eight times what it is. */
+/**
+ * The values to sweep if the user gives none. A factor that is not listed above takes each of its choices, or, if it is
+ * a number, from an eighth to eight times its present value.
+ */
 export function usualValues({ settings }: Query, name: string): string {
   const usual = USUAL_VALUES.get(name) ?? factor(name).values.choices?.join(",");
   if (usual !== undefined || !isSetting(name)) return usual ?? "";

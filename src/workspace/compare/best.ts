@@ -9,7 +9,10 @@ import { changeOf, NOTICEABLE } from "./result";
 import { BASELINE, type Scenario } from "./scenario";
 import { changesAt, withValue, Search, NO_CHANGES, type Choice, type Step } from "./search";
 
-/** Of the speed-up, on a logarithmic scale: where 16× is possible, 9× is enough. */
+/**
+ * The share of the best possible speed-up that the recommendation must reach, on a logarithmic scale: where 16× is
+ * possible, 9× is enough.
+ */
 const MOST_OF_THE_GAIN = 0.8;
 
 /** A smaller gain is within the model's error, and no reason to touch a server. */
@@ -48,6 +51,10 @@ export function* findBest(runner: ScenarioRunner, options: Options = {}): Genera
   yield { ...progress, ...step.value, total: progress.done };
 }
 
+/**
+ * Finds the fastest settings at each level of trouble, from SET to a restart. It recommends the least trouble that gets
+ * most of the gain.
+ */
 function* recommend(
   runner: ScenarioRunner,
   nowMs: number,

@@ -1,4 +1,7 @@
-/** Work on a query's tables that is done outside `predict`, and must end and be cancelled as that does. */
+/**
+ * Runs work on a query's tables that is done outside `predict` under the same work budget, so that it too ends and can
+ * be cancelled.
+ */
 import { OverBudget, withBudget, type Budget } from "../../common/work";
 
 /** Undefined if the work is over the budget. Throws Cancelled. */

@@ -1,4 +1,7 @@
-/** A study as Markdown or CSV. Whatever a name holds, it stays text in both. */
+/**
+ * Prints a comparison, a sweep or a search for settings as Markdown or CSV. Names come from the user, so they are
+ * escaped in both.
+ */
 import { changeLabel } from "./factors";
 import type { Metric } from "./result";
 import type { Scenario } from "./scenario";

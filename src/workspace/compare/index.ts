@@ -3,7 +3,7 @@ export { MAX_AXIS_VALUES, usualValues, type Axis, type AxisRequest } from "./axi
 export type { ScenarioRunner } from "./runner";
 export { findBest, type Best, type Finding } from "./best";
 export { compare, type Comparison, type Row } from "./comparison";
-export { csv, legendOf, listingsOf, markdown, captionOf as provenanceOf } from "./documents";
+export { csv, legendOf, listingsOf, markdown, captionOf } from "./documents";
 export { FACTOR_NAMES, canonical, factor, isParameter, valueIn, valueLabel } from "./factors";
 export { needOf, type Need } from "./tunables";
 export { finished, type Progress } from "./progress";

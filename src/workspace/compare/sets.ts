@@ -1,4 +1,7 @@
-/** The ready-made comparisons. */
+/**
+ * The ready-made comparisons that the side panel and the command line offer. Each varies one factor, such as the
+ * server's version, over a list of values.
+ */
 import { DEVICE_PRESETS } from "../../settings/presets";
 import {
   hasSetting,

@@ -1,4 +1,7 @@
-/** Each scenario at each value of one factor, or at each pair of values of two. */
+/**
+ * A sweep predicts each scenario at each value of one factor (a setting, LIMIT, the order or a parameter), or at each
+ * pair of values of two.
+ */
 import { formatCount } from "../../report/format";
 import { isSetting, type Assignments } from "../../settings/settings";
 import type { Options } from "../predict";

@@ -12,6 +12,7 @@ import {
 /** From the least trouble to the most. */
 export const NEEDS = ["SET", "reload", "kernel", "restart"] as const;
 
+/** What it takes to change a setting on a real server. */
 export type Need = (typeof NEEDS)[number];
 
 export const READ_AHEAD = "scanlens.read_ahead_kb";

@@ -1,4 +1,8 @@
-/** Measured beside predicted, node by node. The result is plain data, for a front end to draw. */
+/**
+ * Sets a plan that a server ran beside the prediction for the same query, node by node. The prediction is made under
+ * that server's settings and cache state, so that what differs is the model's error. The result is plain data, for a
+ * front end to draw.
+ */
 import { formatCounted, formatTime } from "../../report/format";
 import type { Prediction } from "../../report/prediction";
 import type { Options } from "../predict";
@@ -62,11 +66,12 @@ export function compareMeasured(query: Query, plan: MeasuredPlan, options: Optio
   return comparison;
 }
 
+/** For a plan that is known to be of this query, because Scanlens ran it. */
 export function compareOwnPlan(written: Query, plan: MeasuredPlan, options: Options): MeasuredComparison {
   const query = withSettings(written, plan.settings);
   const { prediction, reason } = underChosenCache(query, options) ?? underMeasuredCache(query, plan, options);
-  const ours = predictedLike(plan, prediction);
-  const samePlan = isSamePlan(plan.nodes, ours.nodes);
+  const predictedPlan = predictedLike(plan, prediction);
+  const samePlan = isSamePlan(plan.nodes, predictedPlan.nodes);
   const known = {
     buffers: hasBuffers(plan),
     ioTime: hasIoTime(plan) || (hasBuffers(plan) && totalOf(plan).reads === 0),
@@ -79,26 +84,26 @@ export function compareOwnPlan(written: Query, plan: MeasuredPlan, options: Opti
     known.buffers && !known.ioTime && "The server did not time its reads: track_io_timing is off.",
     toastNote(plan, prediction),
   ];
-  const nodes: NodeComparison[] = pairNodes(plan.nodes, ours.nodes).map(({ measured, predicted }) => ({
+  const nodes: NodeComparison[] = pairNodes(plan.nodes, predictedPlan.nodes).map(({ measured, predicted }) => ({
     depth: measured?.depth ?? 0,
     measured: measured && figuresOf(measured, known),
     predicted: predicted && figuresOf(predicted, ALL_KNOWN),
   }));
-  const fetches = [plan, ours].some(
+  const fetchesToast = [plan, predictedPlan].some(
     ({ serialization }) => serialization && serialization.hits + serialization.reads > 0,
   );
-  if (fetches)
+  if (fetchesToast)
     nodes.push({
       depth: 0,
       measured: { label: SERIALIZATION, ...accessesOf(plan.serialization!, known) },
-      predicted: { label: SERIALIZATION, ...accessesOf(ours.serialization ?? NO_ACCESSES, ALL_KNOWN) },
+      predicted: { label: SERIALIZATION, ...accessesOf(predictedPlan.serialization ?? NO_ACCESSES, ALL_KNOWN) },
     });
   return {
     query: query.text,
     samePlan,
     nodes,
     triggers: plan.triggers,
-    timeMs: { measured: plan.timeMs, triggers: triggerTimeMs(plan), predicted: ours.timeMs! },
+    timeMs: { measured: plan.timeMs, triggers: triggerTimeMs(plan), predicted: predictedPlan.timeMs! },
     notes: notes.filter((note) => typeof note === "string"),
     prediction,
   };

@@ -1,4 +1,7 @@
-/** Lines that are missing from the middle of a text plan, or lost indentation, leave a node with the wrong inputs. */
+/**
+ * Checks that each node of a pasted text plan has as many inputs as its kind needs. If not, lines are missing from the
+ * middle of the plan, or its indentation was lost.
+ */
 import { cutShort, labelOf, type PlanNode } from "./plan";
 
 /** The least and the most inputs. Append and Result may have none, and an extension's nodes any number. */

@@ -63,7 +63,10 @@ export function underChosenCache(query: Query, options: Options): Conditions | u
   return { query, prediction: predicted(query, options), reason };
 }
 
-/** Picks the scanlens.cache under which the predicted share of hits is the measured one. */
+/**
+ * Picks the scanlens.cache under which the predicted share of hits is nearest to the measured one. Reads that were too
+ * quick for a device are put down to the page cache.
+ */
 export function underMeasuredCache(query: Query, plan: MeasuredPlan, options: Options): Conditions {
   const under = (state: string, reason: string): Conditions => {
     const changed = withCache(query, state);

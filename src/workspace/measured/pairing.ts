@@ -13,8 +13,8 @@ interface NodeWithTables {
   scans: number;
 }
 
-/** The tests for a pair, the strictest first. */
-const LIKENESSES: ((placed: NodeWithTables) => string | undefined)[] = [
+/** Two nodes are paired if one of these gives both the same key. The strictest is tried first. */
+const MATCH_KEYS: ((placed: NodeWithTables) => string | undefined)[] = [
   ({ node, scans }) => `${labelOf(node)} ${scans}`,
   ({ node }) => node.relation && `${node.relation} ${node.alias}`,
   ({ node }) => node.relation ?? node.index,
@@ -27,13 +27,13 @@ export function pairNodes(measured: readonly PlanNode[], predicted: readonly Pla
     return measured.map((node, at) => ({ measured: node, predicted: predicted[at] }));
   const partners = new Map<PlanNode, PlanNode>();
   const [ours, theirs] = [new Set(nodesWithTables(predicted)), nodesWithTables(measured)];
-  for (const likeness of LIKENESSES) {
+  for (const matchKey of MATCH_KEYS) {
     const waiting = new Map<string | undefined, NodeWithTables[]>();
     for (const each of [...ours].reverse())
-      if (!waiting.get(likeness(each))?.push(each)) waiting.set(likeness(each), [each]);
+      if (!waiting.get(matchKey(each))?.push(each)) waiting.set(matchKey(each), [each]);
     waiting.delete(undefined);
     for (const each of theirs) {
-      const partner = partners.has(each.node) ? undefined : waiting.get(likeness(each))?.pop();
+      const partner = partners.has(each.node) ? undefined : waiting.get(matchKey(each))?.pop();
       if (partner && ours.delete(partner)) partners.set(each.node, partner.node);
     }
   }

@@ -99,7 +99,7 @@ export function cutShort(sign: string): MeasureError {
   return new MeasureError(`the plan is cut short: ${sign}. Copy all of EXPLAIN's output, with whole lines`);
 }
 
-/** Undefined for anything but a count or a time. */
+/** Reads a count or a time from EXPLAIN's output. Undefined for anything else. */
 export function figure(value: unknown): number | undefined {
   const number = typeof value === "string" && value !== "" ? Number(value) : value;
   return typeof number === "number" && number >= 0 && number < 1e300 ? number : undefined;

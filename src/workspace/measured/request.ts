@@ -11,7 +11,7 @@ import type { Query } from "../script/script";
 import { compareOwnPlan, type MeasuredComparison } from "./comparison";
 import { readPlans } from "./pasted";
 import { MeasureError } from "./plan";
-import { tableNamed } from "./same-query";
+import { findTable } from "../../schema/catalog";
 
 export interface Measurable {
   /** One SELECT, with its parameters' values written in. */
@@ -84,7 +84,7 @@ export function compareRun(query: Query, run: ServerRun, options: Options = {}):
 function otherSchemas({ statement, catalog }: Query, { tables }: ServerRun): string[] {
   const names = statement.kind === "select" ? statement.select.tables : [];
   const notes = names.flatMap((written) => {
-    const ours = tableNamed(catalog, written);
+    const ours = findTable(catalog, written);
     const theirs = tables.filter(({ name }) => name === written.name).map(({ schema }) => schema);
     if (!ours || theirs.length === 0 || theirs.includes(ours.schema)) return [];
     return `The server read ${theirs[0]!}.${ours.name}, but the prediction is for ${ours.schema}.${ours.name}. If they differ, SET search_path above the query.`;

@@ -2,16 +2,14 @@
  * Tells the plan of another query from another plan of the same one. It looks only at what every plan of a query shares:
  * its command, its tables, whether it limits and aggregates, and the columns and constants of its conditions and order.
  */
-import type { Catalog, Index, Table } from "../../schema/catalog";
+import { findTable, type Index, type Table } from "../../schema/catalog";
 import { deparse } from "../../expression/deparse";
 import type { Prediction } from "../../report/prediction";
-import type { RelationName } from "../../sql/syntax";
-import { Unsupported } from "../../common/unsupported";
 import type { Query } from "../script/script";
 import { planInJson } from "./from-json";
 import { MeasureError, type Condition, type MeasuredPlan, type PlanNode } from "./plan";
 
-interface Sides {
+interface PlanPair {
   query: Query;
   measured: MeasuredPlan;
   predicted: MeasuredPlan;
@@ -24,13 +22,14 @@ const COMMAND = /^(Insert|Update|Delete|Merge)$/;
 /** A row security policy adds conditions that the query lacks, and nearly always asks something of the session. */
 const OF_A_POLICY = /current_setting|CURRENT_USER|CURRENT_ROLE|SESSION_USER|InitPlan|SubPlan|\$\d|\w\(\)/;
 
+/** Throws MeasureError, with the first difference that it finds, if the measured plan cannot be one of this query. */
 export function checkSameQuery(query: Query, measured: MeasuredPlan, prediction: Prediction): void {
   if (isLoggedFor(query, measured)) return;
   const predicted = planInJson(prediction.explain);
   const written = query.statement.kind === "select" ? query.statement.select.tables : [];
   const tables = new Map(
     [...new Set([...scansOf(measured), ...scansOf(predicted)].map(({ relation }) => relation!))].flatMap((name) => {
-      const table = tableNamed(query.catalog, written.find((each) => each.name === name) ?? { name });
+      const table = findTable(query.catalog, written.find((each) => each.name === name) ?? { name });
       return table ? [[name, table] as const] : [];
     }),
   );
@@ -51,21 +50,15 @@ export function isLoggedFor(query: Query, plan: MeasuredPlan): boolean {
   return plan.query !== undefined && squeezed(plan.query) === squeezed(query.text);
 }
 
-/** Undefined for a view, and for a table that is unknown or not modelled. */
-export function tableNamed(catalog: Catalog, name: RelationName): Table | undefined {
-  try {
-    return catalog.table(name);
-  } catch (error) {
-    if (error instanceof Unsupported) return undefined;
-    throw error;
-  }
-}
-
 function scansOf({ nodes }: MeasuredPlan): PlanNode[] {
   return nodes.filter(({ name, relation }) => relation !== undefined && TABLE_SCAN.test(name));
 }
 
-function otherTables({ query, measured, predicted, tables }: Sides): string | undefined {
+/**
+ * This and the other checks below return a difference in words, or undefined. `theirs` is from the server's plan, and
+ * `ours` from the prediction.
+ */
+function otherTables({ query, measured, predicted, tables }: PlanPair): string | undefined {
   const wholeOf = ({ relation }: PlanNode): string => tables.get(relation!)?.whole.name ?? relation!;
   const ours = new Set(scansOf(predicted).map(wholeOf));
   const theirs = new Set(scansOf(measured).map(wholeOf));
@@ -73,7 +66,7 @@ function otherTables({ query, measured, predicted, tables }: Sides): string | un
     scansOf(predicted).flatMap((scan) => (wholeOf(scan) === scan.relation ? [] : wholeOf(scan))),
   );
   // The server may have partitions that are newer than the files.
-  const mayBePartition = (name: string): boolean => partitioned.size > 0 && !tableNamed(query.catalog, { name });
+  const mayBePartition = (name: string): boolean => partitioned.size > 0 && !findTable(query.catalog, { name });
   const words = wordsIn(query.body ?? query.text);
   // A policy's tables are read in subplans.
   const extra = scansOf({ ...measured, nodes: withoutSubPlans(measured.nodes) })
@@ -102,14 +95,14 @@ function hasProvenEmptyPart({ nodes }: MeasuredPlan): boolean {
   );
 }
 
-function otherCommand({ query, measured, predicted }: Sides): string | undefined {
+function otherCommand({ query, measured, predicted }: PlanPair): string | undefined {
   const [theirs, ours] = [measured, predicted].map(({ nodes }) => COMMAND.exec(nodes[0]!.name)?.[0].toUpperCase());
   // Of some commands only the reading part is predicted, so the text is asked too.
   const isSame = theirs === ours || (!ours && wordsIn(query.body ?? query.text).has(theirs!.toLowerCase()));
   return isSame ? undefined : `its command is ${theirs ?? "SELECT"}, and this query's is ${ours ?? "SELECT"}`;
 }
 
-function otherResult({ measured, predicted }: Sides): string | undefined {
+function otherResult({ measured, predicted }: PlanPair): string | undefined {
   if (hasProvenEmptyPart(measured) || hasProvenEmptyPart(predicted)) return undefined;
   const traits: [verb: string, atTop: RegExp, anywhere: RegExp][] = [
     ["has a LIMIT or OFFSET", /^Limit$/, /^Limit$/],
@@ -125,7 +118,7 @@ function otherResult({ measured, predicted }: Sides): string | undefined {
   return undefined;
 }
 
-function otherColumns({ query, measured, predicted, tables }: Sides): string | undefined {
+function otherColumns({ query, measured, predicted, tables }: PlanPair): string | undefined {
   if (hasProvenEmptyPart(measured) || hasProvenEmptyPart(predicted)) return undefined;
   const columns = new Set([...tables.values()].flatMap(({ attributes }) => attributes.map(({ name }) => name)));
   const columnsIn = (conditions: readonly Condition[]): string[] =>
@@ -167,7 +160,7 @@ function isFilterCondition(key: Condition["key"]): boolean {
   return key.endsWith("Cond") || key.endsWith("Filter");
 }
 
-function otherConstants({ measured, predicted }: Sides): string | undefined {
+function otherConstants({ measured, predicted }: PlanPair): string | undefined {
   const [theirs, ours] = [comparisonsIn(measured), comparisonsIn(predicted)];
   for (const [test, values] of ours) {
     const others = theirs.get(test);
@@ -190,6 +183,7 @@ function comparisonsIn({ conditions }: MeasuredPlan): Map<string, string[]> {
   return found;
 }
 
+/** Strips literals, casts, function names, qualifiers and keywords from a condition, which leaves its column names. */
 function withoutTypesAndCalls(text: string): string {
   return text.replace(
     /'[^']*'|::[\w."]+(?: (?:with|without|time|zone|varying|precision)\b)*|(?:\w+|"[^"]*")[.(]|\b[A-Z]+\b/g,

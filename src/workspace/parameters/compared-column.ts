@@ -1,5 +1,8 @@
-/** The values of what a placeholder is compared with. */
-import type { Catalog, Table } from "../../schema/catalog";
+/**
+ * Finds the data of the column, or of the expression over one table's columns, that a placeholder or now() is compared
+ * with. It works on the syntax tree, since a query cannot be planned until its placeholders have values.
+ */
+import { findTable, type Catalog, type Table } from "../../schema/catalog";
 import { derive } from "../../data/derive/derive";
 import { nonNullRows, type Column } from "../../data/layout/column";
 import { columnReference } from "../../sources/definition";
@@ -14,7 +17,10 @@ export interface ComparedColumn {
   column: Column;
 }
 
-/** Names are looked up in the query's tables and under its views, with no regard to their levels. */
+/**
+ * Names are looked up in all the query's tables and under its views, whichever subquery they are in. Undefined if none
+ * has the column, or it holds only NULLs.
+ */
 export function comparedColumn(
   term: Term,
   select: Select,
@@ -22,10 +28,10 @@ export function comparedColumn(
   nowUs: number,
 ): ComparedColumn | undefined {
   const { relation, name } = (partsOf(term) as Term[]).find((part) => part.kind === "name")!;
-  const having = tablesIn(select, catalog, 0).filter(({ table }) =>
+  const withColumn = tablesIn(select, catalog, 0).filter(({ table }) =>
     table.attributes.some((each) => each.name === name),
   );
-  const table = (having.find(({ alias }) => alias === relation) ?? having[0])?.table;
+  const table = (withColumn.find(({ alias }) => alias === relation) ?? withColumn[0])?.table;
   const found = attempt(() => {
     const column: Scope["column"] = (_, wanted) =>
       table?.attributes.filter((each) => each.name === wanted).map(columnReference)[0];
@@ -50,7 +56,7 @@ function tablesIn(select: Select, catalog: Catalog, depth: number): { alias: str
     if (item.kind !== "table" || depth > MAX_VIEW_DEPTH) return [];
     const view = catalog.view(item.table);
     if (view) return tablesIn(view.select, catalog, depth + 1);
-    const table = attempt(() => catalog.table(item.table));
-    return table instanceof Unsupported ? [] : { alias: item.alias, table };
+    const table = findTable(catalog, item.table);
+    return table ? { alias: item.alias, table } : [];
   });
 }

@@ -15,13 +15,13 @@ export interface PgbenchFunction {
   apply(args: readonly number[], share: number): number;
 }
 
-/** From 0 to `count`, exclusive. */
+/** The quantile function of a distribution: maps `share` to a position from 0 up to, but not including, `count`. */
 type Offset = (count: number, share: number, parameter: number) => number;
 
 function random(offset: Offset, parameter?: { isValid: (value: number) => boolean; range: string }): PgbenchFunction {
-  const arguments_ = parameter ? 3 : 2;
+  const argumentCount = parameter ? 3 : 2;
   return {
-    arity: [arguments_, arguments_],
+    arity: [argumentCount, argumentCount],
     isRandom: true,
     apply([min = 0, max = 0, given = 0], share) {
       if (min > max) throw new Unsupported(`empty range given to random: ${min} is above ${max}`);
@@ -45,6 +45,7 @@ const gaussian: Offset = (count, share, sigmas) => {
 /** Beyond this many terms, an integral is as good as their sum. */
 const EXACT_TERMS = 32;
 
+/** The value of rank k has a weight of k to the power of minus `skew`. */
 const zipfian: Offset = (count, share, skew) => {
   const weightUpTo = (rank: number): number => {
     let sum = 0;
@@ -56,7 +57,7 @@ const zipfian: Offset = (count, share, skew) => {
   return firstWhere(0, count - 1, (offset) => weightUpTo(offset + 1) >= weight);
 };
 
-/** Signed, and as wide as a double holds exactly. */
+/** A signed hash with as many bits as a double holds exactly. */
 const hash: PgbenchFunction = {
   arity: [1, 2],
   apply: ([input = 0, seed = 0]) => (mix(seed, input) - 2 ** 31) * 2 ** 20 + Math.floor(uniform(seed, input) * 2 ** 20),

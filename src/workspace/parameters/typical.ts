@@ -1,4 +1,8 @@
-/** A typical value for each placeholder that has none, and its heaviest. */
+/**
+ * Chooses a value for each placeholder that the user has not set, so that an application's query can be predicted as it
+ * stands. The value comes from the column that the placeholder is compared with. Where that column is skewed, its most
+ * common value is kept too, for a second prediction that shows the heaviest case.
+ */
 import { unmarked } from "../../types/marked";
 import type { Assumption } from "../../common/assumption";
 import type { Catalog } from "../../schema/catalog";
@@ -19,14 +23,17 @@ import { Variables } from "./variables";
 import { comparedColumn, type ComparedColumn } from "./compared-column";
 import { usesIn, type Use } from "./uses";
 
-/** The planner's own guesses for values that it cannot see: selfuncs.h, and estimate_array_length. */
+/**
+ * A range is made to match the share of rows that the planner assumes when it cannot see the bounds: DEFAULT_INEQ_SEL
+ * for one bound, and DEFAULT_RANGE_INEQ_SEL for two. An array gets the default length of estimate_array_length().
+ */
 const OPEN_RANGE_SHARE = 1 / 3;
 const CLOSED_RANGE_SHARE = 0.005;
 const ARRAY_LENGTH = 10;
-const PAGE_OF_RESULTS = 100;
-/** One value is worth showing beside another if it is this many times as frequent. */
+const TYPICAL_LIMIT = 100;
+/** A column counts as skewed if its most common value is this many times as frequent as its rarest. */
 const NOTABLE_SKEW = 2;
-const ROW_TRIES = 64;
+const NON_NULL_ROW_TRIES = 64;
 
 export interface Parameters {
   variables: Variables;
@@ -36,28 +43,34 @@ export interface Parameters {
   heaviest: { variables: Variables; values: Heaviest["parameters"] };
 }
 
+/**
+ * The query's variables with every placeholder filled in, the values to show the user, and an assumption for each one
+ * that was chosen.
+ */
 export function withTypicalValues({ variables, catalog, nowUs }: Query, select: Select): Parameters {
   const result: Parameters = { variables, shown: [], assumptions: [], heaviest: { variables, values: [] } };
   const uses = [...usesIn(select)];
   const given = variables.draw(0, 1, nowUs, catalog);
   for (const [name, use] of uses) {
     const label = name.startsWith("$") ? name : `:${name}`;
-    const subject = use.kind === "compared" ? comparedColumn(use.subject, select, catalog, nowUs) : undefined;
+    const compared = use.kind === "compared" ? comparedColumn(use.subject, select, catalog, nowUs) : undefined;
     const skew =
-      subject && use.kind === "compared" && /^(=|IN)$/.test(use.operator) ? extremesOf(subject.column) : undefined;
+      compared && use.kind === "compared" && ["=", "IN"].includes(use.operator)
+        ? extremesOf(compared.column)
+        : undefined;
     const extremes = skew && { common: literalOf(skew.common)!, rare: literalOf(skew.rare)! };
     const stated = given.parameter(name);
     const term =
       stated ??
-      (subject && use.kind === "compared"
-        ? comparand(
-            subject,
+      (compared && use.kind === "compared"
+        ? valueFromColumn(
+            compared,
             use,
             uses.map(([, other]) => other),
             seedOf(name),
           )
-        : byUse(use, nowUs));
-    const value = term && (literalOf(term) ?? spelled(term, catalog, nowUs));
+        : valueFromUse(use, nowUs));
+    const value = term && (literalOf(term) ?? deparsedTerm(term, catalog, nowUs));
     if (!given.random.has(name)) result.shown.push({ name: label, value: value ?? "", typical: !stated, extremes });
     if (stated) continue;
     if (term) result.variables = result.variables.with(name, term, "a typical value");
@@ -72,20 +85,25 @@ export function withTypicalValues({ variables, catalog, nowUs }: Query, select: 
   return result;
 }
 
-/** A value that is an expression. One that cannot be bound alone, such as a subquery, is left to the planner to judge. */
-function spelled(term: Term, catalog: Catalog, nowUs: number): string {
+/**
+ * The text of a value that is an expression. One that cannot be bound alone, such as a subquery, is just called an
+ * expression here; the planner reports it if it is wrong.
+ */
+function deparsedTerm(term: Term, catalog: Catalog, nowUs: number): string {
   const bound = attempt(() =>
     bind(term, { column: () => undefined, enumType: (name) => catalog.enumType(name), nowUs }),
   );
   return bound instanceof Unsupported ? "an expression" : deparse(bound);
 }
 
+/** The SQL text of a constant. Undefined for any other term. */
 export function literalOf(term: Term): string | undefined {
   if (term.kind === "number") return term.text;
   if (term.kind === "null" || term.kind === "boolean") return term.kind === "null" ? "NULL" : String(term.value);
   return term.kind === "string" ? `'${term.text.replaceAll("'", "''")}'` : undefined;
 }
 
+/** A value of the data, as a constant in a syntax tree. */
 export function termOf(type: DataType, value: Value): Term {
   // An array's stand-in is no literal of its type.
   if (type.element && isStandIn(value)) return { kind: "string", text: "{NULL}" };
@@ -95,8 +113,12 @@ export function termOf(type: DataType, value: Value): Term {
   };
 }
 
-/** Equalities take their values from one row, so that they hold together. */
-function comparand(
+/**
+ * A value for a placeholder that is compared with this column. A bound cuts off the usual share of the rows, and LIKE
+ * gets the first half of a real value as its prefix. All equalities on one table take their values from the same row,
+ * so that some row passes them all.
+ */
+function valueFromColumn(
   { table, column }: ComparedColumn,
   use: Extract<Use, { kind: "compared" }>,
   all: readonly Use[],
@@ -122,7 +144,7 @@ function comparand(
   const rowAt = (draw: number): number =>
     Math.floor(uniform(seedOf(table.name) + (operator === "IN" ? seed : 0), draw) * rows);
   const value =
-    ordinals(ROW_TRIES)
+    ordinals(NON_NULL_ROW_TRIES)
       .map((draw) => valueAt(rowAt(draw)))
       .find((each) => each !== null) ?? atShare(0.5);
   if (!operator.includes("~~")) return termOf(type, value);
@@ -130,16 +152,18 @@ function comparand(
   return { kind: "string", text: `${prefix.replace(/[\\%_]/g, "\\$&")}%` };
 }
 
-function byUse(use: Use, nowUs: number): Term | undefined {
+/** A value for a placeholder that is compared with no column, such as a LIMIT, a factor or the operand of a cast. */
+function valueFromUse(use: Use, nowUs: number): Term | undefined {
   const number = (value: number): Term => ({ kind: "number", text: String(value) });
   const category = use.kind === "cast" ? typeCategory(resolveType(use.type, () => undefined)) : undefined;
-  if (use.kind === "limit" || use.kind === "offset") return number(use.kind === "limit" ? PAGE_OF_RESULTS : 0);
+  if (use.kind === "limit" || use.kind === "offset") return number(use.kind === "limit" ? TYPICAL_LIMIT : 0);
   if (use.kind === "span" || category === "interval") return { kind: "string", text: "1 day" };
   if (use.kind === "factor" || category === "integer" || category === "fractional") return number(1);
   if (category === "date" || category === "timestamp") return termOf(TIMESTAMPTZ, nowUs);
   return category === "boolean" ? { kind: "boolean", value: true } : undefined;
 }
 
+/** The most common value and a rare one, if the column is skewed. */
 function extremesOf(column: Column): { common: Term; rare: Term } | undefined {
   const groups = probeGroups(column).sort((a, b) => b.size - a.size);
   const [common, rare] = [groups[0]!, groups.at(-1)!];

@@ -1,17 +1,21 @@
-/** What a query does with each of its placeholders. */
+/**
+ * Finds what a query does with each of its placeholders, such as comparing it with a column or using it as a LIMIT.
+ * That decides which value typical.ts gives to a placeholder that has none.
+ */
 import type { Select, Term, TypeName } from "../../sql/syntax";
 
 export type Use =
-  /** `operator` reads with the subject on its left. */
+  /** `subject` names a column, and stands on the left of `operator`. */
   | { kind: "compared"; subject: Term; operator: string }
+  /** A "span" is added to or subtracted from a timestamp. A "factor" is any other operand of arithmetic. */
   | { kind: "limit" | "offset" | "factor" | "span" }
   | { kind: "cast"; type: TypeName }
   | { kind: "other" };
 
 const MIRRORED: Partial<Record<string, string>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
-const COMPARES = /^(=|<>|[<>]=?|IN|= ANY|<> ALL|!?~~\*?|IS (NOT )?DISTINCT FROM)$/;
-/** These leave a value as good as it was. */
-const HARMLESS = /^(lower|upper|coalesce|nullif|trim|btrim)$/;
+const COMPARISON_OPERATORS = /^(=|<>|[<>]=?|IN|= ANY|<> ALL|!?~~\*?|IS (NOT )?DISTINCT FROM)$/;
+/** A placeholder inside one of these, as in `email = lower($1)`, can take its value from the column all the same. */
+const TRANSPARENT_FUNCTIONS = /^(lower|upper|coalesce|nullif|trim|btrim)$/;
 
 /** Every object in a syntax tree, parents first. */
 export function partsOf(tree: unknown, found: object[] = []): object[] {
@@ -21,7 +25,9 @@ export function partsOf(tree: unknown, found: object[] = []): object[] {
   return found;
 }
 
-/** The most telling use of each, in the order of their names. */
+/**
+ * One use for each placeholder, in the order of their names. Of several uses, a comparison with a column is preferred.
+ */
 export function usesIn(select: Select): Map<string, Use> {
   const uses = new Map<string, Use>();
   const note = (term: Term | undefined, use: Use): void => {
@@ -42,7 +48,7 @@ export function usesIn(select: Select): Map<string, Use> {
     if ("targets" in part) {
       for (const term of placeholdersIn(part.limit)) note(term, { kind: "limit" });
       for (const term of placeholdersIn(part.offset)) note(term, { kind: "offset" });
-    } else if (part.kind === "operator" && COMPARES.test(part.name)) {
+    } else if (part.kind === "operator" && COMPARISON_OPERATORS.test(part.name)) {
       for (const other of part.args.slice(1)) compare(part.args[0]!, part.name, other);
     } else if (part.kind === "operator" && part.name.startsWith("BETWEEN")) {
       for (const [at, bound] of part.args.slice(1).entries()) compare(part.args[0]!, at === 0 ? ">=" : "<=", bound);
@@ -67,7 +73,8 @@ function placeholdersIn(term: Term | undefined): Term[] {
 
 function placeholderIn(term: Term): string | undefined {
   if (term.kind === "cast" || term.kind === "collate") return placeholderIn(term.operand);
-  if (term.kind === "function" && HARMLESS.test(term.name) && term.args[0]) return placeholderIn(term.args[0]);
+  if (term.kind === "function" && TRANSPARENT_FUNCTIONS.test(term.name) && term.args[0])
+    return placeholderIn(term.args[0]);
   return term.kind === "parameter" ? term.name : undefined;
 }
 

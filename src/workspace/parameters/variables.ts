@@ -1,6 +1,9 @@
-/** The `\set` variables of psql and pgbench, and their random draws. */
+/**
+ * The variables that `\set` defines in psql and pgbench scripts. Each is kept as an unevaluated term, so that every run
+ * of a query can draw new random values.
+ */
 import type { Assumption } from "../../common/assumption";
-import type { Catalog } from "../../schema/catalog";
+import { findTable, type Catalog } from "../../schema/catalog";
 import { shuffle } from "../../data/layout/permutation";
 import { mix, seedOf, uniform } from "../../common/random";
 import { bind } from "../../expression/bind";
@@ -35,7 +38,10 @@ export class Variables {
     return this.latest.has(name);
   }
 
-  /** Each call of random takes one value from each of `runs` equal slices of its range, so a few give a steady mean. */
+  /**
+   * The values for run number `run` of `runs`. Over all the runs, each call of random() falls once in each of `runs`
+   * equal slices of its range. So a few runs give a steady mean.
+   */
   draw(run: number, runs: number, nowUs: number, catalog?: Catalog): Draw {
     const shareOf = (seed: number): number => (shuffle(seed, runs, run, 1) + uniform(mix(seed, runs), run)) / runs;
     return new Draw(this.latest, shareOf, nowUs, catalog);
@@ -46,7 +52,7 @@ export class Variables {
 export class Draw {
   /** The random variables that have been asked for, and their values. */
   readonly random = new Map<string, Assumption>();
-  /** The same for the variables that pgbench would have set. */
+  /** The variables that pgbench would have set, such as :scale, and the values assumed for them. */
   readonly assumed = new Map<string, Assumption>();
   private readonly values = new Map<Variable, Term>();
 
@@ -65,6 +71,7 @@ export class Draw {
     return variable && this.values.get(variable);
   }
 
+  /** Substitutes the earlier variables and evaluates pgbench's functions. A numeric result is folded to a constant. */
   private valueOf({ name, term, source, earlier }: Variable): Term {
     let randomCalls = 0;
     const resolved = (part: Term): Term => {
@@ -138,12 +145,8 @@ function mapOperands(term: Term, change: (operand: Term) => Term): Term {
   return { ...term, branches, otherwise: term.otherwise && change(term.otherwise) };
 }
 
+/** pgbench takes its scale from the rows of this table. */
 function branchesOf(catalog: Catalog | undefined): number | undefined {
-  try {
-    const table = catalog?.table({ name: "pgbench_branches" });
-    return table?.sizeAssumed ? undefined : table?.data.heap.rows;
-  } catch (error) {
-    if (error instanceof Unsupported) return undefined;
-    throw error;
-  }
+  const table = catalog && findTable(catalog, { name: "pgbench_branches" });
+  return table?.sizeAssumed ? undefined : table?.data.heap.rows;
 }

@@ -1,4 +1,4 @@
-/** psql's `\i` and `\ir`. */
+/** Follows psql's `\i` and `\ir`, with limits on their depth and number so that a loop of files ends. */
 import { MAX_INCLUDE_DEPTH, MAX_INCLUDES } from "../../sql/limits";
 import type { Of } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";

@@ -1,4 +1,7 @@
-/** The table that CREATE TABLE AS makes of a query whose rows cannot be worked out, such as one with GROUP BY. */
+/**
+ * Asks the planner for the columns and the number of rows of a CREATE TABLE AS whose values cannot be worked out, such
+ * as one with GROUP BY.
+ */
 import type { Catalogs } from "../../sources/catalog";
 import type { DescribeQuery } from "../../sources/script/ddl/create";
 import { outputsOf, planQuery } from "../../planner/planner";

@@ -1,4 +1,4 @@
-/** What a statement reads, which decides whether it gets a prediction. */
+/** Decides whether a statement gets a prediction, by whether it reads any table. */
 import { functionOf } from "../../sources/script/ddl/functions";
 import type { Namespace } from "../../sources/namespace";
 import { queryOf } from "../../sql/parse";

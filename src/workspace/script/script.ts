@@ -116,7 +116,7 @@ class Reader {
     const source = file.name;
     const { fault, snapshot, statements, garbled } = this.input.cache.parsed(file);
     if (fault !== undefined)
-      return this.say(
+      return this.addMessage(
         "error",
         "file",
         { text: fault },
@@ -124,7 +124,7 @@ class Reader {
       );
     if (snapshot) this.session.imported = { kind: "snapshot", source, atUs: snapshot.atUs };
     if (garbled)
-      this.say(
+      this.addMessage(
         "warning",
         "file",
         { text: "this statement has bytes that are not UTF-8. Save the file as UTF-8" },
@@ -138,7 +138,7 @@ class Reader {
       } catch (error) {
         if (!(error instanceof Unsupported || error instanceof SettingError)) throw error;
         const topic = TOPICS[statement.kind] ?? "schema";
-        this.say(topic === "schema" ? "warning" : "error", topic, { text: error.message }, origin);
+        this.addMessage(topic === "schema" ? "warning" : "error", topic, { text: error.message }, origin);
       }
     }
     this.excusesNext = false;
@@ -148,13 +148,13 @@ class Reader {
   reconnect(): void {
     this.session.reconnect();
     for (const { statement, ...origin } of this.script.queries)
-      if (statement.kind === "syntaxError") this.saySkipped(statement, origin);
+      if (statement.kind === "syntaxError") this.warnSkipped(statement, origin);
     this.script = { queries: [], passedOver: [], setupStatements: 0, messages: this.script.messages };
   }
 
   finish(): Script {
     for (const [{ source }, problem] of this.session.namespace.parts.hints)
-      if (problem) this.say(problem.severity, "hint", { text: problem.message }, this.hintPlaces.get(source)!);
+      if (problem) this.addMessage(problem.severity, "hint", { text: problem.message }, this.hintPlaces.get(source)!);
     return { ...this.script, imported: this.session.imported };
   }
 
@@ -167,7 +167,7 @@ class Reader {
         session.variables = session.variables.with(statement.name, statement.value, placeOf(origin));
         return;
       case "conditional":
-        return this.say(
+        return this.addMessage(
           "warning",
           "syntax",
           { text: "\\if is not followed: the statements of every branch are read" },
@@ -183,33 +183,34 @@ class Reader {
       case "prepare": {
         const body = bodyOfPrepare(origin.text);
         this.prepared.set(statement.name, { ...statement, text: body });
-        return this.account(statement.statement, origin, { body });
+        return this.classify(statement.statement, origin, { body });
       }
       case "execute":
         return this.execute(statement, origin);
       default:
-        this.account(statement, origin);
+        this.classify(statement, origin);
         this.apply(statement, origin);
     }
   }
 
+  /** Lets the statement change the session's catalog and settings. */
   private apply(statement: Statement, origin: Origin): void {
     switch (statement.kind) {
       case "select":
       case "ignored":
         return;
       case "syntaxError":
-        if (!statement.looksLikeQuery) this.saySkipped(statement, origin);
+        if (!statement.looksLikeQuery) this.warnSkipped(statement, origin);
         return;
       case "do":
         for (const text of runDoBlock(statement.body, this.session, origin))
-          this.say("warning", "schema", { text }, origin);
+          this.addMessage("warning", "schema", { text }, origin);
         return;
       default: {
         // The query already has this as its reason.
         if (statement.kind === "write" && statement.select && !this.session.namespace.find(statement.table)) return;
         const warning = this.session.run(statement, origin);
-        if (warning) this.say("warning", "setting", warning, origin);
+        if (warning) this.addMessage("warning", "setting", warning, origin);
       }
     }
   }
@@ -218,17 +219,20 @@ class Reader {
     const prepared = this.prepared.get(name);
     if (!prepared) {
       const message = `prepared statement "${name}" does not exist`;
-      return this.account(
+      return this.classify(
         { kind: "syntaxError", message, line: origin.span.line, column: 1, looksLikeQuery: true },
         origin,
       );
     }
     const place = placeOf(origin);
     const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.session.variables);
-    this.account(prepared.statement, origin, { body: prepared.text, variables });
+    this.classify(prepared.statement, origin, { body: prepared.text, variables });
   }
 
-  /** At the end of a query's last line, the comment is for that query. */
+  /**
+   * The comment `scanlens: excuse` exempts the next query from `scanlens check`. At the end of a query's last line, it
+   * is for that query.
+   */
   private excuse({ source, span }: Origin): void {
     const last = this.script.queries.at(-1);
     const endsHere = last?.source === source && last.span.line + last.text.split("\n").length - 1 === span.line;
@@ -236,7 +240,8 @@ class Reader {
     else this.excusesNext = true;
   }
 
-  private account(statement: Statement, origin: Origin, given: Partial<Query> = {}): void {
+  /** Counts the statement as a query, as one with nothing to predict, or as setup. */
+  private classify(statement: Statement, origin: Origin, given: Partial<Query> = {}): void {
     const { namespace, variables } = this.session;
     const excuse = this.excusesNext && { excused: true };
     this.excusesNext = false;
@@ -278,8 +283,8 @@ class Reader {
     });
   }
 
-  private saySkipped({ message, line }: Of<"syntaxError">, { source, span }: Origin): void {
-    this.say(
+  private warnSkipped({ message, line }: Of<"syntaxError">, { source, span }: Origin): void {
+    this.addMessage(
       "warning",
       "syntax",
       { text: `${message}; the statement is skipped` },
@@ -287,7 +292,7 @@ class Reader {
     );
   }
 
-  private say(
+  private addMessage(
     severity: Message["severity"],
     topic: Message["topic"],
     warning: Warning,

@@ -39,7 +39,10 @@ export function isModelled(name: string): boolean {
   return isSetting(name) || name.startsWith("scanlens.");
 }
 
-/** It never changes, so a transaction can keep one to go back to. Making a wrong one throws SettingError. */
+/**
+ * It is immutable, so a transaction can keep one to roll back to. The constructor throws SettingError for an invalid
+ * setting.
+ */
 export class SessionSettings {
   readonly current: Configuration;
 
