@@ -32,6 +32,7 @@ export { conjuncts } from "./logic";
 
 export type SubqueryTest = "scalar" | "exists" | "any" | "array";
 
+/** What the names, parameters and subqueries in a term mean at its place in the statement. */
 export interface Scope {
   column(relation: string | undefined, name: string): Expression | undefined;
   /** `name` is "sk" for `:sk`, and "$1" for `$1`. */
@@ -244,11 +245,16 @@ function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
   return applyOperator(name, nearMoment ? args.map((arg) => relativeMoment(arg, scope)) : args);
 }
 
+/**
+ * now() and its like are folded to a constant, but keep their call so that EXPLAIN shows it and the planner charges for
+ * it.
+ */
 function readClock(name: string, type: DataType, scope: Scope): Expression {
   const reading = castTo(now(scope), type);
   return isConstant(reading) ? { ...reading, unfolded: call(name, type, []) } : reading;
 }
 
+/** ParseFuncOrColumn(): tells EXISTS and ARRAY, clock functions, window functions and aggregates from plain calls. */
 function bindFunction(term: FunctionTerm, scope: Scope): Expression {
   const { name, window, order = [] } = term;
   const [first] = term.args;

@@ -45,7 +45,10 @@ export function isLiteral(expression: Expression): boolean {
   return isConstant(expression) && isUnknown(expression.type);
 }
 
-/** `construct` names the place for the error: CASE, COALESCE. */
+/**
+ * select_common_type(): the type to which all of these are cast. `construct` names the place for the error: CASE,
+ * COALESCE.
+ */
 export function commonType(construct: string, expressions: readonly Expression[]): DataType {
   const types = expressions.map(({ type }) => type).filter((type) => !isUnknown(type));
   if (types.length === 0) return expressions.every(isLiteral) ? TEXT : UNKNOWN;
@@ -57,7 +60,10 @@ export function commonType(construct: string, expressions: readonly Expression[]
   return withCollationOf(expressions, withoutModifiers(widest));
 }
 
-/** A type that is not modelled may be a domain over the other, so it is accepted. */
+/**
+ * Of two types, the one to which the other is cast implicitly. A type that is not modelled may be a domain over the
+ * other, so it is accepted.
+ */
 export function widerType(a: DataType, b: DataType): DataType | undefined {
   if (promotionSteps(b, a) !== undefined) return a;
   if (promotionSteps(a, b) !== undefined || typeCategory(a) === "other") return b;
@@ -65,7 +71,7 @@ export function widerType(a: DataType, b: DataType): DataType | undefined {
   return typeCategory(b) === "other" ? a : undefined;
 }
 
-/** Text keeps its collation, unless the type has one. */
+/** coerce_to_target_type(). A constant is cast at once. Text keeps its collation, unless the type has one. */
 export function castTo(expression: Expression, type: DataType): Expression {
   const result = applyCast(
     expression,
@@ -102,6 +108,10 @@ function isNoOpCast(from: DataType, to: DataType): boolean {
   return !to.modifiers && [from, to].every(({ name }) => name === "text" || name === "varchar");
 }
 
+/**
+ * Reads text as a constant of the type, as its input function does. It also keeps what the value alone would lose: an
+ * interval's months and days, and a numeric's trailing zeros.
+ */
 export function literal(type: DataType, text: string): Constant {
   const result = constant(type, parseValue(type, text));
   const interval = type.name === "interval" ? readInterval(text.trim()) : undefined;
@@ -113,6 +123,9 @@ export function literal(type: DataType, text: string): Constant {
   return hasTrailingZeros ? { ...result, written: { type, text } } : result;
 }
 
+/**
+ * The function that converts one value. Undefined for a cast that is not computed, such as one to or from a bit string.
+ */
 function castFunction(from: DataType, to: DataType): Implementation | undefined {
   if (from.name.startsWith("bit") && isNumber(to)) return undefined;
   if (isNumber(from) && isNumber(to)) return numberConversion(from, to);
@@ -177,7 +190,10 @@ function momentConversion(from: DataType, to: DataType): (value: number) => numb
     : (value) => roundFraction(convert(value), to.modifiers?.[0]);
 }
 
-/** Between date, timestamp and timestamptz. Noon becomes half a day, which still sorts rightly among dates. */
+/**
+ * Converts between date, timestamp and timestamptz without rounding. Noon becomes a date plus half a day, so it still
+ * compares correctly with whole dates.
+ */
 export function exactMomentConversion(from: DataType, to: DataType): (value: number) => number {
   const unitUs = ({ name }: DataType): number => (name === "date" ? DAY_US : 1);
   const [fromUs, toUs] = [unitUs(from), unitUs(to)];

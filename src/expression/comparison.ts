@@ -28,6 +28,7 @@ export function isComparator(name: string): name is Comparator {
   return Object.hasOwn(COMMUTED, name);
 }
 
+/** Binds a comparison. A constant goes to the right, and `flag = true` becomes `flag`. */
 export function compare(operator: Comparator, left: Expression, right: Expression): Expression {
   const [a, b] = coerceOperands(operator, left, right);
   if (isNull(a) || isNull(b)) return constant(BOOL, null);
@@ -41,7 +42,7 @@ function comparison(operator: Comparator, left: Expression, right: Expression): 
   return folded({ kind: "comparison", type: BOOL, operator, args: [left, right] });
 }
 
-/** The two sides in one representation. */
+/** Casts the two sides so that their values can be compared directly. */
 function coerceOperands(operator: string, left: Expression, right: Expression): [Expression, Expression] {
   if (isLiteral(right)) return [left, castTo(right, literalType(left.type))];
   if (isLiteral(left)) return [castTo(left, literalType(right.type)), right];
@@ -73,6 +74,7 @@ function literalType(other: DataType): DataType {
     : withoutModifiers(other);
 }
 
+/** The types that share a B-tree operator family, and so compare without a cast. */
 const FAMILIES = [/^(int[248]|oid)$/, /^float[48]$/, /^timestamp(tz)?$/, /^(text|varchar|name)$/];
 
 function needsCast(from: DataType, to: DataType): boolean {

@@ -27,9 +27,12 @@ export function deparseConjuncts(conditions: readonly Expression[]): string {
   return conditions.length > 1 ? `(${joined})` : joined;
 }
 
-/** An operand that would be spelled with more repeated nodes than this is left out. */
+/**
+ * Stacked views can repeat a subexpression billions of times. An operand whose text would repeat more nodes than this
+ * is printed as "…".
+ */
 const MAX_REPEATED_NODES = 1000;
-const SPELLING_WORK = 50;
+const DEPARSE_WORK = 50;
 
 export function deparse(expression: Expression): string {
   const isTooLong = (node: Expression): boolean =>
@@ -42,7 +45,7 @@ export function deparse(expression: Expression): string {
 }
 
 function deparseNode(node: Expression): string {
-  countWork(SPELLING_WORK);
+  countWork(DEPARSE_WORK);
   switch (node.kind) {
     case "constant":
       return node.unfolded ? deparseNode(node.unfolded) : deparseConstant(node);

@@ -6,11 +6,15 @@ import { compareValues, keyOfValue, SATISFIES } from "../types/values";
 
 export type RowFunction = (row: number) => Value;
 
+/** Making this many characters of text counts as one unit of the work budget. */
 const CHARACTERS_PER_STEP = 16;
 /** How many copies of a text value may be in memory at once, for the memory budget. */
 const MAX_TEXT_COPIES = 16;
 
-/** `known` is asked first at every node, and is the only source of columns. Undefined if a part can't be computed. */
+/**
+ * `known` is asked first at every node, and is the only source of columns' values. Undefined if some part cannot be
+ * computed.
+ */
 export function compile(
   expression: Expression,
   known: (node: Expression) => RowFunction | undefined,

@@ -1,3 +1,5 @@
+/** Quotes a name where SQL needs it, like quote_identifier() in ruleutils.c. */
+
 /** PostgreSQL 18's keywords, other than the unreserved ones. */
 const KEYWORDS = new Set(
   `

@@ -18,6 +18,7 @@ export interface Pattern {
   matches: (value: Value) => boolean;
 }
 
+/** pattern_fixed_prefix(). Undefined unless the call matches a constant pattern. */
 export function likePattern({ name, args: [operand, pattern] }: Call): Pattern | undefined {
   const text = pattern?.kind === "constant" ? asLike(name, String(pattern.value)) : undefined;
   if (!operand || text === undefined) return undefined;

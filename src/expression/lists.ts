@@ -35,19 +35,23 @@ export function hasOwnColumns(expression: Expression): boolean {
   return subexpressions(expression).some((node) => node.kind === "column" && node.relation === undefined);
 }
 
+/** Gives this alias to each column that has none. */
 export function qualified(expression: Expression, alias: string): Expression {
   return rewrite(expression, (part) =>
     part.kind === "column" && part.relation === undefined ? { ...part, relation: alias } : undefined,
   );
 }
 
+/** Takes this alias off each column that has it. */
 export function unqualified(expression: Expression, alias: string): Expression {
   return rewrite(expression, (part) =>
     part.kind === "column" && part.relation === alias ? { ...part, relation: undefined } : undefined,
   );
 }
 
-/** As the scan of this alias spells it, with its own side of a comparison on the left. */
+/**
+ * Restates a condition for the scan of this alias: its own columns lose the alias, and go to the left of a comparison.
+ */
 export function local(expression: Expression, alias: string): Expression {
   const own = unqualified(expression, alias);
   if (own.kind !== "comparison" || hasOwnColumns(own.args[0]) || !hasOwnColumns(own.args[1])) return own;
@@ -58,6 +62,7 @@ export function isEquality(clause: Expression): clause is NodeOf<"comparison"> &
   return clause.kind === "comparison" && clause.operator === "=" && !isVolatile(clause);
 }
 
+/** Replaces each of `columns` with the expression at the same position in `by`. */
 export function substituted(
   expression: Expression,
   columns: readonly Expression[],

@@ -25,6 +25,7 @@ const OPPOSITE_CALLS = new Map(
   ]),
 );
 
+/** The conditions that are joined by AND, like make_ands_implicit(). TRUE gives none. */
 export function conjuncts(expression: Expression): Expression[] {
   if (expression.kind === "and") return expression.args.flatMap(conjuncts);
   return isConstant(expression) && expression.value === true ? [] : [expression];
@@ -37,6 +38,7 @@ export function asCondition(construct: string, expression: Expression): Expressi
   throw new Unsupported(`argument of ${construct} must be type boolean, not type ${typeLabel(expression.type)}`);
 }
 
+/** An AND or an OR, flattened, with its constant operands folded. */
 export function junction(kind: "and" | "or", conditions: Expression[]): Expression {
   const decisive = kind === "or";
   const args = conditions

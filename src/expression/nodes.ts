@@ -25,12 +25,13 @@ export function isNull(expression: Expression): boolean {
   return isConstant(expression) && expression.value === null;
 }
 
+/** A constant, if the operands are all constants and the node can be computed. Otherwise the node itself. */
 export function folded(expression: Expression): Expression {
   const compute = operands(expression).every(isConstant) ? compile(expression, () => undefined) : undefined;
   if (!compute) return expression;
   const result = constant(expression.type, compute(0));
-  const waits = isStable(expression) || operands(expression).some((arg) => isConstant(arg) && arg.unfolded);
-  return waits ? { ...result, unfolded: expression } : result;
+  const isLeftToExecutor = isStable(expression) || operands(expression).some((arg) => isConstant(arg) && arg.unfolded);
+  return isLeftToExecutor ? { ...result, unfolded: expression } : result;
 }
 
 const READS_LOCALE = /^(to_char|concat(_ws)?|format|to_jsonb?|jsonb?_build_\w+)$/;

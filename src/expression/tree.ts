@@ -17,6 +17,7 @@ const VOLATILE = new Set([
   "nextval",
 ]);
 
+/** What visiting one node counts against the work budget. */
 const NODE_WORK = 6;
 /** The cost of one node, with its key and its entries in the sets that walks make. */
 const NODE_BYTES = 1024;

@@ -1,6 +1,7 @@
 /**
- * What the part of an index scan that was skipped has left in the caches. A cache holds the blocks of the last
- * so many entries: as many as touch enough different blocks to fill it (Che's approximation for LRU).
+ * Estimates which heap blocks the skipped part of a sampled index scan has left in shared buffers and the page cache. A
+ * cache is taken to hold the blocks of the latest entries, going back as far as it takes to fill it with different
+ * blocks (Che's approximation for LRU). That number of entries is called the horizon.
  */
 import type { Heap } from "../data/heap/heap";
 import { spread } from "../data/layout/permutation";
@@ -10,7 +11,7 @@ import type { Settings } from "../settings/settings";
 import { memoize } from "../common/lazy";
 import type { RelationFile, Residency } from "../engine/relation-file";
 
-/** The part of an index scan that lies behind it. */
+/** An index scan and how far it has got. Progress is counted in index entries. */
 export interface ScanHistory {
   heap: Heap;
   /** The order of the index: whether it is unrelated to the heap's, and which rows lie between two in it. */
@@ -30,7 +31,10 @@ const ITERATIONS = 6;
 /** With more rows than this on a page, a probability is used in place of testing each of them. */
 const MANY_ROWS = 16;
 
-/** `simulated` is the heap as the start of the scan left it, with the blocks that read-ahead fetched unasked. */
+/**
+ * Which heap blocks are cached once the scan has skipped to `past.progress`. `simulated` is the heap as the start of
+ * the scan left it, with the blocks that read-ahead fetched unasked.
+ */
 export function residencyAfter(settings: Settings, simulated: RelationFile, past: ScanHistory): Residency {
   const initial = simulated.residency;
   const pageCacheHorizon = horizonOf(settings["scanlens.page_cache"], past);

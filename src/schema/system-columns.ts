@@ -24,7 +24,7 @@ export function isCtid(expression: Expression): boolean {
   return expression.kind === "column" && expression.name === "ctid";
 }
 
-/** There are none, but get_variable_numdistinct() knows that ctid is unique. */
+/** A system column has no row in pg_statistic, but get_variable_numdistinct() knows that ctid is unique. */
 export function systemStatistics(column: Expression): ColumnStatistics | undefined {
   const none = { nullFraction: 0, mostCommon: [], histogram: [], correlation: 0 };
   return isCtid(column) ? { ...none, averageWidthBytes: typeStorage(TID).lengthBytes, distinct: -1 } : undefined;

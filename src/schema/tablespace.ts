@@ -13,14 +13,17 @@ export interface Tablespaces {
   database: TablespaceOptions;
 }
 
+/** A table, as far as its tablespace goes. */
 export interface Placed {
   tablespaces?: Tablespaces;
 }
 
+/** The settings that apply to reading the table's heap. */
 export function forHeap<Settings extends TablespaceOptions>(settings: Settings, { tablespaces }: Placed): Settings {
   return tablespaces ? { ...settings, ...tablespaces.heap } : settings;
 }
 
+/** The settings that apply to reading one of its indexes. */
 export function forIndex<Settings extends TablespaceOptions>(
   settings: Settings,
   { tablespaces }: Placed,

@@ -1,4 +1,4 @@
-/** From scanlens.device to a profile. */
+/** Finds the device that scanlens.device names: a preset, a file with a profile, or a file with fio's results. */
 import { SettingError } from "./error";
 import { fitFio } from "./fio";
 import { DEVICE_PRESETS } from "./presets";

@@ -85,7 +85,10 @@ function groupsOf(jobs: readonly Job[]): Job[][] {
   return [...groups.values()];
 }
 
-/** Jobs of different kinds slow each other, so none of them counts. */
+/**
+ * Sums jobs that ran at the same time into one run. Undefined if they differ in kind, since each then slowed the
+ * others.
+ */
 function together(group: readonly (Run | undefined)[]): Run | undefined {
   const [first] = group;
   const runs = group.filter(
@@ -118,6 +121,7 @@ function fitTransfer(
   return { sequentialLatencyUs, transferMbPerSecond: maxMbPerSecond };
 }
 
+/** Tells from the deeper jobs whether the device has an IOPS cap, and how much requests in service slow each other. */
 function fitQueueing(
   single: Run,
   small: readonly Run[],

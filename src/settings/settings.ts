@@ -65,7 +65,7 @@ export function withSetting(settings: Settings, name: string, text: string): Set
   return { ...settings, [key]: value, ...Object.fromEntries(standsFor(server, key).map((each) => [each, value])) };
 }
 
-/** The settings that a real server knows this one by. */
+/** The settings that a real server knows this one by. From PostgreSQL 19, io_workers stands for two. */
 export function standsFor(server: Server, name: SettingName): SettingName[] {
   return name === "io_workers" && server.sizesWorkerPool ? ["io_min_workers", "io_max_workers"] : [name];
 }

@@ -37,14 +37,17 @@ function setting<T>(values: Values<T>, initial: NoInfer<T>, effect: Effect, desc
   return { values, default: initial, effect, versions: SERVER_NAMES, io: false, description };
 }
 
+/** A setting that bears on I/O, which the report always lists. */
 function io<T>(values: Values<T>, initial: NoInfer<T>, effect: Effect, description: string): Setting<T> {
   return { ...setting(values, initial, effect, description), io: true };
 }
 
+/** Limits a setting to the servers that pass the test. */
 function only<T>(has: (server: Server) => boolean, base: Setting<T>): Setting<T> {
   return { ...base, versions: SERVER_NAMES.filter((name) => has(SERVERS[name])) };
 }
 
+/** Gives some servers another default or range. */
 function unless<T>(exceptions: NoInfer<Setting<T>["exceptions"]>, base: Setting<T>): Setting<T> {
   return { ...base, exceptions };
 }

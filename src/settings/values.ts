@@ -1,4 +1,8 @@
-/** How values are written, as in PostgreSQL 18's guc.c. Omitted: octal and hexadecimal numbers. */
+/**
+ * Parses and prints the values of settings, with their units and ranges, like parse_int() and ShowGUCOption() in
+ * PostgreSQL 18's guc.c. Omitted: octal and hexadecimal numbers.
+ */
+import { roundHalfEven } from "../types/numbers";
 
 /** The values that one setting accepts. */
 export interface Values<T> {
@@ -45,12 +49,6 @@ function showNumber(value: number, unit?: Unit): string {
   return `${amount / factor}${name}`;
 }
 
-/** C's rint. */
-function roundHalfToEven(value: number): number {
-  const rounded = Math.round(value);
-  return (rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded) + 0;
-}
-
 function numeric(type: "integer" | "real", min: number, max: number, unit?: Unit): Values<number> {
   const bounds =
     max === Number.MAX_VALUE ? `of at least ${min}` : `from ${showNumber(min, unit)} to ${showNumber(max, unit)}`;
@@ -63,7 +61,7 @@ function numeric(type: "integer" | "real", min: number, max: number, unit?: Unit
     range: unit ? `${bounds} (${UNITS[unit].hint})` : `${noun} ${bounds}`,
     parse(text) {
       const exact = parseNumber(text, unit) ?? NaN;
-      const value = type === "integer" ? roundHalfToEven(exact) : exact;
+      const value = type === "integer" ? roundHalfEven(exact) : exact;
       return value >= min && value <= max ? value : undefined;
     },
     show: (value) => showNumber(value, unit),

@@ -1,4 +1,7 @@
-/** Runs PostgreSQL's grammar on one statement, with placeholders and with offsets in UTF-16. */
+/**
+ * Runs PostgreSQL's own parser (libpg-query) on one statement. Placeholders such as `:id` are first rewritten to a form
+ * that it accepts, and an error's position is mapped back to the text as it was written.
+ */
 import { hasSqlDetails, type Node, parseSync } from "libpg-query";
 import { beyondLimit, MAX_STATEMENT_BYTES } from "./limits";
 import { placeholdersIn, STAND_IN, type Replacement } from "./text/placeholders";

@@ -53,7 +53,8 @@ export function parseScript(text: string, parse = parseStatement): Located[] {
       UP.lastIndex = end;
       return DOWN.test(written) ? (UP.exec(text)?.index ?? text.length) : end;
     }
-    if (kind === "command") return addWithData(guarded(() => readCommand(written)) ?? { kind: "ignored" }, start, end);
+    if (kind === "command")
+      return addWithData(withinStack(() => readCommand(written)) ?? { kind: "ignored" }, start, end);
     const statistics = statisticsAt(text, start);
     if (statistics) return addWithData(statistics.statement, start, statistics.end);
     const piece = statementAt(text, start, parse);
@@ -74,7 +75,7 @@ export function parseStatement(text: string): Parsed {
   const tree = runGrammar(text);
   if ("message" in tree) return tree;
   const read = (): Statement => (bodyOf("DoStmt", tree.root) ? readDoBlock(text, parseInBlock) : readStatement(tree));
-  return guarded(() => ({ statement: read() })) ?? TOO_DEEP;
+  return withinStack(() => ({ statement: read() })) ?? TOO_DEEP;
 }
 
 function parseInBlock(text: string): Statement {
@@ -91,8 +92,8 @@ function syntaxError(message: string, place: Place, text: string): Statement {
   return { kind: "syntaxError", message, ...place, looksLikeQuery };
 }
 
-/** The grammar accepts trees that are deeper than JavaScript's stack. */
-function guarded<T>(read: () => T): T | undefined {
+/** Undefined if the stack overflows. The grammar accepts trees that are too deep for our recursive readers. */
+function withinStack<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

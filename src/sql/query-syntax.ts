@@ -1,4 +1,7 @@
-/** Terms and SELECT statements. Names are folded as PostgreSQL folds them; nothing is typed yet. */
+/**
+ * The syntax tree of queries, as the rest of Scanlens sees it. A Term is an expression as it was written. Names are
+ * folded to lower case as PostgreSQL folds them, but nothing is resolved or typed yet.
+ */
 
 export interface RelationName {
   schema?: string;

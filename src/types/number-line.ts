@@ -1,6 +1,6 @@
 /**
- * Values are invented between known ones with doubles, which above 2^53 cannot tell neighbouring keys apart. There, the
- * doubles count from an origin near the values.
+ * Maps a type's values to doubles and back, so that values can be interpolated between known ones. Above 2^53 a double
+ * cannot tell neighbouring bigints apart, so there the doubles count from an origin near the values.
  */
 import { computeExactly, DECIMAL_OPERATIONS, fromDouble, fromInteger, toDouble } from "./decimal";
 import type { DataType, Value } from "./value";

@@ -1,4 +1,4 @@
-/** PostgreSQL's ways to round, on doubles. */
+/** PostgreSQL's ways to round, on doubles. Adding 0 to a result turns JavaScript's -0 into 0. */
 
 /** A float rounds ties to even, like rint(). */
 export function roundHalfEven(value: number): number {

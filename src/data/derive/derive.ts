@@ -57,6 +57,7 @@ function rememberingLast(column: Column): Column {
 
 const SAMPLE_ROWS = 8192;
 
+/** The last resort: keeps the distribution of a sample of the values, and scatters them over the table. */
 function resampled({ rows, traits, valueAt, expression, derivation }: Formula): Column {
   const sample = drawRows(rows, SAMPLE_ROWS).map(valueAt);
   if (rows === sample.length) return listedColumn(traits, sample);

@@ -1,4 +1,8 @@
-/** Functions whose result the arguments do not decide, or that are not computed: random draws, uuids and hashes. */
+/**
+ * Describes the columns that random(), uuid functions, hashes and sequences give in a load. Their values are not
+ * computed row by row. Each gets the right distribution, and its usual place in the heap: scattered, or ascending for a
+ * sequence and uuidv7().
+ */
 import { textMarker } from "../../types/collation";
 import { numberLine } from "../../types/number-line";
 import { operands, type Call, type Expression, type Value } from "../../expression/expression";
@@ -20,6 +24,7 @@ import { normalQuantile, seedOf, sortedUniform, uniform } from "../../common/ran
 import { hexAt, uuidAt } from "../layout/stand-in";
 import type { Derivation } from "./formula";
 
+/** From a share of the rows, between 0 and 1, to the value that so many rows lie below. */
 type Quantile = (share: number) => Value;
 
 const bytes =
@@ -42,6 +47,7 @@ const HASHES: ReadonlyMap<string, Quantile> = new Map([
 /** A table ends before 2^41 rows, so every row can have a time-ordered uuid of its own. */
 const UUID_V7_ROWS = 2 ** 47;
 
+/** Throws Unsupported for a function that is not known here. */
 export function generated(call: Call, derivation: Derivation, derive: (operand: Expression) => Column): Column {
   const { rows, rowsBefore } = derivation;
   const traits = plainTraits(call.type);
@@ -100,9 +106,9 @@ function distributionOf({ name, args, type }: Call): Quantile {
 /** Looks through casts to text and concatenation with constants, which do not change which rows share a hash. */
 function hashArgument(expression: Expression): Expression {
   const varying = operands(expression).filter((operand) => operand.kind !== "constant");
-  const spells = expression.kind === "call" && ["cast", "||", "concat"].includes(expression.name);
+  const keepsEquality = expression.kind === "call" && ["cast", "||", "concat"].includes(expression.name);
   const textual = ["text", "other"].includes(typeCategory(expression.type));
-  return spells && textual && varying.length === 1 ? hashArgument(varying[0]!) : expression;
+  return keepsEquality && textual && varying.length === 1 ? hashArgument(varying[0]!) : expression;
 }
 
 /** Equal arguments have equal hashes, so each group of equal values keeps its rows and gets a random rank. */

@@ -8,8 +8,13 @@ import { compose, IDENTITY, ordinals, reversed, runAround, scatteredWithinRuns }
 import { mix, sortedUniform } from "../../common/random";
 import type { Formula } from "./formula";
 
+/** The trend is approximated by a polyline through this many points. */
 const TREND_KNOTS = 64;
 
+/**
+ * Each row lands near the place that the trend gives it, off by as many rows as its noise is worth at the trend's
+ * slope. Undefined for any other kind of expression.
+ */
 export function withNoise(formula: Formula): Column | undefined {
   const { expression, varying, rows, traits } = formula;
   if (expression.kind !== "call" || !["+", "-"].includes(expression.name)) return undefined;
@@ -54,6 +59,7 @@ export function withNoise(formula: Formula): Column | undefined {
   return columnFromRanks(traits, rows, quantile, compose(base, order));
 }
 
+/** Whether even the greatest noise leaves a value at or below the least value of the trend's next step. */
 function staysWithinSteps(result: (rank: number, share: number) => number, rows: number, length: number): boolean {
   const ranks = ordinals(TREND_KNOTS).map((knot) => Math.floor((knot * (rows - length)) / TREND_KNOTS));
   return ranks.every((rank) => result(rank, 1) <= result(rank + length, 0));

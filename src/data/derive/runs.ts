@@ -97,6 +97,9 @@ function probes(rows: number, extra: readonly number[]): number[] {
   return [...sorted].filter((at, place) => at >= 0 && at < rows && at !== sorted[place - 1]);
 }
 
+/**
+ * The positions at which an ascending run starts, as far as the probes show. Undefined if there are more than `most`.
+ */
 function runStarts(along: RowFunction, probes: readonly number[], most: number): number[] | undefined {
   const starts = [0];
   let from = 0;

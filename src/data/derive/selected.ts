@@ -1,11 +1,17 @@
-/** A column after a write: over the rows that are kept or moved, or with new values in some of its rows. */
+/**
+ * Describes a column after a script's UPDATE or DELETE: over only the rows that were kept or moved, or with new values
+ * in some of its rows.
+ */
 import { columnFromRanks, deferredColumn, isConstant, listedColumn, type Column } from "../layout/column";
 import { IDENTITY, type Permutation } from "../layout/permutation";
 import { appended, reordered } from "../layout/rearrange";
 import type { Selection } from "../layout/selection";
 import { subset } from "./subset";
 
-/** Each row keeps its own value, unless the rows are too many to list. Then `subset` keeps what it can. */
+/**
+ * The column over the selected rows alone. Each keeps its own value, unless the rows are too many to list. Then
+ * `subset` keeps the distribution and as much of the layout as it can.
+ */
 export function selected(column: Column, rows: Selection, seed: number, source: string): Column {
   const { size, rowAt } = rows;
   if (size === column.rows) return column;
@@ -26,7 +32,7 @@ export function selected(column: Column, rows: Selection, seed: number, source: 
   return deferredColumn(column.type, size, build, rows.isListable ? valueAt : undefined);
 }
 
-/** `values` has one for each of the rows. */
+/** The column with the selected rows overwritten. `values` has one row for each of them, in order. */
 export function patched(column: Column, rows: Selection, values: Column, seed: number, source: string): Column {
   if (rows.size === column.rows) return values;
   const others = rows.complement();

@@ -26,6 +26,10 @@ const LISTED_ROWS = 4096;
 /** If a sample has this many rows for each distinct value, it is taken to have every value. */
 const MIN_SAMPLED_PER_VALUE = 16;
 
+/**
+ * Keeps the layout exactly if the rows are few, or the column is ascending or random. Consecutive rows keep their
+ * cycles and runs. Of any other layout only the correlation is kept, and an assumption says so.
+ */
 export function subset(column: Column, kept: Kept, seed: number, source: string): Column {
   const { size, candidates } = kept.rows;
   if (size === column.rows) return column;

@@ -29,7 +29,10 @@ export function overlap(a: PartitionBound, b: PartitionBound): boolean {
   return a.kind === b.kind;
 }
 
-/** `bounds` are in order. */
+/**
+ * Returns a function that finds the partition for a row's key, like get_partition_for_tuple(). `bounds` must be sorted
+ * by `compareBounds`.
+ */
 export function router(types: readonly DataType[], bounds: readonly PartitionBound[]): Partitioning["partitionOf"] {
   const fallback = bounds.at(-1)?.kind === "default" ? bounds.length - 1 : undefined;
   const ranges = bounds.filter((bound) => bound.kind === "range");

@@ -1,6 +1,7 @@
 /**
- * The hash by which PostgreSQL routes a row to a hash partition: Jenkins' lookup3, seeded, on a little-endian machine.
- * Omitted: enums, whose hash is that of an OID, and numerics. Their text is hashed, which only renumbers the partitions.
+ * The hash by which PostgreSQL routes a row to a hash partition: compute_partition_hash_value() in partbounds.c, over
+ * hash_bytes_extended() in hashfn.c (Jenkins' lookup3), on a little-endian machine. Omitted: enums, whose hash is that
+ * of an OID, and numerics. Their text is hashed, which only renumbers the partitions.
  */
 import { unmarked } from "../../types/marked";
 import { keyOfValue } from "../../types/values";
@@ -57,13 +58,13 @@ function lookup3(bytes: ArrayLike<number>): bigint {
   countWork(HASH_WORK + bytes.length);
   const start = 0x9e3779b9 + bytes.length + 3923095;
   const state = [(start + SEED[0]) | 0, (start + SEED[1]) | 0, start | 0];
-  stir(state);
+  mix(state);
   const whole = bytes.length - (bytes.length % 12);
   for (let at = 0; at < bytes.length; at++) {
     // In the last, short block, the third word's lowest byte stays free.
     const place = (at % 12) + Number(at >= whole + 8);
     state[place >> 2] = (state[place >> 2]! + (bytes[at]! << (8 * (place % 4)))) | 0;
-    if (at % 12 === 11) stir(state);
+    if (at % 12 === 11) mix(state);
   }
   for (let round = 0; round < FINAL_ROTATIONS.length; round++) {
     const word = (round + 2) % 3;
@@ -73,7 +74,7 @@ function lookup3(bytes: ArrayLike<number>): bigint {
   return (BigInt(state[1]! >>> 0) << 32n) | BigInt(state[2]! >>> 0);
 }
 
-function stir(state: number[]): void {
+function mix(state: number[]): void {
   for (let round = 0; round < MIX_ROTATIONS.length; round++) {
     const last = (round + 2) % 3;
     state[round % 3] = (state[round % 3]! - state[last]!) ^ rotated(state[last]!, MIX_ROTATIONS[round]!);

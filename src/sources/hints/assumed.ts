@@ -1,4 +1,7 @@
-/** The rows of a table that the script does not fill. Its keys and defaults constrain them, and the rest is assumed. */
+/**
+ * Invents the rows of a table that is created but never filled, as in a schema with no data. Hints, keys, defaults and
+ * partition bounds decide what they can. The rest gets the usual values of its type, and an assumption that says so.
+ */
 import type { Value } from "../../expression/expression";
 import { columnsOf } from "../../expression/tree";
 import { typeCategory } from "../../types/types";
@@ -17,6 +20,7 @@ export const ASSUMED_ROWS = 1_000_000;
 /** In a key such as (order_id, line), the rows that share the leading column. */
 const ROWS_PER_PARENT = 10;
 
+/** One load of so many rows. `referenced` gives the key that a foreign key column points to. */
 export function assumedLoad(
   table: TableDefinition,
   rows: number,
@@ -28,7 +32,7 @@ export function assumedLoad(
   const guessed = table.attributes.filter(
     (attribute) => isBounded(attribute.name) || !hasInformativeDefault(attribute, context),
   );
-  const given = new Map(guessed.map((attribute) => [attribute.name, guess(table, attribute, rows, context)]));
+  const given = new Map(guessed.map((attribute) => [attribute.name, assumedColumn(table, attribute, rows, context)]));
   const columns = withDefaults(table, rows, given, context);
   for (const [name, column] of columns) if (!given.has(name)) columns.set(name, hinted(table, name, column));
   const load = packed(
@@ -74,7 +78,7 @@ function hasInformativeDefault(attribute: AttributeDefinition, context: LoadCont
   );
 }
 
-function guess(
+function assumedColumn(
   table: TableDefinition,
   { name, type }: AttributeDefinition,
   rows: number,
@@ -98,7 +102,10 @@ function guess(
   return { ...column, assumptions: [assumption] };
 }
 
-/** A range that is open at one end is as wide as it usually would be. */
+/**
+ * The least and greatest values in a range partition. A range with MINVALUE or MAXVALUE gets the usual width of the
+ * column's type.
+ */
 function boundShape(bound: PartitionBound, usual: Shape): Shape {
   if (bound.kind !== "range") return {};
   const [from, to] = [Number(bound.from[0]), Number(bound.to[0])];
@@ -119,7 +126,10 @@ function withListedValues(column: Column, values: readonly Value[]): Column {
   );
 }
 
-/** What a column needs to make its unique keys unique. */
+/**
+ * The number of values and the layout that keep the table's unique keys unique. In a key of several columns, the first
+ * ascends and the last repeats in a cycle.
+ */
 function keyShape(table: TableDefinition, name: string, rows: number, context: LoadContext): Shape {
   const keys = uniqueKeysOf(table).map((key) => key.flatMap((expression) => [...columnsOf(expression)]));
   const attribute = (of: string): AttributeDefinition => table.attributes.find((each) => each.name === of)!;

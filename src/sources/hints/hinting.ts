@@ -1,4 +1,7 @@
-/** Gives each hint to its table, whether that is created before it or after. */
+/**
+ * Attaches each `-- scanlens:` comment to the table that it describes, whether that is created before the comment or
+ * after. A hint that fits no table or column is kept with its problem, to be reported at the end of the script.
+ */
 import type { Of, RelationName } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
 import { parseHint, withHint, type Hint } from "./hints";
@@ -14,6 +17,7 @@ export function withHintAdded(namespace: Namespace, { version, text }: Of<"hint"
   return applyHint(namespace, table.oid, hint);
 }
 
+/** Adds a new table, and applies the earlier hints that name it. */
 export function withTable(namespace: Namespace, table: TableDefinition): Namespace {
   const isAbout = (hint: Hint): boolean => {
     const { name, schema = table.schema } = targetOf(hint);

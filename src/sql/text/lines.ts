@@ -1,3 +1,4 @@
+/** Maps offsets in a script to lines and columns, for messages. */
 import { END_OF_DATA } from "./copy-data";
 
 export interface Place {

@@ -36,20 +36,24 @@ export function statementAt<T extends object>(
 ): Piece<T> {
   // A file without semicolons would be read to its end for each statement, so look only as far as it takes.
   for (let limit = 4; ; limit *= 4) {
-    const { end, comments, openings, partial } = measure(text, start, limit);
+    const { end, comments, openings, partial } = scanToSemicolon(text, start, limit);
     const parsed = parse(text.slice(start, end));
     const errorAt = "message" in parsed ? start + parsed.offset : undefined;
     if (partial && (errorAt ?? end) >= end) continue;
     const next = errorAt === undefined ? undefined : openings.find((at) => startsAnother(text, start, at, errorAt));
     if (next) {
-      const before = measure(text.slice(0, next.start), start, Infinity);
+      const before = scanToSemicolon(text.slice(0, next.start), start, Infinity);
       return { end: before.end, comments: before.comments, parsed: parse(text.slice(start, before.end)) };
     }
     if (!partial) return { end, comments, parsed };
   }
 }
 
-function measure(text: string, start: number, limit: number): Extent {
+/**
+ * Reads tokens up to the statement's semicolon, or until it has passed `limit` lines that might start another
+ * statement.
+ */
+function scanToSemicolon(text: string, start: number, limit: number): Extent {
   const comments: Token[] = [];
   const openings: Opening[] = [];
   const endsStatement = semicolonRule(text.slice(start, start + 40));
@@ -104,6 +108,10 @@ function openingsIn(text: string, { kind, start, end }: Token): Opening[] {
   }));
 }
 
+/**
+ * In a statement that has a syntax error, whether this line begins the next statement. It does if the error is right
+ * there, if a blank line comes before it, or if its keyword cannot continue what came before.
+ */
 function startsAnother(text: string, start: number, opening: Opening, errorAt: number): boolean {
   if (opening.inQuotes || opening.start === errorAt) return true;
   const before = text.slice(start, opening.start);

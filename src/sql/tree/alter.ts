@@ -1,4 +1,7 @@
-/** ALTER and DROP. */
+/**
+ * Converts the parser's trees for ALTER and DROP to Statements. Actions that have no bearing on a scan, such as a
+ * change of owner, are left out.
+ */
 import type { AlterObjectSchemaStmt, AlterTableCmd, AlterTableStmt, Constraint, DropStmt } from "libpg-query";
 import type { AlterEnumStmt, ObjectType, RangeVar, RenameStmt } from "libpg-query";
 import { columnForeignKeys, columnKeys, columnType, readColumn, readForeignKey, readIdentity, readKey } from "./create";
@@ -8,7 +11,7 @@ import type { Alteration, ForeignKeyConstraint, KeyConstraint, Statement } from 
 import { readTerm, type Context } from "./terms";
 
 function isRelation(type: ObjectType | undefined): boolean {
-  return /^OBJECT_(TABLE|INDEX|VIEW|MATVIEW|FOREIGN_TABLE)$/.test(type ?? "");
+  return ["OBJECT_TABLE", "OBJECT_INDEX", "OBJECT_VIEW", "OBJECT_MATVIEW", "OBJECT_FOREIGN_TABLE"].includes(type ?? "");
 }
 
 function alter(node: { relation?: RangeVar; missing_ok?: boolean }, alterations: Alteration[]): Statement {

@@ -1,4 +1,7 @@
-/** CREATE TABLE and CREATE INDEX. */
+/**
+ * Converts the parser's trees for CREATE TABLE and CREATE INDEX to Statements, as parse_utilcmd.c does: constraints
+ * that are written on a column become the table's.
+ */
 import type { ColumnDef, Constraint, CreateStmt, IndexStmt, IntoClause } from "libpg-query";
 import { columnName } from "./column-name";
 import { bodiesOf, lastName, names, options, relationName, typeName } from "./nodes";

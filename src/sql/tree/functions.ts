@@ -1,4 +1,7 @@
-/** CREATE FUNCTION: what a call returns, and the names in its body. */
+/**
+ * Converts CREATE FUNCTION to a Statement. A body is never run. Only its result type is kept, and the names in it,
+ * which show whether a call reads tables.
+ */
 import type { CreateFunctionStmt } from "libpg-query";
 import { bodiesOf, itemsOf, lastName, names, options, typeName } from "./nodes";
 import type { Statement } from "../syntax";

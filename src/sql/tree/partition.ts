@@ -1,4 +1,4 @@
-/** PARTITION BY and FOR VALUES. */
+/** Converts the parser's trees for PARTITION BY and FOR VALUES to the types in syntax.ts. */
 import type { Node, PartitionBoundSpec, PartitionSpec } from "libpg-query";
 import { bodiesOf } from "./nodes";
 import type { BoundSpecification, PartitionKey, Term } from "../syntax";

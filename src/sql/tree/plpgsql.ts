@@ -1,4 +1,7 @@
-/** The body of a DO block, as far as it decides which statements run. */
+/**
+ * Converts the PL/pgSQL body of a DO block to Steps. Migrations put DDL in such blocks, so what is kept is the SQL and
+ * the IFs, loops and exception handlers around it. Variables are not followed.
+ */
 import { parsePlPgSQLSync } from "libpg-query";
 import type { Statement, Step, Term } from "../syntax";
 

@@ -1,4 +1,7 @@
-/** SELECT and VALUES, and the rows that UPDATE, DELETE, INSERT and MERGE look for. */
+/**
+ * Converts the parser's tree for SELECT and VALUES to a Select. UPDATE, DELETE, INSERT and MERGE become the Select that
+ * finds their rows, so that the planner handles all alike.
+ */
 import type { Alias, DeleteStmt, InsertStmt, JoinExpr, MergeStmt, Node, RangeFunction, RangeVar } from "libpg-query";
 import type { SelectStmt, UpdateStmt, WithClause } from "libpg-query";
 import { columnName } from "./column-name";
@@ -144,6 +147,7 @@ function namesSeenBy(position: number, clause: WithClause | undefined, outer: re
   return [...outer, ...withNames(clause).slice(0, clause?.recursive ? undefined : position)];
 }
 
+/** Also decides whether each WITH query is materialized, as SS_process_ctes() does in subselect.c. */
 function readWith({ withClause: clause, ...body }: Pick<SelectStmt, "withClause">, outer: Context): WithQuery[] {
   const queries = bodiesOf("CommonTableExpr", clause?.ctes);
   if (queries.length === 0) return [];

@@ -1,4 +1,4 @@
-/** SET and its kin, and the statements that begin and end transactions. */
+/** Converts SET, RESET, set_config() and the statements that begin and end transactions to Statements. */
 import type { TransactionStmt, VariableSetStmt } from "libpg-query";
 import { bodiesOf, constantText } from "./nodes";
 import type { Of, Select, Statement } from "../syntax";

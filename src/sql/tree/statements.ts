@@ -1,4 +1,7 @@
-/** From the grammar's tree to a statement. */
+/**
+ * Converts libpg-query's tree for one statement to a Statement, with a reader for each kind of node. A kind that has no
+ * reader is valid SQL with no bearing on a scan, and is ignored.
+ */
 import type { CopyStmt, CreateTableAsStmt, Node, RangeVar, VacuumStmt } from "libpg-query";
 import { readAlterEnum, readAlterTable, readDrop, readRename, readSetSchema } from "./alter";
 import { createTableAs, readCreateIndex, readCreateTable } from "./create";

@@ -1,7 +1,7 @@
 /**
- * Expressions. Operators that SQL spells with words are named "AND", "OR", "NOT", "IN", "BETWEEN", "IS NULL",
- * "IS TRUE", "IS DISTINCT FROM" or "= ANY", and their negative forms are wrapped in NOT. Other special syntax becomes
- * a function: "coalesce", "current_date", "subscript", "slice", "field".
+ * Converts the parser's trees for expressions to Terms. Operators that SQL spells with words are named "AND", "OR",
+ * "NOT", "IN", "BETWEEN", "IS NULL", "IS TRUE", "IS DISTINCT FROM" or "= ANY", and their negative forms are wrapped in
+ * NOT. Other special syntax becomes a function: "coalesce", "current_date", "subscript", "slice", "field".
  */
 import type { A_Const, A_Expr, A_Indirection, FuncCall, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
 import type { CaseExpr, ColumnRef, NullTest, SortByDir, SortByNulls, WindowDef } from "libpg-query";
@@ -21,7 +21,7 @@ export interface Context {
   readSelect(select: SelectStmt, context: Context): Select;
 }
 
-/** Whoever walks a term may recurse without fear for the stack. */
+/** Deeper terms are refused here, so that code which walks a term can recurse without overflowing the stack. */
 const MAX_DEPTH = 300;
 
 export function readTerm(node: Node | undefined, context: Context): Term {

@@ -1,4 +1,7 @@
-/** INSERT, UPDATE, DELETE, MERGE and COPY. */
+/**
+ * Converts INSERT, UPDATE, DELETE, MERGE and COPY to Statements. Each has two uses: its scan is predicted as a query,
+ * and in a script it changes what the table holds.
+ */
 import { bodiesOf, bodyOf, names, options, relationName } from "./nodes";
 import { readModification } from "./select";
 import type { Statement, Write } from "../syntax";

@@ -15,7 +15,7 @@ export function readJson(text: string): Json | undefined {
   }
 }
 
-/** Shorter keys come first. */
+/** Prints as jsonb_out() does. jsonb stores shorter keys first. */
 export function formatJsonb(json: Json): string {
   if (typeof json !== "object" || json === null) return JSON.stringify(json);
   if (Array.isArray(json)) return `[${json.map(formatJsonb).join(", ")}]`;

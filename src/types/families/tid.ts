@@ -1,4 +1,4 @@
-/** A tid is held as one number, which sorts by block and then by line pointer. */
+/** The type of ctid, as in tid.c. A value is one number, which sorts by block and then by line pointer. */
 import type { DataType, TypeFamily } from "../value";
 
 export const TID: DataType = { name: "tid" };
