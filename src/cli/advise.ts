@@ -1,4 +1,7 @@
-/** scanlens advise */
+/**
+ * `scanlens advise`: simulates each query with candidate remedies, such as an index or a setting, and prints those that
+ * help.
+ */
 import type { Advice, Figures, Remedy } from "../workspace";
 import { rounded } from "../report/explain-json";
 import { formatChange, formatCounted, formatTime } from "../report/format";

@@ -1,9 +1,12 @@
-/** Reads the command line. */
+/**
+ * Parses the command line against the options that each command declares, and suggests the nearest name for a mistyped
+ * one.
+ */
 import { parseArgs } from "node:util";
 import { suggestion } from "../common/suggestion";
 import { Call, SEE_HELP, UsageError, type Command } from "./command";
 
-const EVERYWHERE: Command["options"] = { help: { help: "" }, version: { help: "" } };
+const GLOBAL_OPTIONS: Command["options"] = { help: { help: "" }, version: { help: "" } };
 
 /** Options may stand before the command's name. A call with no command has the name "". */
 export function parseArguments(words: string[], commands: Readonly<Record<string, Command>>): Call {
@@ -11,7 +14,7 @@ export function parseArguments(words: string[], commands: Readonly<Record<string
   const [name = ""] = tokenize(words, anyOption).positionals;
   if (name !== "" && !Object.hasOwn(commands, name))
     throw new UsageError(`unknown command "${name}"${suggestion(name, Object.keys(commands)) || SEE_HELP}`);
-  const options = { ...EVERYWHERE, ...(commands[name]?.options ?? anyOption) };
+  const options = { ...GLOBAL_OPTIONS, ...(commands[name]?.options ?? anyOption) };
   const { positionals, tokens = [] } = tokenize(words, options);
   const operands = positionals.slice(1);
   if (operands.length > 0 && commands[name]!.operands === undefined)

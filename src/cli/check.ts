@@ -1,4 +1,7 @@
-/** scanlens check */
+/**
+ * `scanlens check`: predicts each query and fails if one exceeds a budget of reads or time, so that CI can catch a slow
+ * query before it reaches a server.
+ */
 import { relative, resolve, sep } from "node:path";
 import { NOW_SOURCE, snapshotAge, type Outcome, type Query } from "../workspace";
 import { rounded } from "../report/explain-json";
@@ -70,7 +73,7 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
     if (format === "json") printJson([...judged, ...others]);
     else {
       for (const each of passedOver) complain(`${placeOf(each)}: not judged: ${each.reason}`);
-      complain(account(judged.length, passedOver.length, setupStatements));
+      complain(statementCounts(judged.length, passedOver.length, setupStatements));
       print([...judged.flatMap(lineOf), summary(judged)].join("\n"));
     }
     return judged.some(({ Faults }) => Faults.length > 0) ? 1 : 0;
@@ -86,12 +89,14 @@ function budgetOf(call: Call): Budget {
   return { reads: reads ?? Infinity, timeMs, allowsPartial: call.has("allow-partial") };
 }
 
+/** Whether the query is in this folder or file, or at this FILE:LINE. */
 function isAt({ source, span }: Query, place: string): boolean {
   const [, path = place, line] = /^(.*):(\d+)$/.exec(place) ?? [];
   const [first] = relative(resolve(path), resolve(source)).split(sep);
   return line === undefined ? first !== ".." : first === "" && Number(line) === span.line;
 }
 
+/** Holds one prediction to the budget. With a snapshot, it is the high end of the range that must fit. */
 function judge(query: Query, outcome: Outcome, budget: Budget): Verdict {
   const about = { Place: placeOf(query), "Query Text": query.text };
   if (outcome.kind !== "predicted")
@@ -143,7 +148,7 @@ function lineOf({ Place, Faults, Excused }: Verdict): string[] {
   return Faults.length > 0 ? [`${Place}: ${Faults.join("; ")}`] : [];
 }
 
-function account(queries: number, passedOver: number, setup: number): string {
+function statementCounts(queries: number, passedOver: number, setup: number): string {
   const all = formatCounted(queries + passedOver + setup, "statement");
   return `scanlens: of ${all}, ${queries} judged, ${passedOver} with no table to scan, ${setup} only setting the scene`;
 }

@@ -1,6 +1,7 @@
 /** What a command declares about itself. Parsing and --help are both driven by this. */
 import type { Workspace } from "../workspace";
 
+/** A wrong call or an unreadable file. The message is for the user, and the exit status is 2. */
 export class UsageError extends Error {}
 
 export const SEE_HELP = "; see scanlens --help";

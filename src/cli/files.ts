@@ -1,4 +1,4 @@
-/** Reading the files that a call names. */
+/** Reads the SQL files and folders that the command line names. A failure becomes a UsageError with the file's name. */
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Source } from "../workspace";

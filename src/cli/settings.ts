@@ -1,4 +1,4 @@
-/** scanlens settings */
+/** `scanlens settings`: lists every setting that --set accepts, with its default and its range. */
 import { DEFAULT_SETTINGS, SETTING_NAMES, SETTINGS, showSetting } from "../settings/settings";
 import type { Command } from "./command";
 import { print, wrapped } from "./terminal";

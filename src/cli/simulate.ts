@@ -1,4 +1,4 @@
-/** scanlens simulate */
+/** `scanlens simulate`: prints each query's prediction in the form of EXPLAIN (ANALYZE, BUFFERS), as text or JSON. */
 import type { Outcome, Query } from "../workspace";
 import type { Prediction } from "../report/prediction";
 import { refuseLacking } from "../settings/availability";

@@ -1,4 +1,7 @@
-/** Writing to the terminal. */
+/**
+ * All output of the command line goes through here, so that control characters in a user's SQL are escaped. Results go
+ * to stdout, and `complain` writes to stderr.
+ */
 import process from "node:process";
 
 const COLUMNS = 100;

@@ -16,6 +16,15 @@ export function shownSqlDocument(): vscode.TextDocument | undefined {
   return [activeTextEditor, ...visibleTextEditors].find((each) => each && isSql(each.document))?.document;
 }
 
+/** Fires when `shownSqlDocument` may have changed. A change of language reopens the document. */
+export function onDidChangeShownDocument(listener: () => void): vscode.Disposable {
+  return vscode.Disposable.from(
+    vscode.window.onDidChangeActiveTextEditor(listener),
+    vscode.window.onDidChangeVisibleTextEditors(listener),
+    vscode.workspace.onDidOpenTextDocument(listener),
+  );
+}
+
 export function nameOf(document: vscode.TextDocument): string {
   return vscode.workspace.asRelativePath(document.uri);
 }

@@ -1,3 +1,4 @@
+/** Runs work of which only the latest request matters, such as updating a view while the user types. */
 import * as vscode from "vscode";
 
 /** Long enough to span the gaps between keystrokes. */
@@ -5,7 +6,7 @@ const TYPING_PAUSE_MS = 250;
 
 type Task = (token: vscode.CancellationToken) => Promise<void>;
 
-/** Work of which only the latest request matters: each one cancels the one before. */
+/** Each request cancels the one before. */
 export class Latest {
   private source?: vscode.CancellationTokenSource;
   private timer?: NodeJS.Timeout;

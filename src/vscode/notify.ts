@@ -1,4 +1,7 @@
-/** Notifications that quote the user's names, or a server's words. */
+/**
+ * Shows notifications. Their text may quote the user's names or a server's words, so it is kept from being read as a
+ * link.
+ */
 import * as vscode from "vscode";
 
 /** A notification turns [text](target) into a link. */

@@ -1,4 +1,4 @@
-/** Takes the user to what is wrong with the schema. */
+/** Lets the user pick a problem in the schema files, such as a statement that was skipped, and opens the file at it. */
 import * as vscode from "vscode";
 import { SCHEMA_KEY } from "./settings/contribution";
 import type { Problem } from "./worker/protocol";

@@ -7,7 +7,7 @@ import { ParameterValues } from "./parameters";
 import { SchemaFiles } from "./schema";
 import { userSettings } from "./settings/configuration";
 import { Selections } from "./strings/selection";
-import { readings, type Reading } from "./subject";
+import { readings, type Reading } from "./place";
 import type { Target } from "./target";
 import type { Context } from "./worker/protocol";
 

@@ -1,3 +1,4 @@
+/** The key under which a query's parameter values and advice are kept, so that reformatting the query loses neither. */
 import { tokens } from "../sql/text/tokens";
 
 /** Equal for queries that differ only as a formatter makes them: in spaces, comments and the case of bare words. */

@@ -1,7 +1,7 @@
 /** A status bar item with the age of the snapshot that the document's queries run on. */
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { shownSqlDocument, sourceOf } from "./documents";
+import { onDidChangeShownDocument, shownSqlDocument, sourceOf } from "./documents";
 import { Latest } from "./latest";
 import type { Project } from "./project";
 
@@ -18,9 +18,8 @@ export function showSnapshotAge(project: Project, analyzer: Analyzer): vscode.Di
       const age =
         document && (await analyzer.run("snapshotAge", sourceOf(document), await project.contextOf(document), token));
       if (token.isCancellationRequested) return;
-      if (age === undefined) return item.hide();
-      item.text = `$(history) Snapshot ${age}`;
-      item.show();
+      if (age === undefined) item.hide();
+      else Object.assign(item, { text: `$(history) Snapshot ${age}` }).show();
     });
   }
 
@@ -29,9 +28,7 @@ export function showSnapshotAge(project: Project, analyzer: Analyzer): vscode.Di
     new vscode.Disposable(() => latest.cancel()),
     item,
     project.onDidChange(update),
-    vscode.window.onDidChangeActiveTextEditor(update),
-    vscode.window.onDidChangeVisibleTextEditors(update),
-    vscode.workspace.onDidOpenTextDocument(update),
+    onDidChangeShownDocument(update),
     vscode.workspace.onDidSaveTextDocument(update),
   );
 }

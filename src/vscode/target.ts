@@ -1,7 +1,7 @@
 /** A place in an open document, which a view follows through edits. */
 import * as vscode from "vscode";
 import { isSql, nameOf } from "./documents";
-import { afterEdit, type Place } from "./subject";
+import { afterEdit, type Place } from "./place";
 
 export interface Target {
   document: vscode.TextDocument;

@@ -1,4 +1,4 @@
-/** How long the query takes, why, and the main figures. */
+/** The report's first section: how long the query takes, the bottleneck, and the main figures. */
 import type { JSX } from "preact";
 import {
   describeUnknown,

@@ -1,4 +1,7 @@
-/** The commands that compare settings. */
+/**
+ * `scanlens compare` and `scanlens sweep`: predict each query under several sets of settings, and print the results
+ * side by side.
+ */
 import { compare, findBest, MAX_AXIS_VALUES, MAX_POINTS, METRICS, sweep, type Metric } from "../../workspace";
 import { SEE_HELP, UsageError, type Command } from "../command";
 import { ABOUT_FILES, QUERY_OPTIONS } from "../queries";

@@ -1,4 +1,7 @@
-/** The scenarios that a call names. */
+/**
+ * Reads --across, --scenario and --setup. A scenario is a set of changes to the settings or the schema, under which a
+ * query is predicted again.
+ */
 import {
   canonical,
   SET_NAMES,

@@ -34,7 +34,7 @@ export function runStudies(call: Call, workspace: Workspace, { format, metric }:
   const options = { runs: runsOf(call) };
   const studies = queriesOf(call, workspace).map((query, at) => {
     const runner = workspace.scenarios(query);
-    const study = refusing(() => finished(start(runner, options)));
+    const study = withUsageErrors(() => finished(start(runner, options)));
     const reasons = entriesOf(study).flatMap(({ result }) => ("reason" in result ? result.reason : []));
     for (const reason of new Set(reasons)) complain(`${placeOf(query)}: not predicted: ${reason}`);
     const gap = at > 0 ? "\n" : "";
@@ -49,7 +49,7 @@ export function runStudies(call: Call, workspace: Workspace, { format, metric }:
   return studies.every(({ isPredicted }) => isPredicted) ? 0 : 1;
 }
 
-function refusing(run: () => Study): Study {
+function withUsageErrors(run: () => Study): Study {
   try {
     return run();
   } catch (cause) {

@@ -1,4 +1,7 @@
-/** scanlens calibrate */
+/**
+ * `scanlens calibrate`: makes a device profile from fio's output, from the I/O timings in a plan, or by timing reads in
+ * a folder, so that predicted times fit the user's own storage.
+ */
 import { fitToPlan, type Workspace } from "../../workspace";
 import { checkProfilePath, FIO_JOB, PROBE_FILE_BYTES, probeDevice, profileText, saveProfile } from "../../connection";
 import { formatBytes, formatTime } from "../../report/format";
@@ -14,7 +17,8 @@ import { plansIn, withQueries } from "./plans";
 const MB = 2 ** 20;
 const MAX_FILE_MB = 2 ** 20;
 
-const WAYS: Record<
+/** By the option that chooses each. */
+const CALIBRATIONS: Record<
   string,
   (value: string, call: Call, workspace: Workspace) => DeviceProfile | Promise<DeviceProfile>
 > = {
@@ -51,14 +55,14 @@ was run; without them, only a plan with an index scan will do.`,
         print(FIO_JOB);
         return 0;
       }
-      const [way, ...others] = Object.keys(WAYS).filter((name) => call.has(name));
+      const [way, ...others] = Object.keys(CALIBRATIONS).filter((name) => call.has(name));
       if (way === undefined || others.length > 0)
         throw new UsageError(`calibrate takes one of --fio, --plan, --folder and --print-job${SEE_HELP}`);
       if (way !== "plan" && call.operands.length > 0)
         throw new UsageError("calibrate takes SQL files only with --plan");
       const path = call.last("output");
       if (path !== undefined) await checkProfilePath(path);
-      const fitted = await WAYS[way]!(call.last(way)!, call, workspace);
+      const fitted = await CALIBRATIONS[way]!(call.last(way)!, call, workspace);
       const profile = { ...fitted, label: call.last("label") ?? fitted.label };
       if (path === undefined) {
         print(profileText(profile).trimEnd());

@@ -1,4 +1,4 @@
-/** Measured beside predicted, as text and as JSON. */
+/** Prints a measured plan beside the predicted one, node by node, as text or JSON. */
 import type { MeasuredComparison, NodeComparison, NodeFigures } from "../../workspace";
 import { formatCount, formatRoughly, formatTime } from "../../report/format";
 import { wrapped } from "../terminal";

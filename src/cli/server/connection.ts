@@ -30,6 +30,7 @@ export function connectionOf(call: Call): SessionOptions {
   return { target: call.last("dbname"), timeoutMs: seconds && 1000 * seconds };
 }
 
+/** Runs the work, and runs it again with a password from the terminal if the server asks for one. */
 export async function onServer<T>(
   connection: SessionOptions,
   work: (options: SessionOptions) => Promise<T>,

@@ -14,7 +14,10 @@ export function canAsk(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
-/** Gives the exit status. */
+/**
+ * Runs a command that talks to a server or a device. Its expected failures become usage errors, and Ctrl-C becomes exit
+ * status 130.
+ */
 export async function reporting(work: () => Promise<number>): Promise<number> {
   try {
     return await work();
@@ -26,7 +29,7 @@ export async function reporting(work: () => Promise<number>): Promise<number> {
   }
 }
 
-/** Ctrl-C cancels the work, and a second one ends the process. */
+/** Runs the work with a line of progress on stderr. Ctrl-C cancels it, and a second one ends the process. */
 export async function asTask<T>(work: (task: Task) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();

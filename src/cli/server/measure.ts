@@ -1,4 +1,7 @@
-/** scanlens measure */
+/**
+ * `scanlens measure`: runs one SELECT on a server under EXPLAIN ANALYZE, or reads a saved plan, and prints it beside
+ * the prediction.
+ */
 import { MeasureError, type MeasuredPlan, type Query, type ServerRun, type Workspace } from "../../workspace";
 import { describeTarget, measureOnServer, VolatileError } from "../../connection";
 import { UsageError, type Call, type Command } from "../command";

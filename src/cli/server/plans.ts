@@ -1,4 +1,4 @@
-/** The plans in the file after --plan, each with its query. */
+/** Reads the EXPLAIN or auto_explain output that --plan names, and finds the query that each plan belongs to. */
 import { isLoggedFor, MeasureError, readPlans, type MeasuredPlan, type Query, type Workspace } from "../../workspace";
 import { Call, UsageError } from "../command";
 import { readSource } from "../files";

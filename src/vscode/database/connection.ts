@@ -9,6 +9,7 @@ import { plain, warn } from "../notify";
 import { TIMEOUT_KEY } from "../settings/contribution";
 import { ConnectionStore } from "./connection-store";
 
+/** The module that talks to servers and devices. It is passed around because it is loaded only on first use. */
 export type Live = typeof import("../../connection");
 
 export interface Server extends Parted {

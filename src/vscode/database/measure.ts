@@ -1,4 +1,7 @@
-/** "Measure on Server" and "Compare with Copied Plan": a real run beside the prediction. */
+/**
+ * The commands "Measure on Server" and "Compare with Copied Plan", which get a real run of a query to show beside its
+ * prediction. Nothing is sent to a server until the user has seen the SQL and agreed.
+ */
 import { Analyzer } from "../analyzer";
 import { plain } from "../notify";
 import type { Project } from "../project";

@@ -1,4 +1,4 @@
-/** The side panel's Copy buttons. */
+/** Handles the side panel's Copy buttons: a scenario as SET or ALTER SYSTEM, or the results as Markdown or CSV. */
 import * as vscode from "vscode";
 import type { Scenario } from "../../workspace";
 import type { Analyzer } from "../analyzer";

@@ -1,10 +1,10 @@
-/** Which query the side panel is about: the one that the cursor was last in. */
+/** Tracks which query the side panel is about: the one that the cursor was last in. */
 import * as vscode from "vscode";
 import type { Analyzer } from "../analyzer";
 import { isSql, sourceOf } from "../documents";
 import { Latest } from "../latest";
 import type { Project } from "../project";
-import { statementAt, type Place } from "../subject";
+import { statementAt, type Place } from "../place";
 import { afterChange, isIn, type Target } from "../target";
 
 /** "moved" is to another query; "edited" is a change that may bear on the same one. */

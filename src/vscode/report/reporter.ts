@@ -9,7 +9,7 @@ import type { Project } from "../project";
 import { queryKey } from "../query-key";
 import { applyRemedy } from "../remedies";
 import { chooseSchema } from "../schema";
-import type { Place } from "../subject";
+import type { Place } from "../place";
 import { afterChange, isIn, originOf, reveal, type Target } from "../target";
 import type { GivenValue, RealRun, Refusal } from "../worker/protocol";
 import type { Action, Report } from "./messages";

@@ -1,7 +1,7 @@
 /** The status bar item: the server, device and cache state of the editor's settings, or what is wrong with them. */
 import { DEVICE_PRESETS, resolveDevice } from "../../settings/device";
 import { resolveServer, SettingError, settingsFrom, showSetting } from "../../settings/settings";
-import { fileAccessOf, shownSqlDocument } from "../documents";
+import { onDidChangeShownDocument, fileAccessOf, shownSqlDocument } from "../documents";
 import type { FileReader } from "../files/reader";
 import { Latest } from "../latest";
 import type { Project } from "../project";
@@ -31,10 +31,7 @@ export function showStatus(project: Project): vscode.Disposable {
     new vscode.Disposable(() => latest.cancel()),
     item,
     project.onDidChange(update),
-    vscode.window.onDidChangeActiveTextEditor(update),
-    vscode.window.onDidChangeVisibleTextEditors(update),
-    // A change of language reopens the document.
-    vscode.workspace.onDidOpenTextDocument(update),
+    onDidChangeShownDocument(update),
   );
 }
 

@@ -1,4 +1,7 @@
-/** The text that a stretch of a string literal stands for. */
+/**
+ * Decodes the backslash escapes in string literals of JavaScript, Python, Go and Java, so that a query selected in a
+ * program is read as the database would receive it.
+ */
 
 /** The message says why a selection's SQL is not known. */
 export class Unreadable extends Error {}

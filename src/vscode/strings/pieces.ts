@@ -1,4 +1,7 @@
-/** The value of a string expression, as far as the file tells it. */
+/**
+ * Works out the value of a string expression in a program, from tree-sitter's syntax tree. Concatenations and constants
+ * of the same file are followed. What is known only when the program runs is left as a hole.
+ */
 import type { Node } from "@vscode/tree-sitter-wasm";
 import { Unreadable, unescaped, type Run } from "./escapes";
 import { childrenOf, descendantsOf, isInterpolation, operandsOf, operatorOf, tagOf, type Language } from "./languages";
@@ -6,9 +9,13 @@ import { childrenOf, descendantsOf, isInterpolation, operandsOf, operatorOf, tag
 /** A hole is filled when the program runs. A tag such as `sql` binds it as a parameter, and does not paste it in. */
 export type Piece = Run | { kind: "hole"; code: string; isBound: boolean };
 
-/** Constants may each use the one before twice. */
+/**
+ * The most constants that are followed. Each may use the one before twice, so the text could otherwise grow
+ * exponentially.
+ */
 const MAX_CONSTANTS = 100;
 const DECLARATION = /^(variable_declarator|assignment|const_spec|var_spec|short_var_declaration)$/;
+/** The syntax nodes in which a name is only read, and not assigned. */
 const READS =
   /^(template_substitution|interpolation|binary_\w+|arguments|argument_list|export_specifier|return_statement)$/;
 const CONDITIONAL = /^(ternary_expression|conditional_expression|boolean_operator|binary_expression)$/;
@@ -57,7 +64,7 @@ function numberIn({ text, startIndex }: Node): Run {
   return { kind: "text", text, start: startIndex };
 }
 
-/** Of a name that the file gives a value once, and otherwise only reads. */
+/** The value of a name that the file assigns once, and otherwise only reads. */
 function constantValue(name: Node): Node | undefined {
   if (name.type !== "identifier") return undefined;
   const [only, ...others] = descendantsOf(name.tree.rootNode, ["identifier"]).filter(
@@ -89,10 +96,14 @@ export function wholeOf(literal: Node): Node {
   );
 }
 
+/**
+ * The node at which the program goes on to change this value, if it does: a `+=`, a call of format() or a join of a
+ * list.
+ */
 function nextStep(value: Node): Node | undefined {
   const { parent } = outsideList(value);
   if (!parent) return undefined;
-  if (operatorOf(parent) === "%" || operatorOf(parent) === "+=" || rewrites(parent)) return parent;
+  if (operatorOf(parent) === "%" || operatorOf(parent) === "+=" || isRewritingCall(parent)) return parent;
   if (operandsOf(parent)) return operatorOf(parent) === "+" ? parent : nextStep(parent);
   if (CONDITIONAL.test(parent.type)) return nextStep(parent);
   if (LIST.test(parent.type)) {
@@ -100,14 +111,14 @@ function nextStep(value: Node): Node | undefined {
     while (user.parent && LIST.test(user.type)) user = user.parent;
     // A list in a variable is taken for one of lines, unless the file joins nothing.
     const isLines = /^(array|list|literal_element)$/.test(parent.type) && DECLARATION.test(outsideList(user).type);
-    return rewrites(user) || (isLines && /\bjoin\(/i.test(value.tree.rootNode.text)) ? user : undefined;
+    return isRewritingCall(user) || (isLines && /\bjoin\(/i.test(value.tree.rootNode.text)) ? user : undefined;
   }
   const target = /^assignment/.test(parent.type) || DECLARATION.test(parent.type) ? targetOf(parent) : undefined;
   return target === undefined ? undefined : laterChange(parent, target);
 }
 
 /** A call of such a function, or the access to such a method. */
-function rewrites(node: Node): boolean {
+function isRewritingCall(node: Node): boolean {
   const name = ["function", "property", "attribute", "name", "type"]
     .map((field) => node.childForFieldName(field))
     .find(Boolean);

@@ -1,8 +1,11 @@
-/** The SQL that a selection in a program stands for. It is the whole string that is meant, however much is selected. */
+/**
+ * Finds the SQL that a selection in a program's source stands for. However much of a string is selected, the whole
+ * string is taken. Languages with no grammar here are read only if the string has no escapes or variables.
+ */
 import path from "node:path";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
 import { tokens } from "../../sql/text/tokens";
-import type { Place, Selected } from "../subject";
+import type { Place, Selected } from "../place";
 import { Unreadable } from "./escapes";
 import { descendantsOf, LANGUAGES, type Language } from "./languages";
 import { piecesOf, wholeOf } from "./pieces";

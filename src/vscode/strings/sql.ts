@@ -1,10 +1,13 @@
-/** From a string's pieces to SQL. What the program fills in becomes a placeholder where only a value can stand. */
+/**
+ * Joins the pieces of a program's string into SQL. A hole that the program fills in becomes a placeholder, if only a
+ * value can stand there. Any other hole could change the query's structure, so the string is refused.
+ */
 import { tokens } from "../../sql/text/tokens";
 import { Unreadable } from "./escapes";
 import type { Piece } from "./pieces";
 
 const BEFORE_VALUE = /([=<>]|\b(limit|offset|i?like|between|between\s+\S+\s+and|(any|all)\s*\())\s*$/i;
-/** Pasted there, it might as well be a list or a column. */
+/** After these, only a bound parameter is sure to be a value. Pasted text might be a list or a column. */
 const BEFORE_BOUND_VALUE = /(\b(in|values|then|else)|\bin\s*\([^()]*|[-+*/]|\|\|)\s*$/i;
 
 export function sqlOf(pieces: readonly Piece[]): string {

@@ -1,4 +1,7 @@
-/** The editor's questions, answered by the Workspace. */
+/**
+ * Runs the jobs that the extension sends to its worker thread. Each reads the files that it needs, and asks the
+ * Workspace.
+ */
 import { snapshotAge, type Workspace } from "../../workspace";
 import type { Span } from "../../sql/syntax";
 import { Files } from "./files";

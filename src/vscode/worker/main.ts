@@ -1,4 +1,7 @@
-/** The worker thread's entry point. */
+/**
+ * The worker thread's entry point. It answers each request from analyzer.ts with one Workspace, whose caches last as
+ * long as the thread.
+ */
 import { parentPort, workerData } from "node:worker_threads";
 import { Workspace } from "../../workspace";
 import { askThrough, Files } from "./files";

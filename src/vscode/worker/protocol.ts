@@ -63,6 +63,7 @@ export interface Attempt {
 export type Simulation =
   { prediction: Prediction; measured?: Measured; problems: Problem[]; attempt: number; offset: number } | Refusal;
 
+/** Why a job has no result, in words for the user. */
 export interface Refusal {
   reason: string;
   unknownTable?: boolean;

@@ -1,7 +1,10 @@
-/** Finding the query that the editor means. */
+/**
+ * Finds the query that a command is about. The editor sends several attempts, such as the document alone and then with
+ * the tables of other open documents, and the first that works is used.
+ */
 import type { Query, Script } from "../../workspace";
 import { SettingError } from "../../settings/settings";
-import { statementAt } from "../subject";
+import { statementAt } from "../place";
 import { withSchemaCause, withValueCause, type Reading } from "./causes";
 import type { Inputs } from "./inputs";
 import type { Attempt, Refusal, Source } from "./protocol";

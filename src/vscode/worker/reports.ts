@@ -53,6 +53,7 @@ export function fitDevice(
   );
 }
 
+/** Turns a MeasureError into a Refusal. */
 function measuring<T>(work: () => T): T | Refusal {
   try {
     return work();

@@ -1,4 +1,7 @@
-/** The side panel's jobs. */
+/**
+ * The side panel's jobs: running a comparison, a sweep or a search for the best settings, and formatting it for the
+ * clipboard. Partial results are sent as they come, so that the panel fills while the work goes on.
+ */
 import * as core from "../../workspace";
 import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
@@ -34,7 +37,7 @@ export async function study({ attempts, state }: Jobs["study"]["input"], task: T
   };
   const answerWith = (soFar: Study): Answer => ({
     ...about,
-    study: lightened(soFar),
+    study: withoutDetails(soFar),
     notes: core.notesOf(soFar, state.metric),
     assumptions: core.assumptionsOf(soFar),
     tables: core.tablesOf(soFar, state.metric),
@@ -55,7 +58,7 @@ export async function study({ attempts, state }: Jobs["study"]["input"], task: T
 }
 
 /** A sweep is sent to the page again and again, which shows neither the assumptions nor the diagnosis of each point. */
-function lightened(soFar: Study): Study {
+function withoutDetails(soFar: Study): Study {
   if (soFar.kind !== "sweep") return soFar;
   const light = (result: Result | undefined): Result | undefined =>
     result && "figures" in result

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { afterEdit, readings } from "../../src/vscode/subject";
+import { afterEdit, readings } from "../../src/vscode/place";
 
 test("other files are read only after the document alone", () => {
   const found = readings({ name: "a.sql", text: "" }, { start: 0, end: 0 }, [{ name: "b.sql", text: "" }]);

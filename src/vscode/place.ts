@@ -12,6 +12,7 @@ export interface Edit {
   text: string;
 }
 
+/** One way to hand the worker the query at a place: which texts to read, and where in them the query is. */
 export interface Reading extends Attempt {
   /** Whether the last source is the selection, rather than the document. */
   selected: boolean;
