@@ -6,6 +6,7 @@ import { typeCategory } from "../types/types";
 import type { Settings } from "../settings/settings";
 import type { NodeOf } from "../expression/lists";
 import type { Estimate } from "./plan";
+import { align } from "../data/heap/tuple";
 
 const HEAP_TUPLE_HEADER_BYTES = 24;
 
@@ -31,13 +32,9 @@ export function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, each) => total + each, 0);
 }
 
-export function align8(bytes: number): number {
-  return Math.ceil(bytes / 8) * 8;
-}
-
 /** relation_byte_size */
 export function relationBytes(rows: number, widthBytes: number): number {
-  return rows * (align8(widthBytes) + HEAP_TUPLE_HEADER_BYTES);
+  return rows * (align(widthBytes) + HEAP_TUPLE_HEADER_BYTES);
 }
 
 /** What evaluating an expression takes. An aggregate's arguments are charged to its node. */

@@ -2,7 +2,7 @@
 import type { Expression } from "../../expression/expression";
 import { roundHalfEven } from "../../types/numbers";
 import { BLOCK_BYTES } from "../../settings/profile";
-import { align8, clampRows, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes } from "../cost";
+import { clampRows, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes } from "../cost";
 import type { PlannerInfo } from "../planner-info";
 import { hasGather, parallelDivisor } from "../parallel";
 import { cheapest, cheapestToStart, type Path } from "../path";
@@ -10,6 +10,7 @@ import { knownDistinct, nullFractionOf } from "../selectivity/variable";
 import { isRightJoin, joinPath, keySelectivity, clausesOtherThan, runCost, type JoinPair } from "./join-pair";
 import { unparameterizedPaths } from "./rel";
 import { store } from "./store";
+import { align } from "../../data/heap/tuple";
 
 /** HJTUPLE_OVERHEAD and the header of a minimal tuple. */
 const STORED_ROW_BYTES = 32;
@@ -95,7 +96,7 @@ function hashJoin(joinPair: JoinPair, outer: Path, inner: Path): Path {
 
 /** ExecChooseHashTableSize in nodeHash.c. */
 function tableSize(rows: number, widthBytes: number, allowedBytes: number): { buckets: number; batches: number } {
-  const rowBytes = STORED_ROW_BYTES + align8(widthBytes);
+  const rowBytes = STORED_ROW_BYTES + align(widthBytes);
   const memoryBytes = allowedBytes * (1 - SKEW_SHARE);
   const wanted = nextPowerOfTwo(Math.max(MIN_BUCKETS, Math.min(rows, memoryBytes / BUCKET_BYTES / 2)));
   if (rows * rowBytes + wanted * BUCKET_BYTES <= memoryBytes) return { buckets: wanted, batches: 1 };

@@ -4,9 +4,10 @@ import { expressionKey } from "../../expression/tree";
 import { defaultWidthBytes, typeStorage } from "../../types/types";
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { Settings } from "../../settings/settings";
-import { align8, hashMemBytes, nextPowerOfTwo, qualCost, relationBytes, sum } from "../cost";
+import { hashMemBytes, nextPowerOfTwo, qualCost, relationBytes, sum } from "../cost";
 import type { Aggregate, Plan } from "../plan";
 import type { AggregateCall } from "../query/query";
+import { align } from "../../data/heap/tuple";
 
 /** A hash table's entry and the header of its tuple; the slot for one state; the header of an allocation. */
 const ENTRY_BYTES = 16 + 16;
@@ -46,7 +47,7 @@ function stateOf({ name, type, args }: AggregateCall): State {
   if (name.endsWith("_agg")) return { kind: name, bytes: BLOCK_BYTES, hasFinal: true };
   const { lengthBytes } = typeStorage(type);
   const byValue = lengthBytes > 0 && lengthBytes <= 8;
-  return { kind: name, bytes: byValue ? 0 : align8(defaultWidthBytes(type)) + STATE_SLOT_BYTES, hasFinal: false };
+  return { kind: name, bytes: byValue ? 0 : align(defaultWidthBytes(type)) + STATE_SLOT_BYTES, hasFinal: false };
 }
 
 function inputsOf({ args, filter }: AggregateCall): Expression[] {
@@ -130,7 +131,7 @@ function spillCost(
 ): { writing: number; reading: number } {
   const stateBytes = sum(states.map((call) => stateOf(call).bytes));
   const allocatedBytes = stateBytes > 0 ? CHUNK_HEADER_BYTES + nextPowerOfTwo(stateBytes) : 0;
-  const entryBytes = ENTRY_BYTES + align8(input.widthBytes) + STATE_SLOT_BYTES * states.length + allocatedBytes;
+  const entryBytes = ENTRY_BYTES + align(input.widthBytes) + STATE_SLOT_BYTES * states.length + allocatedBytes;
   const depth = spillDepth(hashMemBytes(settings), entryBytes, groups);
   const pages = (2 * depth * relationBytes(input.rows, input.widthBytes)) / BLOCK_BYTES;
   return {

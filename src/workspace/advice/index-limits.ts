@@ -6,9 +6,10 @@ import { operands, type Call, type DataType, type Expression } from "../../expre
 import { maximumBytes } from "../../types/storage";
 import { subexpressions } from "../../expression/tree";
 import { defaultWidthBytes, payloadBytes, TEXT, typeCategory, typeLabel, typeStorage } from "../../types/types";
-import { align8, sum } from "../../planner/cost";
+import { sum } from "../../planner/cost";
 import { collect } from "../../expression/lists";
 import { formatCount } from "../../report/format";
+import { align } from "../../data/heap/tuple";
 
 /** BTMaxItemSize, with 8 kB pages. */
 const MAX_TUPLE_BYTES = 2704;
@@ -46,7 +47,7 @@ export function tupleLimit(
   included: readonly Expression[],
 ): { warning?: string } | undefined {
   const roomBeside = (columns: readonly Expression[]): number =>
-    MAX_TUPLE_BYTES - HEADER_BYTES - sum(columns.map((each) => align8(maxBytes(each))));
+    MAX_TUPLE_BYTES - HEADER_BYTES - sum(columns.map((each) => align(maxBytes(each))));
   if (keys.length + included.length > INDEX_MAX_KEYS) return undefined;
   if (roomBeside([...keys, ...included]) >= 0) return {};
 
