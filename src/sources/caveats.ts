@@ -45,7 +45,8 @@ function visibility(table: TableDefinition, { loads, assumed, allVisibleHint }: 
     return { text: `${name} is assumed to be vacuumed and analysed, and its indexes grown by inserts.`, source };
   const restored = table.vacuumedAtStep === 0 ? loads[0]?.visibility : undefined;
   if (restored && restored.allVisibleShare < 0.995) {
-    const where = restored.visibleFirst ? "its oldest, as in a table that is only appended to" : "spread at random";
+    const guessed = restored.visibleFirst ? "its oldest, as in a table that is only appended to" : "spread at random";
+    const where = loads[0]!.segments ? "in the parts of the table that the snapshot gives" : guessed;
     const text = `${Math.round(100 * restored.allVisibleShare)}% of the pages of ${name} are all-visible. They are taken to be ${where}.`;
     return { text, source: table.restored!.source };
   }

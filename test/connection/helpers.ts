@@ -25,7 +25,11 @@ export function useFolder(parent = tmpdir()) {
   return folder;
 }
 
-/** A snapshot's text without what each import changes: the moment, and with it the checksum. */
-export const withoutMoment = (text) => text.replace(/^-- (Imported at|scanlens snapshot end) .*\n/gm, "");
+/** A snapshot's text without what the server's clock decides: the moment, the CPU's speed, and so the checksum. */
+export const withoutClock = (text) =>
+  text.replace(
+    /^(-- Imported at|-- scanlens snapshot end|ALTER SYSTEM SET scanlens\.(cpu_speed|page_fault)) .*\n/gm,
+    "",
+  );
 
 export const scanlens = (words, options) => spawnSync(execPath, [CLI, ...words], { encoding: "utf8", ...options });

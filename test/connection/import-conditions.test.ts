@@ -4,7 +4,7 @@ import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { importSnapshot } from "../../src/connection";
 import { accessesOf, isNear, prediction, read, scansOf } from "../script";
-import { useFolder, useServer, withoutMoment } from "./helpers";
+import { useFolder, useServer, withoutClock } from "./helpers";
 import { allPostgresBins, hasPostgres } from "./server.mjs";
 
 const SCHEMA = `
@@ -56,7 +56,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s", (bin) =
     const held = new Map();
     const locks = "SELECT relation::regclass FROM pg_locks WHERE locktype = 'relation' AND pid <> pg_backend_pid()";
     await imported({ onProgress: ({ text }) => held.set(text, server.psql(locks)) });
-    expect([...held.keys()]).toContain("Sampling public.big.k");
+    expect([...held.keys()]).toContain("Sampling public.big");
     expect([...held].filter(([, names]) => names !== "")).toEqual([]);
   });
 
@@ -68,18 +68,18 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s", (bin) =
   test("goes on without the sample of a table that is locked meanwhile", async () => {
     const other = await otherSession();
     const onProgress = ({ text }) => {
-      if (text !== "Sampling public.big.k") return;
+      if (text !== "Sampling public.big") return;
       void other.query("BEGIN; LOCK big");
       while (server.psql("SELECT count(*) FROM pg_locks WHERE relation = 'big'::regclass") === "0");
     };
     const { warnings } = await imported({ onProgress });
-    expect(warnings).toContain("public.big.k was not sampled: another session has locked it.");
+    expect(warnings).toContain("public.big was not sampled: another session has locked it.");
   });
 
   test("describes the partitions of a table that alone is granted", async () => {
     const options = { target: server.url("postgres", "alice:hunter2"), schemas: ["parted"] };
     const { text, unreadable, sampledColumns, warnings } = await imported(options);
-    expect({ unreadable, sampledColumns }).toEqual({ unreadable: [], sampledColumns: 1 });
+    expect({ unreadable, sampledColumns }).toEqual({ unreadable: [], sampledColumns: 3 });
     expect(warnings.filter((warning) => !warning.includes("simulated as"))).toEqual([]);
     expect(text).not.toMatch(/rare|usual/);
     for (const condition of ["id BETWEEN 100 AND 600", "id > 44000", "kind = 'rare'", "kind IS NULL", "day = 120"]) {
@@ -89,7 +89,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s", (bin) =
       expect([condition, Plan["Actual Rows"], real["Actual Rows"]]).toSatisfy(([, a, b]) => isNear(a, b));
       expect([condition, accessesOf(Plan), accessesOf(real)]).toSatisfy(([, a, b]) => isNear(a, b));
     }
-    expect(withoutMoment((await imported(options)).text)).toBe(withoutMoment(text));
+    expect(withoutClock((await imported(options)).text)).toBe(withoutClock(text));
     const unsampled = await imported({ ...options, sample: false });
     expect(unsampled.warnings.at(-1)).toMatch(/only through their parent.*parted\.early/);
   });

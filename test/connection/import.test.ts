@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { framedSnapshot, snapshotFault } from "../../src/sources/snapshot/frame";
 import { importSnapshot } from "../../src/connection";
 import { isNear, prediction, read, scansOf } from "../script";
-import { scanlens, useFolder, useServer, withoutMoment } from "./helpers";
+import { scanlens, useFolder, useServer, withoutClock } from "./helpers";
 import { allPostgresBins, freePort, hasPostgres } from "./server.mjs";
 
 const SCHEMA = readFileSync(join(import.meta.dirname, "schema.sql"), "utf8");
@@ -27,7 +27,11 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
   });
 
   test("names what it could not read, and holds none of it", () => {
-    expect(imported).toMatchObject({ tables: 11, sampledColumns: 7, unreadable: ["public.secrets", "public.tenants"] });
+    expect(imported).toMatchObject({
+      tables: 11,
+      sampledColumns: 19,
+      unreadable: ["public.secrets", "public.tenants"],
+    });
     expect(imported.warnings.join("\n")).toMatch(/public\.secrets[^]*ANALYZE.*public\.fresh/);
     expect(snapshot + JSON.stringify(imported)).not.toMatch(/classified|confidential|hunter2/);
     expect(shares).toEqual(shares.toSorted((a, b) => a - b));
@@ -82,9 +86,9 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
     const { status, stdout, stderr } = scanlens(["import", link], {
       env: { ...server.env, PGUSER: "alice", PGPASSWORD: "hunter2" },
     });
-    expect([status, stdout]).toEqual([0, expect.stringContaining("11 tables, 7 sampled columns")]);
+    expect([status, stdout]).toEqual([0, expect.stringContaining("11 tables, 19 sampled columns")]);
     expect(stderr).toContain("warning: You may not read");
-    expect(withoutMoment(textOf(path))).toBe(withoutMoment(snapshot));
+    expect(withoutClock(textOf(path))).toBe(withoutClock(snapshot));
     snapshot = textOf(path);
     expect(lstatSync(link).isSymbolicLink()).toBe(true);
   });

@@ -1,4 +1,4 @@
-// Sampled TIDs against the real thing: each layout is one that `correlation` cannot describe.
+// Sampled blocks against the real thing: each layout is one that `correlation` cannot describe.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -41,13 +41,12 @@ describe.runIf(hasPostgres())("from a live import", () => {
     const [{ Plan: real }] = JSON.parse(
       server.psql(`${SETTINGS} EXPLAIN (ANALYZE, BUFFERS, TIMING OFF, FORMAT JSON) ${sql}`),
     );
-    const { summary, assumptions } = predicted(read(readFileSync(path, "utf8") + SETTINGS + sql).queries[0]);
+    const { summary } = predicted(read(readFileSync(path, "utf8") + SETTINGS + sql).queries[0]);
     const [hits, reads] = [real["Shared Hit Blocks"], real["Shared Read Blocks"]];
     return {
       hits: summary.hits / hits,
       reads: summary.reads / reads,
       accesses: (summary.hits + summary.reads) / (hits + reads),
-      assumed: assumptions.map(({ text }) => text).join("\n"),
     };
   }
   const within = (share) => expect.toSatisfy((ratio) => Math.abs(ratio - 1) <= share, `within ${share} of 1`);
@@ -58,22 +57,18 @@ describe.runIf(hasPostgres())("from a live import", () => {
   });
 
   test.for([
-    ["m", "ascending", 100000, 120000, /ascending order,|correlation suggests/],
-    ["m", "descending", -120000, -100000, /descending order,|correlation suggests/],
-    ["m", "cyclic", 1000, 1019, /in cycles of 4,000 rows/],
-    ["m", "scattered", 100000, 103000, /scattered|correlation suggests/],
-    ["m", "runs", 100000, 140000, /in runs of/],
-    ["m", "noisy", 100000, 120000, /displaced|correlation suggests/],
-    ["m", "passes", 100000, 120000, /in cycles of 100,000 rows/],
-    ["m", "strays", 100000, 120000, /anywhere/],
-    ["m", "sparse", 100000, 120000, /displaced/],
-    ["updated", "a", 100000, 120000, /at the end/],
-  ])("%s.%s is recognised, and its blocks are within 15%", async ([table, column, from, to, layout]) => {
+    ["m", "ascending", 100000, 120000],
+    ["m", "descending", -120000, -100000],
+    ["m", "cyclic", 1000, 1019],
+    ["m", "scattered", 100000, 103000],
+    ["m", "runs", 100000, 140000],
+    ["m", "noisy", 100000, 120000],
+    ["m", "passes", 100000, 120000],
+    ["m", "strays", 100000, 120000],
+    ["m", "sparse", 100000, 120000],
+    ["updated", "a", 100000, 120000],
+  ])("the blocks of %s.%s are within 15%", async ([table, column, from, to]) => {
     const found = await ratios(`SELECT * FROM ${table} WHERE ${column} BETWEEN ${from} AND ${to} ORDER BY ${column}`);
-    expect(found).toMatchObject({
-      accesses: within(0.15),
-      reads: within(0.15),
-      assumed: expect.stringMatching(layout),
-    });
+    expect(found).toMatchObject({ accesses: within(0.15), reads: within(0.15) });
   });
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { importSnapshot } from "../../src/connection";
 import { isNear, nodesOf, prediction, read, scansOf } from "../script";
-import { scanlens, useFolder, useServer } from "./helpers";
+import { scanlens, useFolder, useServer, withoutClock } from "./helpers";
 import { hasPostgres } from "./server.mjs";
 
 // Each secret of `vault` comes once as a column of common values, and once as one of distinct values.
@@ -87,7 +87,7 @@ describe.runIf(hasPostgres())("a snapshot", () => {
   });
 
   test("is the same when it is imported again, and has other fingerprints elsewhere", async () => {
-    expect(await imported("default.sql")).toBe(snapshot);
+    expect(withoutClock(await imported("default.sql"))).toBe(withoutClock(snapshot));
     const fingerprints = (text) => /'most_common_fingerprints', (.*)/.exec(text)[1];
     expect(fingerprints(await imported("other.sql", { sample: false }))).not.toBe(fingerprints(snapshot));
   });
@@ -170,7 +170,8 @@ describe.runIf(hasPostgres())("a snapshot", () => {
   test("holds the values of the named columns alone, and joins them to hidden ones", async () => {
     const text = await imported("named.sql", { values: ['Orders.country, public."events".kind', "vault.few_card"] });
     expect(text).toMatch(/\{c0,c1,[^]*/);
-    expect(text.match(/\{k\d,k\d,k\d\}/g)).toHaveLength(3);
+    // The statistics of the parent and its two partitions, and the samples of those two.
+    expect(text.match(/\{k\d,k\d,k\d\}/g)).toHaveLength(5);
     expect(COLUMNS.filter((column) => leaked(text, column).length > 0)).toEqual(["few_card", "many_card"]);
     expect(text).not.toMatch(/guest|paid|Country |C0/);
     const join = "SELECT * FROM orders JOIN countries ON code = country";

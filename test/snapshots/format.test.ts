@@ -5,25 +5,37 @@ import { describe, expect, test } from "vitest";
 import { fingerprint } from "../../src/data/hidden/values";
 import { framedSnapshot, snapshotFault } from "../../src/sources/snapshot/frame";
 import { commonSteps, roundedBounds } from "../../src/connection/import/rounding";
-import { prediction, read } from "../script";
+import { isNear, prediction, read } from "../script";
 
 const fileOf = (name) => readFileSync(join(import.meta.dirname, name), "utf8");
 
-// The figures are those that Scanlens 0.1.0 gave for format-1.sql.
-describe.for(["format-1.sql", "format-2.sql"])("%s", (name) => {
+function figuresOf(name, condition) {
+  const { Plan } = prediction(`${fileOf(name)}SELECT * FROM orders WHERE ${condition}`).explain;
+  return ["Node Type", "Plan Rows", "Actual Rows", "Shared Read Blocks"].map((key) => Plan[key]);
+}
+
+test.for([
+  ["status = 'open'", ["Seq Scan", 2700, 2700, 192]],
+  ["customer BETWEEN 100 AND 109", ["Bitmap Heap Scan", 308, 549, 9]],
+  ["placed < '2025-01-11'", ["Seq Scan", 910, 1000, 192]],
+])("runs of TIDs predict %s as in Scanlens 0.1.0", ([condition, expected]) => {
+  for (const name of ["format-1.sql", "format-2.sql"]) expect(figuresOf(name, condition)).toEqual(expected);
+});
+
+test.for([
+  ["status = 'open'", ["Seq Scan", 2700, 2700], 192],
+  ["customer BETWEEN 100 AND 109", ["Bitmap Heap Scan", 308, 500], 13],
+  ["placed < '2025-01-11'", ["Seq Scan", 910, 999], 192],
+])("sampled blocks predict %s as the server ran it", ([condition, expected, reads]) => {
+  const nearReads = expect.toSatisfy((ours) => isNear(ours, reads, 0));
+  expect(figuresOf("format-2-sampled.sql", condition)).toEqual([...expected, nearReads]);
+});
+
+describe.for(["format-1.sql", "format-2.sql", "format-2-sampled.sql"])("%s", (name) => {
   const snapshot = fileOf(name);
 
   test("opens with no message", () => {
     expect(read(snapshot).messages).toEqual([]);
-  });
-
-  test.for([
-    ["status = 'open'", ["Seq Scan", 2700, 2700, 192]],
-    ["customer BETWEEN 100 AND 109", ["Bitmap Heap Scan", 308, 549, 9]],
-    ["placed < '2025-01-11'", ["Seq Scan", 910, 1000, 192]],
-  ])("predicts %s", ([condition, expected]) => {
-    const { Plan } = prediction(`${snapshot}SELECT * FROM orders WHERE ${condition}`).explain;
-    expect(["Node Type", "Plan Rows", "Actual Rows", "Shared Read Blocks"].map((key) => Plan[key])).toEqual(expected);
   });
 
   test.for(["", "\n", "-- Licensed under MIT\n", "/* a\nb */\r\n\r\n", "SET work_mem = '8MB';\n", "\uFEFF  "])(

@@ -53,8 +53,17 @@ describe("an UPDATE", () => {
     expect(rowsWhere(script, "m = 8")).toBe(9);
   });
 
+  test("of a partition key is said not to be followed, and one of another column is followed", () => {
+    const script = `CREATE TABLE t (id int, n int) PARTITION BY RANGE (id);
+      CREATE TABLE early PARTITION OF t FOR VALUES FROM (0) TO (5000); CREATE TABLE late PARTITION OF t DEFAULT;
+      INSERT INTO t SELECT i, 0 FROM generate_series(1, 10000) i;`;
+    const { assumptions } = prediction(`${script} UPDATE t SET id = id + 5000; TABLE late`);
+    expect(assumptions.map(({ text }) => text).join()).toContain("UPDATE on late is not followed");
+    expect(rowsWhere(`${script} UPDATE t SET n = 1 WHERE id % 10 = 0`, "n = 1")).toBe(1000);
+  });
+
   test("clears the all-visible bits of the pages that it touches, until a VACUUM", () => {
-    const script = `${ROOMY} UPDATE t SET n = 7 WHERE id BETWEEN 41 AND 120;`;
+    const script = `${ROOMY} UPDATE t SET n = 7 WHERE id IN (41, 120);`;
     const bits = (text) => [0, 1, 2, 3].map((block) => tableOf(text).data.heap.isAllVisible(block));
     expect([bits(script), bits(`${script} VACUUM`)]).toEqual([[true, false, false, true], Array(4).fill(true)]);
   });

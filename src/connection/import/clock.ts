@@ -25,7 +25,7 @@ export function steadyAssignment(name: keyof typeof CLEAR_CHANGE, measured: numb
   const { values } = SETTINGS[name];
   const start = `ALTER SYSTEM SET ${name} = `;
   const before = values.parse(new RegExp(`^${start}'(.*)';`, "m").exec(old)?.[1] ?? "") ?? NaN;
-  const value = Math.min(values.max!, Math.max(values.min!, Number(measured.toPrecision(2))));
+  const value = Math.min(values.max!, Math.max(values.min!, measured));
   const isClose = Math.max(value / before, before / value) < CLEAR_CHANGE[name];
-  return `${start}'${values.show(isClose ? before : value)}';`;
+  return `${start}'${values.show(isClose ? before : Number(value.toPrecision(2)))}';`;
 }

@@ -16,7 +16,7 @@ import { DEFAULT_SEARCH_PATH, Namespace } from "../namespace";
 import { attached, withIndexesInherited, withLastLoadRouted } from "./ddl/partitions";
 import { withObservation, withStatistics } from "../dump/restored";
 import { withTypeDefined } from "./ddl/types";
-import { refreshed, written } from "./load/writes";
+import { movesBetweenPartitions, refreshed, written } from "./load/writes";
 
 /** Where a statement stands, and the values of its placeholders. */
 export type Place = Omit<StatementContext, "enumType">;
@@ -66,8 +66,10 @@ export function executed(
       return loaded(namespace, statement.table, context, (table) => withInsert(table, statement, namespace, context));
     case "copy":
       return loaded(namespace, statement.table, context, (table) => withCopy(table, statement, context));
-    case "write":
-      return inEach([statement.table], (table) => written(table, statement, context));
+    case "write": {
+      const write = movesBetweenPartitions(statement, namespace) ? { ...statement, effect: undefined } : statement;
+      return inEach([statement.table], (table) => written(table, write, context));
+    }
     case "refresh":
       return inEach([statement.view], (view) => (statement.withData ? refreshed(view, context) : truncated(view)));
     case "createFunction":

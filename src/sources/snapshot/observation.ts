@@ -1,9 +1,10 @@
 /** What an import measured beyond pg_stats. A snapshot holds each observation as JSON in a one-line comment. */
 import * as v from "valibot";
 import { Unsupported } from "../../common/unsupported";
+import { MAX_ROWS_PER_PAGE } from "../../data/heap/packing";
 import type { Tally } from "../../data/layout/tally";
 import type { Tablespaces } from "../../schema/tablespace";
-import { STORED_SAMPLES, type StoredSample } from "./sample-format";
+import { STORED_SAMPLES, type StoredHeap, type StoredSample } from "./sample-format";
 
 interface OfTable {
   schema: string;
@@ -82,9 +83,22 @@ export function readObservation(hint: string): Observation | undefined {
   const kind = /^(sample|toast|tablespaces|heap|column|index) (?=\{)/.exec(hint)?.[1];
   if (!kind) return undefined;
   const { success, output, issues } = v.safeParse(Observation, { ...parseObject(hint.slice(kind.length)), kind });
+  if (success && output.kind === "heap" && !zonesFit(output))
+    throw new Unsupported("this heap hint's zones do not fit its blocks");
   if (success) return output;
   const field = v.getDotPath(issues[0]);
   throw new Unsupported(field === null ? issues[0].message : `this ${kind} hint has no valid "${field}"`);
+}
+
+function zonesFit({ zones, scale, blocks: tableBlocks }: StoredHeap): boolean {
+  const covered = scale * zones.reduce((sum, { blocks }) => sum + blocks, 0);
+  return (
+    covered > 0 &&
+    covered <= tableBlocks &&
+    zones.every(
+      ({ blocks, rows, allVisibleBlocks }) => rows <= blocks * MAX_ROWS_PER_PAGE && allVisibleBlocks <= blocks,
+    )
+  );
 }
 
 function parseObject(json: string): object {

@@ -12,7 +12,9 @@ export function withViewsFollowing(before: Namespace, after: Namespace, oid: num
       const isCte = from.table.schema === undefined && ctes.includes(from.table.name);
       return !isCte && before.find(from.table)?.oid === oid ? { ...from, table: { schema, name } } : from;
     }
-    const inScope = [...ctes, ...((node as Partial<Select>).with ?? []).map((query) => query.name)];
+    // An array has a method of that name.
+    const defined = Array.isArray(node) ? [] : ((node as Partial<Select>).with ?? []);
+    const inScope = [...ctes, ...defined.map((query) => query.name)];
     const children = Object.entries(node).map(([key, child]) => [key, followed(child, inScope)] as const);
     if (children.every(([key, child]) => child === (node as Record<string, unknown>)[key])) return node;
     return Array.isArray(node) ? children.map(([, child]) => child) : Object.fromEntries(children);

@@ -12,6 +12,7 @@ import { Selection } from "../../../data/layout/selection";
 import { DEFAULT_INEQ_SEL, matching } from "../../../data/matching";
 import { fillfactorOf } from "../../../schema/reloptions";
 import { attributeOf, bindOver, changed, noted, type Contents, type TableDefinition } from "../../definition";
+import type { Namespace } from "../../namespace";
 import { liveTest, oldVersions } from "./dead-rows";
 import type { LoadContext, StatementContext } from "./frame";
 import { computedOver, loadContext } from "./load";
@@ -44,6 +45,13 @@ export function written(
     const deleted = [...found].map(([load, rows]) => oldVersions(placed, load, rows, { step, isReplaced: false }));
     return { ...placed, oldVersions: [...(before.oldVersions ?? []), ...deleted] };
   });
+}
+
+/** An UPDATE of a partition key may, and then its rows would have to be routed again. */
+export function movesBetweenPartitions({ table, effect }: Write, namespace: Namespace): boolean {
+  const family = namespace.family(namespace.require(table));
+  const keys = family.flatMap(({ partitionBy }) => partitionBy?.keys ?? []).map((key) => columnsOf(key));
+  return effect?.assignments.some(({ column }) => keys.some((names) => names.has(column))) ?? false;
 }
 
 /** The live rows that pass, by the number of their load. */
