@@ -10,6 +10,7 @@ import { placedFrom, repeatedZones } from "../../src/data/placement/repeat";
 const RUNS = { seed: 1, numRuns: 200 };
 /** The row's place, and one other column. */
 const FEATURES = 2;
+const MAX_BUCKETS = 10;
 
 const record = (fields) => fc.record(fields, { noNullPrototype: true });
 const inSteps = (steps, min, max) => fc.integer({ min: min * steps, max: max * steps }).map((count) => count / steps);
@@ -39,7 +40,17 @@ const { split } = fc.letrec((tie) => ({
 }));
 
 const level = record({ order: inSteps(1000, -1, 1), overlap: inSteps(1000, 0, 1), mixing: inSteps(1000, 0, 1) });
+const cell = record({ combination: fc.nat(1), rows: fc.integer({ min: 1, max: 60 }) });
+const cellsOfBucket = fc
+  .uniqueArray(cell, { selector: ({ combination }) => combination })
+  .map((cells) => cells.sort((a, b) => a.combination - b.combination));
+/** Its counts need not fit the buckets, and seldom do. */
+const joint = record({
+  features: fc.constant(1),
+  cells: fc.array(cellsOfBucket, { minLength: MAX_BUCKETS, maxLength: MAX_BUCKETS }),
+});
 const placement = record({
+  joint: fc.option(joint, { nil: undefined, freq: 2 }),
   root: split,
   levels: fc.array(level, { maxLength: 10 }),
   follows: fc.option(record(direction), { nil: undefined }),
@@ -49,7 +60,10 @@ const upTo = (count) => Array.from({ length: count }, (_, at) => at);
 const orderOf = (count) => fc.shuffledSubarray(upTo(count), { minLength: count });
 
 const table = fc
-  .array(fc.tuple(fc.integer({ min: 1, max: 60 }), fc.integer({ min: 1, max: 60 })), { minLength: 1, maxLength: 10 })
+  .array(fc.tuple(fc.integer({ min: 1, max: 60 }), fc.integer({ min: 1, max: 60 })), {
+    minLength: 1,
+    maxLength: MAX_BUCKETS,
+  })
   .chain((sizes) => {
     const starts = startsOf(sizes.map(([rows]) => rows));
     const distinct = sizes.map(([rows, values]) => Math.min(rows, values));
@@ -57,7 +71,9 @@ const table = fc
     return record({
       buckets: fc.boolean().map((hasNulls) => ({ starts, distinct, hasNulls })),
       pages: inSteps(4, 0.25, 30).map((perPage) => Uint32Array.from(upTo(rows), (row) => row / perPage)),
-      ranks: orderOf(rows).map((ranks) => [Uint32Array.from(ranks)]),
+      features: orderOf(rows).map((ranks) => [
+        { ranks: Uint32Array.from(ranks), buckets: { starts: [0, rows >> 1, rows] } },
+      ]),
     });
   });
 
@@ -73,7 +89,7 @@ test("a placement comes back from its numbers", () => {
 test("a placement that is cut short is refused", () => {
   fc.assert(
     fc.property(placement, fc.nat(), (given, length) => {
-      const numbers = placementNumbers(given);
+      const numbers = placementNumbers({ ...given, joint: undefined });
       expect(() => readPlacement(numbers.slice(0, length % numbers.length), FEATURES)).toThrow("damaged");
     }),
     RUNS,
@@ -82,7 +98,9 @@ test("a placement that is cut short is refused", () => {
 
 test("each row is placed once, and in the same place for the same seed", () => {
   fc.assert(
-    fc.property(placement, table, fc.nat(), (given, { buckets, ...others }, seed) => {
+    fc.property(placement, table, fc.nat(), (drawn, { buckets, ...others }, seed) => {
+      const cells = drawn.joint?.cells.slice(0, buckets.distinct.length);
+      const given = { ...drawn, joint: cells && { ...drawn.joint, cells } };
       const rows = placeRows(given, buckets, others, seed);
       expect([...rows.toSorted()]).toEqual(upTo(others.pages.length));
       expect(placeRows(given, buckets, others, seed)).toEqual(rows);

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { advise } from "../core";
-import { predicted } from "../script";
+import { isNear, predicted } from "../script";
 import { benchOf } from "./compare/bench";
 
 function caseOf(name, at = -1) {
@@ -46,12 +46,14 @@ test("a deep OFFSET fetches all that it skips, and the keyset form does not", ()
   expect(best.after.reads).toBeLessThan(20);
 });
 
-test("an index-only scan of fresh rows fetches each twice, until they are vacuumed", () => {
+// Run a second time, PostgreSQL 18 has 3,439 rows, as many heap fetches and 2,682 buffers.
+test("an index-only scan of fresh rows fetches each from the heap, until they are vacuumed", () => {
   const { summary, plan, says, advice } = caseOf("heap-fetches");
   const { rows, visitedRows } = plan.at(-1);
   expect(summary.scan).toBe("Index Only Scan");
-  expect(visitedRows / rows).toBeCloseTo(2, 0);
-  expect(says).toMatch(/dead rows.*Though index-only, it visits the heap .* not all-visible/);
+  expect(visitedRows).toBe(rows);
+  expect(summary.reads + summary.hits).toSatisfy((buffers) => isNear(buffers, 2682));
+  expect(says).toMatch(/Though index-only, it visits the heap .* not all-visible/);
   expect(remedy(advice(), "vacuum").after.reads).toBeLessThan(summary.reads / 20);
 });
 
@@ -98,9 +100,20 @@ test("random uuids pin the visibility map for nearly every row", () => {
   expect(v4.says).toContain("of the hits are on the visibility map");
 });
 
-test("dead rows cost heap reads, and show as no filtered rows", () => {
+// PostgreSQL 18 has 5,042 buffers the first time, and 22 from then on.
+test("an index scan passes the entries of dead rows, and shows no filtered rows", () => {
+  const { summary, explain } = caseOf("dead-rows", -2);
+  expect(explain.Plan.Plans[0]).toMatchObject({ "Rows Removed by Filter": 0, "Dead Index Entries Skipped": 5000 });
+  expect([summary.rows, summary.reads]).toEqual([0, 22]);
+});
+
+test("dead rows cost a bitmap scan heap reads, and show as no filtered rows", () => {
   const { summary, says, explain, advice } = caseOf("dead-rows");
-  expect(explain.Plan.Plans[0]).toMatchObject({ "Actual Rows": 0, "Rows Removed by Filter": 0 });
+  expect(explain.Plan).toMatchObject({
+    "Node Type": "Bitmap Heap Scan",
+    "Actual Rows": 0,
+    "Rows Removed by Filter": 0,
+  });
   expect(summary.reads).toBeGreaterThan(5000);
   expect(says).toContain("visits 5,000 dead rows to return 0. They cost heap reads");
   expect(remedy(advice(), "vacuum").speedUp).toBeGreaterThan(10);

@@ -7,3 +7,4 @@ VACUUM ANALYZE;
 DELETE FROM operations WHERE user_id = 7;
 SET scanlens.device = 'hdd';
 SELECT * FROM operations WHERE user_id = 7 AND received_at < '2025-02-01' ORDER BY sequence LIMIT 100;
+SELECT * FROM operations WHERE user_id = 7 AND received_at < '2025-02-01';

@@ -25,12 +25,14 @@ test.each([
   ["scanlens.cache", "cold,25%..75%+25%", "cold 25% 50% 75%"],
   ["debug_io_direct", "'',data", " data"],
   ["scanlens.device", "../disk.json", "../disk.json"],
+  ["scanlens.now", "auto,2026-01-08", "auto 2026-01-08 00:00:00+00"],
   ["LIMIT", "1e3", "1000"],
 ])("%s over %s is %s", (name, values, expected) => {
   expect(readAxis(bench.query, { name, values }).values.join(" ")).toBe(expected);
 });
 
-test.each(FACTOR_NAMES)("%s has usual values", (name) => {
+// No moments suit every database.
+test.each(FACTOR_NAMES.filter((name) => name !== "scanlens.now"))("%s has usual values", (name) => {
   expect(readAxis(bench.query, { name, values: "" }).values.length).toBeGreaterThan(1);
 });
 
