@@ -194,8 +194,11 @@ class WalkedEntries implements Entries {
   }
 
   private newGroup(from: number, to: number): Entries {
-    const { rows, order } = this.key;
+    const { rows, order, column, valueAt, quantile, compare } = this.keys[0]!;
+    // In a column that is merged from several loads, a row's value is far quicker to find than its rank.
+    const value = column.basis === column.order ? undefined : quantile(from);
     const inGroup = (row: number): boolean => {
+      if (value !== undefined) return compare(valueAt(row), value) === 0;
       const rank = order.rankOf(row);
       return rank >= from && rank < to;
     };
