@@ -26,6 +26,8 @@ const LEAST_MIXING = 1e-4;
 const FEW_MIXED = 0.05;
 /** Pages are made to hold both sides at most this many times as often as their odds say. */
 const MAX_MIXING = 1.5;
+/** A whole page is not given to a side for which its log odds are this much worse than those of all the rows. */
+const MAX_CONTRARY_LOGIT = 1.5;
 const NEARLY_ORDERED = 0.5;
 /** Rounds of bisection for pages of the right size, and how close is close enough. */
 const SIZE_ROUNDS = 6;
@@ -49,8 +51,9 @@ export class Divider {
   /** By place in `rows`. */
   private readonly odds: Uint8Array;
   private readonly scores: Float64Array;
-  /** By page of the rows that are being divided: its first place, its rows' mean log odds, and two keys to choose by. */
+  /** By page of the rows that are being divided: its first place, its rows' mean log odds, those with noise, and two keys to choose by. */
   private readonly starts: Uint32Array;
+  private readonly meanLogits: Float64Array;
   private readonly logits: Float64Array;
   private readonly mixedKeys: Float64Array;
   private readonly lowKeys: Float64Array;
@@ -69,6 +72,7 @@ export class Divider {
     this.scores = new Float64Array(rows.length);
     this.scratch = new Float64Array(rows.length);
     this.starts = new Uint32Array(pages + 1);
+    this.meanLogits = new Float64Array(pages);
     this.logits = new Float64Array(pages);
     this.mixedKeys = new Float64Array(pages);
     this.lowKeys = new Float64Array(pages);
@@ -88,8 +92,9 @@ export class Divider {
     const mixedPages = Math.min(counted, Math.ceil(mostMixed));
     const leastMixed = Math.max(Number.MIN_VALUE, this.leastOfTop(mixedKeys, 0, pages, mixedPages));
     for (let page = 0; page < pages; page++)
-      this.logits[page] = mixedKeys[page]! >= leastMixed ? -Infinity : this.logits[page]! + this.draw(LOGISTIC);
+      this.logits[page] = mixedKeys[page]! >= leastMixed ? -Infinity : this.meanLogits[page]! + this.draw(LOGISTIC);
     const leastLow = "mixing" in wanted ? undefined : this.chooseLowPages(pages, wanted);
+    const overall = Math.log((dividing.cut - dividing.from) / (dividing.to - dividing.cut));
     const goesByPage = !dividing.quotas && mixedPages < FEW_MIXED * pages;
     for (let page = 0; page < pages; page++) {
       const start = starts[page]!;
@@ -98,7 +103,8 @@ export class Divider {
       if (logit === -Infinity)
         this.scoreMixed(start, end, "mixing" in wanted ? 0 : wanted.pageNoise * this.draw(LOGISTIC), dividing);
       else {
-        const side = leastLow === undefined ? 0 : lowKeys[page]! >= leastLow ? PAGE_WEIGHT : -PAGE_WEIGHT;
+        const chosen = leastLow === undefined ? 0 : Math.sign(Number(lowKeys[page]! >= leastLow) - 0.5);
+        const side = chosen * (overall - this.meanLogits[page]!) > MAX_CONTRARY_LOGIT ? 0 : chosen * PAGE_WEIGHT;
         for (let at = start; at < end; at++) scores[at] = side + logit + CERTAINTY[odds[at]!]!;
         if (goesByPage) scores.fill(scores.subarray(start, end).reduce((a, b) => a + b) / (end - start), start, end);
       }
@@ -127,7 +133,7 @@ export class Divider {
       this.mixedKeys[pages] = surprise < LEAST_MIXING ? 0 : surprise / this.draw(EXPONENTIAL) + this.draws * 1e-15;
       mostMixed += Math.min(1, MAX_MIXING * surprise);
       if (pageRoom && at - start > Math.max(...pageRoom)) this.mixedKeys[pages]! *= CERTAIN_WEIGHT;
-      this.logits[pages] = (allLow - allHigh) / (at - start);
+      this.meanLogits[pages] = (allLow - allHigh) / (at - start);
     }
     starts[pages] = to;
     return { pages, mostMixed };

@@ -12,6 +12,7 @@ import { bucketAt, type Buckets } from "./placement";
 /** Fewer steps tell too little. */
 const LEAST_STEPS = 200;
 const TOLERANCE = 0.01;
+const STRAY_SHARE = 0.002;
 /** The values that are regrouped together, tried in turn. */
 const WINDOW_VALUES = [4, 16, 64, 256, 1024];
 /** Where values are unique, this many rows from across a window are put in a row. */
@@ -34,6 +35,18 @@ export function switchShare({ buckets, codes, ranks }: SampledColumn, pages: Uin
     before = bucket;
   });
   return steps < LEAST_STEPS ? undefined : Number((switches / steps).toPrecision(3));
+}
+
+/** Whether values repeat, but hardly ever on one page, as where they come in cycles. `pages` is by row. */
+export function isOncePerPage({ codes }: SampledColumn, pages: Uint32Array): boolean {
+  const lastPages = new Int32Array(codes.reduce((most, code) => Math.max(most, code), 0) + 1).fill(-1);
+  let [repeats, onOnePage] = [0, 0];
+  codes.forEach((code, row) => {
+    repeats += Number(lastPages[code]! >= 0);
+    onOnePage += Number(lastPages[code] === pages[row]);
+    lastPages[code] = pages[row]!;
+  });
+  return repeats >= LEAST_STEPS && onOnePage <= STRAY_SHARE * repeats;
 }
 
 /** The ranks of a bucket. Its first value begins `lead` ranks before it. */

@@ -21,6 +21,8 @@ import { repeatByWeight, withSlot, type Tuple } from "./tuple";
 /** The simulator's work for testing one row, as counted by countWork. */
 const CANDIDATE_WORK = 2;
 
+const FEW_PASSING_ROWS = 512;
+
 export class TableRows extends Rows {
   readonly parameters: Parameters;
   readonly boundTo: (outer: Tuple) => BoundScan;
@@ -65,7 +67,14 @@ export class TableRows extends Rows {
     const column = this.evaluator.dataReader.column(table, local.expression);
     const find: Lookup["find"] = (value, outer, limit) => {
       const { from, to } = ranksOf(column, existingValue(column, value));
-      const { has } = this.boundTo(outer).rows();
+      const passing = this.boundTo(outer).rows();
+      const { has } = passing;
+      // A sample of the value's rows would miss most of the few that pass.
+      if (to - from > limit && passing.candidates <= FEW_PASSING_ROWS) {
+        this.evaluator.effort.rows += 1 + limit;
+        const own = passing.sample.filter((row) => column.order.rankOf(row) >= from && column.order.rankOf(row) < to);
+        return own.map((row) => withSlot(outer, this.slot, row, outer.weight));
+      }
       const rows = spread(to - from, limit).map((at) => column.order.rowAt(from + at));
       this.evaluator.effort.rows += 1 + rows.length;
       return rows.filter(has).map((row) => withSlot(outer, this.slot, row, (outer.weight * (to - from)) / rows.length));

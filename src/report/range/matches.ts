@@ -1,6 +1,6 @@
 /** How far the count of rows that pass a scan's conditions may be from the simulated one. */
 import { placed } from "../../data/hidden/values";
-import { ranksOf } from "../../data/layout/column";
+import { countDistinct, nonNullRows, ranksOf } from "../../data/layout/column";
 import { existingValue } from "../../data/matching";
 import { deparse } from "../../expression/deparse";
 import { operands, type Expression, type Value } from "../../expression/expression";
@@ -44,6 +44,8 @@ export interface Search {
 export const DEPENDENCE_ERROR = 1.25;
 /** A histogram does not tell how values lie within a bucket. Their density is taken to be within a third of even. */
 const BUCKET_ERROR = 1 / 3;
+
+const FEW_LOOKUPS = 4;
 
 export function shareOf(table: Table, conditions: readonly Expression[]): number {
   return Math.max(selectivity(tableScope(table, []), conditions), LEAST_COUNT / Math.max(1, table.statistics.rows));
@@ -128,7 +130,14 @@ function groupUncertainties(search: Search, group: readonly Expression[]): Uncer
   }
   if (isPlain && isEquality(first)) {
     const skew = unknownOf(`how common the values are that are looked up in ${known.name}`, knowledge);
-    return [{ unknown: skew, factor: skewFactor(known, search.loops) }];
+    const factor = skewFactor(known, search.loops);
+    if (knowledge.kind !== "sample" || search.conditions.length > 1 || search.given.length > 0)
+      return [{ unknown: skew, factor }];
+    // The simulation may have looked up a rarer value than the real one, or one that the table lacks.
+    const typicalRows = (search.loops * nonNullRows(known.column)) / Math.max(1, countDistinct(known.column));
+    const ofTypical =
+      search.loops > FEW_LOOKUPS ? factor : relativeTo(search.rows, times(exactly(typicalRows), factor));
+    return [{ unknown: skew, factor: hull(factor, ofTypical) }];
   }
   const buckets = table.statistics.of(known.reference)?.histogram.length ?? 0;
   // A range within one bucket is known as well as the bucket, but for how the values lie in it.

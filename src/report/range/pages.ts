@@ -41,9 +41,11 @@ const CORRELATION_PRECISION = 3e-7;
 const BURST_ROWS = 2;
 /** How far a snapshot's page locality is off, 19 times in 20. Fitted: see docs/ranges.md. */
 const LOCALITY_ERROR = 1.15;
+/** The same for the rows that a join looks up, since nothing describes how the columns of two tables go together. */
+const JOINED_LOCALITY_ERROR = 1.4;
 
 /** `columns` are those of the index conditions, and `seeksNull` tells that one of them is IS NULL. */
-export function placementOf(columns: readonly KnownColumn[], seeksNull: boolean): Placement {
+export function placementOf(columns: readonly KnownColumn[], seeksNull: boolean, isJoined: boolean): Placement {
   const knowledge = leastKnown(columns.map(({ layout }) => layout));
   switch (knowledge.kind) {
     case "computed":
@@ -51,7 +53,7 @@ export function placementOf(columns: readonly KnownColumn[], seeksNull: boolean)
     case "assumed":
       return { kind: "open" };
     case "sample":
-      return { kind: "sampled", error: LOCALITY_ERROR };
+      return { kind: "sampled", error: isJoined ? JOINED_LOCALITY_ERROR : LOCALITY_ERROR };
     case "statistics": {
       // The correlation leaves NULLs out.
       if (seeksNull) return { kind: "open" };

@@ -216,6 +216,7 @@ export class ScanRange {
     const placement = placementOf(
       columns,
       this.keys.some((key) => key.kind === "nullTest" && !key.negated),
+      loops.simulated > 1,
     );
     const unknown = unknownOf(
       `whether rows with like values of ${namesOf(columns)} lie together or scattered`,

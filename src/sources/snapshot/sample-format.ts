@@ -53,6 +53,8 @@ export interface StoredColumn extends OfTable {
   buckets: StoredBucket[];
   /** For an indexed column: the share of an index scan's steps within a range that go to another heap page. */
   switches?: number;
+  /** No page holds a value twice. */
+  isOncePerPage?: boolean;
   /** It has one of these two. */
   placement?: number[];
   bucketsByRow?: number[];
@@ -167,6 +169,7 @@ export const STORED_SAMPLES = [
       v.array(v.object({ kind: v.picklist(BUCKET_KINDS), rows: count, distinct: positive })),
     ),
     switches: v.optional(v.pipe(ratio, v.maxValue(1))),
+    isOncePerPage: v.optional(v.boolean()),
     placement: v.optional(Packed),
     bucketsByRow: v.optional(Packed),
   }),

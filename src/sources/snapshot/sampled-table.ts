@@ -73,10 +73,9 @@ export function sampledColumns({ heap, columns }: TableSample): (context: Column
   const placementOf = memoize((stored: StoredColumn) => readPlacement(stored.placement!, 1 + stored.after.length));
   const placed = memoize((name: string): Placed => {
     const stored = columns.get(name)!;
-    const { bucketsByRow, after, table, switches } = stored;
+    const { bucketsByRow, after, table, switches, isOncePerPage } = stored;
     if (bucketsByRow) return sortedBy(bucketsByRow, stored.buckets.length);
     const features = after.map((other) => ({ ranks: placed(other).ranks, buckets: bucketsOf(columns.get(other)!) }));
-    const isOncePerPage = switches === 1 && stored.buckets.every(({ kind }) => kind !== "common");
     const others = { pages: pages(), features, isOncePerPage };
     const rows = placeRows(placementOf(stored), bucketsOf(stored), others, seedOf(`${table}.${name}`));
     return placedFrom(

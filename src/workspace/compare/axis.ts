@@ -34,6 +34,7 @@ const USUAL_VALUES = new Map(
     work_mem: "64kB..256MB",
     random_page_cost: "1,1.1,1.5,2,3,4,8",
     debug_io_direct: "'',data",
+    "scanlens.page_fault": "0,0.5us..8us",
     "scanlens.cache": "cold,indexes,25%,50%,75%,90%,os,warm",
     "scanlens.read_latency": "25us..6400us",
     "scanlens.worker_handoff": "0,10us..320us",

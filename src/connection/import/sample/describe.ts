@@ -4,7 +4,7 @@ import { placementNumbers } from "../../../data/placement/encoding";
 import { chooseFeatures } from "../../../data/placement/features";
 import { fitPlacement, type SampledRows } from "../../../data/placement/fit";
 import { bucketAt } from "../../../data/placement/placement";
-import { switchShare } from "../../../data/placement/switches";
+import { isOncePerPage, switchShare } from "../../../data/placement/switches";
 import {
   packedLength,
   type StoredColumn,
@@ -147,6 +147,7 @@ export async function describeTable(
       buckets,
       spread,
       switches: job.table.indexes.some(({ keys }) => keys[0] === name) ? switchShare(column, rows.pages) : undefined,
+      isOncePerPage: (planned.isKey && isOncePerPage(column, rows.pages)) || undefined,
       ...layout,
       listed: { row, common, bounds },
     });
