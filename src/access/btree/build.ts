@@ -1,12 +1,14 @@
 /** A B-tree index from its definition, as btbuild in nbtsort.c or a history of inserts would leave it. */
 import { lazy } from "../../common/lazy";
+import { indexTupleBytes } from "../../data/heap/tuple";
+import { spread } from "../../data/layout/permutation";
 import { keyOn } from "../../data/layout/sort";
 import type { Index, IndexStatistics } from "../../schema/catalog";
 import { fillfactorOf } from "../../schema/reloptions";
 import { BOOLEAN } from "../../settings/values";
 import { supportsDeduplication } from "../../types/types";
 import type { IndexedTable, IndexInfo, IndexWrites } from "../am";
-import { Btree, BTREE_FILLFACTOR } from "./pages/btree";
+import { Btree, BTREE_FILLFACTOR, levelsAmong } from "./pages/btree";
 import { LeafCache } from "./scan/leaf-cache";
 
 export interface BtreeIndex extends Index {
@@ -16,6 +18,8 @@ export interface BtreeIndex extends Index {
   readonly leafCache: LeafCache;
   readonly writes?: IndexWrites;
 }
+
+const TRIED_KEYS = 32;
 
 export function build(info: IndexInfo, table: IndexedTable): BtreeIndex {
   const { definition, options, grown, size, stretches, gaps, writes } = info;
@@ -43,6 +47,15 @@ export function build(info: IndexInfo, table: IndexedTable): BtreeIndex {
       gaps,
     });
   });
+  // Planning asks this of every index, and building the tree would place every one of their columns.
+  const certainLevels = lazy(() => {
+    if (!size || size.rows === 0 || writes?.sample) return undefined;
+    const columns = keys.map((key) => table.column(key.expression)!);
+    const bytes = spread(columns[0]!.rows, TRIED_KEYS).map((rank) =>
+      indexTupleBytes(columns.map(({ type, quantile }) => ({ type, value: quantile(rank) }))),
+    );
+    return levelsAmong(size.pages, Math.max(0, ...bytes));
+  });
   const liveEntries = lazy(() => {
     const dead = writes?.dead;
     return dead ? table.rowsWhere(predicate).where((row) => !dead.has(row)).size : btree().size;
@@ -57,7 +70,7 @@ export function build(info: IndexInfo, table: IndexedTable): BtreeIndex {
     get statistics() {
       const rows = predicate.length === 0 ? table.estimatedRows : (size?.rows ?? liveEntries());
       const pages = size && !writes?.sample ? size.pages : btree().blocks;
-      return { pages, rows, levels: Math.max(1, btree().levelPages.length) };
+      return { pages, rows, levels: Math.max(1, certainLevels() ?? btree().levelPages.length) };
     },
   };
 }

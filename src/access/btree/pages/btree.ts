@@ -9,13 +9,13 @@ import { firstNear, firstWhere } from "../../../common/search";
 import type { Key } from "../../../data/layout/sort";
 import { memoize } from "../../../common/lazy";
 import { Paging, type Piece } from "../../../data/heap/paging";
-import { indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../../../data/heap/tuple";
+import { align, indexTupleBytes, LINE_POINTER_BYTES, type Datum } from "../../../data/heap/tuple";
 import { entriesOf, isSortable, REMEMBERED_ROWS, type Entries } from "../../../data/layout/index-entries";
 import type { IndexInfo, IndexWrites } from "../../am";
 import { agedLeaves, type AgedPiece } from "./ageing";
 import { GAP_WIDTH, LeafPaging } from "./gaps";
 import { growthOf, type Growth } from "./growth";
-import { maxPostingTids, packLeaves, type LeafContents } from "./leaves";
+import { maxPostingTids, packLeaves, TID_BYTES, type LeafContents } from "./leaves";
 
 export interface BtreeOptions extends Pick<IndexInfo, "stretches" | "gaps">, Pick<IndexWrites, "sample"> {
   fillfactor: number;
@@ -38,6 +38,8 @@ const BUILT_POSTING_LIST_BYTES = 808;
 const GROWN_POSTING_LIST_BYTES = 1352;
 /** What an internal page has for its items after the first, at their fixed fillfactor of 70. */
 const INTERNAL_ROOM_BYTES = 5675;
+/** An index tuple's header and one aligned key. */
+const LEAST_SEPARATOR_BYTES = 16;
 
 export class Btree {
   readonly keys: readonly Key[];
@@ -67,7 +69,7 @@ export class Btree {
     const postingListBytes = grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
     this.postingListBytes = deduplicate ? postingListBytes : 0;
     const { pieces, separatorBytes } = packLeaves(contents, { ...growth, postingListBytes: this.postingListBytes });
-    this.fanout = Math.max(2, Math.floor(INTERNAL_ROOM_BYTES / (separatorBytes + LINE_POINTER_BYTES)) + 1);
+    this.fanout = fanoutOf(separatorBytes);
     const packed = new Paging(pieces);
     this.size = packed.items;
     const placed = (this.size > 0 && gaps ? gaps() : [])
@@ -101,11 +103,8 @@ export class Btree {
     const allGaps = [...placed, ...(aged?.gaps ?? [])].sort((a, b) => a.from - b.from);
     this.paging = new LeafPaging(this.livePaging, allGaps);
     this.blockOrder = (this.density < BUILT_DENSITY ? growthOf(this.keys, fillfactor) : growth).blockOrder;
-    const levelPages = this.size === 0 ? [] : [this.leaves];
-    // The last page of a level keeps the item that would have moved to its right sibling.
-    while (levelPages.at(-1)! > 1) levelPages.push(Math.ceil((levelPages.at(-1)! - 1) / this.fanout));
-    this.levelPages = levelPages;
-    this.blocks = Math.max(blocks ?? 0, aged?.mostLeaves ?? 0, 1 + startsOf(levelPages).at(-1)!);
+    this.levelPages = this.size === 0 ? [] : pagesByLevel(this.leaves, this.fanout);
+    this.blocks = Math.max(blocks ?? 0, aged?.mostLeaves ?? 0, 1 + startsOf(this.levelPages).at(-1)!);
   }
 
   get leaves(): number {
@@ -225,6 +224,25 @@ function scaledTo(size: number, stretches: NonNullable<IndexInfo["stretches"]>):
     const items = scaled[at + 1]! - scaled[at]!;
     return items > 0 ? { items, itemsPerPage: items / leaves } : [];
   });
+}
+
+function fanoutOf(separatorBytes: number): number {
+  return Math.max(2, Math.floor(INTERNAL_ROOM_BYTES / (separatorBytes + LINE_POINTER_BYTES)) + 1);
+}
+
+function pagesByLevel(leaves: number, fanout: number): number[] {
+  const pages = [leaves];
+  // The last page of a level keeps the item that would have moved to its right sibling.
+  while (pages.at(-1)! > 1) pages.push(Math.ceil((pages.at(-1)! - 1) / fanout));
+  return pages;
+}
+
+/** The levels of a tree of so many blocks, if they are the same however short or long its separators turn out. */
+export function levelsAmong(blocks: number, mostKeyBytes: number): number | undefined {
+  const [least, most] = [LEAST_SEPARATOR_BYTES, mostKeyBytes + align(TID_BYTES)]
+    .map(fanoutOf)
+    .map((fanout) => pagesByLevel(leavesAmong(blocks, fanout), fanout).length);
+  return least === most ? least : undefined;
 }
 
 /** How many of so many blocks are leaves. The others are the metapage and the internal pages. */

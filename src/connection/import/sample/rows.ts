@@ -1,5 +1,4 @@
 /** Reads the rows on a table's sampled blocks. Their values stay in this process: the snapshot only describes them. */
-import { parse } from "postgres-array";
 import { MAX_ROWS_PER_PAGE } from "../../../data/heap/packing";
 import { startsOf } from "../../../data/layout/permutation";
 import { quoteIdentifier } from "../../../expression/identifier";
@@ -73,7 +72,7 @@ export async function readBlocks(
         [done, done + BLOCKS_PER_STATEMENT].map((page) => from + Math.max(0, Math.min(blocks, page - starts[at]!))),
       )
       .filter(([from, to]) => from! < to!);
-    const [found] = await session.rows<{ blocks: number[] | null; ages: number[]; lists: string[] }>(query, [
+    const [found] = await session.rows<{ blocks: number[] | null; ages: number[]; lists: (string | null)[][] }>(query, [
       ranges.map(([from]) => from),
       ranges.map(([, to]) => to),
     ]);
@@ -81,7 +80,7 @@ export async function readBlocks(
     pages.push(new Uint32Array(found!.blocks.map(pageOf)));
     pages.at(-1)!.forEach((page, row) => (ages[page] = Math.min(ages[page]!, found!.ages[row]!)));
     for (const [at, { known, codes }] of columns.entries()) {
-      const texts = parse(found!.lists[at]!) as (string | null)[];
+      const texts = found!.lists[at]!;
       codes.push(new Uint32Array(texts.map((text) => known.get(text) ?? known.set(text, known.size).size - 1)));
     }
   }
@@ -102,7 +101,7 @@ function blocksQuery({ from, where }: Source, wanted: readonly WantedColumn[], v
           FROM generate_series(extent.first, extent.next - 1) block, generate_series(1, ${MAX_ROWS_PER_PAGE}) item))`;
   return `
     SELECT json_agg((tid::text::point)[0]) AS blocks, json_agg(age) AS ages,
-      to_json(ARRAY[${wanted.map((_, at) => `array_agg(field${at})::text`).join(", ")}]::text[]) AS lists
+      to_json(ARRAY[${wanted.map((_, at) => `to_json(array_agg(field${at})::text::text[])`).join(", ")}]::json[]) AS lists
     FROM unnest($1::bigint[], $2::bigint[]) extent (first, next),
     LATERAL (SELECT t.ctid AS tid, age(t.xmin) AS age ${fields.join("")}
              FROM ${from} t WHERE ${inRange} AND ${where} OFFSET 0) found`;
