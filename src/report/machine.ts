@@ -70,7 +70,7 @@ export function machineAssumptions(settings: Settings, device: DeviceProfile): A
       source: "scanlens.cpus, scanlens.page_cache, scanlens.read_ahead_kb",
     },
     {
-      text: `The CPU has ${settings["scanlens.cpu_speed"]} times the speed of the reference host. The time leaves out planning, JIT and sending rows to the client.`,
+      text: `The CPU runs at ${Math.round(100 * settings["scanlens.cpu_speed"])}% of the reference host's speed. The time leaves out planning, JIT and sending rows to the client.`,
       source: "scanlens.cpu_speed",
     },
   ];

@@ -43,7 +43,7 @@ describe.runIf(hasPostgres())("beside a long transaction", () => {
     expect(realReads).toBeGreaterThan(1200);
   });
 
-  test.fails("a snapshot predicts as many reads", () => {
+  test("a snapshot predicts as many reads", () => {
     const { reads } = prediction(`${readFileSync(path, "utf8")}\n${NEXT}`).summary;
     expect(Math.max(reads / realReads, realReads / reads)).toBeLessThan(1.25);
   });
