@@ -71,6 +71,7 @@ export function plainTraits(type: DataType): Traits {
   return { type, random: false, fidelity: "derived", assumptions: [] };
 }
 
+/** The traits of an expression over these columns. It is no better known than the least known of them. */
 export function combinedTraits(type: DataType, parts: readonly Column[]): Traits {
   const varying = parts.filter((part) => !isConstant(part));
   return {
@@ -121,13 +122,14 @@ export function listedColumn(traits: Traits, values: readonly Value[]): Column {
   return columnFromRanks(traits, values.length, (rank) => values[rowsByRank[rank]!]!, listed(rowsByRank));
 }
 
-/** Values that ascend along `basis`, in runs that begin at `starts`. */
+/** Several sorted runs of values, as from several INSERTs. `along` gives the value at each position of `basis`. */
 export interface Runs {
   basis: Permutation;
   starts: number[];
   along: (position: number) => Value;
 }
 
+/** A column whose order is found by merging sorted runs. */
 export function mergedColumn(traits: Traits, rows: number, valueAt: Column["valueAt"], runs: Runs): Column {
   const { basis, starts, along } = runs;
   const merge = merged(rows, starts, along);
@@ -185,6 +187,7 @@ export function nonNullRows({ rows, quantile }: Column): number {
   return firstWhere(0, rows, (rank) => quantile(rank) === null);
 }
 
+/** A share that is counted from so many probes is good to 5%, 19 times in 20. */
 const GROUP_PROBES = 400;
 
 /** Groups of equal values met at evenly spread ranks. Each probe stands for `rows` rows. */

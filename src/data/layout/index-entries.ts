@@ -30,9 +30,12 @@ export function entriesOf(members: RowSet, keys: readonly Key[], start: number, 
   return new WalkedEntries(members, keys, start, end);
 }
 
-/** Whether sorting the set is cheaper than walking the table for it, which tests tableRows / candidates rows an entry. */
+/** A set is sorted whole if that costs no more than a walk would for this many entries, about half a leaf. */
+const ENTRIES_WORTH_A_SORT = 200;
+
+/** Sorting takes a step for each candidate. A walk tests tableRows / candidates rows to find each entry. */
 export function isSortable({ candidates, tableRows }: Pick<RowSet, "candidates" | "tableRows">): boolean {
-  return candidates ** 2 <= 200 * tableRows;
+  return candidates ** 2 <= ENTRIES_WORTH_A_SORT * tableRows;
 }
 
 /** The members are put in the order of the first key's ranks, and rows that tie on it are sorted when they are read. */
@@ -90,6 +93,12 @@ const RANK_WORK = 3;
 const INLINE_GROUP_ROWS = 256;
 /** The groups of an index's first key are remembered up to about this many rows in all, which is some 20 MB. */
 export const REMEMBERED_ROWS = 2_000_000;
+/** A larger group is walked and never listed, so it takes no more memory than this many rows. */
+const MAX_GROUP_ROWS = REMEMBERED_ROWS / 8;
+/** Listing a sparse set is cheaper than a walk over more ranks than this share of its rows. */
+const LONG_WALK_SHARE = 1 / 8;
+/** Positions are doubles. Neighbouring ranks must be this many of their least steps apart to be told from each other. */
+const LEAST_STEPS_PER_RANK = 64;
 /** What a group takes beside its rows, in rows. */
 const GROUP_OVERHEAD_ROWS = 64;
 
@@ -134,7 +143,7 @@ class WalkedEntries implements Entries {
   collect(from: number, to: number, rows: number[]): void {
     const { key, members } = this;
     const [first, last] = [this.rankAt(from), this.rankAt(to)];
-    if (!this.isSparse || last - first < members.candidates / 8) return this.walk(from, to, rows);
+    if (!this.isSparse || last - first < LONG_WALK_SHARE * members.candidates) return this.walk(from, to, rows);
     // The two ends may cut through a group of equal values. Between them lie whole groups.
     const low = groupAround(key, Math.floor(first)).to;
     const high = groupAround(key, Math.min(key.rows - 1, Math.floor(last))).from;
@@ -212,7 +221,7 @@ class WalkedEntries implements Entries {
       this.rememberedRows = 0;
     }
     this.groups.set(from, entries);
-    this.rememberedRows += Math.min(members.candidates, REMEMBERED_ROWS / 8) + GROUP_OVERHEAD_ROWS;
+    this.rememberedRows += Math.min(members.candidates, MAX_GROUP_ROWS) + GROUP_OVERHEAD_ROWS;
     return entries;
   }
 
@@ -221,7 +230,7 @@ class WalkedEntries implements Entries {
     const { members, keys } = this;
     if (!members.isAll || members.size <= REMEMBERED_ROWS || !keys[1] || !isSortable(group)) return false;
     const rankWidth = group.size / members.size;
-    const isResolved = rankWidth > 64 * Number.EPSILON * members.size;
+    const isResolved = rankWidth > LEAST_STEPS_PER_RANK * Number.EPSILON * members.size;
     return group.size > INLINE_GROUP_ROWS && isResolved && (keys[0]!.column.random || keys[1].column.random);
   }
 

@@ -1,15 +1,21 @@
-/** Chooses the columns that one column's placement may depend on, by mutual information, as Chow and Liu do. */
+/**
+ * Finds which columns of a sampled table go together, such as `state` and `closed_at`. A column's features are the
+ * earlier columns that tell most about it, by mutual information, as in Chow and Liu's trees. A snapshot describes the
+ * column in terms of its features, so that a condition on both matches the right number of rows.
+ */
 import { spread } from "../layout/permutation";
 import type { FeatureColumn, SampledColumn, SampledRows } from "./fit";
 
 /** Each one has to be placed before the column can be, so they are few. */
 const MAX_FEATURES = 4;
+/** Information is counted over so many ranges of each column, in so many rows: some nine for each pair of ranges. */
 const BINS = 48;
 const TRIED_ROWS = 20_000;
 /** In nats for each row, beyond what chance shows. Less changes no count by much. */
 const LEAST_INFORMATION = 0.01;
-/** A column that one already chosen tells this much of adds nothing. */
+/** A candidate is passed over if a chosen feature explains this share of its entropy. */
 const REDUNDANT_SHARE = 0.95;
+/** An index's other column is tested before all else if it has no more buckets than this, as a state or a kind has. */
 const FEW_BUCKETS = 32;
 /** A contingency table is kept for at most so many columns, each of which shares an index or tells this much. */
 const MAX_COUNTED = 2;

@@ -1,4 +1,7 @@
-/** What a snapshot says of a sampled table's data, and how it writes that. docs/snapshot-format.md defines each field. */
+/**
+ * The `heap`, `column` and `index` comments of a snapshot, in which an import records what it found in a table's
+ * blocks. This file has their types, writes them, and validates them as they are read. See docs/snapshot-format.md.
+ */
 import * as v from "valibot";
 import { decode, encode } from "vlq";
 import type { DeadEntries } from "../../access/scan";
@@ -30,7 +33,10 @@ export interface StoredHeap extends OfTable {
   zones: Zone[];
 }
 
-/** A common value; a range up to its bound; a range up to, but not including, the next common value; the NULLs. */
+/**
+ * A bucket is a stretch of a column's sorted values. It holds one common value, a range up to and including a bound, an
+ * open range up to the next common value, or the NULLs.
+ */
 const BUCKET_KINDS = ["common", "bound", "open", "null"] as const;
 export type BucketKind = (typeof BUCKET_KINDS)[number];
 
@@ -55,11 +61,12 @@ export interface StoredColumn extends OfTable {
   switches?: number;
   /** No page holds a value twice. */
   isOncePerPage?: boolean;
-  /** It has one of these two. */
+  /** Which rows hold which bucket: rules in the form of placement/encoding.ts, or for a lookup table a plain list. */
   placement?: number[];
   bucketsByRow?: number[];
 }
 
+/** A run of B-tree leaves that hold no live entry. */
 export interface StoredGap {
   /** The ranks, at the table's scale, of the values that the entry after it begins with. */
   before: number[] | "end";
@@ -70,7 +77,7 @@ export interface StoredGap {
 export interface StoredIndex extends OfTable {
   kind: "index";
   index: string;
-  stretches: { entries: number; leaves: number; unkilled: number }[];
+  stretches: { entries: number; leaves: number }[];
   gaps: StoredGap[];
 }
 
@@ -102,7 +109,7 @@ function packedFields(sample: StoredSample): object {
     }
     case "index":
       return {
-        stretches: encode(sample.stretches.flatMap(({ entries, leaves, unkilled }) => [entries, leaves, unkilled])),
+        stretches: encode(sample.stretches.flatMap(({ entries, leaves }) => [entries, leaves])),
       };
   }
 }
@@ -177,7 +184,7 @@ export const STORED_SAMPLES = [
     kind: v.literal("index"),
     ...ofTable,
     index: v.string(),
-    stretches: packedRecords({ entries: count, leaves: count, unkilled: count }),
+    stretches: packedRecords({ entries: count, leaves: count }),
     gaps: v.array(
       v.object({
         before: v.union([v.array(count), v.literal("end")]),

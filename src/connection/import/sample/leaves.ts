@@ -22,7 +22,7 @@ export function summarizeWalk(
   const gaps: StoredGap[] = [];
   const stretches: StoredIndex["stretches"] = [];
   const most = Math.max(1, steps.at(-1)!.live / STRETCHES);
-  let open = { entries: 0, leaves: 0, unkilled: 0 };
+  let open = { entries: 0, leaves: 0 };
   for (const [at, step] of steps.entries()) {
     const before = steps[at - 1];
     const place = deadLeaves[at]! >= least ? placeOf(step, rankOf) : undefined;
@@ -30,10 +30,9 @@ export function summarizeWalk(
     if (!before) continue;
     open.entries += step.live - before.live;
     open.leaves += step.leaves - before.leaves - (place ? deadLeaves[at]! : 0) + Number(step.keys === null);
-    open.unkilled += step.unkilled - before.unkilled - (place ? step.unkilledJustBefore : 0);
     if (step.keys !== null && (open.entries < most || steps[at + 1]!.live - step.live === 1)) continue;
     stretches.push(open);
-    open = { entries: 0, leaves: 0, unkilled: 0 };
+    open = { entries: 0, leaves: 0 };
   }
   return { stretches, gaps };
 }

@@ -1,4 +1,7 @@
-/** INSERT … ON CONFLICT: the new rows whose keys are free, as ExecCheckIndexConstraints in execIndexing.c finds them. */
+/**
+ * Finds which rows a script's INSERT … ON CONFLICT really adds: those whose key is in no unique index yet, as
+ * ExecCheckIndexConstraints in execIndexing.c decides. A row may conflict with a live one or with an earlier new one.
+ */
 import { memoize } from "../../../common/lazy";
 import { countDistinct, nonNullRows, ranksOf, type Column } from "../../../data/layout/column";
 import { ordinals } from "../../../data/layout/permutation";
@@ -23,7 +26,10 @@ export function withFreeKeys(table: TableDefinition, before: Contents, added: Ro
   return Selection.of(tests.length === 0 ? all : all.where((row) => !tests.some((conflicts) => conflicts(row))));
 }
 
-/** Undefined if no row can conflict. */
+/**
+ * Returns a test of whether a new row conflicts in this index, or undefined if none can. Rows are looked up by the key
+ * column that has the most values, since that leaves the fewest to compare.
+ */
 function conflictTest(
   index: IndexDefinition,
   before: Contents,
@@ -47,8 +53,10 @@ function conflictTest(
   };
 }
 
+/** What an index holds of some rows. */
 interface Entries {
   keys: Column[];
+  /** Whether the row is live and passes the index's predicate. */
   has: (row: number) => boolean;
 }
 
@@ -62,6 +70,7 @@ function entriesOf(index: IndexDefinition, rows: Rows, compute: Compute, isLive?
   };
 }
 
+/** Whether the ranges from each column's least value to its greatest overlap. */
 function overlap(a: Column, b: Column): boolean {
   const reaches = (from: Column, to: Column): boolean =>
     nonNullRows(from) > 0 && compareValues(from.quantile(nonNullRows(from) - 1), to.quantile(0)) >= 0;

@@ -1,4 +1,7 @@
-/** UPDATE and DELETE: which rows they find, and the old versions that they leave, as in heap_delete in heapam.c. */
+/**
+ * Applies a script's UPDATE or DELETE to a table's description, so that later queries meet its dead rows. As with
+ * heap_delete in heapam.c, the rows that it finds stay in place as old versions. update.ts adds the new versions.
+ */
 import { assignTo } from "../../../expression/cast";
 import type { Expression } from "../../../expression/expression";
 import { asCondition, conjuncts } from "../../../expression/logic";
@@ -22,6 +25,7 @@ import { cutAround, layoutOf } from "./zones";
 /** Each write looks at the rows of all those before it, so the time grows with the square of their number. */
 const MAX_WRITES = 500;
 
+/** The table after the write. One that cannot be followed leaves the rows as they were, with an assumption that says so. */
 export function written(
   table: TableDefinition,
   { command, effect, parameters }: Write,
@@ -47,14 +51,14 @@ export function written(
   });
 }
 
-/** An UPDATE of a partition key may, and then its rows would have to be routed again. */
+/** Whether the write assigns to a partition key. Its rows would have to be routed again, which is not modelled. */
 export function movesBetweenPartitions({ table, effect }: Write, namespace: Namespace): boolean {
   const family = namespace.family(namespace.require(table));
   const keys = family.flatMap(({ partitionBy }) => partitionBy?.keys ?? []).map((key) => columnsOf(key));
   return effect?.assignments.some(({ column }) => keys.some((names) => names.has(column))) ?? false;
 }
 
-/** The live rows that pass, by the number of their load. */
+/** The live rows that pass the WHERE clause. A load is the rows of one INSERT or COPY, and the result has a set for each. */
 function foundRows(contents: Contents, where: readonly Expression[], context: LoadContext): Map<number, Selection> {
   const found = new Map<number, Selection>();
   contents.loads.forEach((load, at) => {
@@ -82,6 +86,7 @@ function unfollowed(table: TableDefinition, command: string, context: StatementC
   return noted(table, text, context);
 }
 
+/** Binds the WHERE clause and the assignments, and adds one for each generated column that depends on an assigned one. */
 function boundEffect(
   table: TableDefinition,
   effect: NonNullable<Write["effect"]>,
