@@ -22,7 +22,8 @@ function isTime(type: DataType): boolean {
 function stepFor(type: DataType, value: number, gap: number): number {
   // Zero means something to a number, and nothing to a date. So no number is rounded to it.
   const isNumber = ["integer", "fractional"].includes(typeCategory(type));
-  const alone = isTime(type) ? DAY_US : isNumber ? Math.abs(value) : 1;
+  const unit = isTime(type) ? DAY_US : 1;
+  const alone = isNumber ? Math.abs(value) : unit;
   const most = Math.min((Number.isFinite(gap) ? gap : alone) * STEP_PER_GAP, (isNumber && Math.abs(value)) || Infinity);
   const step = Number(`1e${Math.floor(Math.log10(most || 1))}`);
   if (isTime(type)) return CLOCK_STEPS_US.find((each) => each <= most) ?? Math.max(1, step);
@@ -52,7 +53,9 @@ export function roundedBounds(type: DataType, bounds: readonly number[]): number
     gaps.map(([value, gap], at) => {
       const step = stepFor(type, value, gap);
       const nearest = multiple(Math.round(value / step), step);
-      const round = at === 0 ? Math.floor : at === gaps.length - 1 ? Math.ceil : Math.round;
+      let round = Math.round;
+      if (at === gaps.length - 1) round = Math.ceil;
+      if (at === 0) round = Math.floor;
       return [value, nearest === value ? value : withinType(type, multiple(round(value / step), step))];
     }),
   );

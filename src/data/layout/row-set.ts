@@ -87,7 +87,8 @@ export class RowSet {
 
   intersect(other: RowSet): RowSet {
     const [smaller, larger] = this.candidates <= other.candidates ? [this, other] : [other, this];
-    return larger.isAll ? smaller : smaller.isAll ? larger : smaller.where(larger.has);
+    if (larger.isAll) return smaller;
+    return smaller.isAll ? larger : smaller.where(larger.has);
   }
 
   /** Whether `list` is affordable. */

@@ -59,7 +59,8 @@ export function distribution(statistics: ColumnStatistics, facts: ColumnFacts): 
     sampleRows: (sampleRows * restRows) / rows,
     seed,
   });
-  const fidelity = isComplete ? "derived" : histogram.length + common.length > 0 ? "sampled" : "guess";
+  const ofPart = histogram.length + common.length > 0 ? "sampled" : "guess";
+  const fidelity = isComplete ? "derived" : ofPart;
   if (common.length === 0) return { quantile: rest, fidelity };
 
   // Stretches of uncommon values take turns with the common ones.

@@ -37,7 +37,8 @@ export function spreadIntegers(bounds: readonly number[], population: Population
     sampleRows >= rows ? 0 : (values[knot + 1]! - values[knot]!) / (shares[knot + 1]! - shares[knot]!) / sampleRows;
   const [lowGap, highGap] = [gapAt(0), gapAt(last - 1)];
   const countsFromOne = values[0]! >= 1 && values[0]! - 1 <= END_GAPS * lowGap;
-  values[0] = countsFromOne ? 1 : values[0] === 0 ? 0 : Math.round(values[0]! - lowGap);
+  if (countsFromOne) values[0] = 1;
+  else if (values[0] !== 0) values[0] = Math.round(values[0]! - lowGap);
   values[last] = Math.round(values[last]! + highGap) + 1;
   const span = values[last] - values[0];
 

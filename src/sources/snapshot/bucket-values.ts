@@ -71,8 +71,9 @@ export function bucketValues(
   );
   const asKeys = new Set<Value>(keyOf.values());
   const standInOf = (value: Value): Value | undefined => {
-    const standIn = asKeys.has(value) ? undefined : hidden.standInOf(value);
-    return asKeys.has(value) ? value : standIn === undefined ? undefined : (keyOf.get(standIn) ?? standIn);
+    if (asKeys.has(value)) return value;
+    const standIn = hidden.standInOf(value);
+    return standIn === undefined ? undefined : (keyOf.get(standIn) ?? standIn);
   };
   return { quantile, hidden: { ...hidden, common: asKeys, standInOf }, areKeys: true };
 }

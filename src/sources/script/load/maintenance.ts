@@ -13,7 +13,9 @@ export function vacuumed(
   { vacuum, full, analyze }: Of<"vacuum">,
   context: StatementContext,
 ): TableDefinition {
-  const table = full ? rewritten(before, context) : vacuum && before.writes ? pruned(before, context) : before;
+  let table = before;
+  if (full) table = rewritten(before, context);
+  else if (vacuum && before.writes) table = pruned(before, context);
   const step = table.history.length;
   return {
     ...table,
