@@ -50,13 +50,16 @@ export function tableAssumptions(plan: Plan): Assumption[] {
   const nodes = plansIn(plan);
   const decidingColumns = nodes.flatMap((node) => {
     const keys = isTableScan(node) && "index" in node ? expressionsOf(node.index.keys.slice(0, 1)) : [];
+    // The nodes of a bitmap do not know their table.
+    const ofBitmap = "bitmap" in node ? plansIn(node.bitmap).flatMap(ownExpressionsOf) : [];
     const own = ownExpressionsOf({
       ...node,
       computes: [],
       ...("columns" in node && { columns: new Map() }),
       ...("aggregates" in node && { aggregates: [] }),
     });
-    return collect("column", [...own, ...keys]).map(({ name, relation = scopeOf(node) }) => ({ name, relation }));
+    const columns = collect("column", [...own, ...keys, ...ofBitmap]);
+    return columns.map(({ name, relation = scopeOf(node) }) => ({ name, relation }));
   });
   // The assumptions about the first partition stand for those about the others.
   const laterPartitions = new Set(

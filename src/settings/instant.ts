@@ -4,14 +4,14 @@ import type { Values } from "./values";
 
 /** Importing it from types.ts would load every type when the extension activates. */
 const TIMESTAMPTZ = { name: "timestamptz" };
-const { read, print } = DATETIME_TYPES.timestamptz!;
+const DEFINITION = DATETIME_TYPES.timestamptz!;
 
 export const INSTANT: Values<number> = {
   type: "string",
   range: "a date or a time, such as 2026-03-01 12:00+01",
   parse(text) {
-    const us = Number(read(text, TIMESTAMPTZ));
+    const us = Number(DEFINITION.read(text, TIMESTAMPTZ));
     return Number.isFinite(us) ? us : undefined;
   },
-  show: (us) => print(us, TIMESTAMPTZ),
+  show: (us) => DEFINITION.print(us, TIMESTAMPTZ),
 };

@@ -14,6 +14,7 @@ const EXPRESSIONS = [
     "(i / 10) % 9",
     "abs(i - 500)",
     "'k' || i",
+    "chr(65 + i % 26) || 'name' || i",
     "md5((i / 3)::text)",
   ],
   ...[
@@ -52,6 +53,13 @@ describe.for([
     };
     expect(ordinals(rows).find((rank) => !isSound(rank))).toBeUndefined();
   });
+});
+
+test("text that begins with a few prefixes keeps each prefix's own rows", () => {
+  const table = tableOf("CREATE TABLE t AS SELECT chr(65 + i % 26) || i AS a FROM generate_series(1, 100000) i");
+  const { valueAt, assumptions } = columnOf(table, "a");
+  expect([0, 1, 26, 99_999].map(valueAt)).toEqual(["B1", "C2", "B27", "E100000"]);
+  expect(assumptions).toEqual([]);
 });
 
 test("each branch of a random CASE gets its share", () => {

@@ -145,6 +145,11 @@ describe("what is not known is stated", () => {
     expect(assumed("CREATE TABLE t (a int, b int)")).not.toContain("t.b");
   });
 
+  test.for(["enable_bitmapscan", "enable_indexscan"])("of an index's column is stated with %s off", (setting) => {
+    const script = `CREATE TABLE t (a int, b int); CREATE INDEX ON t (a); SET ${setting} = off`;
+    expect(assumed(script, "SELECT * FROM t WHERE a = 3")).toContain("t.a is assumed");
+  });
+
   test("DDL that is not modelled affects only its own table", () => {
     const script = `${LOADED} CREATE VIEW v AS TABLE t; CREATE FOREIGN TABLE f (a int) SERVER s;`;
     expect(reasonFor(`${script} TABLE f`)).toMatch(/"f" is not modelled/);

@@ -36,14 +36,19 @@ function casesOf(workload, source) {
 
 /** Each gate is the least percentage of the cases in which a measure holds. */
 test.for([
-  ["the tracker", "snapshot.sql", ["tracker"], { plan: 0, reads: 0, range: 0, tight: 0 }],
-  ["clustered and dead rows", "snapshot.sql", REPORTS, { plan: 0, reads: 0, range: 0, tight: 0 }],
-  ["clustered and dead rows", "setup.sql", [...REPORTS, "script-writes"], { plan: 0, reads: 0, range: 0, tight: 0 }],
+  ["the tracker", "snapshot.sql", ["tracker"], { plan: 100, rows: 85, reads: 95, accesses: 80, range: 100, tight: 85 }],
+  ["clustered and dead rows", "snapshot.sql", REPORTS, { plan: 100, reads: 100, range: 100, tight: 100 }],
+  [
+    "clustered and dead rows",
+    "setup.sql",
+    [...REPORTS, "script-writes"],
+    { plan: 100, reads: 100, range: 100, tight: 100 },
+  ],
   [
     "updates, deletes and vacuums",
     "setup.sql",
     ["script-ageing"],
-    { plan: 0, rows: 0, reads: 0, accesses: 0, range: 0, tight: 0 },
+    { plan: 100, rows: 100, reads: 100, accesses: 100, range: 100, tight: 100 },
   ],
 ])("%s, from %s", ([, source, workloads, gates]) => {
   const cases = workloads.flatMap((workload) => casesOf(workload, source));

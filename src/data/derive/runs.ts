@@ -2,7 +2,7 @@
 import type { RowFunction } from "../../expression/evaluate";
 import type { Value } from "../../expression/expression";
 import { compareValues } from "../../types/values";
-import { isConstant, mergedColumn, ranksOf, type Column, type Runs } from "../layout/column";
+import { groupsOf, isConstant, mergedColumn, ranksOf, type Column, type Runs } from "../layout/column";
 import { compose, cyclic, IDENTITY, ordinals, reversed, spread, type Permutation } from "../layout/permutation";
 import type { Formula } from "./formula";
 
@@ -56,7 +56,8 @@ function fewestRuns(formula: Formula, bases: readonly Permutation[], most: numbe
     ];
     for (const [basis, along] of directions) {
       const limit = best ? best.starts.length - 1 : most;
-      const starts = limit > 0 && runStarts(along, probes(rows, extremePositions(formula, basis)), limit);
+      const extra = limit > 0 ? [...extremePositions(formula, basis), ...prefixPositions(formula, basis)] : [];
+      const starts = limit > 0 && runStarts(along, probes(rows, extra), limit);
       if (starts && survivesMoreProbes(formula, { basis, starts, along })) best = { basis, starts, along };
     }
   }
@@ -87,10 +88,26 @@ function extremePositions({ expression, parts, varying, rows }: Formula, basis: 
   });
 }
 
+/** In `letter || i`, the short runs of the numbers come anew with each letter. */
+function prefixPositions({ expression, parts, varying, rows }: Formula, basis: Permutation): number[] {
+  const [prefix] = parts as [Column];
+  if (expression.kind !== "call" || expression.name !== "||" || varying.length < 2 || prefix.basis !== basis) return [];
+  const groups = groupsOf(prefix, MAX_RUNS);
+  if (groups.at(-1)!.to < rows) return [];
+  const ranks = groups.flatMap(({ from, to }) => [to - 1, ...edgeOffsets(to - from).map((offset) => from + offset)]);
+  return ranks.map((rank) => basis.rankOf(prefix.order.rowAt(rank)));
+}
+
+/** Every offset at first, and then ever fewer. */
+function edgeOffsets(rows: number): number[] {
+  const offsets = ordinals(Math.min(rows, EDGE_PROBES));
+  for (let at = EDGE_PROBES; at < rows; at = Math.ceil(at * 1.25)) offsets.push(at);
+  return offsets;
+}
+
 /** The positions to evaluate. They are dense at both ends, where numbers cast to text have short runs, and paired, to detect noise. */
 function probes(rows: number, extra: readonly number[]): number[] {
-  const edge = ordinals(EDGE_PROBES);
-  for (let at = EDGE_PROBES; at < rows; at = Math.ceil(at * 1.25)) edge.push(at);
+  const edge = edgeOffsets(rows);
   const even = spread(rows, EVEN_PROBES).flatMap((at) => [at, at + 1]);
   const all = [...edge, ...edge.map((at) => rows - 1 - at), ...even, ...extra.flatMap((at) => [at - 1, at])];
   const sorted = new Float64Array(all).sort();

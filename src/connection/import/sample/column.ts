@@ -160,7 +160,7 @@ function inOrder(
   const values: Value[] = [];
   const places = new Uint32Array(texts.length);
   for (const at of [...found.keys()].sort((a, b) => compareValues(found[a]!, found[b]!))) {
-    const value = found[at]!;
+    const value = found[at] as Value;
     if (value !== null && (values.length === 0 || compareValues(values.at(-1)!, value) !== 0)) values.push(value);
     places[at] = values.length - Number(value !== null);
   }

@@ -30,7 +30,7 @@ export function sampleComments(
     sampleComment({ kind: "heap", schema, table, ...heap }),
     ...columns.map((column) => {
       const { listed, ...stored } = column;
-      const given = { avg_width: listed.row.avg_width ?? UNKNOWN_WIDTH_BYTES, ...valuesOf(column) };
+      const given: ValueArguments = { avg_width: listed.row.avg_width ?? UNKNOWN_WIDTH_BYTES, ...valuesOf(column) };
       const values = Object.fromEntries(Object.entries(given).filter(([, text]) => text !== undefined));
       return sampleComment({ kind: "column", schema, table, ...stored, values });
     }),
