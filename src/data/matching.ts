@@ -74,7 +74,8 @@ export function existingValue(column: Column, sought: Value): Value {
   if ((column.fidelity === "derived" && !isForeign) || value === null) return value;
   if (column.evidence?.kind === "sample" && !isForeign)
     return column.evidence.areKeys ? value : column.evidence.nearest(value);
-  if (column.fidelity === "sampled" && !isForeign) return nearestValue(column, value);
+  if (column.fidelity === "sampled" && !isForeign)
+    return isNearlyComplete(column) ? value : nearestValue(column, value);
   const { from, to } = ranksOf(column, value);
   const values = nonNullRows(column);
   return from < to || values === 0 ? value : column.quantile(Math.floor(uniform(5, seedOf(String(value))) * values));
@@ -83,9 +84,13 @@ export function existingValue(column: Column, sought: Value): Value {
 /** A key that a join brings may have no children. One that the query itself names is taken to have some. */
 export function namedValue(column: Column, sought: Value): Value {
   const { evidence } = column;
-  return evidence?.kind === "sample" && evidence.areKeys && sought !== null
-    ? evidence.nearest(standInFor(column, "=", sought))
-    : sought;
+  if (sought === null) return null;
+  if (evidence?.kind === "sample" && evidence.areKeys) return evidence.nearest(standInFor(column, "=", sought));
+  return isNearlyComplete(column) ? nearestValue(column, sought) : sought;
+}
+
+function isNearlyComplete({ fidelity, evidence }: Column): boolean {
+  return fidelity === "sampled" && evidence?.kind === "statistics" && evidence.isNearlyComplete;
 }
 
 function withExistingValues(table: Rows, condition: Expression): Expression {

@@ -10,6 +10,7 @@ export function caveats(table: TableDefinition, rows: Rows): Assumption[] {
     visibility(table, rows),
     statistics(table, rows),
     deadRows(table, rows),
+    expiredRows(table, rows),
     toastAssumption(table),
     ...rows.assumptions,
     ...table.assumptions,
@@ -20,6 +21,14 @@ function deadRows({ name, source }: TableDefinition, { written }: Rows): Assumpt
   const count = written?.dead?.size.toLocaleString("en-US");
   const text = `${name} has ${count} dead rows that no VACUUM has removed. Earlier index scans are taken to have marked their entries dead, as in a database in use.`;
   return count === undefined ? undefined : { text, source };
+}
+
+function expiredRows({ name, restored, vacuumedAtStep }: TableDefinition, { loads }: Rows): Assumption | undefined {
+  const count = loads[0]?.deadRows;
+  if (!restored || !count || vacuumedAtStep > 0) return undefined;
+  const about = count.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+  const text = `${name} reuses the room of its oldest rows. Its spare pages are taken to hold ${about} of those, deleted since the last VACUUM.`;
+  return { text, source: restored.source };
 }
 
 function size({ name, source, hints, restored }: TableDefinition, { loads, assumed }: Rows): Assumption | undefined {
@@ -46,7 +55,8 @@ function visibility(table: TableDefinition, { loads, assumed, allVisibleHint }: 
   const restored = table.vacuumedAtStep === 0 ? loads[0]?.visibility : undefined;
   if (restored && restored.allVisibleShare < 0.995) {
     const guessed = restored.visibleFirst ? "its oldest, as in a table that is only appended to" : "spread at random";
-    const where = loads[0]!.segments ? "in the parts of the table that the snapshot gives" : guessed;
+    const given = table.restored!.sample ? "in the parts of the table that the snapshot gives" : "its oldest live ones";
+    const where = loads[0]!.segments ? given : guessed;
     const text = `${Math.round(100 * restored.allVisibleShare)}% of the pages of ${name} are all-visible. They are taken to be ${where}.`;
     return { text, source: table.restored!.source };
   }

@@ -95,6 +95,8 @@ export interface Load {
   columns: ReadonlyMap<string, Column>;
   /** A few literal rows, which say nothing of the table's real size. */
   starter: boolean;
+  /** Rows that a dump suggests were deleted since the last VACUUM. They are not among `rows`. */
+  deadRows?: number;
   /** Where it is known apart from the script's VACUUMs. */
   visibility?: Pick<HeapSegment, "allVisibleShare" | "visibleFirst">;
   /** Its pages zone by zone, where they are known. They hold only while their rows add up to the load's. */

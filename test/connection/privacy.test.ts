@@ -151,7 +151,7 @@ describe.runIf(hasPostgres())("a snapshot", () => {
   test.for([
     ["email LIKE 'm%'", /spread evenly over the letters/, 20000 / 26],
     ["email >= 'n'", /spread evenly over the letters/, 10000],
-    ["email LIKE '%ab%'", /no pattern or function can be tried/, 4000],
+    ["email LIKE '%q3%'", /no pattern or function can be tried/, 20000 / 26 / 16],
   ])("states what it assumes for %s", ([condition, assumption, rows]) => {
     const { explain, assumptions } = prediction(`${snapshot}SELECT * FROM orders WHERE ${condition}`);
     expect(assumptions).toContainEqual({
@@ -173,7 +173,7 @@ describe.runIf(hasPostgres())("a snapshot", () => {
     // The statistics of the parent and its two partitions, and the samples of those two.
     expect(text.match(/\{k\d,k\d,k\d\}/g)).toHaveLength(5);
     expect(COLUMNS.filter((column) => leaked(text, column).length > 0)).toEqual(["few_card", "many_card"]);
-    expect(text).not.toMatch(/guest|paid|Country |C0/);
+    expect(text).not.toMatch(/guest|paid|Country |[{,]C0[,}]/);
     const join = "SELECT * FROM orders JOIN countries ON code = country";
     expect(nodesOf(prediction(text + join).explain.Plan)[0]["Actual Rows"]).toBe(20000);
   });

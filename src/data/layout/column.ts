@@ -33,7 +33,13 @@ export interface Traits {
 /** Where a column's description came from. It is absent for a script's column, which is computed. */
 export type Evidence =
   /** A row of pg_stats, which says little of the layout and nothing of the other columns. */
-  | { kind: "statistics"; correlation: number; common: ReadonlySet<Value> }
+  | {
+      kind: "statistics";
+      correlation: number;
+      common: ReadonlySet<Value>;
+      /** Most values are common and hold nearly all rows, so a value that is not among them is seldom there. */
+      isNearlyComplete: boolean;
+    }
   /** The rows on `blocks` sampled blocks, which are `share` of the table's. */
   | {
       kind: "sample";

@@ -23,6 +23,9 @@ export interface CorrelatedLayout {
 /** Above this, every row is taken to lie near its place in the order. Below it, some lie anywhere and the rest in order. */
 const NOISE_CORRELATION = 0.95;
 
+/** A sample's correlation has a standard deviation of 1 / √n, and is this many of them off once in 1,000 times. */
+export const CORRELATION_DEVIATIONS = 3.3;
+
 /** Spearman's, between two lists without ties. */
 export function rankCorrelation(xs: readonly number[], ys: readonly number[]): number {
   const byX = ordinals(xs.length).sort((a, b) => xs[a]! - xs[b]!);
@@ -41,7 +44,7 @@ export function risingCorrelation(ys: Float64Array): number {
 /** The simplest layout with the correlation that a sample showed. */
 export function correlated(rows: number, correlation: number, sampleRows: number, seed: number): CorrelatedLayout {
   const strength = Math.abs(correlation);
-  if (strength < 1 && strength < 3.3 / Math.sqrt(sampleRows))
+  if (strength < 1 && strength < CORRELATION_DEVIATIONS / Math.sqrt(sampleRows))
     return { order: scattered(rows, seed), random: true, label: "scattered over the table" };
   const layout = (disorder: Permutation, remark: string): CorrelatedLayout => ({
     order: compose(correlation < 0 ? reversed(rows) : IDENTITY, disorder),

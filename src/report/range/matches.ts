@@ -1,7 +1,7 @@
 /** How far the count of rows that pass a scan's conditions may be from the simulated one. */
 import { placed } from "../../data/hidden/values";
 import { countDistinct, nonNullRows, ranksOf } from "../../data/layout/column";
-import { existingValue } from "../../data/matching";
+import { existingValue, namedValue } from "../../data/matching";
 import { deparse } from "../../expression/deparse";
 import { operands, type Expression, type Value } from "../../expression/expression";
 import { likePattern } from "../../expression/like-prefix";
@@ -165,7 +165,7 @@ function valuesFactor(known: KnownColumn, sought: readonly Value[]): Interval {
   const frequencies = table.statistics.of(reference)?.mostCommon.map(({ frequency }) => frequency) ?? [];
   let [simulated, bounds] = [0, exactly(0)];
   for (const value of sought.slice(0, JUDGED_VALUES)) {
-    const { from, to } = ranksOf(column, existingValue(column, value));
+    const { from, to } = ranksOf(column, existingValue(column, namedValue(column, value)));
     const rows = to - from;
     const sampled = times(exactly(rows), samplingNoise(known, rows / column.rows));
     const boundsOf = (): Interval => {

@@ -2,7 +2,7 @@
 import type { ColumnStatistics } from "../../schema/catalog";
 import { columnFromRanks, type Column } from "../../data/layout/column";
 import { withNulls } from "../../data/layout/shape";
-import { distribution, type ColumnFacts } from "./distribution";
+import { distinctCount, distribution, type ColumnFacts } from "./distribution";
 import { layoutOf, type InferredLayout } from "./layout";
 
 export interface Inference extends Omit<ColumnFacts, "rows"> {
@@ -12,6 +12,8 @@ export interface Inference extends Omit<ColumnFacts, "rows"> {
   /** Where the table's other columns have had a say in it. */
   layout?: InferredLayout;
 }
+
+const NEARLY_ALL_ROWS = 0.99;
 
 export function inferredColumn(statistics: ColumnStatistics, inference: Inference): Column {
   const { name, type, tableRows, seed, source } = inference;
@@ -28,7 +30,10 @@ export function inferredColumn(statistics: ColumnStatistics, inference: Inferenc
   const text = `${name} is taken to lie ${layout.label}, from its correlation of ${Number(correlation.toFixed(6))}. That number hides ${hidden}, which an import from the server would find.`;
   const assumptions = values > 0 && quantile(0) !== quantile(values - 1) ? [{ text, source }] : [];
   const common = new Set(statistics.mostCommon.map(({ value }) => value));
-  const evidence = { kind: "statistics", correlation: layout.correlation, common } as const;
+  const commonShare = statistics.mostCommon.reduce((sum, { frequency }) => sum + frequency, nullFraction);
+  const isNearlyComplete =
+    !statistics.hidden && commonShare >= NEARLY_ALL_ROWS && 2 * common.size > distinctCount(statistics, tableRows);
+  const evidence = { kind: "statistics", correlation: layout.correlation, common, isNearlyComplete } as const;
   const traits = { type, random: layout.random, fidelity, assumptions, hidden: statistics.hidden, evidence };
   return columnFromRanks(
     traits,

@@ -8,22 +8,20 @@ const EXTENSION_BLOCKS = 64;
 const LEAST_VISIBLE_SHARE = 0.98;
 
 /** VACUUM does not mark a new page all-visible. So where only a few pages lack the mark, they are taken to be those. */
+export function hasEmptyTail({ pages, allVisiblePages }: RelationSize): boolean {
+  const emptyBlocks = pages - allVisiblePages;
+  return emptyBlocks > 0 && emptyBlocks < EXTENSION_BLOCKS && allVisiblePages >= LEAST_VISIBLE_SHARE * pages;
+}
+
 export function withEmptyTail(segments: HeapSegment[], size: RelationSize | undefined): HeapSegment[] {
   const [only, ...others] = segments;
   if (!size || only?.rows !== size.rows || others.length > 0) return segments;
   const { pages, allVisiblePages, rows } = size;
-  const emptyBlocks = pages - allVisiblePages;
   const isAsRestored = only.allVisibleShare === allVisiblePages / pages && only.density.itemsPerPage === rows / pages;
-  if (
-    !isAsRestored ||
-    emptyBlocks === 0 ||
-    emptyBlocks >= EXTENSION_BLOCKS ||
-    only.allVisibleShare < LEAST_VISIBLE_SHARE
-  )
-    return segments;
+  if (!isAsRestored || !hasEmptyTail(size)) return segments;
   const density = { itemsPerPage: rows / allVisiblePages };
   return [
     { rows, density, allVisibleShare: 1 },
-    { rows: 0, density, emptyBlocks, allVisibleShare: 0 },
+    { rows: 0, density, emptyBlocks: pages - allVisiblePages, allVisibleShare: 0 },
   ];
 }

@@ -3,7 +3,7 @@
  * computes it. One correlation says little, so those of the table's other columns are consulted too.
  */
 import { seedOf } from "../../common/random";
-import { correlated, type CorrelatedLayout } from "../../data/layout/correlation";
+import { CORRELATION_DEVIATIONS, correlated, type CorrelatedLayout } from "../../data/layout/correlation";
 import { jitter } from "../../data/layout/jitter";
 import { compose, cyclic, invert, reversed, IDENTITY, type Permutation } from "../../data/layout/permutation";
 import type { ColumnStatistics } from "../../schema/catalog";
@@ -18,6 +18,8 @@ export interface InferredLayout extends CorrelatedLayout {
   correlation: number;
   /** The rows of each value lie together. */
   grouped: boolean;
+  /** For a column that rises as rows arrive: the share of the rows that are newer than the rest, but lie before them. */
+  wrappedShare?: number;
 }
 
 /** A float4 near 1 has steps of 6e-8, and pg_stats' sum loses a few. */
@@ -68,15 +70,17 @@ function arrivalLayout(table: TableDefinition, column: AttributeDefinition, rows
   // Moving a share p of the rows from the end to the start gives a correlation of 1 - 6p(1 - p).
   const moved = (1 - Math.sqrt(1 - (2 * (1 - correlation)) / 3)) / 2;
   const label = `in ascending order, with the newest ${Math.round(100 * moved)}% of the rows first`;
-  return { ...layout, order: rotated(rows, Math.round(moved * rows)), label, grouped: true };
+  return { ...layout, order: rotated(rows, Math.round(moved * rows)), label, grouped: true, wrappedShare: moved };
 }
 
 /** Columns with one and the same correlation rise together, as an id does with the time of its insert. */
-function leaderOf(table: TableDefinition, column: AttributeDefinition, rows: number): InferredLayout | undefined {
+function riseTogether(column: AttributeDefinition, other: AttributeDefinition): boolean {
   const correlation = numberOf(column, "correlation");
-  const isAlike = (other: AttributeDefinition): boolean =>
-    Math.abs(numberOf(other, "correlation") - correlation) <= SAME_CORRELATION * (1 - Math.abs(correlation));
-  const leader = table.attributes.find((other) => other !== column && isTime(other) && isAlike(other));
+  return Math.abs(numberOf(other, "correlation") - correlation) <= SAME_CORRELATION * (1 - Math.abs(correlation));
+}
+
+function leaderOf(table: TableDefinition, column: AttributeDefinition, rows: number): InferredLayout | undefined {
+  const leader = table.attributes.find((other) => other !== column && isTime(other) && riseTogether(column, other));
   const layout = leader && arrivalLayout(table, leader, rows);
   return layout?.grouped ? { ...layout, label: `in the order of ${leader!.name}` } : undefined;
 }
@@ -94,15 +98,17 @@ function withinGroups(
     if (length > rows || !countsWithinKey(table, column, rows)) return undefined;
     return { ...own, order: cyclic(rows, { length, phase: 0 }), random: false, label: "in a cycle" };
   }
-  // Rising n times over gives a correlation of 1 / n.
-  const noise = 1 / Math.sqrt(withoutTies(statistics, rows).sampleRows);
+  // Rising n times over gives a correlation of 1 / n. For a large n, ANALYZE's sample cannot tell that from 0.
+  const noise = CORRELATION_DEVIATIONS / Math.sqrt(withoutTies(statistics, rows).sampleRows);
   for (const other of table.attributes) {
     const groups = numberOf(other, "n_distinct");
-    if (other === column || !(groups > 1) || Math.abs(own.correlation - 1 / groups) > noise) continue;
+    if (other === column || !(groups > 1 && 1 / groups > noise) || Math.abs(own.correlation - 1 / groups) > noise)
+      continue;
+    if (riseTogether(column, other)) continue;
     const outer = leaderOf(table, other, rows) ?? arrivalLayout(table, other, rows);
     if (!outer.grouped) continue;
     const order = compose(outer.order, invert(cyclic(rows, { length: groups, phase: 0 })));
-    return { ...own, order, label: `in ascending order within each value of ${other.name}` };
+    return { ...own, order, wrappedShare: undefined, label: `in ascending order within each value of ${other.name}` };
   }
   return undefined;
 }
@@ -142,7 +148,7 @@ function rotated(rows: number, by: number): Permutation {
   return { rowAt: (rank) => (rank + by) % rows, rankOf: (row) => (row + rows - by) % rows };
 }
 
-function isTime(column: AttributeDefinition): boolean {
+export function isTime(column: AttributeDefinition): boolean {
   return typeCategory(column.type) === "timestamp" && numberOf(column, "null_frac") === 0 && strengthOf(column) > 0;
 }
 
@@ -151,7 +157,7 @@ function strengthOf(column: AttributeDefinition): number {
 }
 
 /** NaN where it is not given. */
-function numberOf({ statistics }: AttributeDefinition, name: string): number {
+export function numberOf({ statistics }: AttributeDefinition, name: string): number {
   return Number(statistics?.get(name));
 }
 

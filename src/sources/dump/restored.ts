@@ -3,6 +3,7 @@ import type { RestoreStatistics } from "../../sql/syntax";
 import type { ColumnStatistics } from "../../schema/catalog";
 import { inferredColumn } from "./column";
 import { layoutInTable } from "./layout";
+import { retentionOf } from "./retention";
 import { checkNumbers, columnStatistics, relationSize } from "./statistics";
 import { Heap } from "../../data/heap/heap";
 import { constantColumn, deferredColumn, plainTraits, type Column } from "../../data/layout/column";
@@ -144,7 +145,7 @@ function restoredLoad(table: TableDefinition, { resized, referenced }: Contents,
     ),
     starter: false,
     visibility: { allVisibleShare: size.allVisiblePages / Math.max(1, size.pages), visibleFirst },
-    segments: sample && segmentsOf(sample.heap),
+    ...(sample ? { segments: segmentsOf(sample.heap) } : rows === size.rows && retentionOf(table)),
   };
 }
 
