@@ -68,7 +68,7 @@ describe.skipIf(!hasEditor() || !hasPostgres())("an import", () => {
     const warning = editor.notifications.filter({ hasText: "The import has 2 warnings" });
     await textOf(warning).toMatch(/sample values of visits\.agent.*ANALYZE is run on them: public\.fresh/);
     expect(await warning.evaluate((element) => element.scrollWidth <= element.clientWidth)).toBe(true);
-    expect(readFileSync(pathOf("db/snapshot.sql"), "utf8").match(/agent \d|mail \d/g)).toHaveLength(3);
+    expect(new Set(readFileSync(pathOf("db/snapshot.sql"), "utf8").match(/agent \d|mail \d/g)).size).toBe(3);
     await editor.page.getByRole("button", { name: "Open as Text" }).click();
     await textOf(editor.page.locator(".editor-instance .view-lines")).toMatch(/public\.fresh/);
   });

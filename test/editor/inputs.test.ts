@@ -22,6 +22,7 @@ const files = {
   "range.sql": "SELECT * FROM orders WHERE id < $1;\n",
   "recent.sql": "SELECT count(*) FROM orders WHERE placed > $1;\n",
   "latin.sql": "\\ir db/more.sql\nSELECT * FROM café JOIN thé USING (id);\n",
+  "escaped.sql": 'SELECT * FROM U&"caf\\00e9";\n',
   "app.ts": 'q("SELECT id FROM orders\\n" + "WHERE id = 7");\nq(`SELECT count(*) FROM ${table}`);\n',
   "app.py": 'q(\n  "SELECT total FROM \\"orders\\"\\n"\n  f"WHERE id = {wanted}"\n)\n',
   "fio.json": readFileSync("test/ground-truth/device.fio.json"),
@@ -239,6 +240,9 @@ describe.skipIf(!hasEditor())("the editor's inputs", () => {
     editor.write("db/latin.sql", Buffer.from("CREATE TABLE café (id int PRIMARY KEY);", "latin1"));
     editor.write("db/more.sql", Buffer.from("CREATE TABLE thé (id int PRIMARY KEY);", "latin1"));
     useSchema(["db/latin.sql"], { "files.encoding": "windows1252" });
+    // A file that is opened before the editor has read the setting stays decoded as UTF-8.
+    await editor.open("escaped.sql");
+    await lenses().toEqual([like(/Seq Scan/)]);
     await editor.open("latin.sql");
     await lenses().toEqual([like(/ · 2 scans, costliest Seq Scan on (café|thé)/)]);
   });

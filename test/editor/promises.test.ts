@@ -14,7 +14,7 @@ const files = {
   "orders.sql": readFileSync("media/examples/orders.sql", "utf8"),
   "bitmap.sql": `${TABLE}SELECT * FROM t WHERE k = 7;\n`,
   "workers.sql": `${TABLE}SET io_workers = 1;\nSELECT * FROM t WHERE k = 7;\n`,
-  "page.sql": `${TABLE}PREPARE page AS SELECT * FROM t ORDER BY id LIMIT $1 OFFSET 50000;\n`,
+  "page.sql": `${TABLE}-- scanlens: t.id layout=ascending distinct=1M\nPREPARE page AS SELECT * FROM t ORDER BY id LIMIT $1 OFFSET 50000;\n`,
   "long.sql": `${TABLE}SELECT * FROM t WHERE k < 200 ORDER BY k;\n`,
 };
 
@@ -59,10 +59,14 @@ describe.skipIf(!hasEditor())("promises", () => {
     test("VACUUM takes the orders example's count to 6 reads, and CLUSTER names its cost", async () => {
       await editor.open("orders.sql");
       await lenses().toContainEqual(expect.stringMatching(/ · Index Only Scan · 23 reads/));
+      await editor.goTo(21, 3);
+      const ofRows = await slowCodeActions(editor);
+      await textOf(ofRows).toMatch(/Store orders .* locks out reads and writes, slows 1 other query/);
+      await editor.page.keyboard.press("Escape");
+      await ofRows.first().waitFor({ state: "hidden" });
       await editor.goTo(24, 3);
-      const menu = await slowCodeActions(editor);
-      await textOf(menu).toMatch(/Store orders .* locks out reads and writes, slows 1 other query/);
-      await pick(menu.getByText("Vacuum orders"));
+      const ofCount = await slowCodeActions(editor);
+      await pick(ofCount.getByText("Vacuum orders"));
       await lenses().toContainEqual(expect.stringMatching(/ · Index Only Scan · 6 reads/));
     });
 
