@@ -31,7 +31,9 @@ export function sampleComments(
     ...columns.map((column) => {
       const { listed, ...stored } = column;
       const given: ValueArguments = { avg_width: listed.row.avg_width ?? UNKNOWN_WIDTH_BYTES, ...valuesOf(column) };
-      const values = Object.fromEntries(Object.entries(given).filter(([, text]) => text !== undefined));
+      const values = Object.fromEntries(
+        Object.entries(given).flatMap(([name, text]) => (text === undefined ? [] : [[name, text]])),
+      );
       return sampleComment({ kind: "column", schema, table, ...stored, values });
     }),
     ...indexes.map((index) => sampleComment({ kind: "index", schema, table, ...index })),
