@@ -6,9 +6,18 @@
  */
 import { Backend } from "../engine/backend";
 import { stepEarliest, type Client } from "../engine/clients";
-import { COUNTER_NAMES } from "../engine/counters";
+import { COUNTER_NAMES, type Counters } from "../engine/counters";
 import type { BlockReader, NextBlock } from "../engine/postgres/read-stream";
-import type { Execution } from "./execution";
+import type { Server } from "../engine/server";
+import type { Usage } from "../sampling/usage";
+
+/** The leader's side of a running query. */
+interface Leader {
+  server: Server;
+  backend: Backend;
+  usage: Usage;
+  undivided: Counters;
+}
 
 /** How a scan reads its pages, in one backend or in several. */
 export interface PageReader {
@@ -32,7 +41,7 @@ export class Participants {
   private pausedAtUs: number;
 
   constructor(
-    private readonly execution: Execution,
+    private readonly execution: Leader,
     count: number,
   ) {
     const { server, backend: leader, usage } = execution;

@@ -4,7 +4,7 @@
  * column in terms of its features, so that a condition on both matches the right number of rows.
  */
 import { spread } from "../layout/permutation";
-import type { FeatureColumn, SampledColumn, SampledRows } from "./fit";
+import type { FeatureColumn, SampledColumn, SampledRows } from "./sampled-rows";
 
 /** Each one has to be placed before the column can be, so they are few. */
 const MAX_FEATURES = 4;

@@ -1,7 +1,7 @@
 /** Counts a column's sampled rows by its own bucket and by those of the columns that it depends on most. */
 import { encode } from "vlq";
 import { jointNumbers } from "./encoding";
-import type { SampledColumn, SampledRows } from "./fit";
+import type { SampledColumn, SampledRows } from "./sampled-rows";
 import { combinationOf } from "./joint";
 import { bucketAt, type Joint } from "./placement";
 

@@ -1,7 +1,7 @@
 /** Measures the splits that are not described one by one, and averages those of about the same size. */
 import quickselect from "quickselect";
 import { mix } from "../../common/random";
-import type { SampledColumn, SampledRows } from "./fit";
+import type { SampledColumn, SampledRows } from "./sampled-rows";
 import { levelOf, mixingChance, PLACE, type Direction, type Level, type Placement } from "./placement";
 
 /** A level with fewer rows than this takes the figures of the next. */

@@ -1,5 +1,5 @@
 /** Counts how the two sides of a split share the sampled pages. */
-import type { SampledRows } from "./fit";
+import type { SampledRows } from "./sampled-rows";
 import type { Sides } from "./fit-rule";
 import { mixingChance, type PageCounts } from "./placement";
 

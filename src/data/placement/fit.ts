@@ -4,35 +4,9 @@ import { placementNumbers } from "./encoding";
 import { fitJoint } from "./fit-joint";
 import { fitTypical } from "./fit-levels";
 import { countPages, designEffectOf } from "./fit-pages";
-import { pruned, RuleGrower, type Feature, type GrownRule, type Sides } from "./fit-rule";
-import {
-  bucketAt,
-  cutBetween,
-  oddsOf,
-  type Buckets,
-  type Direction,
-  type PageCounts,
-  type Placement,
-  type Split,
-} from "./placement";
-
-/** The sampled rows, in heap order. Places, ranks and weights are those of the table as it will be placed. */
-export interface SampledRows {
-  /** By row: its place in the heap, and which of the sampled pages it is on. */
-  places: Uint32Array;
-  pages: Uint32Array;
-  /** By sampled page: the pages that it stands for, and its stretch of consecutive sampled blocks. */
-  weights: Float64Array;
-  zones: Uint32Array;
-  isWhole: boolean;
-}
-
-export interface SampledColumn {
-  buckets: Buckets;
-  /** By row: its value's place among the sample's values, and the first rank of that value in the table. */
-  codes: Uint32Array;
-  ranks: Uint32Array;
-}
+import { pruned, RuleGrower, type GrownRule, type Sides } from "./fit-rule";
+import { bucketAt, cutBetween, oddsOf, type Direction, type PageCounts, type Placement, type Split } from "./placement";
+import type { FeatureColumn, SampledColumn, SampledRows } from "./sampled-rows";
 
 /** A split before its rule is pruned. */
 type Grown =
@@ -49,11 +23,6 @@ const MAX_PRICE = 1e4;
 
 /** The share of the allowance that a contingency table may take. */
 const JOINT_SHARE = 0.75;
-
-/** A column that another may depend on. Those that are counted with it come before the others. */
-export interface FeatureColumn extends SampledColumn, Pick<Feature, "comesFirst"> {
-  isCounted: boolean;
-}
 
 export function fitPlacement(
   column: SampledColumn,

@@ -6,7 +6,7 @@
 import { uniform } from "../../common/random";
 import { countWork } from "../../common/work";
 import { shuffle, startsOf } from "../layout/permutation";
-import type { SampledColumn } from "./fit";
+import type { SampledColumn } from "./sampled-rows";
 import { bucketAt, type Buckets } from "./placement";
 
 /** Fewer steps tell too little. */

@@ -1,6 +1,6 @@
 /** Turns one column's sampled values into buckets, and into the ranks from which its placement is fitted. */
 import { firstWhere } from "../../../common/search";
-import type { SampledColumn, SampledRows } from "../../../data/placement/fit";
+import type { SampledColumn, SampledRows } from "../../../data/placement/sampled-rows";
 import { startsOf } from "../../../data/layout/permutation";
 import { TEXT_MARK } from "../../../data/hidden/values";
 import type { DataType, Value } from "../../../expression/expression";

@@ -2,7 +2,8 @@
 import { startsOf } from "../../../data/layout/permutation";
 import { placementNumbers } from "../../../data/placement/encoding";
 import { chooseFeatures } from "../../../data/placement/features";
-import { fitPlacement, type SampledRows } from "../../../data/placement/fit";
+import { fitPlacement } from "../../../data/placement/fit";
+import type { SampledRows } from "../../../data/placement/sampled-rows";
 import { bucketAt } from "../../../data/placement/placement";
 import { isOncePerPage, switchShare } from "../../../data/placement/switches";
 import {
