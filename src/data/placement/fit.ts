@@ -4,7 +4,7 @@ import { placementNumbers } from "./encoding";
 import { fitJoint } from "./fit-joint";
 import { fitTypical } from "./fit-levels";
 import { countPages, designEffectOf } from "./fit-pages";
-import { pruned, RuleGrower, type GrownRule, type Sides } from "./fit-rule";
+import { pruned, RuleGrower, type Feature, type GrownRule, type Sides } from "./fit-rule";
 import { bucketAt, cutBetween, oddsOf, type Direction, type PageCounts, type Placement, type Split } from "./placement";
 import type { FeatureColumn, SampledColumn, SampledRows } from "./sampled-rows";
 
