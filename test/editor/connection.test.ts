@@ -92,7 +92,10 @@ describe.skipIf(!hasEditor() || !hasPostgres())("a connection", () => {
     await importFrom(url("ben", "wrong"));
     await editor.page.locator(".quick-input-title").getByText("Password for").waitFor();
     await editor.decline();
+    // VS Code shows no toast for a notification that closely follows three others, but it lists them all.
+    await editor.command("Notifications: Show Notifications");
     await textOf(editor.notifications).toMatch(/rejected the password/);
+    await editor.command("Notifications: Clear All Notifications");
 
     await connectionIn(WORKSPACE).toBe(saved("ben"));
     await measure();
