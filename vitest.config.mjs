@@ -17,6 +17,8 @@ const editor = {
   include: ["test/editor/*.test.ts"],
   sequence: { groupOrder: 1 },
   fileParallelism: false,
+  // VS Code moves the focus and hides notifications on timers of its own, which a test can lose a race with.
+  retry: 1,
   testTimeout: 4 * MINUTE_MS,
   hookTimeout: 5 * MINUTE_MS,
   expect: { poll: { timeout: MINUTE_MS, interval: 200 } },

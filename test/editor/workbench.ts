@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import path from "node:path";
 import playwright from "playwright-core";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { chromium } from "./programs";
 import { startServer } from "./server";
 
@@ -117,8 +117,8 @@ export class Workbench {
   }
 
   /** Picks from the open list. */
-  async choose(label) {
-    await this.page.locator(".quick-input-list .label-name").getByText(label).first().click();
+  async choose(label, options = {}) {
+    await this.page.locator(".quick-input-list .label-name").getByText(label).first().click(options);
   }
 
   /** Fills in the input box that has this title. */
@@ -146,25 +146,28 @@ export class Workbench {
     await this.page.locator(".quick-input-action").getByText("OK").click();
   }
 
-  async #quickOpen(text) {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(text);
+  /** The list closes if anything takes the focus, as parts of a window do while it loads. Then it is opened again. */
+  async #quickOpen(text, label) {
+    const timeout = 15_000;
+    const pick = async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(text, { timeout });
+      await this.choose(label, { timeout });
+    };
+    await vi.waitFor(pick, { timeout: 6 * timeout });
   }
 
   async command(title) {
-    await this.#quickOpen(`>${title}`);
-    await this.choose(title);
+    await this.#quickOpen(`>${title}`, title);
   }
 
   async open(name) {
-    await this.#quickOpen(name);
-    await this.choose(name);
+    await this.#quickOpen(name, name);
     await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
   }
 
   async goTo(line, column = 1) {
-    await this.#quickOpen(`:${line}:${column}`);
-    await this.choose(`Go to line ${line}`);
+    await this.#quickOpen(`:${line}:${column}`, `Go to line ${line}`);
   }
 
   /** Selects the text's next occurrence. */
