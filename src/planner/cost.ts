@@ -6,9 +6,7 @@ import { typeCategory } from "../types/types";
 import type { Settings } from "../settings/settings";
 import type { NodeOf } from "../expression/lists";
 import type { Estimate } from "./plan";
-import { align } from "../data/heap/tuple";
-
-const HEAP_TUPLE_HEADER_BYTES = 24;
+import { align, HEAP_TUPLE_HEADER_BYTES } from "../data/heap/tuple";
 
 /** From this length on, an IN list is put in a hash table. */
 const MIN_ARRAY_SIZE_FOR_HASHED_SAOP = 9;

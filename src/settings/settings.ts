@@ -82,7 +82,7 @@ export function settingsFrom(assignments: Assignments): Settings {
 function nearestSetting(name: string): string {
   // The prefix is left out of the comparison, or every short name would be near one of ours.
   const ours = SETTING_NAMES.flatMap((each) => /^scanlens\.(.*)/.exec(each)?.[1] ?? []);
-  return suggestion(name, SETTING_NAMES) || suggestion(name, ours).replace('"', '"scanlens.');
+  return suggestion(name, SETTING_NAMES) || suggestion(name, ours, "scanlens.");
 }
 
 /** As SHOW prints it. `withSetting` reads it back. */

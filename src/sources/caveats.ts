@@ -1,6 +1,7 @@
 /** What the user is told of a table whose script leaves something open. */
 import type { Assumption } from "../common/assumption";
 import { rowsOf, type TableDefinition } from "./definition";
+import { expiredRows } from "./dump/retention";
 import { toastAssumption } from "./out-of-line";
 import type { Rows } from "./script/load/rows";
 
@@ -10,7 +11,7 @@ export function caveats(table: TableDefinition, rows: Rows): Assumption[] {
     visibility(table, rows),
     statistics(table, rows),
     deadRows(table, rows),
-    expiredRows(table, rows),
+    retention(table, rows),
     toastAssumption(table),
     ...rows.assumptions,
     ...table.assumptions,
@@ -23,9 +24,10 @@ function deadRows({ name, source }: TableDefinition, { written }: Rows): Assumpt
   return count === undefined ? undefined : { text, source };
 }
 
-function expiredRows({ name, restored, vacuumedAtStep }: TableDefinition, { loads }: Rows): Assumption | undefined {
-  const count = loads[0]?.deadRows;
-  if (!restored || !count || vacuumedAtStep > 0) return undefined;
+function retention(table: TableDefinition, { loads }: Rows): Assumption | undefined {
+  const { name, restored } = table;
+  const count = expiredRows(table, loads);
+  if (!restored || count === 0) return undefined;
   const about = count.toLocaleString("en-US", { maximumSignificantDigits: 2 });
   const text = `${name} reuses the room of its oldest rows. Its spare pages are taken to hold ${about} of those, deleted since the last VACUUM.`;
   return { text, source: restored.source };

@@ -11,7 +11,7 @@ import type { ForeignKey, Table } from "../schema/catalog";
 import { inferredColumn } from "./dump/column";
 import { restoredRowsOf } from "./dump/restored";
 import { leavesOf } from "./snapshot/sampled-table";
-import { expiredLeaves } from "./dump/retention";
+import { expiredLeaves, expiredRows } from "./dump/retention";
 import { withEmptyTail } from "./dump/empty-tail";
 import { withCompositeKeys } from "./composite-keys";
 import { columnStatistics, type Arguments } from "./dump/statistics";
@@ -168,7 +168,7 @@ function describeIndex(
   const scaled = (count: number): number => Math.round((count * rows) / restoredRowsOf(restored!));
   const keyColumns = (): (Column | undefined)[] =>
     keys.map(({ expression }) => (expression.kind === "column" ? columns.get(expression.name) : undefined));
-  const deadRows = vacuumedAtStep > 0 ? undefined : loads[0]?.deadRows;
+  const deadRows = expiredRows(table, loads);
   const scale = restored?.sample?.heap.scale ?? 1;
   return {
     definition: { name, method, keys, include, unique, predicate },
@@ -177,7 +177,7 @@ function describeIndex(
     writes: written && indexWrites(index, contents, written, heap),
     vacuumedBlocks: vacuumed === heap.rows ? heap.blocks : heap.blockOf(vacuumed),
     size: size && { pages: scaled(size.pages), rows: scaled(size.rows) },
-    gaps: deadRows ? () => expiredLeaves(table, index, deadRows) : undefined,
+    gaps: deadRows > 0 ? () => expiredLeaves(table, index, deadRows) : undefined,
     ...(size && index.leaves && !table.hints.rows && leavesOf(index.leaves, keyColumns, scale, vacuumedAtStep > 0)),
   };
 }

@@ -2,7 +2,7 @@ import { stdout } from "node:process";
 import { expect, test } from "vitest";
 import { casesOf, score } from "./score";
 
-/** The figures of docs/accuracy.md, less 3 points, and its errors in time with 10% to spare. */
+/** A little below the figures of docs/accuracy.md, so that a worse model fails. */
 test.for([
   {
     group: "scan",

@@ -11,6 +11,9 @@ export interface Datum {
 }
 
 export const LINE_POINTER_BYTES = 4;
+/** Both are aligned, and without a bitmap of NULLs. */
+export const HEAP_TUPLE_HEADER_BYTES = 24;
+export const INDEX_TUPLE_HEADER_BYTES = 8;
 const SHORT_VARLENA_BYTES = 126;
 const TOAST_THRESHOLD_BYTES = 2032;
 const MAX_TUPLE_BYTES = 8160;
@@ -98,5 +101,5 @@ export function indexTupleBytes(row: readonly Datum[]): number {
     const plain = stored(datum);
     return plain.bytes > INDEX_COMPRESSION_BYTES ? compressed(datum, plain) : plain;
   });
-  return align((row.some(({ value }) => value === null) ? 16 : 8) + dataBytes(fields));
+  return align((row.some(({ value }) => value === null) ? 16 : INDEX_TUPLE_HEADER_BYTES) + dataBytes(fields));
 }

@@ -13,6 +13,7 @@ export interface Inference extends Omit<ColumnFacts, "rows"> {
   layout?: InferredLayout;
 }
 
+/** A join then takes the values that are not listed to be absent, and so misses 1% of the rows at most. */
 const NEARLY_ALL_ROWS = 0.99;
 
 export function inferredColumn(statistics: ColumnStatistics, inference: Inference): Column {

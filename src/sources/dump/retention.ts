@@ -6,9 +6,15 @@ import type { IndexGap } from "../../access/am";
 import { BTREE_FILLFACTOR } from "../../access/btree/pages/btree";
 import type { HeapSegment } from "../../data/heap/heap";
 import { PAGE_ROOM_BYTES } from "../../data/heap/packing";
-import { align, LINE_POINTER_BYTES } from "../../data/heap/tuple";
+import { align, HEAP_TUPLE_HEADER_BYTES, INDEX_TUPLE_HEADER_BYTES, LINE_POINTER_BYTES } from "../../data/heap/tuple";
 import { fillfactorOf } from "../../schema/reloptions";
-import { attributeOf, type AttributeDefinition, type IndexDefinition, type TableDefinition } from "../definition";
+import {
+  attributeOf,
+  type AttributeDefinition,
+  type IndexDefinition,
+  type Load,
+  type TableDefinition,
+} from "../definition";
 import { hasEmptyTail } from "./empty-tail";
 import { isTime, layoutInTable, numberOf } from "./layout";
 
@@ -17,9 +23,6 @@ export interface Retention {
   /** Deleted since the last VACUUM. */
   deadRows: number;
 }
-
-const HEAP_TUPLE_HEADER_BYTES = 24;
-const INDEX_TUPLE_HEADER_BYTES = 8;
 
 export function retentionOf(table: TableDefinition): Retention | undefined {
   const { size } = table.restored!;
@@ -50,6 +53,11 @@ export function retentionOf(table: TableDefinition): Retention | undefined {
     ].filter(({ rows: count, emptyBlocks = 0 }) => count + emptyBlocks > 0),
     deadRows: deadBlocks * rowsPerPage,
   };
+}
+
+/** The deleted rows that no VACUUM in the script has removed. */
+export function expiredRows({ vacuumedAtStep }: TableDefinition, loads: readonly Load[]): number {
+  return vacuumedAtStep > 0 ? 0 : (loads[0]?.deadRows ?? 0);
 }
 
 /** An index in the order of arrival begins with the deleted rows' entries, as far as it has leaves to spare for them. */
