@@ -17,7 +17,7 @@ export type ScanKey = { key: number; clause: Expression } & (
   | { kind: "row"; operator: Inequality; values: Value[] }
   | { kind: "null"; negated: boolean }
   /** Its value comes from an outer row or a subplan. At each rescan it becomes an "equal" or a "bound". */
-  | { kind: "runtime"; operator: "=" | Inequality; value: Expression }
+  | { kind: "runtime"; operator: "=" | "= ANY" | Inequality; value: Expression }
   /** Any other operator, such as @>. Only the access method knows what the clause means. */
   | { kind: "operator" }
 );
@@ -50,9 +50,32 @@ export function matchComparison(
   if (clause.kind !== "comparison" || !equal(clause.args[0], expression)) return undefined;
   const { operator } = clause;
   const value = clause.args[1];
-  if (operator === "<>") return undefined;
+  // A name, such as current_user, brings the C collation to the comparison.
+  const changesCollation = value.type.name === "name" && expression.type.name !== "name" && !sortsByBytes(expression);
+  if (operator === "<>" || changesCollation) return undefined;
   if (isConstant(value)) return comparisonKey(key, expression, operator, value);
   return hasOwnColumns(value) || isVolatile(value) ? undefined : { key, clause, kind: "runtime", operator, value };
+}
+
+/** match_saopclause_to_indexcol, for an array that is known only when the scan starts. */
+export function matchArray(
+  { expression }: Pick<IndexKey, "expression">,
+  key: number,
+  clause: Expression,
+): ScanKey | undefined {
+  const [operand, value] = clause.kind === "call" && clause.name === "= ANY" ? clause.args : [];
+  if (!operand || !value || !equal(operand, expression) || hasOwnColumns(value) || isVolatile(value)) return undefined;
+  return { key, clause, kind: "runtime", operator: "= ANY", value };
+}
+
+/** estimate_array_length's default. */
+export const GUESSED_ARRAY_LENGTH = 10;
+
+/** estimate_array_length: the values that a key looks for. */
+export function arrayLength({ clause }: ScanKey): number {
+  if (clause.kind === "in") return clause.values.length;
+  if (clause.kind === "or") return clause.args.length;
+  return clause.kind === "call" && clause.name === "= ANY" ? GUESSED_ARRAY_LENGTH : 1;
 }
 
 /** match_boolean_index_clause: the value that a clause such as `flag` or `flag IS FALSE` demands of a boolean. */

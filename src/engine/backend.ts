@@ -17,6 +17,7 @@ import { Process } from "./process";
 import { RelationFile, type FileKind, type Residency } from "./relation-file";
 import type { Server } from "./server";
 import type { Trace } from "./trace";
+import { PlainReads } from "./postgres/plain-reads";
 
 export type { Buffer, FileKind, RelationFile, Residency };
 
@@ -92,17 +93,23 @@ export class Backend {
   beginReading(
     file: RelationFile,
     nextBlock: NextBlock,
-    kind: StreamKind,
+    kind: StreamKind | "sample",
     stats: PrefetchStats,
     table: Placed = {},
   ): BlockReader {
     const settings = forHeap(this.process.settings, table);
+    if (kind === "sample") return new PlainReads(this.buffers, file, nextBlock, this.ringFor(file));
     return kind === "bitmap" && !resolveServer(settings).bitmapStream
       ? new AdvisedReads(this.buffers, { kind, file, nextBlock, ring: undefined, stats, settings })
       : this.beginReadStream(file, nextBlock, kind, stats, table);
   }
 
   /** read_stream_begin_relation() */
+  private ringFor({ blocks }: RelationFile): Ring | undefined {
+    const { settings } = this.process;
+    return usesRing(settings, blocks) ? new Ring(ringBuffers(settings)) : undefined;
+  }
+
   beginReadStream(
     file: RelationFile,
     nextBlock: NextBlock,
@@ -111,7 +118,7 @@ export class Backend {
     table: Placed = {},
   ): ReadStream {
     const { settings } = this.process;
-    const ring = kind === "sequential" && usesRing(settings, file.blocks) ? new Ring(ringBuffers(settings)) : undefined;
+    const ring = kind === "sequential" ? this.ringFor(file) : undefined;
     return new ReadStream(this.process, this.buffers, this.aio, {
       kind,
       file,

@@ -2,7 +2,7 @@
 import { sessionZone } from "../types/time-zone";
 import type { Select, SortBy, Term } from "../sql/syntax";
 import { Unsupported } from "../common/unsupported";
-import { castTo, isLiteral, literal } from "./cast";
+import { castRunTimeConstant, castTo, isLiteral, literal } from "./cast";
 import { collated } from "./collation";
 import { compare, compareRows, isComparator } from "./comparison";
 import { DAY_US, timeOfDayUs } from "../types/datetime";
@@ -11,7 +11,7 @@ import { aggregateType, windowType } from "./functions/aggregates";
 import { array } from "./functions/containers";
 import { resolveCall } from "./functions/resolve";
 import { asCondition, caseOf, caseOver, junction, negate, OPPOSITES } from "./logic";
-import { call, ComputationError, constant, isConstant } from "./nodes";
+import { call, ComputationError, constant, isConstant, isRunTimeConstant, runTimeConstant } from "./nodes";
 import { applyOperator } from "./operators";
 import { isVolatile } from "./tree";
 import {
@@ -43,8 +43,12 @@ export interface Scope {
   subquery?(select: Select, test: SubqueryTest, operand?: Term, operator?: string): Expression;
   /** `t.*` inside an expression. */
   row?(relation: string | undefined): Expression;
-  /** What a function that the script has defined returns. */
-  functionType?(name: string): DataType | undefined;
+  /** The placeholders are those of a generic plan, whose values the planner does not see. */
+  isGeneric?: boolean | undefined;
+  /** A function whose result depends on the session. Undefined for any other. */
+  sessionCall?(name: string, args: Expression[]): Expression | undefined;
+  /** A function or an operator that is not computed here. Undefined unless the user has defined it. */
+  otherCall?(name: string, args: Expression[], argumentNames?: readonly string[]): Expression | undefined;
   enumType(name: string): DataType | undefined;
   nowUs: number;
   /** The session's TimeZone, as it was SET. Absent for UTC. */
@@ -68,6 +72,9 @@ const CLOCKS = new Map(
   }),
 );
 
+/** What a snapshot has in the place of a string in a function's body. Its value is not known. */
+export const HIDDEN_LITERAL = "<hidden by scanlens>";
+
 const DAYS_FROM_TODAY = new Map(Object.entries({ yesterday: -1, today: 0, tomorrow: 1 }));
 
 /** Whether the term may stand for the present: now(), current_date, 'today'. */
@@ -89,7 +96,7 @@ function bindTerm(term: Term, scope: Scope): Expression {
     case "number":
       return literal(numberType(term.text), term.text);
     case "string":
-      return constant(UNKNOWN, term.text);
+      return term.text === HIDDEN_LITERAL ? call(":hidden", UNKNOWN, []) : constant(UNKNOWN, term.text);
     case "boolean":
       return constant(BOOL, term.value);
     case "null":
@@ -109,6 +116,8 @@ function bindTerm(term: Term, scope: Scope): Expression {
         );
       }
       const operand = bind(term.operand, scope);
+      // A placeholder takes the type of the cast that is written on it.
+      if (term.operand.kind === "parameter" && isRunTimeConstant(operand)) return castRunTimeConstant(operand, type);
       return castTo(isMoment(type) ? relativeMoment(operand, scope) : operand, type);
     }
     case "collate":
@@ -190,14 +199,19 @@ function bindColumn(relation: string | undefined, name: string, scope: Scope): E
 function bindParameter(name: string, scope: Scope): Expression {
   const value = scope.parameter?.(name);
   if (!value && scope.unbound) return scope.unbound(name);
-  if (!value) throw new Unsupported(`parameter ${name.startsWith("$") ? name : `:${name}`} has no value`);
-  return bind(value, {
+  if (!value) throw new Unsupported(`parameter ${placeholderLabel(name)} has no value`);
+  const bound = bind(value, {
     column: (relation, column) => scope.column(relation, column),
     parameter: (other) => (other === name ? undefined : scope.parameter?.(other)),
     enumType: (type) => scope.enumType(type),
     nowUs: scope.nowUs,
     timeZone: scope.timeZone,
   });
+  return scope.isGeneric && isConstant(bound) ? runTimeConstant(placeholderLabel(name), bound) : bound;
+}
+
+export function placeholderLabel(name: string): string {
+  return name.startsWith("$") ? name : `:${name}`;
 }
 
 /** 'now', 'today' and their like. */
@@ -242,7 +256,9 @@ function bindOperator(name: string, terms: Term[], scope: Scope): Expression {
   const explicit = isComparator(name) || name === "BETWEEN" ? terms.find((term) => term.kind === "collate") : undefined;
   const args = bindAll(terms, scope).map((arg) => (explicit ? collated(arg, explicit.collation) : arg));
   const nearMoment = args.some(({ type }) => isMoment(type));
-  return applyOperator(name, nearMoment ? args.map((arg) => relativeMoment(arg, scope)) : args);
+  const result = applyOperator(name, nearMoment ? args.map((arg) => relativeMoment(arg, scope)) : args);
+  const isUncomputed = result.kind === "call" && !result.apply && result.name === name;
+  return (isUncomputed ? scope.otherCall?.(name, args) : undefined) ?? result;
 }
 
 /**
@@ -266,12 +282,14 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
     }
     return call(name, INT8, []);
   }
-  const clock = CLOCKS.get(name);
-  if (clock !== undefined) return readClock(name, { name: clock }, scope);
   const args = bindAll(
     term.args.filter((arg) => name !== "count" || arg.kind !== "star"),
     scope,
   );
+  const ofSession = scope.sessionCall?.(name, args);
+  if (ofSession) return ofSession;
+  const clock = CLOCKS.get(name);
+  if (clock !== undefined) return readClock(name, { name: clock }, scope);
   const keys = (window?.orderBy ?? order).map((key) => bind(key.term, scope));
   const input = (/^(mode|percentile_)/.test(name) ? keys : args)[0]?.type ?? UNKNOWN;
   const type = aggregateType(name, input);
@@ -286,7 +304,7 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
     };
   }
   const { distinct = false } = term;
-  if (!type && !distinct && !term.filter && keys.length === 0) return bindCall(name, args, scope);
+  if (!type && !distinct && !term.filter && keys.length === 0) return bindCall(term, args, scope);
   const filter = term.filter && asCondition("FILTER", bind(term.filter, scope));
   return {
     kind: "aggregate",
@@ -300,10 +318,11 @@ function bindFunction(term: FunctionTerm, scope: Scope): Expression {
 }
 
 /** pg_catalog comes first on the search path, so a built-in function wins over the user's. */
-function bindCall(name: string, args: Expression[], scope: Scope): Expression {
-  const builtIn = resolveCall(name, args, scope.timeZone);
-  const type = builtIn.kind === "call" && isUnknown(builtIn.type) ? scope.functionType?.(name) : undefined;
-  return type ? call(name, type, args) : builtIn;
+function bindCall({ name, argumentNames }: FunctionTerm, args: Expression[], scope: Scope): Expression {
+  // Signatures have no names for their parameters, so a call with names cannot be matched to one.
+  const builtIn = argumentNames ? call(name, UNKNOWN, args) : resolveCall(name, args, scope.timeZone);
+  const isUnresolved = builtIn.kind === "call" && builtIn.name === name && isUnknown(builtIn.type);
+  return (isUnresolved ? scope.otherCall?.(name, args, argumentNames) : undefined) ?? builtIn;
 }
 
 function directionOf({ descending, nullsFirst }: SortBy): Direction {

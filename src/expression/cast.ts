@@ -1,7 +1,7 @@
 /** Casts, and the choice of one type for several expressions, after PostgreSQL 18's parse_coerce.c. */
 import { Unsupported } from "../common/unsupported";
 import { DAY_US, roundFraction, timeOfDayUs } from "../types/datetime";
-import type { Apply, Constant, DataType, Expression, Value } from "./expression";
+import type { Apply, Call, Constant, DataType, Expression, Value } from "./expression";
 import { formatInterval, readInterval } from "../types/families/interval";
 import { fitsInteger } from "../types/families/integer";
 import { fitNumeric, roundNumeric } from "../types/families/numeric";
@@ -9,7 +9,17 @@ import { fromDouble, fromInteger, toDouble } from "../types/decimal";
 import { unmarked } from "../types/marked";
 import { sessionZone } from "../types/time-zone";
 import { inCollationOf } from "./collation";
-import { computed, constant, isConstant, strictCall, withCollationOf, type Implementation } from "./nodes";
+import {
+  call,
+  computed,
+  constant,
+  isConstant,
+  isRunTimeConstant,
+  runTimeConstant,
+  strictCall,
+  withCollationOf,
+  type Implementation,
+} from "./nodes";
 import { roundHalfEven } from "../types/numbers";
 import {
   inTimeZone,
@@ -42,7 +52,7 @@ export function promotionSteps(from: DataType, to: DataType): number | undefined
 
 /** A quoted string or NULL, which takes its type from its surroundings. */
 export function isLiteral(expression: Expression): boolean {
-  return isConstant(expression) && isUnknown(expression.type);
+  return (isConstant(expression) || isRunTimeConstant(expression)) && isUnknown(expression.type);
 }
 
 /**
@@ -88,6 +98,7 @@ export function assignTo(expression: Expression, column: DataType, timeZone: str
 function applyCast(expression: Expression, type: DataType): Expression {
   const from = expression.type;
   if (isUnknown(type) || isNoOpCast(from, type)) return expression;
+  if (isRunTimeConstant(expression) && isUnknown(from)) return castRunTimeConstant(expression, type);
   if (isConstant(expression) && typeof expression.value === "string" && (isUnknown(from) || isText(from))) {
     return literal(withCollationOf([expression], type), unmarked(expression.value));
   }
@@ -97,6 +108,11 @@ function applyCast(expression: Expression, type: DataType): Expression {
     if (!isNumber(from) || !isNumber(type)) return `cannot cast this ${typeLabel(from)} to ${typeLabel(type)}`;
     return type.name === "numeric" ? "numeric field overflow" : `${typeLabel(type)} out of range`;
   });
+}
+
+export function castRunTimeConstant({ name, type: from, apply }: Call & { apply: Apply }, type: DataType): Expression {
+  const value = applyCast(constant(from, apply()), type);
+  return isConstant(value) ? runTimeConstant(name, value) : call(name, type, []);
 }
 
 function isText(type: DataType): boolean {

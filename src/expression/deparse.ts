@@ -1,7 +1,9 @@
 /** Expressions as PostgreSQL 18's EXPLAIN spells them (ruleutils.c). */
 import { countWork } from "../common/work";
 import {
+  isParam,
   operands,
+  writtenOperands,
   type Call,
   type Constant,
   type DataType,
@@ -17,7 +19,7 @@ import { formatArray, formatValue } from "../types/values";
 
 export { quoteIdentifier };
 
-const CLOCK_KEYWORD = /^(current_(date|time|timestamp)|localtime(stamp)?)$/;
+const KEYWORD = /^(current_(date|time|timestamp|user|role)|localtime(stamp)?|(session_)?user)$/;
 
 /** These look like calls but are SQL syntax, so their names are never quoted. */
 const CONSTRUCTS = new Set(["coalesce", "greatest", "least", "nullif", "row"]);
@@ -126,15 +128,17 @@ function deparseList({ type, text }: Written): string {
   return type.element && isUnknown(type.element) ? quote(text) : `${quote(text)}::${typeLabel(type)}`;
 }
 
-function deparseCall({ name, type, args, spelledAsCall, over }: Call): string {
+function deparseCall(node: Call): string {
+  const { name, type, spelledAsCall, over } = node;
+  const args = writtenOperands(node);
   const [first, second] = args;
-  if (/^[$:…]/.test(name) && !first) return name;
+  if (isParam(node) || name === "…") return name;
   if (name === "array") return `ARRAY[${list(args)}]`;
   if (over) return `${name}() OVER w1`;
   if (name === "row_number") return "row_number() OVER ()";
   if (name === "subplan" && first?.kind === "constant") return `(${String(first.value)})`;
   if (CONSTRUCTS.has(name)) return `${name.toUpperCase()}(${list(args)})`;
-  if (!first) return CLOCK_KEYWORD.test(name) ? name.toUpperCase() : `${quoteIdentifier(name)}()`;
+  if (!first) return KEYWORD.test(name) ? name.toUpperCase() : `${quoteIdentifier(name)}()`;
   if (name === "collate" && !second) return deparseNode(first);
   if (name === "case") return `CASE ${deparseNode(first)} ${deparseCaseBranches(args.slice(1))} END`;
   if (spelledAsCall) return `${type.name}(${deparseNode(first)})`;

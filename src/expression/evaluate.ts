@@ -34,6 +34,8 @@ export function compile(
     nodes += 1;
     const given = known(node);
     if (given) return given;
+    if (node.kind === "call" && node.definition)
+      return node.args.length > node.definition.arity ? walk(node.args.at(-1)!) : undefined;
     const args: RowFunction[] = [];
     for (const operand of operands(node)) {
       const arg = walk(operand);

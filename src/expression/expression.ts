@@ -47,6 +47,10 @@ export interface Call {
   spelledAsCall?: boolean;
   /** A subquery's, in the planner's units. */
   cost?: { startup: number; perRow: number };
+  /** Which column of its subquery's row it stands for, if not all. */
+  field?: number;
+  /** Of a function that the user has defined. What follows its first `arity` arguments is its body, and last its result. */
+  definition?: { arity: number; cost: number; volatile: boolean; leakproof: boolean; setRows?: number };
   /** A window function. Its last arguments are the window's PARTITION BY and ORDER BY expressions. */
   over?: { partitions: number; order: Direction[]; frameEnd?: "row" | "partition" };
 }
@@ -81,4 +85,18 @@ export type Apply = (...args: Value[]) => Value;
 
 export function operands(expression: Expression): readonly Expression[] {
   return "args" in expression ? expression.args : [];
+}
+
+/** The operands as the query has them, without the body of a function. */
+export function writtenOperands(expression: Expression): readonly Expression[] {
+  const arity = expression.kind === "call" ? expression.definition?.arity : undefined;
+  return arity === undefined ? operands(expression) : operands(expression).slice(0, arity);
+}
+
+/**
+ * A Param: `$1` in a generic plan, or a variable in a function's body. Its value is computed elsewhere, from its one
+ * argument, and the planner does not know it.
+ */
+export function isParam(expression: Expression): boolean {
+  return expression.kind === "call" && /^[$:]/.test(expression.name);
 }

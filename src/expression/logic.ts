@@ -127,3 +127,12 @@ export function caseOver(
     return rest[match < 0 ? pairs.length : match + 1] ?? null;
   });
 }
+
+/** The calls that can return a value when an argument is NULL. */
+const NOT_STRICT = /^(coalesce|nullif|greatest|least|concat|concat_ws|array|row|format|IS .*)$/;
+
+/** Whether the node is NULL whenever one of its operands is. */
+export function isStrict(node: Expression): boolean {
+  if (node.kind === "call") return !NOT_STRICT.test(node.name) && !node.definition;
+  return !["and", "or", "case", "nullTest", "rowComparison", "aggregate"].includes(node.kind);
+}

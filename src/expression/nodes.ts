@@ -1,11 +1,19 @@
 /** Builds expression nodes, and folds those whose operands are all constants, like evaluate_function() in clauses.c. */
-import { readsTimeZone } from "./tree";
+import { readsTimeZone, walker, withOperands } from "./tree";
 import { textMarker, textOrder } from "../types/collation";
 import { isMarked, unmarked } from "../types/marked";
 import { typeCategory } from "../types/types";
 import { Unsupported } from "../common/unsupported";
 import { compile } from "./evaluate";
-import { operands, type Apply, type Constant, type DataType, type Expression, type Value } from "./expression";
+import {
+  operands,
+  type Apply,
+  type Call,
+  type Constant,
+  type DataType,
+  type Expression,
+  type Value,
+} from "./expression";
 
 /** An implementation whose parameter types the binder guarantees, by casting the arguments. */
 export type Implementation = (...args: never[]) => Value;
@@ -44,6 +52,24 @@ function isStable(node: Expression): boolean {
 /** `apply` sees NULL arguments. */
 export function call(name: string, type: DataType, args: Expression[], apply?: Apply): Expression {
   return folded({ kind: "call", type, name, args, ...(apply && { apply }) });
+}
+
+/** A value that the executor knows and the planner does not, such as a generic plan's `$1`. It is never folded. */
+export function runTimeConstant(name: string, { type, value }: Constant): Call {
+  return { kind: "call", type, name, args: [], apply: () => value };
+}
+
+export function isRunTimeConstant(expression: Expression): expression is Call & { apply: Apply } {
+  return expression.kind === "call" && expression.args.length === 0 && expression.apply !== undefined;
+}
+
+/** The expression as the executor sees it: with the values of its run-time constants, folded. */
+export function withRunTimeConstants(expression: Expression): Expression {
+  return walker<Expression>((node, walk) => {
+    if (isRunTimeConstant(node)) return { ...constant(node.type, node.apply()), unfolded: node };
+    const result = withOperands(node, operands(node).map(walk));
+    return result === node || (result.kind === "call" && result.definition) ? result : folded(result);
+  })(expression);
 }
 
 /** A call that is NULL if any argument is. */

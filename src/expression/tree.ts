@@ -4,18 +4,16 @@
  */
 import { CachedField } from "../common/lazy";
 import { checkRoomFor, countWork } from "../common/work";
-import { operands, type Call, type DataType, type Expression, type Value } from "./expression";
-
-const VOLATILE = new Set([
-  "random",
-  "random_normal",
-  "gen_random_uuid",
-  "uuidv4",
-  "uuid_generate_v4",
-  "uuidv7",
-  "gen_random_bytes",
-  "nextval",
-]);
+import {
+  isParam,
+  operands,
+  writtenOperands,
+  type Call,
+  type DataType,
+  type Expression,
+  type Value,
+} from "./expression";
+import { VOLATILE_FUNCTIONS } from "./functions/built-in";
 
 /** What visiting one node counts against the work budget. */
 const NODE_WORK = 6;
@@ -62,7 +60,23 @@ export function columnsOf(expression: Expression): Set<string> {
 }
 
 export function isVolatile(expression: Expression): boolean {
-  return subexpressions(expression).some((node) => node.kind === "call" && VOLATILE.has(node.name));
+  if (!("args" in expression)) return false;
+  return walker<boolean>((node, walk) => {
+    if (node.kind === "call" && (node.definition?.volatile ?? VOLATILE_FUNCTIONS.has(node.name))) return true;
+    const filter = node.kind === "aggregate" && node.filter ? [node.filter] : [];
+    return !isParam(node) && [...writtenOperands(node), ...filter].some(walk);
+  })(expression);
+}
+
+/** The nodes that evaluating it may evaluate: all but those behind a Param. */
+export function evaluatedParts(expression: Expression): Expression[] {
+  const found: Expression[] = [];
+  walker<unknown>((node, walk) => {
+    found.push(node);
+    if (node.kind === "aggregate" && node.filter) walk(node.filter);
+    if (!isParam(node)) operands(node).forEach(walk);
+  })(expression);
+  return found;
 }
 
 const READS_TIME_ZONE = /^([+-]|cast|date_trunc|date_part|extract|to_char|make_timestamptz)$/;
@@ -105,7 +119,7 @@ const keys = new CachedField<Expression, string>();
 export function expressionKey(expression: Expression): string {
   let key = keys.get(expression);
   if (key === undefined) {
-    key = `${headKey(expression)}(${operands(expression).map(expressionKey).join(",")})`;
+    key = `${headKey(expression)}(${writtenOperands(expression).map(expressionKey).join(",")})`;
     countWork(NODE_WORK + key.length / 8);
     if (key.length > MAX_KEY_LENGTH) key = digest(key);
     keys.set(expression, key);
@@ -151,6 +165,7 @@ function headKey(node: Expression): string {
 /** What decides a call's result, beside its name and its arguments. */
 function settingsKey(node: Call): string {
   if (node.over) return JSON.stringify(node.over);
+  if (node.field !== undefined) return String(node.field);
   if (node.name === "collate") return node.type.collation ?? "";
   const timeZone = readsTimeZone(node) ? timeZoneOf([node, ...node.args]) : undefined;
   return timeZone === undefined

@@ -12,7 +12,6 @@ import type { Plan } from "./plan";
 import { inputsOf, isTableScan, ownExpressionsOf, plansIn, scopeOf, type TableScan } from "./plan-walk";
 import type { PlannerGlobal } from "./planner-global";
 import type { ScanRel } from "./scan/scan-rel";
-import { hasOtherTidClause } from "./scan/tid";
 import { isGuessed } from "./selectivity/clauses";
 import { likePattern } from "../expression/like-prefix";
 
@@ -22,8 +21,6 @@ export function noteAssumptions(glob: PlannerGlobal, relation: ScanRel): void {
   for (const clause of guessed)
     glob.assumptions.add(`The row estimate for ${deparse(clause)} is a default, not drawn from statistics.`);
   for (const text of collationAssumptions(relation)) glob.assumptions.add(text);
-  if (hasOtherTidClause(clauses))
-    glob.omissions.add("Of conditions on ctid, only = and IN are modelled. The server may read far less.");
   const named = collect("column", clauses).filter((column) => column.relation === undefined);
   for (const { name, reason, columns } of table.otherIndexes)
     if (named.some((column) => columns.includes(column.name)))

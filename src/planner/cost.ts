@@ -1,20 +1,18 @@
-/** What the cost functions share, from PostgreSQL 18's costsize.c. Every function is taken to cost one operator. */
+/** What the cost functions share, from PostgreSQL 18's costsize.c. A built-in function is taken to cost one operator. */
 import { CachedField } from "../common/lazy";
-import { operands, type Call, type Expression } from "../expression/expression";
+import { isParam, writtenOperands, type Call, type Expression } from "../expression/expression";
 import { roundHalfEven } from "../types/numbers";
 import { typeCategory } from "../types/types";
 import type { Settings } from "../settings/settings";
 import type { NodeOf } from "../expression/lists";
 import type { Estimate } from "./plan";
 import { align, HEAP_TUPLE_HEADER_BYTES } from "../data/heap/tuple";
+import { GUESSED_ARRAY_LENGTH } from "../access/scan-key";
 
 /** From this length on, an IN list is put in a hash table. */
 const MIN_ARRAY_SIZE_FOR_HASHED_SAOP = 9;
-/** estimate_array_length's default. */
-export const GUESSED_ARRAY_LENGTH = 10;
-
 /** The calls that the executor evaluates itself, and that cost_qual_eval does not charge for. */
-const FREE_CALLS = /^(subplan|[$:].*|coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
+const FREE_CALLS = /^(subplan|coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
 
 export interface QualCost {
   startup: number;
@@ -49,10 +47,10 @@ const FREE_EVALUATION: Evaluation = { operators: 0, hashedValues: 0, subqueries:
 const evaluations = new CachedField<Expression, Evaluation>();
 
 function evaluationOf(node: Expression): Evaluation {
-  if (node.kind === "column" || node.kind === "aggregate") return FREE_EVALUATION;
+  if (node.kind === "column" || node.kind === "aggregate" || isParam(node)) return FREE_EVALUATION;
   let evaluation = evaluations.get(node);
   if (!evaluation) {
-    const below = evaluationOfAll(operands(node));
+    const below = evaluationOfAll(writtenOperands(node));
     evaluation = {
       operators: node.kind === "call" && node.over ? 0 : ownOperators(node) + below.operators,
       hashedValues: (node.kind === "in" && isHashed(node) ? node.values.length : 0) + below.hashedValues,
@@ -106,7 +104,8 @@ function ownOperators(node: Expression): number {
   }
 }
 
-function callOperators({ name, type, args }: Call): number {
+function callOperators({ name, type, args, definition }: Call): number {
+  if (definition) return definition.cost;
   if (FREE_CALLS.test(name)) return 0;
   if (/ (ANY|ALL)$/.test(name)) return GUESSED_ARRAY_LENGTH / 2;
   if (name !== "cast") return 1;

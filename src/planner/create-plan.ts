@@ -4,13 +4,14 @@
  */
 import { memoize } from "../common/lazy";
 import type { Expression } from "../expression/expression";
-import { expressionKey, rewrite, subexpressions } from "../expression/tree";
+import { evaluatedParts, expressionKey, rewrite } from "../expression/tree";
 import { resolveServer } from "../settings/settings";
 import { charge, precomputed, sum } from "./cost";
 import type { Plan, SubPlan } from "./plan";
-import { ownExpressionsOf, subPlanName, type AnyPlan } from "./plan-walk";
+import { ownExpressionsOf, plansIn, subPlanName, type AnyPlan } from "./plan-walk";
 import type { Query } from "./query/query";
 import type { PlannerGlobal } from "./planner-global";
+import { withRunTimeConstants } from "../expression/nodes";
 
 /** disable_cost, which servers before PostgreSQL 18 add for each node that an enable_* setting has switched off. */
 const DISABLE_COST = 1e10;
@@ -22,12 +23,13 @@ const DISABLE_COST = 1e10;
 export function createPlan(glob: PlannerGlobal, query: Query, chosen: Plan): Plan {
   const initPlans = [...glob.subPlans.values()].filter(({ name }) => glob.initCosts.has(name));
   const attached = new Set<string>(initPlans.map(({ name }) => name));
-  const resolved = memoize((expression: Expression): Expression =>
+  const defined = memoize((expression: Expression): Expression =>
     rewrite(expression, (part) => {
       const definition = part.kind === "column" ? glob.definitions.get(expressionKey(part)) : undefined;
-      return definition && precomputed(resolved(definition));
+      return definition && precomputed(defined(definition));
     }),
   );
+  const resolved = memoize((expression: Expression) => withRunTimeConstants(defined(expression)));
   const finishedSubPlan = (subPlan: SubPlan): SubPlan => ({
     ...subPlan,
     plan: visit(subPlan.plan),
@@ -37,11 +39,12 @@ export function createPlan(glob: PlannerGlobal, query: Query, chosen: Plan): Pla
 
   function visit<P extends AnyPlan>(plan: P): P {
     const mapped = mapParts(plan, visit, resolved);
-    const names = new Set(
-      ownExpressionsOf(plan)
-        .flatMap(subexpressions)
-        .flatMap((part) => subPlanName(part) ?? []),
-    );
+    // A bitmap's nodes cannot run a subplan, so the scan above them does.
+    const own = "table" in plan || !plan.type.startsWith("Bitmap") ? ownExpressionsOf(plan) : [];
+    const names = new Set(own.flatMap(evaluatedParts).flatMap((part) => subPlanName(part) ?? []));
+    // What an input has computed is only passed on.
+    const below = names.size > 0 ? inputsOf(mapped).flatMap(plansIn) : [];
+    for (const { name } of below.flatMap((each) => each.subPlans ?? [])) names.delete(name);
     const subPlans = [...names].filter((name) => !attached.has(name)).map((name) => glob.subPlans.get(name)!);
     for (const { name, runs } of subPlans) if (runs === "once") attached.add(name);
     const extra = penalty * plan.disabledNodes;

@@ -1,6 +1,6 @@
 /** Whether conditions imply another, as far as PostgreSQL 18's predtest.c can prove it. */
 import { operands, type Comparator, type Expression } from "../expression/expression";
-import { negate } from "../expression/logic";
+import { isStrict, negate } from "../expression/logic";
 import { constant, isConstant } from "../expression/nodes";
 import { walker } from "../expression/tree";
 import { BOOL } from "../types/types";
@@ -13,9 +13,6 @@ const MAX_SAOP_ARRAY_SIZE = 100;
 
 /** The planner's own work for one step of a proof, in the units of countWork. */
 const PROOF_WORK = 10;
-
-/** The calls that can return a value when an argument is NULL. */
-const NOT_STRICT = /^(coalesce|nullif|greatest|least|concat|concat_ws|array|row|format|IS .*)$/;
 
 /**
  * predicate_implied_by: whether the predicate holds in every row that passes all the clauses. False means only that
@@ -47,7 +44,8 @@ function proves(given: Expression, wanted: Expression): boolean {
   if (clause.kind !== "comparison" || predicate.kind !== "comparison") return false;
   const [[left, a], [right, b]] = [clause.args, predicate.args];
   if (!equal(left, right)) return false;
-  if (isConstant(a) && isConstant(b))
+  // A proof must hold whenever the plan runs, so it cannot rest on now() or a setting.
+  if (isConstant(a) && isConstant(b) && !a.unfolded && !b.unfolded)
     return boundImplies(clause.operator, predicate.operator, compareValues(a.value, b.value));
   return equal(a, b) && boundImplies(clause.operator, predicate.operator, 0);
 }
@@ -87,8 +85,6 @@ function boundImplies(given: Comparator, wanted: Comparator, order: number): boo
 function isStrictFor(expression: Expression, operand: Expression): boolean {
   return walker<boolean>((node, walk) => {
     if (equal(node, operand)) return true;
-    const strict =
-      node.kind === "call" ? !NOT_STRICT.test(node.name) : node.kind === "comparison" || node.kind === "in";
-    return strict && operands(node).some(walk);
+    return isStrict(node) && operands(node).some(walk);
   })(expression);
 }

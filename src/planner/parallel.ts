@@ -29,7 +29,7 @@ export function partialScan(
   { plan, order, cpuCost, heapPages, indexPages }: ScanPath,
   isMember: boolean,
 ): Path[] {
-  if ("index" in plan && !accessMethodOf(plan.index).canParallel) return [];
+  if ("index" in plan ? !accessMethodOf(plan.index).canParallel : heapPages === undefined) return [];
   const workersFor = (pages: number | undefined, least: number): number => {
     if (pages === undefined) return Infinity;
     return pages < least ? Number(isMember) : 1 + Math.floor(Math.log(pages / Math.max(1, least)) / Math.log(3));

@@ -9,12 +9,14 @@ import {
   type BitmapHeapScan,
   type IndexScan,
   type Plan,
+  type SampleScan,
   type SeqScan,
+  type TidRangeScan,
   type TidScan,
 } from "./plan";
 
 export type AnyPlan = Plan | Bitmap;
-export type TableScan = SeqScan | IndexScan | TidScan | BitmapHeapScan;
+export type TableScan = SeqScan | IndexScan | TidScan | TidRangeScan | SampleScan | BitmapHeapScan;
 
 export function isTableScan(plan: AnyPlan): plan is TableScan {
   return "table" in plan;
@@ -85,6 +87,11 @@ export function ownExpressionsOf(plan: AnyPlan): Expression[] {
     (plan.subPlans ?? []).flatMap(({ output }) => output ?? []),
     "filter" in plan ? plan.filter : [],
     "scanKeys" in plan ? plan.scanKeys.map(({ clause }) => clause) : [],
+    "recheck" in plan ? plan.recheck : [],
+    "orderBy" in plan && "index" in plan ? (plan.orderBy ?? []) : [],
+    "calls" in plan ? (plan.calls ?? []).map(({ call }) => call) : [],
+    "iteration" in plan ? [plan.iteration ?? []].flat() : [],
+    "outputs" in plan ? plan.outputs.flatMap(({ outer, inner }) => [outer, inner]) : [],
     "joinFilter" in plan ? [...plan.joinFilter, ...plan.keys.map(({ clause }) => clause)] : [],
     "presortedKeys" in plan ? plan.keys.map(({ expression }) => expression) : [],
     "having" in plan ? [...plan.having, ...plan.groupKeys, ...plan.aggregates] : [],

@@ -7,7 +7,7 @@
 import type { Inequality, ScanKey } from "../access/scan-key";
 import type { Assumption } from "../common/assumption";
 import type { Index, Table } from "../schema/catalog";
-import type { Expression, Value } from "../expression/expression";
+import type { ColumnReference, Expression, Value } from "../expression/expression";
 
 export interface Estimate {
   startupCost: number;
@@ -33,6 +33,8 @@ export interface Estimate {
 export interface SubPlan {
   /** "InitPlan 1", "SubPlan 2" */
   name: string;
+  /** It is a statement of this function's body, which EXPLAIN does not show. */
+  function?: string;
   plan: Plan;
   /** What a scalar subquery returns, or what ANY compares the call's other argument with for equality. */
   output?: Expression;
@@ -44,6 +46,9 @@ export interface SubPlan {
 }
 
 export const SUBPLAN = "subplan";
+
+/** The column of a Recursive Union that its work table depends on. */
+export const ITERATION_COLUMN = "iteration number";
 
 export type { Inequality, ScanKey };
 
@@ -77,6 +82,27 @@ export interface TidScan extends Scan {
   type: "Tid Scan";
   /** An equality on ctid. */
   scanKeys: ScanKey[];
+}
+
+export interface TidRangeScan extends Scan {
+  type: "Tid Range Scan";
+  /** Bounds on ctid. */
+  scanKeys: ScanKey[];
+}
+
+export interface SampleScan extends Scan {
+  type: "Sample Scan";
+  sample: TableSample;
+}
+
+/** SYSTEM takes whole blocks, and BERNOULLI single rows of every block. */
+export interface TableSample {
+  method: string;
+  size: number;
+  readsEveryBlock: boolean;
+  share: number;
+  /** Whether a row is in the sample. */
+  condition: Expression;
 }
 
 export interface BitmapHeapScan extends Scan {
@@ -114,16 +140,20 @@ export interface Limit extends Estimate {
   offset: number;
   /** Infinity for an OFFSET alone. */
   count: number;
+  /** For WITH TIES, the order in which rows may tie. */
+  ties?: SortKey[];
 }
 
 /** Group and Unique are sorted grouping with no aggregate. */
 export interface Aggregate extends Estimate {
   type: "Aggregate" | "Group" | "Unique";
-  strategy: "Plain" | "Sorted" | "Hashed";
+  strategy: "Plain" | "Sorted" | "Hashed" | "Mixed";
   /** "Distinct" is a parallel worker's share of DISTINCT, which EXPLAIN does not mark. */
   partialMode?: "Partial" | "Finalize" | "Distinct";
   input: Plan;
   groupKeys: Expression[];
+  /** The keys of each grouping set. `groupKeys` then has them all. */
+  groupingSets?: Expression[][];
   aggregates: Expression[];
   having: Expression[];
 }
@@ -172,10 +202,12 @@ export interface Append extends Estimate {
   pruning?: { table: Table; values: Expression[]; partitions: number[] };
 }
 
-/** A subquery or CTE that is planned apart. Expressions above it refer straight to the scans in its `input`. */
+/** A subquery, a CTE or a function's query that is planned apart. Expressions above it refer straight to the scans in its `input`. */
 export interface SubqueryScan extends Estimate {
-  type: "Subquery Scan" | "CTE Scan";
+  type: "Subquery Scan" | "CTE Scan" | "Function Scan";
   alias: string;
+  /** The function whose rows `input` gives. */
+  calls?: FunctionColumns[];
   /** Scans of one CTE have copies of its plan with aliases of their own. Only the first to run reads anything. */
   cteName?: string;
   input: Plan;
@@ -209,20 +241,72 @@ export interface PassThroughPlan extends Estimate {
   modifies?: { operation: "Update" | "Delete" | "Insert" | "Merge"; table: string };
 }
 
-/** Rows that come from no table. `values` has the columns that are known; the rest is as the planner estimates. */
+/** A function in FROM, and the names of its columns. */
+export interface FunctionColumns {
+  call: Expression;
+  names: string[];
+}
+
+/** Rows that come from no table. */
 export interface ListScan extends Estimate {
-  type: "Values Scan" | "Function Scan";
+  type: "Values Scan" | "Function Scan" | "WorkTable Scan";
   alias: string;
-  /** Before the filter. */
+  /** Before the filter, as the planner estimates them. */
   listRows: number;
+  /** The columns of VALUES that are constants. */
   values: ReadonlyMap<string, (row: number) => Value>;
+  calls?: FunctionColumns[];
+  /** The name of the column that WITH ORDINALITY adds. */
+  ordinality?: string;
+  /** A work table has the rows that its Recursive Union made last. This column of that node numbers the iterations. */
+  iteration?: ColumnReference;
+  cteName?: string;
   filter: Expression[];
+}
+
+/** The set-returning functions of a select list. */
+export interface ProjectSet extends Estimate {
+  type: "ProjectSet";
+  input: Plan;
+  functions: Expression[];
+}
+
+/** INTERSECT and EXCEPT. The rows returned are those of `outer`. */
+export interface SetOp extends Estimate {
+  type: "SetOp";
+  command: "Intersect" | "Intersect All" | "Except" | "Except All";
+  strategy: "Sorted" | "Hashed";
+  outer: Plan;
+  inner: Plan;
+  outputs: SetColumn[];
+}
+
+/** Runs `inner` on the rows of `outer`, and then on its own rows until there are no more. */
+export interface RecursiveUnion extends Estimate {
+  type: "Recursive Union";
+  alias: string;
+  all: boolean;
+  outer: Plan;
+  inner: Plan;
+  outputs: SetColumn[];
+}
+
+/** A column of a set operation, and its expression on each side. */
+export interface SetColumn {
+  name: string;
+  outer: Expression;
+  inner: Expression;
 }
 
 export type Plan =
   | SeqScan
   | IndexScan
   | TidScan
+  | TidRangeScan
+  | SampleScan
+  | ProjectSet
+  | SetOp
+  | RecursiveUnion
   | BitmapHeapScan
   | ListScan
   | SubqueryScan

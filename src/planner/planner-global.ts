@@ -1,5 +1,5 @@
 /** What all the query levels of one statement share while it is planned: PlannerGlobal in pathnodes.h. */
-import type { Catalog } from "../schema/catalog";
+import type { Catalog, Role } from "../schema/catalog";
 import type { Scope } from "../expression/bind";
 import type { Expression } from "../expression/expression";
 import type { Settings } from "../settings/settings";
@@ -17,6 +17,10 @@ export interface Context {
   nowUs: number;
   timeZone?: string | undefined;
   parameter?: Scope["parameter"];
+  /** The plan must serve any values of the placeholders. */
+  isGeneric?: boolean;
+  /** What the session has SET apart from `settings`: its role, and those of the application. */
+  session?: ReadonlyMap<string, string>;
 }
 
 /**
@@ -36,11 +40,14 @@ export class PlannerGlobal {
   readonly omissions = new Set<string>();
   /** The WITH queries that something refers to. */
   readonly readCtes = new Set<WithQuery>();
-  /** A statement that writes or locks is never parallel. */
-  writes = false;
+  /** It writes, locks, or calls a function that is not PARALLEL SAFE. */
+  isParallelUnsafe = false;
+  /** The role that policies are applied for, once one is needed. */
+  role: Role | undefined;
   /** Cached, because every nested loop over a plan asks. */
   readonly outerAliasesOf = memoize(outerAliasesOf);
   private readonly aliases = new Set<string>();
+  private readonly subPlanCounts = new Map<string, number>();
   private readonly partitionAliases = new Map<string, string>();
 
   constructor(
@@ -63,6 +70,13 @@ export class PlannerGlobal {
     for (let number = 1; this.aliases.has(alias); number++) alias = `${wanted}_${number}`;
     this.aliases.add(alias);
     return alias;
+  }
+
+  /** "SubPlan 2". Those in a function's body are counted apart: "Query 1 of total()". */
+  newSubPlanName(kind: string, functionName = ""): string {
+    const number = (this.subPlanCounts.get(functionName) ?? 0) + 1;
+    this.subPlanCounts.set(functionName, number);
+    return `${kind} ${number}${functionName && ` of ${functionName}()`}`;
   }
 
   /** The same partition gets the same alias each time that its parent is planned. */

@@ -54,7 +54,7 @@ export class PlannerInfo implements SelectivityScope, Equivalences {
   /** pull_varnos: the relations of this level that an expression names, or that a join tree holds. */
   readonly relidsOf = (part: Expression | JoinTree): Relids => {
     if (!this.relidsCache.has(part)) {
-      const isTree = ["from", "join", "table", "subquery", "append", "list"].includes(part.kind);
+      const isTree = !("type" in part) || part.kind === "join";
       const aliases = isTree
         ? rangesOf(part as JoinTree).map(({ alias }) => alias)
         : collect("column", [part as Expression]).map(({ relation }) => relation!);
@@ -125,7 +125,8 @@ export class PlannerInfo implements SelectivityScope, Equivalences {
 
   private columnBytes(column: ColumnReference): number {
     const range = this.rangeOf(this.relidsOf(column));
-    if (range?.kind === "table" && range.table.partitioning) return this.partitionedBytes(column);
+    if (range?.kind === "table" && (range.table.partitioning ?? range.table.members))
+      return this.partitionedBytes(column);
     return (range && statisticsThrough(range, column, true)?.averageWidthBytes) ?? 0;
   }
 
@@ -149,7 +150,11 @@ function statisticsThrough(range: RangeTblEntry, column: Expression, forWidth = 
   if (column.kind !== "column" || range.kind === "list") return undefined;
   if (range.kind === "table") return range.table.statistics.of({ ...column, relation: undefined });
   const query = range.kind === "subquery" ? range.query : range.arms[0]!;
-  if (!forWidth && (range.kind === "append" || query.groupBy.length + query.distinct.length > 0)) return undefined;
+  if (
+    !forWidth &&
+    (range.kind !== "subquery" || range.calls || query.isBarrier || query.groupBy.length + query.distinct.length > 0)
+  )
+    return undefined;
   const inner =
     query.outputs[columnsOfQuery(range.alias, query).findIndex(({ name }) => name === column.name)]?.expression;
   const source =

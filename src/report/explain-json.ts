@@ -5,10 +5,10 @@
 import { deparse, deparseConjuncts } from "../expression/deparse";
 import type { Expression } from "../expression/expression";
 import { unqualified } from "../expression/lists";
-import type { SortKey } from "../planner/plan";
+import type { FunctionColumns, SortKey } from "../planner/plan";
 import { aliasesIn, inputsOf, type AnyPlan } from "../planner/plan-walk";
 import type { Instrumentation } from "../executor/simulate";
-import { ROWS_REMOVED, shownMode } from "./plan-tree";
+import { isInFunction, ROWS_REMOVED, shownMode } from "./plan-tree";
 import type { ExplainNode } from "./prediction";
 
 type Keys = Partial<ExplainNode>;
@@ -34,6 +34,8 @@ function keysOf(run: Instrumentation, relationship: Keys, qualify: Qualifier): E
     return [key, rounded(ROWS_REMOVED.includes(key) ? value / loops : value, key.startsWith("Average") ? 3 : 0)];
   });
   const { target, conditions } = keysOfType(plan, qualify);
+  const nested = (key: string, runs: Instrumentation[]): Keys =>
+    runs.length > 0 ? { [key]: runs.map((child) => keysOf(child, relationshipOf(plan, child.plan), qualify)) } : {};
   return {
     "Node Type": plan.type,
     ...(plan.type === "Aggregate" && { Strategy: plan.strategy, "Partial Mode": shownMode(plan) ?? "Simple" }),
@@ -57,9 +59,14 @@ function keysOf(run: Instrumentation, relationship: Keys, qualify: Qualifier): E
       "Temp Written Blocks": Math.round(run.tempWritten),
     }),
     "Shared I/O Read Time": rounded(run.ioTimeUs / 1000, 3),
-    ...(children.length > 0 && {
-      Plans: children.map((child) => keysOf(child, relationshipOf(plan, child.plan), qualify)),
-    }),
+    ...nested(
+      "Plans",
+      children.filter((child) => !isInFunction(plan, child.plan)),
+    ),
+    ...nested(
+      "Function Plans",
+      children.filter((child) => isInFunction(plan, child.plan)),
+    ),
   };
 }
 
@@ -74,7 +81,9 @@ function relationshipOf(parent: AnyPlan, child: AnyPlan): Keys {
     "Subplan Name": name,
   });
   const subPlan = parent.subPlans?.find(({ plan }) => plan === child);
+  if (subPlan?.function !== undefined) return named("Function", subPlan.name);
   if (subPlan) return named(subPlan.name.startsWith("SubPlan") ? "SubPlan" : "InitPlan", subPlan.name);
+  if (parent.type === "Function Scan") return named("Function", `Query of ${functionNameOf(parent)}()`);
   if (parent.type === "Result") return named("InitPlan", `InitPlan ${inputsOf(parent).indexOf(child) + 1}`);
   if (parent.type === "CTE Scan") return named("InitPlan", `CTE ${parent.cteName}`);
   if (parent.type === "Subquery Scan") return { "Parent Relationship": "Subquery" };
@@ -113,12 +122,24 @@ function keysOfType(plan: AnyPlan, qualify: Qualifier): { target?: Keys; conditi
       return { target: { "Index Name": plan.index.name }, conditions: clauses("Index Cond", plan.scanKeys) };
     case "Bitmap Heap Scan":
       return { target: table, conditions: { ...qual("Recheck Cond", plan.recheck), ...filter } };
+    case "Sample Scan": {
+      const { method, size } = plan.sample;
+      return {
+        target: table,
+        conditions: { "Sampling Method": method, "Sampling Parameters": [`'${size}'::real`], ...filter },
+      };
+    }
     case "Tid Scan":
+    case "Tid Range Scan":
       return { target: table, conditions: { ...clauses("TID Cond", plan.scanKeys), ...filter } };
     case "Subquery Scan":
     case "Values Scan":
-    case "Function Scan":
       return { target: { Alias: plan.alias }, conditions: filter };
+    case "Function Scan":
+      return { target: { "Function Name": functionNameOf(plan), Alias: plan.alias }, conditions: filter };
+    case "SetOp":
+      return { target: { Strategy: plan.strategy, Command: plan.command } };
+    case "WorkTable Scan":
     case "CTE Scan":
       return { target: { "CTE Name": plan.cteName, Alias: plan.alias }, conditions: filter };
     case "Nested Loop":
@@ -141,8 +162,10 @@ function keysOfType(plan: AnyPlan, qualify: Qualifier): { target?: Keys; conditi
       return { conditions: { ...sortKeys(plan.keys), ...list("Presorted Key", presorted) } };
     }
     case "Aggregate":
-    case "Group":
-      return { conditions: { ...list("Group Key", plan.groupKeys.map(text)), ...qual("Filter", plan.having) } };
+    case "Group": {
+      const sets = plan.groupingSets?.map((keys) => `(${keys.map(text).join(", ")})`);
+      return { conditions: { ...list("Group Key", sets ?? plan.groupKeys.map(text)), ...qual("Filter", plan.having) } };
+    }
     case "Unique":
       return { conditions: qual("Filter", plan.having) };
     case "WindowAgg":
@@ -162,8 +185,16 @@ function keysOfType(plan: AnyPlan, qualify: Qualifier): { target?: Keys; conditi
     case "Limit":
     case "LockRows":
     case "Materialize":
+    case "ProjectSet":
+    case "Recursive Union":
       return {};
   }
+}
+
+/** EXPLAIN names the function only where there is one. */
+function functionNameOf({ calls = [] }: { calls?: FunctionColumns[] }): string | undefined {
+  const [only, another] = calls;
+  return only?.call.kind === "call" && !another ? only.call.name : undefined;
 }
 
 function qualKeys(key: string, conjuncts: readonly Expression[], qualify: Qualifier): Keys {

@@ -1,7 +1,7 @@
 /** EXPLAIN's text format, as explain.c prints it, written from the JSON so that the two agree. */
 import { quoteIdentifier } from "../expression/identifier";
 import type { Instrumentation } from "../executor/simulate";
-import { exclusive, nodeName, ROWS_REMOVED, visitedRows } from "./plan-tree";
+import { exclusive, isInFunction, nodeName, ROWS_REMOVED, visitedRows } from "./plan-tree";
 import type { ExplainNode, PlanLine } from "./prediction";
 
 /** Printed as "Key: value", in this order. A count of removed rows is left out when it is 0. */
@@ -50,7 +50,12 @@ export function planLines(run: Instrumentation, node: ExplainNode, depth = 0): P
     ioTimeMs: node["Shared I/O Read Time"],
     own: { hits: exclusive(run, "hits"), reads: exclusive(run, "reads"), timeMs: exclusive(run, "timeUs") / 1000 },
   };
-  return [line, ...run.children.flatMap((child, at) => planLines(child, node.Plans![at]!, depth + 1))];
+  return [line, ...childrenOf(run, node).flatMap(([child, below]) => planLines(child, below, depth + 1))];
+}
+
+function childrenOf({ plan, children }: Instrumentation, node: ExplainNode): [Instrumentation, ExplainNode][] {
+  const [shown, inFunctions] = [[...(node.Plans ?? [])], [...(node["Function Plans"] ?? [])]];
+  return children.map((child) => [child, (isInFunction(plan, child.plan) ? inFunctions : shown).shift()!]);
 }
 
 export function planText(run: Instrumentation, node: ExplainNode): string[] {
@@ -60,8 +65,7 @@ export function planText(run: Instrumentation, node: ExplainNode): string[] {
     run.loops === 0
       ? "(never executed)"
       : `(actual rows=${node["Actual Rows"].toFixed(2)} loops=${Math.round(run.loops)})`;
-  const children = run.children.flatMap((child, at) => {
-    const below = node.Plans![at]!;
+  const children = childrenOf(run, node).flatMap(([child, below]) => {
     const lines = planText(child, below).map((line, index) => (index === 0 ? "->  " : "    ") + line);
     const subplan = below["Subplan Name"];
     return typeof subplan === "string" ? [subplan, ...lines.map(indented)] : lines;
@@ -74,12 +78,18 @@ export function planText(run: Instrumentation, node: ExplainNode): string[] {
 
 /** "Index Scan Backward using idx on t", like ExplainTargetRel(). An alias is shown only if it differs from the name. */
 function labelOf({ plan }: Instrumentation, node: ExplainNode): string {
-  const [relation, index, cte, alias] = ["Relation Name", "Index Name", "CTE Name", "Alias"].map((key) => {
+  const [relation, index, cte, called, alias] = [
+    "Relation Name",
+    "Index Name",
+    "CTE Name",
+    "Function Name",
+    "Alias",
+  ].map((key) => {
     const name = node[key];
     return typeof name === "string" ? quoteIdentifier(name) : undefined;
   });
   const using = relation && index ? ` using ${index}` : "";
-  const names = [...new Set([relation ?? cte ?? index, alias])].filter(Boolean).join(" ");
+  const names = [...new Set([relation ?? cte ?? called ?? index, alias])].filter(Boolean).join(" ");
   return `${nodeName(plan)}${using}${names && ` on ${names}`}`;
 }
 
@@ -92,6 +102,7 @@ function detailsOf(node: ExplainNode): string[] {
   const mean = (key: string): string => Number(node[key]).toFixed(2);
   const isShown = (key: string): boolean => node[key] !== undefined && !(ROWS_REMOVED.includes(key) && node[key] === 0);
   return [
+    node["Sampling Method"] && `Sampling: ${show("Sampling Method")} (${show("Sampling Parameters")})`,
     ...PROPERTIES.filter(isShown).map((key) => `${key}: ${show(key)}`),
     node["Sort Method"] &&
       `Sort Method: ${show("Sort Method")}  ${show("Sort Space Type")}: ${show("Sort Space Used")}kB`,

@@ -39,7 +39,12 @@ export function prefetchingScan(root: Instrumentation): ScanRun | undefined {
   return scansOf(root).find((scan) => prefetches(scan) && scan.reads > main.reads) ?? main;
 }
 
-const AGGREGATE_NAMES = { Plain: "Aggregate", Sorted: "GroupAggregate", Hashed: "HashAggregate" };
+const AGGREGATE_NAMES = {
+  Plain: "Aggregate",
+  Sorted: "GroupAggregate",
+  Hashed: "HashAggregate",
+  Mixed: "MixedAggregate",
+};
 const JOIN_METHODS = { "Nested Loop": "Nested Loop", "Hash Join": "Hash", "Merge Join": "Merge" };
 
 /** The name that ExplainNode() in explain.c prints: "Index Scan Backward", "Hash Anti Join". */
@@ -48,6 +53,8 @@ export function nodeName(plan: AnyPlan): string {
   switch (plan.type) {
     case "Aggregate":
       return [shownMode(plan), AGGREGATE_NAMES[plan.strategy]].join(" ").trim();
+    case "SetOp":
+      return `${plan.strategy === "Hashed" ? "Hash" : ""}SetOp ${plan.command}`;
     case "ModifyTable":
       return plan.modifies?.operation ?? plan.type;
     case "Nested Loop":
@@ -93,4 +100,10 @@ export function visitedRows({ plan, rows, details, children }: Instrumentation):
 /** EXPLAIN does not mark a parallel worker's share of DISTINCT as partial. */
 export function shownMode({ partialMode }: Aggregate): "Partial" | "Finalize" | undefined {
   return partialMode === "Distinct" ? undefined : partialMode;
+}
+
+/** Whether the child is a query inside a function, which EXPLAIN does not show. */
+export function isInFunction(parent: AnyPlan, child: AnyPlan): boolean {
+  const subPlan = parent.subPlans?.find(({ plan }) => plan === child);
+  return subPlan ? subPlan.function !== undefined : parent.type === "Function Scan";
 }

@@ -12,6 +12,8 @@ export interface ExplainNode {
   "Shared Read Blocks": number;
   "Shared I/O Read Time": number;
   Plans?: ExplainNode[];
+  /** The queries inside the functions that the node calls. Its buffers include theirs. */
+  "Function Plans"?: ExplainNode[];
   [key: string]: string | number | boolean | string[] | ExplainNode[] | undefined;
 }
 

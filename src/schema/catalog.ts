@@ -3,29 +3,49 @@
  * table's rows. A script, a dump and a snapshot all produce these same types.
  */
 import type { DataType, Expression, Value } from "../expression/expression";
-import type { RelationName, Select } from "../sql/syntax";
+import type { Policy, RelationName, Select } from "../sql/syntax";
 import type { Assumption } from "../common/assumption";
 import type { HiddenValues } from "../data/hidden/values";
 import type { Shape } from "../data/layout/shape";
 import type { TableData } from "../data/table-data";
 import type { Tablespaces } from "./tablespace";
 import { attempt, Unsupported } from "../common/unsupported";
+import type { UserFunction } from "../expression/user-function";
 
 export interface Catalog {
-  /** Throws Unsupported for a table that is unknown or not modelled. */
-  table(name: RelationName): Table;
+  /** Throws Unsupported for a table that is unknown or not modelled. `only` leaves out those that inherit from it. */
+  table(name: RelationName, only?: boolean): Table;
   /** A view's query, which the planner puts in the place of its name. */
-  view(name: RelationName): { select: Select; columnNames: string[] } | undefined;
+  view(name: RelationName): View | undefined;
+  /** Undefined unless row-level security is enabled on the table. */
+  rowSecurity(name: RelationName): RowSecurity | undefined;
+  role(name: string): Role;
   enumType(name: string): DataType | undefined;
-  userFunction(name: string): UserFunction | undefined;
+  /** All the overloads. */
+  userFunctions(name: string): UserFunction[];
 }
 
-export interface UserFunction {
-  type: DataType;
-  /** The columns that it gives in FROM, if it returns rows of a table or has OUT parameters. */
-  columns: readonly { name: string; type: DataType }[];
-  /** Its body names a table, or calls a function that does. */
-  usesTables: boolean;
+export interface View {
+  select: Select;
+  columnNames: string[];
+  securityBarrier: boolean;
+  securityInvoker: boolean;
+  owner?: string;
+}
+
+export interface RowSecurity {
+  policies: readonly Policy[];
+  /** The policies bind the table's owner too. */
+  forced: boolean;
+  owner?: string;
+}
+
+export interface Role {
+  name: string;
+  /** It is a superuser, or has BYPASSRLS. */
+  bypassesPolicies: boolean;
+  /** Itself, and the roles that it is a member of, directly or not. */
+  memberOf: ReadonlySet<string>;
 }
 
 export interface Attribute {
@@ -49,6 +69,20 @@ export interface ColumnStatistics {
   hidden?: HiddenValues;
 }
 
+/** A row of pg_stats_ext, from CREATE STATISTICS. Each member is present if that kind was asked for. */
+export interface ExtendedStatistics {
+  keys: Expression[];
+  /** The distinct combinations of two or more of the keys. */
+  distinct?(keys: readonly Expression[]): number;
+  /** The share of the rows in which the keys `from` determine the key `to`. */
+  dependency?(from: readonly Expression[], to: Expression): number;
+  /**
+   * Sums over the most common combinations: the frequencies of those that pass, the frequencies that these would have
+   * if the keys were independent, and the frequencies of all.
+   */
+  mostCommon?(clauses: readonly Expression[]): { passing: number; independent: number; all: number };
+}
+
 /** What the planner knows of a table, which may differ from its real rows. */
 export interface TableStatistics {
   pages: number;
@@ -58,6 +92,7 @@ export interface TableStatistics {
   of(expression: Expression): ColumnStatistics | undefined;
   /** The least and greatest value now in the table, as the planner would find them in an index. */
   extremes(expression: Expression): [Value, Value] | undefined;
+  extended?: ExtendedStatistics[];
 }
 
 export interface IndexKey {
@@ -122,6 +157,8 @@ export interface Table {
   uniqueKeys: Expression[][];
   foreignKeys: ForeignKey[];
   partitioning?: Partitioning;
+  /** For a table that others inherit from: its own rows first, and then theirs, with their CHECK constraints. */
+  members?: { table: () => Table; checks: Expression[] }[];
   tablespaces?: Tablespaces;
   statistics: TableStatistics;
   data: TableData;

@@ -9,7 +9,7 @@ import { firstNear } from "../common/search";
 import { lazy } from "../common/lazy";
 import { heapTuple } from "../data/heap/tuple";
 
-const STATISTICS_TARGET = 100;
+export const STATISTICS_TARGET = 100;
 export const SAMPLE_ROWS_PER_BUCKET = 300;
 export const SAMPLE_ROWS = SAMPLE_ROWS_PER_BUCKET * STATISTICS_TARGET;
 /** Enough to tell the correlation to about 0.02, and far closer near 1, where the planner cares. */

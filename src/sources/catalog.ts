@@ -1,14 +1,17 @@
 /** The catalog that a query sees. A table is described once for each state of it and of the tables that it leans on. */
 import { Unsupported } from "../common/unsupported";
-import type { Catalog, Table } from "../schema/catalog";
-import { lazy } from "../common/lazy";
+import type { Catalog, Table, View } from "../schema/catalog";
+import { lazy, memoize } from "../common/lazy";
 import { ASSUMED_ROWS } from "./hints/assumed";
 import type { TableDefinition } from "./definition";
 import { describe } from "./describe";
-import { describePartitioned } from "./describe-partitioned";
-import { functionOf } from "./script/ddl/functions";
+import { describeInherited, describePartitioned } from "./describe-partitioned";
+import { functionsOf } from "./script/ddl/functions";
 import { Namespace } from "./namespace";
 import { contextAt } from "./script/statements";
+import { systemCatalogs } from "./system-catalogs";
+import type { RelationName } from "../sql/syntax";
+import { roleOf, rowSecurityOf } from "./script/ddl/security";
 
 export class Catalogs {
   private readonly described = new WeakMap<TableDefinition, { basis: readonly unknown[]; table: Table }>();
@@ -16,10 +19,24 @@ export class Catalogs {
 
   at(namespace: Namespace, nowUs: number): Catalog {
     if (this.catalogs.get(namespace)?.nowUs !== nowUs) {
+      const system = systemCatalogs(namespace, nowUs);
+      const withHeirs = memoize((parent: TableDefinition) =>
+        describeInherited(parent, namespace, contextAt(namespace, { source: parent.source, nowUs }), (member) =>
+          this.tableOf(namespace, member, nowUs),
+        ),
+      );
+      const lookUp = (name: RelationName): TableDefinition =>
+        namespace.find(name) ?? system(name) ?? namespace.require(name);
       const catalog: Catalog = {
-        table: (name) => this.tableOf(namespace, namespace.require(name), nowUs),
-        view: (name) => namespace.find(name)?.view,
-        userFunction: (name) => functionOf(namespace, name),
+        table: (name, only) => {
+          const definition = lookUp(name);
+          const hasHeirs = !only && namespace.heirs(definition).length > 0;
+          return hasHeirs ? withHeirs(definition) : this.tableOf(namespace, definition, nowUs);
+        },
+        view: (name) => viewOf(namespace.find(name) ?? system(name)),
+        rowSecurity: (name) => rowSecurityOf(lookUp(name)),
+        role: (name) => roleOf(namespace, name),
+        userFunctions: memoize((name) => functionsOf(namespace, name)),
         enumType: (name) => namespace.parts.types.get(name),
       };
       this.catalogs.set(namespace, { nowUs, catalog });
@@ -57,10 +74,18 @@ export class Catalogs {
   }
 }
 
+function viewOf(definition: TableDefinition | undefined): View | undefined {
+  if (!definition?.view) return undefined;
+  const { view, options, owner } = definition;
+  const isOn = (option: string): boolean => /^(true|on|yes|1)$/i.test(options.get(option) ?? "");
+  return { ...view, owner, securityBarrier: isOn("security_barrier"), securityInvoker: isOn("security_invoker") };
+}
+
 /** A partition has its parent's hints and an equal share of its rows, and its key lies within its bounds. */
 function asPartition(table: TableDefinition, namespace: Namespace): TableDefinition {
   const parent = namespace.get(table.parent);
-  if (!parent) return table;
+  // Where tables inherit, the rows are mostly in the heirs.
+  if (!parent) return table.heirs?.length ? { ...table, assumedRows: 0 } : table;
   const {
     schema,
     name,

@@ -1,7 +1,15 @@
 /** A table as the script has left it so far. Statements replace definitions and never change them. */
 import { bind, type Scope } from "../expression/bind";
 import type { DataType, Expression } from "../expression/expression";
-import type { ColumnDefinition, RelationName, Select, StorageOptions, Term } from "../sql/syntax";
+import type {
+  CheckConstraint,
+  ColumnDefinition,
+  Policy,
+  RelationName,
+  Select,
+  StorageOptions,
+  Term,
+} from "../sql/syntax";
 import { Unsupported } from "../common/unsupported";
 import type { Assumption } from "../common/assumption";
 import type { Attribute, IndexKey, PartitionBound, Partitioning } from "../schema/catalog";
@@ -43,6 +51,13 @@ export interface TableDefinition {
   restored?: { size: RelationSize; toast?: ToastSize; sample?: TableSample; source: string };
   tablespaces?: Tablespaces;
   view?: { select: Select; columnNames: string[] };
+  /** The tables that inherit from it. */
+  heirs?: readonly number[];
+  checks?: readonly CheckConstraint[];
+  owner?: string;
+  rowSecurity?: { enabled: boolean; forced: boolean };
+  policies?: readonly Policy[];
+  extendedStatistics?: readonly StatisticsDefinition[];
   /** The query of CREATE TABLE AS, or of a materialized view. */
   filledBy?: Select;
   /** What has happened to the rows. A step is a place in this list. */
@@ -64,6 +79,14 @@ export interface AttributeDefinition
   extends Attribute, Pick<ColumnDefinition, "default" | "identity" | "generated" | "storage"> {
   statistics?: Arguments;
   sample?: Sample;
+}
+
+export interface StatisticsDefinition {
+  name: string;
+  kinds: string[];
+  keys: Expression[];
+  /** Whether ANALYZE has run since it was created. */
+  analyzed: boolean;
 }
 
 export interface IndexDefinition {

@@ -1,4 +1,4 @@
-/** A partitioned table as queries see it: its partitions, and their rows end to end. */
+/** A table that has partitions or heirs, as queries see it: those tables, and their rows end to end. */
 import type { Expression } from "../expression/expression";
 import { expressionKey } from "../expression/tree";
 import { analyze, SAMPLE_ROWS } from "./analyze";
@@ -10,8 +10,12 @@ import { IDENTITY } from "../data/layout/permutation";
 import { appended } from "../data/layout/rearrange";
 import { drawRows, quantileOfSample } from "../data/layout/sample";
 import { lazy, memoize } from "../common/lazy";
-import { attributeOf, uniqueKeysOf, type TableDefinition } from "./definition";
+import { attributeOf, bindOver, uniqueKeysOf, type TableDefinition } from "./definition";
 import { routerOf } from "./script/ddl/partitions";
+import { Namespace } from "./namespace";
+import type { StatementContext } from "./script/load/frame";
+import { attempt, Unsupported } from "../common/unsupported";
+import { conjuncts } from "../expression/logic";
 
 /** Putting the rows of more partitions than this in one order takes longer than sampling them. */
 const MERGED_PARTITIONS = 16;
@@ -21,7 +25,45 @@ export function describePartitioned(
   parts: readonly (() => Table)[],
   foreignKeys: ForeignKey[],
 ): Table {
-  const { schema, name, attributes, partitionBy, partitions } = definition;
+  return {
+    ...describeAppended(definition, parts),
+    uniqueKeys: uniqueKeysOf(definition),
+    foreignKeys,
+    partitioning: {
+      ...definition.partitionBy!,
+      partitions: definition.partitions.map(({ bound }, at) => ({ bound, table: parts[at]! })),
+      partitionOf: routerOf(definition),
+    },
+  };
+}
+
+/** No key is unique across the tables that inherit. */
+export function describeInherited(
+  parent: TableDefinition,
+  namespace: Namespace,
+  context: StatementContext,
+  describe: (member: TableDefinition) => Table,
+): Table {
+  const members = [parent, ...namespace.heirs(parent)].map((member) => ({
+    table: lazy(() => describe(member)),
+    checks: (member.checks ?? []).flatMap(({ condition }) => {
+      const bound = attempt(() => bindOver(member, condition, context));
+      return bound instanceof Unsupported ? [] : conjuncts(bound);
+    }),
+  }));
+  // The statistics that a dump has for the parent are those of its own rows.
+  const attributes = parent.attributes.map((attribute) => ({ ...attribute, statistics: undefined }));
+  return {
+    ...describeAppended(
+      { ...parent, attributes },
+      members.map(({ table }) => table),
+    ),
+    members,
+  };
+}
+
+function describeAppended(definition: TableDefinition, parts: readonly (() => Table)[]): Table {
+  const { schema, name, attributes } = definition;
   const tables = lazy(() => parts.map((part) => part()));
   const heap = lazy(
     () =>
@@ -58,13 +100,8 @@ export function describePartitioned(
     attributes,
     indexes: [],
     otherIndexes: [],
-    uniqueKeys: uniqueKeysOf(definition),
-    foreignKeys,
-    partitioning: {
-      ...partitionBy!,
-      partitions: partitions.map(({ bound }, at) => ({ bound, table: parts[at]! })),
-      partitionOf: routerOf(definition),
-    },
+    uniqueKeys: [],
+    foreignKeys: [],
     statistics: {
       pages: 0,
       get rows() {

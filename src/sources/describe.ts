@@ -32,6 +32,7 @@ import {
   type Contents,
   type IndexDefinition,
   type Load,
+  type StatisticsDefinition,
   type TableDefinition,
 } from "./definition";
 import type { StatementContext } from "./script/load/frame";
@@ -40,6 +41,7 @@ import { mapValues, packed, wholeColumns } from "./script/load/load";
 import { liveRows } from "./script/load/written-heap";
 import { toastIn } from "./out-of-line";
 import { rowsIn, type Rows } from "./script/load/rows";
+import { includes } from "../expression/lists";
 
 export function describe(table: TableDefinition, foreignKeys: ForeignKey[], context: StatementContext): Table {
   const rows = rowsIn(table, context, referencedBy(table, foreignKeys, context));
@@ -59,6 +61,7 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     indexes: table.indexes
       .filter((index) => !index.unmodelled)
       .map((index) => describeIndex(table, index, rows, heap, columns)),
+    extendedStatistics: gatheredStatistics(table, rows),
     otherIndexes: table.indexes.flatMap(({ name, unmodelled }) => (unmodelled ? { name, ...unmodelled } : [])),
     uniqueKeys: uniqueKeysOf(table),
     foreignKeys,
@@ -68,6 +71,11 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     assumptions: caveats(table, rows),
     nowUs: context.nowUs,
   });
+}
+
+/** Those that an ANALYZE has filled. */
+function gatheredStatistics({ extendedStatistics = [] }: TableDefinition, { analyzed }: Rows): StatisticsDefinition[] {
+  return extendedStatistics.filter((each) => each.analyzed || !analyzed);
 }
 
 /** estimate_rel_size: the rows that a page held at the last VACUUM or ANALYZE, times the pages that there are now. */
@@ -219,6 +227,7 @@ function statisticsFinder(
   // ANALYZE gathers statistics for the expressions of the indexes that exist when it runs. A server shows those only to
   // the table's owner, so an index that comes with a size is taken to have them.
   const wasAnalyzed = (expression: Expression): boolean =>
+    gatheredStatistics(table, rows).some(({ keys }) => includes(keys, expression)) ||
     table.indexes.some(
       (index) =>
         (!analyzed || index.analyzed || index.size !== undefined) &&

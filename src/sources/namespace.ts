@@ -22,7 +22,9 @@ interface Parts {
   nextOid: number;
   /** Enums and domains. */
   types: PersistentMap<DataType>;
-  functions: PersistentMap<CreateFunction>;
+  /** The overloads of each name. */
+  functions: PersistentMap<readonly CreateFunction[]>;
+  roles: PersistentMap<{ bypassesPolicies: boolean; memberOf: readonly string[] }>;
   searchPath: readonly string[];
   /** Every hint so far, since its table may be created later, or again. */
   hints: ReadonlyMap<Hint, HintProblem | undefined>;
@@ -36,6 +38,7 @@ export class Namespace {
       nextOid: 1,
       types: new PersistentMap(),
       functions: new PersistentMap(),
+      roles: new PersistentMap(),
       searchPath: DEFAULT_SEARCH_PATH,
       hints: new Map(),
     },
@@ -70,6 +73,12 @@ export class Namespace {
   /** The table, then its partitions and theirs. */
   family(table: TableDefinition): TableDefinition[] {
     return [table, ...table.partitions.flatMap(({ oid }) => this.family(this.get(oid)!))];
+  }
+
+  /** The tables that inherit from it, directly or not. */
+  heirs(table: TableDefinition): TableDefinition[] {
+    const direct = (table.heirs ?? []).flatMap((oid) => this.get(oid) ?? []);
+    return [...new Set(direct.flatMap((heir) => [heir, ...this.heirs(heir)]))];
   }
 
   /** The tables that it is a partition of, nearest first. */

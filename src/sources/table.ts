@@ -18,6 +18,8 @@ import { firstNear } from "../common/search";
 import { lazy, memoize } from "../common/lazy";
 import { DEFAULT_INEQ_SEL, matching } from "../data/matching";
 import { ctidColumn, isCtid, isSystemColumn, systemStatistics } from "../schema/system-columns";
+import type { StatisticsDefinition } from "./definition";
+import { analyzeExtended } from "./analyze-extended";
 
 export interface TableDescription
   extends
@@ -37,6 +39,7 @@ export interface TableDescription
   columns: ReadonlyMap<string, Column>;
   /** Oldest first. */
   indexes: IndexInfo[];
+  extendedStatistics: readonly StatisticsDefinition[];
   statisticsOf(expression: Expression, table: Table): ColumnStatistics | undefined;
   /** An index key's values, where they are known apart from the columns that it is made of. */
   keyColumns: (expression: Expression) => Column | undefined;
@@ -89,6 +92,7 @@ export function buildTable(description: TableDescription): Table {
         expressionKey,
       ),
       extremes: (expression) => extremesOf(column(expression), dead),
+      extended: description.extendedStatistics.map((each) => analyzeExtended(each, () => table.data)),
     },
     assumptions(used) {
       const keys = description.indexes.flatMap((index) => index.definition.keys.map((key) => key.expression));
@@ -100,21 +104,24 @@ export function buildTable(description: TableDescription): Table {
   return table;
 }
 
-/** Finds the values of a column, of ctid, or of an index's expression, which is derived from the columns in it. */
-function columnFinder({ columns, indexes, keyColumns, heap, nowUs }: TableDescription): TableData["column"] {
+/** Finds the values of a column, of ctid, or of an expression that has an index or statistics, which is derived from the columns in it. */
+function columnFinder(description: TableDescription): TableData["column"] {
+  const { columns, indexes, extendedStatistics, keyColumns, heap, nowUs } = description;
   const plain = (expression: Expression): Column | undefined =>
     expression.kind === "column" ? columns.get(expression.name) : undefined;
+  const owners = [
+    ...extendedStatistics.map(({ name, keys }) => ({ name, source: `statistics ${name}`, keys })),
+    ...indexes.map(({ definition: { name, keys } }) => ({
+      name,
+      source: `index ${name}`,
+      keys: keys.map((key) => key.expression),
+    })),
+  ];
   const computed = new Map(
-    indexes.flatMap(({ definition: { name, keys } }) =>
-      keys.map(({ expression }) => {
+    owners.flatMap(({ name, source, keys }) =>
+      keys.map((expression) => {
         let seed = seedOf(expressionKey(expression));
-        const derivation = {
-          rows: heap.rows,
-          rowsBefore: 0,
-          source: `index ${name}`,
-          known: plain,
-          nextSeed: () => seed++,
-        };
+        const derivation = { rows: heap.rows, rowsBefore: 0, source, known: plain, nextSeed: () => seed++ };
         const derived = (): Column =>
           keyColumns(expression) ??
           deriveOrGuess(`The key of ${name}`, expression.type, () => expression, derivation, nowUs);

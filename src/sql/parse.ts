@@ -5,12 +5,13 @@ import { readCommand, readHint } from "./fragment";
 import { runGrammar, TOO_DEEP, type Failure } from "./grammar";
 import { placeFinder, type Place } from "./text/lines";
 import { bodyOf } from "./tree/nodes";
-import { readDoBlock } from "./tree/plpgsql";
+import { readDoBlock, readFunctionBody } from "./tree/plpgsql";
 import { statementAt } from "./text/split";
 import { readStatement } from "./tree/statements";
 import { statisticsAt } from "./text/statistics";
-import type { CopyData, Located, Statement } from "./syntax";
+import type { CopyData, Located, Statement, Step } from "./syntax";
 import { tokens, type Token } from "./text/tokens";
+import { sourceOf, sqlSteps } from "./tree/functions";
 
 export { parseTerm } from "./fragment";
 export { queryOf } from "./tree/statements";
@@ -74,8 +75,23 @@ export function parseScript(text: string, parse = parseStatement): Located[] {
 export function parseStatement(text: string): Parsed {
   const tree = runGrammar(text);
   if ("message" in tree) return tree;
-  const read = (): Statement => (bodyOf("DoStmt", tree.root) ? readDoBlock(text, parseInBlock) : readStatement(tree));
+  const read = (): Statement => {
+    if (bodyOf("DoStmt", tree.root)) return readDoBlock(text, parseInBlock);
+    const statement = readStatement(tree);
+    if (statement.kind !== "createFunction" || statement.body) return statement;
+    return {
+      ...statement,
+      body: quotedBody(statement.language, sourceOf(bodyOf("CreateFunctionStmt", tree.root)!), text),
+    };
+  };
   return withinStack(() => ({ statement: read() })) ?? TOO_DEEP;
+}
+
+/** `source` is the text in the quotes, and `whole` the CREATE FUNCTION around it. */
+function quotedBody(language: string, source: string, whole: string): Step[] | undefined {
+  if (language === "plpgsql") return readFunctionBody(whole, parseInBlock);
+  if (language !== "sql") return undefined;
+  return sqlSteps(parseScript(source).flatMap(({ statement }) => (statement.kind === "hint" ? [] : statement)));
 }
 
 function parseInBlock(text: string): Statement {

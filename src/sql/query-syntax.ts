@@ -33,6 +33,8 @@ export type Term =
       kind: "function";
       name: string;
       args: Term[];
+      /** Of the last arguments, in `f(1, b => 2)`. */
+      argumentNames?: string[];
       distinct?: boolean;
       filter?: Term;
       order?: SortBy[];
@@ -64,8 +66,25 @@ export interface Target {
 }
 
 export type From =
-  | { kind: "table"; table: RelationName; alias: string; columnAliases: string[] }
-  | { kind: "function"; call: Term; alias: string; columnAliases: string[]; ordinality?: boolean }
+  | {
+      kind: "table";
+      table: RelationName;
+      alias: string;
+      columnAliases: string[];
+      /** ONLY, which leaves out the tables that inherit from it. */
+      only?: boolean;
+      sample?: { method: string; size: Term };
+    }
+  | {
+      kind: "function";
+      /** Several in ROWS FROM, and in an unnest of several arrays. */
+      calls: Term[];
+      alias: string;
+      columnAliases: string[];
+      /** Of a column definition list. */
+      columnTypes?: TypeName[];
+      ordinality?: boolean;
+    }
   | { kind: "subquery"; select: Select; alias: string; columnAliases: string[]; lateral?: boolean }
   | {
       kind: "join";
@@ -108,15 +127,18 @@ export interface Select {
   from: From[];
   where?: Term;
   groupBy: Term[];
+  /** GROUPING SETS, ROLLUP and CUBE, written out. Each set lists places in `groupBy`. */
+  groupingSets?: number[][];
   having?: Term;
   distinct: boolean;
   distinctOn?: Term[];
   orderBy: SortBy[];
   limit?: Term;
+  withTies?: boolean;
   offset?: Term;
   /** FOR UPDATE or one of its kin. */
   locks?: boolean;
-  /** Clauses that this tree leaves out, in the user's words: "GROUPING SETS", "WITH TIES". */
+  /** What this tree leaves out, in the user's words. */
   unmodelled: string[];
   /** Every table read anywhere in the statement, including the clauses left out. CTE names are not tables. */
   tables: RelationName[];

@@ -35,6 +35,11 @@ export interface ForeignKeyConstraint {
   referencedColumns: string[];
 }
 
+export interface CheckConstraint {
+  name?: string;
+  condition: Term;
+}
+
 export interface PartitionKey {
   strategy: "range" | "list" | "hash";
   keys: Term[];
@@ -69,6 +74,7 @@ export interface CreateTable {
   options: StorageOptions;
   like?: { table: RelationName; defaults: boolean; indexes: boolean };
   inherits: RelationName[];
+  checks: CheckConstraint[];
   partitionBy?: PartitionKey;
   partitionOf?: { parent: RelationName; bound: BoundSpecification };
 }
@@ -117,7 +123,10 @@ export type Alteration =
   | { kind: "renameConstraint"; name: string; to: string }
   | { kind: "attach"; partition: RelationName; bound: BoundSpecification }
   | { kind: "detach"; partition: RelationName }
-  | { kind: "inherit"; parent: RelationName }
+  | { kind: "inherit" | "disinherit"; parent: RelationName }
+  | { kind: "addCheck"; check: CheckConstraint }
+  | { kind: "setRowSecurity"; enabled?: boolean; forced?: boolean }
+  | { kind: "setOwner"; role: string }
   | { kind: "setOptions"; options: StorageOptions }
   | { kind: "resetOptions"; names: string[] }
   | { kind: "clusterOn"; index: string }
@@ -184,26 +193,78 @@ export type TransactionControl =
   | { kind: "commit" | "rollback"; chain: boolean }
   | { kind: "savepoint" | "release" | "rollbackTo"; name: string };
 
-/** A statement of PL/pgSQL. */
+/** A statement of a function's body, or of a DO block. */
 export type Step =
-  | { kind: "sql"; statement: Statement }
+  /** `into` names the variables, or the one record, that get its first row. */
+  | { kind: "sql"; statement: Statement; into?: Into }
+  | { kind: "assign"; variable: string; type?: TypeName; term: Term }
   | { kind: "if"; condition: Term; then: Step[]; otherwise: Step[] }
   /** `handler` is the first of its EXCEPTION clause. */
   | { kind: "block"; body: Step[]; handler?: Step[] }
-  | { kind: "loop"; body: Step[] }
-  /** EXECUTE of a string that is put together as the block runs. */
+  /** A FOR runs `over` the rows of a query. Any other loop has none. */
+  | { kind: "loop"; body: Step[]; over?: { statement: Statement; into: Into } }
+  /** EXECUTE of a string that is put together as the block runs, or the use of a cursor. */
   | { kind: "computed"; isDdl: boolean }
-  | { kind: "raise" | "return" };
+  | { kind: "return"; term?: Term }
+  /** RETURN QUERY, or the last statement of an SQL function. */
+  | { kind: "returnQuery"; statement: Statement }
+  | { kind: "raise" | "exit" };
+
+export type Into = { variables: string[] } | { record: string };
+
+/** The columns of pg_proc that ALTER FUNCTION can change. */
+export interface FunctionProperties {
+  volatility: "immutable" | "stable" | "volatile";
+  strict: boolean;
+  securityDefiner: boolean;
+  leakproof: boolean;
+  parallelSafe: boolean;
+  /** It has a SET clause. */
+  hasSettings: boolean;
+  /** In units of cpu_operator_cost. */
+  cost: number;
+  rows: number;
+}
 
 /** CREATE FUNCTION and CREATE PROCEDURE. */
-export interface CreateFunction {
+export interface CreateFunction extends FunctionProperties {
   kind: "createFunction";
   name: string;
+  language: string;
+  parameters: { name?: string; type: TypeName; default?: Term }[];
   returns?: TypeName;
+  returnsSet: boolean;
   /** Its OUT parameters, or the columns of RETURNS TABLE. */
   outputs: { name: string; type: TypeName }[];
+  /** Absent unless it is in SQL or PL/pgSQL, and can be parsed. */
+  body?: Step[];
   /** The names in its body, among which are the tables and functions that it uses. */
   mentions: string[];
+}
+
+/** Without `types`, it means every function of the name. */
+export interface FunctionName {
+  name: string;
+  types?: TypeName[];
+}
+
+/** A row of pg_policy. WITH CHECK is left out, since it does not restrict a scan. */
+export interface Policy {
+  name: string;
+  permissive: boolean;
+  command: "all" | "select" | "insert" | "update" | "delete";
+  /** "public" stands for every role. */
+  roles: string[];
+  using?: Term;
+}
+
+export interface CreateStatistics {
+  kind: "createStatistics";
+  name?: string;
+  table: RelationName;
+  /** Of ndistinct, dependencies and mcv. */
+  kinds: string[];
+  keys: Term[];
 }
 
 export type Statement =
@@ -213,12 +274,21 @@ export type Statement =
   | CreateTable
   | CreateTableAs
   | CreateIndex
-  | { kind: "createView"; view: RelationName; columnNames: string[]; select: Select }
+  | { kind: "createView"; view: RelationName; columnNames: string[]; select: Select; options: StorageOptions }
   | Insert
   | Copy
   | Write
   | RestoreStatistics
   | CreateFunction
+  | { kind: "alterFunction"; function: FunctionName; changes: Partial<FunctionProperties> }
+  | { kind: "dropFunction"; functions: FunctionName[] }
+  | { kind: "createPolicy"; table: RelationName; policy: Policy }
+  | { kind: "alterPolicy"; table: RelationName; name: string; changes: Partial<Policy> }
+  | { kind: "dropPolicy"; table: RelationName; name: string }
+  /** CREATE ROLE, ALTER ROLE, and a GRANT of roles. Only what bears on row-level security is kept. */
+  | { kind: "role"; names: string[]; bypassesPolicies?: boolean; joins: string[] }
+  | CreateStatistics
+  | { kind: "dropStatistics"; names: string[] }
   | { kind: "refresh"; view: RelationName; withData: boolean }
   | { kind: "transaction"; control: TransactionControl }
   /** `queries` is every statement and expression in the block, whether or not it runs. */
@@ -227,7 +297,7 @@ export type Statement =
   | { kind: "opaque"; what: string }
   /** The comment `scanlens: excuse`, for the statement below it. */
   | { kind: "excuse" }
-  /** ALTER TABLE and ALTER INDEX. Actions with no bearing on a scan (owner, CHECK) are left out. */
+  /** ALTER TABLE and ALTER INDEX. Actions with no bearing on a scan are left out. */
   | { kind: "alter"; relation: RelationName; only: boolean; ifExists: boolean; alterations: Alteration[] }
   | { kind: "drop"; relations: RelationName[]; ifExists: boolean }
   | { kind: "dropSchema"; schemas: string[] }

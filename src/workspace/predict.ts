@@ -17,6 +17,9 @@ import { withTypicalValues } from "./parameters/typical";
 import { previewPatch } from "./patch-preview";
 import { runsOf, simulationConditions, together } from "./runs";
 import type { Query } from "./script/script";
+import { switchesPlan } from "./plan-cache";
+import { planLabel } from "../report/plan-tree";
+import { formatCounted } from "../report/format";
 
 export interface Options extends Budget, Pick<Conditions, "workLimit"> {
   /** How often to draw the random parameters. By default up to 100 times, and less often for a long query. */
@@ -70,6 +73,12 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
   const alternatives: Alternative[] = heaviest ? [{ ...heaviest, unknown: parameterUnknown(values) }] : [];
   if (options.alternatives !== false && clock.nowUs !== query.nowUs)
     alternatives.push({ simulation: simulateWith({ nowUs: query.nowUs }), unknown: CLOCK_UNKNOWN });
+  const switches =
+    options.alternatives !== false && switchesPlan({ ...query, variables, nowUs: clock.nowUs }, select, planned.plan);
+  const generic = switches
+    ? simulateWith({ settings: { ...settings, plan_cache_mode: "force_generic_plan" } })
+    : undefined;
+  if (generic) alternatives.push({ simulation: generic, unknown: GENERIC_UNKNOWN });
   const ignored = lacksOf(settings, assignments).map(({ name, text }) => ({
     text: `${text}. It is ignored.`,
     source: name,
@@ -84,6 +93,7 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
       ...clock.assumptions,
       ...parameters.assumptions,
       ...assumptions,
+      ...(generic ? [aboutGenericPlan(generic)] : []),
       ...aboutExpansion(planned.plan),
       ...ignored,
     ],
@@ -99,6 +109,16 @@ const CLOCK_UNKNOWN = {
   fact: "whether rows have arrived since the newest that is described",
   remedy: "Import a snapshot again, or set scanlens.now.",
 };
+
+const GENERIC_UNKNOWN = {
+  fact: "whether the statement stays prepared, and so gets its generic plan",
+  remedy: "SET plan_cache_mode to see either plan.",
+};
+
+function aboutGenericPlan({ root }: Simulation): Assumption {
+  const text = `If the statement stays prepared, from its sixth run it has a generic plan: ${planLabel(root.plan)}, with ${formatCounted(Math.round(root.reads), "read")}.`;
+  return { text, source: "plan_cache_mode" };
+}
 
 function parameterUnknown(parameters: readonly { name: string }[]): Alternative["unknown"] {
   return {

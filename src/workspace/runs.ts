@@ -10,6 +10,7 @@ import type { Select } from "../sql/syntax";
 import { workOf } from "../common/work";
 import type { Query } from "./script/script";
 import type { Draw } from "./parameters/variables";
+import { planningContext, usesGenericPlan } from "./plan-cache";
 
 export interface Run {
   planned: PlannedQuery;
@@ -33,8 +34,8 @@ export function simulationConditions({ settings, device, input }: Query): Condit
 
 /** A query with nothing to draw gives the same every time, and is run once. */
 export function runsOf(query: Query, select: Select, conditions: Conditions, wanted: number | undefined): Run[] {
-  const { catalog, settings, variables, nowUs, timeZone } = query;
-  const context = { catalog, settings, nowUs, timeZone };
+  const { catalog, variables, nowUs } = query;
+  const context = { ...planningContext(query), isGeneric: usesGenericPlan(query, select) };
   const plan = ({ parameter }: Draw): PlannedQuery => planQuery(select, { ...context, parameter });
   const run = (at: number, count: number): Run => {
     const draw = variables.draw(at, count, nowUs, catalog);

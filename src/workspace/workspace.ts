@@ -91,6 +91,7 @@ export class Workspace {
 }
 
 /** With its catalog, this is all that a query's prediction depends on. */
-function keyOf({ text, body, assignments, unmodelled, device, variables }: Query): string {
-  return JSON.stringify([text, body, assignments, unmodelled, device, variables.key]);
+function keyOf({ text, body, assignments, unmodelled, device, variables, earlierExecutions }: Query): string {
+  const values = [variables, ...(earlierExecutions ?? [])].map(({ key }) => key);
+  return JSON.stringify([text, body, assignments, unmodelled, device, values]);
 }

@@ -12,12 +12,14 @@ import {
   comparisonKey,
   exactMatch,
   isPatternKey,
+  matchArray,
   matchComparison,
   requiredTruth,
   servesPrefixes,
   type ClauseMatch,
   type ScanKey,
 } from "../scan-key";
+import { array } from "../../expression/functions/containers";
 
 export function matchClause(index: Index, key: number, clause: Expression): ClauseMatch | undefined {
   const indexKey = index.keys[key]!;
@@ -40,8 +42,10 @@ export function matchClause(index: Index, key: number, clause: Expression): Clau
       return exactMatch({ key, clause, kind: "null", negated: clause.negated });
     case "rowComparison":
       return matchRow(index, key, clause);
-    case "call":
-      return matchLike(key, indexKey, clause);
+    case "call": {
+      const scanKey = matchArray(indexKey, key, clause);
+      return scanKey ? exactMatch(scanKey) : matchLike(key, indexKey, clause);
+    }
     default:
       return undefined;
   }
@@ -64,6 +68,10 @@ function matchOr(
     const values = arms.flatMap((arm) => arm.values);
     const list: Expression = { kind: "in", type: BOOL, negated: false, args: [indexKey.expression], values };
     return exactMatch({ key, clause: list, kind: "equal", values });
+  }
+  if (arms.every((arm) => arm?.kind === "equal" || (arm?.kind === "runtime" && arm.operator === "="))) {
+    const value = array(clause.args.map((arm) => operands(arm)[1]!));
+    return exactMatch({ key, clause, kind: "runtime", operator: "= ANY", value });
   }
   if (!arms.every((arm) => arm?.kind === "bound")) return undefined;
   const { operator } = arms[0]!;

@@ -5,7 +5,7 @@ import { resolveServer } from "../../settings/settings";
 import { roundHalfEven } from "../../types/numbers";
 import type { IndexCost, IndexPlannerInfo } from "../am";
 import { genericCost, indexTuples } from "../generic-cost";
-import { isPatternKey, type ScanKey } from "../scan-key";
+import { arrayLength, isPatternKey, type ScanKey } from "../scan-key";
 import type { BtreeIndex } from "./build";
 
 /** Operators charged for each page on the way down. */
@@ -56,16 +56,11 @@ function isUniqueLookup(index: Index, scanKeys: ScanKey[]): boolean {
 }
 
 function isEqualKey(scanKey: ScanKey): boolean {
-  return scanKey.kind === "equal" || (scanKey.kind === "runtime" && scanKey.operator === "=");
+  return scanKey.kind === "equal" || (scanKey.kind === "runtime" && scanKey.operator.startsWith("="));
 }
 
 function isArray(clause: Expression): boolean {
-  return clause.kind === "in" || clause.kind === "or";
-}
-
-function arrayLength({ clause }: ScanKey): number {
-  if (clause.kind === "in") return clause.values.length;
-  return clause.kind === "or" ? clause.args.length : 1;
+  return clause.kind === "in" || clause.kind === "or" || (clause.kind === "call" && clause.name === "= ANY");
 }
 
 function isNullSearch(scanKey: ScanKey): boolean {

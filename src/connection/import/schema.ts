@@ -122,18 +122,76 @@ const FOREIGN_KEYS = `
   ORDER BY place, conname`;
 
 const VIEWS = `
-  SELECT format(E'CREATE VIEW %s AS\\n%s', oid::regclass, rtrim(pg_get_viewdef(oid), ';')) AS sql
+  SELECT format(E'CREATE VIEW %s%s AS\\n%s', oid::regclass, ' WITH (' || array_to_string(reloptions, ', ') || ')', rtrim(pg_get_viewdef(oid), ';')) AS sql
   FROM wanted JOIN pg_class ON oid = wanted
   WHERE relkind = 'v'
   ORDER BY place`;
 
-const SECTIONS = [TABLES, STORAGE, PARTITIONS, INDEXES, INDEX_PARTITIONS, FOREIGN_KEYS, VIEWS];
+/** The planner skips an heir whose constraints rule its rows out. */
+const CHECKS = `
+  SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(k.oid)) AS sql
+  FROM wanted JOIN pg_constraint k ON conrelid = wanted JOIN pg_class c ON c.oid = wanted
+  WHERE contype = 'c' AND conislocal AND NOT relispartition AND wanted IN (SELECT inhrelid FROM pg_inherits)
+  ORDER BY place, conname`;
+
+/** Only those that ANALYZE has filled. Their contents follow from the sample. */
+const EXTENDED_STATISTICS = `
+  SELECT pg_get_statisticsobjdef(s.oid) AS sql
+  FROM wanted JOIN pg_statistic_ext s ON stxrelid = wanted JOIN pg_namespace n ON n.oid = stxnamespace
+  WHERE EXISTS (SELECT FROM pg_stats_ext WHERE statistics_schemaname = nspname AND statistics_name = stxname)
+  ORDER BY place, stxname`;
+
+/** An owner matters only where there are policies, and so is named only then. */
+const ROW_SECURITY = `
+  SELECT format('ALTER TABLE %s OWNER TO %I%s%s', oid::regclass, pg_get_userbyid(relowner),
+    CASE WHEN relrowsecurity THEN ', ENABLE ROW LEVEL SECURITY' END,
+    CASE WHEN relforcerowsecurity THEN ', FORCE ROW LEVEL SECURITY' END) AS sql
+  FROM wanted JOIN pg_class ON oid = wanted
+  WHERE relrowsecurity OR (relkind = 'v' AND EXISTS (SELECT FROM pg_policy))
+  ORDER BY place`;
+
+const POLICIES = `
+  SELECT format('CREATE POLICY %I ON %s AS %s FOR %s TO %s USING (%s)', polname, polrelid::regclass,
+    CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
+    CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
+    (SELECT string_agg(CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END, ', ') FROM unnest(polroles) role),
+    pg_get_expr(polqual, polrelid)) AS sql
+  FROM wanted JOIN pg_policy ON polrelid = wanted
+  WHERE polqual IS NOT NULL
+  ORDER BY place, polname`;
+
+/** The roles that policies do not bind, and the members of those that policies name. */
+const ROLES = `
+  WITH RECURSIVE named AS (
+    SELECT unnest(polroles || relowner) AS role FROM pg_policy JOIN pg_class c ON c.oid = polrelid WHERE c.oid = ANY ($1)
+    UNION
+    SELECT member FROM named JOIN pg_auth_members ON roleid = role
+  )
+  SELECT format('ALTER ROLE %I BYPASSRLS', rolname) COLLATE "C" AS sql
+  FROM pg_roles WHERE (rolsuper OR rolbypassrls) AND EXISTS (TABLE named)
+  UNION
+  SELECT format('GRANT %s TO %s', roleid::regrole, member::regrole) FROM named JOIN pg_auth_members ON roleid = role
+  ORDER BY 1`;
+
+/** Functions may return a table's rows, and an index may call them, so they come between these two lists. */
+const TABLE_SECTIONS = [TABLES, STORAGE, PARTITIONS, CHECKS];
+const SECTIONS = [
+  ...TABLE_SECTIONS,
+  INDEXES,
+  INDEX_PARTITIONS,
+  FOREIGN_KEYS,
+  VIEWS,
+  ROW_SECURITY,
+  POLICIES,
+  EXTENDED_STATISTICS,
+];
 
 export async function schemaStatements(
   session: Session,
   relations: readonly Relation[],
+  functions: readonly string[],
   onStep: (share: number) => void,
-): Promise<string[]> {
+): Promise<{ definitions: string[]; afterStatistics: string[] }> {
   const byOid = new Map(relations.map((relation) => [relation.oid, relation]));
   const first = await required(session, () => session.rows<{ sql: string }>(SCHEMAS_AND_TYPES, [oidsOf(relations)]));
   const rest = await inSteps(session, parentsFirst(relations, byOid), onStep, async (some) => {
@@ -144,7 +202,14 @@ export async function schemaStatements(
       for (const { sql } of await session.rows<{ sql: string }>(FEW + query, values)) found.push({ section, sql });
     return found;
   });
-  return [...first, ...rest.sort((a, b) => a.section - b.section)].map(({ sql }) => `${sql};`);
+  const roles = await required(session, () => session.rows<{ sql: string }>(ROLES, [oidsOf(relations)]));
+  const ended = (rows: readonly { sql: string }[]): string[] => rows.map(({ sql }) => `${sql};`);
+  const sections = SECTIONS.map((_, section) => ended(rest.filter((each) => each.section === section)));
+  const [tables, others] = [sections.slice(0, TABLE_SECTIONS.length), sections.slice(TABLE_SECTIONS.length, -1)];
+  return {
+    definitions: [...ended(first), ...tables.flat(), ...functions, ...others.flat(), ...ended(roles)],
+    afterStatistics: sections.at(-1)!,
+  };
 }
 
 /** An heir comes after its parents, and a view after those that it reads. Views may read each other in a circle. */

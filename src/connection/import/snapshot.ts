@@ -15,6 +15,7 @@ import { listedBounds, schemaStatements } from "./schema";
 import { readColumnNames, shownColumns, type ColumnName } from "./shown-columns";
 import { readStatistics, statisticsStatements, type Described } from "./statistics";
 import { inSteps, LOCK_TIMEOUT_MS, required } from "./steps";
+import { functionStatements } from "./functions";
 
 export interface ImportOptions extends SessionOptions {
   /** All by default. */
@@ -87,7 +88,8 @@ async function readServer(
   const collation = await required(session, () => readCollation(session));
   const relations = await required(session, () => listRelations(session, schemas));
   const byOid = new Map(relations.map((relation) => [relation.oid, relation]));
-  const schema = await schemaStatements(session, relations, (share) =>
+  const functions = await required(session, () => functionStatements(session, schemas, shown === "all"));
+  const schema = await schemaStatements(session, relations, functions, (share) =>
     onProgress?.({ text: "Reading the schema", share: 0.02 + 0.1 * share }),
   );
 
@@ -126,12 +128,13 @@ async function readServer(
     [...heading, ...warnings].map(comment),
     clock,
     assignments.map(([name, value]) => `ALTER SYSTEM SET ${name} = ${literal(value)};`),
-    ...schema.map((statement) => [statement]),
+    ...schema.definitions.map((statement) => [statement]),
     ...statisticsStatements(described, values, session.version),
     ...described.map((table) => {
       const found = samples.tables.get(table.oid);
       return found ? sampleComments(table, found, (column) => values.get(sampledRows.get(column)!)!) : [];
     }),
+    schema.afterStatistics,
     searchPath,
   ];
   return {

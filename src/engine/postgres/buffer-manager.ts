@@ -58,8 +58,8 @@ export class BufferManager {
   }
 
   /** ReadBuffer(). The backend does this read itself under every io_method. */
-  readBuffer(file: RelationFile, block: number): Buffer {
-    const buffer = this.pin(file, block);
+  readBuffer(file: RelationFile, block: number, ring?: Ring): Buffer {
+    const buffer = this.pin(file, block, ring);
     this.awaitInProgress(buffer);
     if (buffer.valid) this.countHit(buffer);
     else {

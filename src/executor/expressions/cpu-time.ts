@@ -1,5 +1,5 @@
 /** The CPU time of expressions for one row: deforming it, as slot_deform_heap_tuple() does, and then ExecInterpExpr(). */
-import { operands, type Call, type Expression } from "../../expression/expression";
+import { operands, writtenOperands, type Call, type Expression } from "../../expression/expression";
 import { columnsOf, walker } from "../../expression/tree";
 import { countOperators, sum } from "../../planner/cost";
 import { isTableScan, type AnyPlan } from "../../planner/plan-walk";
@@ -37,7 +37,7 @@ export function expressionsUs(host: HostProfile, expressions: readonly Expressio
   const extraUs = walker<number>((node, walk) => {
     if (countOperators([node]) === 0) return 0;
     if (node.kind === "constant") return walk(node.unfolded!);
-    return ownExtraUs(host, node, table) + sum(operands(node).map(walk));
+    return ownExtraUs(host, node, table) + sum(writtenOperands(node).map(walk));
   });
   return countOperators(expressions) * host.operatorUs + sum(expressions.map(extraUs));
 }

@@ -14,11 +14,13 @@ import { deparse } from "../../expression/deparse";
 import type { Expression } from "../../expression/expression";
 import { likePattern } from "../../expression/like-prefix";
 import { equal } from "../../expression/lists";
-import { expressionKey, subexpressions } from "../../expression/tree";
+import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableScope } from "../../planner/selectivity/variable";
 import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden-values";
 import type { RowSetCache } from "../rows/row-set-cache";
+import { isConstant } from "../../expression/nodes";
+import { applyOperator } from "../../expression/operators";
 
 /** Bounds the memory of a loop whose parameters never repeat. */
 const REMEMBERED_CONDITIONS = 256;
@@ -48,7 +50,9 @@ export class DataReader {
   }
 
   private findVersions(table: Table, written: readonly Expression[]): RowSet {
-    const conditions = written.map((condition) => withoutHiddenOperands(table, asEstimated(table, condition)));
+    const conditions = written.map((condition) =>
+      withoutHiddenOperands(table, asEstimated(table, withLists(condition))),
+    );
     for (const assumption of conditions.flatMap((each) => hiddenAssumptions(table, each))) this.assume(assumption);
     for (const part of conditions.flatMap(subexpressions)) this.noteLookup(table, part);
     const rows = matching(table.data, conditions, (condition) =>
@@ -106,6 +110,15 @@ function asEstimated(table: Table, condition: Expression): Expression {
   const isIndexed = table.indexes.some(({ keys }) => keys.some((key) => equal(key.expression, operand)));
   const isInBounds = table.statistics.of(operand)?.histogram.some(pattern.matches) ?? false;
   return isInBounds && !isIndexed ? { ...condition, apply: undefined } : condition;
+}
+
+/** An array that has become known is a list of values. */
+function withLists(condition: Expression): Expression {
+  return rewrite(condition, (part) =>
+    part.kind === "call" && /^(= ANY|<> ALL)$/.test(part.name) && isConstant(part.args[1]!)
+      ? applyOperator(part.name, part.args)
+      : undefined,
+  );
 }
 
 function derive(table: Table, key: Expression): Column {

@@ -1,6 +1,6 @@
 /** Fetching values that are stored out of line, as in PostgreSQL 18's detoast.c and heaptoast.c. Omitted: slices. */
 import type { Toast } from "../../data/table-data";
-import { operands, type ColumnReference, type Expression } from "../../expression/expression";
+import { isParam, writtenOperands, type ColumnReference, type Expression } from "../../expression/expression";
 import { walker } from "../../expression/tree";
 import { unique } from "../../expression/lists";
 import { SUBPLAN } from "../../planner/plan";
@@ -17,7 +17,7 @@ const MAX_USES = 1000;
 export function valuesNeededBy(expression: Expression): ColumnReference[] {
   return walker<ColumnReference[]>((node, walk) => {
     const needsNoValue = node.kind === "nullTest" || ("name" in node && READ_NO_VALUE.has(node.name));
-    const uses = operands(node).flatMap((part) => {
+    const uses = (isParam(node) ? [] : writtenOperands(node)).flatMap((part) => {
       if (part.kind === "column") return needsNoValue ? [] : [part];
       return part.kind === "aggregate" ? [] : walk(part);
     });

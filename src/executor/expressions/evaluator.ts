@@ -12,11 +12,12 @@ import { compile } from "../../expression/evaluate";
 import type { ColumnReference, Expression, Value } from "../../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
 import { compareValues, keyOfValue, keyOfValues } from "../../types/values";
-import type { Append, ListScan, Plan, SortKey } from "../../planner/plan";
+import type { Append, ListScan, Plan, RecursiveUnion, SortKey } from "../../planner/plan";
 import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
 import type { DataReader } from "./data-reader";
 import type { Effort } from "../rows/rows";
 import type { Tuple } from "../rows/tuple";
+import { setFunctionOf } from "../../expression/functions/sets";
 
 export type Reader = (tuple: Tuple) => Value;
 export type Test = (tuple: Tuple) => boolean;
@@ -29,12 +30,15 @@ export interface TableExpression {
   expression: Expression;
 }
 
+/** A node whose alias the columns above it name. */
+export type Relation = TableScan | ListScan | Append | RecursiveUnion;
+
 /** The inputs of an Append that has more than this many share one slot, since a tuple is copied slot by slot. */
 const MAX_UNSHARED_INPUTS = 8;
 
 export class Evaluator {
   readonly effort: Effort = { rows: 0 };
-  private readonly relations = new Map<string, TableScan | ListScan | Append>();
+  private readonly relations = new Map<string, Relation>();
   private readonly slots = new Map<string, number>();
   /** The scans that share a slot, by alias. A row comes from only one input of its Append. */
   private readonly members = new Map<string, { append: Append; at: number }>();
@@ -42,7 +46,7 @@ export class Evaluator {
   constructor(
     root: Plan,
     readonly dataReader: DataReader,
-    /** For the parts that a node computes: aggregates, window functions and subplans. */
+    /** For the parts that a node computes: aggregates, window functions, subplans and the rows of functions. */
     private readonly computed: (part: Expression, scope: string) => Reader | undefined,
   ) {
     for (const plan of plansIn(root)) if ("alias" in plan && !("input" in plan)) this.relations.set(plan.alias, plan);
@@ -50,6 +54,10 @@ export class Evaluator {
       if ("inputs" in append && append.inputs.length > MAX_UNSHARED_INPUTS)
         for (const [at, input] of append.inputs.entries())
           if (this.isScan(scopeOf(input))) this.members.set(scopeOf(input), { append, at });
+  }
+
+  relationOf(alias: string): Relation | undefined {
+    return this.relations.get(alias);
   }
 
   /** The slot of an alias, or of a computed value. */
@@ -175,7 +183,7 @@ export class Evaluator {
   /** Whether it is known to give real values and no stand-ins: those of VALUES, or of a column that is not hidden. */
   isPlain(expression: Expression, scope: string): boolean {
     const relation = expression.kind === "column" ? this.relations.get(expression.relation ?? scope) : undefined;
-    if (relation && !isTableScan(relation) && !("inputs" in relation)) return true;
+    if (relation?.type === "Values Scan" || relation?.type === "Function Scan") return true;
     const columns = this.columnsOf(expression, scope);
     return columns.length > 0 && columns.every(({ hidden, quantile }) => !hidden && typeof quantile(0) === "string");
   }
@@ -192,6 +200,8 @@ export class Evaluator {
     const relation = this.relations.get(column.relation ?? scope);
     if (relation && "inputs" in relation)
       return this.ofInput(relation, (at, input) => this.value(inInput(column, relation, at), scopeOf(input)));
+    if (relation && !isTableScan(relation) && relation.type !== "Values Scan")
+      return this.computed({ ...column, relation: relation.alias }, scope);
     const valueAt =
       relation && isTableScan(relation)
         ? relation.table.data.column({ ...column, relation: undefined })?.valueAt
@@ -222,11 +232,10 @@ export function inInput(expression: Expression, { alias, columns }: Append, at: 
   );
 }
 
-/** Whether a plan node gives it its value: an aggregate, a subplan or a window function. */
+/** Whether a plan node gives it its value: an aggregate, a subplan, a window function or one that returns a set. */
 export function isComputed(part: Expression): boolean {
-  return (
-    part.kind === "aggregate" || subPlanName(part) !== undefined || (part.kind === "call" && part.over !== undefined)
-  );
+  if (part.kind !== "call") return part.kind === "aggregate";
+  return (subPlanName(part) ?? part.over ?? setFunctionOf(part)) !== undefined;
 }
 
 export function hashOfRow({ slots }: Tuple): number {

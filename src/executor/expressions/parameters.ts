@@ -9,14 +9,17 @@ import { uniform } from "../../common/random";
 import type { RowSet } from "../../data/layout/row-set";
 import { lazy } from "../../common/lazy";
 import { deparse } from "../../expression/deparse";
-import { operands, type Expression } from "../../expression/expression";
-import { constant } from "../../expression/nodes";
-import { rewrite, subexpressions } from "../../expression/tree";
-import { BOOL } from "../../types/types";
+import { operands, type Expression, type Value } from "../../expression/expression";
+import { constant, isConstant } from "../../expression/nodes";
+import { isVolatile, rewrite, subexpressions } from "../../expression/tree";
+import { arrayOf, BOOL } from "../../types/types";
 import type { Bitmap, ScanKey } from "../../planner/plan";
 import type { TableScan } from "../../planner/plan-walk";
 import { hashOfRow, isComputed, type Evaluator, type Reader } from "./evaluator";
 import { NO_ROW, type Tuple } from "../rows/tuple";
+import { arrayElements, formatArray } from "../../types/values";
+import { ordinals } from "../../data/layout/permutation";
+import { GUESSED_ARRAY_LENGTH } from "../../access/scan-key";
 
 export interface BoundScan {
   /** Those of an index scan. */
@@ -55,36 +58,52 @@ export class Parameters {
     const binders = scanKeys.map((scanKey): ((outer: Tuple) => ScanKey) => {
       if (scanKey.kind !== "runtime") return lazy(() => this.withNamedValues(scanKey));
       const { key, operator, clause } = scanKey;
-      const keyed = operands(clause).find((side) => this.isOwn(side));
+      const keyed = this.keyedBy(clause);
       const read = this.evaluator.value(scanKey.value, this.alias) ?? this.typical(scanKey.value, keyed, operator);
       if (keyed && operator === "=") this.evaluator.dataReader.noteStandIns(keyed, this.table.data.column(keyed));
-      return (outer) => {
+      const bind = (outer: Tuple): ScanKey => {
         const value = read(outer);
         if (value === null || operator === "=") return { key, clause, kind: "equal", values: [value] };
-        return { key, clause, kind: "bound", operator, value };
+        if (operator !== "= ANY") return { key, clause, kind: "bound", operator, value };
+        return {
+          key,
+          clause,
+          kind: "equal",
+          values: arrayElements(scanKey.value.type.element ?? keyed!.type, String(value)),
+        };
       };
+      return isConstant(scanKey.value) ? lazy(() => this.withNamedValues(bind(NO_ROW))) : bind;
     });
     return (outer) => binders.map((bind) => bind(outer));
   }
 
   private withNamedValues(scanKey: ScanKey): ScanKey {
-    const keyed = operands(scanKey.clause).find((side) => this.isOwn(side));
+    const keyed = this.keyedBy(scanKey.clause);
     const column = keyed && this.table.data.column(keyed);
     if (scanKey.kind !== "equal" || !column) return scanKey;
     return { ...scanKey, values: scanKey.values.map((value) => namedValue(column, value)) };
+  }
+
+  /** The index key that a clause tests. */
+  private keyedBy(clause: Expression): Expression | undefined {
+    return operands(clause.kind === "or" ? clause.args[0]! : clause).find((side) => this.isOwn(side));
   }
 
   conditions(written: readonly Expression[]): (outer: Tuple) => Expression[] {
     const conditions = written.map((condition) => withSoughtValues(this.table.data, condition, namedValue));
     const readers = new Map<Expression, (outer: Tuple) => Expression>();
     const visit = (part: Expression, parent?: Expression): void => {
-      if (this.isOwn(part) || !this.isParameterized(part)) return;
-      const comparison = parent?.kind === "comparison" && parent.args[1] === part ? parent : undefined;
+      if (this.isOwn(part) || isConstant(part)) return;
+      const [keyed, other] = parent ? operands(parent) : [];
+      const operator = other === part ? soughtBy(parent!) : undefined;
+      // A value that is not known, such as that of a setting, is the same for every row.
+      if (!this.isParameterized(part) && (operator === undefined || isVolatile(part))) return;
       const read =
         this.evaluator.value(part, this.alias) ??
-        (comparison && this.typical(part, comparison.args[0], comparison.operator));
+        (operator === undefined ? undefined : this.typical(part, keyed, operator));
+      const type = operator === "= ANY" && !part.type.element ? arrayOf(keyed!.type) : part.type;
       const unknown: Expression = { kind: "call", name: "parameter", type: part.type, args: [] };
-      readers.set(part, (outer) => (read ? constant(part.type, read(outer)) : unknown));
+      readers.set(part, (outer) => (read ? constant(type, read(outer)) : unknown));
     };
     for (const condition of conditions) {
       visit(condition);
@@ -128,12 +147,25 @@ export class Parameters {
     const column = keyed && dataReader.column(this.table, keyed);
     const values = column ? nonNullRows(column) : 0;
     const fixed = { "<": DEFAULT_INEQ_SEL, ">": 1 - DEFAULT_INEQ_SEL }[operator.charAt(0)];
+    const drawn = (outer: Tuple, seed: number): Value =>
+      values === 0 ? null : column!.quantile(Math.floor(values * (fixed ?? uniform(seed, hashOfRow(outer)))));
+    if (operator !== "= ANY") return (outer) => drawn(outer, 10);
     return (outer) =>
-      values === 0 ? null : column!.quantile(Math.floor(values * (fixed ?? uniform(10, hashOfRow(outer)))));
+      formatArray(
+        keyed!.type,
+        ordinals(GUESSED_ARRAY_LENGTH).map((at) => drawn(outer, 10 + at)),
+      );
   }
 }
 
-function indexConditionsOf(plan: TableScan): Expression[] {
+/** The operator, if the condition compares its first operand with its second. */
+function soughtBy(condition: Expression): string | undefined {
+  if (condition.kind === "comparison") return condition.operator;
+  return condition.kind === "call" && condition.name === "= ANY" ? condition.name : undefined;
+}
+
+/** What holds of the rows that a scan fetches, before its filter. */
+export function indexConditionsOf(plan: TableScan): Expression[] {
   switch (plan.type) {
     case "Seq Scan":
       return [];
@@ -142,7 +174,10 @@ function indexConditionsOf(plan: TableScan): Expression[] {
     case "Index Scan":
     case "Index Only Scan":
     case "Tid Scan":
+    case "Tid Range Scan":
       return conditionsOf(plan);
+    case "Sample Scan":
+      return [plan.sample.condition];
   }
 }
 

@@ -3,52 +3,28 @@
  * does that in ExecQual() and ExecProject(). Here a wrapper does it row by row, so that the node under it can go on
  * passing counts of rows. EXPLAIN shows the two as one node. The wrapper also tests the one-time filter.
  */
-import type { ColumnReference, Expression } from "../../expression/expression";
+import type { Expression } from "../../expression/expression";
 import type { Plan } from "../../planner/plan";
-import { scopeOf } from "../../planner/plan-walk";
 import type { Execution } from "../execution";
 import type { Test } from "../expressions/evaluator";
 import { filterRows, type FlatMapRows } from "../rows/flat-map";
 import type { Tuple } from "../rows/tuple";
-import { detoasters, valuesNeededBy } from "../expressions/detoast";
 import type { Instrumentation, Node } from "./node";
 import { PerRowNode } from "./per-row-node";
 import type { SubPlanState } from "./subplan";
-
-/** Runs one subplan, or fetches one out-of-line value, for a row. */
-export type IoStep = (tuple: Tuple) => void;
+import type { IoStep } from "../expressions/io-steps";
 
 interface IoExpressions {
   /** The plan of the wrapped node, without `conditions`. */
   inputPlan: Plan;
-  /** Subplans that run before the first row. */
-  atStart?: readonly SubPlanState[];
+  /** Before the first row. */
+  atStart?: readonly IoStep[];
   /** Tested in turn, each after its steps. */
   conditions?: readonly { condition: Expression; steps: readonly IoStep[] }[];
   /** For each row that passes. */
   steps: readonly IoStep[];
   /** The subplans that EXPLAIN shows under this node. */
   subPlans?: readonly SubPlanState[];
-}
-
-/** The I/O that it takes to evaluate some expressions on a row. */
-export function ioStepsOf(
-  execution: Execution,
-  expressions: readonly Expression[],
-  scope: string,
-  subPlans: readonly SubPlanState[],
-): IoStep[] {
-  const called = new Set(expressions.flatMap((expression) => execution.planRows.subPlansIn(expression)));
-  const repeated = subPlans.filter(({ subPlan }) => subPlan.runs === "each" && called.has(subPlan));
-  const columns: ColumnReference[] = expressions.flatMap(valuesNeededBy);
-  return [
-    ...repeated.map(
-      (state): IoStep =>
-        (tuple) =>
-          state.evaluate(tuple),
-    ),
-    ...detoasters(execution, columns, scope),
-  ];
 }
 
 export class ExpressionIoNode extends PerRowNode<Plan> {
@@ -68,7 +44,7 @@ export class ExpressionIoNode extends PerRowNode<Plan> {
     const { planRows } = execution;
     this.projectionUs = 0;
     this.tests = (expressions.conditions ?? []).map(({ condition, steps }) => ({
-      passes: planRows.evaluator.test([condition], scopeOf(plan)),
+      passes: planRows.testOf(plan, condition),
       steps,
     }));
     this.rows = filterRows(planRows.rowsIfRun(expressions.inputPlan), (tuple) =>
@@ -78,7 +54,7 @@ export class ExpressionIoNode extends PerRowNode<Plan> {
 
   protected override begin(): void {
     super.begin();
-    for (const state of this.expressions.atStart ?? []) state.evaluate(this.parameters);
+    for (const step of this.expressions.atStart ?? []) step(this.parameters);
     this.isSkipped = this.execution.planRows.oneTimeFilterOf(this.plan)?.(this.parameters) === false;
   }
 
@@ -112,11 +88,14 @@ export class ExpressionIoNode extends PerRowNode<Plan> {
 
   override instrumentation(): Instrumentation {
     const own = super.instrumentation();
-    const [{ details, prefetching, children }, ...subPlans] = own.children as [Instrumentation, ...Instrumentation[]];
+    const [{ details, prefetching, guessed, children }, ...subPlans] = own.children as [
+      Instrumentation,
+      ...Instrumentation[],
+    ];
     const removed = this.tests.length > 0 && {
       "Rows Removed by Filter": Number(details["Rows Removed by Filter"] ?? 0) + this.tally.removed,
     };
-    return { ...own, details: { ...details, ...removed }, prefetching, children: [...children, ...subPlans] };
+    return { ...own, details: { ...details, ...removed }, prefetching, guessed, children: [...children, ...subPlans] };
   }
 }
 

@@ -29,6 +29,8 @@ export interface Instrumentation {
   undividedUs: number;
   details: Details;
   prefetching: Prefetching | undefined;
+  /** Set if its number of rows is only a guess: "how deep the recursion goes". */
+  guessed?: string | undefined;
   /** Its inputs, then its subplans. */
   children: Instrumentation[];
 }
@@ -91,7 +93,14 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
 
   instrumentation(): Instrumentation {
     const children = this.children.map((child) => child.instrumentation());
-    return { plan: this.plan, ...this.totals, details: this.details(), prefetching: this.prefetching(), children };
+    return {
+      plan: this.plan,
+      ...this.totals,
+      details: this.details(),
+      prefetching: this.prefetching(),
+      guessed: this.guessed(),
+      children,
+    };
   }
 
   /** ExecEndNode. It comes after EXPLAIN has printed the node, so only the query's totals show what it costs. */
@@ -113,6 +122,10 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
   }
 
   protected prefetching(): Prefetching | undefined {
+    return undefined;
+  }
+
+  protected guessed(): string | undefined {
     return undefined;
   }
 

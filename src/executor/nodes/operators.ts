@@ -25,6 +25,11 @@ import { seqScan } from "./scan/seq-scan";
 import { subqueryScan } from "./scan/subquery-scan";
 import { tidScan } from "./scan/tid-scan";
 import { valuesScan } from "./scan/values-scan";
+import { projectSet } from "./control/project-set";
+import { setOp } from "./control/set-op";
+import { recursiveUnion, workTableScan } from "./control/recursive-union";
+import { blockScan } from "./scan/block-scan";
+import { functionScan } from "./scan/function-scan";
 
 const OPERATORS: { [Type in Plan["type"]]: Operator<Plan & { type: Type }> } = {
   Result: result,
@@ -35,16 +40,22 @@ const OPERATORS: { [Type in Plan["type"]]: Operator<Plan & { type: Type }> } = {
   "Gather Merge": gather,
   LockRows: lockRows,
   Limit: limit,
+  ProjectSet: projectSet,
+  SetOp: setOp,
+  "Recursive Union": recursiveUnion,
 
   "Seq Scan": seqScan,
   "Index Scan": indexScan,
   "Index Only Scan": indexScan,
   "Bitmap Heap Scan": bitmapHeapScan,
   "Tid Scan": tidScan,
+  "Tid Range Scan": blockScan,
+  "Sample Scan": blockScan,
   "Subquery Scan": subqueryScan,
   "CTE Scan": cteScan,
   "Values Scan": valuesScan,
-  "Function Scan": valuesScan,
+  "Function Scan": functionScan,
+  "WorkTable Scan": workTableScan,
 
   "Nested Loop": nestedLoop,
   "Merge Join": mergeJoin,

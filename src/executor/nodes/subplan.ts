@@ -4,14 +4,19 @@ import { operands, type Expression } from "../../expression/expression";
 import type { SubPlan } from "../../planner/plan";
 import { outerAliasesOf, scopeOf } from "../../planner/plan-walk";
 import type { PlanRows } from "../rows/plan-rows";
-import type { Reader } from "../expressions/evaluator";
+import { hashOfRow, type Reader } from "../expressions/evaluator";
 import { matcher } from "../rows/matcher";
 import { take } from "../rows/rows";
 import { NO_ROW, withWeight, type Tuple } from "../rows/tuple";
 import type { Node } from "./node";
+import { formatArray } from "../../types/values";
+import { uniform } from "../../common/random";
 
 /** An ANY needs only one match, so it tries no more than this many of the rows that have the key. */
 const MAX_ANY_CANDIDATES = 128;
+
+/** Bounds the memory that the value of an ARRAY(…) takes. */
+const MAX_ARRAY_ELEMENTS = 1_000_000;
 
 /** Reads the value of `call`, which stands for the subplan. Undefined if it cannot be computed. */
 export function subPlanValue(
@@ -34,7 +39,8 @@ export function subPlanValue(
     case "exists":
       return ofFirstRow(() => true, false);
     case "scalar": {
-      const read = output && evaluator.value(output, scopeOf(plan));
+      const field = output && call.kind === "call" && call.field !== undefined ? fieldsOf(output)[call.field] : output;
+      const read = field && evaluator.value(field, scopeOf(plan));
       return read && ofFirstRow(read, null);
     }
     case "any": {
@@ -44,8 +50,12 @@ export function subPlanValue(
       const matches = matcher(evaluator, searched, { scope, keys: fieldsOf(operand) });
       return (tuple) => matches(tuple, MAX_ANY_CANDIDATES).length > 0;
     }
-    case "array":
-      return undefined;
+    case "array": {
+      const read = output && evaluator.value(output, scopeOf(plan));
+      const arrayFor: Reader = (outer) =>
+        formatArray(output!.type, take(rows.run(withWeight(outer, 1), 0), MAX_ARRAY_ELEMENTS).map(read!));
+      return read && (independent ? lazy(() => arrayFor(NO_ROW)) : arrayFor);
+    }
   }
 }
 
@@ -64,11 +74,20 @@ export class SubPlanState {
     this.repeats = subPlan.runs === "each" || outerAliasesOf(subPlan.plan).size > 0;
   }
 
-  /** EXISTS stops at its first row. An ANY that is not hashed stops at a match, but is charged for all its rows. */
-  evaluate(tuple: Tuple): void {
-    if (this.hasRun && !this.repeats) return;
-    this.hasRun = true;
-    this.node.rescan(tuple);
-    this.node.next(this.subPlan.test === "exists" ? 1 : Infinity);
+  /** `value` reads the subplan's result, which tells whether an ANY that is not hashed stops early. */
+  runner(value?: Reader): (tuple: Tuple) => void {
+    const { test, runs, plan } = this.subPlan;
+    const wantedFor = (tuple: Tuple): number => {
+      if (test === "exists" || (test === "scalar" && this.subPlan.function !== undefined)) return 1;
+      const stopsAtMatch = test === "any" && runs === "each" && value?.(tuple) === true;
+      // The match may be anywhere among the rows.
+      return stopsAtMatch ? Math.ceil(plan.rows * uniform(16, hashOfRow(tuple))) : Infinity;
+    };
+    return (tuple) => {
+      if (this.hasRun && !this.repeats) return;
+      this.hasRun = true;
+      this.node.rescan(tuple);
+      this.node.next(wantedFor(tuple));
+    };
   }
 }

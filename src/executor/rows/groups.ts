@@ -7,9 +7,9 @@ import type { Expression, Value } from "../../expression/expression";
 import { expressionKey } from "../../expression/tree";
 import { compareValues, toDouble } from "../../types/values";
 import type { Evaluator, Reader } from "../expressions/evaluator";
-import { groupBy } from "./matcher";
 import { Rows, SAMPLE_ROWS, type Lookup } from "./rows";
-import { isExact, withWeight, weightOf, withSlot, type Tuple } from "./tuple";
+import { isExact, weightOf, withSlot, withWeight, type Tuple } from "./tuple";
+import { groupBy } from "../../common/group-by";
 
 /** When groups are looked up one by one: how many of them, and how many rows of each. */
 const PROBED_GROUPS = 512;

@@ -10,6 +10,7 @@ import type { Evaluator, Reader } from "../expressions/evaluator";
 import type { Expand } from "./flat-map";
 import type { Rows } from "./rows";
 import { joined, NO_ROW, subsample, type Tuple } from "./tuple";
+import { groupBy } from "../../common/group-by";
 
 /** The side in which matches are looked for. */
 export interface Searched {
@@ -103,13 +104,4 @@ function standInsFor(
   if (hidden.length === 0 || !evaluator.isPlain(plain, scope)) return undefined;
   const [read, translate] = [evaluator.key(plain, scope), memoize((value: Value) => standInAmong(hidden, "=", value))];
   return (tuple) => translate(read(tuple));
-}
-
-export function groupBy<K>(tuples: readonly Tuple[], keyOf: (tuple: Tuple) => K): Map<K, Tuple[]> {
-  const groups = new Map<K, Tuple[]>();
-  for (const tuple of tuples) {
-    const key = keyOf(tuple);
-    if (!groups.get(key)?.push(tuple)) groups.set(key, [tuple]);
-  }
-  return groups;
 }

@@ -3,10 +3,18 @@ import { memoize } from "../../common/lazy";
 import type { Expression } from "../../expression/expression";
 import { subexpressions } from "../../expression/tree";
 import type { Plan, SubPlan } from "../../planner/plan";
-import { aliasesOf, outerAliasesOf, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
+import {
+  aliasesOf,
+  isTableScan,
+  outerAliasesOf,
+  plansIn,
+  scopeOf,
+  subPlanName,
+  type TableScan,
+} from "../../planner/plan-walk";
 import { DataReader } from "../expressions/data-reader";
 import { Concatenation } from "./concatenation";
-import { Evaluator, type Reader } from "../expressions/evaluator";
+import { Evaluator, type Reader, type Test } from "../expressions/evaluator";
 import { filterRows } from "./flat-map";
 import type { RowSetCache } from "./row-set-cache";
 import type { Rows } from "./rows";
@@ -15,7 +23,7 @@ import { TableRows } from "./table-rows";
 /** What only the operators know. */
 interface Definitions {
   rowsOf: (plan: Plan, planRows: PlanRows) => Rows;
-  /** Reads an aggregate, a window function or a subplan. Undefined if its value cannot be computed. */
+  /** Reads a part that a node computes, such as an aggregate. Undefined if its value cannot be computed. */
   valueOf: (part: Expression, scope: string, planRows: PlanRows) => Reader | undefined;
 }
 
@@ -67,6 +75,17 @@ export class PlanRows {
   /** Those of `rows` that pass some of a node's conditions. */
   filtered(rows: Rows, plan: Plan, conditions: readonly Expression[]): Rows {
     return conditions.length === 0 ? rows : filterRows(rows, this.evaluator.test(conditions, scopeOf(plan)));
+  }
+
+  /** One of a node's conditions. Where a subquery only gives it a value, the scan's own rows tell who passes. */
+  testOf(plan: Plan, condition: Expression): Test {
+    if (!isTableScan(plan) || this.subPlansIn(condition).length === 0 || this.needsSubPlan(plan, condition))
+      return this.evaluator.test([condition], scopeOf(plan));
+    const [conditionsAt, rowOf] = [
+      this.tableRowsOf(plan).parameters.conditions([condition]),
+      this.evaluator.rowOf(plan.alias),
+    ];
+    return (tuple) => this.dataReader.versions(plan.table, conditionsAt(tuple)).has(rowOf(tuple)!);
   }
 
   /** The subplan that a call stands for, if it does. */

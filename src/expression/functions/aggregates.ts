@@ -15,6 +15,7 @@ function meanType(input: DataType): DataType {
 /** Each entry gives names, separated by spaces, and their result type for a type of argument. */
 const RESULT_TYPES: [names: string, result: (input: DataType) => DataType][] = [
   ["count regr_count", () => INT8],
+  ["grouping", () => INT4],
   ["sum", sumType],
   ["avg stddev stddev_pop stddev_samp variance var_pop var_samp", meanType],
   ["min max", (input) => (input.name === "varchar" ? TEXT : input)],

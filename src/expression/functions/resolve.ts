@@ -34,6 +34,7 @@ import { followCalendar } from "./calendar";
 import { timeZoneOf } from "../tree";
 import { fitsInteger } from "../../types/families/integer";
 import { TO_CHAR } from "./to-char";
+import { SET_BUILDERS, SET_SIGNATURES } from "./sets";
 
 /**
  * Random, hash and sequence functions. Only their types are known here: data/derive/generators.ts gives them values.
@@ -58,6 +59,7 @@ const SIGNATURES = byName([
   ...TIME_FUNCTIONS,
   ...TO_CHAR,
   ...JSON_FUNCTIONS,
+  ...SET_SIGNATURES,
   ...GENERATORS,
 ]);
 
@@ -126,6 +128,7 @@ const BUILDERS = new Map<string, Builder>(
   Object.entries({
     ...TEXT_BUILDERS,
     ...CONTAINER_BUILDERS,
+    ...SET_BUILDERS,
     coalesce,
     greatest: greatestOrLeast("greatest", 1),
     least: greatestOrLeast("least", -1),

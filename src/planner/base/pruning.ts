@@ -3,11 +3,12 @@ import type { PartitionBound, Partitioning, Table } from "../../schema/catalog";
 import { ordinals } from "../../data/layout/permutation";
 import { compareToBound } from "../../schema/partition/bounds";
 import type { Expression, Value } from "../../expression/expression";
-import { conjuncts } from "../../expression/logic";
+import { conjuncts, negate } from "../../expression/logic";
 import { isConstant } from "../../expression/nodes";
 import { compareValues, SATISFIES } from "../../types/values";
 import { countWork } from "../../common/work";
 import { equal } from "../../expression/lists";
+import { implies } from "../implication";
 
 export interface Leaf {
   table: Table;
@@ -18,6 +19,13 @@ export interface Leaf {
 /** The leaf partitions that the clauses do not rule out, at every level. A table with no partitions is its own leaf. */
 export function prunedLeaves(table: Table, clauses: readonly Expression[]): Leaf[] {
   const { partitioning } = table;
+  // Constraint exclusion, as in relation_excluded_by_constraints.
+  if (table.members)
+    return table.members.flatMap(({ table: member, checks }, partition) =>
+      checks.some((check) => implies([...clauses], negate(check)))
+        ? []
+        : prunedLeaves(member(), clauses).map((leaf) => ({ ...leaf, partition })),
+    );
   if (!partitioning) return [{ table, partition: 0 }];
   const kept = allowedBy(partitioning, clauses);
   return partitioning.partitions.flatMap((each, partition) =>

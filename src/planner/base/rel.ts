@@ -6,7 +6,7 @@ import type { Expression } from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { isSubset, type Relids } from "../conditions";
 import { semiKeys } from "../join/join-pair";
-import type { RelOptInfo, JoinSearch } from "../join/rel";
+import type { JoinSearch, RelOptInfo } from "../join/rel";
 import type { PlannerInfo } from "../planner-info";
 import { withWidth, type Path } from "../path";
 import { plansIn } from "../plan-walk";
@@ -15,6 +15,7 @@ import { estimateGroups } from "../selectivity/groups";
 import { dummyPaths, type BasePaths, type PathRequest } from "./request";
 import { listPaths, subqueryPaths, unionPaths } from "./subquery";
 import { tablePaths } from "./table";
+import { setOperationPaths } from "./set-operation";
 
 /**
  * Makes the relation's unparameterized paths and records its size. Paths that lose are kept too, so that the report can
@@ -116,6 +117,8 @@ function pathsOf(range: RangeTblEntry, request: PathRequest): BasePaths {
       return subqueryPaths(range, request);
     case "append":
       return unionPaths(range, request);
+    case "setOperation":
+      return setOperationPaths(range, request);
     case "list":
       return listPaths(range, request);
   }

@@ -7,24 +7,37 @@ import type { Expression } from "../../expression/expression";
 import { folded, isConstant } from "../../expression/nodes";
 import { isVolatile } from "../../expression/tree";
 import { charge, clampRows, qualCost } from "../cost";
-import { collect, equal, includes, substituted } from "../../expression/lists";
+import { collect, equal, includes, substituted, unqualified } from "../../expression/lists";
 import { cheapest } from "../path";
 import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
-import type { ListScan, Plan, SortKey, SubqueryScan } from "../plan";
+import type { FunctionColumns, ListScan, Plan, SortKey, SubqueryScan } from "../plan";
 import { withHaving } from "../query/grouping";
-import { columnsOfQuery, isSimple, windowsOf, type Query, type RangeTblEntry } from "../query/query";
+import { columnsOfQuery, isSimple, setFunctionsOf, windowsOf, type Query, type RangeTblEntry } from "../query/query";
 import { RANKING_FUNCTIONS, windowOf } from "../query/window";
 import { selectivity } from "../selectivity/clauses";
 import { appendPaths } from "./append";
 import { resultPlan, type BasePaths, type PathRequest } from "./request";
+import { expectedRows } from "../../data/layout/sets";
+import { isLeakproof } from "../leakproof";
+import type { Settings } from "../../settings/settings";
 
 /** The paths of a subquery that could not be flattened, or the one path of a materialized CTE: set_cte_pathlist. */
 export function subqueryPaths(
-  { alias, query, cteName }: Extract<RangeTblEntry, { kind: "subquery" }>,
+  { alias, query, cteName, calls }: Extract<RangeTblEntry, { kind: "subquery" }>,
   request: PathRequest,
 ): BasePaths {
   const { glob, settings, query: outer, ranges } = request.root;
   const columns = columnsOfQuery(alias, query);
+  if (calls) {
+    const { plan: input } = cheapest(glob.plan(query, false));
+    const listRows = expectedRows(calls[0]!.call);
+    const scan = subqueryScanNode(alias, functionSource(settings, calls, listRows), request.clauses, request);
+    return {
+      paths: [{ plan: { ...scan, type: "Function Scan", calls, input }, order: [] }],
+      partial: [],
+      allRows: listRows,
+    };
+  }
   if (cteName === undefined) {
     const passesLimit = ranges.length === 1 && !outer.grouped && outer.distinct.length + outer.orderBy.length === 0;
     return subqueryScanPaths(alias, query, columns, request, passesLimit && request.root.considerStartup);
@@ -97,13 +110,19 @@ function subqueryScanPaths(
         collect("column", [clause])
           .filter((each) => includes(columns, each))
           .map(inSubqueryTerms),
-      ) && !isVolatile(clause),
+      ) &&
+      !isVolatile(clause) &&
+      (!query.isBarrier || isLeakproof(unqualified(clause, alias))),
   );
   const kept = clauses.filter((clause) => !pushed.includes(clause));
   const used = collect("column", [...request.columns, ...kept]).map(inSubqueryTerms);
   const keys = expressionsOf([...query.groupBy, ...query.distinct, ...query.orderBy]);
   const targets = query.targets.filter(
-    (target) => query.modifies ?? (includes([...used, ...keys], target) || isVolatile(target)),
+    (target) =>
+      query.modifies ??
+      (includes([...used, ...keys], target) ||
+        isVolatile(target) ||
+        setFunctionsOf({ ...query, targets: [target] }).length > 0),
   );
   const narrowed = {
     ...query,
@@ -150,6 +169,7 @@ function refolded(clause: Expression): Expression {
 /** subquery_is_pushdown_safe and qual_is_pushdown_safe, for a condition on the outputs `named`. */
 function canPush(query: Query, named: readonly Expression[]): boolean {
   if (query.limit < Infinity || query.offset > 0 || query.modifies || named.some(isVolatile)) return false;
+  if (setFunctionsOf({ ...query, targets: [...named] }).length > 0) return false;
   const groupingKeyLists = [
     ...windowsOf(query).map((call) => windowOf(call).partitionBy),
     ...(query.distinctOn ? [expressionsOf(query.distinct)] : []),
@@ -173,7 +193,12 @@ function runConditionIn(clauses: readonly Expression[]): Query["runCondition"] {
 }
 
 /** A Subquery Scan that tests the clauses, with the costs of cost_subqueryscan. It also records the relation's size. */
-function subqueryScanNode(alias: string, input: Plan, clauses: Expression[], { root }: PathRequest): SubqueryScan {
+export function subqueryScanNode(
+  alias: string,
+  input: Plan,
+  clauses: Expression[],
+  { root }: PathRequest,
+): SubqueryScan {
   const { settings } = root;
   root.sizes.set(alias, { all: input.rows, kept: root.sizes.get(alias)?.kept ?? input.rows });
   const { startup, perRow } = qualCost(clauses, settings);
@@ -190,26 +215,29 @@ function subqueryScanNode(alias: string, input: Plan, clauses: Expression[], { r
   };
 }
 
-/** The one path of VALUES or of a function in FROM: cost_valuesscan and cost_functionscan. */
-export function listPaths(
-  { alias, type, listRows, values }: Extract<RangeTblEntry, { kind: "list" }>,
-  request: PathRequest,
-): BasePaths {
+/** The one path of VALUES, a function in FROM or a work table: cost_valuesscan, cost_functionscan and cost_ctescan. */
+export function listPaths({ alias, list }: Extract<RangeTblEntry, { kind: "list" }>, request: PathRequest): BasePaths {
   const { settings } = request.root;
-  const productionCost = settings.cpu_operator_cost * (type === "Values Scan" ? listRows : 1);
-  const source = { ...resultPlan(settings, false), totalCost: productionCost, rows: clampRows(listRows) };
+  const { listRows, calls, iteration } = list;
+  const rowCost = iteration ? settings.cpu_tuple_cost : settings.cpu_operator_cost;
+  const source = calls
+    ? functionSource(settings, calls, listRows)
+    : { ...resultPlan(settings, false), totalCost: rowCost * listRows, rows: clampRows(listRows) };
   const { startupCost, totalCost, rows, filter } = subqueryScanNode(alias, source, request.clauses, request);
-  const plan: ListScan = {
-    type,
-    alias,
-    listRows,
-    values,
-    filter,
-    startupCost,
-    totalCost,
-    rows,
-    widthBytes: 0,
-    disabledNodes: 0,
-  };
+  const plan: ListScan = { ...list, alias, filter, startupCost, totalCost, rows, widthBytes: 0, disabledNodes: 0 };
   return { paths: [{ plan, order: [] }], partial: [], allRows: listRows };
+}
+
+/** Functions run to their end before the first row is returned. */
+function functionSource(settings: Settings, calls: readonly FunctionColumns[], rows: number): Plan {
+  const { startup, perRow } = qualCost(
+    calls.map(({ call }) => call),
+    settings,
+  );
+  return {
+    ...resultPlan(settings, false),
+    startupCost: startup + perRow,
+    totalCost: startup + perRow,
+    rows: clampRows(rows),
+  };
 }

@@ -1,7 +1,7 @@
-/** The paths of a table, or of the partitions that pruning leaves: set_rel_pathlist in PostgreSQL 18's allpaths.c. */
+/** The paths of a table, or of the partitions and heirs that may hold its rows: set_rel_pathlist in PostgreSQL 18's allpaths.c. */
 import type { Table } from "../../schema/catalog";
 import type { Expression } from "../../expression/expression";
-import { isConstant } from "../../expression/nodes";
+import { constant, isConstant, withRunTimeConstants } from "../../expression/nodes";
 import { noteAssumptions } from "../assumptions";
 import { clampRows, sum } from "../cost";
 import { equal, hasOwnColumns, includes, isEquality, local, qualified } from "../../expression/lists";
@@ -11,13 +11,18 @@ import { expressionsOf, pathKeys, usefulKeys } from "../pathkeys";
 import type { SortKey } from "../plan";
 import { ascending, type RangeTblEntry } from "../query/query";
 import { scanPaths } from "../scan/paths";
-import type { ScanRel } from "../scan/scan-rel";
+import type { ScanPath, ScanRel } from "../scan/scan-rel";
 import { selectivity } from "../selectivity/clauses";
 import { tableScope } from "../selectivity/variable";
 import { knownTruth } from "../simplify";
 import { appendPaths } from "./append";
 import { areInOrder, prunedLeaves } from "./pruning";
 import { dummyPaths, type BasePaths, type PathRequest } from "./request";
+import type { Path } from "../path";
+import { BOOL } from "../../types/types";
+import { isLeakproof } from "../leakproof";
+import { sampleScan } from "../scan/sample";
+import type { TableScan } from "../plan-walk";
 
 type TableRange = Extract<RangeTblEntry, { kind: "table" }>;
 
@@ -35,14 +40,20 @@ export function tablePaths(range: TableRange, request: PathRequest): BasePaths {
   if (leaves.length === 1) return leafPaths(range, only.table, alias, clauses, request);
 
   const aliases = leaves.map((leaf) => root.glob.partitionAlias(alias, leaf.table.name));
-  const members = leaves.map((leaf, at) => leafPaths(range, leaf.table, aliases[at]!, clauses, request));
+  const atStart = new Set(
+    prunedLeaves(table, table.partitioning ? clauses.map(withRunTimeConstants) : []).map((leaf) => leaf.table),
+  );
+  const members = leaves.map((leaf, at) => {
+    const paths = leafPaths(range, leaf.table, aliases[at]!, clauses, request);
+    return atStart.has(leaf.table) || !root.settings.enable_partition_pruning ? paths : neverRun(paths);
+  });
   const columns = new Map(
     table.attributes.map(({ name, type }) => [
       name,
       aliases.map((relation): Expression => ({ kind: "column", name, type, relation })),
     ]),
   );
-  const { keys } = table.partitioning!;
+  const keys = table.partitioning?.keys ?? [];
   const values = keys.flatMap(
     (key) =>
       clauses.filter(isEquality).find(({ args }) => equal(args[0], key) && !hasOwnColumns(args[1]))?.args[1] ?? [],
@@ -54,13 +65,20 @@ export function tablePaths(range: TableRange, request: PathRequest): BasePaths {
     members,
     columns,
     pruning: prunesAtRunTime ? { table, values, partitions: leaves.map(({ partition }) => partition) } : undefined,
-    inherentOrder: areInOrder(table, leaves)
-      ? pathKeys(
-          root,
-          keys.map((key) => ascending(qualified(key, alias))),
-        )
-      : undefined,
+    inherentOrder:
+      table.partitioning && areInOrder(table, leaves)
+        ? pathKeys(
+            root,
+            keys.map((key) => ascending(qualified(key, alias))),
+          )
+        : undefined,
   });
+}
+
+/** A generic plan has every partition, and pays for each. The executor drops those that its parameters rule out. */
+function neverRun({ paths, partial, allRows }: BasePaths): BasePaths {
+  const skipped = (path: Path): Path => ({ ...path, plan: { ...path.plan, oneTimeFilter: [constant(BOOL, false)] } });
+  return { paths: paths.map(skipped), partial: partial.map(skipped), allRows };
 }
 
 /** A range table entry's part of total_table_pages. */
@@ -82,7 +100,10 @@ function leafPaths(
   const { settings } = root;
   const clauses = given.filter((clause) => knownTruth(clause, table) !== true);
   if (clauses.some((clause) => knownTruth(clause, table) === false)) return dummyPaths(root);
-  const scope = tableScope(table, clauses);
+  const policies = (range.securityQuals ?? []).map((each) => local(each, range.alias));
+  const leakyClauses =
+    policies.length > 0 ? clauses.filter((each) => !includes(policies, each) && !isLeakproof(each)) : [];
+  const scope = { ...tableScope(table, clauses), isRestricted: policies.length > 0 };
   const inQuery = (key: SortKey): SortKey => ({ ...key, expression: qualified(key.expression, range.alias) });
   const relation: ScanRel = {
     ...scope,
@@ -90,6 +111,8 @@ function leafPaths(
     alias,
     settings,
     clauses,
+    joinClauses: clauses.filter((clause) => root.varies(clause)),
+    leakyClauses,
     rows: clampRows(table.statistics.rows * selectivity(scope, clauses)),
     targets: range.locks ? undefined : columns.map((column) => local(column, range.alias)),
     loops,
@@ -100,11 +123,20 @@ function leafPaths(
       includes(expressionsOf([wanted.preferred, ...wanted.sets].flat()), qualified(expression, range.alias)),
   };
   noteAssumptions(root.glob, relation);
-  const paths = scanPaths(relation);
+  const paths = (range.sample ? [sampleScan(relation, range.sample)] : scanPaths(relation)).map((path) =>
+    leakyClauses.length > 0 ? withLeakyLast(path, leakyClauses) : path,
+  );
   const isMember = range.table !== table;
   return {
     paths,
     partial: paths.flatMap((path) => partialScan(settings, path, isMember)),
     allRows: table.statistics.rows,
   };
+}
+
+/** order_qual_clauses sorts by security level before cost. */
+function withLeakyLast(path: ScanPath, leaky: readonly Expression[]): ScanPath {
+  const plan = path.plan as TableScan;
+  const filter = plan.filter.toSorted((a, b) => Number(leaky.includes(a)) - Number(leaky.includes(b)));
+  return { ...path, plan: { ...plan, filter } };
 }

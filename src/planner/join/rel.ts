@@ -78,7 +78,7 @@ export function beginJoinSearch(root: PlannerInfo, wanted: WantedOrders, targets
     })),
     mayBeParallel:
       settings.max_parallel_workers_per_gather > 0 &&
-      !glob.writes &&
+      !glob.isParallelUnsafe &&
       outerColumnsOf(query).length === 0 &&
       !collect("call", conditionsIn(query.from)).some(isRestricted) &&
       !everything.some(isVolatile),

@@ -2,43 +2,32 @@
  * Resolves the FROM clause, as parse_clause.c does. Simple subqueries, CTEs and views are flattened on the way, as by
  * pull_up_subqueries in PostgreSQL 18's prepjointree.c.
  */
-import { derive } from "../../data/derive/derive";
-import type { Column } from "../../data/layout/column";
-import { returnsSet, seriesOf } from "../../data/layout/series";
 import { castTo } from "../../expression/cast";
 import { compare } from "../../expression/comparison";
-import type { Call, DataType, Expression } from "../../expression/expression";
+import type { Expression } from "../../expression/expression";
 import { resolveCall } from "../../expression/functions/resolve";
 import { constant, isConstant } from "../../expression/nodes";
-import { expressionKey } from "../../expression/tree";
-import { INT8, isUnknown, TEXT, UNKNOWN } from "../../types/types";
-import type { From, RelationName, Term } from "../../sql/syntax";
-import { attempt, Unsupported } from "../../common/unsupported";
-import { collect, hasColumns } from "../../expression/lists";
-import type { PlannerGlobal } from "../planner-global";
-import { named, mergeNamespaces, enterLevel, withSystemColumns, type ParseState, type Namespace } from "./names";
+import { isUnknown, TEXT, UNKNOWN } from "../../types/types";
+import type { From, Term } from "../../sql/syntax";
+import { Unsupported } from "../../common/unsupported";
+import { collect } from "../../expression/lists";
 import {
-  columnsOfQuery,
-  isSimple,
-  rangesOf,
-  type JoinNode,
-  type JoinTree,
-  type TargetEntry,
-  type Query,
-  type RangeTblEntry,
-} from "./query";
+  enterLevel,
+  mergeNamespaces,
+  named,
+  withSystemColumns,
+  type FromItem,
+  type Namespace,
+  type ParseState,
+} from "./names";
+import { fromList, rangesOf, type JoinNode, type JoinTree, type RangeTblEntry, type TargetEntry } from "./query";
 import { bindCondition, bindTerm } from "./terms";
 import { findTable } from "../../schema/catalog";
-
-export interface FromItem {
-  tree: JoinTree;
-  names: Namespace;
-}
-
-/** pg_proc.prorows: the default, and that of the built-in functions that take arrays and JSON apart. */
-const FUNCTION_ROWS = 1000;
-const UNPACKED_ROWS = 100;
-const ARRAY_ROWS = 10;
+import { bindFunctions } from "./from-function";
+import { namesOf, subqueryRange } from "./range";
+import { bindRecursion } from "./set-operation";
+import { policyConditions } from "./row-security";
+import { tableSample } from "../scan/sample";
 
 /** `before` is what LATERAL may refer to. */
 export function bindFrom(from: From, before: Namespace, pstate: ParseState): FromItem {
@@ -48,19 +37,13 @@ export function bindFrom(from: From, before: Namespace, pstate: ParseState): Fro
     case "join":
       return bindJoin(from, before, pstate);
     case "function":
-      return bindFunction(from, enterLevel(pstate, before));
+      return aliased(bindFunctions(from, enterLevel(pstate, before)), from);
     case "subquery": {
       const query = pstate.bindQuery(from.select, from.lateral ? enterLevel(pstate, before) : pstate);
       return aliased(subqueryRange(query, from.alias, pstate.glob), from);
     }
-    case "table": {
-      const { tree, names } = aliased(bindName(from.table, from.alias, pstate), from);
-      if (tree.kind !== "table") return { tree, names };
-      return {
-        tree,
-        names: withSystemColumns(names, (name, type) => ({ kind: "column", type, name, relation: tree.alias })),
-      };
-    }
+    case "table":
+      return bindName(from, pstate);
   }
 }
 
@@ -68,51 +51,58 @@ function aliased(
   { tree, names }: FromItem,
   { alias, columnAliases }: { alias: string; columnAliases: string[] },
 ): FromItem {
-  return { tree, names: named(alias, names.outputs, columnAliases) };
+  const { sources, outputs } = named(alias, names.outputs, columnAliases);
+  return { tree, names: { sources: [{ ...sources[0]!, hidden: names.sources[0]?.hidden }], outputs } };
 }
 
 /** A name in FROM is a WITH query, a view or a table, in that order. */
-function bindName(name: RelationName, alias: string, pstate: ParseState): FromItem {
+function bindName(from: Extract<From, { kind: "table" }>, pstate: ParseState): FromItem {
+  const { table: name, alias } = from;
   const { glob, ctes, bindQuery, depth } = pstate;
   const cte = name.schema === undefined ? ctes.findLast(({ query }) => query.name === name.name) : undefined;
   if (cte) {
     const { select, columnAliases, materialized, recursive } = cte.query;
     glob.readCtes.add(cte.query);
-    if (recursive) glob.omissions.add(`Recursion is not modelled: of "${name.name}", only the first term is counted.`);
-    const query = bindQuery(recursive ? (select.combines?.left ?? select) : select, { ...cte.pstate, depth });
-    return aliased(subqueryRange(query, alias, glob, materialized ? name.name : undefined), { alias, columnAliases });
+    const around = { ...cte.pstate, depth };
+    const item =
+      cte.workTable?.(alias) ??
+      subqueryRange(
+        recursive ? bindRecursion(cte.query, around) : bindQuery(select, around),
+        alias,
+        glob,
+        materialized ? name.name : undefined,
+      );
+    return aliased(aliased(item, { alias, columnAliases }), from);
   }
   const view = glob.context.catalog.view(name);
-  if (view) {
-    const query = bindQuery(view.select, { ...pstate, levels: [], ctes: [] });
-    return aliased(subqueryRange(query, alias, glob), { alias, columnAliases: view.columnNames });
-  }
-  if (name.schema === "information_schema" || (name.schema ?? name.name).startsWith("pg_")) {
-    if (!findTable(glob.context.catalog, name))
-      throw new Unsupported(`the system catalog ${name.name} is not modelled`);
-  }
-  const tree: RangeTblEntry = { kind: "table", table: glob.context.catalog.table(name), alias: glob.newAlias(alias) };
-  return { tree, names: namesOf(tree.alias, tree.table.attributes) };
+  if (!view) return bindTable(from, pstate);
+  const owner = view.securityInvoker ? undefined : { name: view.owner };
+  const query = bindQuery(view.select, { ...pstate, levels: [], ctes: [], owner: owner ?? pstate.owner });
+  const item = subqueryRange({ ...query, isBarrier: view.securityBarrier }, alias, glob);
+  return aliased(aliased(item, { alias, columnAliases: view.columnNames }), from);
 }
 
-export function namesOf(alias: string, columns: readonly { name: string; type: DataType }[]): Namespace {
-  return named(
+function bindTable(from: Extract<From, { kind: "table" }>, pstate: ParseState): FromItem {
+  const { table: name, only, sample } = from;
+  const { glob } = pstate;
+  const isSystem = name.schema === "information_schema" || (name.schema ?? name.name).startsWith("pg_");
+  if (isSystem && !findTable(glob.context.catalog, name))
+    throw new Unsupported(`the system catalog ${name.name} is not modelled`);
+  const [table, alias] = [glob.context.catalog.table(name, only), glob.newAlias(from.alias)];
+  const own = namesOf(alias, table.attributes);
+  const securityQuals = policyConditions(name, named(name.name, own.outputs), pstate);
+  const range: RangeTblEntry = {
+    kind: "table",
+    table,
     alias,
-    columns.map(({ name, type }) => ({ name, expression: { kind: "column", type, name, relation: alias } })),
-  );
-}
-
-/**
- * Merges a simple subquery into the query around it. Any other, and a materialized CTE, becomes a range table entry
- * that is planned apart.
- */
-export function subqueryRange(query: Query, name: string, glob: PlannerGlobal, cteName?: string): FromItem {
-  if (cteName === undefined && isSimple(query)) return { tree: query.from, names: named(name, query.outputs) };
-  const alias = glob.newAlias(name);
-  const outputs = columnsOfQuery(alias, query).map((expression, at) => ({ name: query.outputs[at]!.name, expression }));
-  for (const [at, { expression }] of outputs.entries())
-    glob.definitions.set(expressionKey(expression), query.outputs[at]!.expression);
-  return { tree: { kind: "subquery", alias, query, cteName }, names: named(name, outputs) };
+    ...(sample && { sample: tableSample(sample.method, bindTerm(sample.size, pstate), table) }),
+    ...(securityQuals.length > 0 && { securityQuals }),
+  };
+  const { names } = aliased({ tree: range, names: own }, from);
+  return {
+    tree: securityQuals.length > 0 ? fromList([range], securityQuals) : range,
+    names: withSystemColumns(names, (column, type) => ({ kind: "column", type, name: column, relation: alias })),
+  };
 }
 
 /**
@@ -163,71 +153,6 @@ export function joinNode(type: JoinNode["type"], left: JoinTree, right: JoinTree
   return { kind: "join", type, left, right: { ...right, where: rest }, on: [...on, ...lifted] };
 }
 
-/**
- * A function in FROM. Only a generate_series or unnest of constants has known rows; any other gets the planner's
- * default number.
- */
-function bindFunction(
-  { call: term, alias: name, columnAliases, ordinality }: Extract<From, { kind: "function" }>,
-  pstate: ParseState,
-): FromItem {
-  const { glob } = pstate;
-  const called = bindTerm(term, pstate);
-  const functionName = term.kind === "function" ? term.name : name;
-  const known =
-    called.kind === "call" && returnsSet(called) && !hasColumns(called) ? constantSeries(called) : undefined;
-  const guessed = defaultRowsOf(functionName);
-  if (!known)
-    glob.omissions.add(
-      `The function ${functionName} in FROM is not modelled: it is taken to read nothing, and to return ${guessed} rows.`,
-    );
-  const alias = glob.newAlias(name);
-  const returned = glob.context.catalog.userFunction(functionName)?.columns ?? [];
-  const own =
-    returned.length > 0
-      ? returned
-      : builtInColumns(functionName, name, known?.type ?? called.type, columnAliases.length > 0);
-  const all = ordinality ? [...own, { name: "ordinality", type: INT8 }] : own;
-  const columns = Array.from({ length: Math.max(all.length, columnAliases.length) }, (_, at) => ({
-    name: columnAliases[at] ?? all[at]!.name,
-    type: columnAliases.length > all.length && at > 0 ? UNKNOWN : (all[at]?.type ?? UNKNOWN),
-  }));
-  const values = new Map(known && [[columns[0]!.name, known.valueAt]]);
-  return {
-    tree: { kind: "list", type: "Function Scan", alias, listRows: known?.rows ?? guessed, values, args: [called] },
-    names: named(name, namesOf(alias, columns).outputs),
-  };
-}
-
-function defaultRowsOf(functionName: string): number {
-  if (functionName === "unnest") return ARRAY_ROWS;
-  return /^(jsonb?|regexp)_/.test(functionName) ? UNPACKED_ROWS : FUNCTION_ROWS;
-}
-
-/** A function with one column names it after its alias. Those that take JSON apart have names of their own. */
-function builtInColumns(
-  functionName: string,
-  alias: string,
-  type: DataType,
-  isRenamed: boolean,
-): { name: string; type: DataType }[] {
-  const value = { name: "value", type: UNKNOWN };
-  if (/_each(_text)?$/.test(functionName)) return [{ name: "key", type }, value];
-  return functionName.includes("_elements") && !isRenamed ? [{ name: alias, type }, value] : [{ name: alias, type }];
-}
-
-/** The values of a generate_series or unnest with constant arguments. */
-function constantSeries(series: Call): Column | undefined {
-  const derivation = { rows: 1, rowsBefore: 0, source: "the query", known: () => undefined, nextSeed: () => 0 };
-  const context = {
-    ...derivation,
-    resize: (length: number) => length,
-    derive: (argument: Expression) => derive(argument, derivation),
-  };
-  const column = attempt(() => seriesOf(series, context));
-  return column instanceof Unsupported ? undefined : column;
-}
-
 export function bindValues(rows: readonly Term[][], pstate: ParseState): FromItem {
   const cells = rows.map((row) =>
     row.map((term) => (term.kind === "default" ? constant(UNKNOWN, null) : bindTerm(term, pstate))),
@@ -243,7 +168,7 @@ export function bindValues(rows: readonly Term[][], pstate: ParseState): FromIte
   );
   const alias = pstate.glob.newAlias("*VALUES*");
   return {
-    tree: { kind: "list", type: "Values Scan", alias, listRows: rows.length, values, args: cells.flat() },
+    tree: { kind: "list", alias, args: cells.flat(), list: { type: "Values Scan", listRows: rows.length, values } },
     names: namesOf(alias, columns),
   };
 }

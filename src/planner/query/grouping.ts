@@ -1,5 +1,5 @@
 /** Checks GROUP BY and HAVING as parse_agg.c does, and simplifies them as the planner does. */
-import { operands, type ColumnReference, type Expression } from "../../expression/expression";
+import { writtenOperands, type ColumnReference, type Expression } from "../../expression/expression";
 import { isVolatile, rewrite, walker } from "../../expression/tree";
 import { isUnknown } from "../../types/types";
 import { attempt, Unsupported } from "../../common/unsupported";
@@ -11,7 +11,7 @@ import { ascending, type Query, type RangeTblEntry } from "./query";
 
 /** Adds conditions to HAVING. Those with no aggregate move to WHERE, where they are cheaper. */
 export function withHaving(query: Query, conditions: readonly Expression[]): Query {
-  const early = conditions.filter((condition) => !hasAggregates(condition) && !isVolatile(condition));
+  const early = conditions.filter((each) => !query.groupingSets && !hasAggregates(each) && !isVolatile(each));
   const late =
     query.grouped && query.groupBy.length === 0
       ? conditions
@@ -65,7 +65,14 @@ export function withUserAggregates(
 ): Expression {
   return rewrite(expression, (part) => {
     if (part.kind === "aggregate") return part;
-    if (part.kind !== "call" || !isUnknown(part.type) || !/^\w+$/.test(part.name) || part.over || hasAggregates(part))
+    if (
+      part.kind !== "call" ||
+      !isUnknown(part.type) ||
+      !/^\w+$/.test(part.name) ||
+      part.over ||
+      part.definition ||
+      hasAggregates(part)
+    )
       return undefined;
     const isUngrouped = attempt(() => checkGrouping([part], groupBy, ranges)) instanceof Unsupported;
     return isUngrouped
@@ -91,7 +98,7 @@ export function checkGrouping(
       throw new Unsupported(
         `column "${each.relation!}.${each.name}" must appear in the GROUP BY clause or be used in an aggregate function`,
       );
-    operands(each).forEach(walk);
+    writtenOperands(each).forEach(walk);
   });
   expressions.forEach(check);
 }

@@ -6,7 +6,8 @@ import { UNKNOWN } from "../../types/types";
 import type { Select, WithQuery } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
 import type { PlannerGlobal } from "../planner-global";
-import type { TargetEntry, Query } from "./query";
+import type { JoinTree, Query, TargetEntry } from "./query";
+import type { BodyVariables, Invocation } from "../../expression/user-function";
 
 /** The names that one query level offers. */
 export interface Namespace {
@@ -16,22 +17,51 @@ export interface Namespace {
   outputs: TargetEntry[];
 }
 
+export interface FromItem {
+  tree: JoinTree;
+  names: Namespace;
+}
+
 export const EMPTY_NAMESPACE: Namespace = { sources: [], outputs: [] };
 
 export interface ParseState {
   glob: PlannerGlobal;
   /** Innermost first. */
   levels: readonly Namespace[];
-  /** The WITH queries in scope, each with the state in which it was written. */
-  ctes: readonly { query: WithQuery; pstate: ParseState }[];
+  /** The WITH queries in scope, each with the state in which it was written. Inside itself, one is its work table. */
+  ctes: readonly { query: WithQuery; pstate: ParseState; workTable?: (alias: string) => FromItem }[];
+  /** The tables that this level updates, deletes from or locks, which have policies for that. */
+  writes?: { command: "update" | "delete"; table?: string } | undefined;
   /** How deeply subqueries and views are nested here. */
   depth: number;
+  /** The function whose body this is, and its variables. */
+  body?: { name: string; variables: BodyVariables };
+  /** The functions and policies that are being expanded, which must not reach themselves. */
+  expanding: readonly string[];
+  /** In a view or a SECURITY DEFINER function, policies apply as they do to its owner. */
+  owner?: { name: string | undefined };
   bindQuery: (select: Select, pstate: ParseState) => Query;
+  bindBody: (invocation: Invocation, pstate: ParseState) => FunctionBody;
+}
+
+/** What a call of a function does. */
+export interface FunctionBody {
+  /** What it evaluates, in turn. The last is its result. */
+  steps: Expression[];
+  /** The queries whose rows it returns. They are not among the steps. */
+  returned?: Query[];
+  /** It also returns rows from inside a loop. */
+  hasOtherRows?: boolean;
 }
 
 /** Enters a query level with these names. */
 export function enterLevel(pstate: ParseState, names: Namespace): ParseState {
   return { ...pstate, levels: [names, ...pstate.levels] };
+}
+
+/** Each WITH query sees those before it. */
+export function withQueries(queries: readonly WithQuery[], around: ParseState): ParseState {
+  return queries.reduce((pstate, query) => ({ ...pstate, ctes: [...pstate.ctes, { query, pstate }] }), around);
 }
 
 /** Joins the names of two FROM items. */

@@ -3,10 +3,26 @@
  * that is unique in the whole statement.
  */
 import type { Table } from "../../schema/catalog";
-import type { Call, ColumnReference, Expression } from "../../expression/expression";
-import { isVolatile } from "../../expression/tree";
+import {
+  isParam,
+  writtenOperands,
+  type Call,
+  type ColumnReference,
+  type Expression,
+} from "../../expression/expression";
+import { isVolatile, walker } from "../../expression/tree";
 import { collect, unique, type NodeOf } from "../../expression/lists";
-import type { ListScan, PassThroughPlan, SortKey, WindowAgg } from "../plan";
+import type {
+  Estimate,
+  FunctionColumns,
+  ListScan,
+  PassThroughPlan,
+  SetOp,
+  SortKey,
+  TableSample,
+  WindowAgg,
+} from "../plan";
+import { setFunctionOf } from "../../expression/functions/sets";
 
 export type AggregateCall = NodeOf<"aggregate">;
 
@@ -19,12 +35,18 @@ export interface TargetEntry {
 export type RangeTblEntry = { alias: string } &
   /** `locks` says that its rows are locked or written, and so must be fetched from the heap. */
   (
-    | { kind: "table"; table: Table; locks?: boolean }
-    | { kind: "subquery"; query: Query; cteName?: string }
+    | { kind: "table"; table: Table; locks?: boolean; sample?: TableSample; securityQuals?: Expression[] }
+    /** With `calls`, the query is that of a function, which the planner does not look into. */
+    | { kind: "subquery"; query: Query; cteName?: string; calls?: FunctionColumns[] }
     /** UNION ALL */
     | { kind: "append"; arms: Query[] }
-    /** VALUES, or a function in FROM. */
-    | ({ kind: "list"; args: Expression[] } & Pick<ListScan, "type" | "listRows" | "values">)
+    | {
+        kind: "setOperation";
+        command: SetOp["command"] | "Recursive Union" | "Recursive Union All";
+        arms: [Query, Query];
+      }
+    /** VALUES, a function in FROM, or the work table of a recursion. */
+    | { kind: "list"; args: Expression[]; list: Omit<ListScan, keyof Estimate | "alias" | "filter"> }
   );
 
 export interface JoinNode {
@@ -51,6 +73,7 @@ export interface Query {
   /** It has GROUP BY or an aggregate. */
   grouped: boolean;
   groupBy: SortKey[];
+  groupingSets?: Expression[][];
   aggregates: AggregateCall[];
   having: Expression[];
   /** The keys of DISTINCT, or of DISTINCT ON. */
@@ -60,6 +83,11 @@ export interface Query {
   offset: number;
   /** Infinity without LIMIT. */
   limit: number;
+  /** The planner does not see the value of OFFSET, or of LIMIT. */
+  unknownCounts?: { offset: boolean; limit: boolean };
+  withTies?: boolean;
+  /** It is a security_barrier view. */
+  isBarrier?: boolean;
   hasCtes: boolean;
   locks: boolean;
   modifies?: PassThroughPlan["modifies"];
@@ -105,9 +133,16 @@ export function lateralColumnsOf(range: RangeTblEntry): ColumnReference[] {
     case "table":
       return [];
     case "subquery":
-      return outerColumnsOf(range.query);
+      return [
+        ...outerColumnsOf(range.query),
+        ...collect(
+          "column",
+          (range.calls ?? []).map(({ call }) => call),
+        ),
+      ];
     case "append":
-      return range.arms.flatMap(outerColumnsOf);
+    case "setOperation":
+      return range.arms.flatMap(outerColumnsOf).filter(({ relation }) => relation !== range.alias);
     case "list":
       return collect("column", range.args);
   }
@@ -117,12 +152,22 @@ export function windowsOf({ targets }: Query): Call[] {
   return collect("call", targets).filter(({ over }) => over);
 }
 
+/** The calls in the select list that return sets. */
+export function setFunctionsOf({ targets }: Query): Expression[] {
+  const within = walker<Expression[]>((node, walk) => {
+    if (setFunctionOf(node)) return [node];
+    return isParam(node) ? [] : unique(writtenOperands(node).flatMap(walk));
+  });
+  return unique(targets.flatMap(within));
+}
+
 /** It only joins and filters, so it can be merged into the query around it: is_simple_subquery. */
 export function isSimple(query: Query): boolean {
   const { from, grouped, distinct, orderBy, offset, limit, locks, modifies, targets } = query;
   const reshapes =
     grouped || distinct.length + orderBy.length + offset + windowsOf(query).length > 0 || limit < Infinity;
-  return !reshapes && !locks && !modifies && from.items.length > 0 && !targets.some(isVolatile);
+  if (reshapes || query.isBarrier || setFunctionsOf(query).length > 0) return false;
+  return !locks && !modifies && from.items.length > 0 && !targets.some(isVolatile);
 }
 
 /** The columns of a range that is a query. Names may repeat in a select list, so later ones get a number. */

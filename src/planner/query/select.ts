@@ -2,32 +2,36 @@
 import type { Table } from "../../schema/catalog";
 import { castTo } from "../../expression/cast";
 import type { DataType, Expression } from "../../expression/expression";
-import { call } from "../../expression/nodes";
+import { call, isConstant, withRunTimeConstants } from "../../expression/nodes";
 import { INT8 } from "../../types/types";
 import type { Select, Term } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
 import { collect, includes, unique } from "../../expression/lists";
 import { expressionsOf } from "../pathkeys";
 import type { PlannerGlobal } from "../planner-global";
-import { bindFrom, bindValues, type FromItem } from "./from";
+import { bindFrom, bindValues } from "./from";
 import { checkGrouping, inOrderOf, withHaving, withoutDependents, withUserAggregates } from "./grouping";
 import {
-  named,
   EMPTY_NAMESPACE,
-  mergeNamespaces,
   enterLevel,
+  mergeNamespaces,
+  named,
+  withQueries,
   withSystemColumns,
-  type ParseState,
   type Namespace,
+  type ParseState,
 } from "./names";
-import { columnsOfQuery, plainQuery, rangesOf, type JoinTree, type TargetEntry, type Query } from "./query";
+import { plainQuery, rangesOf, type JoinTree, type Query, type TargetEntry } from "./query";
 import { withWhere } from "./sublinks";
-import { addUnreadCte, bindCondition, bindTargets, bindTerm } from "./terms";
+import { bindCondition, bindTargets, bindTerm } from "./terms";
+import { bindBody } from "./function-body";
+import { bindSetOperation } from "./set-operation";
+import { addUnreadCte } from "./subplan";
 
 const MAX_DEPTH = 64;
 
 export function bindStatement(select: Select, glob: PlannerGlobal): Query {
-  return bindQuery(select, { glob, levels: [], ctes: [], depth: 0, bindQuery });
+  return bindQuery(select, { glob, levels: [], ctes: [], depth: 0, expanding: [], bindQuery, bindBody });
 }
 
 function bindQuery(select: Select, outer: ParseState): Query {
@@ -36,11 +40,10 @@ function bindQuery(select: Select, outer: ParseState): Query {
   if (outer.depth >= MAX_DEPTH)
     throw new Unsupported(`subqueries and views are nested deeper than the limit of ${MAX_DEPTH}`);
   const { glob } = outer;
-  glob.writes ||= [select, ...select.with.map((cte) => cte.select)].some(({ modifies, locks }) => modifies ?? locks);
-  const around = select.with.reduce<ParseState>(
-    (pstate, query) => ({ ...pstate, ctes: [...pstate.ctes, { query, pstate }] }),
-    { ...outer, depth: outer.depth + 1 },
+  glob.isParallelUnsafe ||= [select, ...select.with.map((cte) => cte.select)].some(
+    ({ modifies, locks }) => modifies ?? locks,
   );
+  const around = withQueries(select.with, { ...outer, depth: outer.depth + 1, writes: writesOf(select) });
   const { items, names, inserted = [] } = bindSources(select, around);
   const pstate = enterLevel(around, names);
   const from = withWhere(items, select.where, pstate);
@@ -48,7 +51,7 @@ function bindQuery(select: Select, outer: ParseState): Query {
   const outputs =
     select.values || select.combines ? names.outputs : bindTargets(modifies?.returning ?? select.targets, pstate);
   const query = withClauses({ ...plainQuery(from, outputs), hasCtes: select.with.length > 0 }, select, pstate);
-  if (select.combines && !(select.combines.all && select.combines.operator === "UNION"))
+  if (select.combines?.operator === "UNION" && !select.combines.all)
     query.distinct = inOrderOf(query.orderBy, unique(query.targets));
   const tables = rangesOf(from).filter((range) => range.kind === "table");
   for (const range of select.locks ? tables : writtenAmong(tables, modifies)) range.locks = true;
@@ -63,6 +66,12 @@ function bindQuery(select: Select, outer: ParseState): Query {
     targets: [...query.targets, ...assigned, ...inserted],
     modifies: { operation: modifies.operation, table: modifies.table.name },
   };
+}
+
+/** FOR UPDATE is bound by the policies for UPDATE too. */
+function writesOf({ modifies, locks }: Select): ParseState["writes"] {
+  if (!modifies || modifies.operation === "Insert") return locks ? { command: "update" } : undefined;
+  return { command: modifies.operation === "Delete" ? "delete" : "update", table: modifies.table.name };
 }
 
 /** A write through a view goes to the first table under it. */
@@ -103,43 +112,17 @@ function bindSources(
   };
 }
 
-/** Every set operation reads both its sides whole, so each is planned as a UNION. */
-function bindSetOperation(select: Select, pstate: ParseState): FromItem {
-  const { operator, all } = select.combines!;
-  if (operator !== "UNION")
-    pstate.glob.omissions.add(
-      `${operator} is not modelled: both sides are read, but the rows returned are those of a UNION.`,
-    );
-  const armsOf = (arm: Select): Select[] => {
-    const { combines, orderBy, limit, offset } = arm;
-    const merges =
-      combines?.operator === operator &&
-      (combines.all || !all) &&
-      !limit &&
-      !offset &&
-      orderBy.length + arm.with.length === 0;
-    return arm === select || merges ? [...armsOf(combines!.left), ...armsOf(combines!.right)] : [arm];
-  };
-  const arms = armsOf(select).map((arm) => bindQuery(arm, pstate));
-  const [first] = arms as [Query];
-  if (arms.some(({ outputs }) => outputs.length !== first.outputs.length))
-    throw new Unsupported(`each ${operator} query must have the same number of columns`);
-  const alias = pstate.glob.newAlias("union");
-  const outputs = columnsOfQuery(alias, first).map((expression, at) => ({ name: first.outputs[at]!.name, expression }));
-  return { tree: { kind: "append", alias, arms }, names: named(alias, outputs) };
-}
-
 /** Binds and checks GROUP BY, HAVING, DISTINCT, ORDER BY, OFFSET and LIMIT. */
 function withClauses(query: Query, select: Select, pstate: ParseState): Query {
   const { from } = query;
   const bind = (term: Term): Expression => bindTerm(term, pstate);
   const isInput = (term: Term): boolean =>
     term.kind === "name" && pstate.levels[0]!.outputs.some(({ name }) => name === term.name);
-  const groupBy = unique(
-    select.groupBy.map(
-      (term) => (isInput(term) ? undefined : findOutput("GROUP BY", term, query.outputs)) ?? bind(term),
-    ),
+  const written = select.groupBy.map(
+    (term) => (isInput(term) ? undefined : findOutput("GROUP BY", term, query.outputs)) ?? bind(term),
   );
+  const groupBy = unique(written);
+  const groupingSets = select.groupingSets?.map((set) => unique(set.map((at) => written[at]!)));
   const outputs = query.outputs.map(({ name, expression }) => ({
     name,
     expression: groupBy.length > 0 ? withUserAggregates(expression, groupBy, rangesOf(from)) : expression,
@@ -157,15 +140,16 @@ function withClauses(query: Query, select: Select, pstate: ParseState): Query {
   const targets = [...selected, ...hidden];
   const having = select.having ? bindCondition("HAVING", select.having, pstate) : [];
   const aggregates = collect("aggregate", [...targets, ...having]);
-  const grouped = groupBy.length > 0 || aggregates.length > 0;
-  if (select.having && !grouped) throw new Unsupported("HAVING with neither GROUP BY nor an aggregate is not modelled");
+  const grouped = groupBy.length + aggregates.length > 0 || (select.having ?? groupingSets) !== undefined;
   if (grouped) checkGrouping([...targets, ...having], groupBy, rangesOf(from));
   if (select.distinct && !distinctOn && orderBy.some(({ expression }) => !includes(selected, expression)))
     throw new Unsupported("for SELECT DISTINCT, ORDER BY expressions must appear in select list");
-  const offset = rowCount("OFFSET", select.offset && bind(select.offset)) ?? 0;
-  const limit = rowCount("LIMIT", select.limit && bind(select.limit)) ?? Infinity;
+  const [skipped, count] = [select.offset, select.limit].map((term) => term && castTo(bind(term), INT8));
+  const offset = rowCount("OFFSET", skipped) ?? 0;
+  const limit = rowCount("LIMIT", count) ?? Infinity;
+  const unknownCounts = { offset: !!skipped && !isConstant(skipped), limit: !!count && !isConstant(count) };
   const distinct = select.distinct ? inOrderOf(orderBy, unique(distinctOn ?? selected)) : [];
-  const keys = inOrderOf(orderBy, withoutDependents(groupBy, rangesOf(from)));
+  const keys = inOrderOf(orderBy, groupingSets ? groupBy : withoutDependents(groupBy, rangesOf(from)));
   return withHaving(
     {
       ...query,
@@ -179,6 +163,9 @@ function withClauses(query: Query, select: Select, pstate: ParseState): Query {
       orderBy,
       offset,
       limit,
+      unknownCounts,
+      withTies: select.withTies,
+      groupingSets,
     },
     having,
   );
@@ -201,7 +188,7 @@ function findOutput(clause: string, term: Term, outputs: TargetEntry[]): Express
 
 function rowCount(clause: string, expression: Expression | undefined): number | undefined {
   if (!expression) return undefined;
-  const count = castTo(expression, INT8);
+  const count = withRunTimeConstants(expression);
   if (count.kind !== "constant") throw new Unsupported(`${clause} is modelled only with a constant`);
   if (Number(count.value) < 0) throw new Unsupported(`${clause} must not be negative`);
   return count.value === null ? undefined : Number(count.value);

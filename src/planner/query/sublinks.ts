@@ -10,7 +10,7 @@ import type { Term } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
 import { collect } from "../../expression/lists";
 import type { PlannerGlobal } from "../planner-global";
-import { joinNode, subqueryRange } from "./from";
+import { joinNode } from "./from";
 import type { ParseState } from "./names";
 import {
   fromList,
@@ -22,7 +22,9 @@ import {
   type JoinTree,
   type Query,
 } from "./query";
-import { bindCondition, bindTerm, subPlanCall } from "./terms";
+import { bindCondition, bindTerm } from "./terms";
+import { subqueryRange } from "./range";
+import { subPlanCall } from "./subplan";
 
 /** Adds WHERE to the FROM items. A subquery that cannot become a join stays a condition, as a subplan. */
 export function withWhere(items: JoinTree[], where: Term | undefined, pstate: ParseState): FromList {
@@ -34,7 +36,7 @@ export function withWhere(items: JoinTree[], where: Term | undefined, pstate: Pa
     if (join) {
       from = fromList([join]);
     } else if (link) {
-      const test = subPlanCall(pstate.glob, link.query, link.operand ? "any" : "exists", link.operand);
+      const test = subPlanCall(pstate, link.query, link.operand ? "any" : "exists", link.operand);
       conditions.push(link.negated ? negate(test) : test);
     } else {
       conditions.push(...bindCondition("WHERE", term, pstate));

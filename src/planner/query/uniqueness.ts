@@ -1,13 +1,16 @@
 /** Whether a relation has at most one row for given values: rel_is_distinct_for in PostgreSQL 18's analyzejoins.c. */
 import type { Expression } from "../../expression/expression";
 import { collect, equal, includes, isEquality, qualified } from "../../expression/lists";
-import { columnsOfQuery, type RangeTblEntry } from "./query";
+import { columnsOfQuery, setFunctionsOf, type RangeTblEntry } from "./query";
 
 /** The lists of columns that identify a row: a table's unique indexes, or a subquery's DISTINCT or GROUP BY. */
 export function uniqueKeysOfRange(range: RangeTblEntry): Expression[][] {
   if (range.kind === "table")
     return range.table.uniqueKeys.map((key) => key.map((each) => qualified(each, range.alias)));
-  if (range.kind !== "subquery") return [];
+  if (range.kind === "setOperation" && !range.command.endsWith("All"))
+    return [columnsOfQuery(range.alias, range.arms[0])];
+  if (range.kind !== "subquery" || range.calls || range.query.groupingSets || setFunctionsOf(range.query).length > 0)
+    return [];
   const { query, alias } = range;
   const columns = columnsOfQuery(alias, query);
   return [...(query.distinct.length > 0 ? [query.distinct] : []), ...(query.grouped ? [query.groupBy] : [])]

@@ -23,7 +23,10 @@ export interface IndexPath {
 export function indexPaths(relation: ScanRel, index: Index): IndexPath[] {
   const method = accessMethodOf(index);
   const conditions = relation.clauses.filter((clause) => !implies(index.predicate, clause));
-  const clauses = matchClauses(index, conditions);
+  const clauses = matchClauses(
+    index,
+    conditions.filter((clause) => !relation.leakyClauses.includes(clause)),
+  );
   const indexOnly =
     relation.settings.enable_indexonlyscan &&
     method.canReturn &&

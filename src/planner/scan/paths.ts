@@ -16,6 +16,8 @@ export function scanPaths(relation: ScanRel): ScanPath[] {
   const indexed = relation.table.indexes
     .filter((index) => impliesAll(relation.clauses, index.predicate))
     .flatMap((index) => indexPaths(relation, index));
+  const promotable = relation.clauses.filter((clause) => !relation.leakyClauses.includes(clause));
+  const restrictions = promotable.filter((clause) => !relation.joinClauses.includes(clause));
   const bitmaps = [
     // An index that is scanned only for its order is of no use to a bitmap.
     ...indexed
@@ -23,7 +25,13 @@ export function scanPaths(relation: ScanRel): ScanPath[] {
         ({ order, search }) => accessMethodOf(search.index).getBitmap && (order.length === 0 || search.selectivity < 1),
       )
       .map(({ search }) => indexBitmap(relation, search)),
-    ...orBitmaps(relation, relation.clauses),
+    // An arm of an OR may use the scan's own conditions too, but no other join clause.
+    ...orBitmaps(relation, restrictions),
+    ...orBitmaps(
+      relation,
+      promotable.filter((clause) => clause.kind === "or" && !restrictions.includes(clause)),
+      restrictions,
+    ),
   ];
   return [
     ...tidPaths(relation),

@@ -14,6 +14,10 @@ export interface ScanRel extends SelectivityScope {
   alias: string;
   settings: Settings;
   clauses: Expression[];
+  /** Those of them that take values from the outer side of a nested loop. */
+  joinClauses: Expression[];
+  /** Those of them that must wait until the policies have passed a row, and so cannot use an index. */
+  leakyClauses: Expression[];
   /** How many rows pass the clauses. */
   rows: number;
   /** The columns that the nodes above need. Undefined if they need the row itself. */

@@ -1,20 +1,26 @@
-/** Fetching rows by their ctid, as in PostgreSQL 18's tidpath.c and cost_tidscan. Omitted: Tid Range Scan. */
-import { matchComparison, type ScanKey } from "../../access/scan-key";
+/** Fetching rows by their ctid, as in PostgreSQL 18's tidpath.c, cost_tidscan and cost_tidrangescan. */
+import { arrayLength, matchArray, matchComparison, type ScanKey } from "../../access/scan-key";
 import type { Expression } from "../../expression/expression";
 import { BOOL } from "../../types/types";
 import { TID } from "../../types/families/tid";
 import { cheapestFirst, qualCost } from "../cost";
-import { collect, equal } from "../../expression/lists";
-import type { TidScan } from "../plan";
-import type { ScanRel, ScanPath } from "./scan-rel";
+import { equal, includes } from "../../expression/lists";
+import type { TidRangeScan, TidScan } from "../plan";
+import type { ScanPath, ScanRel } from "./scan-rel";
+import { selectivity } from "../selectivity/clauses";
+import { forHeap } from "../../schema/tablespace";
 
-const CTID: Expression = { kind: "column", name: "ctid", type: TID };
+export const CTID: Expression = { kind: "column", name: "ctid", type: TID };
 
-export function tidPaths({ table, alias, clauses, rows, settings }: ScanRel): ScanPath[] {
+export function tidPaths(relation: ScanRel): ScanPath[] {
+  return [...tidScans(relation), ...tidRangeScans(relation)];
+}
+
+function tidScans({ table, alias, clauses, rows, settings }: ScanRel): ScanPath[] {
   const source = clauses.find(matchTids);
   if (!source) return [];
   const scanKey = matchTids(source)!;
-  const tids = scanKey.kind === "equal" ? scanKey.values.length : 1;
+  const tids = arrayLength(scanKey);
   const filter = clauses.filter((clause) => clause !== source);
   const { startup, perRow } = qualCost(filter, settings);
   const startupCost = startup + qualCost([source], settings).perRow;
@@ -34,12 +40,37 @@ export function tidPaths({ table, alias, clauses, rows, settings }: ScanRel): Sc
   return [{ plan, order: [], cpuCost }];
 }
 
-/** A range of ctids, or an array from a subquery, would give a scan that is not modelled. */
-export function hasOtherTidClause(clauses: Expression[]): boolean {
-  return !clauses.some(matchTids) && collect("column", clauses).some((column) => equal(column, CTID));
+/** The first page is read at random, and the others in sequence. */
+function tidRangeScans(relation: ScanRel): ScanPath[] {
+  const { table, alias, clauses, rows, settings } = relation;
+  const scanKeys = clauses
+    .flatMap((clause) => matchComparison({ expression: CTID }, 0, clause) ?? [])
+    .filter((key) => key.kind === "bound");
+  if (scanKeys.length === 0) return [];
+  const bounds = scanKeys.map(({ clause }) => clause);
+  const filter = clauses.filter((clause) => !includes(bounds, clause));
+  const share = selectivity(relation, bounds);
+  const { seq_page_cost, random_page_cost } = forHeap(settings, table);
+  const { startup, perRow } = qualCost(filter, settings);
+  const startupCost = startup + qualCost(bounds, settings).perRow;
+  const cpuCost = share * table.statistics.rows * (settings.cpu_tuple_cost + perRow);
+  const pages = Math.max(1, Math.ceil(share * table.statistics.pages));
+  const plan: TidRangeScan = {
+    type: "Tid Range Scan",
+    table,
+    alias,
+    scanKeys,
+    filter: cheapestFirst(filter),
+    startupCost,
+    totalCost: startupCost + cpuCost + random_page_cost + (pages - 1) * seq_page_cost,
+    rows,
+    widthBytes: 0,
+    disabledNodes: 0,
+  };
+  return [{ plan, order: [], cpuCost }];
 }
 
-/** TidQualFromRestrictInfoList: `ctid = value`, `ctid IN (…)`, or an OR of equalities with constants. */
+/** TidQualFromRestrictInfoList: `ctid = value`, `ctid IN (…)`, `ctid = ANY (…)`, or an OR of equalities with constants. */
 function matchTids(clause: Expression): ScanKey | undefined {
   if (clause.kind === "in")
     return !clause.negated && equal(clause.args[0], CTID)
@@ -52,5 +83,5 @@ function matchTids(clause: Expression): ScanKey | undefined {
     return matchTids({ kind: "in", type: BOOL, negated: false, args: [CTID], values });
   }
   const isEquality = clause.kind === "comparison" && clause.operator === "=";
-  return isEquality ? matchComparison({ expression: CTID }, 0, clause) : undefined;
+  return (isEquality ? matchComparison : matchArray)({ expression: CTID }, 0, clause);
 }

@@ -1,12 +1,19 @@
 /**
  * The selectivity of conditions, which is the share of rows that pass them: clauselist_selectivity in PostgreSQL 18's
- * clausesel.c. Omitted: extended statistics.
+ * clausesel.c.
  */
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
-import { operands, type Call, type Comparator, type Expression, type Value } from "../../expression/expression";
+import {
+  isParam,
+  operands,
+  type Call,
+  type Comparator,
+  type Expression,
+  type Value,
+} from "../../expression/expression";
 import { isConstant } from "../../expression/nodes";
 import { expressionKey } from "../../expression/tree";
-import { GUESSED_ARRAY_LENGTH, sum } from "../cost";
+import { sum } from "../cost";
 import { hasColumns } from "../../expression/lists";
 import { SUBPLAN, type Inequality } from "../plan";
 import { inequalitySelectivity, sampledSelectivity } from "./histogram";
@@ -21,6 +28,9 @@ import {
   type SelectivityScope,
   type VariableStatData,
 } from "./variable";
+import { extendedSelectivity } from "./extended";
+import { isLeakproofNode } from "../leakproof";
+import { GUESSED_ARRAY_LENGTH } from "../../access/scan-key";
 
 const DEFAULT_RANGE_INEQ_SEL = 0.005;
 const DEFAULT_EQ_SEL = 0.005;
@@ -35,8 +45,15 @@ interface RangeQueryClause {
   upper?: number;
 }
 
-/** Conditions are taken to be independent, except for bounds on the same expression. */
 export function selectivity(scope: SelectivityScope, clauses: readonly Expression[]): number {
+  const independent = (some: readonly Expression[]): number => independentSelectivity(scope, some);
+  return scope.extended?.length && clauses.length > 1
+    ? extendedSelectivity(scope.extended, clauses, independent)
+    : independent(clauses);
+}
+
+/** Conditions are taken to be independent, except for bounds on the same expression. */
+function independentSelectivity(scope: SelectivityScope, clauses: readonly Expression[]): number {
   const ranges = new Map<string, RangeQueryClause>();
   let product = 1;
   for (const clause of clauses) {
@@ -72,7 +89,17 @@ function rangeSelectivity(scope: SelectivityScope, { operand, lower, upper }: Ra
   return share < -0.01 ? DEFAULT_RANGE_INEQ_SEL : 1e-10;
 }
 
+/** statistic_proc_security_check */
+function withoutValues({ examine, varies }: SelectivityScope): SelectivityScope {
+  const hidden = (variable: VariableStatData): VariableStatData => ({
+    ...variable,
+    statistics: variable.statistics && { ...variable.statistics, mostCommon: [], histogram: [], hidden: undefined },
+  });
+  return { varies, examine: (expression) => hidden(examine(expression)) };
+}
+
 function clauseSelectivity(scope: SelectivityScope, clause: Expression): number {
+  if (scope.isRestricted && !isLeakproofNode(clause)) return clauseSelectivity(withoutValues(scope), clause);
   switch (clause.kind) {
     case "constant":
       return Number(clause.value === true);
@@ -149,7 +176,8 @@ function listSelectivity(variable: VariableStatData, values: Value[], negated: b
 function callSelectivity(scope: SelectivityScope, call: Call): number {
   const { name, apply } = call;
   const [left, right] = call.args;
-  if (!left) return DEFAULT_FUNCTION_SEL;
+  if (isParam(call)) return 0.5;
+  if (!left || call.definition) return DEFAULT_FUNCTION_SEL;
   if (name === SUBPLAN) return 0.5;
   if (name === "IS DISTINCT FROM") return 1 - comparisonSelectivity(scope, "=", left, right!);
   if (name.startsWith("IS ")) return truthTestSelectivity(scope, name, left);

@@ -2,7 +2,7 @@
 import type { Expression } from "../../expression/expression";
 import { isVolatile } from "../../expression/tree";
 import { clampRows } from "../cost";
-import { collect, hasColumns, unique } from "../../expression/lists";
+import { collect, hasColumns, includes, unique } from "../../expression/lists";
 import type { PlannerInfo } from "../planner-info";
 import { distinctValues, type VariableStatData } from "./variable";
 
@@ -40,7 +40,7 @@ export function groupingVariables(root: PlannerInfo, keys: Expression[]): Variab
 function combinations(root: PlannerInfo, variables: VariableStatData[]): number {
   const [all, rows] = [variables[0]!.rows, root.keptRows(variables[0]!)];
   if (all <= 0) return 1;
-  const counts = variables.map(distinctValues);
+  const counts = distinctCounts(variables);
   // Several columns are probably correlated, so they get no more than a tenth of the rows.
   const most = Math.min(all, counts.length > 1 ? Math.max(all / 10, ...counts) : all);
   const groups = Math.min(
@@ -49,4 +49,18 @@ function combinations(root: PlannerInfo, variables: VariableStatData[]): number 
   );
   // A group is lost if the conditions remove all of its rows.
   return clampRows(rows < all ? groups * (1 - ((all - rows) / all) ** (all / groups)) : groups);
+}
+
+/** estimate_multivariate_ndistinct: keys that extended statistics have counted together count as one. */
+function distinctCounts(variables: VariableStatData[]): number[] {
+  const [best] = (variables[0]?.table?.statistics.extended ?? [])
+    .map(({ keys, distinct }) => ({
+      distinct,
+      covered: variables.filter(({ expression }) => includes(keys, expression)),
+    }))
+    .filter(({ distinct, covered }) => distinct && covered.length > 1)
+    .sort((a, b) => b.covered.length - a.covered.length);
+  if (!best) return variables.map(distinctValues);
+  const together = best.distinct!(best.covered.map(({ expression }) => expression));
+  return [together, ...distinctCounts(variables.filter((variable) => !best.covered.includes(variable)))];
 }

@@ -5,24 +5,30 @@ import { assumedShareBelow, placed } from "../../data/hidden/values";
 import { DEFAULT_INEQ_SEL } from "../../data/matching";
 import type { DataType, Value } from "../../expression/expression";
 import { typeCategory } from "../../types/types";
-import { compareValues, SATISFIES, formatValue, toDouble } from "../../types/values";
+import { compareValues, formatValue, SATISFIES, toDouble } from "../../types/values";
 import { equal } from "../../expression/lists";
 import type { Inequality } from "../plan";
 import {
   clampProbability,
-  mcvSelectivity,
   distinctValues,
-  nullFractionOf,
   histogramFraction,
+  mcvSelectivity,
+  nullFractionOf,
   uncommonValues,
   type VariableStatData,
 } from "./variable";
+import { isCtid } from "../../schema/system-columns";
+import { blockOfTid } from "../../types/families/tid";
 
 /** Further bytes are beyond the precision of a double. */
 const SCALAR_BYTES = 12;
 
 export function inequalitySelectivity(variable: VariableStatData, operator: Inequality, constant: Value): number {
   if (constant === null) return 0;
+  if (isCtid(variable.expression) && variable.table) {
+    const before = clampProbability(blockOfTid(Number(constant)) / Math.max(1, variable.table.statistics.pages - 0.5));
+    return operator.startsWith("<") ? before : 1 - before;
+  }
   if (!variable.statistics) return DEFAULT_INEQ_SEL;
   const value = placed(variable.statistics.hidden, operator, constant);
   if (value === undefined) return assumedSelectivity(variable, operator, String(constant));

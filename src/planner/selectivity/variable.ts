@@ -1,12 +1,12 @@
 /**
  * The statistics of a column or expression, and the estimates that need no histogram, from PostgreSQL 18's selfuncs.c.
  */
-import type { ColumnStatistics, Index, IndexKey, Table } from "../../schema/catalog";
+import type { ColumnStatistics, ExtendedStatistics, Index, IndexKey, Table } from "../../schema/catalog";
 import { withoutCollate } from "../../expression/collation";
 import type { Expression, Value } from "../../expression/expression";
 import { compareValues } from "../../types/values";
 import { clampRows, sum } from "../cost";
-import { equal, hasOwnColumns } from "../../expression/lists";
+import { equal, hasOwnColumns, includes } from "../../expression/lists";
 import { impliesAll } from "../implication";
 
 const DEFAULT_NUM_DISTINCT = 200;
@@ -17,6 +17,9 @@ export interface SelectivityScope {
   examine: (expression: Expression) => VariableStatData;
   /** Whether the expression differs among those rows. Anything else is treated as a constant of unknown value. */
   varies: (expression: Expression) => boolean;
+  extended?: readonly ExtendedStatistics[] | undefined;
+  /** Policies hide some rows, so only a leakproof operator may be tried on the values in the statistics. */
+  isRestricted?: boolean;
 }
 
 export interface VariableStatData {
@@ -32,6 +35,7 @@ export interface VariableStatData {
 
 /** The clauses decide which of the table's partial indexes apply. */
 export function tableScope(table: Table, clauses: Expression[]): SelectivityScope {
+  const { extended } = table.statistics;
   const examine = (written: Expression): VariableStatData => {
     const expression = withoutCollate(written);
     const isKey = (key: IndexKey): boolean => equal(key.expression, expression);
@@ -42,13 +46,16 @@ export function tableScope(table: Table, clauses: Expression[]): SelectivityScop
       expression,
       table,
       rows: table.statistics.rows,
-      statistics: isColumn || table.indexes.some(analyzed) ? table.statistics.of(expression) : undefined,
+      statistics:
+        isColumn || table.indexes.some(analyzed) || extended?.some(({ keys }) => includes(keys, expression))
+          ? table.statistics.of(expression)
+          : undefined,
       unique: table.indexes.some(
         (index) => index.unique && index.keys.every(isKey) && impliesAll(clauses, index.predicate),
       ),
     };
   };
-  return { examine, varies: hasOwnColumns };
+  return { examine, varies: hasOwnColumns, extended };
 }
 
 /** Whether a snapshot has hidden its values, and kept only their order. */

@@ -85,7 +85,7 @@ export function adjacentGroups(
 /** An Aggregate node with the costs of cost_agg. HAVING and the select list are added later. */
 export function aggregate(
   settings: Settings,
-  strategy: Aggregate["strategy"],
+  strategy: Exclude<Aggregate["strategy"], "Mixed">,
   input: Plan,
   grouping: Grouping,
 ): Aggregate {

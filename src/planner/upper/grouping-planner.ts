@@ -1,12 +1,12 @@
 /** Plans one query level, from its scans and joins up to its LIMIT: grouping_planner in PostgreSQL 18's planner.c. */
 import type { Expression } from "../../expression/expression";
 import { unique } from "../../expression/lists";
-import { unparameterizedPaths, beginJoinSearch } from "../join/rel";
+import { beginJoinSearch, unparameterizedPaths } from "../join/rel";
 import { makeOneRel } from "../join/search";
 import { extractRestrictionOrClauses } from "../or-clauses";
 import { PlannerInfo } from "../planner-info";
 import { gatherPaths } from "../parallel";
-import { cheapest, addPaths, type Path } from "../path";
+import { addPaths, cheapest, type Path } from "../path";
 import { expressionsOf } from "../pathkeys";
 import type { PassThroughPlan, Plan } from "../plan";
 import { withJoinsReduced } from "../query/outer-joins";
@@ -14,12 +14,14 @@ import { windowsOf, type Query } from "../query/query";
 import { sortKeysOf, windowOf } from "../query/window";
 import type { PlannerGlobal } from "../planner-global";
 import { distinctPaths, groupingPaths } from "./grouping";
-import { limit } from "./limit";
+import { limitOf } from "./limit";
 import { minMaxPaths } from "./min-max";
 import { wantedOrders, type Orders } from "./orders";
 import { inputFor, postponed, projected } from "./projection";
 import { ordered } from "./sort";
 import { windowPaths } from "./window";
+import { withoutSelfJoins } from "../query/self-joins";
+import { projectSet, setFunctionSteps } from "./project-set";
 
 export interface PlannedLevel {
   paths: Path[];
@@ -32,7 +34,7 @@ export interface PlannedLevel {
  * keeps paths that are cheaper to start.
  */
 export function subqueryPlanner(glob: PlannerGlobal, given: Query, considerStartup: boolean): PlannedLevel {
-  const query = withJoinsReduced(given);
+  const query = withoutSelfJoins(withJoinsReduced(given), glob);
   const root = new PlannerInfo(glob, query, considerStartup || query.limit < Infinity);
   extractRestrictionOrClauses(root);
   const orders = wantedOrders(root);
@@ -80,7 +82,13 @@ function targetsOf(root: PlannerInfo, orders: Orders): Targets {
   return {
     sortInput,
     grouping,
-    scan: query.grouped ? inputFor([...grouping, ...query.having], expressionsOf(orders.group), false) : grouping,
+    scan: query.grouped
+      ? inputFor(
+          [...grouping, ...query.having],
+          expressionsOf(query.groupingSets ? query.groupBy : orders.group),
+          false,
+        )
+      : grouping,
   };
 }
 
@@ -94,15 +102,18 @@ function stepsAbove(
   const { query, settings } = root;
   const prune = (candidates: Path[]): Path[] => addPaths(candidates, root.considerStartup);
   const scanned = (path: Path): Path => projected(root, path, targets.scan);
-  const bound = query.offset + Math.max(1, query.limit);
+  const sets = setFunctionSteps(query);
+  const withSets = (step: keyof typeof sets, candidates: Path[]): Path[] =>
+    candidates.map((path) => projectSet(root, path, sets[step]));
+  const bound = query.withTies || sets.sort.length > 0 ? Infinity : query.offset + Math.max(1, query.limit);
   const hasWindows = windowsOf(query).length > 0;
   const isLastStep = !query.grouped && !hasWindows && query.distinct.length === 0;
-  const partial = addPaths(inputs.partial, false).map(scanned);
+  const partial = withSets("scan", addPaths(inputs.partial, false).map(scanned));
   const sortedParts = partial.flatMap((path) =>
     ordered(root, path, orders.preferred, path === cheapest(partial), isLastStep ? bound : Infinity),
   );
   let paths = [
-    ...prune(inputs.paths).map(scanned),
+    ...withSets("scan", prune(inputs.paths).map(scanned)),
     ...gatherPaths(settings, [...new Set([...partial, ...sortedParts])]),
   ];
   if (partial.length > 0) paths = prune(paths);
@@ -118,17 +129,19 @@ function stepsAbove(
         projected(root, path, targets.sortInput, [...targets.grouping, ...windowsOf(query)]),
       ),
     );
+  paths = withSets("grouping", paths);
   if (query.distinct.length > 0)
     paths = prune(distinctPaths(root, orders, paths, query.grouped || hasWindows ? [] : partial));
   const best = cheapest(paths);
   paths = prune(paths.flatMap((path) => ordered(root, path, orders.sort, path === best, bound)));
+  paths = withSets("sort", paths);
   if (targets.sortInput !== query.targets)
     paths = paths.map((path) => projected(root, path, query.targets, targets.sortInput));
   const underNode = (make: (input: Plan) => Plan): Path[] =>
     prune(paths.map(({ plan, order }) => ({ plan: make(plan), order })));
   if (query.locks)
     paths = underNode((input) => passThroughNode("LockRows", input, settings.cpu_tuple_cost * input.rows));
-  if (query.offset > 0 || query.limit < Infinity) paths = underNode((input) => limit(input, query.offset, query.limit));
+  if (query.offset > 0 || query.limit < Infinity) paths = underNode((input) => limitOf(query, input));
   if (!query.modifies) return paths;
   const computes = query.outputs.map(({ expression }) => expression).filter(({ kind }) => kind === "column");
   return underNode((input) => ({

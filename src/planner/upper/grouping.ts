@@ -6,7 +6,7 @@ import type { Expression } from "../../expression/expression";
 import { charge, cheapestFirst, clampRows, qualCost } from "../cost";
 import type { PlannerInfo } from "../planner-info";
 import { gatherPaths } from "../parallel";
-import { cheapest, addPaths, withWidth, type Path } from "../path";
+import { addPaths, cheapest, withWidth, type Path } from "../path";
 import { commonKeys, expressionsOf, leadingMembers, pathKeys } from "../pathkeys";
 import type { Aggregate, SortKey } from "../plan";
 import { selectivity } from "../selectivity/clauses";
@@ -16,6 +16,7 @@ import { limit } from "./limit";
 import type { Orders } from "./orders";
 import { inputFor, projected } from "./projection";
 import { ordered } from "./sort";
+import { groupingSetsPaths } from "./grouping-sets";
 
 /** These have no function that combines two states. */
 const NOT_COMBINABLE = /^(jsonb?_\w+|mode|percentile_\w+)$/;
@@ -32,7 +33,8 @@ export function groupingPaths(
   partial: Path[],
 ): Path[] {
   const { settings, query } = root;
-  const { aggregates } = query;
+  const { aggregates, groupingSets } = query;
+  if (groupingSets) return groupingSetsPaths(root, groupingSets, inputs).map((path) => finish(root, path, targets));
   const keys = expressionsOf(orders.group);
   const isOrdered = aggregates.some(({ distinct, order }) => distinct || order);
   const grouped = (from: Path[], groups: number, partialMode?: Aggregate["partialMode"]): Path[] => {

@@ -24,7 +24,14 @@ const DESCENDING = new Map(Object.entries({ min: false, bool_and: false, every: 
 export function minMaxPaths(root: PlannerInfo): Path[] {
   const { query, settings, ranges } = root;
   const { aggregates, targets, having } = query;
-  if (aggregates.length === 0 || query.groupBy.length > 0 || query.hasCtes || windowsOf(query).length > 0) return [];
+  if (
+    aggregates.length === 0 ||
+    query.groupBy.length > 0 ||
+    query.groupingSets ||
+    query.hasCtes ||
+    windowsOf(query).length > 0
+  )
+    return [];
   if (ranges.length !== 1 || !["table", "append"].includes(ranges[0]!.kind)) return [];
   if (aggregates.some((call) => !DESCENDING.has(call.name) || call.filter || isVolatile(call))) return [];
   const initPlans = aggregates.map((call) => firstRow(root, call));

@@ -1,5 +1,5 @@
 /** Target lists: what each node computes for the rows that it returns. After PostgreSQL 18's planner.c. */
-import { operands, type Expression } from "../../expression/expression";
+import { writtenOperands, type Expression } from "../../expression/expression";
 import { walker } from "../../expression/tree";
 import { charge, qualCost } from "../cost";
 import { includes, unique } from "../../expression/lists";
@@ -26,7 +26,7 @@ export function inputFor(targets: readonly Expression[], keys: Expression[], kee
     if (includes(keys, expression)) return [];
     if (expression.kind === "column" || (keepsAggregates && expression.kind === "aggregate")) return [expression];
     const filter = expression.kind === "aggregate" && expression.filter ? [expression.filter] : [];
-    return unique([...operands(expression), ...filter].flatMap(walk));
+    return unique([...writtenOperands(expression), ...filter].flatMap(walk));
   });
   return unique([...keys, ...targets.flatMap(parts)]);
 }

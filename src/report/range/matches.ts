@@ -86,7 +86,8 @@ export function whyGuessed(table: Table, condition: Expression): Uncertainty["un
       if (hidden?.kind === "ranked" && !isPlaced) return hiddenUnknown(fact, known);
       if (isCall && fidelity === "sampled" && typeof quantile(0) === "string") return unknownOf(fact, known.values);
     }
-    if (isCall && !part.apply) return { fact, remedy: MEASURE };
+    if (isCall && !part.apply && !(part.definition && part.args.length > part.definition.arity))
+      return { fact, remedy: MEASURE };
   }
   return undefined;
 }

@@ -12,19 +12,23 @@ import { scansOf, visitedRows, type ScanRun } from "../plan-tree";
 import {
   combined,
   EXACT,
-  LEAST_COUNT,
   exactly,
   hull,
   inverse,
   least,
+  LEAST_COUNT,
   plus,
   productOf,
   relativeTo,
   scaled,
   times,
+  within,
+  type Interval,
+  type IsOpen,
+  type Unknown,
 } from "./interval";
-import type { Interval, IsOpen, Unknown } from "./interval";
 import { ScanRange, stopUncertainty, totalOf, type Demand, type RelationReads } from "./scan";
+import { MEASURE } from "./knowledge";
 
 export interface PlanRange extends Interval {
   /** The factor on the rows that the plan returns. */
@@ -55,6 +59,9 @@ export function planRange(root: Instrumentation, settings: Settings): PlanRange 
 
 /** Bounds the passes over a plan that has thousands of partitions, each with an index of its own. */
 const MAX_UNKNOWNS = 50;
+
+/** A count of rows that is only a default, such as the 1,000 of a function, may be off by this factor. */
+const GUESS_ERROR = 100;
 
 class Pass {
   private readonly found: RelationReads[] = [];
@@ -94,6 +101,10 @@ class Pass {
     const { plan } = run;
     const inputs = inputsOfRun(run);
     if (isTableScan(plan)) return this.scanOf(run as ScanRun, stopped).rowsFactor(this.isOpen);
+    if (run.guessed !== undefined) {
+      const input = plan.type === "ProjectSet" ? this.rowsFactor(inputs[0]!, stopped) : EXACT;
+      return times(input, this.guessFactor(run));
+    }
     if (inputs.length === 0 || (plan.type === "Aggregate" && plan.strategy === "Plain")) return EXACT;
     const [first] = inputs as [Instrumentation];
     if (plan.type === "Limit") return this.pulled(first, demandFor(first, plan.offset + plan.count));
@@ -102,6 +113,10 @@ class Pass {
     if (inputs.length === 1) return this.rowsFactor(first, isStopped);
     const rows = inputs.map((input) => scaled(input.rows, this.rowsFactor(input, isStopped)));
     return relativeTo(sum(inputs.map((input) => input.rows)), rows.reduce(plus));
+  }
+
+  private guessFactor({ guessed }: Instrumentation): Interval {
+    return guessed !== undefined && this.isOpen({ fact: guessed, remedy: MEASURE }) ? within(GUESS_ERROR) : EXACT;
   }
 
   /** The factor on the rows that a join makes of one outer row. */
@@ -172,6 +187,8 @@ class Pass {
     for (const input of inputsOfRun(run)) {
       const isStored = (plan.type === "Hash" || plan.type === "Materialize") && input.loops <= 1;
       let inputLoops = isStored ? onceIn(input, run, loops) : loopsOf(input, run, loops);
+      if (plan.type === "Recursive Union" && input.plan === plan.inner)
+        inputLoops = times(inputLoops, this.guessFactor(run));
       // An Append under a LIMIT goes on to its next input if the earlier ones fall short.
       if (mayRunOut && input.loops === 0) inputLoops = { low: 0, high: loops.high };
       let wanted = isBlocking(run) ? undefined : demand;
@@ -214,7 +231,10 @@ function inputsOfRun({ plan, children }: Instrumentation): Instrumentation[] {
 
 /** It reads all its input before it returns a row. */
 function isBlocking({ plan }: Instrumentation): boolean {
-  return plan.type === "Sort" || plan.type === "Hash" || (plan.type === "Aggregate" && plan.strategy !== "Sorted");
+  return (
+    ["Sort", "Hash", "SetOp", "Function Scan"].includes(plan.type) ||
+    (plan.type === "Aggregate" && plan.strategy !== "Sorted")
+  );
 }
 
 /** The demand on a node that each loop stops after so many rows, or sooner if a LIMIT further up has stopped it. */

@@ -69,7 +69,8 @@ export class ScanRange {
   ) {
     const { plan } = run;
     const table = (this.table = plan.table);
-    const keys = (this.keys = plan.type === "Seq Scan" ? [] : conditionsOf("bitmap" in plan ? plan.bitmap : plan));
+    const keys = (this.keys =
+      "scanKeys" in plan || "bitmap" in plan ? conditionsOf("bitmap" in plan ? plan.bitmap : plan) : []);
     const filter = (this.filter = plan.filter.filter((condition) => !includes(keys, condition)));
     const loops = (this.loops = plan.parallelAware ? Math.min(1, run.loops) : run.loops);
     this.visited = visitedRows(run);
@@ -118,6 +119,8 @@ export class ScanRange {
       case "Tid Scan":
         return [this.heapReads(reads, rows, loops, isOpen)];
       case "Seq Scan":
+      case "Sample Scan":
+      case "Tid Range Scan":
         return [this.seqReads(reads, rows, loops, isOpen)];
       case "Bitmap Heap Scan":
         return [

@@ -8,7 +8,7 @@ import { withCopy } from "./load/copy";
 import { createdTable, createdTableAs, emptyTable, withInsert, type DescribeQuery } from "./ddl/create";
 import type { TableDefinition } from "../definition";
 import type { StatementContext } from "./load/frame";
-import { withFunction } from "./ddl/functions";
+import { functionsOf, withFunctionDefined } from "./ddl/functions";
 import { withHintAdded, withTable } from "../hints/hinting";
 import { isSameIndex, withIndex, type DdlContext } from "./ddl/indexes";
 import { reindexed, truncated, vacuumed } from "./load/maintenance";
@@ -17,6 +17,8 @@ import { attached, withIndexesInherited, withLastLoadRouted } from "./ddl/partit
 import { withObservation, withStatistics } from "../dump/restored";
 import { withTypeDefined } from "./ddl/types";
 import { movesBetweenPartitions, refreshed, written } from "./load/writes";
+import { withPolicy, withRoles } from "./ddl/security";
+import { withExtendedStatistics, withoutExtendedStatistics } from "./ddl/statistics";
 
 /** Where a statement stands, and the values of its placeholders. */
 export type Place = Omit<StatementContext, "enumType">;
@@ -39,7 +41,7 @@ export function executed(
       const { table, ifNotExists, partitionOf, inherits } = statement;
       return created(namespace, table, ifNotExists, (rest) => {
         const defined = createdTable(statement, rest, contextAt(rest, place));
-        const added = inherits.reduce((all, parent) => withHeir(all, parent, place), withTable(rest, defined));
+        const added = inherits.reduce((all, parent) => withHeir(all, parent, defined), withTable(rest, defined));
         return partitionOf
           ? attached(added, partitionOf.parent, added.get(defined.oid)!, partitionOf.bound, context)
           : added;
@@ -49,10 +51,12 @@ export function executed(
       return created(namespace, statement.table, statement.ifNotExists, (rest) =>
         withTable(rest, createdTableAs(statement, rest, context, place.describeQuery)),
       );
-    case "createView":
-      return created(namespace, statement.view, false, (rest) =>
-        rest.put({ ...emptyTable(statement.view, new Map(), rest, place.source), view: statement }),
+    case "createView": {
+      const { view, options, select, columnNames } = statement;
+      return created(namespace, view, false, (rest) =>
+        rest.put({ ...emptyTable(view, options, rest, place.source), view: { select, columnNames } }),
       );
+    }
     case "unmodelled": {
       const { relation, what } = statement;
       const table = namespace.find(relation) ?? emptyTable(relation, new Map(), namespace, place.source);
@@ -73,7 +77,22 @@ export function executed(
     case "refresh":
       return inEach([statement.view], (view) => (statement.withData ? refreshed(view, context) : truncated(view)));
     case "createFunction":
-      return withFunction(namespace, statement);
+    case "alterFunction":
+    case "dropFunction":
+      return withFunctionDefined(namespace, statement);
+    case "createPolicy":
+    case "alterPolicy":
+    case "dropPolicy": {
+      // Hosted services have policies written for tables of their own, which no migration defines.
+      const table = namespace.find(statement.table);
+      return table ? namespace.put(withPolicy(table, statement)) : namespace;
+    }
+    case "role":
+      return withRoles(namespace, statement);
+    case "createStatistics":
+      return namespace.put(withExtendedStatistics(namespace.require(statement.table), statement, context));
+    case "dropStatistics":
+      return updated(namespace, namespace.tables, (table) => withoutExtendedStatistics(table, statement.names));
     case "statistics":
       return withStatistics(namespace, statement, context);
     case "alter":
@@ -127,6 +146,7 @@ export function contextAt(namespace: Namespace, place: Place): DdlContext {
     ...place,
     enumType: (name) => namespace.parts.types.get(name),
     isTaken: (schema, name) => namespace.isTaken(schema, name),
+    userFunctions: (name) => functionsOf(namespace, name),
   };
 }
 

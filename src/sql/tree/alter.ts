@@ -1,14 +1,32 @@
 /**
- * Converts the parser's trees for ALTER and DROP to Statements. Actions that have no bearing on a scan, such as a
- * change of owner, are left out.
+ * Converts the parser's trees for ALTER and DROP to Statements. Actions that have no bearing on a scan are left out.
  */
-import type { AlterObjectSchemaStmt, AlterTableCmd, AlterTableStmt, Constraint, DropStmt } from "libpg-query";
-import type { AlterEnumStmt, ObjectType, RangeVar, RenameStmt } from "libpg-query";
-import { columnForeignKeys, columnKeys, columnType, readColumn, readForeignKey, readIdentity, readKey } from "./create";
+import type {
+  AlterEnumStmt,
+  AlterObjectSchemaStmt,
+  AlterTableCmd,
+  AlterTableStmt,
+  Constraint,
+  DropStmt,
+  ObjectType,
+  RangeVar,
+  RenameStmt,
+} from "libpg-query";
+import {
+  columnForeignKeys,
+  columnKeys,
+  columnType,
+  readCheck,
+  readColumn,
+  readForeignKey,
+  readIdentity,
+  readKey,
+} from "./create";
 import { bodiesOf, bodyOf, itemsOf, lastName, names, options, relationName } from "./nodes";
 import { readBound } from "./partition";
-import type { Alteration, ForeignKeyConstraint, KeyConstraint, Statement } from "../syntax";
+import type { Alteration, CheckConstraint, ForeignKeyConstraint, KeyConstraint, Statement } from "../syntax";
 import { readTerm, type Context } from "./terms";
+import { functionName } from "./functions";
 
 function isRelation(type: ObjectType | undefined): boolean {
   return ["OBJECT_TABLE", "OBJECT_INDEX", "OBJECT_VIEW", "OBJECT_MATVIEW", "OBJECT_FOREIGN_TABLE"].includes(type ?? "");
@@ -29,9 +47,11 @@ export function readAlterTable(node: AlterTableStmt, context: Context): Statemen
 }
 
 const addKey = (key: KeyConstraint): Alteration => ({ kind: "addKey", key });
+const addCheck = (check: CheckConstraint): Alteration => ({ kind: "addCheck", check });
 const addForeignKey = (key: ForeignKeyConstraint): Alteration => ({ kind: "addForeignKey", key });
 
-function readAction({ subtype, name = "", def, missing_ok = false }: AlterTableCmd, context: Context): Alteration[] {
+function readAction(command: AlterTableCmd, context: Context): Alteration[] {
+  const { subtype, name = "", def, missing_ok = false, newowner } = command;
   const column = bodyOf("ColumnDef", def) ?? {};
   const constraint = bodyOf("Constraint", def) ?? {};
   const partition = bodyOf("PartitionCmd", def) ?? {};
@@ -58,7 +78,7 @@ function readAction({ subtype, name = "", def, missing_ok = false }: AlterTableC
     case "AT_SetStorage":
       return [{ kind: "setStorage", column: name, storage: bodyOf("String", def)?.sval ?? "default" }];
     case "AT_AddConstraint":
-      return readConstraint(constraint);
+      return [...readConstraint(constraint), ...readCheck(constraint, context).map(addCheck)];
     case "AT_DropConstraint":
       return [{ kind: "dropConstraint", name }];
     case "AT_SetRelOptions":
@@ -75,6 +95,16 @@ function readAction({ subtype, name = "", def, missing_ok = false }: AlterTableC
       return [{ kind: "detach", partition: relationName(partition.name) }];
     case "AT_AddInherit":
       return [{ kind: "inherit", parent: relationName(bodyOf("RangeVar", def)) }];
+    case "AT_DropInherit":
+      return [{ kind: "disinherit", parent: relationName(bodyOf("RangeVar", def)) }];
+    case "AT_EnableRowSecurity":
+    case "AT_DisableRowSecurity":
+      return [{ kind: "setRowSecurity", enabled: subtype === "AT_EnableRowSecurity" }];
+    case "AT_ForceRowSecurity":
+    case "AT_NoForceRowSecurity":
+      return [{ kind: "setRowSecurity", forced: subtype === "AT_ForceRowSecurity" }];
+    case "AT_ChangeOwner":
+      return newowner?.rolename === undefined ? [] : [{ kind: "setOwner", role: newowner.rolename }];
     default:
       return [];
   }
@@ -92,6 +122,8 @@ export function readRename(node: RenameStmt): Statement {
   const { renameType, subname = "", newname: to = "" } = node;
   if (renameType === "OBJECT_COLUMN") return alter(node, [{ kind: "renameColumn", column: subname, to }]);
   if (renameType === "OBJECT_TABCONSTRAINT") return alter(node, [{ kind: "renameConstraint", name: subname, to }]);
+  if (renameType === "OBJECT_POLICY")
+    return { kind: "alterPolicy", table: relationName(node.relation), name: subname, changes: { name: to } };
   if (renameType === "OBJECT_SCHEMA") return { kind: "renameSchema", schema: subname, to };
   if (renameType === "OBJECT_TYPE" || renameType === "OBJECT_DOMAIN")
     return { kind: "alterType", name: lastName(itemsOf(node.object)), alteration: { kind: "rename", to } };
@@ -116,6 +148,14 @@ export function readSetSchema(node: AlterObjectSchemaStmt): Statement {
 
 export function readDrop({ removeType, objects = [], missing_ok = false }: DropStmt): Statement {
   if (removeType === "OBJECT_SCHEMA") return { kind: "dropSchema", schemas: names(objects) };
+  if (removeType === "OBJECT_FUNCTION" || removeType === "OBJECT_ROUTINE")
+    return { kind: "dropFunction", functions: bodiesOf("ObjectWithArgs", objects).map(functionName) };
+  if (removeType === "OBJECT_STATISTIC_EXT")
+    return { kind: "dropStatistics", names: objects.map((object) => lastName(itemsOf(object))) };
+  if (removeType === "OBJECT_POLICY") {
+    const [name = "", relname, schemaname] = names(itemsOf(objects[0])).reverse();
+    return { kind: "dropPolicy", table: relationName({ schemaname, relname }), name };
+  }
   if (!isRelation(removeType)) return { kind: "ignored" };
   const relations = objects.map((object) => {
     const [relname, schemaname] = names(itemsOf(object)).reverse();

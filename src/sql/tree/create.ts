@@ -2,13 +2,15 @@
  * Converts the parser's trees for CREATE TABLE and CREATE INDEX to Statements, as parse_utilcmd.c does: constraints
  * that are written on a column become the table's.
  */
-import type { ColumnDef, Constraint, CreateStmt, IndexStmt, IntoClause } from "libpg-query";
+import type { ColumnDef, Constraint, CreateStatsStmt, CreateStmt, IndexStmt, IntoClause } from "libpg-query";
 import { columnName } from "./column-name";
 import { bodiesOf, lastName, names, options, relationName, typeName } from "./nodes";
 import { readBound, readPartitionKey } from "./partition";
 import type {
+  CheckConstraint,
   ColumnDefinition,
   CreateIndex,
+  CreateStatistics,
   CreateTableAs,
   ForeignKeyConstraint,
   KeyConstraint,
@@ -55,6 +57,10 @@ export function readCreateTable(node: CreateStmt, context: Context): Statement {
     options: options(node.options),
     ...(like && { like }),
     inherits: node.partbound ? [] : parents,
+    checks: bodiesOf("Constraint", [
+      ...elements,
+      ...bodiesOf("ColumnDef", elements).flatMap((column) => column.constraints ?? []),
+    ]).flatMap((constraint) => readCheck(constraint, context)),
     ...(node.partspec && { partitionBy: readPartitionKey(node.partspec, context) }),
     ...(node.partbound && { partitionOf: { parent: parents[0]!, bound: readBound(node.partbound, context) } }),
   };
@@ -125,6 +131,26 @@ export function readForeignKey(constraint: Constraint, columns = names(constrain
   const { contype, conname: name, pktable, pk_attrs } = constraint;
   if (contype !== "CONSTR_FOREIGN") return [];
   return [{ name, columns, references: relationName(pktable), referencedColumns: names(pk_attrs) }];
+}
+
+/** None for a constraint that is NOT VALID, since the planner cannot rely on it. */
+export function readCheck(
+  { contype, conname: name, raw_expr, skip_validation }: Constraint,
+  context: Context,
+): CheckConstraint[] {
+  return contype === "CONSTR_CHECK" && !skip_validation ? [{ name, condition: readTerm(raw_expr, context) }] : [];
+}
+
+export function readCreateStatistics(node: CreateStatsStmt, context: Context): CreateStatistics {
+  return {
+    kind: "createStatistics",
+    ...(node.defnames && { name: lastName(node.defnames) }),
+    table: relationName(bodiesOf("RangeVar", node.relations)[0]),
+    kinds: node.stat_types ? names(node.stat_types) : ["ndistinct", "dependencies", "mcv"],
+    keys: bodiesOf("StatsElem", node.exprs).map(({ name, expr }) =>
+      name === undefined ? readTerm(expr, context) : { kind: "name", name },
+    ),
+  };
 }
 
 export function createTableAs(into: IntoClause, select: Select, ifNotExists = false): CreateTableAs {

@@ -44,8 +44,8 @@ export function relationName({ schemaname, relname = "" }: RangeVar = {}): Relat
   return { ...(schemaname !== undefined && { schema: schemaname }), name: relname };
 }
 
-export function typeName({ names: parts, typmods, arrayBounds }: RawTypeName = {}): TypeName {
-  const name = lastName(parts);
+export function typeName({ names: parts, typmods, arrayBounds, pct_type }: RawTypeName = {}): TypeName {
+  const name = pct_type ? "%TYPE" : lastName(parts);
   // An interval's modifiers are a mask of fields, which changes nothing in how it is stored.
   const modifiers = name === "interval" ? [] : bodiesOf("A_Const", typmods).map(constantText).map(Number);
   return { name, modifiers: modifiers.filter(Number.isFinite), array: arrayBounds !== undefined };

@@ -2,12 +2,24 @@
  * Converts the parser's tree for SELECT and VALUES to a Select. UPDATE, DELETE, INSERT and MERGE become the Select that
  * finds their rows, so that the planner handles all alike.
  */
-import type { Alias, DeleteStmt, InsertStmt, JoinExpr, MergeStmt, Node, RangeFunction, RangeVar } from "libpg-query";
-import type { SelectStmt, UpdateStmt, WithClause } from "libpg-query";
+import type {
+  Alias,
+  DeleteStmt,
+  InsertStmt,
+  JoinExpr,
+  MergeStmt,
+  Node,
+  RangeFunction,
+  RangeVar,
+  SelectStmt,
+  UpdateStmt,
+  WithClause,
+} from "libpg-query";
 import { columnName } from "./column-name";
-import { bodiesOf, bodyOf, dispatch, itemsOf, names, relationName, type Readers } from "./nodes";
+import { bodiesOf, bodyOf, dispatch, itemsOf, lastName, names, relationName, typeName, type Readers } from "./nodes";
 import type { From, Modification, RelationName, Select, Target, Term, WithQuery } from "../query-syntax";
 import { readOrder, readTerm, readTerms, type Context } from "./terms";
+import { readGroupBy } from "./group-by";
 
 export function readSelect(node: SelectStmt, outer: Context): Select {
   const { withClause, valuesLists, whereClause, havingClause, limitCount, limitOffset, distinctClause } = node;
@@ -21,15 +33,15 @@ export function readSelect(node: SelectStmt, outer: Context): Select {
     ...(node.larg && { combines: readSetOperation(node, context) }),
     from: (node.fromClause ?? []).map((item) => readFrom(item, context)),
     ...(whereClause && { where: readTerm(whereClause, context) }),
-    groupBy: readTerms(node.groupClause, context),
+    ...readGroupBy(node, context),
     ...(havingClause && { having: readTerm(havingClause, context) }),
     distinct: distinctClause !== undefined,
     ...(hasOn && { distinctOn: readTerms(distinctClause, context) }),
     orderBy: readOrder(node.sortClause, context),
     ...(limitCount && !bodyOf("A_Const", limitCount)?.isnull && { limit: readTerm(limitCount, context) }),
+    ...(node.limitOption === "LIMIT_OPTION_WITH_TIES" && { withTies: true }),
     ...(limitOffset && { offset: readTerm(limitOffset, context) }),
     ...(node.lockingClause && { locks: true }),
-    unmodelled: clausesLeftOut(node),
     tables: tablesOf(node, outer),
   };
 }
@@ -78,7 +90,7 @@ export function readWholeTable(relation: RangeVar | undefined, columns: Node[] |
   const targetList = (columns ?? [{ A_Star: {} }]).map((field) => ({
     ResTarget: { val: { ColumnRef: { fields: [field] } } },
   }));
-  return readSelect({ targetList, fromClause: [{ RangeVar: relation ?? {} }] }, context);
+  return readSelect({ targetList, fromClause: [{ RangeVar: { ...relation, inh: false } }] }, context);
 }
 
 function readSearch(
@@ -169,13 +181,6 @@ function readWith({ withClause: clause, ...body }: Pick<SelectStmt, "withClause"
   });
 }
 
-function clausesLeftOut(node: SelectStmt): string[] {
-  return [
-    bodiesOf("GroupingSet", node.groupClause).length > 0 && "GROUPING SETS",
-    node.limitOption === "LIMIT_OPTION_WITH_TIES" && "WITH TIES",
-  ].filter((clause) => typeof clause === "string");
-}
-
 function tablesOf(tree: unknown, context: Context): RelationName[] {
   return [...new Map(tablesIn(tree, context.withNames).map((table) => [JSON.stringify(table), table])).values()];
 }
@@ -198,7 +203,7 @@ function readFrom(node: Node | undefined, context: Context): From {
 }
 
 const FROM_ITEMS: Readers<From, Context> = {
-  RangeVar: (table) => ({ kind: "table", table: relationName(table), ...aliases(table.alias, table.relname) }),
+  RangeVar: readTable,
   RangeSubselect: ({ subquery, alias, lateral }, context) => ({
     kind: "subquery",
     select: readSelect(bodyOf("SelectStmt", subquery) ?? {}, context),
@@ -207,21 +212,38 @@ const FROM_ITEMS: Readers<From, Context> = {
   }),
   RangeFunction: readFunction,
   JoinExpr: readJoin,
-  RangeTableSample: () => ({ kind: "unmodelled", what: "TABLESAMPLE" }),
+  RangeTableSample: ({ relation, method, args = [] }, context) => ({
+    ...readTable(bodyOf("RangeVar", relation) ?? {}),
+    sample: { method: lastName(method), size: readTerm(args[0], context) },
+  }),
 };
+
+function readTable(table: RangeVar): Extract<From, { kind: "table" }> {
+  const only = !table.inh && { only: true };
+  return { kind: "table", table: relationName(table), ...aliases(table.alias, table.relname), ...only };
+}
 
 function aliases(alias: Alias | undefined, otherwise = ""): { alias: string; columnAliases: string[] } {
   return { alias: alias?.aliasname ?? otherwise, columnAliases: names(alias?.colnames) };
 }
 
 function readFunction({ functions = [], ordinality, alias, coldeflist }: RangeFunction, context: Context): From {
-  if (functions.length > 1) return { kind: "unmodelled", what: "ROWS FROM" };
-  const [call] = itemsOf(functions[0]);
+  const nodes = functions.map((each) => itemsOf(each)[0]);
+  // unnest(a, b) is short for ROWS FROM (unnest(a), unnest(b)).
+  const calls = nodes
+    .map((node) => readTerm(node, context))
+    .flatMap((call) =>
+      call.kind === "function" && call.name === "unnest" ? call.args.map((arg) => ({ ...call, args: [arg] })) : call,
+    );
+  const defined = bodiesOf("ColumnDef", coldeflist);
   return {
     kind: "function",
-    call: readTerm(call, context),
-    ...aliases(alias, columnName(call)),
-    ...(coldeflist && { columnAliases: bodiesOf("ColumnDef", coldeflist).map(({ colname = "" }) => colname) }),
+    calls,
+    ...aliases(alias, columnName(nodes[0])),
+    ...(coldeflist && {
+      columnAliases: defined.map(({ colname = "" }) => colname),
+      columnTypes: defined.map((column) => typeName(column.typeName)),
+    }),
     ...(ordinality && { ordinality }),
   };
 }

@@ -4,8 +4,8 @@
  */
 import type { CopyStmt, CreateTableAsStmt, Node, RangeVar, VacuumStmt } from "libpg-query";
 import { readAlterEnum, readAlterTable, readDrop, readRename, readSetSchema } from "./alter";
-import { createTableAs, readCreateIndex, readCreateTable } from "./create";
-import { readCreateFunction } from "./functions";
+import { createTableAs, readCreateIndex, readCreateStatistics, readCreateTable } from "./create";
+import { readAlterFunction, readCreateFunction } from "./functions";
 import type { Tree } from "../grammar";
 import {
   bodiesOf,
@@ -24,6 +24,7 @@ import { asSet, readSet, readTransaction } from "./session";
 import type { Select, Statement } from "../syntax";
 import { readTerms, type Context } from "./terms";
 import { readCopyFrom, readDelete, readInsert, readMerge, readUpdate } from "./writes";
+import { readAlterPolicy, readCreatePolicy, readGrantRole, readRole } from "./security";
 
 const IGNORED: Statement = { kind: "ignored" };
 
@@ -87,16 +88,24 @@ const STATEMENTS: Readers<Statement, Context> = {
   }),
   CopyStmt: readCopy,
   CallStmt: ({ funccall }) => ({ kind: "opaque", what: `the procedure ${lastName(funccall?.funcname)}` }),
-  CreateFunctionStmt: readCreateFunction,
+  CreateFunctionStmt: (node, context) => readCreateFunction(node, context, read),
+  AlterFunctionStmt: readAlterFunction,
+  CreatePolicyStmt: readCreatePolicy,
+  AlterPolicyStmt: readAlterPolicy,
+  CreateRoleStmt: readRole,
+  AlterRoleStmt: readRole,
+  GrantRoleStmt: readGrantRole,
+  CreateStatsStmt: readCreateStatistics,
   TransactionStmt: readTransaction,
   DiscardStmt: ({ target }) => (target === "DISCARD_ALL" ? { kind: "set", name: "all" } : IGNORED),
   CreateStmt: readCreateTable,
   CreateTableAsStmt: readCreateTableAs,
   IndexStmt: readCreateIndex,
-  ViewStmt: ({ view, aliases, query }, context) => ({
+  ViewStmt: ({ view, aliases, query, options: given }, context) => ({
     kind: "createView",
     view: relationName(view),
     columnNames: names(aliases),
+    options: options(given),
     select: readSelect(bodyOf("SelectStmt", query) ?? {}, context),
   }),
   CreateForeignTableStmt: ({ base }) => unmodelled(base?.relation, "a foreign table"),

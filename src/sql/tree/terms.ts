@@ -79,7 +79,8 @@ const TERMS: Readers<Term, Context> = {
     collation: lastName(collname),
     operand: readTerm(arg, context),
   }),
-  GroupingSet: () => unmodelled("GROUPING SETS"),
+  NamedArgExpr: ({ arg }, context) => readTerm(arg, context),
+  GroupingFunc: ({ args }, context) => call("grouping", readTerms(args, context)),
 };
 
 function readConstant(constant: A_Const): Term {
@@ -135,21 +136,12 @@ function readCall(node: FuncCall, context: Context): Term {
   const { over, agg_filter } = node;
   const name = lastName(node.funcname);
   const args = name === "make_interval" ? intervalArguments(node.args ?? []) : node.args;
-  // The order of named arguments is not known, so the call must not be taken for a built-in function's.
-  if (bodiesOf("NamedArgExpr", args).length > 0)
-    return call(name, [
-      {
-        kind: "row",
-        args: readTerms(
-          args?.map((arg) => bodyOf("NamedArgExpr", arg)?.arg ?? arg),
-          context,
-        ),
-      },
-    ]);
+  const argumentNames = bodiesOf("NamedArgExpr", args).map((arg) => arg.name ?? "");
   return {
     kind: "function",
     name,
     args: node.agg_star ? [{ kind: "star" }] : readTerms(args, context),
+    ...(argumentNames.length > 0 && { argumentNames }),
     ...(node.agg_distinct && { distinct: true }),
     ...(agg_filter && { filter: readTerm(agg_filter, context) }),
     ...(node.agg_order && { order: readOrder(node.agg_order, context) }),

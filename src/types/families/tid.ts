@@ -22,3 +22,7 @@ function formatTid(tid: number): string {
 export const TID_TYPES: TypeFamily = {
   tid: { category: "other", lengthBytes: 6, alignBytes: 2, read: readTid, print: (tid) => formatTid(Number(tid)) },
 };
+
+export function blockOfTid(tid: number): number {
+  return Math.floor(tid / tidOf(1, 0));
+}

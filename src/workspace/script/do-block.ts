@@ -68,6 +68,10 @@ class Runner {
         throw new Unsupported("it raises an exception");
       case "return":
         return "return";
+      case "assign":
+      case "returnQuery":
+      case "exit":
+        return "next";
     }
   }
 

@@ -1,5 +1,5 @@
 /** Decides whether a statement gets a prediction, by whether it reads any table. */
-import { functionOf } from "../../sources/script/ddl/functions";
+import { usesTables } from "../../sources/script/ddl/functions";
 import type { Namespace } from "../../sources/namespace";
 import { queryOf } from "../../sql/parse";
 import type { From, RelationName, Select, Statement, Step, Term } from "../../sql/syntax";
@@ -56,9 +56,7 @@ function readsTables(
 ): boolean {
   return (
     select.tables.some(counts) ||
-    termsIn(select).some(
-      (term) => term.kind === "function" && "name" in term && functionOf(namespace, term.name)?.usesTables,
-    )
+    termsIn(select).some((term) => term.kind === "function" && "name" in term && usesTables(namespace, term.name))
   );
 }
 

@@ -13,6 +13,7 @@ import { readingOf } from "./reading";
 import { Session, type Imported, type Origin } from "./session";
 import { SessionSettings, type Configuration, type Warning } from "./session-settings";
 import type { Variables } from "../parameters/variables";
+import { CUSTOM_PLANS, withParameterTypes } from "../parameters/prepared";
 
 export interface Source {
   name: string;
@@ -51,6 +52,8 @@ export interface Query extends Located, Configuration {
   statement: Of<"select" | "syntaxError">;
   /** For PREPARE and EXECUTE, the text of the statement that was prepared. */
   body?: string;
+  /** For an EXECUTE, the values of the ones before it, as far as they count in the choice of a generic plan. */
+  earlierExecutions?: readonly Variables[];
   /** Set where the text is not that of the query that is planned: "CREATE TABLE AS", "DO". */
   command?: string;
   /** The offset of the BEGIN, if the query is in a transaction that began in its own source. */
@@ -98,7 +101,7 @@ class Reader {
   private readonly session: Session;
   private readonly includes = new Includes();
   private readonly hintPlaces = new Map<string, Origin>();
-  private readonly prepared = new Map<string, Of<"prepare"> & { text: string }>();
+  private readonly prepared = new Map<string, { statement: Statement; text: string; executions: Variables[] }>();
   private excusesNext = false;
 
   constructor(private readonly input: Input) {
@@ -182,8 +185,9 @@ class Reader {
         return void session.run(statement, origin);
       case "prepare": {
         const body = bodyOfPrepare(origin.text);
-        this.prepared.set(statement.name, { ...statement, text: body });
-        return this.classify(statement.statement, origin, { body });
+        const typed = withParameterTypes(statement.statement, statement.types);
+        this.prepared.set(statement.name, { statement: typed, text: body, executions: [] });
+        return this.classify(typed, origin, { body });
       }
       case "execute":
         return this.execute(statement, origin);
@@ -226,7 +230,12 @@ class Reader {
     }
     const place = placeOf(origin);
     const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.session.variables);
-    this.classify(prepared.statement, origin, { body: prepared.text, variables });
+    this.classify(prepared.statement, origin, {
+      body: prepared.text,
+      variables,
+      earlierExecutions: [...prepared.executions],
+    });
+    if (prepared.executions.length < CUSTOM_PLANS) prepared.executions.push(variables);
   }
 
   /**

@@ -18,7 +18,7 @@ import type { Operator } from "../operator";
 export const result: Operator<Result> = {
   rows(plan, planRows) {
     if (plan.initPlans.length > 0) return minMaxRows(plan, planRows);
-    return new ListRows(planRows.evaluator.slotOf("no table"), plan.empty ? 0 : 1);
+    return new ListRows(planRows.evaluator.slotOf("no table"), () => ({ count: plan.empty ? 0 : 1 }));
   },
   init: (plan, { execution, inputs }) => new ResultNode(execution, plan, inputs(...plan.initPlans)),
 };

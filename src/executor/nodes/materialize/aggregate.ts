@@ -3,7 +3,7 @@
  * strategy with no aggregates. Omitted: spilled batches that spill again.
  */
 import { lazy } from "../../../common/lazy";
-import { operands } from "../../../expression/expression";
+import { operands, type Expression } from "../../../expression/expression";
 import type { Aggregate } from "../../../planner/plan";
 import { isPerWorker, scopeOf } from "../../../planner/plan-walk";
 import type { PlanRows } from "../../rows/plan-rows";
@@ -13,6 +13,8 @@ import { Node, type Details } from "../node";
 import { sortComparisonUs } from "./sort";
 import { spilledBytes } from "./tuple-sizes";
 import type { Operator } from "../operator";
+import { Rows } from "../../rows/rows";
+import { Concatenation } from "../../rows/concatenation";
 
 /** About what hash_agg_entry_size adds to a group's key, and for each aggregate. */
 const HASH_ENTRY_BYTES = 48;
@@ -28,10 +30,20 @@ export const aggregate: Operator<Aggregate> = {
   inputExpressions: (plan) => (plan.partialMode === "Finalize" ? [] : plan.aggregates),
 };
 
-/** The groups before HAVING. */
-function groupsOf(plan: Aggregate, { evaluator, rowsOf }: PlanRows): Groups {
-  const { groupKeys: keys, aggregates, strategy, input } = plan;
-  return new Groups(evaluator, rowsOf(input), { keys, scope: scopeOf(plan), aggregates, plain: strategy === "Plain" });
+/** The groups before HAVING. Omitted: the NULLs that a grouping set has for the keys that it leaves out. */
+function groupsOf(plan: Aggregate, { evaluator, rowsOf }: PlanRows): Rows {
+  const { groupKeys, groupingSets, aggregates, strategy, input } = plan;
+  const groupsBy = (keys: Expression[], plain: boolean): Rows =>
+    new Groups(evaluator, rowsOf(input), { keys, scope: scopeOf(plan), aggregates, plain });
+  if (!groupingSets) return groupsBy(groupKeys, strategy === "Plain");
+  return new Concatenation(
+    groupingSets.map((keys) => groupsBy(keys, keys.length === 0)),
+    evaluator.slotOf("grouping set"),
+  );
+}
+
+function isHashed({ strategy }: Aggregate): boolean {
+  return strategy === "Hashed" || strategy === "Mixed";
 }
 
 class AggregateNode extends Node<Aggregate> {
@@ -55,9 +67,9 @@ class AggregateNode extends Node<Aggregate> {
     this.execution.backend.spend(rows * this.rowUs);
     this.consumed += rows;
     const { groups, kept } = this.counts();
-    if (isFirst && this.plan.strategy === "Hashed") this.fillHashTable(groups);
+    if (isFirst && isHashed(this.plan)) this.fillHashTable(groups);
     this.sortArguments(rows, groups);
-    const seen = this.plan.strategy === "Plain" ? groups : Math.min(groups, this.consumed);
+    const seen = this.plan.strategy === "Plain" || this.plan.groupingSets ? groups : Math.min(groups, this.consumed);
     const returned = Math.min(total, kept, seen) - this.returned;
     const removed = kept > 0 ? (returned * (groups - kept)) / kept : seen;
     this.tally.removed += removed;
@@ -91,12 +103,12 @@ class AggregateNode extends Node<Aggregate> {
 
   private findRowUs(): number {
     const { host } = this.execution;
-    const { strategy, groupKeys, aggregates, input } = this.plan;
-    const groupingUs = strategy === "Hashed" ? host.hashRowUs : groupKeys.length * host.operatorUs;
+    const { groupKeys, groupingSets, aggregates, input } = this.plan;
+    const groupingUs = isHashed(this.plan) ? host.hashRowUs : groupKeys.length * host.operatorUs;
     const argumentsUs = inputUs(this.execution, input, [...groupKeys, ...aggregates.flatMap(operands)]);
     const varlenaStates = aggregates.filter((call) => isVarlena(call) && operands(call).some(isVarlena)).length;
     const transitionsUs = aggregates.length * host.aggregateRowUs + varlenaStates * host.varlenaUs;
-    return groupingUs + varlenasUs(host, groupKeys) + argumentsUs + transitionsUs;
+    return argumentsUs + (groupingSets?.length ?? 1) * (groupingUs + varlenasUs(host, groupKeys) + transitionsUs);
   }
 
   /** An aggregate with DISTINCT or ORDER BY sorts each group's arguments, unless its input comes in that order. */
@@ -129,7 +141,7 @@ class AggregateNode extends Node<Aggregate> {
   protected override details(): Details {
     return {
       ...(this.plan.having.length > 0 && { "Rows Removed by Filter": this.tally.removed }),
-      ...(this.plan.strategy === "Hashed" && { "Disk Usage": Math.ceil(this.diskBytes / 1024) }),
+      ...(isHashed(this.plan) && { "Disk Usage": Math.ceil(this.diskBytes / 1024) }),
     };
   }
 }

@@ -14,11 +14,20 @@ import { isExact, weightOf, withSlot, withWeight, type Tuple } from "../../rows/
 import { BatchNode } from "../batch-node";
 import type { Operator } from "../operator";
 import { tapeBytes } from "./tuple-sizes";
+import { Slice } from "../../rows/slice";
 
 export const windowAgg: Operator<WindowAgg> = {
-  rows: (plan, { evaluator, rowsOf }) => new NumberedRows(evaluator, rowsOf(plan.input), plan),
+  rows(plan, { evaluator, rowsOf }) {
+    const [rows, end] = [rowsOf(plan.input), lastRowOf(plan)];
+    return new NumberedRows(evaluator, end < Infinity ? new Slice(rows, 0, end) : rows, plan);
+  },
   init: (plan, { execution, inputs }) => new WindowAggNode(execution, plan, inputs(plan.input)),
 };
+
+/** With one partition, the node ends at the first row that fails its run condition. */
+function lastRowOf({ runCondition, partitionBy, readsWholePartition }: WindowAgg): number {
+  return runCondition && partitionBy.length === 0 && !readsWholePartition ? Math.max(0, runCondition.rows) : Infinity;
+}
 
 const COUNT: Expression = { kind: "aggregate", type: INT8, name: "count", distinct: false, args: [] };
 
@@ -92,6 +101,8 @@ class WindowAggNode extends BatchNode<WindowAgg> {
   }
 
   protected override produce(wanted: number): number {
+    const left = lastRowOf(this.plan) - this.returned;
+    if (left < Infinity) return Math.min(left, this.pull(Math.min(wanted, left + 1)));
     return this.plan.runCondition ? super.produce(wanted) : this.pull(wanted);
   }
 

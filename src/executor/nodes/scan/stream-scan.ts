@@ -1,9 +1,8 @@
 /**
- * What Seq Scan and Bitmap Heap Scan share: a read stream over ascending blocks, as in heap_fetch_next_buffer() in
+ * What Seq Scan, Bitmap Heap Scan and their like share: a read stream over ascending blocks, as in heap_fetch_next_buffer() in
  * heapam.c. Rows are counted a page at a time, and are not looked at one by one.
  */
 import type { RowSet } from "../../../data/layout/row-set";
-import type { BitmapHeapScan, SeqScan } from "../../../planner/plan";
 import { runScan } from "../../../sampling/extrapolation";
 import type { Prefetching } from "../../../engine/postgres/prefetching";
 import type { Backend } from "../../../engine/backend";
@@ -11,9 +10,10 @@ import type { BlockReader, NextBlock } from "../../../engine/postgres/read-strea
 import type { PageReader, Participants } from "../../parallel";
 import { pagesBefore, rowFinder, type Pages } from "../../rows/heap-order";
 import { Node, type Details } from "../node";
+import type { TableScan } from "../../../planner/plan-walk";
 
 export interface StreamPlan {
-  kind: "sequential" | "bitmap";
+  kind: "sequential" | "bitmap" | "sample";
   pages: Pages;
   /** The mean CPU time for the rows of a page. */
   pageUs: number;
@@ -49,7 +49,7 @@ function chunkBlocks(tableBlocks: number): number {
   return Math.min(2 ** Math.ceil(Math.log2(least)), MAX_CHUNK_BLOCKS);
 }
 
-export abstract class StreamScan<P extends SeqScan | BitmapHeapScan> extends Node<P> {
+export abstract class StreamScan<P extends TableScan> extends Node<P> {
   private readonly stats = this.execution.backend.prefetchStats();
   private loop?: Loop;
 

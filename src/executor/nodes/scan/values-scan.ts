@@ -1,26 +1,31 @@
-/**
- * VALUES or a function in FROM, after nodeValuesscan.c and nodeFunctionscan.c. The whole list is charged before the
- * first row, since FunctionNext() puts all of a function's rows in a tuplestore.
- */
+/** VALUES, like ValuesNext() in nodeValuesscan.c. */
+import type { Operator } from "../operator";
 import type { ListScan } from "../../../planner/plan";
 import { ListRows } from "../../rows/list";
-import { filterUs } from "../../expressions/cpu-time";
 import { Node } from "../node";
-import type { Operator } from "../operator";
+import { filterUs } from "../../expressions/cpu-time";
 
 export const valuesScan: Operator<ListScan> = {
   rows: (plan, planRows) =>
-    planRows.filtered(new ListRows(planRows.evaluator.slotOf(plan.alias), plan.listRows), plan, plan.filter),
-  init: (plan, { execution }) => new ValuesScanNode(execution, plan),
+    planRows.filtered(
+      new ListRows(planRows.evaluator.slotOf(plan.alias), () => ({ count: plan.listRows })),
+      plan,
+      plan.filter,
+    ),
+  init: (plan, { execution }) => new ListScanNode(execution, plan),
 };
 
-class ValuesScanNode extends Node<ListScan> {
+/** A scan of rows that are at hand, and cost no I/O. */
+export class ListScanNode extends Node<ListScan> {
+  private readonly rowUs = this.execution.host.storeRowUs + filterUs(this.execution, undefined, this.plan.filter);
+  private size = 0;
+
   protected override begin(): void {
-    const { backend, host } = this.execution;
-    backend.spend(this.plan.listRows * (host.storeRowUs + filterUs(this.execution, undefined, this.plan.filter)));
+    this.size = this.execution.planRows.rowsIfRun(this.plan).size(this.parameters);
+    this.execution.backend.spend(this.size * this.rowUs);
   }
 
   protected produce(wanted: number): number {
-    return Math.min(wanted, this.execution.planRows.rowsIfRun(this.plan).size(this.parameters) - this.returned);
+    return Math.min(wanted, this.size - this.returned);
   }
 }

@@ -6,8 +6,10 @@ import type { DdlContext } from "./indexes";
 import { Namespace } from "../../namespace";
 import { attached, detached, withIndexesInherited } from "./partitions";
 import { withViewsFollowing } from "./views";
+import type { TableDefinition } from "../../definition";
+import { Unsupported } from "../../../common/unsupported";
 
-/** What a partitioned table passes on to its partitions. */
+/** What a table passes on to its partitions and heirs. */
 const PASSED_ON = /Column$|^set(Type|Default|NotNull|Storage)$/;
 
 export function alteredIn(namespace: Namespace, statement: Of<"alter">, context: DdlContext): Namespace {
@@ -29,7 +31,11 @@ export function alteredIn(namespace: Namespace, statement: Of<"alter">, context:
       case "detach":
         return detached(all, table, all.require(alteration.partition));
       case "inherit":
-        return withHeir(all, alteration.parent, context);
+        return withHeir(all, alteration.parent, table);
+      case "disinherit": {
+        const parent = all.require(alteration.parent);
+        return all.put({ ...parent, heirs: parent.heirs?.filter((heir) => heir !== oid) });
+      }
       case "addForeignKey":
         return all.put(withForeignKey(table, alteration.key, all));
       case "rename":
@@ -38,7 +44,7 @@ export function alteredIn(namespace: Namespace, statement: Of<"alter">, context:
       default: {
         if (table.attributes.length === 0 && (table.unmodelled ?? table.view))
           return all.put(alteredRelation(table, alteration));
-        const tables = PASSED_ON.test(alteration.kind) && !only ? all.family(table) : [table];
+        const tables = PASSED_ON.test(alteration.kind) && !only ? [...all.family(table), ...all.heirs(table)] : [table];
         const result = tables.reduce((rest, each) => rest.put(altered(each, alteration, context)), all);
         return alteration.kind === "addKey" && !only ? withIndexesInherited(result, result.get(oid)!, context) : result;
       }
@@ -46,7 +52,8 @@ export function alteredIn(namespace: Namespace, statement: Of<"alter">, context:
   }, namespace);
 }
 
-export function withHeir(namespace: Namespace, name: RelationName, { source }: Pick<DdlContext, "source">): Namespace {
-  const unmodelled = `"${name.name}" is not modelled: other tables inherit from it (${source})`;
-  return namespace.put({ ...namespace.require(name), unmodelled });
+export function withHeir(namespace: Namespace, name: RelationName, heir: TableDefinition): Namespace {
+  const parent = namespace.require(name);
+  if ([heir, ...namespace.heirs(heir)].includes(parent)) throw new Unsupported("circular inheritance not allowed");
+  return namespace.put({ ...parent, heirs: [...(parent.heirs ?? []), heir.oid] });
 }

@@ -18,6 +18,7 @@ import { fillfactorOf } from "../../../schema/reloptions";
 import { differsByRow, Frame, type LoadContext, type StatementContext } from "../load/frame";
 import { withKey, type DdlContext } from "./indexes";
 import { computed, loadContext, relationOfColumns, rewritten, withDefaults } from "../load/load";
+import { withColumnFollowed } from "./security";
 
 export function defineAttribute(column: ColumnDefinition, { enumType }: StatementContext): AttributeDefinition {
   const serial = /^(small|big)?serial[248]?$/.test(column.type.name);
@@ -62,7 +63,14 @@ export function altered(table: TableDefinition, alteration: Alteration, context:
         ...table,
         indexes: table.indexes.filter(({ name }) => name !== alteration.name),
         foreignKeys: table.foreignKeys.filter(({ name }) => name !== alteration.name),
+        checks: table.checks?.filter(({ name }) => name !== alteration.name),
       };
+    case "addCheck":
+      return { ...table, checks: [...(table.checks ?? []), alteration.check] };
+    case "setRowSecurity": {
+      const { enabled = table.rowSecurity?.enabled ?? false, forced = table.rowSecurity?.forced ?? false } = alteration;
+      return { ...table, rowSecurity: { enabled, forced } };
+    }
     case "renameConstraint":
       return withIndexChanged(table, alteration.name, { name: alteration.to });
     case "adoptIndex":
@@ -84,6 +92,8 @@ export function alteredRelation<T extends TableDefinition | IndexDefinition>(rel
   switch (alteration.kind) {
     case "rename":
       return { ...relation, name: alteration.to };
+    case "setOwner":
+      return { ...relation, owner: alteration.role };
     case "setOptions":
       fillfactorOf(alteration.options, 100);
       return { ...relation, options: new Map([...relation.options, ...alteration.options]) };
@@ -144,6 +154,7 @@ function withoutColumn(table: TableDefinition, name: string, context: StatementC
     attributes: table.attributes.filter((attribute) => attribute !== dropped),
     indexes: table.indexes.filter((index) => !uses(index)),
     foreignKeys: table.foreignKeys.filter(({ columns }) => !columns.includes(name)),
+    extendedStatistics: table.extendedStatistics?.filter(({ keys }) => !keys.some((key) => columnsOf(key).has(name))),
   };
   return withColumnsChanged(narrowed, context, (columns) => new Map([...columns].filter(([each]) => each !== name)));
 }
@@ -155,7 +166,8 @@ function withColumnRenamed(
   context: StatementContext,
 ): TableDefinition {
   const renamed = (each: string): string => (each === name ? to : each);
-  const result = withReferences(withAttribute(table, name, { name: to }), name, to);
+  const conditions = withColumnFollowed({ policies: table.policies, checks: table.checks }, table.name, name, to);
+  const result = withReferences(withAttribute({ ...table, ...conditions }, name, { name: to }), name, to);
   return withColumnsChanged(
     result,
     context,
@@ -201,6 +213,7 @@ function withReferences(table: TableDefinition, name: string, to: string): Table
   return {
     ...table,
     indexes,
+    extendedStatistics: table.extendedStatistics?.map((each) => ({ ...each, keys: each.keys.map(updated) })),
     foreignKeys: foreignKeys.map((key) => ({ ...key, columns: renamed(key.columns) })),
     partitionBy: partitionBy && { ...partitionBy, keys: partitionBy.keys.map(updated) },
     hints: { ...hints, columns: new Map([...hints.columns].map(([each, hint]) => [each === name ? to : each, hint])) },

@@ -64,6 +64,7 @@ export function createdTable(statement: CreateTable, namespace: Namespace, conte
   let table: TableDefinition = {
     ...emptyTable(statement.table, statement.options, namespace, context.source),
     attributes: [...byName.values()],
+    checks: statement.checks,
   };
   for (const key of statement.keys.toSorted((a, b) => Number(b.primary) - Number(a.primary)))
     table = withKey(table, key, context);

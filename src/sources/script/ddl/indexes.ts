@@ -9,6 +9,7 @@ import type { IndexAm } from "../../../access/am";
 import { ACCESS_METHODS } from "../../../access/methods";
 import { attributeOf, bindOver, type IndexDefinition, type TableDefinition } from "../../definition";
 import type { StatementContext } from "../load/frame";
+import { withUserFunctions, type UserFunction } from "../../../expression/user-function";
 
 /** NAMEDATALEN, less the terminator. */
 const MAX_NAME_LENGTH = 63;
@@ -16,6 +17,7 @@ const MAX_NAME_LENGTH = 63;
 export interface DdlContext extends StatementContext {
   /** Whether a table or an index in the schema has this name. */
   isTaken: (schema: string, name: string) => boolean;
+  userFunctions: (name: string) => UserFunction[];
 }
 
 type IndexStatement = Omit<CreateIndex, "kind" | "table" | "ifNotExists" | "only">;
@@ -88,7 +90,8 @@ function defineIndex(
   const virtual = table.attributes.filter(({ generated }) => generated?.stored === false).map((each) => each.name);
   if (virtual.some((column) => include.includes(column) || usesColumn([statement.keys, where], column)))
     throw new Unsupported("indexes on virtual generated columns are not supported");
-  const bound = (term: Term): Expression => bindOver(table, term, context);
+  const scope = withUserFunctions({ ...context, column: () => undefined }, context.userFunctions);
+  const bound = (term: Term): Expression => bindOver(table, term, scope);
   const contents = attempt(() => {
     const reason = accessMethod ? accessMethod.whyNotModelled?.(statement) : `${method} indexes are not modelled`;
     if (reason !== undefined) throw new Unsupported(reason);

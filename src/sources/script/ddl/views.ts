@@ -1,4 +1,4 @@
-/** A server's view names its tables by OID, so it follows a table that is renamed or moved to another schema. */
+/** A server's views and policies name their tables by OID, so they follow a table that is renamed or moved to another schema. */
 import type { From, Select } from "../../../sql/syntax";
 import type { Namespace } from "../../namespace";
 
@@ -20,7 +20,8 @@ export function withViewsFollowing(before: Namespace, after: Namespace, oid: num
     return Array.isArray(node) ? children.map(([, child]) => child) : Object.fromEntries(children);
   };
   return after.tables.reduce((all, table) => {
-    const select = table.view && (followed(table.view.select, []) as Select);
-    return select && select !== table.view!.select ? all.put({ ...table, view: { ...table.view!, select } }) : all;
+    const written = { view: table.view, policies: table.policies };
+    const changes = followed(written, []) as typeof written;
+    return changes === written ? all : all.put({ ...table, ...changes });
   }, after);
 }

@@ -20,7 +20,11 @@ export function vacuumed(
   return {
     ...table,
     ...(vacuum && !full && { vacuumedAtStep: step, visibilitySteps: [...(table.visibilitySteps ?? [0]), step] }),
-    ...(analyze && { analyzedAtStep: step, indexes: table.indexes.map((index) => ({ ...index, analyzed: true })) }),
+    ...(analyze && {
+      analyzedAtStep: step,
+      indexes: table.indexes.map((index) => ({ ...index, analyzed: true })),
+      extendedStatistics: table.extendedStatistics?.map((each) => ({ ...each, analyzed: true })),
+    }),
   };
 }
 

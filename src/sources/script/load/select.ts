@@ -40,6 +40,7 @@ interface Output {
 export function relationOf(select: Select, outer: SelectContext): Relation {
   if (select.modifies) throw new Unsupported("a WITH query that writes is not followed in a load");
   const clause = select.unmodelled[0] ?? (select.groupBy.length > 0 ? "GROUP BY" : select.distinct && "DISTINCT");
+  if (select.withTies) throw new Unsupported("WITH TIES is not followed in a load");
   if (clause) throw new Unsupported(`${clause} is not followed in a load`);
   const context = select.with.reduce(withQuery, outer);
   if (select.combines) return limited(unionAll(select, context), select, context);
@@ -104,12 +105,14 @@ function joined(left: Relation, item: From, context: SelectContext): Relation {
     crossJoin(left, right, lateral || left.rows <= right.rows ? "left" : "right");
   switch (item.kind) {
     case "table":
+      if (item.sample) throw new Unsupported("TABLESAMPLE is not followed in a load");
       return join(aliased(context.relation(item.table), item.alias, item.columnAliases), false);
     case "subquery":
       return join(aliased(relationOf(item.select, context), item.alias, item.columnAliases), false);
     case "function": {
       const frame = new Frame(left, context);
-      const call = frame.bind(item.call);
+      const call = frame.bind(item.calls[0]!);
+      if (item.calls.length > 1) throw new Unsupported("only one function at a time is followed in FROM");
       if (!returnsSet(call)) throw new Unsupported("only generate_series and unnest are followed in FROM");
       const rows = aliased(setOf([call], frame, context), item.alias, [item.columnAliases[0] ?? item.alias]);
       return join(rows, columnsOf(call).size > 0);

@@ -1,0 +1,52 @@
+/** Whether a prepared statement gets a plan for its values or a generic one: choose_custom_plan() in plancache.c. */
+import type { Query } from "./script/script";
+import type { Context } from "../planner/planner";
+import type { Select } from "../sql/syntax";
+import { CUSTOM_PLANS } from "./parameters/prepared";
+import { Variables } from "./parameters/variables";
+import type { Plan } from "../planner/plan";
+import { planQuery } from "../planner/planner";
+import { attempt, Unsupported } from "../common/unsupported";
+import { aliasesIn } from "../planner/plan-walk";
+import { sum } from "../planner/cost";
+import { usesIn } from "./parameters/uses";
+import { planLabel } from "../report/plan-tree";
+
+export function planningContext({ catalog, settings, nowUs, timeZone, unmodelled }: Query): Context {
+  return { catalog, settings, nowUs, timeZone, session: new Map(unmodelled) };
+}
+
+export function usesGenericPlan(query: Query, select: Select): boolean {
+  const { settings, earlierExecutions = [] } = query;
+  if (settings.plan_cache_mode !== "auto") return settings.plan_cache_mode === "force_generic_plan";
+  return (
+    earlierExecutions.length >= CUSTOM_PLANS && preferredGenericPlan(query, select, earlierExecutions) !== undefined
+  );
+}
+
+/** The generic plan, if it is cheaper than the mean of the custom plans for these values, with their planning. */
+export function preferredGenericPlan(query: Query, select: Select, executions: readonly Variables[]): Plan | undefined {
+  const planFor = (variables: Variables, isGeneric: boolean): Plan => {
+    const { parameter } = variables.draw(0, 1, query.nowUs, query.catalog);
+    return planQuery(select, { ...planningContext(query), parameter, isGeneric }).plan;
+  };
+  const generic = attempt(() => planFor(query.variables, true));
+  if (generic instanceof Unsupported) return undefined;
+  const costs = executions.map((variables) => {
+    const plan = planFor(variables, false);
+    return plan.totalCost + PLANNING_OPERATORS * query.settings.cpu_operator_cost * (aliasesIn(plan).size + 1);
+  });
+  return generic.totalCost < sum(costs) / costs.length ? generic : undefined;
+}
+
+/** cached_plan_cost() charges so many operators for each relation that is planned. */
+const PLANNING_OPERATORS = 1000;
+
+/** Whether a statement that stays prepared would, after its first runs, go over to a plan other than `custom`. */
+export function switchesPlan(query: Query, select: Select, custom: Plan): boolean {
+  const { settings, earlierExecutions = [], variables } = query;
+  const hasPlaceholders = [...usesIn(select).keys()].some((name) => name.startsWith("$"));
+  if (settings.plan_cache_mode !== "auto" || !hasPlaceholders || earlierExecutions.length >= CUSTOM_PLANS) return false;
+  const generic = preferredGenericPlan(query, select, [...earlierExecutions, variables]);
+  return generic !== undefined && planLabel(generic) !== planLabel(custom);
+}
