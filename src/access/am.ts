@@ -2,16 +2,17 @@
  * What every index access method provides, after IndexAmRoutine in PostgreSQL's amapi.h. The DDL, the planner and the
  * executor know an index only through this interface. Omitted: aminsert and ambulkdelete, as no write is simulated.
  */
-import type { Heap } from "../data/heap/heap";
 import type { Column } from "../data/layout/column";
 import type { RowSet } from "../data/layout/row-set";
 import type { TableData } from "../data/table-data";
 import type { Expression, Value } from "../expression/expression";
 import type { Index, Table } from "../schema/catalog";
 import type { Settings } from "../settings/settings";
-import type { CreateIndex, StorageOptions } from "../sql/syntax";
+import type { StorageOptions } from "../sql/syntax";
 import type { BitmapResult, BitmapScanDesc, DeadEntries, OpenIndex, ScanDirection } from "./scan";
 import type { ClauseMatch, ScanKey } from "./scan-key";
+import type { ElementKind } from "../expression/search/element-query";
+import type { Elements } from "../data/search/elements";
 
 /** `Own` is the method's own kind of index: what `build` returns is what the other callbacks are given. */
 export interface IndexAm<Own extends Index = Index> {
@@ -24,6 +25,8 @@ export interface IndexAm<Own extends Index = Index> {
   canReturn: boolean;
   /** Several processes can share one index scan. */
   canParallel: boolean;
+  /** An index scan can look for a list of values. Otherwise only a bitmap scan can, one value at a time. */
+  canSearchArray: boolean;
   clusterable: boolean;
   /** It stores summaries of block ranges, and so finds pages, never rows. */
   summarizing: boolean;
@@ -31,7 +34,7 @@ export interface IndexAm<Own extends Index = Index> {
   /** amoptions: throws Unsupported for storage parameters that the server would refuse. */
   checkOptions?(options: StorageOptions): void;
   /** Why this index is valid but not modelled. The planner is then not shown it. */
-  whyNotModelled?(statement: Pick<CreateIndex, "keys" | "where">): string | undefined;
+  whyNotModelled?(index: Pick<Index, "keys" | "predicate">): string | undefined;
   /** ambuild. It is called for every index of a table, so the pages should be worked out only on first use. */
   build(index: IndexInfo, table: IndexedTable): Own;
 
@@ -43,7 +46,11 @@ export interface IndexAm<Own extends Index = Index> {
   costEstimate(planner: IndexPlannerInfo, index: Own, scanKeys: ScanKey[], orderBy: Expression[]): IndexCost;
 
   /** Opens the index for amgettuple. Without it there are no index scans. */
-  open?(index: Own, heap: Heap, direction: ScanDirection): OpenIndex;
+  open?(index: Own, table: TableData, direction: ScanDirection): OpenIndex;
+  /** For an approximate search: the rows after which a scan ends, however many more the table has. */
+  mostRows?(index: Own, settings: Settings): number;
+  /** What its source leaves open of the index blocks that a search reads, given how many the simulated one read. */
+  uncertainBlocks?(index: Own, blocks: number): { fact: string; low: number; high: number } | undefined;
   /** amgetbitmap. Without it there are no bitmap scans. */
   getBitmap?(index: Own, scan: BitmapScanDesc): BitmapResult;
 }
@@ -60,6 +67,8 @@ export interface IndexInfo {
   size?: { pages: number; rows: number };
   /** How full its leaves are, in key order, if that is known. The entries are scaled to those that the index has. */
   stretches?: readonly { entries: number; leaves: number }[];
+  /** The length of a GIN index's pending list, if the index is a real one. Otherwise it follows from the script. */
+  pendingPages?: number | "unknown";
   gaps?: () => readonly IndexGap[];
   writes?: IndexWrites;
 }
@@ -101,6 +110,7 @@ export interface IndexGap {
 export interface IndexedTable extends Pick<TableData, "heap" | "column"> {
   /** By name. */
   columns: ReadonlyMap<string, Column>;
+  elements(key: Expression, kind: ElementKind): Elements;
   /** The rows that a predicate admits to an index. */
   rowsWhere(predicate: readonly Expression[]): RowSet;
   /** The table's rows as the planner estimates them. */
@@ -119,7 +129,7 @@ export interface IndexPlannerInfo {
   /** get_variable_numdistinct, or undefined where that would be a default. */
   distinctValues(expression: Expression): number | undefined;
   /** index_pages_fetched: the reads that so many visits to the index's pages cause, given effective_cache_size. */
-  pagesFetched(visits: number): number;
+  pagesFetched(visits: number, pages?: number): number;
 }
 
 export interface IndexCost {

@@ -3,7 +3,7 @@ import type { Index } from "../schema/catalog";
 import { resolveServer } from "../settings/settings";
 import { roundHalfEven } from "../types/numbers";
 import type { IndexCost, IndexPlannerInfo } from "./am";
-import type { ScanKey } from "./scan-key";
+import { arrayLength, type ScanKey } from "./scan-key";
 
 /** The planner takes an index that is not partial to have an entry for each of the table's rows. */
 export function indexTuples({ table }: IndexPlannerInfo, index: Index): number {
@@ -15,7 +15,7 @@ export function genericCost(
   planner: IndexPlannerInfo,
   index: Index,
   scanKeys: readonly ScanKey[],
-  { searches = 1, entries = 0 } = {},
+  { searches = 1, entries = 0, distances = 0 } = {},
 ): IndexCost {
   const { table, settings, loops } = planner;
   const tuples = indexTuples(planner, index);
@@ -26,7 +26,15 @@ export function genericCost(
   const dataPages = resolveServer(settings).costsMetapage ? size : size - 1;
   const pages = size > 1 && tuples > 1 ? Math.ceil((visited * dataPages) / tuples) : 1;
   const fetched = searches * loops > 1 ? planner.pagesFetched(pages * searches * loops) / loops : pages;
-  const entryCost = settings.cpu_index_tuple_cost + settings.cpu_operator_cost * scanKeys.length;
+  const entryCost = settings.cpu_index_tuple_cost + settings.cpu_operator_cost * (scanKeys.length + distances);
   const totalCost = fetched * settings.random_page_cost + visited * searches * entryCost;
   return { startupCost: 0, totalCost, selectivity, correlation: 0, pages };
+}
+
+/** DEFAULT_PAGE_CPU_MULTIPLIER: the operators charged for each page that a search looks through. */
+export const PAGE_OPERATORS = 50;
+
+/** num_sa_scans, for a method that searches once for each value of a list. */
+export function searchesFor(scanKeys: readonly ScanKey[]): number {
+  return scanKeys.reduce((product, scanKey) => product * arrayLength(scanKey), 1);
 }

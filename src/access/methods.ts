@@ -4,11 +4,23 @@ import type { IndexAm } from "./am";
 import { brinHandler } from "./brin/handler";
 import { btreeHandler } from "./btree/handler";
 import type { OpenIndex, ScanDirection } from "./scan";
+import { hashHandler } from "./hash/handler";
+import { ginHandler } from "./gin/handler";
+import { gistHandler } from "./gist/handler";
+import { spgistHandler } from "./spgist/handler";
+import { hnswHandler } from "./hnsw/handler";
+import { ivfflatHandler } from "./ivfflat/handler";
 
 /** By the name that follows USING. */
 export const ACCESS_METHODS: ReadonlyMap<string, IndexAm> = new Map<string, IndexAm>([
   ["btree", btreeHandler],
   ["brin", brinHandler],
+  ["hash", hashHandler],
+  ["gin", ginHandler],
+  ["gist", gistHandler],
+  ["spgist", spgistHandler],
+  ["hnsw", hnswHandler],
+  ["ivfflat", ivfflatHandler],
 ]);
 
 /** A table lists only those of its indexes whose method is modelled. */
@@ -18,5 +30,5 @@ export function accessMethodOf(index: Pick<Index, "method">): IndexAm {
 
 /** For the index of an index scan, which the planner makes only if the method has `open`. */
 export function openIndex(scan: { index: Index; table: Table } & ScanDirection): OpenIndex {
-  return accessMethodOf(scan.index).open!(scan.index, scan.table.data.heap, scan);
+  return accessMethodOf(scan.index).open!(scan.index, scan.table.data, scan);
 }

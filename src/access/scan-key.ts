@@ -3,7 +3,7 @@ import { sortsByBytes } from "../expression/collation";
 import type { Constant, Expression, Value } from "../expression/expression";
 import { isConstant } from "../expression/nodes";
 import { isVolatile } from "../expression/tree";
-import { equal, hasOwnColumns } from "../expression/lists";
+import { equal, hasOwnColumns, isEquality } from "../expression/lists";
 import type { IndexKey } from "../schema/catalog";
 import { BOOL } from "../types/types";
 
@@ -66,6 +66,19 @@ export function matchArray(
   const [operand, value] = clause.kind === "call" && clause.name === "= ANY" ? clause.args : [];
   if (!operand || !value || !equal(operand, expression) || hasOwnColumns(value) || isVolatile(value)) return undefined;
   return { key, clause, kind: "runtime", operator: "= ANY", value };
+}
+
+/** `key = value`, `key IN (…)` or `key = ANY (…)`. */
+export function matchEquality(indexKey: IndexKey, key: number, clause: Expression): ScanKey | undefined {
+  if (clause.kind === "in")
+    return !clause.negated && equal(clause.args[0], indexKey.expression)
+      ? { key, clause, kind: "equal", values: clause.values }
+      : undefined;
+  return isEquality(clause) ? matchComparison(indexKey, key, clause) : matchArray(indexKey, key, clause);
+}
+
+export function isArrayKey({ clause }: ScanKey): boolean {
+  return clause.kind === "in" || clause.kind === "or" || (clause.kind === "call" && clause.name === "= ANY");
 }
 
 /** estimate_array_length's default. */

@@ -18,10 +18,18 @@ export interface ScanContext {
   file(owner: object, kind: FileKind, blocks: number): RelationFile;
 }
 
-export interface IndexScanDesc {
-  context: ScanContext;
+/** What one scan looks for. */
+export interface IndexQuery {
   /** With the values of runtime keys filled in. */
   scanKeys: readonly ScanKey[];
+  /** The distances that it is ordered by, likewise. */
+  orderBy?: readonly Expression[];
+  /** The row versions that really satisfy the scan keys. */
+  entries: () => RowSet;
+}
+
+export interface IndexScanDesc extends IndexQuery {
+  context: ScanContext;
   /** Counts EXPLAIN's Index Searches. */
   instrument: { searches: number };
 }
@@ -36,8 +44,6 @@ export interface ScanPosition {
 
 export interface BitmapScanDesc extends IndexScanDesc {
   table: Table;
-  /** The row versions that really satisfy the scan keys. */
-  matches: RowSet;
   /** Calls `step` until it returns false or, if that would take too long, for a sample of the way. */
   run(position: ScanPosition, step: () => boolean): void;
 }
@@ -50,6 +56,8 @@ export interface BitmapResult {
   /** What amgetbitmap returns, and EXPLAIN shows as the node's rows. */
   tuples: number;
   dead?: readonly DeadEntries[];
+  /** The index cannot be sure of any row, so the heap scan tests the conditions on each. */
+  needsRecheck?: boolean;
 }
 
 /** Index entries whose row versions no scan can see, and the consecutive heap blocks that they point to. */
@@ -75,7 +83,7 @@ export interface OpenIndex {
   sortRows(rows: number[]): number[];
   /** A test for the rows that the scan meets from `first` on, and before `end`. */
   between(first: number, end: number): (row: number) => boolean;
-  search(scanKeys: readonly ScanKey[]): IndexSearchResult;
+  search(query: IndexQuery): IndexSearchResult;
   /** ambeginscan and amrescan. */
   beginScan(scan: IndexScanDesc, indexOnly: boolean): TupleScan;
 }

@@ -8,13 +8,7 @@ import { isStandIn } from "./hidden/values";
 import { nearestValue, nonNullRows, ranksOf, type Column, type RankRange } from "./layout/column";
 import { seedOf, uniform } from "../common/random";
 import { RowSet } from "./layout/row-set";
-
-/** What matching needs of a table. */
-interface Rows {
-  heap: { rows: number };
-  /** Undefined unless the table describes the values of this expression. */
-  column: (expression: Expression) => Column | undefined;
-}
+import { foundBy, type SearchedRows } from "./search/searchable";
 
 /** PostgreSQL's guess at an inequality with an unknown bound, which also serves for any condition that is opaque. */
 export const DEFAULT_INEQ_SEL = 1 / 3;
@@ -22,14 +16,17 @@ export const DEFAULT_INEQ_SEL = 1 / 3;
 /** The share of rows that pass a condition which cannot be evaluated. */
 export type GuessShare = (condition: Expression) => number;
 
-export function matching(table: Rows, conditions: readonly Expression[], guessShare: GuessShare): RowSet {
+export function matching(table: SearchedRows, conditions: readonly Expression[], guessShare: GuessShare): RowSet {
   const { rows } = table.heap;
   const ranked = new Map<Column, { ranges: RankRange[]; tests: RowSet["has"][] }>();
   const others: RowSet[] = [];
   for (const condition of conditions.map((each) => withExistingValues(table, each))) {
+    const searched = foundBy(table, condition);
     const found = rankRanges(table, condition);
     const test = rowTest(table, condition);
-    if (found && test) {
+    if (searched) {
+      others.push(searched.rows);
+    } else if (found && test) {
       const { ranges, tests } = ranked.get(found.column) ?? { ranges: [{ from: 0, to: rows }], tests: [] };
       ranked.set(found.column, { ranges: intersectRanges(ranges, found.ranges), tests: [...tests, test] });
     } else if (condition.kind === "or") {
@@ -48,7 +45,7 @@ export function matching(table: Rows, conditions: readonly Expression[], guessSh
 }
 
 /** Undefined where the values are not known well enough: a function of them, or a pattern over invented text. */
-function rowTest(table: Rows, condition: Expression): RowSet["has"] | undefined {
+function rowTest(table: SearchedRows, condition: Expression): RowSet["has"] | undefined {
   const inventsText = (part: Expression): boolean =>
     part.kind === "call" && part.args.some((operand) => isInventedText(table.column(operand))) && !table.column(part);
   if (subexpressions(condition).some(inventsText)) return undefined;
@@ -93,13 +90,17 @@ function isNearlyComplete({ fidelity, evidence }: Column): boolean {
   return fidelity === "sampled" && evidence?.kind === "statistics" && evidence.isNearlyComplete;
 }
 
-function withExistingValues(table: Rows, condition: Expression): Expression {
+function withExistingValues(table: SearchedRows, condition: Expression): Expression {
   const translated = withStandIns(condition, (operand) => [table.column(operand) ?? []].flat());
   return withSoughtValues(table, translated, existingValue);
 }
 
 /** Replaces each constant that an equality or a list looks for in a column. */
-export function withSoughtValues(table: Rows, condition: Expression, replace: typeof existingValue): Expression {
+export function withSoughtValues(
+  table: SearchedRows,
+  condition: Expression,
+  replace: typeof existingValue,
+): Expression {
   return rewrite(condition, (part) => {
     const column = part.kind === "in" || part.kind === "comparison" ? table.column(part.args[0]) : undefined;
     if (!column) return undefined;
@@ -122,7 +123,7 @@ function leadingBound({ type, operator, args }: Extract<Expression, { kind: "row
   };
 }
 
-function rankRanges(table: Rows, condition: Expression): { column: Column; ranges: RankRange[] } | undefined {
+function rankRanges(table: SearchedRows, condition: Expression): { column: Column; ranges: RankRange[] } | undefined {
   const subject = ["comparison", "in", "nullTest", "not"].includes(condition.kind) && "args" in condition;
   const column = table.column(subject ? condition.args[0] : condition);
   if (!column) return undefined;

@@ -2,15 +2,12 @@
  * What lies in a table: its values, their places in the heap, and its row versions. Every source fills this same
  * description. The executor and the access methods read it, and the planner never does.
  */
-import type { Expression } from "../expression/expression";
 import type { Heap } from "./heap/heap";
-import type { Column } from "./layout/column";
 import type { RowSet } from "./layout/row-set";
+import type { SearchedRows } from "./search/searchable";
 
-export interface TableData {
+export interface TableData extends SearchedRows {
   readonly heap: Heap;
-  /** The values of a column, or of an expression that is an index key. Undefined for any other expression. */
-  readonly column: (expression: Expression) => Column | undefined;
   /** Row versions that UPDATE or DELETE left behind. They take room in the heap and its indexes, and match nothing. */
   readonly dead?: RowSet;
   readonly toast?: Toast;

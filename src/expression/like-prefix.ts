@@ -37,7 +37,7 @@ export function likePattern({ name, args: [operand, pattern] }: Call): Pattern |
 }
 
 /** The LIKE pattern that means the same, for a regular expression that is only text and anchors. */
-function asLike(operator: string, text: string): string | undefined {
+export function asLike(operator: string, text: string): string | undefined {
   const escaped = (literal: string): string => literal.replace(/[%_\\]/g, "\\$&");
   if (/^!?~~\*?$/.test(operator)) return text;
   if (operator === "starts_with" || operator === "^@") return `${escaped(text)}%`;

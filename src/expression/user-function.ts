@@ -1,4 +1,5 @@
 /** Calls of the functions that a user has defined: func_get_detail() in parse_func.c, and inline_function() in clauses.c. */
+import type { Step } from "../sql/syntax";
 import type { CreateFunction, FunctionProperties, Term } from "../sql/syntax";
 import { operands, type Call, type Constant, type DataType, type Expression } from "./expression";
 import { bind, placeholderLabel, type Scope } from "./bind";
@@ -140,7 +141,9 @@ export function withUserFunctions(scope: Scope, find: (name: string) => UserFunc
     const invocation = resolveInvocation(find(name), args, argumentNames, scope);
     if (!invocation || calling.includes(name)) return undefined;
     const within = withUserFunctions(scope, find, [...calling, name]);
-    return inlined(invocation, within) ?? functionCall(invocation, [returnedExpression(invocation, within) ?? []].flat());
+    return (
+      inlined(invocation, within) ?? functionCall(invocation, [returnedExpression(invocation, within) ?? []].flat())
+    );
   };
   return { ...scope, otherCall };
 }

@@ -14,6 +14,9 @@ import type { PlannerGlobal } from "./planner-global";
 import type { ScanRel } from "./scan/scan-rel";
 import { isGuessed } from "./selectivity/clauses";
 import { likePattern } from "../expression/like-prefix";
+import type { Index } from "../schema/catalog";
+import type { Expression } from "../expression/expression";
+import { searchIn } from "../expression/search/elements";
 
 export function noteAssumptions(glob: PlannerGlobal, relation: ScanRel): void {
   const { table, clauses } = relation;
@@ -21,12 +24,34 @@ export function noteAssumptions(glob: PlannerGlobal, relation: ScanRel): void {
   for (const clause of guessed)
     glob.assumptions.add(`The row estimate for ${deparse(clause)} is a default, not drawn from statistics.`);
   for (const text of collationAssumptions(relation)) glob.assumptions.add(text);
-  const named = collect("column", clauses).filter((column) => column.relation === undefined);
+  for (const clause of clauses.filter(({ kind }) => kind === "call"))
+    for (const { name } of table.indexes.filter((index) => mayServe(index, clause)))
+      glob.omissions.add(
+        `Whether the index ${name} can serve ${deparse(clause)} is not modelled. The server may do far better.`,
+      );
+  const named = collect("column", [...clauses, ...expressionsOf(relation.queryOrder())]).filter(
+    (column) => column.relation === undefined,
+  );
   for (const { name, reason, columns } of table.otherIndexes)
     if (named.some((column) => columns.includes(column.name)))
       glob.omissions.add(
         `Index ${name} is not considered (${reason}). The figures are those without it, and the server may do far better.`,
       );
+}
+
+/** An operator on the key of an index that has many, which its access method does not know here. */
+function mayServe(index: Index, clause: Expression): boolean {
+  const method = accessMethodOf(index);
+  const search = method.canOrder || method.summarizing ? undefined : searchIn(clause);
+  if (
+    !search ||
+    !/^(@[?@]|<?<%|%>>?|&[<>]\|?|-\|-|~=|\^@|<<\||\|>>|.* ANY)$/.test(search.operator) ||
+    search.operator === "= ANY"
+  )
+    return false;
+  return index.keys.some(
+    ({ expression }, key) => equal(expression, search.operand) && !method.matchClause(index, key, clause),
+  );
 }
 
 /** Notes each LIKE 'prefix%' that cannot use the index on its column, because of the column's collation. */

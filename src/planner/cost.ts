@@ -1,4 +1,4 @@
-/** What the cost functions share, from PostgreSQL 18's costsize.c. A built-in function is taken to cost one operator. */
+/** What the cost functions share, from PostgreSQL 18's costsize.c. */
 import { CachedField } from "../common/lazy";
 import { isParam, writtenOperands, type Call, type Expression } from "../expression/expression";
 import { roundHalfEven } from "../types/numbers";
@@ -13,6 +13,10 @@ import { GUESSED_ARRAY_LENGTH } from "../access/scan-key";
 const MIN_ARRAY_SIZE_FOR_HASHED_SAOP = 9;
 /** The calls that the executor evaluates itself, and that cost_qual_eval does not charge for. */
 const FREE_CALLS = /^(subplan|coalesce|array|row|subscript|IS (NOT )?(TRUE|FALSE|UNKNOWN))$/;
+
+/** The built-in functions whose procost is not 1, and that cost. */
+const TEXT_SEARCH = /^(\w*to_ts(vector|query)|ts_headline)$/;
+const TEXT_SEARCH_OPERATORS = 100;
 
 export interface QualCost {
   startup: number;
@@ -108,7 +112,7 @@ function callOperators({ name, type, args, definition }: Call): number {
   if (definition) return definition.cost;
   if (FREE_CALLS.test(name)) return 0;
   if (/ (ANY|ALL)$/.test(name)) return GUESSED_ARRAY_LENGTH / 2;
-  if (name !== "cast") return 1;
+  if (name !== "cast") return TEXT_SEARCH.test(name) ? TEXT_SEARCH_OPERATORS : 1;
   // Most casts to and from text go through an output and an input function.
   const categories = [type, args[0]!.type].map(typeCategory);
   return categories.filter((each) => each === "text").length === 1 && categories[1] !== "boolean" ? 2 : 1;

@@ -2,6 +2,7 @@
  * Turns the chosen path into the plan that runs, after PostgreSQL 18's createplan.c and setrefs.c. A path here already
  * holds its plan nodes, so what remains is to attach the subplans and to resolve the columns of subqueries.
  */
+import { inputsOf } from "./plan-walk";
 import { memoize } from "../common/lazy";
 import type { Expression } from "../expression/expression";
 import { evaluatedParts, expressionKey, rewrite } from "../expression/tree";

@@ -75,6 +75,8 @@ export interface IndexScan extends Scan {
   backward: boolean;
   /** The distances that a nearest-neighbour scan returns its rows by. */
   orderBy?: Expression[];
+  /** An approximate search ends after this many rows, before its filter. */
+  mostRows?: number;
   scanKeys: ScanKey[];
 }
 

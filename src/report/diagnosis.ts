@@ -3,11 +3,12 @@ import type { DeviceProfile } from "../settings/profile";
 import type { Settings } from "../settings/settings";
 import { elapsedUs, hitsOf, readsOf } from "../engine/counters";
 import type { Simulation } from "../executor/simulate";
-import { formatCounted, formatShare } from "./format";
-import { mainScan } from "./plan-tree";
+import { formatCount, formatCounted, formatShare } from "./format";
+import { mainScan, scansOf } from "./plan-tree";
 import type { Diagnosis } from "./prediction";
 import { readPattern, waitsForWorkers, type Evidence } from "./read-pattern";
 import { wasteIn } from "./waste";
+import type { Instrumentation } from "../executor/nodes/node";
 
 /** The most sentences about wasted work that follow the bottleneck. */
 const MAX_REMARKS = 2;
@@ -17,8 +18,18 @@ export function diagnose(simulation: Simulation, settings: Settings, device: Dev
   if (!scan || scan.hits + scan.reads === 0)
     return { title: "Nothing to read", text: "No row of a table can be in the result, so the query touches no block." };
   const evidence = { ...simulation, scan, settings, device };
-  const { title, text } = bottleneck(evidence);
+  const { title, text } = missingRows(simulation.root) ?? bottleneck(evidence);
   return { title, text: [text, ...wasteIn(evidence).slice(0, MAX_REMARKS)].join(" ") };
+}
+
+/** An approximate search that ran out of rows while more were wanted gives a wrong answer, which matters more than its time. */
+function missingRows(root: Instrumentation): Diagnosis | undefined {
+  const short = scansOf(root).find(({ details }) => details["Searches Cut Short"] !== undefined);
+  if (!short || !("index" in short.plan)) return undefined;
+  const { index, mostRows = 0, filter } = short.plan;
+  const passing = filter.length > 0 ? `, and the filter leaves ${formatCount(short.rows / short.loops)} of them` : "";
+  const text = `The search of ${index.name} ends after ${formatCounted(mostRows, "row")}${passing}, so the query returns fewer rows than it asks for. Set ${index.method}.iterative_scan, or raise ${index.method === "hnsw" ? "hnsw.ef_search" : "ivfflat.probes"}.`;
+  return { title: "Fewer rows than the LIMIT", text };
 }
 
 function bottleneck(evidence: Evidence): Diagnosis {

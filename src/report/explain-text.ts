@@ -30,6 +30,7 @@ const PROPERTIES = [
   "Dead Index Entries Skipped",
   "Heap Fetches",
   "Index Searches",
+  "Searches Cut Short",
 ];
 
 /** The plan as the rows of a table, for the report. */

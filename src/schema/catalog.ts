@@ -65,6 +65,9 @@ export interface ColumnStatistics {
   mostCommon: { value: Value; frequency: number }[];
   histogram: Value[];
   correlation: number;
+  /** most_common_elems, of an array or a tsvector: the share of the rows that have one, and the least such share. */
+  elements?:
+    { frequencyOf(key: string): number | undefined; leastFrequency: number; keys: readonly string[] } | undefined;
   /** Set if the values above are a snapshot's stand-ins. */
   hidden?: HiddenValues;
 }
@@ -93,6 +96,8 @@ export interface TableStatistics {
   /** The least and greatest value now in the table, as the planner would find them in an index. */
   extremes(expression: Expression): [Value, Value] | undefined;
   extended?: ExtendedStatistics[];
+  /** The share of the rows that a search finds, where the server can tell that from values which are not kept here. */
+  searchedShare?(condition: Expression): number | undefined;
 }
 
 export interface IndexKey {

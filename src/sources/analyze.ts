@@ -8,6 +8,8 @@ import { IDENTITY, ordinals, spread, startsOf } from "../data/layout/permutation
 import { firstNear } from "../common/search";
 import { lazy } from "../common/lazy";
 import { heapTuple } from "../data/heap/tuple";
+import { drawRows, tally } from "../data/layout/sample";
+import { elementsOf } from "../expression/search/elements";
 
 export const STATISTICS_TARGET = 100;
 export const SAMPLE_ROWS_PER_BUCKET = 300;
@@ -33,6 +35,7 @@ export function analyze(column: Column): ColumnStatistics {
     lazy(() => histogram(column, common, values)),
     lazy(() => correlation(column, values)),
   ];
+  const elements = lazy(() => commonElements(column, values));
   return {
     nullFraction,
     averageWidthBytes: averageWidthBytes(column, values),
@@ -42,9 +45,30 @@ export function analyze(column: Column): ColumnStatistics {
     get histogram() {
       return bounds();
     },
+    get elements() {
+      return elements();
+    },
     get correlation() {
       return correlationOf();
     },
+  };
+}
+
+/** With the default target, ANALYZE lists up to this many elements. */
+const MOST_COMMON_ELEMENTS = 10 * STATISTICS_TARGET;
+
+/** compute_array_stats and compute_tsvector_stats. */
+function commonElements({ type, quantile, fidelity }: Column, values: number): ColumnStatistics["elements"] {
+  if ((!type.element && type.name !== "tsvector") || fidelity === "guess" || fidelity === "sampled") return undefined;
+  const ranks = drawRows(values, SAMPLE_ROWS);
+  const counts = tally(ranks.flatMap((rank) => elementsOf(type.element ? "array" : "lexeme", quantile(rank))));
+  const listed = [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_COMMON_ELEMENTS);
+  const frequencies = new Map(listed.map(([key, count]) => [key, count / ranks.length]));
+  if (listed.length === 0) return undefined;
+  return {
+    frequencyOf: (key) => frequencies.get(key),
+    leastFrequency: listed.at(-1)![1] / ranks.length,
+    keys: [...frequencies.keys()],
   };
 }
 

@@ -24,6 +24,7 @@ import type { TableSample } from "./snapshot/sampled-table";
 import type { Selection } from "../data/layout/selection";
 import type { HeapLayout } from "./script/load/heap-layout";
 import type { Tablespaces } from "../schema/tablespace";
+import type { StoredSearch } from "./snapshot/search-format";
 
 export interface TableDefinition {
   oid: number;
@@ -105,6 +106,7 @@ export interface IndexDefinition {
   /** Restored, and good until it is rebuilt. */
   size?: RelationSize;
   leaves?: StoredIndex;
+  search?: StoredSearch;
   keyStatistics?: ReadonlyMap<number, Arguments>;
   /** Why the planner is not shown it, and the columns that it is on. */
   unmodelled?: { reason: string; columns: string[] };

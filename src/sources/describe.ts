@@ -42,6 +42,8 @@ import { liveRows } from "./script/load/written-heap";
 import { toastIn } from "./out-of-line";
 import { rowsIn, type Rows } from "./script/load/rows";
 import { includes } from "../expression/lists";
+import { describeSearchable } from "./describe-searchable";
+import { isSystemColumn } from "../schema/system-columns";
 
 export function describe(table: TableDefinition, foreignKeys: ForeignKey[], context: StatementContext): Table {
   const rows = rowsIn(table, context, referencedBy(table, foreignKeys, context));
@@ -57,6 +59,9 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     columns,
     keyColumns: restoredKeys(table, heap.rows),
     dead: rows.written?.dead,
+    searchable: describeSearchable(table, heap, (operand) =>
+      isSystemColumn(operand) ? undefined : keyStatistics(table, operand),
+    ),
     ...estimatedSize(table, rows, heap),
     indexes: table.indexes
       .filter((index) => !index.unmodelled)
@@ -185,6 +190,7 @@ function describeIndex(
     writes: written && indexWrites(index, contents, written, heap),
     vacuumedBlocks: vacuumed === heap.rows ? heap.blocks : heap.blockOf(vacuumed),
     size: size && { pages: scaled(size.pages), rows: scaled(size.rows) },
+    pendingPages: size && (index.search?.pendingPages ?? "unknown"),
     gaps: deadRows > 0 ? () => expiredLeaves(table, index, deadRows) : undefined,
     ...(size && index.leaves && !table.hints.rows && leavesOf(index.leaves, keyColumns, scale, vacuumedAtStep > 0)),
   };

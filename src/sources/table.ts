@@ -20,6 +20,12 @@ import { DEFAULT_INEQ_SEL, matching } from "../data/matching";
 import { ctidColumn, isCtid, isSystemColumn, systemStatistics } from "../schema/system-columns";
 import type { StatisticsDefinition } from "./definition";
 import { analyzeExtended } from "./analyze-extended";
+import type { ElementKind } from "../expression/search/element-query";
+import { computedElements } from "../data/search/elements";
+import { computedCells, rowsInRegion } from "../data/search/cells";
+import { searchIn } from "../expression/search/elements";
+import { soughtRegion } from "../expression/search/regions";
+import { foundBy } from "../data/search/searchable";
 
 export interface TableDescription
   extends
@@ -35,7 +41,7 @@ export interface TableDescription
       | "sizeAssumed"
       | "tablespaces"
     >,
-    Pick<TableData, "heap" | "dead"> {
+    Pick<TableData, "heap" | "dead" | "searchable"> {
   columns: ReadonlyMap<string, Column>;
   /** Oldest first. */
   indexes: IndexInfo[];
@@ -56,12 +62,22 @@ export function buildTable(description: TableDescription): Table {
   const { name, attributes, heap, columns, sizeAssumed, dead, otherIndexes, uniqueKeys, foreignKeys } = description;
   if (heap.blocks > MAX_BLOCKS) throw new Unsupported(`table "${name}" would outgrow PostgreSQL's limit of 32 TB`);
   const column = columnFinder(description);
+  const { searchable } = description;
+  const computed = memoize(
+    (operand: Expression) => memoize((kind: ElementKind) => computedElements(column(operand)!, kind)),
+    expressionKey,
+  );
+  const cellsOf = memoize((operand: Expression) => {
+    const values = column(operand);
+    return searchable?.cells(operand) ?? (values?.fidelity === "derived" ? computedCells(values) : undefined);
+  }, expressionKey);
   const indexed: IndexedTable = {
     heap,
+    elements: (operand, kind) => searchable?.elements(operand, kind) ?? computed(operand)(kind),
     column,
     columns,
     estimatedRows: description.estimatedRows,
-    rowsWhere: (predicate) => matching({ heap, column }, predicate, () => DEFAULT_INEQ_SEL),
+    rowsWhere: (predicate) => matching({ heap, column, searchable }, predicate, () => DEFAULT_INEQ_SEL),
   };
   const table: Table = {
     schema: description.schema,
@@ -76,6 +92,7 @@ export function buildTable(description: TableDescription): Table {
     data: {
       heap,
       column,
+      searchable,
       dead,
       get toast() {
         return description.toast();
@@ -92,6 +109,13 @@ export function buildTable(description: TableDescription): Table {
         expressionKey,
       ),
       extremes: (expression) => extremesOf(column(expression), dead),
+      searchedShare(condition) {
+        const search = searchIn(condition);
+        const region = search && soughtRegion(search);
+        const cells = region && cellsOf(search.operand);
+        const rows = cells ? rowsInRegion(cells, region) : foundBy(table.data, condition)?.rows.size;
+        return rows === undefined ? undefined : rows / Math.max(1, heap.rows);
+      },
       extended: description.extendedStatistics.map((each) => analyzeExtended(each, () => table.data)),
     },
     assumptions(used) {

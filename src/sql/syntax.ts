@@ -75,6 +75,7 @@ export interface CreateTable {
   like?: { table: RelationName; defaults: boolean; indexes: boolean };
   inherits: RelationName[];
   checks: CheckConstraint[];
+  exclusions: CreateIndex[];
   partitionBy?: PartitionKey;
   partitionOf?: { parent: RelationName; bound: BoundSpecification };
 }
@@ -124,6 +125,7 @@ export type Alteration =
   | { kind: "attach"; partition: RelationName; bound: BoundSpecification }
   | { kind: "detach"; partition: RelationName }
   | { kind: "inherit" | "disinherit"; parent: RelationName }
+  | { kind: "addExclusion"; index: CreateIndex }
   | { kind: "addCheck"; check: CheckConstraint }
   | { kind: "setRowSecurity"; enabled?: boolean; forced?: boolean }
   | { kind: "setOwner"; role: string }

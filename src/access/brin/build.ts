@@ -2,6 +2,7 @@
 import { indexTupleBytes, LINE_POINTER_BYTES } from "../../data/heap/tuple";
 import type { Index, IndexStatistics } from "../../schema/catalog";
 import type { IndexedTable, IndexInfo } from "../am";
+import { typicalKeys } from "../size";
 
 const BRIN_DEFAULT_PAGES_PER_RANGE = 128;
 /** A page, less its header and its special space. */
@@ -17,14 +18,12 @@ export interface BrinIndex extends Index {
   readonly statistics: IndexStatistics & { rangeMapPages: number };
 }
 
-export function build({ definition, options, vacuumedBlocks }: IndexInfo, table: IndexedTable): BrinIndex {
+export function build(info: IndexInfo, table: IndexedTable): BrinIndex {
+  const { definition, options, vacuumedBlocks } = info;
   const pagesPerRange = Math.max(1, Math.round(Number(options.get("pages_per_range"))) || BRIN_DEFAULT_PAGES_PER_RANGE);
   const ranges = Math.ceil(vacuumedBlocks / pagesPerRange);
   // A summary holds two values of each key, the least and the greatest, behind a header the size of a B-tree entry's.
-  const values = definition.keys.flatMap(({ expression }) => {
-    const { type, rows, quantile } = table.column(expression)!;
-    return rows === 0 ? [] : { type, value: quantile(0) };
-  });
+  const values = typicalKeys(info, table);
   const summaryBytes = indexTupleBytes(values.flatMap((value) => [value, value])) + LINE_POINTER_BYTES;
   const summaryPages = Math.max(1, Math.ceil(ranges / Math.max(1, Math.floor(PAGE_ROOM_BYTES / summaryBytes))));
   const rangeMapPages = Math.max(1, Math.ceil(ranges / REVMAP_PAGE_MAXITEMS));

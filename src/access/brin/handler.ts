@@ -12,11 +12,12 @@ export const brinHandler: IndexAm<BrinIndex> = {
   canInclude: false,
   canReturn: false,
   canParallel: false,
+  canSearchArray: false,
   clusterable: false,
   summarizing: true,
-  whyNotModelled({ keys, where }) {
+  whyNotModelled({ keys, predicate }) {
     const isMinmax = keys.every(({ operatorClass }) => operatorClass?.endsWith("minmax_ops") ?? true);
-    return where || !isMinmax ? "of BRIN indexes, only plain minmax is modelled" : undefined;
+    return predicate.length > 0 || !isMinmax ? "of BRIN indexes, only plain minmax is modelled" : undefined;
   },
   build,
   matchClause(index, key, clause) {

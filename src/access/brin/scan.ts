@@ -24,7 +24,7 @@ const MIN_OUTLIERS = 3;
 const TUPLES_PER_PAGE = 10;
 
 export function getBitmap(index: BrinIndex, scan: BitmapScanDesc): BitmapResult {
-  const { context, table, scanKeys, matches } = scan;
+  const { context, table, scanKeys, entries } = scan;
   const { backend, host } = context;
   const file = context.file(index, "index", index.statistics.pages);
   // Every page after the metapage is read, whatever the keys are.
@@ -37,7 +37,7 @@ export function getBitmap(index: BrinIndex, scan: BitmapScanDesc): BitmapResult 
     if (position.progress < position.length) backend.release(backend.readBuffer(file, position.progress++));
     return position.progress < position.length;
   });
-  const { members, lossyPages } = matchingRanges(table, index, scanKeys, matches);
+  const { members, lossyPages } = matchingRanges(table, index, scanKeys, entries());
   scan.instrument.searches += 1;
   backend.spend(
     (table.data.heap.blocks / index.pagesPerRange) * host.brinRangeUs + lossyPages.count * host.bitmapInsertUs,

@@ -1,15 +1,12 @@
 /** The cost of searching a B-tree: btcostestimate in PostgreSQL 18's selfuncs.c. */
-import type { Expression } from "../../expression/expression";
 import type { Index } from "../../schema/catalog";
 import { resolveServer } from "../../settings/settings";
 import { roundHalfEven } from "../../types/numbers";
 import type { IndexCost, IndexPlannerInfo } from "../am";
-import { genericCost, indexTuples } from "../generic-cost";
-import { arrayLength, isPatternKey, type ScanKey } from "../scan-key";
+import { genericCost, indexTuples, PAGE_OPERATORS } from "../generic-cost";
+import { arrayLength, isArrayKey, isPatternKey, type ScanKey } from "../scan-key";
 import type { BtreeIndex } from "./build";
 
-/** Operators charged for each page on the way down. */
-const DEFAULT_PAGE_CPU_MULTIPLIER = 50;
 /** Below this selectivity, btcostestimate does not trust a range to hold its share of the distinct values. */
 const DEFAULT_RANGE_INEQ_SEL = 0.005;
 /** Later keys weaken the first key's correlation by this factor. */
@@ -33,7 +30,7 @@ export function costEstimate(planner: IndexPlannerInfo, index: BtreeIndex, scanK
   const cost = genericCost(planner, index, scanKeys, { searches: descents, entries });
   const tuples = indexTuples(planner, index);
   const comparisons = tuples > 1 ? Math.ceil(Math.log2(tuples)) : 0;
-  const descentCost = (comparisons + levels * DEFAULT_PAGE_CPU_MULTIPLIER) * settings.cpu_operator_cost;
+  const descentCost = (comparisons + levels * PAGE_OPERATORS) * settings.cpu_operator_cost;
   return {
     ...cost,
     startupCost: descentCost,
@@ -50,17 +47,13 @@ function correlationOf({ table }: IndexPlannerInfo, { keys }: Index): number {
 }
 
 function isUniqueLookup(index: Index, scanKeys: ScanKey[]): boolean {
-  const isPlain = (each: ScanKey): boolean => !isArray(each.clause) && each.kind !== "row" && !isNullSearch(each);
+  const isPlain = (each: ScanKey): boolean => !isArrayKey(each) && each.kind !== "row" && !isNullSearch(each);
   const isFixed = (key: number): boolean => scanKeys.some((each) => each.key === key && isEqualKey(each));
   return index.unique && scanKeys.every(isPlain) && index.keys.every((_, key) => isFixed(key));
 }
 
 function isEqualKey(scanKey: ScanKey): boolean {
   return scanKey.kind === "equal" || (scanKey.kind === "runtime" && scanKey.operator.startsWith("="));
-}
-
-function isArray(clause: Expression): boolean {
-  return clause.kind === "in" || clause.kind === "or" || (clause.kind === "call" && clause.name === "= ANY");
 }
 
 function isNullSearch(scanKey: ScanKey): boolean {

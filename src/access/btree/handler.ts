@@ -14,6 +14,7 @@ export const btreeHandler: IndexAm<BtreeIndex> = {
   canInclude: true,
   canReturn: true,
   canParallel: true,
+  canSearchArray: true,
   clusterable: true,
   summarizing: false,
   checkOptions: (options) => void fillfactorOf(options, BTREE_FILLFACTOR),

@@ -7,6 +7,7 @@ import { compareValues, formatValue, readValue, toDouble } from "../../types/val
 import { patternShares } from "./pattern-shares";
 import { commonSteps, multiple, roundedBounds } from "./rounding";
 import type { ColumnRow, ValueArguments } from "./statistics";
+import { SAMPLE_ROWS } from "../../sources/analyze";
 
 export interface Secrecy {
   salt: string;
@@ -61,6 +62,8 @@ export function valueArguments(columns: readonly ColumnRow[], secrecy: Secrecy):
   }
   for (const family of numbers.values()) for (const [row, all] of rounded(family, secrecy.salt)) result.set(row, all);
   for (const family of others.values()) for (const [row, all] of ranked(family, secrecy.salt)) result.set(row, all);
+  for (const row of columns)
+    if (row.most_common_elems) result.set(row, { ...result.get(row), ...commonElements(row, secrecy) });
   return result;
 }
 
@@ -198,4 +201,25 @@ function unitOf(type: DataType, literal: string): number {
   if (type.name.startsWith("float")) return 0;
   if (typeCategory(type) !== "fractional") return 1;
   return Number(`1e-${(literal.match(/(?<=\.)\d+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0)}`);
+}
+
+/** An element that ANALYZE met in fewer rows than this is left out, since its fingerprint would tell of those few. */
+export const LEAST_ELEMENT_ROWS = 8;
+
+function commonElements(row: ColumnRow, { isShown, salt }: Secrecy): ValueArguments {
+  const frequencies = splitArray(row.most_common_elem_freqs!).map(Number);
+  const kept = splitArray(row.most_common_elems!)
+    .map((element, at) => ({ element: String(element), frequency: frequencies[at]! }))
+    .filter(({ frequency }) => isShown(row) || frequency * SAMPLE_ROWS >= LEAST_ELEMENT_ROWS)
+    .map(({ element, frequency }) => ({ text: isShown(row) ? element : fingerprint(salt, TEXT, element), frequency }))
+    // The server's order is that of the elements.
+    .sort((a, b) => (isShown(row) ? 0 : b.frequency - a.frequency || (a.text < b.text ? -1 : 1)));
+  if (kept.length === 0) return {};
+  const listed = joinArray(kept.map(({ text }) => text));
+  return {
+    ...(isShown(row) ? { most_common_elems: listed } : { most_common_elem_fingerprints: listed, salt }),
+    most_common_elem_freqs: isShown(row)
+      ? row.most_common_elem_freqs!
+      : joinArray(kept.map(({ frequency }) => frequency.toPrecision(3))),
+  };
 }

@@ -16,6 +16,7 @@ import { readColumnNames, shownColumns, type ColumnName } from "./shown-columns"
 import { readStatistics, statisticsStatements, type Described } from "./statistics";
 import { inSteps, LOCK_TIMEOUT_MS, required } from "./steps";
 import { functionStatements } from "./functions";
+import { observationComment } from "../../sources/snapshot/observation";
 
 export interface ImportOptions extends SessionOptions {
   /** All by default. */
@@ -134,6 +135,7 @@ async function readServer(
       const found = samples.tables.get(table.oid);
       return found ? sampleComments(table, found, (column) => values.get(sampledRows.get(column)!)!) : [];
     }),
+    [...samples.searches.values()].flat().map(observationComment),
     schema.afterStatistics,
     searchPath,
   ];

@@ -1,5 +1,4 @@
 /** Sizes and pg_stats, and the calls that pg_dump --statistics writes for them. */
-import { ACCESS_METHODS } from "../../access/methods";
 import { groupBy } from "../../common/group-by";
 import { observationComment } from "../../sources/snapshot/observation";
 import { TABLESPACE_OPTIONS, type TablespaceOptions } from "../../schema/tablespace";
@@ -55,7 +54,7 @@ const SIZES = `
   WHERE c.relkind IN ('r', 'p', 'm', 'i')
   ORDER BY place, c.oid <> owner, c.relname`;
 
-/** The columns of pg_stats that the planner's model reads. Statistics of elements and ranges are never fetched. */
+/** The columns of pg_stats that the planner's model reads. */
 const STATISTICS = [
   "null_frac",
   "avg_width",
@@ -64,6 +63,8 @@ const STATISTICS = [
   "most_common_freqs",
   "histogram_bounds",
   "correlation",
+  "most_common_elems",
+  "most_common_elem_freqs",
 ] as const;
 
 export interface Attribute {
@@ -91,7 +92,7 @@ export interface ColumnRow extends Attribute, Figures {
 /** In an index of another kind, a key's type is what the index stores: a hash's integer, say, for text. */
 const ATTRIBUTES = `
   SELECT attrelid AS oid, attname, attnum,
-    CASE WHEN c.relkind = 'i' AND c.relam NOT IN (SELECT oid FROM pg_am WHERE amname IN (${[...ACCESS_METHODS.keys()].map(literal).join(", ")})) THEN 'other'
+    CASE WHEN c.relkind = 'i' AND c.relam NOT IN (SELECT oid FROM pg_am WHERE amname IN ('btree', 'brin')) THEN 'other'
                  WHEN typtype = 'e' THEN 'enum'
                  WHEN typnamespace = 'pg_catalog'::regnamespace OR typname = 'citext' THEN typname::text
                  ELSE 'other' END AS type,
@@ -189,7 +190,11 @@ function argumentsOf(column: ColumnRow, { oid, owner }: Size, values: ValueArgum
     ["n_distinct", column.n_distinct, "real"],
     ["correlation", column.correlation, "real"],
     ["most_common_freqs", column.most_common_freqs, "real[]"],
-    ...Object.entries(values).map(([name, value]): Argument => [name, value, "text"]),
+    ...Object.entries(values).map(([name, value]): Argument => [
+      name,
+      value,
+      name.endsWith("_freqs") ? "real[]" : "text",
+    ]),
   ];
 }
 

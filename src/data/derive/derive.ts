@@ -31,6 +31,9 @@ export function derive(expression: Expression, derivation: Derivation): Column {
     const known = derivation.known(node);
     if (known) return known;
     if (node.kind === "constant") return constantColumn(plainTraits(node.type), derivation.rows, node.value);
+    // A user's function has the values of its result.
+    if (node.kind === "call" && node.definition && node.args.length > node.definition.arity)
+      return walk(node.args.at(-1)!);
     if (node.kind === "call" && !node.apply) return generated(node, derivation, walk);
     const formula = new Formula(node, operands(node).map(walk), derivation);
     return formula.varying.length > 1 ? rememberingLast(layoutOf(formula)) : layoutOf(formula);

@@ -17,7 +17,7 @@ import { equal } from "../../expression/lists";
 import { expressionKey, rewrite, subexpressions } from "../../expression/tree";
 import { selectivity } from "../../planner/selectivity/clauses";
 import { tableScope } from "../../planner/selectivity/variable";
-import { areRecognized, hiddenAssumptions, withoutHiddenOperands } from "./hidden-values";
+import { areRecognized, hiddenAssumptions, isSearched, withoutHiddenOperands } from "./hidden-values";
 import type { RowSetCache } from "../rows/row-set-cache";
 import { isConstant } from "../../expression/nodes";
 import { applyOperator } from "../../expression/operators";
@@ -103,7 +103,7 @@ export class DataReader {
  */
 function asEstimated(table: Table, condition: Expression): Expression {
   const pattern = condition.kind === "call" ? likePattern(condition) : undefined;
-  if (!pattern || condition.kind !== "call") return condition;
+  if (!pattern || condition.kind !== "call" || isSearched(table, condition)) return condition;
   const [operand] = condition.args as [Expression];
   const column = table.data.column(operand);
   if (!column?.evidence || !column.random || column.hidden) return condition;

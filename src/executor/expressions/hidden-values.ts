@@ -10,6 +10,7 @@ import { rewrite, subexpressions, walker, withOperands } from "../../expression/
 import { BOOL, TEXT, typeCategory } from "../../types/types";
 import type { NodeOf } from "../../expression/lists";
 import { afterPrefix, isByteComparison, likePattern } from "../../expression/like-prefix";
+import { foundBy } from "../../data/search/searchable";
 
 /**
  * A hidden column has stand-ins for values, on which a pattern or a function cannot be tried. So a pattern is replaced
@@ -17,6 +18,7 @@ import { afterPrefix, isByteComparison, likePattern } from "../../expression/lik
  */
 export function withoutHiddenOperands(table: Table, condition: Expression): Expression {
   const ranged = rewrite(condition, (part) => {
+    if (isSearched(table, part)) return part;
     const [operand, other] = part.kind === "call" ? part.args : [];
     if (part.kind !== "call" || other?.kind !== "constant") return undefined;
     const pattern = likePattern(part);
@@ -56,10 +58,15 @@ function withNamedValues(table: Table, condition: Expression): Expression {
     return arms.length > 0 ? { kind: "case", type: operand.type, args: [...arms, operand] } : operand;
   };
   return walker<Expression>((part, walk) => {
-    if (part.kind === "call" && table.data.column(part)) return part;
+    if (part.kind === "call" && (table.data.column(part) ?? isSearched(table, part))) return part;
     const args = operands(part).map(walk);
     return withOperands(part, part.kind === "call" ? args.map((operand) => revealed(operand, part)) : args);
   })(condition);
+}
+
+/** Whether its rows are told by a list of elements or cells. A prefix is a range, by which a B-tree must find the same rows. */
+export function isSearched(table: Table, condition: Expression): boolean {
+  return condition.kind === "call" && !likePattern(condition)?.prefix && foundBy(table.data, condition) !== undefined;
 }
 
 function comparedTo(operand: Expression, operator: Comparator, text: string): Expression {
@@ -71,7 +78,7 @@ export function hiddenAssumptions(table: Table, condition: Expression): Assumpti
     const [operand] = "args" in part ? part.args : [];
     const hidden =
       operand?.kind === "column" || operand?.kind === "call" ? table.data.column(operand)?.hidden : undefined;
-    if (hidden?.kind !== "ranked") return [];
+    if (hidden?.kind !== "ranked" || isSearched(table, part)) return [];
     const name = deparse(operand!);
     const source = `the snapshot; import with --values=${table.whole.name}.${operand!.kind === "column" ? name : "*"}`;
     if (part.kind === "call")

@@ -6,7 +6,7 @@ import { DEFAULT_INEQ_SEL, namedValue, withSoughtValues } from "../../data/match
 import type { Table } from "../../schema/catalog";
 import { nonNullRows } from "../../data/layout/column";
 import { uniform } from "../../common/random";
-import type { RowSet } from "../../data/layout/row-set";
+import { RowSet } from "../../data/layout/row-set";
 import { lazy } from "../../common/lazy";
 import { deparse } from "../../expression/deparse";
 import { operands, type Expression, type Value } from "../../expression/expression";
@@ -20,12 +20,11 @@ import { NO_ROW, type Tuple } from "../rows/tuple";
 import { arrayElements, formatArray } from "../../types/values";
 import { ordinals } from "../../data/layout/permutation";
 import { GUESSED_ARRAY_LENGTH } from "../../access/scan-key";
+import type { IndexQuery } from "../../access/scan";
+import type { TableData } from "../../data/table-data";
+import { nearestFirst } from "../../data/search/searchable";
 
-export interface BoundScan {
-  /** Those of an index scan. */
-  scanKeys: readonly ScanKey[];
-  /** The row versions that the indexes point at. */
-  entries: () => RowSet;
+export interface BoundScan extends IndexQuery {
   /** The live rows that pass the filter. */
   passing: () => RowSet;
   /** What the scan returns. */
@@ -46,16 +45,28 @@ export class Parameters {
     const [conditionsAt, filterAt] = [this.conditions([...new Set(indexed)]), this.conditions(filter)];
     const keysAt = this.scanKeys("scanKeys" in plan ? plan.scanKeys : []);
     const passingAt = this.whenChanged(filter, (outer) => lazy(() => dataReader.matching(table, filterAt(outer))));
-    return this.whenChanged([...indexed, ...filter], (outer) => ({
-      scanKeys: keysAt(outer),
-      entries: lazy(() => dataReader.versions(table, conditionsAt(outer))),
-      passing: passingAt(outer),
-      rows: lazy(() => dataReader.matching(table, [...conditionsAt(outer), ...filterAt(outer)])),
-    }));
+    const { orderBy, mostRows = Infinity } = "index" in plan ? plan : {};
+    const distancesAt = orderBy && this.conditions(orderBy);
+    return this.whenChanged([...indexed, ...filter, ...(orderBy ?? [])], (outer) => {
+      const distances = distancesAt?.(outer);
+      const reached = (rows: RowSet): RowSet =>
+        mostRows < table.data.heap.rows ? nearest(table.data, distances![0]!, mostRows).intersect(rows) : rows;
+      return {
+        scanKeys: keysAt(outer),
+        orderBy: distances,
+        entries: lazy(() => reached(dataReader.versions(table, conditionsAt(outer)))),
+        passing: passingAt(outer),
+        rows: lazy(() => reached(dataReader.matching(table, [...conditionsAt(outer), ...filterAt(outer)]))),
+      };
+    });
   }
 
   scanKeys(scanKeys: readonly ScanKey[]): (outer: Tuple) => ScanKey[] {
     const binders = scanKeys.map((scanKey): ((outer: Tuple) => ScanKey) => {
+      if (scanKey.kind === "operator") {
+        const clauseAt = this.conditions([scanKey.clause]);
+        return (outer) => ({ ...scanKey, clause: clauseAt(outer)[0]! });
+      }
       if (scanKey.kind !== "runtime") return lazy(() => this.withNamedValues(scanKey));
       const { key, operator, clause } = scanKey;
       const keyed = this.keyedBy(clause);
@@ -156,6 +167,11 @@ export class Parameters {
         ordinals(GUESSED_ARRAY_LENGTH).map((at) => drawn(outer, 10 + at)),
       );
   }
+}
+
+function nearest(data: TableData, distance: Expression, count: number): RowSet {
+  const order = nearestFirst(data, distance);
+  return RowSet.ranked(data.heap.rows, order, [{ from: 0, to: count }], (row) => order.rankOf(row) < count);
 }
 
 /** The operator, if the condition compares its first operand with its second. */

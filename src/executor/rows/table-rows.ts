@@ -132,7 +132,7 @@ export class TableRows extends Rows {
     first: number | undefined,
   ): { length: number; candidates: Iterable<number>; passes: (row: number) => boolean } {
     if (this.index) {
-      const { length, exact, sortedRows, rowsFrom } = this.index.search(bound.scanKeys);
+      const { length, exact, sortedRows, rowsFrom } = this.index.search(bound);
       this.evaluator.effort.rows += sortedRows;
       return { length, candidates: rowsFrom(first), passes: (exact ? bound.passing() : bound.rows()).has };
     }

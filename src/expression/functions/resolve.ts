@@ -18,7 +18,6 @@ import {
   isNumber,
   isUnknown,
   NUMERIC,
-  TEXT,
   TIMESTAMPTZ,
   typeCategory,
   typeLabel,
@@ -35,6 +34,7 @@ import { timeZoneOf } from "../tree";
 import { fitsInteger } from "../../types/families/integer";
 import { TO_CHAR } from "./to-char";
 import { SET_BUILDERS, SET_SIGNATURES } from "./sets";
+import { SEARCH_BUILDERS, SEARCH_SIGNATURES } from "./search";
 
 /**
  * Random, hash and sequence functions. Only their types are known here: data/derive/generators.ts gives them values.
@@ -60,6 +60,7 @@ const SIGNATURES = byName([
   ...TO_CHAR,
   ...JSON_FUNCTIONS,
   ...SET_SIGNATURES,
+  ...SEARCH_SIGNATURES,
   ...GENERATORS,
 ]);
 
@@ -68,9 +69,6 @@ function byName(signatures: readonly Signature[]): ReadonlyMap<string, Signature
   for (const signature of signatures) all.set(signature.name, [...(all.get(signature.name) ?? []), signature]);
   return all;
 }
-
-/** Operators that return a boolean for any types of operand. */
-const PREDICATES = new Set(["@>", "<@", "&&", "?", "?|", "?&", "@@", "@?", "<<=", ">>=", "-|-", "overlaps"]);
 
 /** `date(created_at)` and the like are casts. */
 const CAST_FUNCTIONS = new Set(["date", "text", "int2", "int4", "int8", "float4", "float8", "timestamptz"]);
@@ -129,6 +127,7 @@ const BUILDERS = new Map<string, Builder>(
     ...TEXT_BUILDERS,
     ...CONTAINER_BUILDERS,
     ...SET_BUILDERS,
+    ...SEARCH_BUILDERS,
     coalesce,
     greatest: greatestOrLeast("greatest", 1),
     least: greatestOrLeast("least", -1),
@@ -187,18 +186,5 @@ function uncomputedCall(name: string, args: Expression[]): Expression {
   const categories = args.map(({ type }) => typeCategory(type));
   if (["+", "-", "*", "/"].includes(name) && categories.includes("text") && !categories.includes("other"))
     throw noSuchOperator(name, args);
-  if (!PREDICATES.has(name)) return call(name, UNKNOWN, args);
-  const literalType = literalTypeFor(name, args);
-  return call(
-    name,
-    BOOL,
-    args.map((arg) => (literalType && isLiteral(arg) ? castTo(arg, literalType) : arg)),
-  );
-}
-
-/** The type that a quoted operand of an operator on arrays or jsonb takes. */
-function literalTypeFor(operator: string, args: readonly Expression[]): Expression["type"] | undefined {
-  if (operator === "?") return TEXT;
-  if (!["@>", "<@", "&&"].includes(operator)) return undefined;
-  return args.find(({ type }) => type.element !== undefined || type.name === "jsonb")?.type;
+  return call(name, name === "overlaps" ? BOOL : UNKNOWN, args);
 }

@@ -1,6 +1,6 @@
 /** Index and index-only scans: build_index_paths in PostgreSQL 18's indxpath.c, and cost_index in costsize.c. */
 import { accessMethodOf } from "../../access/methods";
-import { isPatternKey, requiredTruth } from "../../access/scan-key";
+import { isArrayKey, isPatternKey, requiredTruth } from "../../access/scan-key";
 import type { Index } from "../../schema/catalog";
 import { forHeap } from "../../schema/tablespace";
 import type { Expression } from "../../expression/expression";
@@ -10,7 +10,7 @@ import { implies } from "../implication";
 import { expressionsOf, reversed } from "../pathkeys";
 import type { IndexScan, SortKey } from "../plan";
 import { matchClauses, pagesFetched, searchIndex, type IndexSearch } from "./index-search";
-import type { ScanRel, ScanPath } from "./scan-rel";
+import type { ScanPath, ScanRel } from "./scan-rel";
 
 /** A search of an index, with the index scan that would run it, if the access method has index scans. */
 export interface IndexPath {
@@ -43,11 +43,18 @@ export function indexPaths(relation: ScanRel, index: Index): IndexPath[] {
   if (useful.length === 0) return [];
   const orderBy = expressionsOf(distances);
   const search = searchIndex(relation, index, clauses, orderBy);
-  const path = method.open && indexScan(relation, search, conditions, indexOnly);
+  if (search.totalCost === Infinity) return [];
+  const canScan = method.open && (method.canSearchArray || !search.scanKeys.some(isArrayKey));
+  const path = canScan ? indexScan(relation, search, conditions, indexOnly) : undefined;
+  const approximate = method.mostRows && { mostRows: method.mostRows(index, relation.settings) };
   return useful.map(({ backward, order }) => ({
     search,
     order,
-    scan: path && { ...path, plan: { ...path.plan, backward, ...(orderBy.length > 0 && { orderBy }) }, order },
+    scan: path && {
+      ...path,
+      plan: { ...path.plan, backward, ...(orderBy.length > 0 && { orderBy }), ...approximate },
+      order,
+    },
   }));
 }
 

@@ -57,7 +57,7 @@ function plannerInfoFor(relation: ScanRel, index: Index): IndexPlannerInfo {
       return selectivity(relation, [...index.predicate.filter((part) => !implies(clauses, part)), ...clauses]);
     },
     distinctValues: (expression) => knownDistinct({ ...relation.examine(expression), unique: false }),
-    pagesFetched: (visits) => pagesFetched(relation, pages, visits, pages),
+    pagesFetched: (visits, part = pages) => pagesFetched(relation, part, visits, part),
   };
 }
 

@@ -18,7 +18,7 @@ import { hasColumns } from "../../expression/lists";
 import { SUBPLAN, type Inequality } from "../plan";
 import { inequalitySelectivity, sampledSelectivity } from "./histogram";
 import { equalJoinSelectivity } from "./join";
-import { DEFAULT_MATCH_SEL, patternSelectivity } from "./like";
+import { DEFAULT_MATCH_SEL, patternSelectivity, triedOnHiddenValues } from "./like";
 import { isByteComparison, likePattern } from "../../expression/like-prefix";
 import {
   clampProbability,
@@ -31,6 +31,9 @@ import {
 import { extendedSelectivity } from "./extended";
 import { isLeakproofNode } from "../leakproof";
 import { GUESSED_ARRAY_LENGTH } from "../../access/scan-key";
+import { searchSelectivity } from "./search";
+import { decidingKind, hasOperator, searchIn } from "../../expression/search/elements";
+import { hasRegionOperator } from "../../expression/search/regions";
 
 const DEFAULT_RANGE_INEQ_SEL = 0.005;
 const DEFAULT_EQ_SEL = 0.005;
@@ -93,7 +96,13 @@ function rangeSelectivity(scope: SelectivityScope, { operand, lower, upper }: Ra
 function withoutValues({ examine, varies }: SelectivityScope): SelectivityScope {
   const hidden = (variable: VariableStatData): VariableStatData => ({
     ...variable,
-    statistics: variable.statistics && { ...variable.statistics, mostCommon: [], histogram: [], hidden: undefined },
+    statistics: variable.statistics && {
+      ...variable.statistics,
+      mostCommon: [],
+      histogram: [],
+      hidden: undefined,
+      elements: undefined,
+    },
   });
   return { varies, examine: (expression) => hidden(examine(expression)) };
 }
@@ -183,7 +192,15 @@ function callSelectivity(scope: SelectivityScope, call: Call): number {
   if (name.startsWith("IS ")) return truthTestSelectivity(scope, name, left);
   if (name === "coalesce") return booleanSelectivity(scope.examine(call));
   const pattern = likePattern(call);
-  if (pattern) return patternSelectivity(scope.examine(left), pattern);
+  if (pattern) {
+    const variable = scope.examine(left);
+    return (
+      (isRanked(variable) && !pattern.prefix ? triedOnHiddenValues(variable, call) : undefined) ??
+      patternSelectivity(variable, pattern)
+    );
+  }
+  const searched = searchSelectivity(scope, call);
+  if (searched !== undefined) return searched;
   if (isByteComparison(call) && right?.kind === "constant") {
     const variable = scope.examine(left);
     if (isRanked(variable)) return inequalitySelectivity(variable, name.slice(1, -1) as Inequality, right.value);
@@ -196,7 +213,13 @@ function callSelectivity(scope: SelectivityScope, call: Call): number {
 
 /** Whether the clause's operator has an estimator of its own in PostgreSQL, for which a default stands in here. */
 export function isGuessed(call: Call): boolean {
-  return call.type.name === "bool" && !/^\w/.test(call.name) && !likePattern(call);
+  const search = searchIn(call);
+  const kind = search && decidingKind(search);
+  const isSearch =
+    search &&
+    (hasRegionOperator(search.operand.type, call.name) ||
+      (kind && kind !== "trigram" && hasOperator(kind, search.operator)));
+  return call.type.name === "bool" && !/^[\w$:=]/.test(call.name) && !likePattern(call) && !isSearch;
 }
 
 /** booltestsel */

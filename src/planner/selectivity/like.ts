@@ -6,13 +6,14 @@ import { histogramSelectivity, inequalitySelectivity } from "./histogram";
 import { afterPrefix, type Pattern } from "../../expression/like-prefix";
 import {
   clampProbability,
-  mcvSelectivity,
   equalSelectivity,
-  isRanked,
-  nullFractionOf,
   histogramFraction,
+  isRanked,
+  mcvSelectivity,
+  nullFractionOf,
   type VariableStatData,
 } from "./variable";
+import type { Call, Value } from "../../expression/expression";
 
 export const DEFAULT_MATCH_SEL = 0.005;
 const MIN_MATCH_SEL = 0.0001;
@@ -63,17 +64,30 @@ function typicalSelectivity({ patternShares }: HiddenValues, tokens: readonly st
   }, 1);
 }
 
-/**
- * The share of the histogram's rows that match. It blends trying the pattern on the histogram's bounds with a guess
- * from the pattern alone.
- */
 function uncommonMatches(variable: VariableStatData, { prefix, rest, matches }: Pattern): number {
+  return triedOnHistogram(variable, matches, () => prefixSelectivity(variable, prefix) * restSelectivity(rest));
+}
+
+/** The share of the histogram's rows that match: histogram_selectivity, blended with a guess if the histogram is short. */
+export function triedOnHistogram(
+  variable: VariableStatData,
+  matches: (value: Value) => boolean,
+  guess: () => number,
+): number {
   const histogram = variable.statistics?.histogram ?? [];
   const sample = histogram.slice(1, -1);
   const weight = histogram.length < MIN_SAMPLE ? 0 : Math.min(1, histogram.length / FULL_SAMPLE);
   const sampled = weight > 0 ? sample.filter(matches).length / sample.length : 0;
-  const guessed = weight < 1 ? prefixSelectivity(variable, prefix) * restSelectivity(rest) : 0;
+  const guessed = weight < 1 ? guess() : 0;
   return Math.min(1 - MIN_MATCH_SEL, Math.max(MIN_MATCH_SEL, sampled * weight + guessed * (1 - weight)));
+}
+
+/** What the server most likely finds on values that a snapshot hides: a whole number of the histogram's bounds. */
+export function triedOnHiddenValues({ table, statistics }: VariableStatData, call: Call): number | undefined {
+  const share = table?.statistics.searchedShare?.(call);
+  const tried = (statistics?.histogram.length ?? 0) - 2;
+  if (share === undefined || tried < MIN_SAMPLE) return share;
+  return Math.max(MIN_MATCH_SEL, Math.round(share * tried) / tried);
 }
 
 /** prefix_selectivity */

@@ -17,17 +17,29 @@ import {
   combined,
   DEVIATIONS,
   EXACT,
-  LEAST_COUNT,
   exactly,
   hull,
+  LEAST_COUNT,
   plus,
   poisson,
   relativeTo,
   times,
   within,
+  type Interval,
+  type Uncertainty,
 } from "./interval";
-import type { Interval, Uncertainty } from "./interval";
-import { hiddenUnknown, knownColumns, leastKnown, MEASURE, namesOf, unknownOf, type KnownColumn } from "./knowledge";
+import {
+  hiddenUnknown,
+  IMPORT,
+  knownColumns,
+  leastKnown,
+  MEASURE,
+  namesOf,
+  unknownOf,
+  type KnownColumn,
+} from "./knowledge";
+import { isSearched } from "../../executor/expressions/hidden-values";
+import { foundBy } from "../../data/search/searchable";
 
 /** Conditions of one scan, and what the simulation found for them. */
 export interface Search {
@@ -77,6 +89,7 @@ function isForeignKeyLookup({ foreignKeys }: Table, conditions: readonly Express
 /** The simulator cannot try it on the rows, and keeps as many as the planner guesses. */
 export function whyGuessed(table: Table, condition: Expression): Uncertainty["unknown"] | undefined {
   const fact = `how many rows pass ${deparse(condition)}`;
+  if (isSearched(table, condition)) return undefined;
   for (const part of subexpressions(condition).filter(hasOwnColumns)) {
     const isCall = part.kind === "call" && part.name !== SUBPLAN && !table.data.column(part);
     const bound = part.kind === "comparison" && /^[<>]=?$/.test(part.operator) ? part.args[1] : undefined;
@@ -104,6 +117,14 @@ function byColumn(table: Table, conditions: readonly Expression[]): Expression[]
 
 function groupUncertainties(search: Search, group: readonly Expression[]): Uncertainty[] {
   const { table } = search;
+  const searched = group.filter((condition) => isSearched(table, condition));
+  if (searched.length > 0) {
+    const others = group.filter((condition) => !searched.includes(condition));
+    return [
+      ...searched.map((condition) => searchUncertainty(table, condition)),
+      ...(others.length > 0 ? groupUncertainties(search, others) : []),
+    ];
+  }
   const columns = knownColumns(table, group);
   const knowledge = leastKnown(columns.map(({ values }) => values));
   const guessed = group.map((condition) => whyGuessed(table, condition)).find((unknown) => unknown);
@@ -145,6 +166,12 @@ function groupUncertainties(search: Search, group: readonly Expression[]): Uncer
   const counted = first.kind === "nullTest" || buckets < 2 ? share : Math.max(share, 1 / buckets);
   const factor = combined(samplingNoise(known, counted), within(1 + BUCKET_ERROR * (1 - share / counted)));
   return [{ unknown: unknownOf(fact, knowledge), factor }];
+}
+
+function searchUncertainty(table: Table, condition: Expression): Uncertainty {
+  const { rows, least, most, isPlaced } = foundBy(table.data, condition)!;
+  const unknown = { fact: `how many rows pass ${deparse(condition)}`, remedy: isPlaced ? MEASURE : IMPORT };
+  return { unknown, factor: hull(EXACT, relativeTo(rows.size, { low: least, high: most })) };
 }
 
 function soughtValues(condition: Expression): Value[] | undefined {

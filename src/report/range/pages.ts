@@ -40,7 +40,7 @@ const CORRELATION_PRECISION = 3e-7;
 /** Rows that look scattered to ANALYZE may still come in bursts of this many. Fitted: see docs/ranges.md. */
 const BURST_ROWS = 1.5;
 /** How far a snapshot's page locality is off, 19 times in 20. Fitted: see docs/ranges.md. */
-const LOCALITY_ERROR = 1.15;
+export const LOCALITY_ERROR = 1.15;
 /** The same for the rows that a join looks up, since nothing describes how the columns of two tables go together. */
 const JOINED_LOCALITY_ERROR = 1.4;
 

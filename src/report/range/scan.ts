@@ -10,24 +10,31 @@ import type { Settings } from "../../settings/settings";
 import { exclusive, nodesOf, visitedRows, type ScanRun } from "../plan-tree";
 import {
   combined,
-  relativeTo,
   DEVIATIONS,
   EXACT,
-  LEAST_COUNT,
   exactly,
   hull,
   inverse,
   least,
+  LEAST_COUNT,
   poisson,
   productOf,
+  relativeTo,
   scaled,
   times,
   within,
+  type Interval,
+  type IsOpen,
+  type Uncertainty,
+  type Unknown,
 } from "./interval";
-import type { Interval, IsOpen, Uncertainty, Unknown } from "./interval";
 import { IMPORT, knownColumns, leastKnown, MEASURE, namesOf, unknownOf, type KnownColumn } from "./knowledge";
 import { isUniqueLookup, matchUncertainties, shareOf, whyGuessed } from "./matches";
-import { excessShare, heapBlocks, indexBlocks, placementOf, type Count } from "./pages";
+import { excessShare, heapBlocks, indexBlocks, LOCALITY_ERROR, placementOf, type Count, type Placement } from "./pages";
+import { isSearched } from "../../executor/expressions/hidden-values";
+import { searchIn } from "../../expression/search/elements";
+import { foundBy } from "../../data/search/searchable";
+import { accessMethodOf } from "../../access/methods";
 
 /** What a LIMIT asks of a node under it, as a factor on the rows that the node returned. */
 export interface Demand {
@@ -132,7 +139,9 @@ export class ScanRange {
         // EXPLAIN does not tell a node's index blocks from its heap blocks.
         const fetches = Number(run.details["Heap Fetches"] ?? rows.simulated);
         const expected = this.missShare(plan.index) * indexBlocks(plan.index, rows.simulated, loops.simulated, 1);
-        const ofIndex = fetches === 0 ? reads : Math.min(reads, expected);
+        const isApproximate = plan.mostRows !== undefined;
+        const ofIndex =
+          fetches === 0 ? reads : Math.min(reads, isApproximate ? Math.max(0, reads - fetches) : expected);
         const [fetched, isExact] = this.heapFetches(rows, fetches, isOpen);
         const heap = this.heapReads(reads - ofIndex, fetched, loops, isOpen);
         const invisible = (table.data.heap.blocks - table.data.heap.allVisibleBlocks) * this.missShare(table);
@@ -213,14 +222,30 @@ export class ScanRange {
     return knownColumns(this.table, [...leading, ...this.keys]);
   }
 
+  /** The order of a column's values says nothing of where its elements or its neighbours lie. */
+  private searchedPlacement(): Placement | undefined {
+    const {
+      table,
+      run: { plan },
+    } = this;
+    const [distance] = "orderBy" in plan ? (plan.orderBy ?? []) : [];
+    const searches = [...this.keys, ...(distance ? [distance] : [])].flatMap((key) =>
+      (key.kind === "call" && !/^[~=]/.test(key.name)) || isSearched(table, key) ? key : [],
+    );
+    if (searches.length === 0 || leastKnown(this.layoutColumns().map(({ layout }) => layout)).kind === "computed")
+      return undefined;
+    const isPlaced = (search: Expression): boolean | undefined =>
+      search === distance
+        ? table.data.searchable?.cells(searchIn(search)!.operand)?.[0]?.place !== undefined
+        : foundBy(table.data, search)?.isPlaced;
+    return searches.every(isPlaced) ? { kind: "sampled", error: LOCALITY_ERROR } : { kind: "open" };
+  }
+
   private heapReads(simulated: number, rows: Count, loops: Count, isOpen: IsOpen): RelationReads {
     const { table, run, settings } = this;
     const columns = this.layoutColumns();
-    const placement = placementOf(
-      columns,
-      this.keys.some((key) => key.kind === "nullTest" && !key.negated),
-      loops.simulated > 1,
-    );
+    const seeksNull = this.keys.some((key) => key.kind === "nullTest" && !key.negated);
+    const placement = this.searchedPlacement() ?? placementOf(columns, seeksNull, loops.simulated > 1);
     const unknown = unknownOf(
       `whether rows with like values of ${namesOf(columns)} lie together or scattered`,
       leastKnown(columns.map(({ layout }) => layout)),
@@ -255,6 +280,16 @@ export class ScanRange {
     const expected = indexBlocks(index, entries.simulated, loops.simulated, 1);
     const low = indexBlocks(index, entries.low, loops.low, size.low);
     const high = indexBlocks(index, entries.high, loops.high, size.high);
+    const method = accessMethodOf(index);
+    if (!method.canOrder && !method.summarizing) {
+      const open = method.uncertainBlocks?.(index, simulated);
+      const own = open && isOpen({ fact: open.fact, remedy: MEASURE }) ? open : exactly(simulated);
+      const bounds = {
+        low: own.low - Math.max(0, expected - low),
+        high: own.high + missShare * Math.max(0, high - expected),
+      };
+      return { relation: index, blocks: size.high * index.statistics.pages, simulated, ...bounds };
+    }
     const excess = loops.high > 0 ? this.excessShare(index, isOpen) : 0;
     const { pages } = index.statistics;
     return {

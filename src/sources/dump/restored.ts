@@ -82,10 +82,10 @@ function observed(table: TableDefinition, observation: Observation, context: Sta
       const sample = withSampledColumn(restored?.sample, observation);
       return restoring({ ...table, restored: { ...restored!, sample } }, context);
     }
-    case "index": {
-      const indexes = table.indexes.map((each) =>
-        each.name === observation.index ? { ...each, leaves: observation } : each,
-      );
+    case "index":
+    case "search": {
+      const seen = observation.kind === "index" ? { leaves: observation } : { search: observation };
+      const indexes = table.indexes.map((each) => (each.name === observation.index ? { ...each, ...seen } : each));
       return { ...table, indexes };
     }
   }

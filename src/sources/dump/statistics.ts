@@ -5,6 +5,7 @@ import { compareValues } from "../../types/values";
 import { Unsupported } from "../../common/unsupported";
 import type { ColumnStatistics } from "../../schema/catalog";
 import { listedValues } from "../../data/hidden/arguments";
+import { elementStatistics } from "./searchable";
 
 /** A call's arguments, by name. They stay text until a query needs the column. */
 export type Arguments = ReadonlyMap<string, string>;
@@ -43,6 +44,7 @@ export function columnStatistics(type: DataType, given: Arguments): ColumnStatis
     // The server's collation may have put text in another order than ours.
     histogram: bounds.filter((value) => value !== undefined).sort(compareValues),
     ...(hidden && { hidden }),
+    ...(given.has("most_common_elem_freqs") && { elements: elementStatistics(given) }),
   };
 }
 

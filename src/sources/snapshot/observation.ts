@@ -5,6 +5,7 @@ import { MAX_ROWS_PER_PAGE } from "../../data/heap/packing";
 import type { Tally } from "../../data/layout/tally";
 import type { Tablespaces } from "../../schema/tablespace";
 import { STORED_SAMPLES, type StoredHeap, type StoredSample } from "./sample-format";
+import { StoredSearch } from "./search-format";
 
 interface OfTable {
   schema: string;
@@ -30,7 +31,7 @@ export interface TablespacesSeen extends OfTable, Tablespaces {
   kind: "tablespaces";
 }
 
-export type Observation = Sample | ToastSize | TablespacesSeen | StoredSample;
+export type Observation = Sample | ToastSize | TablespacesSeen | StoredSample | StoredSearch;
 
 const MAX_RUN_ENTRIES = 2048;
 
@@ -71,16 +72,17 @@ const Observation: v.GenericSchema<unknown, Observation> = v.variant("kind", [
   v.object({ kind: v.literal("toast"), ...ofTable, pages: count, rows: count }),
   v.object({ kind: v.literal("tablespaces"), ...ofTable, heap: Options, indexes: OptionsByIndex, database: Options }),
   ...STORED_SAMPLES,
+  StoredSearch,
 ]);
 
 /** JSON keeps any name on the comment's one line. */
-export function observationComment({ kind, ...fields }: ToastSize | TablespacesSeen): string {
+export function observationComment({ kind, ...fields }: ToastSize | TablespacesSeen | StoredSearch): string {
   return `-- scanlens: ${kind} ${JSON.stringify(fields)}`;
 }
 
 /** Undefined for any other hint. Throws Unsupported for a malformed one. */
 export function readObservation(hint: string): Observation | undefined {
-  const kind = /^(sample|toast|tablespaces|heap|column|index) (?=\{)/.exec(hint)?.[1];
+  const kind = /^(sample|toast|tablespaces|heap|column|index|search) (?=\{)/.exec(hint)?.[1];
   if (!kind) return undefined;
   const { success, output, issues } = v.safeParse(Observation, { ...parseObject(hint.slice(kind.length)), kind });
   if (success && output.kind === "heap" && !zonesFit(output))

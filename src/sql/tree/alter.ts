@@ -18,13 +18,21 @@ import {
   columnType,
   readCheck,
   readColumn,
+  readExclusion,
   readForeignKey,
   readIdentity,
   readKey,
 } from "./create";
 import { bodiesOf, bodyOf, itemsOf, lastName, names, options, relationName } from "./nodes";
 import { readBound } from "./partition";
-import type { Alteration, CheckConstraint, ForeignKeyConstraint, KeyConstraint, Statement } from "../syntax";
+import type {
+  Alteration,
+  CheckConstraint,
+  CreateIndex,
+  ForeignKeyConstraint,
+  KeyConstraint,
+  Statement,
+} from "../syntax";
 import { readTerm, type Context } from "./terms";
 import { functionName } from "./functions";
 
@@ -48,6 +56,7 @@ export function readAlterTable(node: AlterTableStmt, context: Context): Statemen
 
 const addKey = (key: KeyConstraint): Alteration => ({ kind: "addKey", key });
 const addCheck = (check: CheckConstraint): Alteration => ({ kind: "addCheck", check });
+const addExclusion = (index: CreateIndex): Alteration => ({ kind: "addExclusion", index });
 const addForeignKey = (key: ForeignKeyConstraint): Alteration => ({ kind: "addForeignKey", key });
 
 function readAction(command: AlterTableCmd, context: Context): Alteration[] {
@@ -78,7 +87,11 @@ function readAction(command: AlterTableCmd, context: Context): Alteration[] {
     case "AT_SetStorage":
       return [{ kind: "setStorage", column: name, storage: bodyOf("String", def)?.sval ?? "default" }];
     case "AT_AddConstraint":
-      return [...readConstraint(constraint), ...readCheck(constraint, context).map(addCheck)];
+      return [
+        ...readConstraint(constraint),
+        ...readCheck(constraint, context).map(addCheck),
+        ...readExclusion(constraint, context).map(addExclusion),
+      ];
     case "AT_DropConstraint":
       return [{ kind: "dropConstraint", name }];
     case "AT_SetRelOptions":

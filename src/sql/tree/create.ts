@@ -4,7 +4,7 @@
  */
 import type { ColumnDef, Constraint, CreateStatsStmt, CreateStmt, IndexStmt, IntoClause } from "libpg-query";
 import { columnName } from "./column-name";
-import { bodiesOf, lastName, names, options, relationName, typeName } from "./nodes";
+import { bodiesOf, itemsOf, lastName, names, options, relationName, typeName } from "./nodes";
 import { readBound, readPartitionKey } from "./partition";
 import type {
   CheckConstraint,
@@ -57,6 +57,7 @@ export function readCreateTable(node: CreateStmt, context: Context): Statement {
     options: options(node.options),
     ...(like && { like }),
     inherits: node.partbound ? [] : parents,
+    exclusions: bodiesOf("Constraint", elements).flatMap((constraint) => readExclusion(constraint, context)),
     checks: bodiesOf("Constraint", [
       ...elements,
       ...bodiesOf("ColumnDef", elements).flatMap((column) => column.constraints ?? []),
@@ -139,6 +140,14 @@ export function readCheck(
   context: Context,
 ): CheckConstraint[] {
   return contype === "CONSTR_CHECK" && !skip_validation ? [{ name, condition: readTerm(raw_expr, context) }] : [];
+}
+
+export function readExclusion(constraint: Constraint, context: Context): CreateIndex[] {
+  const { conname: idxname, access_method: accessMethod, exclusions, where_clause: whereClause } = constraint;
+  const indexParams = exclusions?.flatMap((pair) => itemsOf(pair).slice(0, 1));
+  return indexParams
+    ? [readCreateIndex({ idxname, accessMethod, indexParams, whereClause, options: constraint.options }, context)]
+    : [];
 }
 
 export function readCreateStatistics(node: CreateStatsStmt, context: Context): CreateStatistics {

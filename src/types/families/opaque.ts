@@ -1,5 +1,12 @@
 /** Types whose values stay as they were written, and sort as text. Only their sizes are PostgreSQL's. */
-import { VARLENA, VARLENA_HEADER_BYTES, type TypeDefinition, type TypeFamily } from "../value";
+import {
+  VARLENA,
+  VARLENA_HEADER_BYTES,
+  type DataType,
+  type TypeDefinition,
+  type TypeFamily,
+  type Value,
+} from "../value";
 import { utf8Bytes } from "./text";
 
 /** Any type that no family defines. */
@@ -23,6 +30,14 @@ const BIT_STRING: Partial<TypeDefinition> = {
   maximumBytes: (bits) => VARLENA_HEADER_BYTES + bitStringBytes(bits),
 };
 
+/** The OID of its type, two bounds, and a byte of flags. */
+const rangeBytes = (boundBytes: number): number => 4 + 2 * boundBytes + 1;
+
+/** pgvector's: a count of the dimensions, two spare bytes, and the numbers. */
+function vectorBytes(numberBytes: number, value: Value, { modifiers }: DataType): number {
+  return 4 + numberBytes * (modifiers?.[0] ?? String(value).split(",").length);
+}
+
 export const OPAQUE_TYPES: TypeFamily = {
   ...named("char", { lengthBytes: 1, alignBytes: 1 }),
   ...named("xid regclass", { lengthBytes: 4 }),
@@ -33,11 +48,12 @@ export const OPAQUE_TYPES: TypeFamily = {
   ...named("circle line", { lengthBytes: 24, alignBytes: 8 }),
   ...named("box lseg", { lengthBytes: 32, alignBytes: 8 }),
   ...named("path polygon", { alignBytes: 8 }),
-  ...named("int8range tsrange tstzrange int8multirange tsmultirange tstzmultirange", {
-    alignBytes: 8,
-    unequalImages: true,
-  }),
-  ...named("int4range numrange daterange int4multirange nummultirange datemultirange", { unequalImages: true }),
+  ...named("int8range tsrange tstzrange", { alignBytes: 8, unequalImages: true, payloadBytes: () => rangeBytes(8) }),
+  ...named("int4range daterange", { unequalImages: true, payloadBytes: () => rangeBytes(4) }),
+  ...named("int8multirange tsmultirange tstzmultirange", { alignBytes: 8, unequalImages: true }),
+  ...named("numrange int4multirange nummultirange datemultirange", { unequalImages: true }),
+  ...named("vector", { payloadBytes: (value, type) => vectorBytes(4, value, type) }),
+  ...named("halfvec", { payloadBytes: (value, type) => vectorBytes(2, value, type) }),
   ...named("tsvector tsquery", { unequalImages: true }),
   ...named("inet cidr", { payloadBytes: (value) => (String(value).includes(":") ? 18 : 6) }),
   ...named("bit", BIT_STRING),

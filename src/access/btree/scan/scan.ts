@@ -17,6 +17,7 @@ import { withoutKilled } from "./killed";
 import type { TidOrder } from "./leaf-cache";
 import { LeafCursor } from "./leaf-cursor";
 import { OrientedBtree, type Range } from "./oriented";
+import type { TableData } from "../../../data/table-data";
 
 /** Most callers of `rowsFrom` stop after a row or two, so entries are worked out in chunks that double in size. */
 const FIRST_CHUNK_ENTRIES = 32;
@@ -27,7 +28,7 @@ const SORTED_ROWS_PER_ENTRY = 4;
 export function getBitmap(index: BtreeIndex, scan: BitmapScanDesc): BitmapResult {
   const { context } = scan;
   const omitted = index.writes?.omitted;
-  const matches = omitted ? scan.matches.where((row) => !omitted.has(row)) : scan.matches;
+  const matches = omitted ? scan.entries().where((row) => !omitted.has(row)) : scan.entries();
   const tree = new OrientedBtree(index, false);
   const cursor = new LeafCursor(scan, tree, false);
   const dead = cursor.keyRanges.spans.flatMap((span) => tree.unkilledIn(span));
@@ -40,7 +41,7 @@ export function getBitmap(index: BtreeIndex, scan: BitmapScanDesc): BitmapResult
   return { members: matches, tuples: dead.reduce((sum, { entries }) => sum + entries, matches.size), dead };
 }
 
-export function open(index: BtreeIndex, heap: Heap, { backward }: ScanDirection): OpenIndex {
+export function open(index: BtreeIndex, { heap }: TableData, { backward }: ScanDirection): OpenIndex {
   const tree = new OrientedBtree(index, backward);
   const { keys } = tree.btree;
   return {
@@ -48,7 +49,7 @@ export function open(index: BtreeIndex, heap: Heap, { backward }: ScanDirection)
     compareRows: (a, b) => tree.compareRows(a, b),
     sortRows: (rows) => (backward ? sortRows(rows, keys).reverse() : sortRows(rows, keys)),
     between: (first, end) => tree.between(first, end),
-    search(scanKeys) {
+    search({ scanKeys }) {
       const sortedRows = tree.rowsToSortFor(scanKeys);
       const ranges = new KeyRanges(tree, scanKeys, true);
       return {

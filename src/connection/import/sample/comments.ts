@@ -11,7 +11,12 @@ export function listedRows(samples: Iterable<TableSample>): Map<DescribedColumn,
     [...samples].flatMap(({ columns }) =>
       columns.map((column) => {
         const { row, common, bounds } = column.listed;
-        const lists = { most_common_vals: arrayOf(common), histogram_bounds: arrayOf(bounds), areBoundsRounded: true };
+        const lists = {
+          most_common_vals: arrayOf(common),
+          histogram_bounds: arrayOf(bounds),
+          most_common_elems: null,
+          areBoundsRounded: true,
+        };
         return [column, { ...row, avg_width: row.avg_width ?? UNKNOWN_WIDTH_BYTES, ...lists }] as const;
       }),
     ),

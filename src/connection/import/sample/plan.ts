@@ -69,6 +69,8 @@ const NO_FIGURES: Omit<ColumnRow, keyof Described["attributes"][number]> = {
   most_common_freqs: null,
   histogram_bounds: null,
   correlation: null,
+  most_common_elems: null,
+  most_common_elem_freqs: null,
 };
 
 /** Newer rows are likely to have higher values. */

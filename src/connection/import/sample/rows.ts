@@ -17,8 +17,8 @@ export interface Source extends Size {
 
 export interface WantedColumn {
   name: string;
-  /** "nulls" fetches only whether it is NULL. "text" leaves out a value that may be stored out of line. */
-  fetch: "value" | "text" | "nulls";
+  /** "nulls" fetches only whether it is NULL. "text" leaves out a value that may be stored out of line. With "expression", the name is SQL. */
+  fetch: "value" | "text" | "nulls" | "expression";
 }
 
 export interface SampledTexts {
@@ -93,7 +93,7 @@ export async function readBlocks(
 
 /** An array prints its elements by their type's own output function, so no cast of a user's runs. */
 function blocksQuery({ from, where }: Source, wanted: readonly WantedColumn[], version: number): string {
-  const fields = wanted.map(({ name, fetch }, at) => `, ${fetched(`t.${quoteIdentifier(name)}`, fetch)} AS field${at}`);
+  const fields = wanted.map(({ name, fetch }, at) => `, ${fetched(name, fetch)} AS field${at}`);
   const inRange =
     version >= TID_RANGE_SCAN_VERSION
       ? "t.ctid >= format('(%s,0)', extent.first)::tid AND t.ctid < format('(%s,0)', extent.next)::tid"
@@ -107,8 +107,12 @@ function blocksQuery({ from, where }: Source, wanted: readonly WantedColumn[], v
              FROM ${from} t WHERE ${inRange} AND ${where} OFFSET 0) found`;
 }
 
-function fetched(column: string, fetch: WantedColumn["fetch"]): string {
+function fetched(name: string, fetch: WantedColumn["fetch"]): string {
+  const column = `t.${quoteIdentifier(name)}`;
   switch (fetch) {
+    case "expression":
+      // concat prints with the type's output function too, and lets arrays of any length be gathered.
+      return `nullif(concat(${name}), '')`;
     case "value":
       return column;
     case "text":

@@ -13,11 +13,14 @@ import { listIndexes } from "./indexes";
 import { lookupKeysOf, planColumns, weightOf } from "./plan";
 import type { Source } from "./rows";
 import { defaultMaxBlocks } from "./zones";
+import type { StoredSearch } from "../../../sources/snapshot/search-format";
+import { listSearchIndexes, readSearch } from "./searches";
 
 export interface Samples {
   /** By OID, the statistics of partitions that were read through a parent. */
   analyzed: Map<number, ColumnRow[]>;
   tables: Map<number, TableSample>;
+  searches: Map<number, StoredSearch[]>;
   warnings: string[];
 }
 
@@ -35,6 +38,12 @@ const LEAST_CHARACTERS = 400_000;
 const LEAST_COLUMN_CHARACTERS = 512;
 const MAX_COLUMN_CHARACTERS = 2 ** 17.5;
 
+/** Of those, what the indexes for searches share, and what one of their elements takes. */
+const SEARCH_CHARACTERS = 300_000;
+const ELEMENT_CHARACTERS = 12;
+const LEAST_LISTED = 128;
+const MOST_LISTED = 4096;
+
 /** The table through which the user may read all the rows of this one: itself, or a partitioned table above it. */
 export function readableThrough(table: Relation, relations: ReadonlyMap<number, Relation>): Relation | undefined {
   return [table, ...ancestorsOf(table, relations)].find(({ readable }) => readable);
@@ -43,7 +52,7 @@ export function readableThrough(table: Relation, relations: ReadonlyMap<number, 
 /** `all` has tables and indexes. */
 export async function readSamples(session: Session, all: readonly Described[], sampling: Sampling): Promise<Samples> {
   const { relations, secrecy, onStep } = sampling;
-  const samples: Samples = { analyzed: new Map(), tables: new Map(), warnings: [] };
+  const samples: Samples = { analyzed: new Map(), tables: new Map(), searches: new Map(), warnings: [] };
   async function attempt<T>(table: Described, work: () => Promise<T>): Promise<T | undefined> {
     const result = await session.attempt(work);
     if (!(result instanceof LiveError)) return result;
@@ -104,7 +113,19 @@ export async function readSamples(session: Session, all: readonly Described[], s
       return { ...job, isLookup: keys.length > 0, columns: planColumns(job.table, keys, secrecy) };
     })
     .sort((a, b) => a.table.pages - b.table.pages);
-  const room = roomFor(jobs, Math.max(LEAST_CHARACTERS, SNAPSHOT_CHARACTERS - statisticsCharacters(all)));
+  const searched = await inSteps(
+    session,
+    tables,
+    () => undefined,
+    (some) => listSearchIndexes(session, some),
+  );
+  const mostListed = Math.min(
+    MOST_LISTED,
+    Math.max(LEAST_LISTED, Math.floor(SEARCH_CHARACTERS / ELEMENT_CHARACTERS / searched.length)),
+  );
+  const taken =
+    statisticsCharacters(all) + Math.min(SEARCH_CHARACTERS, searched.length * mostListed * ELEMENT_CHARACTERS);
+  const room = roomFor(jobs, Math.max(LEAST_CHARACTERS, SNAPSHOT_CHARACTERS - taken));
   const workOf = ({ table }: TableJob): number => Math.min(maxBlocks, table.pages);
   const work = jobs.reduce((sum, job) => sum + workOf(job), 0);
   let done = 0;
@@ -117,6 +138,15 @@ export async function readSamples(session: Session, all: readonly Described[], s
       if (workOf(job) > QUICK_BLOCKS) await session.rows("SELECT");
     };
     if (reading) samples.tables.set(job.table.oid, await describeTable(job, reading, room, pause));
+    for (const index of reading ? searched.filter(({ table }) => table === job.table.oid) : []) {
+      const { columns } = job.table.indexes.find(({ name }) => name === index.name)!;
+      const isShown =
+        job.table.columns.every((row) => !columns.includes(row.attname) || secrecy.isShown(row)) &&
+        job.table.columns.some((row) => columns.includes(row.attname));
+      const describing = { mostListed, ...(!isShown && { salt: secrecy.salt }) };
+      const search = await attempt(job.table, () => readSearch(session, job, index, reading!.plan.extents, describing));
+      if (search) samples.searches.set(job.table.oid, [...(samples.searches.get(job.table.oid) ?? []), search]);
+    }
     done += workOf(job);
   }
   return samples;

@@ -39,7 +39,7 @@ class BitmapHeapScanNode extends StreamScan<BitmapHeapScan> {
     execution.backend.spend(exactPages * execution.host.bitmapPageUs);
     const rowsUs =
       fetched * execution.host.bitmapRowUs +
-      lossyRows * filterUs(execution, table, recheck) +
+      (bitmap.needsRecheck ? fetched : lossyRows) * filterUs(execution, table, recheck) +
       matching * filterUs(execution, table, filter);
     const note: StreamPlan["note"] = (share, _, returned) => {
       tally.exactPages += share * exactPages;

@@ -43,6 +43,7 @@ export function exactBitmapBytes(pages: number): number {
 export abstract class BitmapNode<P extends Bitmap = Bitmap> extends Node<P> {
   /** Once it has run. */
   built!: TidBitmap;
+  needsRecheck = false;
 
   constructor(
     execution: Execution,
@@ -87,11 +88,12 @@ class BitmapIndexScanNode extends BitmapNode<BitmapIndexScan> {
       lossyPages,
       tuples,
       dead = [],
+      needsRecheck = false,
     } = accessMethodOf(index).getBitmap!(index, {
       context: execution,
       table,
       scanKeys: this.scanKeysAt(this.parameters),
-      matches: execution.planRows.dataReader.versions(table, this.conditionsAt(this.parameters)),
+      entries: lazy(() => execution.planRows.dataReader.versions(table, this.conditionsAt(this.parameters))),
       instrument: tally,
       run: (position, step) =>
         runScan(execution, {
@@ -105,6 +107,7 @@ class BitmapIndexScanNode extends BitmapNode<BitmapIndexScan> {
     if (lossyPages)
       this.built = { members, pages: () => lossyPages, lossyShare: () => 1, wholePages: lossyPages.count };
     else this.build(members, 0, dead);
+    this.needsRecheck = needsRecheck;
     return tuples;
   }
 
@@ -124,6 +127,7 @@ class BitmapCombinationNode extends BitmapNode<BitmapCombination> {
     for (const child of this.children) {
       const rows = child.next(Infinity);
       inputs.push(child.built);
+      this.needsRecheck ||= child.needsRecheck;
       if (this.plan.type === "BitmapAnd" && rows === 0 && child.built.members.size === 0) break;
     }
     const [smallest, ...others] = inputs.sort((a, b) => a.members.size - b.members.size);

@@ -33,14 +33,14 @@ class IndexScanNode extends Node<IndexScan> {
     prefetch: (distance) => this.cursor.prefetch?.(distance),
   });
   private readonly filterUs = filterUs(this.execution, this.plan.table, this.plan.filter);
-  private readonly tally = { searches: 0, removed: 0, dead: 0, killed: 0 };
+  private readonly tally = { searches: 0, removed: 0, dead: 0, killed: 0, cutShort: 0 };
   private bound!: BoundScan;
   private cursor!: TupleScan;
 
   protected override begin(): void {
     const { execution, plan } = this;
     this.bound = execution.planRows.tableRowsOf(plan).boundTo(this.parameters);
-    const scan = { context: execution, scanKeys: this.bound.scanKeys, instrument: this.tally };
+    const scan = { ...this.bound, context: execution, instrument: this.tally };
     this.cursor = this.index.beginScan(scan, plan.type === "Index Only Scan");
     if (this.totals.loops > 1) this.heapFetch.rescan();
     // The result is not needed yet, but matching the conditions records their assumptions.
@@ -91,7 +91,10 @@ class IndexScanNode extends Node<IndexScan> {
   private readBatch(): Batch | undefined {
     const { cursor, execution, plan } = this;
     const batch = cursor.getTuples();
-    if (!batch) return undefined;
+    if (!batch) {
+      this.tally.cutShort += Number((plan.mostRows ?? Infinity) < plan.table.data.heap.rows);
+      return undefined;
+    }
     const { rows, blocks, dead, killed = 0 } = batch;
     for (const entries of dead ?? []) this.visitDead(entries);
     execution.backend.spend(rows.length * execution.host.indexEntryUs);
@@ -199,6 +202,7 @@ class IndexScanNode extends Node<IndexScan> {
       ...(filter.length > 0 && { "Rows Removed by Filter": this.tally.removed }),
       ...(type === "Index Only Scan" && { "Heap Fetches": this.heapFetch.tally.fetches }),
       "Index Searches": this.tally.searches,
+      ...(this.tally.cutShort > 0 && { "Searches Cut Short": this.tally.cutShort }),
       ...(this.tally.dead > 0 && { "Dead Rows Visited": this.tally.dead }),
       ...(this.tally.killed > 0 && { "Dead Index Entries Skipped": this.tally.killed }),
       ...this.heapFetch.stats.details(),

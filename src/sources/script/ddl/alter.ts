@@ -16,7 +16,7 @@ import {
 } from "../../definition";
 import { fillfactorOf } from "../../../schema/reloptions";
 import { differsByRow, Frame, type LoadContext, type StatementContext } from "../load/frame";
-import { withKey, type DdlContext } from "./indexes";
+import { withExclusion, withKey, type DdlContext } from "./indexes";
 import { computed, loadContext, relationOfColumns, rewritten, withDefaults } from "../load/load";
 import { withColumnFollowed } from "./security";
 
@@ -58,6 +58,8 @@ export function altered(table: TableDefinition, alteration: Alteration, context:
       return withAttribute(table, alteration.column, { storage: alteration.storage.toLowerCase() });
     case "addKey":
       return withKey(table, alteration.key, context);
+    case "addExclusion":
+      return withExclusion(table, alteration.index, context);
     case "dropConstraint":
       return {
         ...table,

@@ -18,7 +18,7 @@ import { liveRows } from "../load/written-heap";
 import { attributeOf, changed, noted, rowsOf, type TableDefinition } from "../../definition";
 import { fillfactorOf } from "../../../schema/reloptions";
 import type { StatementContext } from "../load/frame";
-import { withIndexLike, withKey, type DdlContext } from "./indexes";
+import { withExclusion, withIndexLike, withKey, type DdlContext } from "./indexes";
 import { inserted, loadContext, relationOfColumns, wholeColumns, type Insertion } from "../load/load";
 import type { Namespace } from "../../namespace";
 import { partitionKeyOf } from "./partitions";
@@ -68,6 +68,7 @@ export function createdTable(statement: CreateTable, namespace: Namespace, conte
   };
   for (const key of statement.keys.toSorted((a, b) => Number(b.primary) - Number(a.primary)))
     table = withKey(table, key, context);
+  for (const exclusion of statement.exclusions) table = withExclusion(table, exclusion, context);
   for (const index of like?.indexes ? model!.indexes : []) table = withIndexLike(table, index, context);
   for (const key of statement.foreignKeys) table = withForeignKey(table, key, namespace.put(table));
   return { ...table, partitionBy: partitionBy && partitionKeyOf(table, partitionBy, context) };

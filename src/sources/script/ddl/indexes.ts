@@ -43,6 +43,22 @@ export function withKey(table: TableDefinition, key: KeyConstraint, context: Ddl
   return { ...table, attributes, indexes: [...table.indexes, { ...index, primary, constraint: true }] };
 }
 
+/** An exclusion constraint is an index that goes by the constraint's name. */
+export function withExclusion(table: TableDefinition, statement: IndexStatement, context: DdlContext): TableDefinition {
+  const name =
+    statement.name ??
+    chooseName(
+      table,
+      statement.keys.map((key) => key.name),
+      "excl",
+      context,
+    );
+  return {
+    ...table,
+    indexes: [...table.indexes, { ...defineIndex(table, { ...statement, name }, context), constraint: true }],
+  };
+}
+
 /** Copies an index to another table, for CREATE TABLE … LIKE and for a new partition. */
 export function withIndexLike(table: TableDefinition, model: IndexDefinition, context: DdlContext): TableDefinition {
   const columns = model.unmodelled?.columns ?? [
@@ -93,17 +109,17 @@ function defineIndex(
   const scope = withUserFunctions({ ...context, column: () => undefined }, context.userFunctions);
   const bound = (term: Term): Expression => bindOver(table, term, scope);
   const contents = attempt(() => {
-    const reason = accessMethod ? accessMethod.whyNotModelled?.(statement) : `${method} indexes are not modelled`;
+    if (!accessMethod) throw new Unsupported(`${method} indexes are not modelled`);
+    const keys = statement.keys.map(({ term, descending, nullsFirst, operatorClass }) => ({
+      expression: bound(term),
+      descending,
+      nullsFirst,
+      operatorClass,
+    }));
+    const predicate = where ? conjuncts(asCondition("WHERE", bound(where))) : [];
+    const reason = accessMethod.whyNotModelled?.({ keys, predicate });
     if (reason !== undefined) throw new Unsupported(reason);
-    return {
-      keys: statement.keys.map(({ term, descending, nullsFirst, operatorClass }) => ({
-        expression: bound(term),
-        descending,
-        nullsFirst,
-        operatorClass,
-      })),
-      predicate: where ? conjuncts(asCondition("WHERE", bound(where))) : [],
-    };
+    return { keys, predicate };
   });
   // A misspelt column is the statement's fault, and not something that the model lacks.
   if (contents instanceof Unsupported && /^column .* does not exist/.test(contents.message)) throw contents;
