@@ -101,6 +101,8 @@ export interface IndexDefinition {
   predicate: Expression[];
   options: StorageOptions;
   builtAtStep: number;
+  /** When its pending list was last emptied, other than by VACUUM. */
+  cleanedAtStep?: number;
   /** Whether ANALYZE has run since it was created. */
   analyzed: boolean;
   /** Restored, and good until it is rebuilt. */

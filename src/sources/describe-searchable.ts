@@ -11,11 +11,14 @@ import { memoize } from "../common/lazy";
 import type { ElementKind } from "../expression/search/element-query";
 import { cellsFromStatistics, elementsFromStatistics } from "./dump/searchable";
 import { expressionKey } from "../expression/tree";
+import type { Column } from "../data/layout/column";
+import type { Permutation } from "../data/layout/permutation";
 
 /** `statisticsOf` gives the row of pg_stats for a column or an index's expression. */
 export function describeSearchable(
   table: TableDefinition,
   heap: Heap,
+  columns: ReadonlyMap<string, Column>,
   statisticsOf: (operand: Expression) => Arguments | undefined,
 ): Searchable | undefined {
   const { restored, indexes } = table;
@@ -28,10 +31,16 @@ export function describeSearchable(
         return key ? { key, share: search!.share } : [];
       }),
     );
+  const primaryKey = (): Permutation | undefined => {
+    const key = indexes.find(({ primary }) => primary)?.keys[0]!.expression;
+    return key?.kind === "column" ? columns.get(key.name)?.order : undefined;
+  };
   const elements = memoize(
     ([operand, kind]: [Expression, ElementKind]) => {
       const given = kind === "array" || kind === "lexeme" ? statisticsOf(operand) : undefined;
-      const found = sampled(operand).map(({ key, share }) => storedElements(key, kind, heap, share, growth / share));
+      const found = sampled(operand).map(({ key, share }) =>
+        storedElements(key, kind, { heap, primaryKey: primaryKey() }, share, growth / share),
+      );
       return found.find(Boolean) ?? (given && elementsFromStatistics(given, heap));
     },
     ([operand, kind]) => kind + expressionKey(operand),

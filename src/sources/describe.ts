@@ -59,7 +59,7 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     columns,
     keyColumns: restoredKeys(table, heap.rows),
     dead: rows.written?.dead,
-    searchable: describeSearchable(table, heap, (operand) =>
+    searchable: describeSearchable(table, heap, columns, (operand) =>
       isSystemColumn(operand) ? undefined : keyStatistics(table, operand),
     ),
     ...estimatedSize(table, rows, heap),
@@ -171,10 +171,11 @@ function describeIndex(
   const { loads, assumed, written } = contents;
   const { restored, vacuumedAtStep } = table;
   const { name, method, keys, include, unique, predicate, options, builtAtStep } = index;
+  const cleanedAtStep = Math.max(vacuumedAtStep, index.cleanedAtStep ?? 0);
   const rows = rowsOf(loads);
   const built = written?.rowsInsertedBefore(builtAtStep) ?? rowsOf(loads.filter(({ step }) => step < builtAtStep));
   const vacuumed = rowsOf(
-    loads.filter(({ step, visibility }) => assumed || visibility || step < Math.max(builtAtStep, vacuumedAtStep)),
+    loads.filter(({ step, visibility }) => assumed || visibility || step < Math.max(builtAtStep, cleanedAtStep)),
   );
   // A size that was restored grows with the table.
   const size = restored && restoredRowsOf(restored) > 0 ? index.size : undefined;
@@ -190,7 +191,7 @@ function describeIndex(
     writes: written && indexWrites(index, contents, written, heap),
     vacuumedBlocks: vacuumed === heap.rows ? heap.blocks : heap.blockOf(vacuumed),
     size: size && { pages: scaled(size.pages), rows: scaled(size.rows) },
-    pendingPages: size && (index.search?.pendingPages ?? "unknown"),
+    pendingPages: size && (cleanedAtStep > 0 ? 0 : (index.search?.pendingPages ?? "unknown")),
     gaps: deadRows > 0 ? () => expiredLeaves(table, index, deadRows) : undefined,
     ...(size && index.leaves && !table.hints.rows && leavesOf(index.leaves, keyColumns, scale, vacuumedAtStep > 0)),
   };

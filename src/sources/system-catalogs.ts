@@ -54,7 +54,7 @@ export function systemCatalogs(user: Namespace, nowUs: number): (name: RelationN
   const catalogs = lazy(() => {
     const place = { source: "the system catalogs", nowUs, describeQuery: () => ({ fields: [] }) };
     return parseScript(DEFINITIONS + sizeHints(user)).reduce(
-      (namespace, { statement }) => executed(namespace, statement, place),
+      (namespace, { statement }) => executed(namespace, statement, { ...place, text: "" }),
       new Namespace(),
     );
   });

@@ -258,6 +258,8 @@ export interface Policy {
   /** "public" stands for every role. */
   roles: string[];
   using?: Term;
+  /** The statement that gave it that condition. */
+  sql?: string;
 }
 
 export interface CreateStatistics {
@@ -309,6 +311,7 @@ export type Statement =
   | { kind: "alterType"; name: string; alteration: TypeAlteration }
   | { kind: "renameSchema"; schema: string; to: string }
   | { kind: "cluster"; table?: RelationName; index?: string }
+  | { kind: "cleanPendingList"; index: RelationName }
   | { kind: "reindex"; relation: RelationName }
   /** VACUUM and ANALYZE. No tables means all of them. */
   | { kind: "vacuum"; tables: RelationName[]; vacuum: boolean; full: boolean; analyze: boolean }

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { advise } from "../core";
 import { baselineOf } from "../../src/workspace/advice/advise";
 import { indexCandidates } from "../../src/workspace/advice/indexes";
-import { keysetCandidates } from "../../src/workspace/advice/keyset";
+import { keysetCandidates } from "../../src/workspace/advice/rewrite/keyset";
 import { expectKinds, keptRemedies, LOAD, open, QUERIES, TABLE } from "../workspace/advice/rig";
 import { scanlens, useFolder, useServer } from "./helpers";
 import { hasPostgres } from "./server.mjs";

@@ -48,7 +48,7 @@ export function catalogOf(relations, statistics) {
     const [own, ...indexes] = parsed.filter((each) => each.table?.name === name);
     return tableOf(own, indexes, statistics);
   };
-  return { table, enumType, view: () => undefined };
+  return { table, enumType, view: () => undefined, rowSecurity: () => undefined, userFunctions: () => [] };
 }
 
 function tableOf({ relation, columns, pages, rows, allVisiblePages }, definitions, statistics) {

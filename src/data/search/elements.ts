@@ -46,11 +46,8 @@ export function listedElements(heap: Heap, list: ElementList): Elements {
   const common = memoize((key: string) => {
     const at = places().get(spell?.(key) ?? key);
     if (at === undefined) return undefined;
-    return sampledCount(
-      placedRows(heap, counts[at]!, placeOf?.(at) ?? ANYWHERE, seedOf(key)),
-      sampledShare,
-      placeOf !== undefined,
-    );
+    const rows = placedRows(heap, counts[at]!, placeOf?.(at) ?? ANYWHERE, seedOf(key));
+    return sampledCount(rows, sampledShare, placeOf !== undefined);
   });
   // Like any value that a query names, an element that is not listed is taken to exist, unless the list has them all.
   const others = distinct - listed.length;

@@ -4,16 +4,18 @@ import type { ElementKind } from "../../expression/search/element-query";
 import { satisfying, type Elements } from "./elements";
 import { inRegion, nearestRows, type Cell } from "./cells";
 import type { Heap } from "../heap/heap";
-import { type Column } from "../layout/column";
+import type { Column } from "../layout/column";
 import { isConstant } from "../../expression/nodes";
 import type { Found } from "./occurrence";
-import { decidingKind, elementQuery, patternFragments, searchIn } from "../../expression/search/elements";
+import { decidingKind, elementQuery, pathElement, patternFragments, searchIn } from "../../expression/search/elements";
 import { soughtRegion } from "../../expression/search/regions";
 import { withFragments } from "./patterns";
 import { scattered, spread, type Permutation } from "../layout/permutation";
 import { seedOf } from "../../common/random";
 import { expressionKey } from "../../expression/tree";
 import { distanceBetween, extentKind, extentOf, type Extent } from "../../types/extent";
+import { isEquality } from "../../expression/lists";
+import { unmarked } from "../../types/marked";
 
 /** What a source tells of the values of a column or of an index's expression, beyond their order. */
 export interface Searchable {
@@ -31,9 +33,9 @@ export interface SearchedRows {
 }
 
 /** Undefined unless the condition is a search, and what it searches is described. */
-export function foundBy({ searchable }: Pick<SearchedRows, "searchable">, condition: Expression): Found | undefined {
-  const search = searchIn(condition);
-  if (!search || !searchable) return undefined;
+export function foundBy({ searchable, column }: Omit<SearchedRows, "heap">, condition: Expression): Found | undefined {
+  const search = searchable && searchIn(condition);
+  if (!search) return searchable && withField({ searchable, column }, condition);
   const [{ operand, operator }, { heap }] = [search, searchable];
   const region = soughtRegion(search);
   const cells = region && searchable.cells(operand);
@@ -45,6 +47,17 @@ export function foundBy({ searchable }: Pick<SearchedRows, "searchable">, condit
   if (fragments) return words && withFragments(words, elements, fragments, heap);
   const query = elementQuery(kind, search);
   return query && satisfying(elements, query, heap.rows);
+}
+
+/** `document ->> 'key' = 'text'` holds for a string, and for a number or a boolean that prints so. */
+function withField({ searchable, column }: Omit<SearchedRows, "heap">, condition: Expression): Found | undefined {
+  const [field, sought] = isEquality(condition) ? condition.args : [];
+  const [document, key] = field?.kind === "call" && field.name === "->>" && !column(field) ? field.args : [];
+  if (!document || key?.kind !== "constant" || sought?.kind !== "constant") return undefined;
+  const paths = searchable?.elements(document, "path");
+  const text = unmarked(sought.value ?? "");
+  const [quoted, bare] = [JSON.stringify(text), text].map((value) => pathElement(unmarked(key.value ?? ""), value));
+  return paths && (paths.common(bare!) ?? paths.rowsWith(quoted!));
 }
 
 /** So many rows are put in order of their distance. The others follow in no order. */

@@ -58,7 +58,7 @@ function withNamedValues(table: Table, condition: Expression): Expression {
     return arms.length > 0 ? { kind: "case", type: operand.type, args: [...arms, operand] } : operand;
   };
   return walker<Expression>((part, walk) => {
-    if (part.kind === "call" && (table.data.column(part) ?? isSearched(table, part))) return part;
+    if ((part.kind === "call" && table.data.column(part)) || isSearched(table, part)) return part;
     const args = operands(part).map(walk);
     return withOperands(part, part.kind === "call" ? args.map((operand) => revealed(operand, part)) : args);
   })(condition);
@@ -66,7 +66,7 @@ function withNamedValues(table: Table, condition: Expression): Expression {
 
 /** Whether its rows are told by a list of elements or cells. A prefix is a range, by which a B-tree must find the same rows. */
 export function isSearched(table: Table, condition: Expression): boolean {
-  return condition.kind === "call" && !likePattern(condition)?.prefix && foundBy(table.data, condition) !== undefined;
+  return !(condition.kind === "call" && likePattern(condition)?.prefix) && foundBy(table.data, condition) !== undefined;
 }
 
 function comparedTo(operand: Expression, operator: Comparator, text: string): Expression {

@@ -1,7 +1,7 @@
 /** The rows that each node of one plan returns. Each node's are described when they are first asked for. */
 import { memoize } from "../../common/lazy";
-import type { Expression } from "../../expression/expression";
-import { subexpressions } from "../../expression/tree";
+import { operands, type Expression } from "../../expression/expression";
+import { rewrite, subexpressions } from "../../expression/tree";
 import type { Plan, SubPlan } from "../../planner/plan";
 import {
   aliasesOf,
@@ -17,8 +17,12 @@ import { Concatenation } from "./concatenation";
 import { Evaluator, type Reader, type Test } from "../expressions/evaluator";
 import { filterRows } from "./flat-map";
 import type { RowSetCache } from "./row-set-cache";
-import type { Rows } from "./rows";
+import { take, type Rows } from "./rows";
 import { TableRows } from "./table-rows";
+import { NO_ROW } from "./tuple";
+import { compareValues } from "../../types/values";
+import { BOOL } from "../../types/types";
+import { constant } from "../../expression/nodes";
 
 /** What only the operators know. */
 interface Definitions {
@@ -29,6 +33,9 @@ interface Definitions {
 
 type Builder<P extends Plan, R extends Rows> = (plan: P, planRows: PlanRows) => R;
 
+/** A hashed subquery with more rows than this is probed for each row instead. */
+const MAX_LISTED_ROWS = 4096;
+
 export class PlanRows {
   readonly dataReader: DataReader;
   readonly evaluator: Evaluator;
@@ -37,9 +44,28 @@ export class PlanRows {
     const [rows, isNeeded] = [this.rowsIfRun(plan), this.oneTimeFilterOf(plan)];
     return isNeeded ? new Concatenation([rows], this.evaluator.slotOf("one-time filter"), { isNeeded }) : rows;
   });
+  /** `x IN (SELECT …)` becomes a list where the subquery has few rows, so that the table tells exactly which rows pass. */
+  private readonly withLists = memoize((condition: Expression): Expression =>
+    rewrite(condition, (part) => {
+      const { test, runs, operator, output, plan } = this.subPlanOf(part) ?? {};
+      const operand = operands(part)[1];
+      if (test !== "any" || runs !== "once" || operator !== undefined || !plan || operand?.kind !== "column")
+        return undefined;
+      const isFew = outerAliasesOf(plan).size === 0 && this.rowsOf(plan).size(NO_ROW) <= MAX_LISTED_ROWS;
+      const read = isFew && output?.type.name === operand.type.name && this.evaluator.value(output, scopeOf(plan));
+      if (!read) return undefined;
+      const values = [...new Set(take(this.rowsOf(plan).run(NO_ROW, 0), MAX_LISTED_ROWS).map(read))].sort(
+        compareValues,
+      );
+      return values.length > 0
+        ? { kind: "in", type: BOOL, args: [operand], values, negated: false }
+        : constant(BOOL, false);
+    }),
+  );
+
   /** A scan's rows, before the conditions that run a subplan for each. */
   readonly tableRowsOf = memoize((plan: TableScan) => {
-    const filter = plan.filter.filter((condition) => !this.needsSubPlan(plan, condition));
+    const filter = plan.filter.filter((condition) => !this.needsSubPlan(plan, condition)).map(this.withLists);
     return new TableRows(this.evaluator, { ...plan, filter });
   });
   readonly oneTimeFilterOf = memoize((plan: Plan) => {
@@ -82,7 +108,7 @@ export class PlanRows {
     if (!isTableScan(plan) || this.subPlansIn(condition).length === 0 || this.needsSubPlan(plan, condition))
       return this.evaluator.test([condition], scopeOf(plan));
     const [conditionsAt, rowOf] = [
-      this.tableRowsOf(plan).parameters.conditions([condition]),
+      this.tableRowsOf(plan).parameters.conditions([this.withLists(condition)]),
       this.evaluator.rowOf(plan.alias),
     ];
     return (tuple) => this.dataReader.versions(plan.table, conditionsAt(tuple)).has(rowOf(tuple)!);
@@ -99,7 +125,7 @@ export class PlanRows {
 
   /** Whether a scan's condition has a subquery whose answer depends on the scanned row. */
   needsSubPlan({ alias }: TableScan, condition: Expression): boolean {
-    return subexpressions(condition).some((part) => {
+    return subexpressions(this.withLists(condition)).some((part) => {
       const subPlan = this.subPlanOf(part);
       return subPlan && (aliasesOf(part, alias).has(alias) || outerAliasesOf(subPlan.plan).has(alias));
     });

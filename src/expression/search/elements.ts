@@ -100,7 +100,11 @@ const keyElement = (key: string): string => `?${key}`;
 function paths(json: Json, prefix: string): string[] {
   if (Array.isArray(json)) return json.flatMap((item) => paths(item, prefix));
   if (typeof json !== "object" || json === null) return [prefix + JSON.stringify(json)];
-  return Object.entries(json).flatMap(([key, value]) => paths(value, `${prefix}${JSON.stringify(key)}:`));
+  return Object.entries(json).flatMap(([key, value]) => paths(value, prefix + pathElement(key, "")));
+}
+
+export function pathElement(key: string, json: string): string {
+  return `${JSON.stringify(key)}:${json}`;
 }
 
 /** Undefined if these elements do not serve the operator, or what is sought is not known. */

@@ -2,7 +2,7 @@
 import { lazy } from "../../common/lazy";
 import type { Instrumentation } from "../../executor/nodes/node";
 import { conditionsOf } from "../../executor/expressions/parameters";
-import type { Expression } from "../../expression/expression";
+import { operands, type Expression } from "../../expression/expression";
 import { includes } from "../../expression/lists";
 import { sum } from "../../planner/cost";
 import type { Index, Table } from "../../schema/catalog";
@@ -35,6 +35,8 @@ import { isSearched } from "../../executor/expressions/hidden-values";
 import { searchIn } from "../../expression/search/elements";
 import { foundBy } from "../../data/search/searchable";
 import { accessMethodOf } from "../../access/methods";
+import { subexpressions } from "../../expression/tree";
+import { subPlanName } from "../../planner/plan-walk";
 
 /** What a LIMIT asks of a node under it, as a factor on the rows that the node returned. */
 export interface Demand {
@@ -162,7 +164,12 @@ export class ScanRange {
     return Math.max(found, shareOf(table, conditions) * table.data.heap.rows * Math.max(1, this.loops));
   }
 
+  /** 0 where the planner has only a default for it. */
   private passingShare(): number {
+    if (
+      this.filter.flatMap(subexpressions).some((part) => subPlanName(part) !== undefined && operands(part).length > 1)
+    )
+      return 0;
     return this.filter.length > 0 ? shareOf(this.table, this.filter) : 1;
   }
 

@@ -11,7 +11,7 @@ import type { StatementContext } from "./load/frame";
 import { functionsOf, withFunctionDefined } from "./ddl/functions";
 import { withHintAdded, withTable } from "../hints/hinting";
 import { isSameIndex, withIndex, type DdlContext } from "./ddl/indexes";
-import { reindexed, truncated, vacuumed } from "./load/maintenance";
+import { reindexed, truncated, vacuumed, withoutPendingList } from "./load/maintenance";
 import { DEFAULT_SEARCH_PATH, Namespace } from "../namespace";
 import { attached, withIndexesInherited, withLastLoadRouted } from "./ddl/partitions";
 import { withObservation, withStatistics } from "../dump/restored";
@@ -27,7 +27,7 @@ export type Place = Omit<StatementContext, "enumType">;
 export function executed(
   namespace: Namespace,
   statement: Statement,
-  place: Place & { describeQuery: DescribeQuery },
+  place: Place & { text: string; describeQuery: DescribeQuery },
 ): Namespace {
   const context = contextAt(namespace, place);
   const inEach = (names: readonly RelationName[], change: TableChange): Namespace =>
@@ -85,7 +85,7 @@ export function executed(
     case "dropPolicy": {
       // Hosted services have policies written for tables of their own, which no migration defines.
       const table = namespace.find(statement.table);
-      return table ? namespace.put(withPolicy(table, statement)) : namespace;
+      return table ? namespace.put(withPolicy(table, statement, place.text)) : namespace;
     }
     case "role":
       return withRoles(namespace, statement);
@@ -121,6 +121,10 @@ export function executed(
       return updated(namespace, [found?.table ?? namespace.require(statement.relation)], (table) =>
         reindexed(table, found?.index),
       );
+    }
+    case "cleanPendingList": {
+      const found = namespace.findIndex(statement.index);
+      return updated(namespace, found ? [found.table] : [], (table) => withoutPendingList(table, found!.index));
     }
     case "vacuum":
       return inEach(statement.tables, (table) => vacuumed(table, statement, context));

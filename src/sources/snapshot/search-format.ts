@@ -1,13 +1,13 @@
 /** How a snapshot stores what its sample showed of the keys of a GIN, GiST or SP-GiST index. docs/snapshot-format.md defines it. */
 import { ELEMENT_KINDS, type ElementKind } from "../../expression/search/element-query";
-import type { Place } from "../../data/search/occurrence";
+import { ANYWHERE, type Place } from "../../data/search/occurrence";
 import { Heap } from "../../data/heap/heap";
 import { listedElements, type Elements } from "../../data/search/elements";
 import { fingerprint } from "../../data/hidden/values";
 import { TEXT } from "../../types/types";
-import { ANYWHERE } from "../../data/search/occurrence";
 import type { Cell } from "../../data/search/cells";
-import { ordinals } from "../../data/layout/permutation";
+import { ordinals, type Permutation } from "../../data/layout/permutation";
+import type { Region } from "../../expression/search/regions";
 import * as v from "valibot";
 
 /** A place's three shares are stored as whole numbers of this many parts. */
@@ -35,12 +35,14 @@ const StoredElements = v.pipe(
     unlistedRows: count,
     /** By place in the list, of those that do not lie all over the heap. */
     places: v.record(v.string(), StoredPlace),
+    /** In place of that, for those that begin or end at some point in the order of the primary key. */
+    keyPlaces: v.record(v.string(), StoredPlace),
   }),
   v.check(({ listed, counts }) => listed.length === counts.length),
 );
 
-/** JSON has no infinities, so an open end is null. */
-const StoredCell = v.tuple([v.array(v.nullable(v.number())), count, StoredPlace]);
+/** Its edges, then the rows and the place of each of its stretches. JSON has no infinities, so an open end is null. */
+const StoredCell = v.tuple([v.array(v.nullable(v.number())), v.array(v.tuple([count, StoredPlace]))]);
 
 export const StoredSearch = v.object({
   kind: v.literal("search"),
@@ -57,7 +59,9 @@ export const StoredSearch = v.object({
 export type StoredSearch = v.InferOutput<typeof StoredSearch>;
 export type StoredKey = StoredSearch["keys"][number];
 
-export function storedPlace({ from, to, pages }: Place): [number, number, number] {
+export type StoredPlace = v.InferOutput<typeof StoredPlace>;
+
+export function storedPlace({ from, to, pages }: Place): StoredPlace {
   return [Math.floor(from * PLACE_PARTS), Math.ceil(to * PLACE_PARTS), Math.max(1, Math.round(pages * PLACE_PARTS))];
 }
 
@@ -69,32 +73,32 @@ function placeFrom([from, to, pages]: readonly number[]): Place {
 export function storedElements(
   key: StoredKey,
   kind: ElementKind,
-  heap: Heap,
+  { heap, primaryKey }: { heap: Heap; primaryKey?: Permutation },
   sampledShare: number,
   scale: number,
 ): Elements | undefined {
   const stored = key.elements.find(({ of }) => of === kind);
   if (!stored) return undefined;
-  const { salt, counts, places, unlistedRows } = stored;
+  const { salt, counts, places, keyPlaces, unlistedRows } = stored;
   return listedElements(heap, {
     ...stored,
     sampledShare,
     counts: counts.map((each) => each * scale),
     unlistedRows: unlistedRows * scale,
     ...(salt !== undefined && { spell: (element) => fingerprint(salt, TEXT, element) }),
-    placeOf: (at) => (places[at] ? placeFrom(places[at]) : ANYWHERE),
+    placeOf(at) {
+      if (keyPlaces[at]) return { ...placeFrom(keyPlaces[at]), order: primaryKey };
+      return places[at] ? placeFrom(places[at]) : ANYWHERE;
+    },
   });
 }
 
 export function storedCells({ cells }: StoredKey, scale: number): Cell[] | undefined {
-  return cells?.map(([edges, rows, place]) => {
+  return cells?.flatMap(([edges, stretches]) => {
     const coordinates = edges.length / 2;
     // An open lower bound is among the first half of an extent's coordinates.
     const edge = (at: number): number => edges[at] ?? (at < coordinates ? -Infinity : Infinity);
-    return {
-      bounds: ordinals(coordinates).map((at) => [edge(2 * at), edge(2 * at + 1)]),
-      rows: rows * scale,
-      place: placeFrom(place),
-    };
+    const bounds = ordinals(coordinates).map((at): Region[0] => [edge(2 * at), edge(2 * at + 1)]);
+    return stretches.map(([rows, place]) => ({ bounds, rows: rows * scale, place: placeFrom(place) }));
   });
 }

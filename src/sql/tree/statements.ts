@@ -66,7 +66,9 @@ function unmodelled(relation: RangeVar | undefined, what: string): Statement {
 const STATEMENTS: Readers<Statement, Context> = {
   SelectStmt: (node, context) => {
     const select = readSelect(node, context);
-    return node.intoClause ? createTableAs(node.intoClause, select) : (asSet(select) ?? { kind: "select", select });
+    return node.intoClause
+      ? createTableAs(node.intoClause, select)
+      : (asSet(select) ?? asCleaning(select) ?? { kind: "select", select });
   },
   ExplainStmt: (node, context) => (isOn(options(node.options), "analyze") ? read : readUnexecuted)(node.query, context),
   PrepareStmt: ({ name = "", argtypes, query }, context) => ({
@@ -138,6 +140,19 @@ const STATEMENTS: Readers<Statement, Context> = {
     return statement.kind === "set" ? { ...statement, scope: "system" } : statement;
   },
 };
+
+/** `SELECT gin_clean_pending_list('index')` is maintenance. Undefined for any other query. */
+function asCleaning({ targets: [target], from }: Select): Statement | undefined {
+  const [given] =
+    target?.term.kind === "function" && target.term.name === "gin_clean_pending_list" ? target.term.args : [];
+  const literal = given?.kind === "cast" ? given.operand : given;
+  if (literal?.kind !== "string" || from.length > 0) return undefined;
+  const parts = literal.text.match(/"(?:[^"]|"")*"|[^.]+/g) ?? [];
+  const [name = "", schema] = parts
+    .reverse()
+    .map((part) => (part.startsWith('"') ? part.slice(1, -1).replaceAll('""', '"') : part.toLowerCase()));
+  return { kind: "cleanPendingList", index: { name, schema } };
+}
 
 function readCopy(node: CopyStmt, context: Context): Statement {
   if (node.is_from) return readCopyFrom(node);

@@ -7,7 +7,7 @@ import { scansOf, type ScanRun } from "../../report/plan-tree";
 import type { Diagnosis } from "../../report/prediction";
 import type { Of } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
-import type { ScenarioRunner, Measurement } from "../compare/runner";
+import type { Measurement, ScenarioRunner } from "../compare/runner";
 import { withinBudget } from "../compare/budget";
 import { BASELINE } from "../compare/scenario";
 import { withTypicalValues } from "../parameters/typical";
@@ -16,10 +16,13 @@ import { clockOf } from "../clock";
 import { runsOf, simulationConditions, type Run } from "../runs";
 import { limitRisksIn, type LimitRisk } from "./limit-risk";
 import { indexCandidates, refusedKeys } from "./indexes";
-import { keysetCandidates } from "./keyset";
-import { clusterCandidates, vacuumCandidates } from "./maintenance";
-import { MIN_SPEED_UP, type Candidate, type Baseline, type Price, type RemedyKind } from "./remedy";
-import { ioCandidates, memoryCandidates, planCandidates } from "./settings";
+import { keysetCandidates } from "./rewrite/keyset";
+import { clusterCandidates, pendingListCandidates, statisticsCandidates, vacuumCandidates } from "./maintenance";
+import { MIN_SPEED_UP, type Baseline, type Candidate, type Price, type RemedyKind } from "./remedy";
+import { ioCandidates, memoryCandidates, planCacheCandidates, planCandidates } from "./settings";
+import { policyCandidates } from "./rewrite/sub-select";
+import { searchCandidates } from "./searches";
+import { rewriteCandidates } from "./rewrite/rewrites";
 
 export type Figures = Pick<Measurement, "timeMs" | "reads" | "hits" | "plan">;
 
@@ -92,11 +95,24 @@ export function advise(runner: ScenarioRunner, options: Options = {}): Advice | 
 
 function candidatesFor(baseline: Baseline): Candidate[] {
   const forScans = baseline.scans.flatMap(({ plan }) =>
-    [indexCandidates, clusterCandidates, vacuumCandidates].map((find) => () => find(baseline, plan)),
+    [
+      pendingListCandidates,
+      statisticsCandidates,
+      policyCandidates,
+      indexCandidates,
+      searchCandidates,
+      clusterCandidates,
+      vacuumCandidates,
+    ].map((find) => () => find(baseline, plan)),
   );
-  const forQuery = [keysetCandidates, memoryCandidates, planCandidates, ioCandidates].map(
-    (find) => () => find(baseline),
-  );
+  const forQuery = [
+    keysetCandidates,
+    rewriteCandidates,
+    planCacheCandidates,
+    memoryCandidates,
+    planCandidates,
+    ioCandidates,
+  ].map((find) => () => find(baseline));
   return [...forScans, ...forQuery].flatMap((find) => withinBudget(baseline.options, find) ?? []);
 }
 
@@ -151,6 +167,7 @@ function figuresOf({ timeMs, reads, hits, plan }: Measurement): Figures {
 const INCLUDES: Partial<Record<RemedyKind, RemedyKind[]>> = {
   "covering index": ["index", "reordered index"],
   cluster: ["vacuum"],
+  vacuum: ["pending list"],
 };
 
 function bestOfEachKind(remedies: Trial[]): Trial[] {

@@ -140,6 +140,8 @@ function isSafeCall({ name, args, type }: Call): boolean {
       return first.type.name === "jsonb";
     case "%":
       return second?.kind === "constant";
+    case "to_tsvector":
+      return first.kind === "constant" && second !== undefined;
     case "timezone":
       return first.kind === "constant";
     case "date_trunc":

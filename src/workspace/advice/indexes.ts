@@ -3,7 +3,7 @@ import { accessMethodOf } from "../../access/methods";
 import type { Index, IndexKey, Table } from "../../schema/catalog";
 import { columnReference } from "../../sources/definition";
 import { deparse, deparseConjuncts } from "../../expression/deparse";
-import type { Expression } from "../../expression/expression";
+import { operands, type Expression } from "../../expression/expression";
 import { rewrite } from "../../expression/tree";
 import { arrayOf, UNKNOWN } from "../../types/types";
 import { formatArray, formatValue } from "../../types/values";
@@ -16,10 +16,11 @@ import { ascending } from "../../planner/query/query";
 import { formatBytes } from "../../report/format";
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { Query } from "../script/script";
-import { isSafeToEvaluate, whyNotKey, tupleLimit } from "./index-limits";
+import { isSafeToEvaluate, tupleLimit, whyNotKey } from "./index-limits";
 import { outsideTransaction } from "./insertion";
 import { requirementsOf, type ScanRequirements } from "./needs";
-import { sqlName, type Candidate, type Baseline, type Price, type RemedyKind } from "./remedy";
+import { sqlName, type Baseline, type Candidate, type Price, type RemedyKind } from "./remedy";
+import { isLeakproof } from "../../planner/leakproof";
 
 /** More than this, and a covering index is a second copy of the table. */
 const MAX_INCLUDED = 3;
@@ -67,6 +68,12 @@ export function refusedKeys(baseline: Baseline, scan: TableScan): string[] {
     const isIndexed = table.indexes.some(
       (index) => accessMethodOf(index).canOrder && includes(expressionsOf(index.keys), key),
     );
+    if (
+      baseline.query.catalog.rowSecurity(table.whole) &&
+      !isLeakproof(key) &&
+      scan.filter.some((each) => includes(operands(each), key))
+    )
+      return `Under row-level security no index can serve ${deparse(key)}, which is not leakproof. Keep its value in a generated column, index that, and compare that.`;
     const fault = isIndexed ? undefined : whyNotKey(table, key);
     return fault === undefined ? [] : `No index on ${table.whole.name} (${deparse(key)}) is offered: ${fault}.`;
   });
@@ -109,29 +116,44 @@ function isPrefixOfIndex(keys: readonly IndexKey[], { keys: existing, predicate 
   return predicate.length === 0 && keys.every((key, at) => isSame(key, existing[at]));
 }
 
-function candidateFor({ runner }: Baseline, table: Table, design: IndexDesign): Candidate | undefined {
+function candidateFor(baseline: Baseline, table: Table, design: IndexDesign): Candidate | undefined {
   const limit = tupleLimit(table, expressionsOf(design.keys), design.included);
-  if (!limit) return undefined;
-  const definition = `${sqlName(table.whole, runner.query.catalog)} ${sqlOf(design)}`;
+  return limit && newIndex(baseline, table, { kind: kindOf(table, design), contents: sqlOf(design), ...limit });
+}
+
+export interface NewIndex {
+  kind: RemedyKind;
+  /** What follows the table's name. */
+  contents: string;
+  extension?: string;
+  warning?: string;
+}
+
+export function newIndex(
+  { runner }: Baseline,
+  table: Table,
+  { kind, contents, extension, warning }: NewIndex,
+): Candidate {
+  const definition = `${sqlName(table.whole, runner.query.catalog)} ${contents}`;
+  const before = extension === undefined ? [] : [`CREATE EXTENSION IF NOT EXISTS ${extension};`];
   const blocking = `CREATE INDEX ON ${definition};`;
   // A partitioned table cannot be indexed concurrently.
   const preferred = table.whole.name === table.name ? `CREATE INDEX CONCURRENTLY ON ${definition};` : blocking;
-  const change = outsideTransaction(runner, [preferred], [blocking])!;
+  const change = outsideTransaction(runner, [...before, preferred], [...before, blocking])!;
   const price = ({ catalog }: Query): Price => {
     const leaves = prunedLeaves(catalog.table(table.whole), []);
     const pages = sum(leaves.map((leaf) => leaf.table.indexes[0]?.statistics.pages ?? 0));
-    const blocks = change.sql === blocking;
+    const blocks = change.sql.endsWith(blocking);
     const sentences = [
       `${formatBytes(pages * BLOCK_BYTES)} of index, which every write must keep up.`,
       blocks && "Building it blocks writes to the table.",
-      limit.warning,
+      warning,
     ];
     return {
       price: sentences.filter(Boolean).join(" "),
       caution: blocks ? "blocks writes while it is built" : undefined,
     };
   };
-  const kind = kindOf(table, design);
   return { ...change, kind, title: `Add ${kind === "index" ? "an" : "a"} ${kind} on ${definition}`, price };
 }
 
@@ -155,7 +177,7 @@ function sqlOf({ keys, included, predicate }: IndexDesign): string {
     .join(" ");
 }
 
-function keySql({ expression, descending, nullsFirst, operatorClass }: IndexKey): string {
+export function keySql({ expression, descending, nullsFirst, operatorClass }: IndexKey): string {
   return [
     expression.kind === "column" ? deparse(expression) : `(${deparse(withBareLabels(expression))})`,
     operatorClass,

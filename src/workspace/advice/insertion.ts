@@ -13,6 +13,11 @@ export function aboveQuery(runner: ScenarioRunner, statements: readonly string[]
   return above(runner.sourceText, runner.query.span.start, statements);
 }
 
+export function setUp(runner: ScenarioRunner, statements: readonly string[], offset = runner.query.span.start): Change {
+  const sql = statements.join("\n");
+  return { sql, edit: above(runner.sourceText, offset, statements), scenario: { changes: [], setup: sql } };
+}
+
 /**
  * For statements that cannot run in a transaction block: they go above its BEGIN. Where their table or index does not
  * exist there yet, `withinBlock` goes above the query in their place, if there is such a form.
@@ -22,15 +27,11 @@ export function outsideTransaction(
   statements: readonly string[],
   withinBlock?: readonly string[],
 ): Change | undefined {
-  const { transactionStart, span } = runner.query;
-  const change = (offset: number, inserted: readonly string[]): Change => {
-    const sql = inserted.join("\n");
-    return { sql, edit: above(runner.sourceText, offset, inserted), scenario: { changes: [], setup: sql } };
-  };
-  if (transactionStart === undefined) return change(span.start, statements);
-  const outside = change(transactionStart, statements);
+  const { transactionStart } = runner.query;
+  if (transactionStart === undefined) return setUp(runner, statements);
+  const outside = setUp(runner, statements, transactionStart);
   if (!(attempt(() => runner.edited(outside.edit)) instanceof Unsupported)) return outside;
-  return withinBlock && change(span.start, withinBlock);
+  return withinBlock && setUp(runner, withinBlock);
 }
 
 function above(text: string, offset: number, statements: readonly string[]): Edit {

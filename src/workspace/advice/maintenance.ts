@@ -1,6 +1,6 @@
 /**
- * Remedies that change how a table is stored: CLUSTER, which puts the rows in an index's order, and VACUUM, which
- * removes dead rows and sets the visibility map.
+ * Remedies that are upkeep: CLUSTER, which puts the rows in an index's order; VACUUM, which removes dead rows and sets
+ * the visibility map; emptying a pending list; and statistics on columns that depend on each other.
  */
 import { accessMethodOf } from "../../access/methods";
 import type { Table } from "../../schema/catalog";
@@ -13,9 +13,11 @@ import { formatBytes } from "../../report/format";
 import { indexNames } from "../../report/plan-tree";
 import { BLOCK_BYTES } from "../../settings/profile";
 import { attempt, Unsupported } from "../../common/unsupported";
-import { outsideTransaction } from "./insertion";
+import { outsideTransaction, setUp } from "./insertion";
 import { effectOnOthers } from "./other-queries";
-import { isSameRelation, sqlName, type Candidate, type Baseline, type Price } from "./remedy";
+import { isSameRelation, sqlName, type Baseline, type Candidate, type Price } from "./remedy";
+import { literalOf } from "../parameters/typical";
+import { requirementsOf } from "./needs";
 
 /** Each partition that the plan scans is rewritten by its own index. */
 export function clusterCandidates(baseline: Baseline, { table: { whole } }: TableScan): Candidate[] {
@@ -72,4 +74,42 @@ export function vacuumCandidates({ runner, query }: Baseline, { table }: TableSc
 
 function isVacuumed({ data: { heap, dead } }: Table): boolean {
   return heap.allVisibleBlocks === heap.blocks && !dead;
+}
+
+export function pendingListCandidates({ runner, query }: Baseline, scan: TableScan): Candidate[] {
+  const { schema, indexes } = scan.table;
+  return indexes
+    .filter(({ name, method }) => method === "gin" && indexNames(scan).includes(name))
+    .map(({ name }) => {
+      const index = sqlName({ schema, name }, query.catalog);
+      const statements = [
+        `ALTER INDEX ${index} SET (fastupdate = off);`,
+        `SELECT gin_clean_pending_list(${literalOf({ kind: "string", text: index })!});`,
+      ];
+      const price =
+        "ALTER INDEX takes a brief ACCESS EXCLUSIVE lock. Each write then updates the index at once, which is slower. Without it the list grows back.";
+      return {
+        ...setUp(runner, statements),
+        kind: "pending list",
+        title: `Empty the pending list of ${name}`,
+        price: () => ({ price }),
+      };
+    });
+}
+
+/** CREATE STATISTICS takes no more. */
+const STATS_MAX_DIMENSIONS = 8;
+
+export function statisticsCandidates(baseline: Baseline, scan: TableScan): Candidate[] {
+  const { whole, statistics } = scan.table;
+  const names = requirementsOf(baseline, scan).fixed.flatMap((key) => (key.kind === "column" ? key.name : []));
+  if (names.length < 2 || names.length > STATS_MAX_DIMENSIONS || statistics.extended?.length) return [];
+  const [table, columns] = [sqlName(whole, baseline.query.catalog), names.map(quoteIdentifier).join(", ")];
+  const statements = [
+    `CREATE STATISTICS ${quoteIdentifier([whole.name, ...names, "stat"].join("_"))} ON ${columns} FROM ${table};`,
+    `ANALYZE ${table};`,
+  ];
+  const price = "A longer ANALYZE, and nothing for writes. Other queries on these columns may get new plans too.";
+  const title = `Tell the planner how ${names.join(", ")} depend on each other`;
+  return [{ ...setUp(baseline.runner, statements), kind: "statistics", title, price: () => ({ price }) }];
 }

@@ -16,9 +16,21 @@ export type RemedyKind =
   | "reordered index"
   | "covering index"
   | "partial index"
+  | "GIN index"
+  | "trigram index"
+  | "GiST index"
+  | "statistics"
+  | "pending list"
   | "cluster"
   | "vacuum"
   | "keyset"
+  | "NOT EXISTS"
+  | "UNION"
+  | "LATERAL"
+  | "cast"
+  | "sub-select"
+  | "policy"
+  | "plan_cache_mode"
   | "work_mem"
   | "settings"
   | "plan";
@@ -42,6 +54,12 @@ export interface Candidate extends Change {
   title: string;
   /** Given the query after the edit. Asked only of a remedy that is offered. */
   price: (after: Query) => Price;
+}
+
+/** A statement's new text. `price` says when its rows may differ. */
+export interface Rewrite extends Pick<Candidate, "kind" | "title"> {
+  text: string;
+  price: string;
 }
 
 /** The query as written, with its plan and what that did. */

@@ -12,7 +12,8 @@ import { needOf, type Need } from "../compare/tunables";
 import { finished } from "../compare/progress";
 import { changeStatements, type SqlFormat } from "../compare/sql";
 import { aboveQuery } from "./insertion";
-import type { Candidate, Baseline } from "./remedy";
+import type { Baseline, Candidate } from "./remedy";
+import { usesGenericPlan } from "../plan-cache";
 
 const MB = 2 ** 20;
 /** Rows take up to about this many times the room in memory that they do in a temporary file. */
@@ -65,6 +66,19 @@ export function planCandidates({ runner, plan }: Baseline): Candidate[] {
       "It overrides the planner for every query in the session, so use SET LOCAL. With other values or a warm cache, the planner may be right.",
     ),
   }));
+}
+
+export function planCacheCandidates({ runner, query, select }: Baseline): Candidate[] {
+  if (!usesGenericPlan(query, select)) return [];
+  const price =
+    "Each run is planned anew. Set it for this query or its role, since other prepared statements gain from their generic plans.";
+  return [
+    {
+      kind: "plan_cache_mode",
+      title: "Plan each run for its values",
+      ...setting(runner, [["plan_cache_mode", "force_custom_plan"]], price),
+    },
+  ];
 }
 
 const PRICES: Record<Need, string> = {

@@ -52,6 +52,8 @@ export interface Query extends Located, Configuration {
   statement: Of<"select" | "syntaxError">;
   /** For PREPARE and EXECUTE, the text of the statement that was prepared. */
   body?: string;
+  /** For an EXECUTE, its PREPARE. */
+  preparedAt?: Origin;
   /** For an EXECUTE, the values of the ones before it, as far as they count in the choice of a generic plan. */
   earlierExecutions?: readonly Variables[];
   /** Set where the text is not that of the query that is planned: "CREATE TABLE AS", "DO". */
@@ -101,7 +103,7 @@ class Reader {
   private readonly session: Session;
   private readonly includes = new Includes();
   private readonly hintPlaces = new Map<string, Origin>();
-  private readonly prepared = new Map<string, { statement: Statement; text: string; executions: Variables[] }>();
+  private readonly prepared = new Map<string, { statement: Statement; origin: Origin; executions: Variables[] }>();
   private excusesNext = false;
 
   constructor(private readonly input: Input) {
@@ -186,7 +188,7 @@ class Reader {
       case "prepare": {
         const body = bodyOfPrepare(origin.text);
         const typed = withParameterTypes(statement.statement, statement.types);
-        this.prepared.set(statement.name, { statement: typed, text: body, executions: [] });
+        this.prepared.set(statement.name, { statement: typed, origin, executions: [] });
         return this.classify(typed, origin, { body });
       }
       case "execute":
@@ -231,7 +233,8 @@ class Reader {
     const place = placeOf(origin);
     const variables = args.reduce((all, term, at) => all.with(`$${at + 1}`, term, place), this.session.variables);
     this.classify(prepared.statement, origin, {
-      body: prepared.text,
+      body: bodyOfPrepare(prepared.origin.text),
+      preparedAt: prepared.origin,
       variables,
       earlierExecutions: [...prepared.executions],
     });

@@ -100,6 +100,7 @@ export class Session {
     this.namespace = this.cache.after(namespace, key, () =>
       executed(namespace, statement, {
         source: `${source}:${span.line}`,
+        text,
         nowUs,
         timeZone,
         parameter: variables.draw(0, 1, nowUs).parameter,

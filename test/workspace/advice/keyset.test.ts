@@ -1,7 +1,7 @@
 // test/connection/remedies.test.ts checks on a server that the rewritten query gives the same page.
 import { expect, test } from "vitest";
 import { baselineOf } from "../../../src/workspace/advice/advise";
-import { keysetCandidates } from "../../../src/workspace/advice/keyset";
+import { keysetCandidates } from "../../../src/workspace/advice/rewrite/keyset";
 import { expectKinds, keptRemedies, open } from "./rig";
 
 const schema = `CREATE TABLE t (id int PRIMARY KEY, k int NOT NULL, maybe int, "limit" int);

@@ -1,12 +1,11 @@
 /** Describes the sampled keys of a GIN, GiST or SP-GiST index: their common elements, or the cells that they lie in. */
+import { storedPlace, type StoredKey, type StoredPlace } from "../../../sources/snapshot/search-format";
+import { isNotable, placeOf, stretchesOf, type Place } from "../../../data/search/occurrence";
 import type { ElementKind } from "../../../expression/search/element-query";
-import { storedPlace, type StoredKey } from "../../../sources/snapshot/search-format";
 import { elementsOf } from "../../../expression/search/elements";
 import { LEAST_ELEMENT_ROWS } from "../hiding";
 import { fingerprint } from "../../../data/hidden/values";
 import { TEXT } from "../../../types/types";
-import { placeOf } from "../../../data/search/occurrence";
-import { ANYWHERE } from "../../../data/search/occurrence";
 import { estimateDistinct } from "../../../data/layout/sample";
 import type { DataType } from "../../../expression/expression";
 import { extentOf } from "../../../types/extent";
@@ -19,6 +18,8 @@ export interface KeySample {
   /** By sampled page, where it lies in the heap, as a share. */
   starts: readonly number[];
   tableRows: number;
+  /** By row, its place in the order of the primary key, as a share. Absent unless that is one number. */
+  ranks?: readonly number[];
 }
 
 export interface Describing {
@@ -28,21 +29,29 @@ export interface Describing {
   salt?: string;
 }
 
-/** Rows that keep to less than this share of the heap's pages are given their place. */
-const NOTABLE_SHARE = 0.5;
 /** Fewer rows than this may lie close by chance. */
 const LEAST_PLACED_ROWS = 32;
+/** By chance, the gap before the first of some rows is this many times the mean gap once in 3,000 times. */
+const NOTABLE_GAPS = 8;
+
+/** The place of some rows in the key's order, as if the heap were in that order. Undefined if they are all along it. */
+function placeByKey(ranks: readonly number[], pageCount: number): Place | undefined {
+  const sorted = ranks.toSorted((a, b) => a - b);
+  const [from, to] = [sorted[0]!, sorted.at(-1)!];
+  if (Math.max(from, 1 - to) * ranks.length < NOTABLE_GAPS) return undefined;
+  const pages = sorted.map((rank) => Math.floor(rank * pageCount));
+  return { ...placeOf(pages, []), from, to };
+}
 
 export function describeElements(
   of: ElementKind,
-  { values, pages, starts, tableRows }: KeySample,
+  { values, pages, starts, tableRows, ranks }: KeySample,
   { mostListed, salt }: Describing,
 ): StoredKey["elements"][number] {
-  const pagesWith = new Map<string, number[]>();
+  const rowsWith = new Map<string, number[]>();
   for (const [row, value] of values.entries())
-    for (const element of elementsOf(of, value))
-      if (!pagesWith.get(element)?.push(pages[row]!)) pagesWith.set(element, [pages[row]!]);
-  const all = [...pagesWith]
+    for (const element of elementsOf(of, value)) if (!rowsWith.get(element)?.push(row)) rowsWith.set(element, [row]);
+  const all = [...rowsWith]
     .map(([element, found]) => ({ element, found }))
     .sort((a, b) => b.found.length - a.found.length);
   const leastRows = Math.max(LEAST_ELEMENT_ROWS, (all[mostListed]?.found.length ?? 0) + 1);
@@ -52,10 +61,23 @@ export function describeElements(
     .sort((a, b) => b.found.length - a.found.length || (a.text < b.text ? -1 : 1));
   const total = (weight: (element: string) => number): number =>
     all.reduce((sum, { element, found }) => sum + weight(element) * found.length, 0);
-  const places = common.flatMap(({ found }, at) => {
-    const place = found.length >= LEAST_PLACED_ROWS ? placeOf(found, starts) : ANYWHERE;
-    return (place.to - place.from) * place.pages < NOTABLE_SHARE ? [[at, storedPlace(place)] as const] : [];
-  });
+  const places: Record<string, StoredPlace> = {};
+  const keyPlaces: typeof places = {};
+  for (const [at, { found }] of common.filter((each) => each.found.length >= LEAST_PLACED_ROWS).entries()) {
+    const byKey =
+      ranks &&
+      placeByKey(
+        found.map((row) => ranks[row]!),
+        starts.length,
+      );
+    const place =
+      byKey ??
+      placeOf(
+        found.map((row) => pages[row]!),
+        starts,
+      );
+    if (byKey ?? isNotable(place)) (byKey ? keyPlaces : places)[at] = storedPlace(place);
+  }
   const occurrences = total(() => 1);
   return {
     of,
@@ -71,13 +93,14 @@ export function describeElements(
     salt,
     counts: common.map(({ found }) => found.length),
     unlistedRows: leastRows - 1,
-    places: Object.fromEntries(places),
+    places,
+    keyPlaces,
   };
 }
 
 /** No cell is of fewer rows than half of this. */
 const CELL_ROWS = 64;
-const ELEMENTS_PER_CELL = 8;
+const ELEMENTS_PER_CELL = 10;
 /** A cell's edges are moved outwards to steps of at least this share of its own width, and this share of all the cells'. */
 const OWN_STEP = 1 / 8;
 const WHOLE_STEP = 1 / 1024;
@@ -105,15 +128,10 @@ export function describeCells(
         Number.isFinite(edge) ? edge : null,
       );
     });
-    return [
-      edges,
-      inside.length,
-      storedPlace(
-        placeOf(
-          inside.map(({ page }) => page).sort((a, b) => a - b),
-          starts,
-        ),
-      ),
-    ];
+    const stretches = stretchesOf(
+      inside.map(({ page }) => page).sort((a, b) => a - b),
+      starts,
+    );
+    return [edges, stretches.map(({ rows, place }) => [rows, storedPlace(place)])];
   });
 }

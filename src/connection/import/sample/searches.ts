@@ -4,25 +4,30 @@ import type { TableJob } from "./describe";
 import type { Extent } from "./zones";
 import { describeCells, describeElements, type Describing } from "./search-keys";
 import type { StoredSearch } from "../../../sources/snapshot/search-format";
-import { readBlocks, type Source, type WantedColumn } from "./rows";
+import { readBlocks, type SampledTexts, type Source, type WantedColumn } from "./rows";
 import { ordinals, spread } from "../../../data/layout/permutation";
 import { extentKind } from "../../../types/extent";
 import type { ElementKind } from "../../../expression/search/element-query";
 import { constant } from "../../../expression/nodes";
 import { arrayOf, TEXT } from "../../../types/types";
 import { elementKindOf } from "../../../access/gin/build";
+import { firstWhere } from "../../../common/search";
 
 export interface SearchIndex {
   table: number;
   name: string;
   method: string;
   predicate: string | null;
+  /** The table's primary key, if that is one integer. */
+  primaryKey: string | null;
   keys: { expression: string; type: string; isArray: boolean; operatorClass: string }[];
 }
 
 /** An index whose keys call a function of the user's is left out, since an import runs none of those. */
 const SEARCH_INDEXES = `
   SELECT indrelid AS table, relname AS name, amname AS method, pg_get_expr(indpred, indrelid) AS predicate,
+    (SELECT attname FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND conkey = ARRAY[attnum]
+     WHERE conrelid = wanted AND contype = 'p' AND atttypid IN ('int4'::regtype, 'int8'::regtype)) AS "primaryKey",
     (SELECT json_agg(json_build_object('expression', pg_get_indexdef(indexrelid, key + 1, false), 'operatorClass', opcname,
                                        'type', typname, 'isArray', typcategory = 'A' OR typname = 'anyarray') ORDER BY key)
      FROM generate_series(0, indnkeyatts - 1) key
@@ -43,7 +48,7 @@ export function listSearchIndexes(session: Session, tables: readonly { oid: numb
 /** The keys are long and take time to compute, so no more than this many blocks are read for them, TOAST included. */
 const MAX_BLOCKS = 4096;
 
-/** `extents` have been read already. `room` is the characters that each list may take. */
+/** `extents` have been read already. */
 export async function readSearch(
   session: Session,
   { table, source, maxBlocks }: TableJob,
@@ -53,6 +58,7 @@ export async function readSearch(
 ): Promise<StoredSearch | undefined> {
   const kinds = index.keys.map((key) => (index.method === "gin" ? kindsOf(key) : []));
   const wanted = index.keys.map(({ expression }): WantedColumn => ({ name: expression, fetch: "expression" }));
+  if (index.primaryKey !== null) wanted.push({ name: index.primaryKey, fetch: "value" });
   const planned = extents.reduce((sum, { blocks }) => sum + blocks, 0);
   const affordable = (Math.min(MAX_BLOCKS, maxBlocks) * table.pages) / (table.pages + table.toastPages);
   const some = thinned(extents, Math.min(1, affordable / planned));
@@ -60,9 +66,16 @@ export async function readSearch(
   if (pages.length === 0) return undefined;
   const blocks = some.flatMap(({ from, blocks: count }) => ordinals(count).map((at) => from + at));
   const starts = blocks.map((block) => block / table.pages);
+  const [primaryKey] = columns.slice(index.keys.length);
+  const ranks = primaryKey && rankShares(textsOf(primaryKey).map(Number));
   const keys = index.keys.map(({ type }, at) => {
-    const values = Array.from(columns[at]!.codes, (code) => columns[at]!.texts[code]!);
-    const sample = { values, pages, starts, tableRows: (pages.length * table.pages) / blocks.length };
+    const sample = {
+      values: textsOf(columns[at]!),
+      pages,
+      starts,
+      ranks,
+      tableRows: (pages.length * table.pages) / blocks.length,
+    };
     const cells =
       index.method !== "gin" && extentKind({ name: type })
         ? describeCells({ name: type }, sample, describing)
@@ -73,6 +86,15 @@ export async function readSearch(
   const pendingPages = kind && (await pendingPagesOf(session, source, index, kind));
   const share = Number((blocks.length / table.pages).toPrecision(4));
   return { kind: "search", schema: table.schema, table: table.name, index: index.name, share, pendingPages, keys };
+}
+
+function textsOf({ codes, texts }: SampledTexts): (string | null)[] {
+  return Array.from(codes, (code) => texts[code]!);
+}
+
+function rankShares(numbers: readonly number[]): number[] {
+  const sorted = numbers.toSorted((a, b) => a - b);
+  return numbers.map((each) => (firstWhere(0, sorted.length, (at) => sorted[at]! >= each) + 0.5) / sorted.length);
 }
 
 /** What the index holds, then what else it takes to tell which rows match. */

@@ -8,13 +8,14 @@ import type { Role, RowSecurity } from "../../../schema/catalog";
 export function withPolicy(
   table: TableDefinition,
   statement: Of<"createPolicy" | "alterPolicy" | "dropPolicy">,
+  sql: string,
 ): TableDefinition {
   const { policies = [] } = table;
   const name = statement.kind === "createPolicy" ? statement.policy.name : statement.name;
   const others = policies.filter((policy) => policy.name !== name);
   switch (statement.kind) {
     case "createPolicy":
-      return { ...table, policies: [...others, statement.policy] };
+      return { ...table, policies: [...others, { ...statement.policy, sql }] };
     case "dropPolicy":
       return { ...table, policies: others };
     case "alterPolicy":
@@ -22,7 +23,9 @@ export function withPolicy(
         throw new Unsupported(`policy "${name}" for table "${table.name}" does not exist`);
       return {
         ...table,
-        policies: policies.map((each) => (each.name === name ? { ...each, ...statement.changes } : each)),
+        policies: policies.map((each) =>
+          each.name === name ? { ...each, ...statement.changes, ...(statement.changes.using && { sql }) } : each,
+        ),
       };
   }
 }

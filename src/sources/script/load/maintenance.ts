@@ -67,3 +67,9 @@ export function reindexed(table: TableDefinition, only?: IndexDefinition): Table
     indexes: table.indexes.map((index) => (only && index !== only ? index : { ...index, ...rebuilt })),
   };
 }
+
+/** gin_clean_pending_list() */
+export function withoutPendingList(table: TableDefinition, only: IndexDefinition): TableDefinition {
+  const cleanedAtStep = table.history.length;
+  return { ...table, indexes: table.indexes.map((index) => (index === only ? { ...index, cleanedAtStep } : index)) };
+}

@@ -1,9 +1,10 @@
 /** Rewrites a statement's OFFSET as a condition. The rest stays as it was typed: PREPARE, EXPLAIN and comments too. */
-import type { Assignments } from "../../settings/settings";
-import { parameterName } from "../../sql/fragment";
-import type { Select } from "../../sql/syntax";
-import { tokens } from "../../sql/text/tokens";
-import { usesIn } from "../parameters/uses";
+import type { Assignments } from "../../../settings/settings";
+import { parameterName } from "../../../sql/fragment";
+import type { Select } from "../../../sql/syntax";
+import { tokens } from "../../../sql/text/tokens";
+import { usesIn } from "../../parameters/uses";
+import { applyReplacements, clausesOf, type Range, type Replacement } from "./text";
 
 export interface Keyset {
   select: Select;
@@ -13,14 +14,6 @@ export interface Keyset {
   values: string[];
 }
 
-interface Range {
-  start: number;
-  end: number;
-}
-
-type Replacement = Range & { text: string };
-
-const CLAUSE = /^(select|into|where|order|limit|offset|fetch|for)$/;
 /** An EXECUTE does not hold the text of its query. */
 const FIRST_WORD = /^(select|with|explain|prepare)\b/i;
 
@@ -46,7 +39,10 @@ export function withoutOffset(text: string, { select, columns, added, values }: 
   const insert = (at: number, inserted: string): Replacement => ({ start: at, end: at, text: inserted });
   const isOr = select.where?.kind === "operator" && select.where.name === "OR";
   const conditions = where
-    ? [...(isOr ? [insert(where.bodyStart, "("), insert(where.end, ")")] : []), insert(where.end, ` AND ${condition}`)]
+    ? [
+        ...(isOr ? [insert(where.body[0]!.start, "("), insert(where.end, ")")] : []),
+        insert(where.end, ` AND ${condition}`),
+      ]
     : [insert(order.start, `WHERE ${condition}${/\n[ \t]*$/.exec(text.slice(0, order.start))?.[0] ?? " "}`)];
   const renumber = (name: string): string => renumbered(name, dropped);
   const replacements = [
@@ -83,38 +79,4 @@ function numberedParameters(text: string, outside: Range): Replacement[] {
 /** A comment keeps the line break that ends it. */
 function commentsBetween(text: string, start: number, end: number): string {
   return text.slice(start, end).trim() === "" ? "" : text.slice(start, end);
-}
-
-/** A clause runs from its keyword to its last token. */
-interface Clause extends Range {
-  bodyStart: number;
-  /** Where the token before it ends. */
-  previousEnd: number;
-}
-
-/** Those of the outermost SELECT. */
-function clausesOf(text: string): Map<string, Clause> {
-  const clauses = new Map<string, Clause>();
-  const code = [...tokens(text)].filter(({ kind }) => kind !== "comment");
-  const words = code.map(({ start, end }) => text.slice(start, end).toLowerCase());
-  let depth = 0;
-  let open: Clause | undefined;
-  for (const [at, { start, end }] of code.entries()) {
-    const word = words[at]!;
-    depth += Number(word === "(") - Number(word === ")");
-    // A keyword is a name in `t.limit`, `AS offset` and sqlc's `@offset`.
-    const isName = /^[.@]$/.test(text[start - 1] ?? "") || (words[at - 1] === "as" && word !== "select");
-    if (depth === 0 && CLAUSE.test(word) && !isName) {
-      open = { start, end, bodyStart: code[at + 1]?.start ?? end, previousEnd: code[at - 1]?.end ?? 0 };
-      clauses.set(word, open);
-    } else if (open) open.end = end;
-  }
-  return clauses;
-}
-
-/** Insertions at one place keep their order, and come before a removal there. */
-function applyReplacements(text: string, replacements: readonly Replacement[]): string {
-  return replacements
-    .toSorted((a, b) => a.start - b.start || a.end - b.end)
-    .reduceRight((result, each) => result.slice(0, each.start) + each.text + result.slice(each.end), text);
 }

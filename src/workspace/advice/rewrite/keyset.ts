@@ -1,20 +1,20 @@
 /** Paging by the last key seen, in place of OFFSET. It is offered only where it gives the same rows. */
-import { keyOfValues } from "../../types/values";
-import { findTable, type Table } from "../../schema/catalog";
-import { ordinals } from "../../data/layout/permutation";
-import type { ColumnReference, Value } from "../../expression/expression";
-import { quoteIdentifier } from "../../expression/identifier";
-import type { Limit } from "../../planner/plan";
-import { isTableScan, plansIn } from "../../planner/plan-walk";
-import { planRowsOf } from "../../executor/nodes/init";
-import { Slice } from "../../executor/rows/slice";
-import { Cursor } from "../../executor/rows/rows";
-import { NO_ROW } from "../../executor/rows/tuple";
-import type { Select, Term } from "../../sql/syntax";
-import { literalOf, termOf, withTypicalValues } from "../parameters/typical";
-import { partsOf } from "../parameters/uses";
+import { keyOfValues } from "../../../types/values";
+import { findTable, type Table } from "../../../schema/catalog";
+import { ordinals } from "../../../data/layout/permutation";
+import type { ColumnReference, Value } from "../../../expression/expression";
+import { quoteIdentifier } from "../../../expression/identifier";
+import type { Limit } from "../../../planner/plan";
+import { isTableScan, plansIn } from "../../../planner/plan-walk";
+import { planRowsOf } from "../../../executor/nodes/init";
+import { Slice } from "../../../executor/rows/slice";
+import { Cursor } from "../../../executor/rows/rows";
+import { NO_ROW } from "../../../executor/rows/tuple";
+import type { Select, Term } from "../../../sql/syntax";
+import { literalOf, termOf, withTypicalValues } from "../../parameters/typical";
+import { partsOf } from "../../parameters/uses";
 import { withoutOffset } from "./keyset-text";
-import type { Candidate, Baseline, Price } from "./remedy";
+import type { Candidate, Baseline, Price } from "../remedy";
 
 type Name = Extract<Term, { kind: "name" }>;
 
