@@ -20,7 +20,7 @@ export async function readSettings(session: Session): Promise<ServerSettings> {
   const major = Math.floor(session.version / 10000);
   const version = `${major}.${session.version % 10000}`;
   const isPatched = major >= 19 && rows.some(({ name }) => name === "enable_indexscan_prefetch");
-  const nearestRelease = String(Math.min(Math.max(major, 17), 19)) as ServerName;
+  const nearestRelease = String(Math.min(Math.max(major, 14), 19)) as ServerName;
   const name = isPatched ? "index-prefetch" : nearestRelease;
   const server: Assignment = ["scanlens.server", name];
   const assignments = [server];

@@ -89,7 +89,7 @@ export class Backend {
     return new PrefetchStats(this.process);
   }
 
-  /** Begins a read stream or, for a bitmap heap scan before PostgreSQL 18, reads with advice. */
+  /** Begins a read stream, or what an older server has in its place. */
   beginReading(
     file: RelationFile,
     nextBlock: NextBlock,
@@ -98,18 +98,20 @@ export class Backend {
     table: Placed = {},
   ): BlockReader {
     const settings = forHeap(this.process.settings, table);
-    if (kind === "sample") return new PlainReads(this.buffers, file, nextBlock, this.ringFor(file));
-    return kind === "bitmap" && !resolveServer(settings).bitmapStream
+    const { readStream, bitmapStream } = resolveServer(settings);
+    if (kind === "sample" || (kind === "sequential" && !readStream))
+      return new PlainReads(this.buffers, file, nextBlock, this.ringFor(file));
+    return kind === "bitmap" && !bitmapStream
       ? new AdvisedReads(this.buffers, { kind, file, nextBlock, ring: undefined, stats, settings })
       : this.beginReadStream(file, nextBlock, kind, stats, table);
   }
 
-  /** read_stream_begin_relation() */
   private ringFor({ blocks }: RelationFile): Ring | undefined {
     const { settings } = this.process;
     return usesRing(settings, blocks) ? new Ring(ringBuffers(settings)) : undefined;
   }
 
+  /** read_stream_begin_relation() */
   beginReadStream(
     file: RelationFile,
     nextBlock: NextBlock,

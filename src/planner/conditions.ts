@@ -12,6 +12,7 @@ import type { Settings } from "../settings/settings";
 import { hasAggregates, includes, isEquality, unique } from "../expression/lists";
 import { lateralColumnsOf, rangesOf, type FromList, type JoinNode, type JoinTree } from "./query/query";
 import { simplified } from "./simplify";
+import { setFunctionOf } from "../expression/functions/sets";
 
 /** A set of range table entries, with one bit for each. */
 export type Relids = number;
@@ -81,6 +82,7 @@ export class Conditions {
       this.relidsOf(expression) === 0 &&
       !hasAggregates(expression) &&
       !isVolatile(expression) &&
+      !setFunctionOf(expression) &&
       !(expression.kind === "call" && expression.over)
     );
   }

@@ -8,7 +8,9 @@ import type { Plan, PlannedQuery } from "./plan";
 import { inputsOf } from "./plan-walk";
 import { bindStatement } from "./query/select";
 import { PlannerGlobal, type Context } from "./planner-global";
-import { subqueryPlanner } from "./upper/grouping-planner";
+import { subqueryPlanner, type PlannedLevel } from "./upper/grouping-planner";
+import { eagerVariants } from "./query/eager-aggregation";
+import type { Query } from "./query/query";
 
 export type { Context };
 
@@ -17,9 +19,17 @@ const MAX_REJECTED = 8;
 /** Throws Unsupported for a query that is invalid or not modelled. */
 export function planQuery(select: Select, context: Context): PlannedQuery {
   const glob = newGlobal(context);
-  const query = bindStatement(select, glob);
-  const { paths, alternatives } = subqueryPlanner(glob, query, false);
-  const chosen = cheapest(paths).plan;
+  const written = bindStatement(select, glob);
+  const [{ query, chosen, alternatives }] = [written, ...eagerVariants(written, glob)]
+    .map((variant) => {
+      const level = subqueryPlanner(glob, variant, false);
+      return { ...level, query: variant, chosen: cheapest(level.paths).plan };
+    })
+    .sort((a, b) => compareTotals(a.chosen, b.chosen)) as [PlannedLevel & { query: Query; chosen: Plan }];
+  if (query !== written)
+    glob.assumptions.add(
+      "A table is grouped before it is joined. The server's plan names the two steps Partial and Finalize.",
+    );
   const plan = createPlan(glob, query, chosen);
   return {
     plan,

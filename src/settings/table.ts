@@ -68,7 +68,14 @@ function processes(min: number, initial: number): Setting<number> {
   return setting(integer(min, MAX_BACKENDS), initial, "restart", "More processes leave each fewer buffers to pin.");
 }
 
-const since18 = (server: Server): boolean => server !== SERVERS["17"];
+/** The same exception for each release before one. */
+function before<Exception>(release: number, exception: Exception): Partial<Record<ServerName, Exception>> {
+  return Object.fromEntries(SERVER_NAMES.filter((name) => Number(name) < release).map((name) => [name, exception]));
+}
+
+const since17 = ({ readStream }: Server): boolean => readStream !== undefined;
+const since18 = ({ readStream }: Server): boolean => Number(readStream) >= 18;
+const since19 = ({ readStream }: Server): boolean => readStream === "19";
 const sizesPool = (server: Server): boolean => server.sizesWorkerPool;
 const patched = (server: Server): boolean => server.indexPrefetch !== undefined;
 
@@ -112,7 +119,7 @@ export const SETTINGS = {
 
   shared_buffers: io(integer(16, 2 ** 30 - 1, "8kB"), 16384, "restart",
     "The size of the buffer pool. It also bounds how far a scan can look ahead."),
-  io_method: only(since18, unless({ 17: { default: "sync" } },
+  io_method: only(since18, unless(before(18, { default: "sync" } as const),
     io(oneOf(["sync", "worker", "io_uring"]), "worker", "restart",
     "Who carries out the reads that a scan starts ahead of need."))),
   io_workers: only(since18, io(integer(1, 32), 3, "reload",
@@ -123,11 +130,11 @@ export const SETTINGS = {
     "The most I/O workers that a backlog of reads can call up.")),
   io_worker_launch_interval: only(sizesPool, io(integer(0, INT_MAX, "ms"), 100, "reload",
     "The least time between the starts of two I/O workers.")),
-  effective_io_concurrency: unless({ 17: { default: 1 } }, io(integer(0, 1000), 16, "session",
+  effective_io_concurrency: unless(before(18, { default: 1 }), io(integer(0, 1000), 16, "session",
     "The most reads that a scan starts ahead of need. 0 turns prefetching off.")),
-  io_combine_limit: unless({ 17: { values: integer(1, 32, "8kB") } }, io(integer(1, 128, "8kB"), 16, "session",
-    "The largest read that neighbouring blocks are combined into.")),
-  io_max_combine_limit: only(since18, unless({ 17: { default: 32 } }, io(integer(1, 128, "8kB"), 16, "restart",
+  io_combine_limit: only(since17, unless({ 17: { values: integer(1, 32, "8kB") } }, io(integer(1, 128, "8kB"), 16, "session",
+    "The largest read that neighbouring blocks are combined into."))),
+  io_max_combine_limit: only(since18, unless(before(18, { default: 32 }), io(integer(1, 128, "8kB"), 16, "restart",
     "A silent cap on io_combine_limit."))),
   io_max_concurrency: only(since18, io(except(0, integer(-1, 1024)), -1, "restart",
     "The most reads that one process has in flight. -1 picks up to 64, from shared_buffers.")),
@@ -137,9 +144,9 @@ export const SETTINGS = {
     "Whether index-only scans prefetch leaf pages, on Neon."))),
   read_stream_threshold: only(patched, io(integer(0, INT_MAX), 10, "session",
     "The rows or reads after which the unreleased patches prefetch, when scanlens.prefetch_start is items or reads.")),
-  debug_io_direct: io(listOf(["data", "wal", "wal_init"]), [], "restart",
-    "With data, reads bypass the page cache and the kernel's read-ahead."),
-  data_checksums: unless({ 17: { default: false } }, io(BOOLEAN, true, "initdb",
+  debug_io_direct: only((server) => server !== SERVERS[14] && server !== SERVERS[15], io(listOf(["data", "wal", "wal_init"]), [], "restart",
+    "With data, reads bypass the page cache and the kernel's read-ahead.")),
+  data_checksums: unless(before(18, { default: false }), io(BOOLEAN, true, "initdb",
     "Whether each block's checksum is verified as it is read.")),
   max_connections: processes(1, 100),
   max_worker_processes: processes(0, 8),
@@ -150,8 +157,8 @@ export const SETTINGS = {
 
   work_mem: setting(integer(64, INT_MAX, "kB"), 4096, "session",
     "The memory for one sort or bitmap, before it spills or turns lossy."),
-  hash_mem_multiplier: setting(real(1, 1000), 2, "session",
-    "A hash table may use this many times work_mem."),
+  hash_mem_multiplier: unless({ 14: { default: 1 } }, setting(real(1, 1000), 2, "session",
+    "A hash table may use this many times work_mem.")),
   effective_cache_size: setting(integer(1, INT_MAX, "8kB"), 524288, "session",
     "The cache that the planner believes in. It allocates nothing."),
   seq_page_cost: cost(1, "a page read in sequence"),
@@ -178,8 +185,12 @@ export const SETTINGS = {
   enable_parallel_append: enable("spreading parallel workers over partitions"),
   enable_partition_pruning: setting(BOOLEAN, true, "session",
     "When off, every partition is scanned, whatever the conditions."),
-  enable_self_join_elimination: only(since18, unless({ 17: { default: false } }, setting(BOOLEAN, true, "session",
+  enable_self_join_elimination: only(since18, unless(before(18, { default: false }), setting(BOOLEAN, true, "session",
     "Whether a table that is joined to itself on a unique key is scanned only once."))),
+  enable_eager_aggregate: only(since19, setting(BOOLEAN, true, "session",
+    "Whether a table's rows may be grouped before they are joined.")),
+  min_eager_agg_group_size: only(since19, setting(real(0), 8, "session",
+    "The least mean size of a group for which that is considered.")),
   plan_cache_mode: setting(oneOf(["auto", "force_generic_plan", "force_custom_plan"]), "auto", "session",
     "Whether a prepared statement is planned for its values each time, or once for any values."),
   join_collapse_limit: setting(integer(1, INT_MAX), 8, "session",

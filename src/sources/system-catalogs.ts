@@ -76,7 +76,7 @@ function sizeHints({ tables }: Namespace): string {
     `pg_class rows=${relations}`,
     `pg_class.relnamespace distinct=${namespaces}`,
     `pg_attribute rows=${INITIAL_ROWS.pg_attribute + columns + keys}`,
-    `pg_attribute.attrelid distinct=${relations} correlation=1`,
+    `pg_attribute.attrelid distinct=${relations} layout=ascending`,
     `pg_index rows=${INITIAL_ROWS.pg_index + indexes.length}`,
   ]
     .map((hint) => `\n-- scanlens: ${hint}`)

@@ -5,6 +5,7 @@
 import type { DataType, Value } from "./value";
 import { toDouble } from "./decimal";
 import { readValue } from "./values";
+import { unmarked } from "./marked";
 
 /** The least coordinates, then the greatest. */
 export type Extent = number[];
@@ -39,11 +40,11 @@ export function extentOf(type: DataType, value: Value): Extent | undefined {
 function extentByKind(type: DataType, value: NonNullable<Value>): Extent | undefined {
   switch (extentKind(type)) {
     case "range":
-      return rangeExtent({ name: RANGE_TYPES.get(type.name)! }, String(value));
+      return rangeExtent({ name: RANGE_TYPES.get(type.name)! }, unmarked(value));
     case "network":
-      return networkExtent(String(value));
+      return networkExtent(unmarked(value));
     case "shape":
-      return shapeExtent(type, String(value));
+      return shapeExtent(type, unmarked(value));
     case undefined:
       return [toDouble(value), toDouble(value)];
   }

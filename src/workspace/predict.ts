@@ -18,8 +18,9 @@ import { previewPatch } from "./patch-preview";
 import { runsOf, simulationConditions, together } from "./runs";
 import type { Query } from "./script/script";
 import { switchesPlan } from "./plan-cache";
-import { planLabel } from "../report/plan-tree";
+import { planLabel, scansOf } from "../report/plan-tree";
 import { formatCounted } from "../report/format";
+import { resolveServer, type Settings } from "../settings/settings";
 
 export interface Options extends Budget, Pick<Conditions, "workLimit"> {
   /** How often to draw the random parameters. By default up to 100 times, and less often for a long query. */
@@ -95,6 +96,7 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
       ...assumptions,
       ...(generic ? [aboutGenericPlan(generic)] : []),
       ...aboutExpansion(planned.plan),
+      ...aboutVisibilityMap(simulation, settings),
       ...ignored,
     ],
     heaviest,
@@ -118,6 +120,13 @@ const GENERIC_UNKNOWN = {
 function aboutGenericPlan({ root }: Simulation): Assumption {
   const text = `If the statement stays prepared, from its sixth run it has a generic plan: ${planLabel(root.plan)}, with ${formatCounted(Math.round(root.reads), "read")}.`;
   return { text, source: "plan_cache_mode" };
+}
+
+function aboutVisibilityMap({ root }: Simulation, settings: Settings): Assumption[] {
+  const { label, setsVisibilityMap } = resolveServer(settings);
+  const text = `On ${label}, a query that prunes a page or finds it dirty may mark it as all-visible. A later run may then need fewer heap fetches.`;
+  const fetches = scansOf(root).some(({ details }) => Number(details["Heap Fetches"]) > 0);
+  return setsVisibilityMap && fetches ? [{ text, source: "scanlens.server" }] : [];
 }
 
 function parameterUnknown(parameters: readonly { name: string }[]): Alternative["unknown"] {

@@ -20,8 +20,8 @@ const SPELLED_OTHERWISE = [
   "case i when 1 then true else false end",
 ];
 
-/** Regular expressions, hashes and containment are left to estimates. */
-const NOT_COMPUTED = /~|similar|md5|@>|&&|\?/;
+/** Regular expressions and hashes are left to estimates. */
+const NOT_COMPUTED = /~|similar|md5/;
 
 function truthOf(condition: Expression) {
   const compute = compile(condition, (node) => {

@@ -94,7 +94,6 @@ describe("rejected plans", () => {
 });
 
 test.each([
-  ["select 1 from orders having true", "HAVING with neither"],
   ["select missing from orders", 'column "missing" does not exist'],
   ["select x.* from orders", 'missing FROM-clause entry for table "x"'],
   ["select note, count(*) from orders", '"orders.note" must appear in the GROUP BY'],

@@ -9,7 +9,7 @@ import { arrayElements } from "../../src/types/values";
 import { unqualified } from "../../src/expression/lists";
 import { scopeOf } from "../../src/planner/plan-walk";
 import { planQuery } from "../../src/planner/planner";
-import { DEFAULT_SETTINGS, withSetting } from "../../src/settings/settings";
+import { DEFAULT_SETTINGS, defaultsOf, withSetting } from "../../src/settings/settings";
 import { loadParser, parseScript } from "../../src/sql/parse";
 
 await loadParser();
@@ -20,17 +20,18 @@ const MOOD = enumOf("mood", ["sad", "flat", "calm", "glad"]);
 const enumType = (name) => (name === "mood" ? MOOD : undefined);
 const parse = (sql) => parseScript(sql)[0].statement;
 
-export function readRecording(file = new URL("recorded.jsonl", import.meta.url)) {
+export function readRecording(file = new URL("recorded.jsonl", import.meta.url), server = "18") {
+  const initial = withSetting(defaultsOf(server), "max_parallel_workers_per_gather", "0");
   const lines = readFileSync(file, "utf8")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
   const cases = [];
-  let settings = SERIAL;
+  let settings = initial;
   for (const { sql, plan } of lines.filter((line) => line.sql)) {
     const { name, value } = parse(sql);
     if (plan) cases.push({ sql, plan, settings });
-    else settings = value === undefined ? SERIAL : withSetting(settings, name, value);
+    else settings = value === undefined ? initial : withSetting(settings, name, value);
   }
   return {
     catalog: catalogOf(

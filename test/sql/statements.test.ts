@@ -60,7 +60,7 @@ test.each([
       { kind: "addKey", key: { columns: ["a"] } },
     ],
   ],
-  ["drop if exists a, owner to b", [{ kind: "dropColumn", column: "a", ifExists: true }]],
+  ["drop if exists a, replica identity full", [{ kind: "dropColumn", column: "a", ifExists: true }]],
   ["rename a to b", [{ kind: "renameColumn", column: "a", to: "b" }]],
   ["alter a type bigint using b", [{ kind: "setType", type: { name: "int8" }, using: { name: "b" } }]],
   ["alter a set default 1", [{ kind: "setDefault", default: { text: "1" } }]],
@@ -129,6 +129,6 @@ test.each([
   expect(statementOf(sql)).toEqual({ kind: "set", name });
 });
 
-test.each(["alter sequence s rename to r", "drop function f", "set transaction read only"])("%s is ignored", (sql) => {
+test.each(["alter sequence s rename to r", "drop extension e", "set transaction read only"])("%s is ignored", (sql) => {
   expect(statementOf(sql)).toEqual({ kind: "ignored" });
 });

@@ -28,14 +28,18 @@ test.for([
   ["a statement", `SELECT * FROM t WHERE b = '${"x".repeat(5 * 2 ** 20)}'`, /limit of 4 MB/],
   ["an expression", `SELECT * FROM t WHERE a = ${"(1 + ".repeat(2000)}1${")".repeat(2000)}`, /nested/],
   ["subqueries", `${"SELECT * FROM (".repeat(100)}SELECT * FROM t${") s".repeat(100)}`, /nested|deep/],
-  ["a join", `SELECT 1 FROM t ${list(40, (at) => `JOIN t t${at} USING (a)`, " ")}`, /30/],
+  [
+    "a join",
+    `SELECT 1 FROM t ${list(40, (at) => `LEFT JOIN LATERAL (SELECT t.a OFFSET 0) t${at} USING (a)`, " ")}`,
+    /30/,
+  ],
 ])("%s past its limit is refused", ([, sql, reason]) => {
   expect(predict(read(TABLE + sql).queries[0])).toEqual({ kind: "unsupported", reason: expect.stringMatching(reason) });
 });
 
 test("a join of 30 tables is planned", () => {
   const { summary } = prediction(
-    `${TABLE}SELECT 1 FROM t ${list(29, (at) => `JOIN t t${at} USING (a)`, " ")} WHERE a = 5`,
+    `${TABLE}SET enable_self_join_elimination = off; SELECT 1 FROM t ${list(29, (at) => `JOIN t t${at} USING (a)`, " ")} WHERE a = 5`,
   );
   expect(summary).toMatchObject({ rows: 1, costliest: { scans: 30 } });
 });

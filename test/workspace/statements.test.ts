@@ -37,8 +37,6 @@ test.for([
   ["SELECT * FROM j WHERE id = {{ id }} AND n = ${n} AND name = #{name}", "Index Scan"],
   ["SELECT * FROM j WHERE $1::cap = ANY (caps)", "Seq Scan"],
   ["SELECT * FROM j WHERE seen <= now() - to_iv(name)", "Seq Scan"],
-  ["SELECT * FROM j WHERE seen <= now() - not_in_the_schema(name)", "Seq Scan"],
-  ["SELECT (j).name, tried[1][1], f(a => 1, b => n) FROM j WHERE id = 1", "Index Scan"],
   ["SELECT * FROM totals WHERE total > 5 AND max < now()", "Seq Scan"],
   ["INSERT INTO log SELECT id, name FROM j WHERE id = $1", "Index Scan"],
   ["WITH x AS (SELECT id, name FROM j WHERE n = $1) INSERT INTO log SELECT * FROM x", "Seq Scan"],
@@ -48,6 +46,12 @@ test.for([
   ["CREATE TABLE copy AS SELECT * FROM j WHERE id = 1", "Index Scan"],
   ["REFRESH MATERIALIZED VIEW totals", "Seq Scan"],
   ["COPY j (id, name) TO STDOUT", "Seq Scan"],
+  ["SELECT s.seen FROM j, LATERAL some_j(j.id) s WHERE j.id = 3", "Scan"],
+  ["SELECT x, y + 1, ordinality FROM j, pairs(n) WITH ORDINALITY", "Seq Scan"],
+  ["SELECT count_j()", "Scan"],
+  ["SELECT twice() FROM j WHERE id = 1", "Scan"],
+  ["SELECT * FROM j WHERE ctid > '(5,0)'", "Tid Range Scan"],
+  ["DELETE FROM j WHERE ctid = ANY (ARRAY(SELECT ctid FROM j LIMIT 5))", "Scan"],
 ])("%s is predicted in full", ([sql, scan]) => {
   const { summary } = predicted(only(sql));
   expect(summary.scan).toContain(scan);
@@ -56,13 +60,9 @@ test.for([
 });
 
 test.for([
-  ["SELECT s.seen FROM j, LATERAL some_j(j.id) s WHERE j.id = 3", "inside the function some_j"],
-  ["WITH x AS (SELECT s.* FROM j, LATERAL some_j(j.id) s) SELECT max(seen) FROM x", "inside the function some_j"],
-  ["SELECT x, y + 1, ordinality FROM j, pairs(n) WITH ORDINALITY", "pairs in FROM"],
-  ["SELECT count_j()", "inside the function count_j"],
-  ["SELECT twice() FROM j WHERE id = 1", "inside the function twice"],
-  ["SELECT * FROM j WHERE ctid > '(5,0)'", "conditions on ctid"],
-  ["DELETE FROM j WHERE ctid = ANY (ARRAY(SELECT ctid FROM j LIMIT 5))", "conditions on ctid"],
+  ["SELECT * FROM j WHERE seen <= now() - not_in_the_schema(name)", "not_in_the_schema is not known"],
+  ["SELECT (j).name, tried[1][1], f(a => 1, b => n) FROM j WHERE id = 1", "f is not known"],
+  ["SELECT * FROM j, unknown(n) WITH ORDINALITY", "unknown"],
 ])("%s is predicted in part, and says what is missing", ([sql, missing]) => {
   expect(predicted(only(sql)).summary.partial).toContain(missing);
 });

@@ -51,9 +51,8 @@ test.for(["UPDATE posts SET at = at + 1 WHERE author = 7", "DELETE FROM posts WH
 );
 
 test.for([
-  ["SELECT * FROM users WHERE tags @> '{a}'", /gin/i],
   ["SELECT * FROM users, my_function(id) f WHERE id < 5", /my_function/],
-  ["WITH RECURSIVE r AS (SELECT 1 n UNION SELECT author FROM r JOIN posts ON id = n) SELECT * FROM r", /recurs/i],
+  ["SELECT * FROM users WHERE id %%% 5", /%%%/],
 ])("%s is partial, and says what is missing", ([sql, missing]) => {
   const { lens, explain } = of(sql);
   expect(lens).toContain("partial");
@@ -74,6 +73,6 @@ test.for([
 });
 
 test("what is not modelled at all gets a reason", () => {
-  const { queries } = read(`${SCHEMA} SELECT author, count(*) FROM posts GROUP BY ROLLUP (author)`);
-  expect(predict(queries[0])).toEqual({ kind: "unsupported", reason: expect.stringMatching(/ROLLUP|GROUPING SETS/i) });
+  const { queries } = read(`${SCHEMA} CREATE FOREIGN TABLE f (a int) SERVER s; SELECT * FROM f`);
+  expect(predict(queries[0])).toEqual({ kind: "unsupported", reason: expect.stringMatching(/foreign table/) });
 });

@@ -23,7 +23,8 @@ export function costEstimate(planner: IndexPlannerInfo, index: BtreeIndex, scanK
   const { pages, levels } = index.statistics;
   const search = boundingKeys(planner, index, scanKeys);
   // Descents that land on the same or neighbouring leaves are merged.
-  const descents = Math.max(1, Math.min(search.descents, Math.ceil(pages * 0.3333333)));
+  const most = resolveServer(settings).advancesArrayKeys ? Math.ceil(pages * 0.3333333) : Infinity;
+  const descents = Math.max(1, Math.min(search.descents, most));
   const entries = isUniqueLookup(index, scanKeys)
     ? 1
     : roundHalfEven((planner.selectivity(search.bounds) * table.statistics.rows) / descents);

@@ -2,11 +2,11 @@
 import { BLOCK_BYTES } from "../../settings/profile";
 import type { GinIndex } from "./build";
 import type { ScanKey } from "../scan-key";
-import { needsFullScan, type ElementQuery } from "../../expression/search/element-query";
+import { entriesOf, needsFullScan, type ElementQuery } from "../../expression/search/element-query";
 import { elementQuery, searchIn } from "../../expression/search/elements";
 import type { IndexCost, IndexPlannerInfo } from "../am";
-import { entriesOf } from "../../expression/search/element-query";
 import { indexTuples, PAGE_OPERATORS } from "../generic-cost";
+import { resolveServer } from "../../settings/settings";
 
 /** gincost_pattern takes a prefix to stand for this many entries. */
 const ENTRIES_PER_PREFIX = 100;
@@ -46,14 +46,19 @@ export function costEstimate(planner: IndexPlannerInfo, index: GinIndex, scanKey
   const readCost = (visits: number, pages: number): number =>
     random_page_cost * (loops > 1 ? planner.pagesFetched(visits * loops, pages) / loops : visits);
 
-  const startupOperators =
-    searches * Math.ceil(Math.log2(entries)) + PAGE_OPERATORS * (entryVisits + partialVisits + searches);
+  const descents = searches * Math.ceil(Math.log2(entries));
+  const pagesCost = (operators: number): number =>
+    resolveServer(settings).costsGinPages ? operators * cpu_operator_cost : 0;
   const startupCost =
-    startupOperators * cpu_operator_cost + readCost(entryVisits, entryPages) + readCost(partialVisits, dataPages);
+    pagesCost(descents + PAGE_OPERATORS * (entryVisits + partialVisits + searches)) +
+    readCost(entryVisits, entryPages) +
+    readCost(partialVisits, dataPages);
   // The descent and the entry pages are charged a second time to the total.
-  const operators =
-    searches * (Math.ceil(Math.log2(entries)) + scanKeys.length) + PAGE_OPERATORS * (entryVisits + exactVisits);
   const totalCost =
-    startupCost + operators * cpu_operator_cost + readCost(exactVisits, dataPages) + tuples * cpu_index_tuple_cost;
+    startupCost +
+    pagesCost(descents + PAGE_OPERATORS * (entryVisits + exactVisits)) +
+    searches * scanKeys.length * cpu_operator_cost +
+    readCost(exactVisits, dataPages) +
+    tuples * cpu_index_tuple_cost;
   return { startupCost, totalCost, selectivity, correlation: 0, pages: exactVisits };
 }

@@ -16,7 +16,7 @@ const TID_BYTES = 6;
 /** hnswcostestimate's scalingFactor. */
 const SCALING_FACTOR = 0.55;
 /** How far the visits of real searches were from the formula, on clustered and on even data: see docs/accuracy.md. */
-const VISITS_ERROR = { low: 0.6, high: 1.6 };
+const VISITS_ERROR = { low: 0.33, high: 2.2 };
 
 export interface HnswIndex extends Index {
   m: number;

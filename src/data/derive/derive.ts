@@ -10,12 +10,13 @@
  *     'user' || i, (array['b', 'a'])[k]    rises in a few runs, which are merged     runs.ts
  *     case when random() < 0.1 then …      a random choice among columns             choice.ts
  *     case when i > 9000 then … when …     each branch on its own rows               choice.ts
+ *     'user' || k || '_' || md5(i)         the prefix's order, then the suffix's
  *     anything else                        a sample's distribution, scattered
  */
+import { columnFromRanks, constantColumn, listedColumn, plainTraits, ranksOf, type Column } from "../layout/column";
 import { deparse } from "../../expression/deparse";
-import { operands, type Expression } from "../../expression/expression";
+import { operands, type Expression, type Value } from "../../expression/expression";
 import { walker } from "../../expression/tree";
-import { constantColumn, columnFromRanks, listedColumn, plainTraits, type Column } from "../layout/column";
 import { scattered } from "../layout/permutation";
 import { drawRows, quantileOfSample } from "../layout/sample";
 import { memoizeLast } from "../../common/lazy";
@@ -24,6 +25,7 @@ import { Formula, type Derivation } from "./formula";
 import { generated } from "./generators";
 import { withNoise } from "./noise";
 import { inFewRuns, monotonic, periodic } from "./runs";
+import { uniform } from "../../common/random";
 
 /** Throws Unsupported for an expression whose values cannot be known. */
 export function derive(expression: Expression, derivation: Derivation): Column {
@@ -49,6 +51,7 @@ function layoutOf(formula: Formula): Column {
     inFewRuns(formula) ??
     randomChoice(formula) ??
     byBranches(formula) ??
+    withRandomSuffix(formula) ??
     resampled(formula)
   );
 }
@@ -56,6 +59,24 @@ function layoutOf(formula: Formula): Column {
 /** Where each of a chain of operations names the one before twice, a value would otherwise take exponential time. */
 function rememberingLast(column: Column): Column {
   return { ...column, valueAt: memoizeLast(column.valueAt), quantile: memoizeLast(column.quantile) };
+}
+
+/** The rows of one prefix get suffixes in ascending order. Drawn at random, any row might have had them. */
+function withRandomSuffix({ expression, parts: [prefix, suffix], traits, rows }: Formula): Column | undefined {
+  if (expression.kind !== "call" || expression.name !== "||" || !prefix || !suffix?.random || prefix.random)
+    return undefined;
+  const isText = ({ quantile }: Column): boolean => typeof quantile(rows - 1) === "string";
+  // A prefix that ends in a letter or a digit may be the start of another.
+  if (!isText(prefix) || !isText(suffix) || /\p{L}$|\d$/u.test(String(prefix.quantile(0)))) return undefined;
+  const quantile = (rank: number): Value => {
+    const start = prefix.quantile(rank);
+    const { from, to } = ranksOf(prefix, start);
+    return expression.apply!(
+      start,
+      suffix.quantile(Math.floor((rows * (rank - from + uniform(from, rank))) / (to - from))),
+    );
+  };
+  return columnFromRanks(traits, rows, quantile, prefix.order);
 }
 
 const SAMPLE_ROWS = 8192;

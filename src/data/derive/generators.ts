@@ -9,12 +9,12 @@ import { operands, type Call, type Expression, type Value } from "../../expressi
 import { typeCategory } from "../../types/types";
 import { Unsupported } from "../../common/unsupported";
 import {
+  columnFromRanks,
   combinedTraits,
   constantColumn,
   countDistinct,
   equalGroups,
   isConstant,
-  columnFromRanks,
   nonNullRows,
   plainTraits,
   type Column,
@@ -23,6 +23,7 @@ import { compose, IDENTITY, scattered, scatteredRuns } from "../layout/permutati
 import { normalQuantile, seedOf, sortedUniform, uniform } from "../../common/random";
 import { hexAt, uuidAt } from "../layout/stand-in";
 import type { Derivation } from "./formula";
+import { unmarked } from "../../types/marked";
 
 /** From a share of the rows, between 0 and 1, to the value that so many rows lie below. */
 type Quantile = (share: number) => Value;
@@ -111,12 +112,18 @@ function hashArgument(expression: Expression): Expression {
   return keepsEquality && textual && varying.length === 1 ? hashArgument(varying[0]!) : expression;
 }
 
+function affixesOf(expression: Expression): string {
+  if (expression.kind === "constant") return unmarked(expression.value);
+  return hashArgument(expression) === expression ? "" : operands(expression).map(affixesOf).join("");
+}
+
 /** Equal arguments have equal hashes, so each group of equal values keeps its rows and gets a random rank. */
-function hashColumn({ name, type }: Call, quantile: Quantile, source: Column): Column {
+function hashColumn({ name, type, args }: Call, quantile: Quantile, source: Column): Column {
   const { rows } = source;
   const inherited = combinedTraits(type, [source]);
   const traits = { ...inherited, fidelity: inherited.fidelity === "guess" ? "guess" : "stand-in" } as const;
-  const seed = seedOf(name);
+  // md5('a' || i) and md5('b' || i) have nothing to do with each other.
+  const seed = seedOf(name + affixesOf(args[0]!));
   if (isConstant(source)) {
     const value = source.quantile(0);
     return constantColumn(traits, rows, value === null ? null : quantile(uniform(seed, seedOf(String(value)))));

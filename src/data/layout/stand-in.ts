@@ -3,6 +3,8 @@ import { countWork } from "../../common/work";
 import { mix } from "../../common/random";
 
 const EXACT_DIGITS = 12;
+/** A pattern is as likely to occur in an MD5 as in real ones. Longer text repeats. */
+const RANDOM_DIGITS = 32;
 const TEXT_WORK = 20;
 const TRIPLES = Array.from({ length: 0x1000 }, (_, bits) => bits.toString(16).padStart(3, "0"));
 
@@ -11,7 +13,9 @@ export function hexAt(fraction: number, digits: number): string {
   countWork(TEXT_WORK + digits / 16);
   const leading = Math.floor(fraction * 16 ** EXACT_DIGITS);
   const head = hexOf(Math.floor(leading / 2 ** 24)) + hexOf(leading % 2 ** 24);
-  return digits <= EXACT_DIGITS ? head.slice(0, digits) : head.padEnd(digits, hexOf(mix(digits, leading) >>> 8));
+  let text = head;
+  while (text.length < Math.min(digits, RANDOM_DIGITS)) text += hexOf(mix(text.length, leading) >>> 8);
+  return text.padEnd(digits, text).slice(0, digits);
 }
 
 /** Six digits. Number's own toString takes ten times as long. */
@@ -34,6 +38,6 @@ export function uuidAt(fraction: number): string {
   };
   put(0, Math.floor(leading / 2 ** 24));
   put(6, leading % 2 ** 24);
-  for (let at = EXACT_DIGITS, filler = mix(32, leading) >>> 8; at < 32; at += 6) put(at, filler);
+  for (let at = EXACT_DIGITS; at < RANDOM_DIGITS; at += 6) put(at, mix(at, leading) >>> 8);
   return String.fromCharCode(...codes);
 }

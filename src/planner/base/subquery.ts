@@ -19,7 +19,7 @@ import { appendPaths } from "./append";
 import { resultPlan, type BasePaths, type PathRequest } from "./request";
 import { expectedRows } from "../../data/layout/sets";
 import { isLeakproof } from "../leakproof";
-import type { Settings } from "../../settings/settings";
+import { resolveServer, type Settings } from "../../settings/settings";
 
 /** The paths of a subquery that could not be flattened, or the one path of a materialized CTE: set_cte_pathlist. */
 export function subqueryPaths(
@@ -128,7 +128,7 @@ function subqueryScanPaths(
     ...query,
     targets,
     aggregates: collect("aggregate", [...targets, ...query.having]),
-    runCondition: runConditionIn(kept.map(inSubqueryTerms)),
+    runCondition: resolveServer(root.settings).runConditions ? runConditionIn(kept.map(inSubqueryTerms)) : undefined,
   };
   const having = withHaving(
     narrowed,

@@ -23,6 +23,7 @@ import { BOOL } from "../../types/types";
 import { isLeakproof } from "../leakproof";
 import { sampleScan } from "../scan/sample";
 import type { TableScan } from "../plan-walk";
+import { resolveServer } from "../../settings/settings";
 
 type TableRange = Extract<RangeTblEntry, { kind: "table" }>;
 
@@ -98,8 +99,10 @@ function leafPaths(
 ): BasePaths {
   const { root, wanted, columns, loops } = request;
   const { settings } = root;
-  const clauses = given.filter((clause) => knownTruth(clause, table) !== true);
-  if (clauses.some((clause) => knownTruth(clause, table) === false)) return dummyPaths(root);
+  const truthOf = (clause: Expression): boolean | undefined =>
+    resolveServer(root.settings).foldsNullTests || isConstant(clause) ? knownTruth(clause, table) : undefined;
+  const clauses = given.filter((clause) => truthOf(clause) !== true);
+  if (clauses.some((clause) => truthOf(clause) === false)) return dummyPaths(root);
   const policies = (range.securityQuals ?? []).map((each) => local(each, range.alias));
   const leakyClauses =
     policies.length > 0 ? clauses.filter((each) => !includes(policies, each) && !isLeakproof(each)) : [];

@@ -150,7 +150,8 @@ const MIRRORED = { Inner: "Inner", Left: "Right", Full: "Full", Semi: "Right Sem
 /** The paths of every join method. The outer path may be parameterized only inside the right side of a special join. */
 function pathsOf(joinPair: JoinPair): Path[] {
   const { root, outer, result, type } = joinPair;
-  if (type === "Right Semi" && !resolveServer(root.settings).rightSemiJoin) return [];
+  const { rightSemiJoin, rightAntiJoin } = resolveServer(root.settings);
+  if ((type === "Right Semi" && !rightSemiJoin) || (type === "Right Anti" && !rightAntiJoin)) return [];
   const around = root.conditions.specialJoins.filter(({ right }) => isSubset(result.relids, right));
   const outers = outer.paths.filter(({ params = 0 }) => params === 0 || around.some(({ right }) => !(params & right)));
   return [

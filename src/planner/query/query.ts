@@ -112,6 +112,15 @@ export function rangesOf(tree: JoinTree): RangeTblEntry[] {
   return tree.kind === "join" ? [...rangesOf(tree.left), ...rangesOf(tree.right)] : [tree];
 }
 
+/** Those whose rows no outer join replaces with NULLs, and no semi or anti join only tests. */
+export function preservedRanges(tree: JoinTree): RangeTblEntry[] {
+  if (tree.kind === "from") return tree.items.flatMap(preservedRanges);
+  if (tree.kind !== "join") return [tree];
+  return tree.type === "Full"
+    ? []
+    : [...preservedRanges(tree.left), ...(tree.type === "Inner" ? preservedRanges(tree.right) : [])];
+}
+
 export function conditionsIn(tree: JoinTree): Expression[] {
   if (tree.kind === "from") return [...tree.where, ...tree.items.flatMap(conditionsIn)];
   return tree.kind === "join" ? [...tree.on, ...conditionsIn(tree.left), ...conditionsIn(tree.right)] : [];

@@ -16,6 +16,7 @@ import {
   fromList,
   isSimple,
   outerColumnsOf,
+  preservedRanges,
   rangesOf,
   type FromList,
   type JoinNode,
@@ -25,6 +26,10 @@ import {
 import { bindCondition, bindTerm } from "./terms";
 import { subqueryRange } from "./range";
 import { subPlanCall } from "./subplan";
+import { resolveServer } from "../../settings/settings";
+import { isConstant } from "../../expression/nodes";
+import { implies } from "../implication";
+import { BOOL } from "../../types/types";
 
 /** Adds WHERE to the FROM items. A subquery that cannot become a join stays a condition, as a subplan. */
 export function withWhere(items: JoinTree[], where: Term | undefined, pstate: ParseState): FromList {
@@ -61,8 +66,8 @@ function sublinkIn(term: Term, pstate: ParseState): Sublink | undefined {
   const test = negated ? term.args[0]! : term;
   if (test.kind !== "operator" && test.kind !== "function") return undefined;
   const link = test.args.at(-1);
-  // NOT IN is no anti join, because of what it does with NULLs.
-  const isIn = !negated && test.args.length === 2 && (test.name === "IN" || test.name === "= ANY");
+  const isIn = test.args.length === 2 && (test.name === "IN" || test.name === "= ANY");
+  if (isIn && negated && !resolveServer(pstate.glob.settings).joinsNotIn) return undefined;
   if (link?.kind !== "subquery" || !(isIn || test.name === "exists")) return undefined;
   return {
     query: pstate.bindQuery(link.select, pstate),
@@ -91,17 +96,40 @@ function existsJoin(left: FromList, { query, negated }: Sublink): JoinNode | und
 }
 
 /** convert_ANY_sublink_to_join. Undefined if the subquery must stay a subplan. */
-function inJoin(left: FromList, { query }: Sublink, operand: Expression, glob: PlannerGlobal): JoinNode | undefined {
+function inJoin(
+  left: FromList,
+  { query, negated }: Sublink,
+  operand: Expression,
+  glob: PlannerGlobal,
+): JoinNode | undefined {
   if (!refersTo(left, [operand]) || isVolatile(operand)) return undefined;
-  if (refersTo(left, outerColumnsOf(query)) && !canFlatten(left, query)) return undefined;
-  const { tree, names } = subqueryRange(query, "ANY_subquery", glob);
+  if (
+    refersTo(left, outerColumnsOf(query)) &&
+    !(resolveServer(glob.settings).joinsCorrelatedIn && canFlatten(left, query))
+  )
+    return undefined;
   const fields = operand.kind === "call" && operand.name === "row" ? operand.args : [operand];
+  // With a NULL on either side, NOT IN is not true where an anti join would return the row.
+  const hasNoNulls = (): boolean =>
+    fields.every((field) => isNeverNull(field, { ...left, where: [] })) &&
+    query.outputs.every(({ expression }) => !query.groupingSets && isNeverNull(expression, query.from));
+  if (negated && !hasNoNulls()) return undefined;
+  const { tree, names } = subqueryRange(query, "ANY_subquery", glob);
   if (fields.length !== names.outputs.length)
     throw new Unsupported(`subquery has too ${fields.length > names.outputs.length ? "few" : "many"} columns`);
   return joinNode(
-    "Semi",
+    negated ? "Anti" : "Semi",
     left,
     tree,
     fields.map((field, at) => compare("=", field, names.outputs[at]!.expression)),
   );
+}
+
+/** expr_is_nonnullable, for constants and columns. A column may also be kept from NULL by a condition of WHERE. */
+function isNeverNull(expression: Expression, from: FromList): boolean {
+  if (expression.kind !== "column") return isConstant(expression) && expression.value !== null;
+  const range = preservedRanges(from).find(({ alias }) => alias === expression.relation);
+  const isDeclared =
+    range?.kind === "table" && range.table.attributes.some(({ name, notNull }) => notNull && name === expression.name);
+  return isDeclared || implies(from.where, { kind: "nullTest", type: BOOL, negated: true, args: [expression] });
 }

@@ -10,6 +10,7 @@ import { expressionsOf } from "../pathkeys";
 import { chooseAnd, combine, indexBitmap, type BitmapPath } from "./bitmap";
 import { matchClauses, searchIndex } from "./index-search";
 import type { ScanRel } from "./scan-rel";
+import { resolveServer } from "../../settings/settings";
 
 /** `outer` are conditions that hold as well, and may narrow an arm's search. */
 export function orBitmaps(relation: ScanRel, clauses: Expression[], outer: Expression[] = []): BitmapPath[] {
@@ -27,7 +28,8 @@ export function orBitmaps(relation: ScanRel, clauses: Expression[], outer: Expre
 }
 
 /** group_similar_or_args: groups the arms that apply the same operator to the same index key. */
-function similarArms({ table }: ScanRel, arms: Expression[]): Expression[][] {
+function similarArms({ table, settings }: ScanRel, arms: Expression[]): Expression[][] {
+  if (!resolveServer(settings).searchesOrAsArray) return arms.map((arm) => [arm]);
   const keys = table.indexes.flatMap((index) => expressionsOf(index.keys));
   const groups = new Map<string | number, Expression[]>();
   for (const [position, arm] of arms.entries()) {

@@ -11,6 +11,7 @@ import { expressionsOf, reversed } from "../pathkeys";
 import type { IndexScan, SortKey } from "../plan";
 import { matchClauses, pagesFetched, searchIndex, type IndexSearch } from "./index-search";
 import type { ScanPath, ScanRel } from "./scan-rel";
+import { resolveServer } from "../../settings/settings";
 
 /** A search of an index, with the index scan that would run it, if the access method has index scans. */
 export interface IndexPath {
@@ -21,19 +22,39 @@ export interface IndexPath {
 
 /** The searches of one index that are of any use. Its predicate must be known to hold. */
 export function indexPaths(relation: ScanRel, index: Index): IndexPath[] {
-  const method = accessMethodOf(index);
+  const { advancesArrayKeys, searchesOrAsArray } = resolveServer(relation.settings);
   const conditions = relation.clauses.filter((clause) => !implies(index.predicate, clause));
   const clauses = matchClauses(
     index,
-    conditions.filter((clause) => !relation.leakyClauses.includes(clause)),
+    conditions.filter(
+      (clause) => !relation.leakyClauses.includes(clause) && (searchesOrAsArray || clause.kind !== "or"),
+    ),
   );
+  // Searching for each value of a later key in turn loses the index's order, so the list may also be left to the filter.
+  const inOrder = clauses.filter(
+    ({ scanKeys }) => advancesArrayKeys || !scanKeys.some((each) => each.key > 0 && isArrayKey(each)),
+  );
+  return [
+    ...pathsWith(relation, index, conditions, inOrder, true),
+    ...(inOrder.length < clauses.length ? pathsWith(relation, index, conditions, clauses, false) : []),
+  ];
+}
+
+function pathsWith(
+  relation: ScanRel,
+  index: Index,
+  conditions: Expression[],
+  clauses: IndexSearch["clauses"],
+  isOrdered: boolean,
+): IndexPath[] {
+  const method = accessMethodOf(index);
   const indexOnly =
     relation.settings.enable_indexonlyscan &&
     method.canReturn &&
     !!relation.targets &&
     covers(index, [...relation.targets, ...conditions]);
   const distances = distanceOrder(relation, index);
-  const keys = method.canOrder ? keyOrder(relation, index) : [];
+  const keys = method.canOrder && isOrdered ? keyOrder(relation, index) : [];
   const directions = [
     { backward: false, order: relation.usefulOrder([...keys, ...distances]) },
     { backward: true, order: relation.usefulOrder(keys.map(reversed)) },

@@ -17,6 +17,7 @@ import type { Orders } from "./orders";
 import { inputFor, projected } from "./projection";
 import { ordered } from "./sort";
 import { groupingSetsPaths } from "./grouping-sets";
+import { resolveServer } from "../../settings/settings";
 
 /** These have no function that combines two states. */
 const NOT_COMBINABLE = /^(jsonb?_\w+|mode|percentile_\w+)$/;
@@ -34,12 +35,13 @@ export function groupingPaths(
 ): Path[] {
   const { settings, query } = root;
   const { aggregates, groupingSets } = query;
+  const { reorders } = resolveServer(settings);
   if (groupingSets) return groupingSetsPaths(root, groupingSets, inputs).map((path) => finish(root, path, targets));
   const keys = expressionsOf(orders.group);
   const isOrdered = aggregates.some(({ distinct, order }) => distinct || order);
   const grouped = (from: Path[], groups: number, partialMode?: Aggregate["partialMode"]): Path[] => {
     const grouping = { keys, aggregates, groups, partialMode };
-    const sorted = sortedInputs(root, from, orders.groupInput, orders.group).map((path) => {
+    const sorted = sortedInputs(root, from, orders.groupInput, reorders.groupBy ? orders.group : []).map((path) => {
       const order = query.groupBy.length > 0 ? path.order.slice(0, keys.length) : [];
       const inOrder = { ...grouping, keys: expressionsOf(order) };
       const plan =
@@ -89,15 +91,18 @@ export function distinctPaths(root: PlannerInfo, orders: Orders, inputs: Path[],
   // DISTINCT ON keeps the first row of each group, so it needs all of ORDER BY.
   const needed = query.distinctOn && orders.sort.length > keys.length ? orders.sort : orders.distinct;
   // If WHERE has fixed every column, all rows are the same.
-  if (keys.length === 0)
+  const { reorders, presortsDistinct } = resolveServer(settings);
+  if (keys.length === 0 && presortsDistinct)
     return sortedInputs(root, inputs, needed, []).map(({ plan, order }) => ({ plan: limit(plan, 0, 1), order }));
   const distinct = (from: Path[], rows: number, partialMode?: "Distinct"): Path[] => {
     const groups = query.grouped ? rows : estimateGroups(root, keys, rows);
     const grouping = { keys, aggregates: [], groups, partialMode };
-    const paths = sortedInputs(root, from, needed, query.distinctOn ? [] : needed).map((path) => ({
-      ...path,
-      plan: adjacentGroups(settings, "Unique", path.plan, grouping),
-    }));
+    const paths = sortedInputs(root, from, needed, query.distinctOn || !reorders.distinct ? [] : needed).map(
+      (path) => ({
+        ...path,
+        plan: adjacentGroups(settings, "Unique", path.plan, grouping),
+      }),
+    );
     if (!settings.enable_hashagg || query.distinctOn) return paths;
     // PostgreSQL charges the select list again, though the input has computed it.
     const best = cheapest(from);

@@ -6,6 +6,7 @@ import { commonKeys, expressionsOf, pathKeys, type WantedOrders } from "../pathk
 import type { SortKey } from "../plan";
 import { ascending, type AggregateCall } from "../query/query";
 import { sortKeysOf, windowGroups, windowOf } from "../query/window";
+import { resolveServer } from "../../settings/settings";
 
 export interface Orders extends WantedOrders {
   group: SortKey[];
@@ -20,7 +21,9 @@ export function wantedOrders(root: PlannerInfo): Orders {
   const group = pathKeys(root, query.groupBy);
   const groupInput =
     mostShared(
-      query.aggregates.filter(canPresort).map(({ args }) => pathKeys(root, [...group, ...args.map(ascending)])),
+      query.aggregates
+        .filter((call) => resolveServer(root.settings).presortsDistinct && canPresort(call))
+        .map(({ args }) => pathKeys(root, [...group, ...args.map(ascending)])),
     ) ?? group;
   const distinct = pathKeys(root, query.distinct);
   const sort = pathKeys(root, query.orderBy);

@@ -41,6 +41,8 @@ const CORRELATION_PRECISION = 3e-7;
 const BURST_ROWS = 1.5;
 /** How far a snapshot's page locality is off, 19 times in 20. Fitted: see docs/ranges.md. */
 export const LOCALITY_ERROR = 1.15;
+/** The same for shapes. A cell that a region cuts gives it a share of each of the cell's clusters, where it has some whole. */
+export const CELL_LOCALITY_ERROR = 4;
 /** The same for the rows that a join looks up, since nothing describes how the columns of two tables go together. */
 const JOINED_LOCALITY_ERROR = 1.4;
 

@@ -30,13 +30,24 @@ import {
 } from "./interval";
 import { IMPORT, knownColumns, leastKnown, MEASURE, namesOf, unknownOf, type KnownColumn } from "./knowledge";
 import { isUniqueLookup, matchUncertainties, shareOf, whyGuessed } from "./matches";
-import { excessShare, heapBlocks, indexBlocks, LOCALITY_ERROR, placementOf, type Count, type Placement } from "./pages";
+import {
+  CELL_LOCALITY_ERROR,
+  excessShare,
+  heapBlocks,
+  indexBlocks,
+  LOCALITY_ERROR,
+  placementOf,
+  type Count,
+  type Placement,
+} from "./pages";
 import { isSearched } from "../../executor/expressions/hidden-values";
 import { searchIn } from "../../expression/search/elements";
 import { foundBy } from "../../data/search/searchable";
 import { accessMethodOf } from "../../access/methods";
 import { subexpressions } from "../../expression/tree";
 import { subPlanName } from "../../planner/plan-walk";
+import { extentKind } from "../../types/extent";
+import { BOOL } from "../../types/types";
 
 /** What a LIMIT asks of a node under it, as a factor on the rows that the node returned. */
 export interface Demand {
@@ -245,7 +256,10 @@ export class ScanRange {
       search === distance
         ? table.data.searchable?.cells(searchIn(search)!.operand)?.[0]?.place !== undefined
         : foundBy(table.data, search)?.isPlaced;
-    return searches.every(isPlaced) ? { kind: "sampled", error: LOCALITY_ERROR } : { kind: "open" };
+    const isSpatial = searches.some((search) => extentKind(searchIn(search)?.operand.type ?? BOOL) === "shape");
+    return searches.every(isPlaced)
+      ? { kind: "sampled", error: isSpatial ? CELL_LOCALITY_ERROR : LOCALITY_ERROR }
+      : { kind: "open" };
   }
 
   private heapReads(simulated: number, rows: Count, loops: Count, isOpen: IsOpen): RelationReads {

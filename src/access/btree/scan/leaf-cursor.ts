@@ -74,7 +74,8 @@ export class LeafCursor implements ScanPosition {
     const isLast = leaf === this.tree.btree.leaves - 1;
     const parts: Range[] = [];
     this.continues = false;
-    for (; this.range && (this.range.from < end || isLast); this.range = this.nextRange()) {
+    const goesOn = (): boolean => parts.length === 0 || this.server.advancesArrayKeys;
+    for (; this.range && (this.range.from < end || isLast) && goesOn(); this.range = this.nextRange()) {
       const { from, to }: Range = this.range;
       parts.push({ from, to: Math.min(to, end) });
       // Going forward the high key tells whether the next leaf can match. Going backward only that leaf does.

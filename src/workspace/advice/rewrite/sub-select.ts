@@ -33,14 +33,12 @@ export function callsInSubSelects(text: string, { query }: Baseline): Rewrite[] 
   ];
 }
 
-export function policyCandidates(
-  { runner, query: { catalog } }: Baseline,
-  { table: { whole } }: TableScan,
-): Candidate[] {
+export function policyCandidates({ runner, query: { catalog } }: Baseline, scan: TableScan): Candidate[] {
+  const { whole } = scan.table;
   const policies =
     catalog.rowSecurity(whole)?.policies.filter(({ command }) => command === "all" || command === "select") ?? [];
   const variants = [[withCallsWrapped], [withArrays], [withCallsWrapped, withArrays]];
-  const candidates = variants.flatMap((steps): Candidate | [] => {
+  const candidates = variants.flatMap((steps): Candidate[] => {
     const statements = policies.flatMap(({ name, sql = "" }) => {
       const words = wordsIn(sql);
       const at = words.findIndex(({ word, depth }) => word === "using" && depth === 0);
@@ -53,12 +51,21 @@ export function policyCandidates(
     if (statements.length === 0) return [];
     const how = steps.map((step) => (step === withArrays ? "compare with an array" : "call functions in sub-selects"));
     const price = `It takes a brief ACCESS EXCLUSIVE lock, and applies to every query on the table. ${steps.includes(withCallsWrapped) ? ONCE : ""}`;
-    return {
-      kind: "policy",
-      title: `Have the policies on ${whole.name} ${how.join(" and ")}`,
+    const title = `Have the policies on ${whole.name} ${how.join(" and ")}`;
+    const plain: Candidate = {
       ...setUp(runner, statements),
+      kind: "policy",
+      title,
       price: () => ({ price: price.trim() }),
     };
+    if (!("index" in scan) || scan.scanKeys.length > 0) return [plain];
+    // The planner takes an array to have ten values, and may then still walk an index for the sake of a LIMIT.
+    const forced = setUp(runner, [...statements, "SET enable_indexscan = off;"]);
+    const forcedPrice = `${price.trim()} Set enable_indexscan for this query alone.`;
+    return [
+      plain,
+      { ...plain, ...forced, title: `${title}, and search by them`, price: () => ({ price: forcedPrice }) },
+    ];
   });
   return candidates.filter(({ sql }, at) => candidates.findIndex((other) => other.sql === sql) === at);
 }
