@@ -153,7 +153,7 @@ export const SETTINGS = {
   max_wal_senders: processes(0, 10),
   autovacuum_worker_slots: only(since18, processes(1, 16)),
   autovacuum_max_workers: setting(integer(1, MAX_BACKENDS), 3, "restart",
-    "On 17, more processes leave each fewer buffers to pin. Later versions count autovacuum_worker_slots."),
+    "Up to 17, more processes leave each fewer buffers to pin. Later versions count autovacuum_worker_slots."),
 
   work_mem: setting(integer(64, INT_MAX, "kB"), 4096, "session",
     "The memory for one sort or bitmap, before it spills or turns lossy."),

@@ -8,6 +8,7 @@ import { compareValues } from "../../types/values";
 import type { Column } from "./column";
 import { ordinals, shuffle, startsOf } from "./permutation";
 import { firstWhere } from "../../common/search";
+import { extentKind } from "../../types/extent";
 
 /** Up to `count` different integers below `limit`, at random. */
 export function drawRows(limit: number, count: number): number[] {
@@ -66,7 +67,11 @@ const COUNTER_DIGITS = 4;
 /** A value for each real position in a sorted list, which never falls as the position rises. */
 function interpolator(type: DataType, values: readonly Value[]): (position: number) => Value {
   const category = typeCategory(type);
-  if (category === "boolean" || category === "enum") return (position) => values[Math.floor(position)]!;
+  // Made-up text between two arrays, documents or addresses would be no value of the type.
+  const hasSyntax =
+    category === "other" &&
+    (type.element !== undefined || extentKind(type) !== undefined || /json|tsvector/.test(type.name));
+  if (category === "boolean" || category === "enum" || hasSyntax) return (position) => values[Math.floor(position)]!;
   if (typeof values[0] !== "string" || isNumber(type)) {
     const { positionOf, valueAt } = numberLine(type, values[0] ?? 0);
     const numbers = values.map(positionOf);
