@@ -1,6 +1,6 @@
 /**
  * What every index access method provides, after IndexAmRoutine in PostgreSQL's amapi.h. The DDL, the planner and the
- * executor know an index only through this interface. Omitted: aminsert and ambulkdelete, as no write is simulated.
+ * executor know an index only through this interface.
  */
 import type { Column } from "../data/layout/column";
 import type { RowSet } from "../data/layout/row-set";
@@ -9,10 +9,13 @@ import type { Expression, Value } from "../expression/expression";
 import type { Index, Table } from "../schema/catalog";
 import type { Settings } from "../settings/settings";
 import type { StorageOptions } from "../sql/syntax";
-import type { BitmapResult, BitmapScanDesc, DeadEntries, OpenIndex, ScanDirection } from "./scan";
+import type { BitmapResult, BitmapScanDesc, DeadEntries, OpenIndex, ScanContext, ScanDirection } from "./scan";
 import type { ClauseMatch, ScanKey } from "./scan-key";
 import type { ElementKind } from "../expression/search/element-query";
 import type { Elements } from "../data/search/elements";
+import type { BuildWork, InsertDesc, Inserter } from "./insert";
+import type { HostProfile } from "../settings/host";
+import { RelationFile } from "../engine/relation-file";
 
 /** `Own` is the method's own kind of index: what `build` returns is what the other callbacks are given. */
 export interface IndexAm<Own extends Index = Index> {
@@ -51,6 +54,11 @@ export interface IndexAm<Own extends Index = Index> {
   mostRows?(index: Own, settings: Settings): number;
   /** What its source leaves open of the index blocks that a search reads, given how many the simulated one read. */
   uncertainBlocks?(index: Own, blocks: number): { fact: string; low: number; high: number } | undefined;
+  /** Where its scans open the file under another owner than the index itself. */
+  fileOf?(index: Own, context: ScanContext): RelationFile;
+  /** Begins the inserts of one statement. */
+  beginInsert(index: Own, desc: InsertDesc): Inserter;
+  buildWork(index: Own, host: HostProfile): BuildWork;
   /** amgetbitmap. Without it there are no bitmap scans. */
   getBitmap?(index: Own, scan: BitmapScanDesc): BitmapResult;
 }

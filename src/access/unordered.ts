@@ -117,7 +117,7 @@ export function openUnordered(
 interface RankedRows {
   length: number;
   from(progress: number): Generator<number, void>;
-  progressOf(row: number): number;
+  progressOf: (row: number) => number;
 }
 
 /** Up to this many are sorted. More are found by going through the order. */

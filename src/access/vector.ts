@@ -66,6 +66,6 @@ export function withStartup(
 }
 
 /** The time to compute so many distances. Each number takes about as long as a byte of a LIKE. */
-export function distancesUs({ host }: ScanContext, count: number, bytes: number): number {
+export function distancesUs({ host }: Pick<ScanContext, "host">, count: number, bytes: number): number {
   return count * (host.functionUs + (host.likeByteUs * bytes) / 4);
 }

@@ -5,17 +5,20 @@
 import { relative, resolve, sep } from "node:path";
 import { NOW_SOURCE, snapshotAge, type Outcome, type Query } from "../workspace";
 import { rounded } from "../report/explain-json";
-import { describeUnknown, formatCount, formatCounted, formatTime } from "../report/format";
-import { real } from "../settings/values";
+import { describeUnknown, formatBytes, formatCount, formatCounted, formatTime } from "../report/format";
+import { real, type Values } from "../settings/values";
 import { SEE_HELP, UsageError, type Call, type Command } from "./command";
 import { ABOUT_FILES, placeOf, QUERY_OPTIONS, runsOf, scriptOf } from "./queries";
 import { complain, print, printJson } from "./terminal";
 
 const TIME_MS = real(0, Number.MAX_VALUE, "ms");
+const SIZE_KB = real(0, Number.MAX_VALUE, "kB");
 
 interface Budget {
   reads: number;
   timeMs: number;
+  walBytes: number;
+  lockTimeMs: number;
   allowsPartial: boolean;
 }
 
@@ -26,6 +29,8 @@ interface Verdict {
   "Shared Read Blocks"?: number;
   "Read Blocks Range"?: [low: number, high: number];
   "Execution Time"?: number;
+  "WAL Bytes"?: number;
+  "Lock Time"?: number;
   /** Which figure was held to the budget. */
   Judged?: "high end" | "prediction";
   Partial?: string;
@@ -37,13 +42,18 @@ interface Verdict {
 
 export const check: Command = {
   operands: "FILE...",
-  summary: "fail if a query exceeds a budget of reads or time",
+  summary: "fail if a query exceeds a budget of reads, time, WAL or lock time",
   details: `The exit status is 1 if a query is over a budget, or cannot be predicted in full.
 With a snapshot, the high end of each query's range is held to the budget.
 The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
   options: {
     "max-reads": { value: "BLOCKS", help: "the most blocks that a query may read" },
     "max-time": { value: "TIME", help: "the longest that it may take, such as 50ms or 2s" },
+    "max-wal": { value: "SIZE", help: "the most WAL that it may write, such as 100MB; implies --writes" },
+    "max-lock-time": {
+      value: "TIME",
+      help: "the longest that it may block a table's reads or writes; implies --writes",
+    },
     excuse: { value: "PLACE", help: "let the queries in a folder, a file or FILE:LINE fail; may be repeated" },
     "allow-partial": { help: "judge a query that is predicted only in part by that part" },
     ...QUERY_OPTIONS,
@@ -51,7 +61,11 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
   },
   run(call, workspace) {
     const [format, runs, budget] = [call.choice("format", ["text", "json"]), runsOf(call), budgetOf(call)];
-    const { queries, passedOver, setupStatements, imported } = scriptOf(call, workspace);
+    const { queries, passedOver, setupStatements, imported } = scriptOf(
+      call,
+      workspace,
+      ["writes", "max-wal", "max-lock-time"].some((option) => call.has(option)),
+    );
     if (queries.length + passedOver.length === 0) throw new UsageError("there is nothing to check");
     const age = snapshotAge(imported, Date.now());
     if (age !== undefined)
@@ -81,12 +95,22 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
 };
 
 function budgetOf(call: Call): Budget {
-  const [reads, time] = [call.count("max-reads", Number.MAX_SAFE_INTEGER, 0), call.last("max-time")];
-  if (reads === undefined && time === undefined)
-    throw new UsageError(`check needs --max-reads or --max-time${SEE_HELP}`);
-  const timeMs = time === undefined ? Infinity : TIME_MS.parse(time);
-  if (timeMs === undefined) throw new UsageError(`--max-time must be a time such as 50ms or 2s, not "${time!}"`);
-  return { reads: reads ?? Infinity, timeMs, allowsPartial: call.has("allow-partial") };
+  if (!["max-reads", "max-time", "max-wal", "max-lock-time"].some((option) => call.has(option)))
+    throw new UsageError(`check needs --max-reads, --max-time, --max-wal or --max-lock-time${SEE_HELP}`);
+  const limitOf = (option: string, values: Values<number>, example: string): number => {
+    const text = call.last(option);
+    const limit = text === undefined ? Infinity : values.parse(text);
+    if (limit === undefined) throw new UsageError(`--${option} must be ${example}, not "${text!}"`);
+    return limit;
+  };
+  const time = "a time such as 50ms or 2s";
+  return {
+    reads: call.count("max-reads", Number.MAX_SAFE_INTEGER, 0) ?? Infinity,
+    timeMs: limitOf("max-time", TIME_MS, time),
+    walBytes: 1024 * limitOf("max-wal", SIZE_KB, "a size such as 100MB"),
+    lockTimeMs: limitOf("max-lock-time", TIME_MS, time),
+    allowsPartial: call.has("allow-partial"),
+  };
 }
 
 /** Whether the query is in this folder or file, or at this FILE:LINE. */
@@ -116,7 +140,14 @@ function judge(query: Query, outcome: Outcome, budget: Budget): Verdict {
   const isOnlyHighEnd = Math.round(reads) <= budget.reads && timeMs <= budget.timeMs;
   if ((readsFault || timeFault) && isOnlyHighEnd && range.unknown)
     complain(`${about.Place}: note: ${describeUnknown(range.unknown)}`);
+  const { walBytes = 0, locks = [] } = outcome.prediction.writes ?? {};
+  // Locks on rows are not held to the budget: they keep only writers of the same rows waiting.
+  const lock = locks.find(({ mode, blocks }) => blocks !== undefined && !mode.startsWith("Row"));
   const faults = [
+    walBytes > budget.walBytes && `${formatBytes(walBytes)} of WAL, over the budget of ${formatBytes(budget.walBytes)}`,
+    lock !== undefined &&
+      lock.durationMs > budget.lockTimeMs &&
+      `blocks ${lock.blocks!} on ${lock.relation} for ${formatTime(lock.durationMs)}, over the budget of ${formatTime(budget.lockTimeMs)}`,
     readsFault && `${readsFault}, over the budget of ${formatCount(budget.reads)}`,
     timeFault && `${timeFault}, over the budget of ${formatTime(budget.timeMs)}`,
     partial !== undefined && !budget.allowsPartial && `predicted only in part: ${partial}`,
@@ -126,6 +157,7 @@ function judge(query: Query, outcome: Outcome, budget: Budget): Verdict {
     "Shared Read Blocks": Math.round(reads),
     "Read Blocks Range": [range.low, range.high],
     "Execution Time": rounded(timeMs, 3),
+    ...(locks.length > 0 && { "WAL Bytes": Math.round(walBytes), "Lock Time": rounded(lock?.durationMs ?? 0, 3) }),
     Judged: judgesHighEnd ? "high end" : "prediction",
     Partial: partial,
     Faults: faults.filter((fault) => fault !== false),

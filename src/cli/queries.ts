@@ -1,5 +1,5 @@
 /** The files and options that every predicting command takes, read as its queries. */
-import { isParameter, type Workspace, type Query, type Script } from "../workspace";
+import { inOrder, isParameter, type Query, type Script, type Workspace } from "../workspace";
 import type { Assignment } from "../settings/settings";
 import { SEE_HELP, UsageError, type Call, type Command } from "./command";
 import { readSources, readText } from "./files";
@@ -10,6 +10,7 @@ const MAX_RUNS = 100_000;
 
 export const QUERY_OPTIONS = {
   query: { value: "SQL", help: "take only this statement, after reading the files" },
+  writes: { help: "take migrations and plain INSERTs too, where another file has made their table" },
   set: { value: "NAME=VALUE", help: "change a setting, overriding any SET; may be repeated" },
   param: { value: "NAME=VALUE", help: "give a placeholder such as $1 or :id its value; may be repeated" },
   runs: { value: "N", help: "draw \\set ... random() parameters N times, and report means" },
@@ -29,7 +30,7 @@ export function queriesOf(call: Call, workspace: Workspace): Query[] {
 }
 
 /** With --query, the files only set the scene. Their messages are printed. */
-export function scriptOf(call: Call, workspace: Workspace): Script {
+export function scriptOf(call: Call, workspace: Workspace, withChanges = call.has("writes")): Script {
   const query = call.last("query");
   if (call.operands.length === 0 && query === undefined)
     throw new UsageError(`${call.name} needs at least one SQL file${SEE_HELP}`);
@@ -49,10 +50,23 @@ export function scriptOf(call: Call, workspace: Workspace): Script {
     complain(`${source}:${span.line}: ${severity}: ${text}`);
   if (script.messages.some(({ severity }) => severity === "error")) throw new ScriptErrors();
 
-  if (query === undefined) return script;
-  const queries = script.queries.filter(({ source }) => source === QUERY_SOURCE);
-  if (queries.length === 0) throw new UsageError("--query holds no statement that reads a table");
+  if (query === undefined) return withChanges ? asQueries(script) : script;
+  const given = (all: Query[]): Query[] => all.filter(({ source }) => source === QUERY_SOURCE);
+  // What comes before a query only sets the scene for it.
+  const queries =
+    given(script.queries).length > 0 && !withChanges
+      ? given(script.queries)
+      : given(inOrder(script.queries, script.changes));
+  if (queries.length === 0) throw new UsageError("--query holds no statement that reads or changes a table");
   return { ...script, queries, passedOver: [], setupStatements: 0 };
+}
+
+function asQueries(script: Script): Script {
+  const { queries, changes, setupStatements } = script;
+  const spans = new Set(changes.map(({ span }) => span));
+  const passedOver = script.passedOver.filter(({ span }) => !spans.has(span));
+  const ofSetup = changes.length - (script.passedOver.length - passedOver.length);
+  return { ...script, queries: inOrder(queries, changes), passedOver, setupStatements: setupStatements - ofSetup };
 }
 
 export function runsOf(call: Call): number | undefined {

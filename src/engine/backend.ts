@@ -18,6 +18,7 @@ import { RelationFile, type FileKind, type Residency } from "./relation-file";
 import type { Server } from "./server";
 import type { Trace } from "./trace";
 import { PlainReads } from "./postgres/plain-reads";
+import { countChanges, type Changes } from "./postgres/wal";
 
 export type { Buffer, FileKind, RelationFile, Residency };
 
@@ -63,6 +64,18 @@ export class Backend {
   countDetoast(accesses: number): void {
     this.process.counters.toastValues += 1;
     this.process.counters.toastAccesses += accesses;
+  }
+
+  /** An access to a page that is known to be in shared buffers. */
+  countHit({ kind }: RelationFile): void {
+    this.buffers.requestedBlocks += 1;
+    this.process.counters[kind === "index" ? "indexHits" : "heapHits"] += 1;
+    this.process.spendCpu(this.process.host.bufferHitUs);
+  }
+
+  /** Counts changes to pages, and returns their bytes of WAL. */
+  change(changes: Changes): number {
+    return countChanges(this.process, changes);
   }
 
   /** ReadBuffer(): a hit or a synchronous read. The buffer stays pinned until it is released. */

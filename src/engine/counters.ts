@@ -46,6 +46,17 @@ export interface Counters {
   /** Reads that read streams started, and their blocks. */
   streamIos: number;
   streamIoBlocks: number;
+
+  /** Blocks that it was the first to change, and those of them that it added to their files. */
+  dirtied: number;
+  extended: number;
+  /** Blocks that it wrote out itself, to make room or past shared buffers. */
+  written: number;
+  /** WalUsage. The bytes include those of the full-page images. */
+  walRecords: number;
+  walBytes: number;
+  walImages: number;
+  walImageBytes: number;
 }
 
 export function zeroCounters(): Counters {
@@ -77,6 +88,13 @@ export function zeroCounters(): Counters {
     workerQueueUs: 0,
     streamIos: 0,
     streamIoBlocks: 0,
+    dirtied: 0,
+    extended: 0,
+    written: 0,
+    walRecords: 0,
+    walBytes: 0,
+    walImages: 0,
+    walImageBytes: 0,
   };
 }
 

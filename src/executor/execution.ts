@@ -12,10 +12,12 @@ import { Server } from "../engine/server";
 import { FillingCaches } from "../sampling/filling";
 import { Usage } from "../sampling/usage";
 import type { HeapVisits } from "../engine/heap-visits";
-import type { FileKind, RelationFile } from "../engine/relation-file";
+import type { FileKind, RelationFile, Residency } from "../engine/relation-file";
 import type { Participants } from "./parallel";
 import type { PlanRows } from "./rows/plan-rows";
 import type { RowSetCache } from "./rows/row-set-cache";
+import type { Written } from "../access/page-writer";
+import { TableWriter } from "./write/table-writer";
 
 export interface Conditions {
   settings: Settings;
@@ -48,6 +50,9 @@ export class Execution {
   /** The usage under Gather nodes whose time is not to be divided among the processes. */
   readonly undivided = zeroCounters();
   readonly server: Server;
+  /** What has been written to each relation. */
+  written: Written[] = [];
+  private readonly writers = new Map<Table, TableWriter>();
   private readonly files = new Map<object, RelationFile>();
 
   constructor(
@@ -78,6 +83,19 @@ export class Execution {
     this.backend = new Backend(this.server);
     this.usage = new Usage(this.backend.counters);
     this.temp.read = this.temp.written = this.effort.items = 0;
+    this.written = [];
+    this.writers.clear();
+  }
+
+  /** All the nodes that write to a table share its free space and its changed pages. */
+  writerOf(table: Table): TableWriter {
+    if (!this.writers.has(table)) this.writers.set(table, new TableWriter(this, table));
+    return this.writers.get(table)!;
+  }
+
+  /** Each row that was written to the table, or to a partition of it, stands for `scale` of them. */
+  finishWrites({ whole }: Table, scale: number): void {
+    for (const [table, writer] of this.writers) if (table.whole.name === whole.name) writer.finish(scale);
   }
 
   heapFile({ heap }: Pick<TableData, "heap">): RelationFile {
@@ -94,9 +112,9 @@ export class Execution {
   }
 
   /** Opens a file at its first use. `owner` identifies it: the heap, index or table that it stores. */
-  file(owner: object, kind: FileKind, blocks: number): RelationFile {
+  file(owner: object, kind: FileKind, blocks: number, residency?: Residency): RelationFile {
     if (!this.files.has(owner))
-      this.files.set(owner, this.backend.open(kind, blocks, this.filling.watch(this.cacheState(kind))));
+      this.files.set(owner, this.backend.open(kind, blocks, this.filling.watch(residency ?? this.cacheState(kind))));
     return this.files.get(owner)!;
   }
 

@@ -2,6 +2,7 @@
  * Runs a plan on a simulated server, as ExecutorRun() in execMain.c would, from the cache state that scanlens.cache
  * names.
  */
+import { commit } from "../engine/postgres/wal";
 import type { Assumption } from "../common/assumption";
 import type { Plan } from "../planner/plan";
 import { BLOCK_BYTES } from "../settings/profile";
@@ -13,6 +14,7 @@ import { initNode, planRowsOf, senderOf } from "./nodes/init";
 import { usesRing } from "../engine/postgres/limits";
 import type { HeapVisits } from "../engine/heap-visits";
 import type { TimelinePoint } from "../engine/trace";
+import type { Written } from "../access/page-writer";
 
 export { Cancelled } from "../common/work";
 export type { Conditions } from "./execution";
@@ -24,6 +26,7 @@ export interface Simulation {
   serialization: Pick<Instrumentation, "hits" | "reads" | "timeUs"> | undefined;
   /** Of the whole query, with the reads that it waits for after its last row. */
   counters: Counters;
+  written: Written[];
   timeline: TimelinePoint[];
   /** By each table's `heap`. */
   heapVisits: ReadonlyMap<object, HeapVisits>;
@@ -56,6 +59,9 @@ function execute(execution: Execution, plan: Plan): Simulation {
   const root = node.instrumentation();
   const sent = sender?.instrumentation();
   node.end();
+  const totals = execution.usage.totals();
+  if (totals.dirtied + totals.written > 0)
+    commit(backend.process, totals, execution.conditions.device, !execution.server.kernel.direct);
   backend.end();
   const counters = execution.usage.totals();
   return {
@@ -66,6 +72,7 @@ function execute(execution: Execution, plan: Plan): Simulation {
       timeUs: sent.timeUs - root.timeUs,
     },
     counters,
+    written: execution.written,
     timeline: backend.trace.timeline(elapsedUs(counters)),
     heapVisits: execution.heapVisits(),
     assumptions: [

@@ -24,3 +24,7 @@ const KEYWORDS = new Set(
 export function quoteIdentifier(name: string): string {
   return /^[a-z_][a-z\d_]*$/.test(name) && !KEYWORDS.has(name) ? name : `"${name.replaceAll('"', '""')}"`;
 }
+
+export function qualifiedName({ schema, name }: { schema?: string | undefined; name: string }): string {
+  return (schema === undefined ? [name] : [schema, name]).map(quoteIdentifier).join(".");
+}

@@ -7,6 +7,7 @@ import { constant, strictCall } from "./nodes";
 import { applyOperator } from "./operators";
 import { BOOL, TEXT } from "../types/types";
 import { compareValues, SATISFIES } from "../types/values";
+import { asLike } from "./as-like";
 
 export interface Pattern {
   /** What every match starts with. */
@@ -34,15 +35,6 @@ export function likePattern({ name, args: [operand, pattern] }: Call): Pattern |
     negated: name.startsWith("!"),
     matches: (value) => like.kind === "call" && like.apply?.(value, text) === true,
   };
-}
-
-/** The LIKE pattern that means the same, for a regular expression that is only text and anchors. */
-export function asLike(operator: string, text: string): string | undefined {
-  const escaped = (literal: string): string => literal.replace(/[%_\\]/g, "\\$&");
-  if (/^!?~~\*?$/.test(operator)) return text;
-  if (operator === "starts_with" || operator === "^@") return `${escaped(text)}%`;
-  const parts = /^!?~\*?$/.test(operator) && /^(\^?)([^$()*+.?[\\^{|]*)(\$?)$/.exec(text);
-  return parts ? (parts[1] ? "" : "%") + escaped(parts[2]!) + (parts[3] ? "" : "%") : undefined;
 }
 
 /** make_greater_string: a bound above everything with the prefix. */

@@ -27,6 +27,7 @@ export function inputsOf(plan: AnyPlan): AnyPlan[] {
   if ("outer" in plan) return [plan.outer, plan.inner];
   if ("bitmap" in plan) return [plan.bitmap];
   if ("inputs" in plan) return plan.inputs;
+  if ("steps" in plan) return plan.steps;
   return "initPlans" in plan ? plan.initPlans : [];
 }
 
@@ -96,6 +97,7 @@ export function ownExpressionsOf(plan: AnyPlan): Expression[] {
     "presortedKeys" in plan ? plan.keys.map(({ expression }) => expression) : [],
     "having" in plan ? [...plan.having, ...plan.groupKeys, ...plan.aggregates] : [],
     "functions" in plan ? plan.functions : [],
+    "modifies" in plan ? [...plan.modifies.rowTriggers, ...plan.modifies.statementTriggers] : [],
     "columns" in plan ? [...plan.columns.values(), plan.pruning?.values ?? []].flat() : [],
   ].flat();
 }

@@ -8,6 +8,7 @@ import type { Inequality, ScanKey } from "../access/scan-key";
 import type { Assumption } from "../common/assumption";
 import type { Index, Table } from "../schema/catalog";
 import type { ColumnReference, Expression, Value } from "../expression/expression";
+import type { LockMode } from "../sql/utility-syntax";
 
 export interface Estimate {
   startupCost: number;
@@ -35,6 +36,8 @@ export interface SubPlan {
   name: string;
   /** It is a statement of this function's body, which EXPLAIN does not show. */
   function?: string;
+  /** The trigger, or the foreign key, that runs it. */
+  trigger?: string | undefined;
   plan: Plan;
   /** What a scalar subquery returns, or what ANY compares the call's other argument with for equality. */
   output?: Expression;
@@ -234,14 +237,58 @@ export interface Gather extends Estimate {
   workers: number;
 }
 
-/**
- * A node that returns its input unchanged. The writes of a ModifyTable, and the locks of a LockRows, are not counted.
- */
-export interface PassThroughPlan extends Estimate {
-  type: "ModifyTable" | "LockRows";
+export interface LockRows extends Estimate {
+  type: "LockRows";
   input: Plan;
-  modifies?: { operation: "Update" | "Delete" | "Insert" | "Merge"; table: string };
+  /** The scans whose rows it locks. */
+  aliases: string[];
 }
+
+export interface ModifyTable extends Estimate {
+  type: "ModifyTable";
+  input: Plan;
+  modifies: Modifies;
+}
+
+/** A new row version's values, by column. One that keeps its old value is left out. */
+export type Assignments = ReadonlyMap<string, Expression>;
+
+export interface Modifies {
+  operation: "Update" | "Delete" | "Insert" | "Merge";
+  table: Table;
+  /** The scan that finds the rows. An INSERT has none. */
+  alias?: string | undefined;
+  /** What becomes of a row that is found, or that a new one conflicts with. */
+  existing?: { action: "Update" | "Delete" | "Nothing"; values: Assignments } | undefined;
+  inserted?: { values: Assignments; isCopied: boolean; conflictColumns: string[] } | undefined;
+  /** The calls of its triggers, those of foreign keys included. */
+  rowTriggers: Expression[];
+  statementTriggers: Expression[];
+}
+
+/** DDL or maintenance, which PostgreSQL does not plan. Its `steps` run in turn. */
+export interface Utility extends Estimate {
+  type: "Utility";
+  /** "CREATE INDEX" */
+  tag: string;
+  steps: Plan[];
+  locks: { relation: string; mode: LockMode }[];
+  /** The system catalogs that get a row. */
+  catalogs: string[];
+}
+
+/** One piece of a Utility's work, done after its own `steps`, which find the rows. */
+export interface Maintenance extends Estimate {
+  type: "Maintenance";
+  steps: Plan[];
+  work: MaintenanceWork;
+}
+
+export type MaintenanceWork =
+  | { kind: "Build"; table: Table; index: Index; workers: number }
+  /** `table` has the new heap. Rows are inserted one by one, or else whole pages are written past shared buffers. */
+  | { kind: "Rewrite" | "Fill"; table: Table; isByRow: boolean; isSorted?: boolean; tupleBytes: number }
+  | { kind: "Copy" | "Vacuum" | "Analyze"; table: Table };
 
 /** A function in FROM, and the names of its columns. */
 export interface FunctionColumns {
@@ -320,7 +367,10 @@ export type Plan =
   | Aggregate
   | WindowAgg
   | Gather
-  | PassThroughPlan
+  | LockRows
+  | ModifyTable
+  | Utility
+  | Maintenance
   | Result;
 
 export interface PlannedQuery {

@@ -5,15 +5,23 @@ import { elapsedUs, hitsOf, readsOf } from "../engine/counters";
 import type { Simulation } from "../executor/simulate";
 import { formatCount, formatCounted, formatShare } from "./format";
 import { mainScan, scansOf } from "./plan-tree";
-import type { Diagnosis } from "./prediction";
+import type { Diagnosis, Writes } from "./prediction";
 import { readPattern, waitsForWorkers, type Evidence } from "./read-pattern";
 import { wasteIn } from "./waste";
 import type { Instrumentation } from "../executor/nodes/node";
+import { diagnoseWrites } from "./write-diagnosis";
 
 /** The most sentences about wasted work that follow the bottleneck. */
 const MAX_REMARKS = 2;
 
-export function diagnose(simulation: Simulation, settings: Settings, device: DeviceProfile): Diagnosis {
+export function diagnose(
+  simulation: Simulation,
+  settings: Settings,
+  device: DeviceProfile,
+  writes?: Writes,
+): Diagnosis {
+  const ofWrites = writes && diagnoseWrites(simulation, writes);
+  if (ofWrites) return ofWrites;
   const scan = mainScan(simulation.root);
   if (!scan || scan.hits + scan.reads === 0)
     return { title: "Nothing to read", text: "No row of a table can be in the result, so the query touches no block." };

@@ -54,6 +54,10 @@ function keysOf(run: Instrumentation, relationship: Keys, qualify: Qualifier): E
     ...Object.fromEntries(details),
     "Shared Hit Blocks": Math.round(run.hits),
     "Shared Read Blocks": Math.round(run.reads),
+    ...(run.dirtied + run.walBytes > 0 && {
+      "Shared Dirtied Blocks": Math.round(run.dirtied),
+      "WAL Bytes": Math.round(run.walBytes),
+    }),
     ...(run.tempWritten + run.tempRead > 0 && {
       "Temp Read Blocks": Math.round(run.tempRead),
       "Temp Written Blocks": Math.round(run.tempWritten),
@@ -176,7 +180,14 @@ function keysOfType(plan: AnyPlan, qualify: Qualifier): { target?: Keys; conditi
     case "Gather Merge":
       return { target: { "Workers Planned": plan.workers } };
     case "ModifyTable":
-      return { target: { Operation: plan.modifies?.operation, "Relation Name": plan.modifies?.table } };
+      return { target: { Operation: plan.modifies.operation, "Relation Name": plan.modifies.table.name } };
+    case "Maintenance":
+      return {
+        target: {
+          "Index Name": "index" in plan.work ? plan.work.index.name : undefined,
+          "Relation Name": plan.work.table.name,
+        },
+      };
     case "Result":
       return plan.empty ? { conditions: { "One-Time Filter": "false" } } : {};
     case "BitmapAnd":
@@ -187,6 +198,7 @@ function keysOfType(plan: AnyPlan, qualify: Qualifier): { target?: Keys; conditi
     case "Materialize":
     case "ProjectSet":
     case "Recursive Union":
+    case "Utility":
       return {};
   }
 }

@@ -31,6 +31,11 @@ const PROPERTIES = [
   "Heap Fetches",
   "Index Searches",
   "Searches Cut Short",
+  "Tuples Inserted",
+  "Tuples Updated",
+  "HOT Updates",
+  "Tuples Deleted",
+  "New Blocks",
 ];
 
 /** The plan as the rows of a table, for the report. */
@@ -72,7 +77,7 @@ export function planText(run: Instrumentation, node: ExplainNode): string[] {
     return typeof subplan === "string" ? [subplan, ...lines.map(indented)] : lines;
   });
   return [
-    `${labelOf(run, node)}  ${estimate} ${actual}`,
+    "steps" in run.plan ? labelOf(run, node) : `${labelOf(run, node)}  ${estimate} ${actual}`,
     ...[...detailsOf(node), ...buffersOf(node), ...children].map(indented),
   ];
 }
@@ -123,12 +128,17 @@ function detailsOf(node: ExplainNode): string[] {
 function buffersOf(node: ExplainNode): string[] {
   const timeMs = node["Shared I/O Read Time"];
   const kinds = [
-    counts("shared", { hit: node["Shared Hit Blocks"], read: node["Shared Read Blocks"] }),
+    counts("shared", {
+      hit: node["Shared Hit Blocks"],
+      read: node["Shared Read Blocks"],
+      dirtied: node["Shared Dirtied Blocks"],
+    }),
     temporaryOf(node),
   ];
   return [
     kinds.some(Boolean) && `Buffers: ${kinds.filter(Boolean).join(", ")}`,
     timeMs > 0 && `I/O Timings: shared read=${timeMs.toFixed(3)}`,
+    counts("WAL:", { bytes: node["WAL Bytes"] }),
   ].filter((line) => typeof line === "string");
 }
 

@@ -9,24 +9,50 @@ import {
   formatShare,
   formatTime,
 } from "./format";
-import type { Benchmark, Prefetch, Summary } from "./prediction";
+import type { Benchmark, Lock, Prefetch, Summary, Writes } from "./prediction";
 
-export function lensOf(summary: Summary, prefetch: Prefetch, benchmark: Benchmark | undefined): string {
-  const { scan, readBytes, timeMs, cache, device, assumedRows, unreleased } = summary;
-  const io = [readsOf(summary), ...(readBytes > 0 ? [prefetching(summary, prefetch)] : [])];
+export function lensOf(
+  summary: Summary,
+  prefetch: Prefetch,
+  benchmark: Benchmark | undefined,
+  writes?: Writes,
+): string {
+  const { assumedRows, unreleased, partial } = summary;
+  return [
+    ...(writes?.effect ? ofUtility(summary, writes.effect, writes) : ofQuery(summary, prefetch, benchmark, writes)),
+    ...(partial ? ["partial"] : []),
+    ...(unreleased ? ["unreleased patch"] : []),
+    ...(assumedRows === undefined ? [] : [`assuming ${formatCount(assumedRows)} rows`]),
+  ].join(" · ");
+}
+
+/** For DDL it is the lock that matters most. */
+function ofUtility(
+  { cache, device }: Summary,
+  { verb, bytes }: NonNullable<Writes["effect"]>,
+  { locks, walBytes }: Writes,
+): string[] {
+  const [{ blocks = "no reads or writes", durationMs }] = locks as [Lock];
+  return [
+    bytes > 0 ? `${verb} ${formatBytes(bytes)}` : verb,
+    `blocks ${blocks} ≈ ${formatTime(durationMs)}`,
+    ...(bytes > 0 ? [`${formatBytes(walBytes)} of WAL`, `${cache} on ${device}`] : []),
+  ];
+}
+
+function ofQuery(summary: Summary, prefetch: Prefetch, benchmark: Benchmark | undefined, writes?: Writes): string[] {
+  const { scan, readBytes, timeMs, cache, device } = summary;
+  const io = [readsOf(summary), ...(readBytes > 0 && !writes ? [prefetching(summary, prefetch)] : [])];
   const spread = benchmark ? ` ± ${formatTime(benchmark.stddevMs)}` : "";
-  const { costliest, tempBytes, writes, partial } = summary;
+  const { costliest, tempBytes } = summary;
   return [
     `≈ ${formatTime(timeMs)}${spread} ${cache} on ${device}`,
     ...(benchmark ? [`${formatRoughly(benchmark.tps)} tps`] : []),
     costliest ? `${costliest.scans} scans, costliest ${scan} on ${costliest.table}` : scan,
     ...io,
     ...(tempBytes > 0 ? [`spills ${formatBytes(tempBytes)}`] : []),
-    ...(writes ? ["writes not counted"] : []),
-    ...(partial ? ["partial"] : []),
-    ...(unreleased ? ["unreleased patch"] : []),
-    ...(assumedRows === undefined ? [] : [`assuming ${formatCount(assumedRows)} rows`]),
-  ].join(" · ");
+    ...(writes ? [`dirties ${formatCounted(writes.dirtied, "page")}`, `${formatBytes(writes.walBytes)} of WAL`] : []),
+  ];
 }
 
 function readsOf({ range, reads, readBytes, hits }: Summary): string {

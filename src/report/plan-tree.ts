@@ -56,7 +56,11 @@ export function nodeName(plan: AnyPlan): string {
     case "SetOp":
       return `${plan.strategy === "Hashed" ? "Hash" : ""}SetOp ${plan.command}`;
     case "ModifyTable":
-      return plan.modifies?.operation ?? plan.type;
+      return plan.modifies.operation;
+    case "Utility":
+      return plan.tag;
+    case "Maintenance":
+      return plan.work.kind;
     case "Nested Loop":
     case "Hash Join":
     case "Merge Join":

@@ -1,5 +1,6 @@
 /** A finished prediction: plain data that survives structured cloning, for the front ends to draw. */
 import type { Assumption } from "../common/assumption";
+import type { LockMode } from "../sql/utility-syntax";
 
 /** A node of EXPLAIN (ANALYZE, BUFFERS, IO, FORMAT JSON). */
 export interface ExplainNode {
@@ -20,7 +21,10 @@ export interface ExplainNode {
 /** One element of the command line's JSON array. */
 export interface ExplainDocument {
   "Query Text": string;
-  Plan: ExplainNode;
+  /** DDL and maintenance have none. */
+  Plan?: ExplainNode;
+  /** As pg_stat_statements counts them. */
+  Totals: Record<"Shared Hit Blocks" | "Shared Read Blocks" | "Shared Dirtied Blocks" | "WAL Bytes", number>;
   /** The least and the most that the plan's Shared Read Blocks may be. */
   "Read Blocks Range": [low: number, high: number];
   /** Fetching out-of-line values for the client. The execution time includes it. */
@@ -57,8 +61,6 @@ export interface Summary {
   scan: string;
   /** Its table, where the query has several scans. */
   costliest?: { table: string; scans: number };
-  /** "UPDATE", whose writes are not counted. */
-  writes?: string;
   /** What is not modelled, and so missing from the figures. */
   partial?: string;
   /** "t using idx" */
@@ -71,6 +73,8 @@ export interface Summary {
   /** Written to temporary files. */
   tempBytes: number;
   timeMs: number;
+  /** EXPLAIN's shared read time. */
+  ioTimeMs: number;
   /** Absent where the main scan does not prefetch. */
   prefetchDistance?: number;
   /** The table's rows, where its size is an assumption. */
@@ -233,6 +237,41 @@ export interface ParameterValue {
   extremes?: { common: string; rare: string };
 }
 
+export interface Lock {
+  relation: string;
+  mode: LockMode;
+  /** What waits for it: "reads and writes". Absent if only DDL does. */
+  blocks?: string | undefined;
+  /** To the end of the transaction. */
+  durationMs: number;
+}
+
+export interface TriggerRun {
+  /** Of the trigger, or of the foreign key. */
+  name: string;
+  calls: number;
+  reads: number;
+  walBytes: number;
+  timeMs: number;
+}
+
+/** What a statement writes and locks. */
+export interface Writes {
+  /** Of DDL and maintenance: what it does to the table, and to how much of it. */
+  effect?: { verb: "rewrites" | "writes" | "scans" | "changes only the catalog"; bytes: number } | undefined;
+  /** Inserted, updated and deleted, by its triggers too. */
+  rows: number;
+  dirtied: number;
+  walBytes: number;
+  walImageBytes: number;
+  /** The disk space that it takes beyond the old files. */
+  newBytes: number;
+  relations: { name: string; kind: "table" | "index" | "TOAST" | "catalog"; dirtied: number; walBytes: number }[];
+  triggers: TriggerRun[];
+  /** The strongest on each relation, strongest first. */
+  locks: Lock[];
+}
+
 /** Everything that the report shows of one query. */
 export interface Prediction {
   query: string;
@@ -242,6 +281,7 @@ export interface Prediction {
   diagnosis: Diagnosis;
   prefetch: Prefetch;
   benchmark?: Benchmark;
+  writes?: Writes;
   parameters: ParameterValue[];
   heaviest?: Heaviest;
   plan: PlanLine[];

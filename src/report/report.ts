@@ -1,7 +1,7 @@
 /** Puts a plan and its simulation together as the prediction that every front end shows. */
 import type { Assumption } from "../common/assumption";
 import type { Plan, PlannedQuery } from "../planner/plan";
-import { plansIn } from "../planner/plan-walk";
+import { isTableScan, plansIn, type AnyPlan } from "../planner/plan-walk";
 import { BLOCK_BYTES, type DeviceProfile } from "../settings/profile";
 import { resolveServer, type Settings } from "../settings/settings";
 import { elapsedUs, hitsOf, readsOf, type Counters } from "../engine/counters";
@@ -19,6 +19,7 @@ import type {
   Candidate,
   DeviceFigures,
   ExplainDocument,
+  ExplainNode,
   HeapMap,
   ParameterValue,
   PatchPreview,
@@ -29,6 +30,8 @@ import type {
 import { prefetchOf } from "./prefetch";
 import { heaviestKey, heaviestLine, heaviestOf, type HeaviestRun } from "./heaviest";
 import { rangeLine, readRange, type Alternative } from "./range/read-range";
+import { writesKeys, writesLines, writesOf } from "./writes";
+import type { Table } from "../schema/catalog";
 
 export interface ReportInput {
   query: string;
@@ -44,7 +47,14 @@ export interface ReportInput {
   heaviest: HeaviestRun | undefined;
   /** What else the range must take in. */
   alternatives: Alternative[];
+  /** The time that the rest of its transaction takes. */
+  laterMs: () => number;
 }
+
+const AFTER_CHECKPOINT: Assumption = {
+  text: "It runs just after a checkpoint, when the first change to each page logs an image of it, and waits for no lock.",
+  source: "the simulator",
+};
 
 export function report(input: ReportInput, simulation: Simulation): Prediction {
   const { query, settings, device, planned, parameters } = input;
@@ -52,7 +62,9 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
   const { range, ofPlan } = readRange(simulation, input.alternatives, settings);
   const summary = summarize(input, simulation, range);
   const heaviest = input.heaviest && heaviestOf(input.heaviest);
-  const diagnosis = diagnose(simulation, settings, device);
+  const writes = writesOf(simulation, input.laterMs);
+  const diagnosis = diagnose(simulation, settings, device, writes);
+  const node = explainNode(root);
   const prefetch = prefetchOf(simulation, settings, input.patch);
   const benchmark = benchmarkOf(input.timesMs);
   const assumptions = assumptionsOf(input, simulation);
@@ -60,7 +72,14 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
     "Query Text": query,
     Simulated: true,
     Server: summary.server,
-    Plan: explainNode(root),
+    ...planKey(root, node),
+    Totals: {
+      "Shared Hit Blocks": Math.round(hitsOf(counters)),
+      "Shared Read Blocks": Math.round(readsOf(counters)),
+      "Shared Dirtied Blocks": Math.round(counters.dirtied),
+      "WAL Bytes": Math.round(counters.walBytes),
+    },
+    ...(writes && writesKeys(writes)),
     "Read Blocks Range": [ofPlan.low, ofPlan.high],
     ...(range.unknown && { "Range Cause": describeUnknown(range.unknown) }),
     ...(summary.partial !== undefined && { Partial: summary.partial }),
@@ -88,13 +107,14 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
   return {
     query,
     summary,
-    lens: lensOf(summary, prefetch, benchmark),
+    lens: lensOf(summary, prefetch, benchmark, writes),
+    ...(writes && { writes }),
     diagnosis,
     prefetch,
     ...(benchmark && { benchmark }),
     parameters,
     ...(heaviest && { heaviest }),
-    plan: planLines(root, explain.Plan),
+    plan: planLines(root, node),
     candidates: [planned.plan, ...planned.rejected].map((plan) => candidate(plan, plan === planned.plan)),
     ...breakdowns(counters),
     timeline,
@@ -104,7 +124,8 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
     settings: shownSettings(settings),
     explain,
     explainText: [
-      ...planText(root, explain.Plan),
+      ...planText(root, node),
+      ...(writes ? writesLines(writes) : []),
       ...(serialization
         ? [`Serialization: shared hit=${Math.round(serialization.hits)} read=${Math.round(serialization.reads)}`]
         : []),
@@ -115,6 +136,13 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
       ...footer(explain, summary, { diagnosis, prefetch, benchmark }),
     ].join("\n"),
   };
+}
+
+/** As in EXPLAIN, the only DDL with a plan is that which fills a table from a query. */
+function planKey({ plan }: Simulation["root"], node: ExplainNode): Pick<ExplainDocument, "Plan"> {
+  if (plan.type !== "Utility") return { Plan: node };
+  const [first] = plan.steps;
+  return first?.type === "Maintenance" && first.work.kind === "Fill" ? { Plan: node.Plans![0]!.Plans![0]! } : {};
 }
 
 function summarize(
@@ -128,12 +156,10 @@ function summarize(
   const distance = prefetchingScan(root)?.prefetching?.distance;
   const { label: server, unreleased } = resolveServer(settings);
   const scans = scansOf(root);
-  const assumed = [table, ...scans.map(({ plan }) => plan.table)].find((each) => each?.sizeAssumed);
-  const [modification] = plansIn(planned.plan).flatMap((plan) => ("modifies" in plan ? (plan.modifies ?? []) : []));
+  const assumed = [table, ...plansIn(planned.plan).map(tableOf)].find((each) => each?.sizeAssumed);
   const reads = root.reads + (serialization?.reads ?? 0);
   return {
     ...(table && scans.length > 1 && { costliest: { table: table.name, scans: scans.length } }),
-    ...(modification && { writes: modification.operation.toUpperCase() }),
     ...(planned.partial !== undefined && { partial: planned.partial }),
     scan: nodeName((scan ?? root).plan),
     target: (table?.name ?? "no table") + (indexes.length > 0 ? ` using ${indexes.join(", ")}` : ""),
@@ -144,6 +170,7 @@ function summarize(
     readBytes: Math.round(reads) * BLOCK_BYTES,
     tempBytes: Math.round(root.tempWritten) * BLOCK_BYTES,
     timeMs: elapsedUs(counters) / 1000,
+    ioTimeMs: rounded(root.ioTimeUs / 1000, 3),
     ...(distance !== undefined && { prefetchDistance: distance }),
     ...(assumed && { assumedRows: assumed.data.heap.rows }),
     server,
@@ -153,11 +180,17 @@ function summarize(
   };
 }
 
+function tableOf(plan: AnyPlan): Table | undefined {
+  if (plan.type === "Maintenance") return plan.work.kind === "Fill" ? undefined : plan.work.table;
+  return isTableScan(plan) ? plan.table : undefined;
+}
+
 function assumptionsOf({ planned, assumptions, settings, device }: ReportInput, simulation: Simulation): Assumption[] {
   const all = [
     ...assumptions,
     ...planned.assumptions,
     ...simulation.assumptions,
+    ...(simulation.counters.dirtied > 0 ? [AFTER_CHECKPOINT] : []),
     ...machineAssumptions(settings, device),
   ];
   return [...new Map(all.map((assumption) => [assumption.text, assumption])).values()];

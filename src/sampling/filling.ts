@@ -8,6 +8,7 @@
 import { uniform } from "../common/random";
 import type { Residency } from "../engine/relation-file";
 import type { Settings } from "../settings/settings";
+import { imagedBlocksLimit } from "../engine/postgres/wal";
 
 /** Arbitrary. It only keeps these draws independent of others. */
 const SEED = 12;
@@ -15,6 +16,7 @@ const SEED = 12;
 export class FillingCaches {
   private readonly sharedBuffers: FileFill[] = [];
   private readonly pageCache: FileFill[] = [];
+  private readonly changed: FileFill[] = [];
   private readonly listeners: ((ratio: number) => void)[] = [];
 
   constructor(private readonly settings: Settings) {}
@@ -30,6 +32,13 @@ export class FillingCaches {
     };
   }
 
+  /** Tells of a block that no window has changed whether a gap has, since the last checkpoint. */
+  watchChanges(): (block: number) => boolean {
+    const fill = new FileFill();
+    this.changed.push(fill);
+    return (block) => fill.has(block);
+  }
+
   /** For a node with a cache of its own, as Memoize has. */
   onSkip(listener: (ratio: number) => void): void {
     this.listeners.push(listener);
@@ -39,6 +48,7 @@ export class FillingCaches {
   skip(ratio: number): void {
     fillCache(this.sharedBuffers, this.settings.shared_buffers, ratio);
     fillCache(this.pageCache, this.settings["scanlens.page_cache"], ratio);
+    fillCache(this.changed, imagedBlocksLimit(this.settings), ratio);
     for (const listener of this.listeners) listener(ratio);
   }
 }

@@ -39,6 +39,14 @@ export class Usage {
     return this.total("heapReads");
   }
 
+  get dirtied(): number {
+    return this.counted.dirtied + this.estimated.dirtied;
+  }
+
+  get walBytes(): number {
+    return this.counted.walBytes + this.estimated.walBytes;
+  }
+
   get ioTimeUs(): number {
     return this.counted.ioTimeUs + this.estimated.ioTimeUs + this.ofWorkers(ioTimeOf);
   }

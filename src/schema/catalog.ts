@@ -3,7 +3,15 @@
  * table's rows. A script, a dump and a snapshot all produce these same types.
  */
 import type { DataType, Expression, Value } from "../expression/expression";
-import type { Policy, RelationName, Select } from "../sql/syntax";
+import type {
+  CheckConstraint,
+  ColumnDefinition,
+  ForeignKeyConstraint,
+  Policy,
+  RelationName,
+  Select,
+  Trigger,
+} from "../sql/syntax";
 import type { Assumption } from "../common/assumption";
 import type { HiddenValues } from "../data/hidden/values";
 import type { Shape } from "../data/layout/shape";
@@ -19,6 +27,10 @@ export interface Catalog {
   view(name: RelationName): View | undefined;
   /** Undefined unless row-level security is enabled on the table. */
   rowSecurity(name: RelationName): RowSecurity | undefined;
+  /** What a write to the table sets off, and what it must satisfy. */
+  constraints(name: RelationName): Constraints;
+  /** The table that has an index of this name, if one does. */
+  tableOfIndex(name: RelationName): RelationName | undefined;
   role(name: string): Role;
   enumType(name: string): DataType | undefined;
   /** All the overloads. */
@@ -31,6 +43,13 @@ export interface View {
   securityBarrier: boolean;
   securityInvoker: boolean;
   owner?: string;
+}
+
+export interface Constraints {
+  /** The foreign keys that point at it, each with the table that has it. */
+  referencedBy: { from: RelationName; key: Omit<ForeignKey, "references"> }[];
+  triggers: readonly Trigger[];
+  checks: readonly CheckConstraint[];
 }
 
 export interface RowSecurity {
@@ -48,7 +67,7 @@ export interface Role {
   memberOf: ReadonlySet<string>;
 }
 
-export interface Attribute {
+export interface Attribute extends Pick<ColumnDefinition, "default" | "identity" | "generated"> {
   name: string;
   type: DataType;
   notNull: boolean;
@@ -76,14 +95,14 @@ export interface ColumnStatistics {
 export interface ExtendedStatistics {
   keys: Expression[];
   /** The distinct combinations of two or more of the keys. */
-  distinct?(keys: readonly Expression[]): number;
+  distinct?: (keys: readonly Expression[]) => number;
   /** The share of the rows in which the keys `from` determine the key `to`. */
-  dependency?(from: readonly Expression[], to: Expression): number;
+  dependency?: (from: readonly Expression[], to: Expression) => number;
   /**
    * Sums over the most common combinations: the frequencies of those that pass, the frequencies that these would have
    * if the keys were independent, and the frequencies of all.
    */
-  mostCommon?(clauses: readonly Expression[]): { passing: number; independent: number; all: number };
+  mostCommon?: (clauses: readonly Expression[]) => { passing: number; independent: number; all: number };
 }
 
 /** What the planner knows of a table, which may differ from its real rows. */
@@ -143,7 +162,8 @@ export interface Partitioning {
   partitionOf: (values: readonly Value[]) => number | undefined;
 }
 
-export interface ForeignKey {
+export interface ForeignKey extends Pick<ForeignKeyConstraint, "onDelete" | "onUpdate" | "notValid"> {
+  name: string;
   columns: string[];
   references: () => Table;
   referencedColumns: string[];
@@ -165,6 +185,8 @@ export interface Table {
   /** For a table that others inherit from: its own rows first, and then theirs, with their CHECK constraints. */
   members?: { table: () => Table; checks: Expression[] }[];
   tablespaces?: Tablespaces;
+  fillfactor: number;
+  isUnlogged: boolean;
   statistics: TableStatistics;
   data: TableData;
   /** No source gave its number of rows, so a default is used. */

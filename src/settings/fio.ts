@@ -18,6 +18,7 @@ const Job = v.object({
   groupid: v.optional(v.unknown()),
   "job options": Options,
   read: v.fallback(v.optional(Reads), undefined),
+  write: v.fallback(v.optional(Reads), undefined),
 });
 type Job = v.InferOutput<typeof Job>;
 
@@ -68,6 +69,26 @@ export function fitFio(json: JsonObject, path: string): DeviceProfile {
     maxMbPerSecond,
     maxRequestKb: Infinity,
     submitUs: submitTimes.length > 0 ? Math.min(...submitTimes) : TYPICAL_SUBMIT_US,
+    ...fitWrites(globalOptions, jobs),
+  };
+}
+
+/** From sequential writes: large ones for the rate, and single blocks that are each flushed for the latency. */
+function fitWrites(
+  globalOptions: JsonObject,
+  jobs: readonly Job[],
+): Pick<DeviceProfile, "writeMbPerSecond" | "flushLatencyUs"> {
+  const runs = jobs.flatMap(({ "job options": jobOptions, write }) => {
+    const { rw, direct, fdatasync } = { ...globalOptions, ...jobOptions };
+    return write && rw === "write" && direct === "1" ? { ...write, isFlushed: fdatasync === "1" } : [];
+  });
+  const [flushed, large] = [
+    runs.find((run) => run.isFlushed),
+    runs.find((run) => run.bw_bytes / run.iops >= 8 * BLOCK_BYTES),
+  ];
+  return {
+    ...(large && { writeMbPerSecond: large.bw_bytes / 1e6 }),
+    ...(flushed && { flushLatencyUs: 1e6 / flushed.iops }),
   };
 }
 

@@ -73,6 +73,26 @@ const HOST = {
   /** Testing the summary of one BRIN range. */
   brinRangeUs: 0.4,
 
+  /** Forming or marking a row version, with the executor's work around it. */
+  heapWriteUs: 0.55,
+  /** Forming an index entry, and putting it on its page. */
+  indexInsertUs: 0.5,
+  /** Sorting an entry for CREATE INDEX and packing it, apart from the comparisons. */
+  indexBuildUs: 0.35,
+  /** Choosing a subtree on each level of a GiST or an SP-GiST. */
+  treeInsertUs: 5,
+  /** Extracting one element for a GIN index, and collecting it. */
+  ginEntryUs: 0.7,
+  /** Adding a page to a file. */
+  extendUs: 6,
+  /** Assembling a WAL record, and reserving its place. */
+  walRecordUs: 0.25,
+  /** Its checksum, and copying it to the WAL buffers and on to the kernel, for each kilobyte. */
+  walKbUs: 1.2,
+  /** Firing a trigger, and starting its query. */
+  triggerUs: 8,
+  /** Parsing a statement of DDL, and the invalidations that follow it. */
+  utilityUs: 800,
   /** Looking a block up in the buffer pool, and pinning it. */
   bufferHitUs: 0.055,
   /** What a miss adds: taking a victim, and changing the mapping. */

@@ -26,6 +26,10 @@ export interface DeviceProfile {
   readonly maxMergedKb?: number;
   /** The CPU time that the kernel and the driver take to issue a request. It is part of the latency. */
   readonly submitUs: number;
+  /** The rate of large sequential writes. If absent, it is that of reads. */
+  readonly writeMbPerSecond?: number | undefined;
+  /** Writing one block and flushing it, as a commit does. If absent, it takes as long as two reads. */
+  readonly flushLatencyUs?: number | undefined;
 }
 
 export const BLOCK_BYTES = 8192;
@@ -65,6 +69,8 @@ const FIELDS = {
   maxRequestKb: v.optional(figure(8)),
   maxMergedKb: v.optional(figure(8)),
   submitUs: v.optional(figure(0), TYPICAL_SUBMIT_US),
+  writeMbPerSecond: v.optional(figure(0.001)),
+  flushLatencyUs: v.optional(figure(0)),
 } satisfies Record<keyof DeviceProfile, v.GenericSchema>;
 
 /** The object's own message is for a missing field. Only numbers are required. */

@@ -20,7 +20,7 @@ export interface Values<T> {
   show(value: T): string;
 }
 
-export type Unit = "kB" | "8kB" | "us" | "ms";
+export type Unit = "kB" | "8kB" | "MB" | "us" | "ms";
 
 type Scale = ReadonlyMap<string, number>;
 
@@ -29,6 +29,7 @@ const MICROSECONDS: Scale = new Map(Object.entries({ s: 1e6, ms: 1e3, us: 1 }));
 const UNITS: Record<Unit, { scale: Scale; size: number; hint: string }> = {
   kB: { scale: BYTES, size: 1024, hint: "units are B, kB, MB, GB and TB" },
   "8kB": { scale: BYTES, size: 8192, hint: "units are B, kB, MB, GB and TB" },
+  MB: { scale: BYTES, size: 2 ** 20, hint: "units are B, kB, MB, GB and TB" },
   us: { scale: MICROSECONDS, size: 1, hint: "units are us, ms and s" },
   ms: { scale: new Map([["min", 60e6], ...MICROSECONDS]), size: 1e3, hint: "units are us, ms, s and min" },
 };

@@ -1,6 +1,6 @@
 /** The catalog that a query sees. A table is described once for each state of it and of the tables that it leans on. */
 import { Unsupported } from "../common/unsupported";
-import type { Catalog, Table, View } from "../schema/catalog";
+import type { Catalog, Constraints, Table, View } from "../schema/catalog";
 import { lazy, memoize } from "../common/lazy";
 import { ASSUMED_ROWS } from "./hints/assumed";
 import type { TableDefinition } from "./definition";
@@ -35,6 +35,8 @@ export class Catalogs {
         },
         view: (name) => viewOf(namespace.find(name) ?? system(name)),
         rowSecurity: (name) => rowSecurityOf(lookUp(name)),
+        constraints: (name) => constraintsOf(namespace, lookUp(name)),
+        tableOfIndex: (name) => namespace.findIndex(name)?.table,
         role: (name) => roleOf(namespace, name),
         userFunctions: memoize((name) => functionsOf(namespace, name)),
         enumType: (name) => namespace.parts.types.get(name),
@@ -57,9 +59,7 @@ export class Catalogs {
 
     const other = (table: TableDefinition): Table => this.tableOf(namespace, table, nowUs);
     const foreignKeys = references.flatMap(({ key, target }) =>
-      target && !target.unmodelled
-        ? { columns: key.columns, referencedColumns: key.referencedColumns, references: () => other(target) }
-        : [],
+      target && !target.unmodelled ? { ...key, references: () => other(target) } : [],
     );
     const context = contextAt(namespace, { source: definition.source, nowUs });
     const table = definition.partitionBy
@@ -72,6 +72,19 @@ export class Catalogs {
     this.described.set(definition, { basis, table });
     return table;
   }
+}
+
+/** A partition has those of the tables above it too. */
+function constraintsOf(namespace: Namespace, table: TableDefinition): Constraints {
+  const lineage = [table, ...namespace.ancestors(table)];
+  const pointsHere = ({ oid }: { oid: number }): boolean => lineage.some((each) => each.oid === oid);
+  return {
+    referencedBy: namespace.tables.flatMap(({ schema, name, foreignKeys, unmodelled }) =>
+      unmodelled ? [] : foreignKeys.filter(pointsHere).map((key) => ({ from: { schema, name }, key })),
+    ),
+    triggers: lineage.flatMap(({ triggers = [] }) => triggers).filter(({ isDisabled }) => !isDisabled),
+    checks: lineage.flatMap(({ checks = [] }) => checks),
+  };
 }
 
 function viewOf(definition: TableDefinition | undefined): View | undefined {

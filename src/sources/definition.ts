@@ -1,4 +1,5 @@
 /** A table as the script has left it so far. Statements replace definitions and never change them. */
+import type { Attribute, ForeignKey, IndexKey, PartitionBound, Partitioning } from "../schema/catalog";
 import { bind, type Scope } from "../expression/bind";
 import type { DataType, Expression } from "../expression/expression";
 import type {
@@ -9,10 +10,10 @@ import type {
   Select,
   StorageOptions,
   Term,
+  Trigger,
 } from "../sql/syntax";
 import { Unsupported } from "../common/unsupported";
 import type { Assumption } from "../common/assumption";
-import type { Attribute, IndexKey, PartitionBound, Partitioning } from "../schema/catalog";
 import type { Arguments, RelationSize } from "./dump/statistics";
 import type { HeapSegment } from "../data/heap/heap";
 import type { TableHints } from "./hints/hints";
@@ -38,7 +39,9 @@ export interface TableDefinition {
   clusteredOn?: string;
   /** The last CLUSTER, and the columns that a layout hint below it has rearranged. */
   clustering?: { index: IndexDefinition; source: string; rearranged: readonly string[] };
-  foreignKeys: { name?: string; columns: string[]; oid: number; referencedColumns: string[] }[];
+  foreignKeys: (Omit<ForeignKey, "references"> & { oid: number })[];
+  triggers?: readonly Trigger[];
+  isUnlogged?: boolean | undefined;
   partitionBy?: Pick<Partitioning, "strategy" | "keys">;
   /** In the order of their bounds. */
   partitions: { oid: number; bound: PartitionBound }[];
@@ -76,8 +79,7 @@ export interface TableDefinition {
   unmodelled?: string;
 }
 
-export interface AttributeDefinition
-  extends Attribute, Pick<ColumnDefinition, "default" | "identity" | "generated" | "storage"> {
+export interface AttributeDefinition extends Attribute, Pick<ColumnDefinition, "storage"> {
   statistics?: Arguments;
   sample?: Sample;
 }

@@ -46,10 +46,12 @@ export function describeInherited(
 ): Table {
   const members = [parent, ...namespace.heirs(parent)].map((member) => ({
     table: lazy(() => describe(member)),
-    checks: (member.checks ?? []).flatMap(({ condition }) => {
-      const bound = attempt(() => bindOver(member, condition, context));
-      return bound instanceof Unsupported ? [] : conjuncts(bound);
-    }),
+    checks: (member.checks ?? [])
+      .filter(({ notValid }) => !notValid)
+      .flatMap(({ condition }) => {
+        const bound = attempt(() => bindOver(member, condition, context));
+        return bound instanceof Unsupported ? [] : conjuncts(bound);
+      }),
   }));
   // The statistics that a dump has for the parent are those of its own rows.
   const attributes = parent.attributes.map((attribute) => ({ ...attribute, statistics: undefined }));
@@ -102,6 +104,8 @@ function describeAppended(definition: TableDefinition, parts: readonly (() => Ta
     otherIndexes: [],
     uniqueKeys: [],
     foreignKeys: [],
+    fillfactor: 100,
+    isUnlogged: false,
     statistics: {
       pages: 0,
       get rows() {

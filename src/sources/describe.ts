@@ -44,6 +44,7 @@ import { rowsIn, type Rows } from "./script/load/rows";
 import { includes } from "../expression/lists";
 import { describeSearchable } from "./describe-searchable";
 import { isSystemColumn } from "../schema/system-columns";
+import { fillfactorOf } from "../schema/reloptions";
 
 export function describe(table: TableDefinition, foreignKeys: ForeignKey[], context: StatementContext): Table {
   const rows = rowsIn(table, context, referencedBy(table, foreignKeys, context));
@@ -55,6 +56,8 @@ export function describe(table: TableDefinition, foreignKeys: ForeignKey[], cont
     whole: table.whole ?? { schema: table.schema, name: table.name },
     attributes: table.attributes.map((each) => ({ ...each, hint: table.hints.columns.get(each.name)?.shape })),
     tablespaces: table.tablespaces,
+    fillfactor: fillfactorOf(table.options, 100),
+    isUnlogged: table.isUnlogged ?? false,
     heap,
     columns,
     keyColumns: restoredKeys(table, heap.rows),

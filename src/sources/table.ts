@@ -40,6 +40,8 @@ export interface TableDescription
       | "foreignKeys"
       | "sizeAssumed"
       | "tablespaces"
+      | "fillfactor"
+      | "isUnlogged"
     >,
     Pick<TableData, "heap" | "dead" | "searchable"> {
   columns: ReadonlyMap<string, Column>;
@@ -83,6 +85,8 @@ export function buildTable(description: TableDescription): Table {
     schema: description.schema,
     whole: description.whole,
     tablespaces: description.tablespaces,
+    fillfactor: description.fillfactor,
+    isUnlogged: description.isUnlogged,
     name,
     attributes,
     sizeAssumed,

@@ -1,4 +1,5 @@
 /** Text to statements. Half-typed SQL is normal input: it becomes a syntaxError, and the rest is still read. */
+import { contextOf, queryOf, readStatement } from "./tree/statements";
 import { loadModule } from "libpg-query";
 import { END_OF_DATA } from "./text/copy-data";
 import { readCommand, readHint } from "./fragment";
@@ -7,16 +8,18 @@ import { placeFinder, type Place } from "./text/lines";
 import { bodyOf } from "./tree/nodes";
 import { readDoBlock, readFunctionBody } from "./tree/plpgsql";
 import { statementAt } from "./text/split";
-import { readStatement } from "./tree/statements";
 import { statisticsAt } from "./text/statistics";
-import type { CopyData, Located, Statement, Step } from "./syntax";
+import type { CopyData, Located, Select, Statement, Step } from "./syntax";
 import { tokens, type Token } from "./text/tokens";
 import { sourceOf, sqlSteps } from "./tree/functions";
+import type { UtilityCommand } from "./utility-syntax";
+import { readUtility } from "./tree/utility";
+import { Unsupported } from "../common/unsupported";
 
 export { parseTerm } from "./fragment";
 export { queryOf } from "./tree/statements";
 
-export type Parsed = { statement: Statement } | Failure;
+export type Parsed = Pick<Located, "statement" | "utility"> | Failure;
 
 export function loadParser(): Promise<void> {
   return loadModule();
@@ -33,9 +36,9 @@ const UP = /^--\s*(\+(goose|migrate)\s+up|migrate:up|!ups)\b/gim;
 export function parseScript(text: string, parse = parseStatement): Located[] {
   const script: Located[] = [];
   const placeOf = placeFinder(text);
-  const add = (statement: Statement | undefined, start: number, end: number): void => {
-    if (statement)
-      script.push({ statement, text: text.slice(start, end), span: { start, end, line: placeOf(start).line } });
+  const add = (statement: Statement | undefined, start: number, end: number, utility?: UtilityCommand): void => {
+    const span = { start, end, line: placeOf(start).line };
+    if (statement) script.push({ statement, text: text.slice(start, end), span, ...(utility && { utility }) });
   };
   const addHint = ({ start, end }: Token): void => add(readHint(text.slice(start, end)), start, end);
   /** Gives the place to go on from. */
@@ -65,7 +68,9 @@ export function parseScript(text: string, parse = parseStatement): Located[] {
       "statement" in parsed
         ? parsed.statement
         : syntaxError(parsed.message, placeOf(start + parsed.offset), text.slice(start, piece.end));
-    return addWithData(statement, start, piece.end);
+    if (!("utility" in parsed)) return addWithData(statement, start, piece.end);
+    add(statement, start, piece.end, parsed.utility);
+    return piece.end;
   };
 
   for (let [token] = tokens(text); token;) [token] = tokens(text, readFrom(token));
@@ -84,7 +89,11 @@ export function parseStatement(text: string): Parsed {
       body: quotedBody(statement.language, sourceOf(bodyOf("CreateFunctionStmt", tree.root)!), text),
     };
   };
-  return withinStack(() => ({ statement: read() })) ?? TOO_DEEP;
+  const withUtility = (): Parsed => {
+    const utility = readUtility(tree.root, contextOf(tree));
+    return { statement: read(), ...(utility && { utility }) };
+  };
+  return withinStack(withUtility) ?? TOO_DEEP;
 }
 
 /** `source` is the text in the quotes, and `whole` the CREATE FUNCTION around it. */
@@ -126,4 +135,11 @@ function inlineData(text: string, start: number): { data?: CopyData; next: numbe
   if (!found?.[1]) return { next: start };
   const lines = text.slice(text.indexOf("\n", start) + 1, found.index + 1);
   return { data: { lines, rowsLeftOut: Number(found[2] ?? 0) }, next: boundary.lastIndex };
+}
+
+/** For a query that we have put together ourselves. */
+export function parseQuery(text: string): Select {
+  const parsed = parseStatement(text);
+  if ("message" in parsed) throw new Unsupported(parsed.message);
+  return queryOf(parsed.statement)!;
 }

@@ -111,8 +111,13 @@ export interface WithQuery {
 export interface Modification {
   operation: "Update" | "Delete" | "Insert" | "Merge";
   table: RelationName;
+  alias?: string | undefined;
   set: { column: string; term: Term }[];
   returning: Target[];
+  /** What becomes of a row that it finds, or that a new one conflicts with. Absent for a plain INSERT. */
+  existing?: "Update" | "Delete" | "Nothing" | undefined;
+  /** The columns that a new row is given. None means all. Without `values` it gets those of the Select. */
+  inserts?: { columns: string[]; values?: Term[] | "copied" | undefined; conflictColumns?: string[] } | undefined;
 }
 
 export interface Select {

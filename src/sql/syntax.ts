@@ -1,5 +1,6 @@
 /** Statements as the rest of Scanlens sees them. Names are folded as PostgreSQL folds them; nothing is typed yet. */
 import type { RelationName, Select, SortBy, Term, TypeName } from "./query-syntax";
+import type { UtilityCommand } from "./utility-syntax";
 
 export type * from "./query-syntax";
 
@@ -14,6 +15,8 @@ export interface Located {
   statement: Statement;
   text: string;
   span: Span;
+  /** Of DDL and maintenance. */
+  utility?: UtilityCommand | undefined;
 }
 
 export interface ColumnDefinition {
@@ -33,11 +36,31 @@ export interface ForeignKeyConstraint {
   references: RelationName;
   /** None means the primary key. */
   referencedColumns: string[];
+  /** Absent for NO ACTION and RESTRICT, which only look for a row that would be left behind. */
+  onDelete?: ReferentialAction | undefined;
+  onUpdate?: ReferentialAction | undefined;
+  notValid?: boolean | undefined;
 }
+
+export type ReferentialAction = "cascade" | "setNull" | "setDefault";
 
 export interface CheckConstraint {
   name?: string;
   condition: Term;
+  notValid?: boolean | undefined;
+}
+
+/** A row of pg_trigger. */
+export interface Trigger {
+  name: string;
+  function: string;
+  isBefore: boolean;
+  forEachRow: boolean;
+  events: ("Insert" | "Update" | "Delete")[];
+  /** Of UPDATE OF. */
+  columns: string[];
+  when?: Term | undefined;
+  isDisabled?: boolean;
 }
 
 export interface PartitionKey {
@@ -76,6 +99,8 @@ export interface CreateTable {
   inherits: RelationName[];
   checks: CheckConstraint[];
   exclusions: CreateIndex[];
+  /** UNLOGGED or TEMPORARY. */
+  isUnlogged?: boolean;
   partitionBy?: PartitionKey;
   partitionOf?: { parent: RelationName; bound: BoundSpecification };
 }
@@ -128,6 +153,10 @@ export type Alteration =
   | { kind: "addExclusion"; index: CreateIndex }
   | { kind: "addCheck"; check: CheckConstraint }
   | { kind: "setRowSecurity"; enabled?: boolean; forced?: boolean }
+  | { kind: "validate"; name: string }
+  | { kind: "setLogged"; isLogged: boolean }
+  /** Without a name it means all of them. */
+  | { kind: "enableTrigger"; name: string | undefined; isEnabled: boolean }
   | { kind: "setOwner"; role: string }
   | { kind: "setOptions"; options: StorageOptions }
   | { kind: "resetOptions"; names: string[] }
@@ -286,6 +315,8 @@ export type Statement =
   | CreateFunction
   | { kind: "alterFunction"; function: FunctionName; changes: Partial<FunctionProperties> }
   | { kind: "dropFunction"; functions: FunctionName[] }
+  | { kind: "createTrigger"; table: RelationName; trigger: Trigger }
+  | { kind: "dropTrigger"; table: RelationName; name: string }
   | { kind: "createPolicy"; table: RelationName; policy: Policy }
   | { kind: "alterPolicy"; table: RelationName; name: string; changes: Partial<Policy> }
   | { kind: "dropPolicy"; table: RelationName; name: string }

@@ -11,4 +11,6 @@ export type { Measurable, ServerRun } from "./measured/request";
 export { isLoggedFor } from "./measured/same-query";
 export type { Options, Outcome } from "./predict";
 export type { Environment, Message, Query, Script, Source } from "./script/script";
+export { inOrder } from "./script/script";
+export { hasLens } from "./script/changes";
 export { Workspace, type LensOutcome } from "./workspace";

@@ -1,6 +1,6 @@
 /** From a query to its prediction: plan, simulate, report. */
 import type { Assumption } from "../common/assumption";
-import { countOperators } from "../planner/cost";
+import { countOperators, sum } from "../planner/cost";
 import type { Plan } from "../planner/plan";
 import { ownExpressionsOf, plansIn } from "../planner/plan-walk";
 import type { Prediction } from "../report/prediction";
@@ -101,10 +101,26 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
     ],
     heaviest,
     alternatives,
+    laterMs: () => restOfTransactionMs(query, options),
     timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
     patch: options.previewPatch === false ? undefined : previewPatch(runs, simulation, assignments, conditions),
   };
   return report(subject, simulation);
+}
+
+/** Each statement's own time is worked out once, however many before it hold locks. */
+const ownTimesMs = new WeakMap<Query, number>();
+
+function restOfTransactionMs({ transaction = [], ordinal }: Query, { cancelled }: Options): number {
+  const timeMsOf = (later: Query): number => {
+    if (!ownTimesMs.has(later)) {
+      const outcome = predict({ ...later, transaction: [] }, { cancelled, previewPatch: false, alternatives: false });
+      if (outcome.kind === "cancelled") throw new Cancelled();
+      ownTimesMs.set(later, outcome.kind === "predicted" ? outcome.prediction.summary.timeMs : 0);
+    }
+    return ownTimesMs.get(later)!;
+  };
+  return sum(transaction.filter((each) => each.ordinal > ordinal).map(timeMsOf));
 }
 
 const CLOCK_UNKNOWN = {

@@ -11,6 +11,7 @@ import { workOf } from "../common/work";
 import type { Query } from "./script/script";
 import type { Draw } from "./parameters/variables";
 import { planningContext, usesGenericPlan } from "./plan-cache";
+import { planUtility } from "../planner/utility/utility";
 
 export interface Run {
   planned: PlannedQuery;
@@ -34,9 +35,12 @@ export function simulationConditions({ settings, device, input }: Query): Condit
 
 /** A query with nothing to draw gives the same every time, and is run once. */
 export function runsOf(query: Query, select: Select, conditions: Conditions, wanted: number | undefined): Run[] {
-  const { catalog, variables, nowUs } = query;
+  const { catalog, variables, nowUs, utility, after } = query;
   const context = { ...planningContext(query), isGeneric: usesGenericPlan(query, select) };
-  const plan = ({ parameter }: Draw): PlannedQuery => planQuery(select, { ...context, parameter });
+  const plan = ({ parameter }: Draw): PlannedQuery =>
+    utility && after
+      ? planUtility(utility, select, after, { ...context, parameter })
+      : planQuery(select, { ...context, parameter });
   const run = (at: number, count: number): Run => {
     const draw = variables.draw(at, count, nowUs, catalog);
     const planned = plan(draw);

@@ -91,7 +91,16 @@ export class Workspace {
 }
 
 /** With its catalog, this is all that a query's prediction depends on. */
-function keyOf({ text, body, assignments, unmodelled, device, variables, earlierExecutions }: Query): string {
+function keyOf({
+  text,
+  body,
+  assignments,
+  unmodelled,
+  device,
+  variables,
+  earlierExecutions,
+  transaction,
+}: Query): string {
   const values = [variables, ...(earlierExecutions ?? [])].map(({ key }) => key);
-  return JSON.stringify([text, body, assignments, unmodelled, device, values]);
+  return JSON.stringify([text, body, assignments, unmodelled, device, values, transaction?.map((each) => each.text)]);
 }

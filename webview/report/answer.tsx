@@ -10,13 +10,13 @@ import {
   formatShare,
   formatTime,
 } from "../../src/report/format";
-import type { Benchmark, Heaviest, Prediction, Prefetch, Summary } from "../../src/report/prediction";
+import type { Benchmark, Heaviest, Prediction, Prefetch, Summary, Writes } from "../../src/report/prediction";
 import { Link, Warning } from "../elements";
 import { Figure, type Interactive } from "./section";
 
 export function Answer({ report: { prediction }, send }: Interactive): JSX.Element {
   const { summary, diagnosis, benchmark, heaviest } = prediction;
-  const { timeMs, cache, device, server, assumedRows, partial, writes, range } = summary;
+  const { timeMs, cache, device, server, assumedRows, partial, range } = summary;
   return (
     <section class="answer" aria-label="Answer">
       <div class="verdict">
@@ -39,9 +39,6 @@ export function Answer({ report: { prediction }, send }: Interactive): JSX.Eleme
       {heaviest && <HeaviestFigures {...heaviest} />}
       {range.unknown && <Warning lead="The range is wide.">{describeUnknown(range.unknown)}</Warning>}
       {partial !== undefined && <Warning lead="Predicted in part.">{partial}</Warning>}
-      {writes !== undefined && (
-        <Warning lead="Writes are not counted.">The figures are those of finding the rows for this {writes}.</Warning>
-      )}
       {assumedRows !== undefined && (
         <Warning lead={`The table's size is a guess: ${formatCount(assumedRows)} rows.`}>
           State it in a comment above the query, such as <code>-- scanlens: my_table rows=10M</code>
@@ -51,7 +48,29 @@ export function Answer({ report: { prediction }, send }: Interactive): JSX.Eleme
   );
 }
 
-function MainFigures({ summary, prefetch }: Prediction): JSX.Element {
+function WriteFigures({ summary, writes }: { summary: Summary; writes: Writes }): JSX.Element {
+  const { dirtied, walBytes, walImageBytes, newBytes, locks } = writes;
+  const lock = locks.find(({ blocks }) => blocks);
+  return (
+    <dl class="figures headline">
+      <Figure label="Blocks read" {...readsFigure(summary)} />
+      <Figure
+        label="Blocks dirtied"
+        value={formatCount(dirtied)}
+        detail={newBytes > 0 ? `${formatBytes(newBytes)} more on disk` : undefined}
+      />
+      <Figure
+        label="WAL"
+        value={formatBytes(walBytes)}
+        detail={walBytes > 0 ? `${formatShare(walImageBytes / walBytes)} page images` : undefined}
+      />
+      <Figure label="Others wait" value={lock ? formatTime(lock.durationMs) : "no"} detail={lock?.blocks} />
+    </dl>
+  );
+}
+
+function MainFigures({ summary, prefetch, writes }: Prediction): JSX.Element {
+  if (writes) return <WriteFigures summary={summary} writes={writes} />;
   const { reads, hits, rows, prefetchDistance } = summary;
   return (
     <dl class="figures headline">

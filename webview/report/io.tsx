@@ -26,7 +26,7 @@ export function Buffers({ buffers: { heap, index, visibilityMap }, servedFrom }:
   );
 }
 
-export function Timings({ timings, explain }: Prediction): JSX.Element {
+export function Timings({ timings, explain, summary }: Prediction): JSX.Element {
   const parts: Part[] = [
     { label: "Device wait", tone: "device", amount: timings.deviceWaitMs },
     { label: "Page cache", tone: "kernel", amount: timings.pageCacheMs },
@@ -34,7 +34,7 @@ export function Timings({ timings, explain }: Prediction): JSX.Element {
     { label: "CPU", tone: "memory", amount: timings.cpuMs },
   ];
   const rows = [
-    { cells: ["I/O Timings: shared read", formatTime(explain.Plan["Shared I/O Read Time"])] },
+    { cells: ["I/O Timings: shared read", formatTime(summary.ioTimeMs)] },
     { cells: ["Execution Time", formatTime(explain["Execution Time"])] },
   ];
   return (

@@ -13,6 +13,7 @@ import { Buffers, Device, Timings } from "./io";
 import { MeasuredRun } from "./measured";
 import { Plan } from "./plan";
 import { Timeline } from "./timeline";
+import { WritesAndLocks } from "./writes";
 
 interface Saved {
   scroll?: { reportId: number; y: number };
@@ -45,6 +46,7 @@ function Page({ host, report, reportId }: { host: Host<Action, Saved> } & ToPage
         <Answer report={report} send={send} />
         {measured && <MeasuredRun {...measured} />}
         <AdviceSection report={report} send={send} />
+        {prediction.writes && <WritesAndLocks {...prediction.writes} />}
         <Plan {...prediction} />
         <div class="pair">
           <Buffers {...prediction} />

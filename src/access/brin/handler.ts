@@ -20,6 +20,13 @@ export const brinHandler: IndexAm<BrinIndex> = {
     return predicate.length > 0 || !isMinmax ? "of BRIN indexes, only plain minmax is modelled" : undefined;
   },
   build,
+  // brininsert reads the range map and the summary. It is taken never to widen that.
+  beginInsert: (_, { pages }) => ({
+    insert() {
+      for (const block of [1, pages.file.blocks - 1]) pages.read(block);
+    },
+  }),
+  buildWork: () => ({ cpuUs: 0, isBuffered: true }),
   matchClause(index, key, clause) {
     const scanKey = matchComparison(index.keys[key]!, key, clause);
     return scanKey && exactMatch(scanKey);

@@ -1,4 +1,6 @@
 /** The B-tree access method: bthandler in nbtree.c. */
+import { buildWork } from "./insert";
+import { beginInsert } from "./insert";
 import { fillfactorOf } from "../../schema/reloptions";
 import type { IndexAm } from "../am";
 import { build, type BtreeIndex } from "./build";
@@ -19,6 +21,9 @@ export const btreeHandler: IndexAm<BtreeIndex> = {
   summarizing: false,
   checkOptions: (options) => void fillfactorOf(options, BTREE_FILLFACTOR),
   build,
+  fileOf: ({ btree }, context) => context.file(btree, "index", btree.blocks),
+  beginInsert,
+  buildWork,
   matchClause,
   costEstimate,
   open,

@@ -10,6 +10,7 @@ import { indexSize, PAGE_ROOM_BYTES, withSize } from "../size";
 import { lazy } from "../../common/lazy";
 import { typeStorage } from "../../types/types";
 import { align, INDEX_TUPLE_HEADER_BYTES, LINE_POINTER_BYTES } from "../../data/heap/tuple";
+import { BOOLEAN } from "../../settings/values";
 
 /** GinMaxItemSize: a longer list of rows moves to a posting tree. */
 const MAX_ITEM_BYTES = 2712;
@@ -35,6 +36,11 @@ export interface GinLayout {
   dataPages: number;
   pendingPages: number;
   entries: number;
+  /** The entries of a mean row, and their size in the pending list. */
+  rowEntries: number;
+  rowBytes: number;
+  /** 0 without fastupdate. */
+  pendingLimitPages: number;
   /** The pages of each level of the entry tree, from the root down. */
   levels: number[];
   /** The most pages that the pending list can have, where its length is not known. */
@@ -81,11 +87,11 @@ export function build(info: IndexInfo, table: IndexedTable): GinIndex {
       1,
       total(({ distinct }) => distinct),
     );
-    const pending = pendingList(
-      info,
-      table,
+    const [rowEntries, rowBytes] = [
+      total(({ perRow }) => perRow),
       total(({ perRow, tupleBytes }) => perRow * tupleBytes),
-    );
+    ];
+    const pending = pendingList(info, table, rowBytes);
     const dataPages = total(({ commonCounts }) => sumOver(commonCounts, postingPages));
     const levels = [Math.ceil(inLineBytes / PAGE_ROOM_BYTES / (info.grown ? FILL_GROWN : FILL_BUILT)) || 1];
     const fanOut = (FILL_GROWN * PAGE_ROOM_BYTES) / Math.max(...all.map(({ tupleBytes }) => tupleBytes));
@@ -93,7 +99,16 @@ export function build(info: IndexInfo, table: IndexedTable): GinIndex {
     const entryPages = info.size
       ? Math.max(1, info.size.pages - 1 - dataPages - pending.pendingPages)
       : sumOver(levels, (pages) => pages);
-    return { entryPages, dataPages, entries, levels, ...pending };
+    return {
+      entryPages,
+      dataPages,
+      entries,
+      levels,
+      rowEntries,
+      rowBytes,
+      pendingLimitPages: pendingLimitOf(info),
+      ...pending,
+    };
   });
   const pagesFor = (): number => 1 + layout().entryPages + layout().dataPages + layout().pendingPages;
   return withSize(info, { kinds, elements, layout, postingPages }, () => indexSize(info, table, pagesFor));
@@ -117,13 +132,18 @@ function pendingList(
   { heap }: IndexedTable,
   rowBytes: number,
 ): Pick<GinLayout, "pendingPages" | "mostPendingPages"> {
-  const { options, pendingPages, vacuumedBlocks, size } = info;
+  const { pendingPages, vacuumedBlocks, size } = info;
   if (typeof pendingPages === "number") return { pendingPages };
-  if (/^(off|false|no|0)$/i.test(options.get("fastupdate") ?? "")) return { pendingPages: 0 };
-  const limit = Math.ceil((1024 * Number(options.get("gin_pending_list_limit") ?? PENDING_LIMIT_KB)) / PAGE_ROOM_BYTES);
+  const limit = pendingLimitOf(info);
+  if (limit === 0) return { pendingPages: 0 };
   const pagesFor = (rows: number): number => Math.ceil((rows * rowBytes) / PAGE_ROOM_BYTES);
   if (!size) return { pendingPages: pagesFor(heap.rows - heap.firstRowOf(vacuumedBlocks)) % limit };
   const most = Math.min(limit, Math.max(0, size.pages - 2));
   const changedRows = heap.rows * (1 - heap.allVisibleBlocks / Math.max(1, heap.blocks));
   return { pendingPages: Math.min(Math.round(most / 2), pagesFor(changedRows)), mostPendingPages: most };
+}
+
+function pendingLimitOf({ options }: IndexInfo): number {
+  if (BOOLEAN.parse(options.get("fastupdate") ?? "on") === false) return 0;
+  return Math.ceil((1024 * Number(options.get("gin_pending_list_limit") ?? PENDING_LIMIT_KB)) / PAGE_ROOM_BYTES);
 }

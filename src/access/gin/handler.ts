@@ -1,4 +1,6 @@
 /** The GIN access method: ginhandler in ginutil.c. Omitted: btree_gin's scalar keys, and jsonpath. */
+import { buildWork } from "./insert";
+import { beginInsert } from "./insert";
 import type { IndexAm } from "../am";
 import { build, elementKindOf, type GinIndex } from "./build";
 import { hasOperator, searchIn } from "../../expression/search/elements";
@@ -22,6 +24,8 @@ export const ginHandler: IndexAm<GinIndex> = {
       ? undefined
       : "of GIN indexes, only those on arrays, jsonb, tsvector and trigrams are modelled",
   build,
+  beginInsert,
+  buildWork,
   matchClause(index, key, clause) {
     const search = searchIn(clause);
     const isServed = search && search.operator !== "has" && hasOperator(index.kinds[key]!, search.operator);

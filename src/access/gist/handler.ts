@@ -6,6 +6,9 @@ import { fillfactorOf } from "../../schema/reloptions";
 import { indexSize, PAGE_ROOM_BYTES, typicalKeys, withSize } from "../size";
 import { extentKind } from "../../types/extent";
 import { openUnordered, unorderedBitmap } from "../unordered";
+import { isNotable } from "../../data/search/occurrence";
+import { insertOnPages } from "../insert";
+import { mix } from "../../common/random";
 
 const GIST_DEFAULT_FILLFACTOR = 90;
 /** Pages that split as entries arrive at random end this full: ln 2. */
@@ -34,6 +37,23 @@ export const gistHandler: IndexAm<SpatialIndex> = {
     const fanOut = Math.max(2, perPage * FILL_AFTER_SPLITS);
     return withSize(info, { fanOut }, () => indexSize(info, table, (rows) => 1 + rows / (fanOut - 1)));
   },
+  beginInsert(index, desc) {
+    const { context, table } = desc;
+    const key = index.keys.at(-1)!.expression;
+    const cells = table.data.searchable?.cells(key);
+    // Where neighbours in space lie together in the heap, a page's rows share a leaf.
+    const isClustered = cells?.[0]?.place
+      ? cells.filter(({ place }) => isNotable(place!)).length > cells.length / 2
+      : !table.data.column(key)!.random;
+    return {
+      insert({ block, seed, oldBlock = block }) {
+        context.backend.spend(context.host.treeInsertUs);
+        desc.pages.read(0);
+        insertOnPages(index, desc, isClustered ? mix(23, oldBlock) : seed, { read: 1, usedShare: FILL_AFTER_SPLITS });
+      },
+    };
+  },
+  buildWork: ({ statistics }, host) => ({ cpuUs: statistics.rows * host.treeInsertUs }),
   matchClause: matchSpatial,
   canOrderBy: isSpatialDistance,
   costEstimate: spatialCost,

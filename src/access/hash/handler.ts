@@ -8,11 +8,14 @@ import type { IndexAm } from "../am";
 import { fillfactorOf } from "../../schema/reloptions";
 import { exactMatch, matchEquality } from "../scan-key";
 import { genericCost, searchesFor } from "../generic-cost";
+import { INDEX_RECORD_BYTES, insertOnPages } from "../insert";
 
 /** An entry has only the key's hash, whatever the key. */
 const ENTRY_BYTES = align(INDEX_TUPLE_HEADER_BYTES + 4) + LINE_POINTER_BYTES;
 const ENTRIES_PER_PAGE = Math.floor(PAGE_ROOM_BYTES / ENTRY_BYTES);
 const HASH_DEFAULT_FILLFACTOR = 75;
+/** Buckets are split in turn, so half of them have just been. */
+const MEAN_FILL = 0.6;
 /** The metapage, and the first bitmap of overflow pages. */
 const OTHER_PAGES = 2;
 /** HASH_SPLITPOINT_GROUPS_WITH_ONE_PHASE: from this many buckets on, each doubling is allocated in four parts. */
@@ -61,6 +64,17 @@ export const hashHandler: IndexAm = {
     const scanKey = matchEquality(index.keys[key]!, key, clause);
     return scanKey && exactMatch(scanKey);
   },
+  beginInsert: (index, desc) => ({
+    insert({ values: [value], seed }) {
+      desc.context.backend.spend(desc.context.host.indexInsertUs);
+      insertOnPages(index, desc, value === undefined ? seed : seedOf(String(value)), { read: 1, usedShare: MEAN_FILL });
+    },
+  }),
+  buildWork: ({ statistics: { rows } }, host) => ({
+    cpuUs: rows * (host.indexBuildUs + host.indexInsertUs + host.indexPageUs),
+    isBuffered: true,
+    recordBytes: rows * (INDEX_RECORD_BYTES + ENTRY_BYTES),
+  }),
   costEstimate: (planner, index, scanKeys) =>
     genericCost(planner, index, scanKeys, { searches: searchesFor(scanKeys) }),
   open: (index, table, direction) => openUnordered(index, table, direction, walkOf(index)),

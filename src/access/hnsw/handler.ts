@@ -7,8 +7,10 @@ import type { IndexAm } from "../am";
 import { align, LINE_POINTER_BYTES } from "../../data/heap/tuple";
 import { indexSize, PAGE_ROOM_BYTES, withSize } from "../size";
 import { genericCost, indexTuples } from "../generic-cost";
+import { insertOnPages } from "../insert";
 
 const HNSW_DEFAULT_M = 16;
+const HNSW_DEFAULT_EF_CONSTRUCTION = 64;
 /** offsetof(HnswElementTupleData, data), and the header and one TID of a neighbour tuple. */
 const ELEMENT_HEADER_BYTES = 72;
 const NEIGHBOURS_HEADER_BYTES = 4;
@@ -20,6 +22,7 @@ const VISITS_ERROR = { low: 0.33, high: 2.2 };
 
 export interface HnswIndex extends Index {
   m: number;
+  efConstruction: number;
   vectorBytes: number;
 }
 
@@ -71,7 +74,26 @@ export const hnswHandler: IndexAm<HnswIndex> = {
     const elementBytes =
       align(ELEMENT_HEADER_BYTES + bytes) + align(NEIGHBOURS_HEADER_BYTES + 2 * m * TID_BYTES) + 2 * LINE_POINTER_BYTES;
     const perPage = Math.max(1, Math.floor(PAGE_ROOM_BYTES / elementBytes));
-    return withSize(info, { m, vectorBytes: bytes }, () => indexSize(info, table, (rows) => 1 + rows / perPage));
+    return withSize(
+      info,
+      { m, vectorBytes: bytes, efConstruction: optionOf(info, "ef_construction", HNSW_DEFAULT_EF_CONSTRUCTION) },
+      () => indexSize(info, table, (rows) => 1 + rows / perPage),
+    );
+  },
+  // An insert searches for its neighbours, and then adds itself to the list of each.
+  beginInsert: (index, desc) => ({
+    insert({ seed }) {
+      const read = Math.ceil(visitedElements(index, index.statistics.rows, index.efConstruction)) + 1;
+      desc.context.backend.spend(distancesUs(desc.context, read, index.vectorBytes));
+      insertOnPages(index, desc, seed, { read, changed: Math.min(read, 1 + index.m), usedShare: 1 });
+    },
+  }),
+  buildWork(index, host) {
+    const { rows } = index.statistics;
+    return {
+      cpuUs: distancesUs({ host }, rows * visitedElements(index, rows, index.efConstruction), index.vectorBytes),
+      isBuffered: true,
+    };
   },
   costEstimate(planner, index, scanKeys, orderBy) {
     const tuples = indexTuples(planner, index);

@@ -7,6 +7,8 @@ import { scattered } from "../../data/layout/permutation";
 import { distancesUs, optionOf, VECTOR_METHOD, vectorBytes, withStartup } from "../vector";
 import type { IndexAm } from "../am";
 import { genericCost } from "../generic-cost";
+import { insertOnPages } from "../insert";
+import { uniform } from "../../common/random";
 
 const IVFFLAT_DEFAULT_LISTS = 100;
 /** ivfflatcostestimate takes this share of a list's pages to be read in sequence. */
@@ -57,6 +59,19 @@ export const ivfflatHandler: IndexAm<IvfflatIndex> = {
     const pagesFor = (rows: number): number => 1 + (own.lists + rows) / entriesPerPage(own) + own.lists / 2;
     return withSize(info, own, () => indexSize(info, table, pagesFor));
   },
+  // An insert reads every centre, and goes to the end of the nearest one's list.
+  beginInsert: (index, desc) => ({
+    insert({ seed }) {
+      for (let block = 0; block <= index.lists / entriesPerPage(index); block++) desc.pages.read(block);
+      desc.context.backend.spend(distancesUs(desc.context, index.lists, index.vectorBytes));
+      insertOnPages(index, desc, Math.floor(uniform(seed, 0) * index.lists), { read: 1, usedShare: 0.5 });
+    },
+  }),
+  buildWork: ({ statistics: { rows }, lists, vectorBytes: bytes }, host) => ({
+    cpuUs: distancesUs({ host }, rows * lists, bytes),
+    sortedBytes: rows * bytes,
+    isBuffered: true,
+  }),
   costEstimate(planner, index, scanKeys, orderBy) {
     const { random_page_cost, seq_page_cost, "ivfflat.probes": probes } = planner.settings;
     const cost = genericCost(planner, index, scanKeys, { distances: orderBy.length });

@@ -1,4 +1,4 @@
-/** Measures a device without fio, by timing direct reads of a scratch file. */
+/** Measures a device without fio, by timing writes and direct reads of a scratch file. */
 import { randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:fs";
@@ -15,12 +15,14 @@ import type { Task } from "../task";
 
 export interface ProbeOptions extends Task {
   fileBytes?: number;
-  /** For each of the five jobs. */
+  /** For each job. */
   jobMs?: number;
 }
 
 const MB = 2 ** 20;
 export const PROBE_FILE_BYTES = 1024 * MB;
+const SYNCED_BYTES = 64 * MB;
+const JOB_MS = 2000;
 const TMPFS = 0x01021994;
 const WRITING_SHARE = 0.3;
 
@@ -63,15 +65,16 @@ export async function probeDevice(folder: string, options: ProbeOptions = {}): P
     } finally {
       await rm(path, { force: true });
     }
-    await fill(files[0]!, fileBytes, options);
+    const writeMbPerSecond = await fill(files[0]!, fileBytes, options);
+    const flushLatencyUs = await timedFlush(files[0]!, options);
     const jobs = [];
     for (const [done, job] of JOBS.entries()) {
       const text = `Timing ${job.rw === "read" ? "sequential" : "random"} reads, ${job.depth} at a time`;
       onProgress?.({ text, share: WRITING_SHARE + ((1 - WRITING_SHARE) * done) / JOBS.length });
       jobs.push(await timed(files[1]!.fd, job, { ...options, fileBytes }));
     }
-    const source = `timed by direct reads of a ${formatBytes(fileBytes)} file`;
-    return { ...fitFio({ jobs }, "measured device"), source };
+    const source = `timed by writes and direct reads of a ${formatBytes(fileBytes)} file`;
+    return { ...fitFio({ jobs }, "measured device"), source, writeMbPerSecond, flushLatencyUs };
   } catch (error) {
     if (signal?.aborted) throw cancelled();
     if ((error as NodeJS.ErrnoException).code === "EINVAL")
@@ -93,15 +96,33 @@ async function checkFolder(folder: string, fileBytes: number): Promise<void> {
     );
 }
 
-/** Random bytes, since some storage keeps zeros and repeats without writing them. */
-async function fill(file: FileHandle, fileBytes: number, { signal, onProgress }: Task): Promise<void> {
+/** Random bytes, since some storage keeps zeros and repeats without writing them. Gives the MB a second that it reached. */
+async function fill(file: FileHandle, fileBytes: number, { signal, onProgress }: Task): Promise<number> {
+  let writingMs = 0;
   for (let written = 0; written < fileBytes; written += MB) {
     signal?.throwIfAborted();
     if (written % (16 * MB) === 0)
       onProgress?.({ text: "Writing a scratch file", share: (WRITING_SHARE * written) / fileBytes });
-    await file.writeFile(randomBytes(MB));
+    const bytes = randomBytes(MB);
+    const start = performance.now();
+    await file.writeFile(bytes);
+    // The kernel would otherwise write in the background, while the next bytes are drawn.
+    if ((written + MB) % SYNCED_BYTES === 0 || written + MB >= fileBytes) await file.sync();
+    writingMs += performance.now() - start;
   }
-  await file.sync();
+  return fileBytes / writingMs / 1000;
+}
+
+/** The mean time to overwrite a block and flush it, as a commit does in a WAL segment. */
+async function timedFlush(file: FileHandle, { jobMs = JOB_MS, signal }: ProbeOptions): Promise<number> {
+  const [block, start] = [randomBytes(BLOCK_BYTES), performance.now()];
+  let flushes = 0;
+  do {
+    signal?.throwIfAborted();
+    await file.write(block, 0, BLOCK_BYTES, (flushes++ * BLOCK_BYTES) % MB);
+    await file.datasync();
+  } while (performance.now() - start < jobMs);
+  return (1000 * (performance.now() - start)) / flushes;
 }
 
 /** Gives the job as fio would report it. */
@@ -122,7 +143,7 @@ async function timed(
   try {
     await messages();
     enterPhase(1);
-    const ended = sleep(options.jobMs ?? 2000, undefined, { signal: options.signal }).finally(() => enterPhase(2));
+    const ended = sleep(options.jobMs ?? JOB_MS, undefined, { signal: options.signal }).finally(() => enterPhase(2));
     const [rates] = await Promise.all([messages(), ended]);
     const iops = rates.reduce((sum, [rate]) => sum + Number(rate), 0);
     return {

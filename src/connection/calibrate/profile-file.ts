@@ -14,7 +14,7 @@ export function fioJob(platform: NodeJS.Platform): string {
   const engine = isLinux ? "; Without io_uring, use ioengine=libaio.\nioengine=io_uring" : "thread\ngroup_reporting";
   const ownStretches = isLinux ? "" : "\nsize=64M\noffset_increment=64M";
   return `; In a folder on the database's file system: fio --output-format=json --output=device.fio.json THIS_FILE
-; It writes a 1 GB file named probe, which you can delete afterwards, and loads the device fully for about 20 seconds.
+; It writes a 1 GB file named probe, which you can delete afterwards, and loads the device fully for about 30 seconds.
 [global]
 filename=probe
 size=1G
@@ -36,7 +36,15 @@ ${depth}=1
 [sequential-16]
 rw=read
 bs=128k
-${depth}=16${ownStretches}`;
+${depth}=16${ownStretches}
+
+[write]
+rw=write
+bs=1M
+
+[flush]
+rw=write
+fdatasync=1`;
 }
 
 export const FIO_JOB = fioJob(process.platform);

@@ -4,11 +4,11 @@ import { literal } from "./relations";
 import { tokens } from "../../sql/text/tokens";
 import { HIDDEN_LITERAL } from "../../expression/bind";
 
-/** A trigger cannot be called by a query, and an extension's functions come with it. */
+/** An extension's functions come with it. */
 const FUNCTIONS = `
   SELECT pg_get_functiondef(p.oid) AS definition, prosrc AS source, lanname IN ('sql', 'plpgsql') AS "isRead"
   FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace JOIN pg_language l ON l.oid = prolang
-  WHERE prokind = 'f' AND prorettype NOT IN ('trigger'::regtype, 'event_trigger'::regtype)
+  WHERE prokind = 'f' AND prorettype <> 'event_trigger'::regtype
     AND nspname !~ '^pg_' AND nspname <> 'information_schema' AND (cardinality($1::text[]) = 0 OR nspname = ANY ($1))
     AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e')
   ORDER BY p.oid`;
@@ -16,7 +16,7 @@ const FUNCTIONS = `
 /** Strings that are names, spans of time or bare wildcards say how a query runs, and are no data. */
 const NAME_FOLLOWS = /(\bcurrent_setting\s*\(|\binterval|\bdate_trunc\s*\(|->>?)\s*$/i;
 const TYPE_FOLLOWS = /^\s*::\s*(interval|regconfig|regclass)\b/i;
-const NO_DATA = /^'(%?|\{\}|\[\])'$/;
+const NO_DATA = /^'(%?|INSERT|UPDATE|DELETE|\{\}|\[\])'$/;
 const STRING = /^([en]?'|u&'|\$\w*\$)/i;
 /** Enough of the text beside a string to see those. */
 const CONTEXT_LENGTH = 40;

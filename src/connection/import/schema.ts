@@ -127,11 +127,12 @@ const VIEWS = `
   WHERE relkind = 'v'
   ORDER BY place`;
 
-/** The planner skips an heir whose constraints rule its rows out. */
+/** The planner skips an heir whose constraints rule its rows out, and SET NOT NULL skips its scan where one proves it. */
 const CHECKS = `
   SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(k.oid)) AS sql
   FROM wanted JOIN pg_constraint k ON conrelid = wanted JOIN pg_class c ON c.oid = wanted
-  WHERE contype = 'c' AND conislocal AND NOT relispartition AND wanted IN (SELECT inhrelid FROM pg_inherits)
+  WHERE contype = 'c' AND conislocal AND NOT relispartition
+    AND (wanted IN (SELECT inhrelid FROM pg_inherits) OR pg_get_constraintdef(k.oid) ~ '^CHECK [(][(]\\S+ IS NOT NULL[)][)]')
   ORDER BY place, conname`;
 
 /** Only those that ANALYZE has filled. Their contents follow from the sample. */
@@ -160,6 +161,13 @@ const POLICIES = `
   WHERE polqual IS NOT NULL
   ORDER BY place, polname`;
 
+/** A partition's are copies of its parent's. The arguments are left out, since one may be a URL or a key. */
+const TRIGGERS = `
+  SELECT regexp_replace(pg_get_triggerdef(oid), '( EXECUTE FUNCTION [^(]*)[(].*$', '\\1()') AS sql
+  FROM wanted JOIN pg_trigger ON tgrelid = wanted
+  WHERE NOT tgisinternal AND tgparentid = 0 AND tgenabled IN ('O', 'A')
+  ORDER BY place, tgname`;
+
 /** The roles that policies do not bind, and the members of those that policies name. */
 const ROLES = `
   WITH RECURSIVE named AS (
@@ -183,6 +191,7 @@ const SECTIONS = [
   VIEWS,
   ROW_SECURITY,
   POLICIES,
+  TRIGGERS,
   EXTENDED_STATISTICS,
 ];
 

@@ -21,7 +21,7 @@ export interface Elements {
   isExact: boolean;
   /** Undefined unless the element is common. */
   common(key: string): Found | undefined;
-  rowsWith(key: string): Found;
+  rowsWith: (key: string) => Found;
   /** The common elements, where they are not hidden. */
   keys?: readonly string[];
 }

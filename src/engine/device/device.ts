@@ -1,7 +1,7 @@
 /**
  * A block device. A request waits its turn under the IOPS and throughput caps, then takes a latency, which grows with
  * the requests already in service, plus its transfer time.
- * Omitted: variance, burst credits, the block layer's merging and reordering of requests, and writes.
+ * Omitted: variance, burst credits, and the block layer's merging and reordering of requests. Writes are in postgres/wal.ts.
  */
 import FlatQueue from "flatqueue";
 import { BLOCK_BYTES, type DeviceProfile } from "../../settings/profile";

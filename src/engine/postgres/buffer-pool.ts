@@ -1,6 +1,6 @@
 /**
  * Shared buffers and their replacement, as in StrategyGetBuffer() in PostgreSQL 18's freelist.c: the free list, the
- * clock sweep and rings. A block that is cached from the start takes a buffer at its first use. Omitted: dirty buffers.
+ * clock sweep and rings. A block that is cached from the start takes a buffer at its first use. Dirty buffers are counted in wal.ts.
  */
 import { assert } from "../assert";
 import type { Read } from "./aio/method";

@@ -131,6 +131,7 @@ function outputExpressionsOf(plan: Plan): Expression[] {
 function startExpressionsOf(plan: Plan): Expression[] {
   return [
     ...(plan.oneTimeFilter ?? []),
+    ...("modifies" in plan ? plan.modifies.statementTriggers : []),
     ...("scanKeys" in plan ? plan.scanKeys.map(({ clause }) => clause) : []),
     ...("recheck" in plan ? plan.recheck : []),
     ...("calls" in plan ? (plan.calls ?? []).map(({ call }) => call) : []),

@@ -20,6 +20,8 @@ export interface Instrumentation {
   loops: number;
   hits: number;
   reads: number;
+  dirtied: number;
+  walBytes: number;
   tempRead: number;
   tempWritten: number;
   ioTimeUs: number;
@@ -41,6 +43,8 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     loops: 0,
     hits: 0,
     reads: 0,
+    dirtied: 0,
+    walBytes: 0,
     tempRead: 0,
     tempWritten: 0,
     ioTimeUs: 0,
@@ -139,6 +143,8 @@ export abstract class Node<P extends AnyPlan = AnyPlan> {
     const { temp, usage, undivided } = this.execution;
     totals.hits += sign * usage.hits;
     totals.reads += sign * usage.reads;
+    totals.dirtied += sign * usage.dirtied;
+    totals.walBytes += sign * usage.walBytes;
     totals.tempRead += sign * temp.read;
     totals.tempWritten += sign * temp.written;
     totals.ioTimeUs += sign * usage.ioTimeUs;

@@ -26,6 +26,7 @@ import { subqueryScan } from "./scan/subquery-scan";
 import { tidScan } from "./scan/tid-scan";
 import { valuesScan } from "./scan/values-scan";
 import { projectSet } from "./control/project-set";
+import { utility } from "./control/utility";
 import { setOp } from "./control/set-op";
 import { recursiveUnion, workTableScan } from "./control/recursive-union";
 import { blockScan } from "./scan/block-scan";
@@ -34,6 +35,8 @@ import { functionScan } from "./scan/function-scan";
 const OPERATORS: { [Type in Plan["type"]]: Operator<Plan & { type: Type }> } = {
   Result: result,
   ModifyTable: modifyTable,
+  Utility: utility,
+  Maintenance: utility,
   Append: append,
   "Merge Append": mergeAppend,
   Gather: gather,

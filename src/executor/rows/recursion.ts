@@ -65,7 +65,7 @@ export class RecursionRows extends Rows {
   }
 
   override *run(outer: Tuple, share: number): Generator<Tuple, void> {
-    if (share > 0) return yield* super.run(outer, share);
+    if (share > 0) return void (yield* super.run(outer, share));
     for (let number = 0; this.iteration(outer, number); number++) yield* repeatByWeight(this.tuplesOf(outer, number));
   }
 

@@ -12,7 +12,7 @@ import { readJson, type Json } from "../../types/families/json";
 import { fragmentsOf, fragmentTrigrams, trigramsOf, wordsOf, type Fragment } from "./trigrams";
 import { isConstant } from "../nodes";
 import { formatValue } from "../../types/values";
-import { asLike } from "../like-prefix";
+import { asLike } from "../as-like";
 
 /** A condition with the searched value on the left. `x = ANY (tags)` has the operator "has". */
 export interface Search {

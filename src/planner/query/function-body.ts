@@ -3,7 +3,7 @@
  * and a FOR becomes a subplan that evaluates the loop's body for each of its rows. So the executor runs the queries as
  * often as exec_stmts() in pl_exec.c would. Omitted: exception handlers, and EXIT.
  */
-import { isParam, type DataType, type Expression } from "../../expression/expression";
+import type { Expression } from "../../expression/expression";
 import { parametersOf, type BodyVariables, type Invocation, type UserFunction } from "../../expression/user-function";
 import type { FunctionBody, ParseState } from "./names";
 import { attempt, Unsupported } from "../../common/unsupported";
@@ -20,6 +20,7 @@ import { nullTest } from "../../expression/comparison";
 import { subqueryRange } from "./range";
 import { subexpressions } from "../../expression/tree";
 import { subPlanName } from "../plan-walk";
+import { assigned, asVariable, choice, runWhole, sequence, unknown } from "./statements";
 import { queryOf } from "../../sql/parse";
 
 /** What some steps do. They have a result only if they always end in RETURN. */
@@ -29,7 +30,8 @@ interface Outcome {
   result?: Expression;
 }
 
-export function bindBody(invocation: Invocation, caller: ParseState): FunctionBody {
+/** `given` are the variables that a trigger starts with. */
+export function bindBody(invocation: Invocation, caller: ParseState, given: BodyVariables = new Map()): FunctionBody {
   const { name, body, language, usesTables, securityDefiner, type } = invocation.called;
   const omitted = (why: string): FunctionBody => {
     if (usesTables || !/^(c|internal|sql|plpgsql)$/.test(language))
@@ -46,13 +48,14 @@ export function bindBody(invocation: Invocation, caller: ParseState): FunctionBo
     expanding: [...caller.expanding, name],
     owner,
   });
-  const parameters = new Map([...parametersOf(invocation)].map(([key, value]) => [key, asVariable(key, value)]));
+  const parameters = assigned(given, [...parametersOf(invocation)]);
   const outcome = attempt(() => binder.run(body, parameters, []));
   if (outcome instanceof Unsupported) return omitted(outcome.message);
   return {
     steps: [...outcome.steps, outcome.result ?? unknown(type)],
     returned: binder.returned,
     hasOtherRows: binder.hasOtherRows,
+    variables: outcome.variables,
   };
 }
 
@@ -224,12 +227,6 @@ class BodyBinder {
   }
 }
 
-/** The subplan for a statement whose rows are not kept. */
-function runWhole(query: Query, pstate: ParseState): Expression {
-  const outputs = query.outputs.length > 0 ? query.outputs : [{ name: "done", expression: constant(BOOL, true) }];
-  return subPlanCall(pstate, { ...query, outputs }, "array");
-}
-
 function mayReturn(step: Step): boolean {
   if (step.kind === "if") return [...step.then, ...step.otherwise].some(mayReturn);
   return step.kind === "block" ? step.body.some(mayReturn) : step.kind === "return" || step.kind === "raise";
@@ -250,35 +247,4 @@ function storedIn(into: Into, fields: readonly TargetEntry[]): [string, Expressi
     [into.record, unknown(UNKNOWN)],
     ...fields.map(({ name, expression }): [string, Expression] => [`${into.record}.${name}`, expression]),
   ];
-}
-
-function assigned(variables: BodyVariables, values: readonly [string, Expression][]): BodyVariables {
-  return new Map([...variables, ...values.map(([name, value]) => [name, asVariable(name, value)] as const)]);
-}
-
-/** A variable is read, and not computed again. A custom plan sees its value if that is a constant. */
-function asVariable(name: string, value: Expression): Expression {
-  if (isConstant(value)) return { ...value, unfolded: undefined };
-  if (value.kind === "column" || isParam(value)) return value;
-  return {
-    kind: "call",
-    name: name.startsWith("$") ? name : `$${name}`,
-    type: value.type,
-    args: [value],
-    apply: (same) => same,
-  };
-}
-
-function unknown(type: DataType): Expression {
-  return { kind: "call", name: "$unknown", type, args: [] };
-}
-
-/** Evaluates the steps in turn, and then gives the result. */
-function sequence(steps: Expression[], result: Expression): Expression {
-  const definition = { arity: 0, cost: 0, volatile: false, leakproof: true };
-  return { kind: "call", name: "BEGIN", type: result.type, args: [...steps, result], definition };
-}
-
-function choice(condition: Expression, then: Expression, otherwise: Expression): Expression {
-  return { kind: "case", type: then.type, args: [condition, then, otherwise] };
 }

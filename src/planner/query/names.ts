@@ -36,12 +36,14 @@ export interface ParseState {
   depth: number;
   /** The function whose body this is, and its variables. */
   body?: { name: string; variables: BodyVariables };
+  /** The trigger, or the foreign key, that this runs for. */
+  trigger?: string;
   /** The functions and policies that are being expanded, which must not reach themselves. */
   expanding: readonly string[];
   /** In a view or a SECURITY DEFINER function, policies apply as they do to its owner. */
   owner?: { name: string | undefined };
   bindQuery: (select: Select, pstate: ParseState) => Query;
-  bindBody: (invocation: Invocation, pstate: ParseState) => FunctionBody;
+  bindBody: (invocation: Invocation, pstate: ParseState, given?: BodyVariables) => FunctionBody;
 }
 
 /** What a call of a function does. */
@@ -52,6 +54,8 @@ export interface FunctionBody {
   returned?: Query[];
   /** It also returns rows from inside a loop. */
   hasOtherRows?: boolean;
+  /** As they are at its end. */
+  variables?: BodyVariables;
 }
 
 /** Enters a query level with these names. */

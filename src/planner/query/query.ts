@@ -12,16 +12,7 @@ import {
 } from "../../expression/expression";
 import { isVolatile, walker } from "../../expression/tree";
 import { collect, unique, type NodeOf } from "../../expression/lists";
-import type {
-  Estimate,
-  FunctionColumns,
-  ListScan,
-  PassThroughPlan,
-  SetOp,
-  SortKey,
-  TableSample,
-  WindowAgg,
-} from "../plan";
+import type { Estimate, FunctionColumns, ListScan, Modifies, SetOp, SortKey, TableSample, WindowAgg } from "../plan";
 import { setFunctionOf } from "../../expression/functions/sets";
 
 export type AggregateCall = NodeOf<"aggregate">;
@@ -90,7 +81,7 @@ export interface Query {
   isBarrier?: boolean;
   hasCtes: boolean;
   locks: boolean;
-  modifies?: PassThroughPlan["modifies"];
+  modifies?: Modifies;
   /** A bound that the query above puts on a row_number or rank of this one. */
   runCondition?: NonNullable<WindowAgg["runCondition"]> & { call: Expression };
 }

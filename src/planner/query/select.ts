@@ -26,6 +26,7 @@ import { withWhere } from "./sublinks";
 import { bindCondition, bindTargets, bindTerm } from "./terms";
 import { bindBody } from "./function-body";
 import { bindSetOperation } from "./set-operation";
+import { bindModification } from "./modify";
 import { addUnreadCte } from "./subplan";
 
 const MAX_DEPTH = 64;
@@ -44,7 +45,7 @@ function bindQuery(select: Select, outer: ParseState): Query {
     ({ modifies, locks }) => modifies ?? locks,
   );
   const around = withQueries(select.with, { ...outer, depth: outer.depth + 1, writes: writesOf(select) });
-  const { items, names, inserted = [] } = bindSources(select, around);
+  const { items, names, selected = [] } = bindSources(select, around);
   const pstate = enterLevel(around, names);
   const from = withWhere(items, select.where, pstate);
   const { modifies } = select;
@@ -55,17 +56,14 @@ function bindQuery(select: Select, outer: ParseState): Query {
     query.distinct = inOrderOf(query.orderBy, unique(query.targets));
   const tables = rangesOf(from).filter((range) => range.kind === "table");
   for (const range of select.locks ? tables : writtenAmong(tables, modifies)) range.locks = true;
-  const assigned = modifies?.set.flatMap(({ term }) => (term.kind === "default" ? [] : bindTerm(term, pstate))) ?? [];
+  const [target] = writtenAmong(tables, modifies);
+  const bound = modifies && bindModification(modifies, target, selected, pstate);
   // A WITH query that writes runs whether or not it is read. One that it reads comes before it.
   for (const cte of around.ctes.slice(outer.ctes.length).reverse())
     if (cte.query.select.modifies && !glob.readCtes.has(cte.query))
       addUnreadCte(glob, cte.query.name, bindQuery(cte.query.select, cte.pstate));
-  if (!modifies) return { ...query, locks: select.locks ?? false };
-  return {
-    ...query,
-    targets: [...query.targets, ...assigned, ...inserted],
-    modifies: { operation: modifies.operation, table: modifies.table.name },
-  };
+  if (!bound) return { ...query, locks: select.locks ?? false };
+  return { ...query, targets: [...query.targets, ...bound.targets], modifies: bound.modifies };
 }
 
 /** FOR UPDATE is bound by the policies for UPDATE too. */
@@ -82,13 +80,13 @@ function writtenAmong<T extends { table: Table }>(ranges: T[], modifies: Select[
 }
 
 /**
- * Binds what the rows come from: the FROM list, VALUES or a set operation. `inserted` are the values that an INSERT
+ * Binds what the rows come from: the FROM list, VALUES or a set operation. `selected` are the values that an INSERT
  * takes from them.
  */
 function bindSources(
   select: Select,
   pstate: ParseState,
-): { items: JoinTree[]; names: Namespace; inserted?: Expression[] } {
+): { items: JoinTree[]; names: Namespace; selected?: Expression[] } {
   if (select.values ?? select.combines) {
     const { tree, names } = select.values ? bindValues(select.values, pstate) : bindSetOperation(select, pstate);
     return { items: [tree], names };
@@ -107,8 +105,8 @@ function bindSources(
   const outputs = attributes.map((each) => ({ name: each.name, expression: unknown(each.name, each.type) }));
   return {
     items,
-    names: withSystemColumns(named(name, outputs), unknown),
-    inserted: names.outputs.map(({ expression }) => expression),
+    names: withSystemColumns(named(select.modifies.alias ?? name, outputs), unknown),
+    selected: names.outputs.map(({ expression }) => expression),
   };
 }
 

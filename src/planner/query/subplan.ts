@@ -26,7 +26,7 @@ export function addUnreadCte(glob: PlannerGlobal, cteName: string, query: Query)
  * cost_subplan.
  */
 export function subPlanCall(
-  { glob, body, levels }: ParseState,
+  { glob, body, levels, trigger }: ParseState,
   query: Query,
   test: SubqueryTest,
   operand?: Expression,
@@ -70,7 +70,7 @@ export function subPlanCall(
   if (isInit && !body) glob.initCosts.set(name, runCost(plan));
   glob.subPlans.set(name, {
     name,
-    ...(isStatement && { function: body.name }),
+    ...(isStatement && { function: body.name, trigger }),
     plan: kept,
     output,
     test,

@@ -8,9 +8,9 @@ import { PlannerInfo } from "../planner-info";
 import { gatherPaths } from "../parallel";
 import { addPaths, cheapest, type Path } from "../path";
 import { expressionsOf } from "../pathkeys";
-import type { PassThroughPlan, Plan } from "../plan";
+import type { Estimate, Plan } from "../plan";
 import { withJoinsReduced } from "../query/outer-joins";
-import { windowsOf, type Query } from "../query/query";
+import { rangesOf, windowsOf, type Query } from "../query/query";
 import { sortKeysOf, windowOf } from "../query/window";
 import type { PlannerGlobal } from "../planner-global";
 import { distinctPaths, groupingPaths } from "./grouping";
@@ -139,20 +139,24 @@ function stepsAbove(
     paths = paths.map((path) => projected(root, path, query.targets, targets.sortInput));
   const underNode = (make: (input: Plan) => Plan): Path[] =>
     prune(paths.map(({ plan, order }) => ({ plan: make(plan), order })));
-  if (query.locks)
-    paths = underNode((input) => passThroughNode("LockRows", input, settings.cpu_tuple_cost * input.rows));
+  if (query.locks) {
+    const aliases = rangesOf(query.from).flatMap((range) => (range.kind === "table" && range.locks ? range.alias : []));
+    paths = underNode((input) => ({ type: "LockRows", aliases, ...over(input, settings.cpu_tuple_cost * input.rows) }));
+  }
   if (query.offset > 0 || query.limit < Infinity) paths = underNode((input) => limitOf(query, input));
-  if (!query.modifies) return paths;
+  const { modifies } = query;
+  if (!modifies) return paths;
   const computes = query.outputs.map(({ expression }) => expression).filter(({ kind }) => kind === "column");
   return underNode((input) => ({
-    ...passThroughNode("ModifyTable", input, 0),
-    modifies: query.modifies,
+    type: "ModifyTable",
+    ...over(input, 0),
+    modifies,
     computes,
     rows: query.outputs.length > 0 ? input.rows : 0,
   }));
 }
 
-function passThroughNode(type: PassThroughPlan["type"], input: Plan, cost: number): PassThroughPlan {
+function over(input: Plan, cost: number): Estimate & { input: Plan } {
   const { startupCost, totalCost, rows, widthBytes, disabledNodes } = input;
-  return { type, input, startupCost, totalCost: totalCost + cost, rows, widthBytes, disabledNodes };
+  return { input, startupCost, totalCost: totalCost + cost, rows, widthBytes, disabledNodes };
 }

@@ -8,7 +8,7 @@ import { sum } from "../../planner/cost";
 import type { Join } from "../../planner/plan";
 import { isTableScan } from "../../planner/plan-walk";
 import type { Settings } from "../../settings/settings";
-import { scansOf, visitedRows, type ScanRun } from "../plan-tree";
+import { exclusive, scansOf, visitedRows, type ScanRun } from "../plan-tree";
 import {
   combined,
   EXACT,
@@ -65,6 +65,8 @@ const GUESS_ERROR = 100;
 
 class Pass {
   private readonly found: RelationReads[] = [];
+  /** How far the reads for writing rows may be from those simulated. */
+  private readonly ofWrites: Interval[] = [];
   private readonly factors = memoize((stopped: boolean) =>
     memoize((run: Instrumentation) => this.findRowsFactor(run, stopped)),
   );
@@ -88,7 +90,7 @@ class Pass {
         high: Math.max(0, Math.min(most, totalOf(reads, "high")) - simulated),
       };
     });
-    const { low, high } = changes.reduce(plus, exactly(root.reads));
+    const { low, high } = [...changes, ...this.ofWrites].reduce(plus, exactly(root.reads));
     return { low: Math.max(0, low), high };
   }
 
@@ -160,6 +162,12 @@ class Pass {
       const visits = scan.visits(loops, demand, this.isOpen);
       this.found.push(...scan.reads(visits.rows, visits.loops, this.isOpen));
       [rows, simulatedRows] = [visits.rows, visitedRows(run)];
+    } else if (plan.type === "ModifyTable") {
+      const input = run.children[0]!;
+      this.visitInputs(run, loops, undefined);
+      [rows, simulatedRows] = [this.totalRows(input, loops, undefined), input.rows];
+      const [own, factor] = [exclusive(run, "reads"), hull(EXACT, relativeTo(simulatedRows, rows))];
+      if (own > 0) this.ofWrites.push({ low: own * (factor.low - 1), high: own * (factor.high - 1) });
     } else {
       rows = this.totalRows(run, loops, demand);
       if ("joinType" in plan) this.visitJoin(run, plan, loops, demand);

@@ -87,6 +87,13 @@ export function executed(
       const table = namespace.find(statement.table);
       return table ? namespace.put(withPolicy(table, statement, place.text)) : namespace;
     }
+    case "createTrigger":
+    case "dropTrigger": {
+      const [table, added] = [namespace.find(statement.table), "trigger" in statement ? [statement.trigger] : []];
+      const name = "trigger" in statement ? statement.trigger.name : statement.name;
+      const others = table?.triggers?.filter((trigger) => trigger.name !== name) ?? [];
+      return table ? namespace.put({ ...table, triggers: [...others, ...added] }) : namespace;
+    }
     case "role":
       return withRoles(namespace, statement);
     case "createStatistics":

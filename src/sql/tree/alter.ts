@@ -116,6 +116,18 @@ function readAction(command: AlterTableCmd, context: Context): Alteration[] {
     case "AT_ForceRowSecurity":
     case "AT_NoForceRowSecurity":
       return [{ kind: "setRowSecurity", forced: subtype === "AT_ForceRowSecurity" }];
+    case "AT_ValidateConstraint":
+      return [{ kind: "validate", name }];
+    case "AT_SetLogged":
+    case "AT_SetUnLogged":
+      return [{ kind: "setLogged", isLogged: subtype === "AT_SetLogged" }];
+    case "AT_EnableTrig":
+    case "AT_EnableTrigAll":
+    case "AT_EnableTrigUser":
+    case "AT_DisableTrig":
+    case "AT_DisableTrigAll":
+    case "AT_DisableTrigUser":
+      return [{ kind: "enableTrigger", name: command.name, isEnabled: subtype.startsWith("AT_Enable") }];
     case "AT_ChangeOwner":
       return newowner?.rolename === undefined ? [] : [{ kind: "setOwner", role: newowner.rolename }];
     default:
@@ -165,9 +177,13 @@ export function readDrop({ removeType, objects = [], missing_ok = false }: DropS
     return { kind: "dropFunction", functions: bodiesOf("ObjectWithArgs", objects).map(functionName) };
   if (removeType === "OBJECT_STATISTIC_EXT")
     return { kind: "dropStatistics", names: objects.map((object) => lastName(itemsOf(object))) };
-  if (removeType === "OBJECT_POLICY") {
+  if (removeType === "OBJECT_POLICY" || removeType === "OBJECT_TRIGGER") {
     const [name = "", relname, schemaname] = names(itemsOf(objects[0])).reverse();
-    return { kind: "dropPolicy", table: relationName({ schemaname, relname }), name };
+    return {
+      kind: removeType === "OBJECT_POLICY" ? "dropPolicy" : "dropTrigger",
+      table: relationName({ schemaname, relname }),
+      name,
+    };
   }
   if (!isRelation(removeType)) return { kind: "ignored" };
   const relations = objects.map((object) => {

@@ -14,6 +14,7 @@ import type {
   CreateTableAs,
   ForeignKeyConstraint,
   KeyConstraint,
+  ReferentialAction,
   Select,
   Statement,
   TypeName,
@@ -56,6 +57,7 @@ export function readCreateTable(node: CreateStmt, context: Context): Statement {
     foreignKeys,
     options: options(node.options),
     ...(like && { like }),
+    ...(node.relation?.relpersistence !== "p" && { isUnlogged: true }),
     inherits: node.partbound ? [] : parents,
     exclusions: bodiesOf("Constraint", elements).flatMap((constraint) => readExclusion(constraint, context)),
     checks: bodiesOf("Constraint", [
@@ -128,18 +130,33 @@ export function columnForeignKeys({ colname = "", constraints }: ColumnDef): For
   return bodiesOf("Constraint", constraints).flatMap((constraint) => readForeignKey(constraint, [colname]));
 }
 
+/** FKCONSTR_ACTION_* in parsenodes.h. */
+const ACTIONS: Partial<Record<string, ReferentialAction>> = { c: "cascade", n: "setNull", d: "setDefault" };
+
 export function readForeignKey(constraint: Constraint, columns = names(constraint.fk_attrs)): ForeignKeyConstraint[] {
   const { contype, conname: name, pktable, pk_attrs } = constraint;
   if (contype !== "CONSTR_FOREIGN") return [];
-  return [{ name, columns, references: relationName(pktable), referencedColumns: names(pk_attrs) }];
+  const [onDelete, onUpdate] = [constraint.fk_del_action, constraint.fk_upd_action].map((code = "") => ACTIONS[code]);
+  return [
+    {
+      name,
+      columns,
+      references: relationName(pktable),
+      referencedColumns: names(pk_attrs),
+      onDelete,
+      onUpdate,
+      notValid: constraint.skip_validation,
+    },
+  ];
 }
 
-/** None for a constraint that is NOT VALID, since the planner cannot rely on it. */
 export function readCheck(
   { contype, conname: name, raw_expr, skip_validation }: Constraint,
   context: Context,
 ): CheckConstraint[] {
-  return contype === "CONSTR_CHECK" && !skip_validation ? [{ name, condition: readTerm(raw_expr, context) }] : [];
+  return contype === "CONSTR_CHECK"
+    ? [{ name, condition: readTerm(raw_expr, context), notValid: skip_validation }]
+    : [];
 }
 
 export function readExclusion(constraint: Constraint, context: Context): CreateIndex[] {

@@ -55,14 +55,33 @@ const MODIFICATIONS: Readers<Select, Context> = {
   UpdateStmt: (node, context) => readSearch("Update", node, node.fromClause, context),
   DeleteStmt: (node, context) => readSearch("Delete", node, node.usingClause, context),
   InsertStmt: (node, context) => {
-    const { withClause, selectStmt: subquery = { SelectStmt: {} } } = node;
+    const { withClause, selectStmt: subquery } = node;
     const targetList: Node[] = [{ ResTarget: { val: { ColumnRef: { fields: [{ A_Star: {} }] } } } }];
-    const select = readSelect({ withClause, targetList, fromClause: [{ RangeSubselect: { subquery } }] }, context);
+    // As in transformInsertStmt, a single row of VALUES is no subquery.
+    const { valuesLists = [], withClause: inner } = bodyOf("SelectStmt", subquery) ?? {};
+    const isOneRow = !subquery || (valuesLists.length === 1 && !inner);
+    const values = isOneRow ? readTerms(itemsOf(valuesLists[0]), within(withClause, context)) : undefined;
+    const select = isOneRow
+      ? { ...readSelect({ withClause }, context), with: readWith(node, context) }
+      : readSelect({ withClause, targetList, fromClause: [{ RangeSubselect: { subquery } }] }, context);
     const tables = tablesOf({ ...node, relation: undefined }, context);
-    return { ...select, modifies: modification("Insert", node, context), tables };
+    const { action, targetList: assignments, infer } = node.onConflictClause ?? {};
+    const conflictColumns = bodiesOf("IndexElem", infer?.indexElems).flatMap(({ name }) => name ?? []);
+    const modifies: Modification = {
+      ...modification("Insert", { ...node, targetList: assignments }, context),
+      existing: action && (action === "ONCONFLICT_UPDATE" ? "Update" : "Nothing"),
+      inserts: { columns: columnNames(node.cols), values, conflictColumns },
+    };
+    return { ...select, modifies, tables };
   },
   MergeStmt: readMerge,
 };
+
+const MERGE_ACTIONS: Partial<Record<string, Modification["existing"]>> = { CMD_UPDATE: "Update", CMD_DELETE: "Delete" };
+
+function columnNames(targets: Node[] | undefined): string[] {
+  return bodiesOf("ResTarget", targets).map(({ name = "" }) => name);
+}
 
 /** The source is joined to the target, and keeps the unmatched rows that some WHEN asks for: transformMergeStmt. */
 function readMerge(node: MergeStmt, context: Context): Select {
@@ -74,13 +93,23 @@ function readMerge(node: MergeStmt, context: Context): Select {
   const jointype =
     types[Number(acts("MERGE_WHEN_NOT_MATCHED_BY_TARGET")) + 2 * Number(acts("MERGE_WHEN_NOT_MATCHED_BY_SOURCE"))];
   const fromClause = [{ JoinExpr: { jointype, larg: { RangeVar: relation }, rarg, quals } }];
+  const insert = clauses.find(({ commandType }) => commandType === "CMD_INSERT");
   const targetList = clauses.flatMap((clause) =>
     clause.commandType === "CMD_UPDATE" ? (clause.targetList ?? []) : [],
   );
   return {
     ...readSelect({ withClause, fromClause }, context),
     with: readWith(node, context),
-    modifies: modification("Merge", { ...node, targetList }, context),
+    modifies: {
+      ...modification("Merge", { ...node, targetList }, context),
+      existing:
+        MERGE_ACTIONS[clauses.find(({ commandType = "" }) => commandType in MERGE_ACTIONS)?.commandType ?? ""] ??
+        "Nothing",
+      inserts: insert && {
+        columns: columnNames(insert.targetList),
+        values: readTerms(insert.values, within(withClause, context)),
+      },
+    },
     tables: tablesOf(node, context),
   };
 }
@@ -117,11 +146,13 @@ function modification(
   return {
     operation,
     table: relationName(relation),
+    alias: relation?.alias?.aliasname,
     set: bodiesOf("ResTarget", targetList).map(({ name = "", val }) => ({
       column: name,
       term: assigned(val, context),
     })),
     returning: readTargets(returningClause?.exprs, context),
+    ...((operation === "Update" || operation === "Delete") && { existing: operation }),
   };
 }
 

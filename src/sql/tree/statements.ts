@@ -25,11 +25,16 @@ import type { Select, Statement } from "../syntax";
 import { readTerms, type Context } from "./terms";
 import { readCopyFrom, readDelete, readInsert, readMerge, readUpdate } from "./writes";
 import { readAlterPolicy, readCreatePolicy, readGrantRole, readRole } from "./security";
+import { readCreateTrigger } from "./triggers";
 
 const IGNORED: Statement = { kind: "ignored" };
 
-export function readStatement({ root, placeholders }: Tree): Statement {
-  return read(root, { placeholders, parameters: new Set(), withNames: [], depth: 0, readSelect });
+export function readStatement(tree: Tree): Statement {
+  return read(tree.root, contextOf(tree));
+}
+
+export function contextOf({ placeholders }: Tree): Context {
+  return { placeholders, parameters: new Set(), withNames: [], depth: 0, readSelect };
 }
 
 function read(node: Node | undefined, context: Context): Statement {
@@ -92,6 +97,7 @@ const STATEMENTS: Readers<Statement, Context> = {
   CallStmt: ({ funccall }) => ({ kind: "opaque", what: `the procedure ${lastName(funccall?.funcname)}` }),
   CreateFunctionStmt: (node, context) => readCreateFunction(node, context, read),
   AlterFunctionStmt: readAlterFunction,
+  CreateTrigStmt: readCreateTrigger,
   CreatePolicyStmt: readCreatePolicy,
   AlterPolicyStmt: readAlterPolicy,
   CreateRoleStmt: readRole,

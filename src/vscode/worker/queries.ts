@@ -2,7 +2,7 @@
  * Finds the query that a command is about. The editor sends several attempts, such as the document alone and then with
  * the tables of other open documents, and the first that works is used.
  */
-import type { Query, Script } from "../../workspace";
+import { hasLens, inOrder, type Query, type Script } from "../../workspace";
 import { SettingError } from "../../settings/settings";
 import { statementAt } from "../place";
 import { withSchemaCause, withValueCause, type Reading } from "./causes";
@@ -14,8 +14,9 @@ const NO_QUERY = "there is no query here. Put the cursor in a SELECT that reads 
 /** Leaves out the queries of included files. A wrong editor setting is no fault of the document's: the status bar reports it. */
 export function readQuietly(source: Source, inputs: Inputs): Pick<Script, "queries" | "messages" | "imported"> {
   try {
-    const { queries, messages, imported } = inputs.workspace.read([source], inputs);
-    return { queries: queries.filter((query) => query.source === source.name), messages, imported };
+    const { queries, changes, messages, imported } = inputs.workspace.read([source], inputs);
+    const isOwn = (query: Query): boolean => query.source === source.name;
+    return { queries: inOrder(queries.filter(isOwn), changes.filter(isOwn).filter(hasLens)), messages, imported };
   } catch (error) {
     if (error instanceof SettingError) return { queries: [], messages: [] };
     throw error;
@@ -32,8 +33,8 @@ export function firstUsable<Used extends object>(
   try {
     for (const [index, attempt] of attempts.entries()) {
       if (attempt.unreadable !== undefined) return { reason: attempt.unreadable };
-      const { queries, messages } = inputs.workspace.read(attempt.sources, inputs);
-      const query = findQuery(attempt, queries);
+      const { queries, changes, messages } = inputs.workspace.read(attempt.sources, inputs);
+      const query = findQuery(attempt, inOrder(queries, changes.filter(hasLens)));
       if (!query) continue;
       const reading = { sources: attempt.sources, messages, inputs };
       const outcome = use(query, index, reading);

@@ -1,7 +1,7 @@
 /** An edit to the file that holds a query. It is tried by reading the edited file again, as the editor would. */
 import type { Assignments } from "../../settings/settings";
 import { Unsupported } from "../../common/unsupported";
-import { readScript, type Environment, type Query } from "../script/script";
+import { inOrder, readScript, type Environment, type Query } from "../script/script";
 
 export interface Edit {
   /** Offsets in the query's source. */
@@ -32,7 +32,7 @@ export function withEdit(original: Query, edit: Edit, queryOffset = 0): Query {
     readFile: (path) => (path === name ? text : input.environment.readFile(path)),
     ...(parameters && { parameters: () => parameters }),
   };
-  const { queries, messages } = readScript(sources, environment, input.cache);
+  const { queries, changes, messages } = readScript(sources, environment, input.cache);
   const startsIn =
     (from: number, to: number) =>
     (each: Pick<Query, "source" | "span">): boolean =>
@@ -41,9 +41,11 @@ export function withEdit(original: Query, edit: Edit, queryOffset = 0): Query {
   const complaint = messages.find(startsIn(start, start + edit.text.length));
   if (complaint) throw new Unsupported(`the scenario's SQL fails: ${complaint.text}`);
   const growth = text.length - old.length;
-  const query = queries.find(
-    startsIn(end <= span.start ? span.start + growth : start + queryOffset, span.end + growth),
-  );
+  const query = (
+    !original.utility && original.statement.kind === "select" && !original.statement.select.modifies
+      ? queries
+      : inOrder(queries, changes)
+  ).find(startsIn(end <= span.start ? span.start + growth : start + queryOffset, span.end + growth));
   if (!query) throw new Unsupported("the scenario's SQL does not end in a SELECT that reads a table");
   return query;
 }

@@ -1,7 +1,7 @@
 /** One query, run under any number of scenarios. It remembers each result, because comparisons overlap. */
 import type { Assumption } from "../../common/assumption";
 import { cacheState } from "../../report/machine";
-import type { Diagnosis, Prediction, Timings } from "../../report/prediction";
+import type { Diagnosis, ExplainNode, Prediction, Timings } from "../../report/prediction";
 import { lackOf } from "../../settings/availability";
 import { resolveDevice } from "../../settings/device";
 import {
@@ -28,6 +28,9 @@ export interface Measurement {
   reads: number;
   hits: number;
   ioWaitMs: number;
+  walBytes: number;
+  /** How long its locks keep reads or writes waiting. */
+  blockedMs: number;
   prefetchDistance?: number;
   timings: Timings;
   /** "Sort over Seq Scan" */
@@ -151,7 +154,9 @@ function measured(prediction: Prediction, warnings: string[]): Omit<Measurement,
     timeMs,
     reads,
     hits,
-    ioWaitMs: explain.Plan["Shared I/O Read Time"],
+    ioWaitMs: summary.ioTimeMs,
+    walBytes: prediction.writes?.walBytes ?? 0,
+    blockedMs: prediction.writes?.locks.find(({ blocks }) => blocks)?.durationMs ?? 0,
     prefetchDistance,
     timings,
     plan: planOf(prediction),
@@ -163,12 +168,11 @@ function measured(prediction: Prediction, warnings: string[]): Omit<Measurement,
 
 /** A label stops at an Append, so a change in how the partitions are scanned would not show in it. */
 function planOf({ candidates, explain }: Prediction): string {
-  type Node = Prediction["explain"]["Plan"];
-  const appended = (node: Node, isBelow: boolean): string[] => [
+  const appended = (node: ExplainNode, isBelow: boolean): string[] => [
     ...(isBelow && "Relation Name" in node ? [node["Node Type"]] : []),
     ...(node.Plans ?? []).flatMap((child) => appended(child, isBelow || node["Node Type"].endsWith("Append"))),
   ];
-  const scans = [...new Set(appended(explain.Plan, false))].sort();
+  const scans = [...new Set(explain.Plan && appended(explain.Plan, false))].sort();
   return candidates[0]!.label + (scans.length > 0 ? `, by ${scans.join(" and ")}` : "");
 }
 

@@ -23,7 +23,7 @@ export function fitToQuery(written: Query, plan: MeasuredPlan, options: Options 
   const conditions = underMeasuredCache(withSettings(written, plan.settings), plan, options);
   checkSameQuery(written, plan, conditions.prediction);
   const { explain } = conditions.prediction;
-  const predictedReads = explain.Plan["Shared Read Blocks"];
+  const predictedReads = explain.Plan!["Shared Read Blocks"];
   if (conditions.query.settings["scanlens.cache"] === "os") throw fromPageCache(ioTimeMs / reads);
   if (!isSamePlan(plan.nodes, planInJson(explain).nodes))
     throw new MeasureError("the measured plan is not the predicted one, so its time says nothing sure of the device");
@@ -34,7 +34,7 @@ export function fitToQuery(written: Query, plan: MeasuredPlan, options: Options 
 
   const { query } = conditions;
   const waitPerRead = (factor: number): number => {
-    const { Plan } = predicted({ ...query, device: scaleDevice(query.device, factor) }, options).explain;
+    const Plan = predicted({ ...query, device: scaleDevice(query.device, factor) }, options).explain.Plan!;
     return Plan["Shared I/O Read Time"] / Plan["Shared Read Blocks"];
   };
   let [low, high] = [1 / MAX_FACTOR, MAX_FACTOR];

@@ -3,6 +3,7 @@ import { usesTables } from "../../sources/script/ddl/functions";
 import type { Namespace } from "../../sources/namespace";
 import { queryOf } from "../../sql/parse";
 import type { From, RelationName, Select, Statement, Step, Term } from "../../sql/syntax";
+import { NO_QUERY } from "./changes";
 import { partsOf } from "../parameters/uses";
 
 export type Reading =
@@ -41,7 +42,7 @@ export function readingOf(statement: Statement, namespace: Namespace, isUnbound:
   if (!termsIn(select).some((term) => term.kind === "parameter" && isUnbound(term.name))) return SETUP;
   return {
     kind: "nothing",
-    reason: select.modifies ? "it scans no table, and writes are not modelled" : "it reads no table",
+    reason: select.modifies ? "it scans no table; --writes predicts it" : "it reads no table",
   };
 }
 
@@ -85,6 +86,5 @@ function readsInBlock({ body, queries }: Extract<Statement, { kind: "do" }>, nam
 }
 
 function unmodelled(what: string, command: string): Reading {
-  const none = { with: [], targets: [], from: [], groupBy: [], distinct: false, orderBy: [], tables: [] };
-  return { kind: "query", select: { ...none, unmodelled: [what] }, command };
+  return { kind: "query", select: { ...NO_QUERY, unmodelled: [what] }, command };
 }

@@ -9,11 +9,13 @@ import { Unsupported } from "../../common/unsupported";
 import { runDoBlock } from "./do-block";
 import { Includes } from "./includes";
 import { ScriptCache } from "./cache";
+import { changeOf } from "./changes";
 import { readingOf } from "./reading";
 import { Session, type Imported, type Origin } from "./session";
 import { SessionSettings, type Configuration, type Warning } from "./session-settings";
 import type { Variables } from "../parameters/variables";
 import { CUSTOM_PLANS, withParameterTypes } from "../parameters/prepared";
+import { memoize } from "../../common/lazy";
 
 export interface Source {
   name: string;
@@ -60,8 +62,16 @@ export interface Query extends Located, Configuration {
   command?: string;
   /** The offset of the BEGIN, if the query is in a transaction that began in its own source. */
   transactionStart?: number;
+  /** The statements of its transaction, itself included. */
+  transaction?: readonly Query[];
+  /** For DDL and maintenance, the catalog once it has run. */
+  after?: Catalog;
+  /** It only loads rows that are written out, as a seed file or a dump does. */
+  isLoad?: boolean;
   /** The comment `scanlens: excuse` stands above it. */
   excused?: boolean;
+  /** Its place among the queries and changes. */
+  ordinal: number;
   input: Input;
   source: string;
   catalog: Catalog;
@@ -79,6 +89,8 @@ export interface PassedOver extends Origin {
 /** Every statement is a query, is passed over, or is counted in `setupStatements`. */
 export interface Script {
   queries: Query[];
+  /** Of the others, those that write to a table or lock it, unless the same file has made that table. */
+  changes: Query[];
   passedOver: PassedOver[];
   setupStatements: number;
   messages: Message[];
@@ -99,11 +111,12 @@ export function readScript(sources: readonly Source[], environment: Environment,
 const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = { hint: "hint", set: "setting", include: "file" };
 
 class Reader {
-  private script: Script = { queries: [], passedOver: [], setupStatements: 0, messages: [] };
+  private script: Script = { queries: [], changes: [], passedOver: [], setupStatements: 0, messages: [] };
   private readonly session: Session;
   private readonly includes = new Includes();
   private readonly hintPlaces = new Map<string, Origin>();
   private readonly prepared = new Map<string, { statement: Statement; origin: Origin; executions: Variables[] }>();
+  private readonly transactions = memoize<Origin, Query[]>(() => []);
   private excusesNext = false;
 
   constructor(private readonly input: Input) {
@@ -135,9 +148,9 @@ class Reader {
         { text: "this statement has bytes that are not UTF-8. Save the file as UTF-8" },
         { ...garbled, source },
       );
-    for (const { statement, text, span } of statements) {
+    for (const { statement, text, span, utility } of statements) {
       // A spread would take most of the time of reading a large dump again.
-      const origin = { text, span, source };
+      const origin = { text, span, source, utility };
       try {
         this.run(statement, origin);
       } catch (error) {
@@ -154,13 +167,14 @@ class Reader {
     this.session.reconnect();
     for (const { statement, ...origin } of this.script.queries)
       if (statement.kind === "syntaxError") this.warnSkipped(statement, origin);
-    this.script = { queries: [], passedOver: [], setupStatements: 0, messages: this.script.messages };
+    this.script = { queries: [], changes: [], passedOver: [], setupStatements: 0, messages: this.script.messages };
   }
 
   finish(): Script {
     for (const [{ source }, problem] of this.session.namespace.parts.hints)
       if (problem) this.addMessage(problem.severity, "hint", { text: problem.message }, this.hintPlaces.get(source)!);
-    return { ...this.script, imported: this.session.imported };
+    const changes = this.script.changes.filter(({ utility, after }) => !utility || after);
+    return { ...this.script, changes, imported: this.session.imported };
   }
 
   private run(statement: Statement, origin: Origin): void {
@@ -189,14 +203,20 @@ class Reader {
         const body = bodyOfPrepare(origin.text);
         const typed = withParameterTypes(statement.statement, statement.types);
         this.prepared.set(statement.name, { statement: typed, origin, executions: [] });
-        return this.classify(typed, origin, { body });
+        return void this.classify(typed, origin, { body });
       }
       case "execute":
         return this.execute(statement, origin);
       default:
-        this.classify(statement, origin);
-        this.apply(statement, origin);
+        this.perform(statement, origin);
     }
+  }
+
+  /** DDL is predicted from the catalogs before and after it, and not at all if it fails. */
+  private perform(statement: Statement, origin: Origin): void {
+    const query = this.classify(statement, origin);
+    this.apply(statement, origin);
+    if (query?.utility) query.after = this.input.cache.catalogs.at(this.session.namespace, query.nowUs);
   }
 
   /** Lets the statement change the session's catalog and settings. */
@@ -225,7 +245,7 @@ class Reader {
     const prepared = this.prepared.get(name);
     if (!prepared) {
       const message = `prepared statement "${name}" does not exist`;
-      return this.classify(
+      return void this.classify(
         { kind: "syntaxError", message, line: origin.span.line, column: 1, looksLikeQuery: true },
         origin,
       );
@@ -246,53 +266,61 @@ class Reader {
    * is for that query.
    */
   private excuse({ source, span }: Origin): void {
-    const last = this.script.queries.at(-1);
-    const endsHere = last?.source === source && last.span.line + last.text.split("\n").length - 1 === span.line;
-    if (endsHere) last.excused = true;
+    const last = [this.script.queries.at(-1), this.script.changes.at(-1)].find(
+      (each) => each?.source === source && each.span.line + each.text.split("\n").length - 1 === span.line,
+    );
+    if (last) last.excused = true;
     else this.excusesNext = true;
   }
 
   /** Counts the statement as a query, as one with nothing to predict, or as setup. */
-  private classify(statement: Statement, origin: Origin, given: Partial<Query> = {}): void {
+  private classify(statement: Statement, origin: Origin, given: Partial<Query> = {}): Query | undefined {
     const { namespace, variables } = this.session;
-    const excuse = this.excusesNext && { excused: true };
+    const { queries, changes, passedOver } = this.script;
+    const about = { ...given, ...(this.excusesNext && { excused: true }) };
     this.excusesNext = false;
     if (statement.kind === "syntaxError" && statement.looksLikeQuery)
-      return this.addQuery(statement, origin, { ...excuse });
+      return this.addQuery(queries, statement, origin, about);
     const reading = readingOf(statement, namespace, (name) => !variables.has(name));
-    switch (reading.kind) {
-      case "query":
-        return this.addQuery({ kind: "select", select: reading.select }, origin, {
-          ...given,
-          ...excuse,
-          command: reading.command,
-        });
-      case "nothing":
-        this.script.passedOver.push({ ...origin, reason: reading.reason });
-        return;
-      case "setup":
-        this.script.setupStatements++;
-    }
+    if (reading.kind === "query")
+      return this.addQuery(queries, { kind: "select", select: reading.select }, origin, {
+        ...about,
+        command: reading.command,
+      });
+    if (reading.kind === "nothing") passedOver.push({ ...origin, reason: reading.reason });
+    else this.script.setupStatements++;
+    const isSetUp = reading.kind === "setup";
+    const select = changeOf(statement, origin, namespace, isSetUp);
+    return (
+      select &&
+      this.addQuery(changes, { kind: "select", select }, origin, { ...about, isLoad: isSetUp && !origin.utility })
+    );
   }
 
-  private addQuery(statement: Query["statement"], origin: Origin, given: Partial<Query>): void {
+  private addQuery(list: Query[], statement: Query["statement"], origin: Origin, given: Partial<Query>): Query {
     const { namespace, settings, nowUs, imported, begin } = this.session;
     const variables = (this.input.environment.parameters?.(origin.text) ?? []).reduce(
       (all, [name, value]) => all.with(parameterName(name), variableValue(value), "the parameter's value"),
       given.variables ?? this.session.variables,
     );
-    this.script.queries.push({
+    const transaction = begin && this.transactions(begin);
+    const query: Query = {
       statement,
       ...origin,
       ...settings.current,
       ...given,
       ...(begin?.source === origin.source && { transactionStart: begin.span.start }),
+      ordinal: this.script.queries.length + this.script.changes.length,
       input: this.input,
       catalog: this.input.cache.catalogs.at(namespace, nowUs),
       variables,
       nowUs,
       imported,
-    });
+      ...(transaction && { transaction }),
+    };
+    list.push(query);
+    transaction?.push(query);
+    return query;
   }
 
   private warnSkipped({ message, line }: Of<"syntaxError">, { source, span }: Origin): void {
@@ -320,4 +348,9 @@ function placeOf({ source, span }: Origin): string {
 
 function bodyOfPrepare(text: string): string {
   return text.replace(/^prepare\b.*?[\s)]as\b\s*/is, "");
+}
+
+/** The queries and some of the changes, in the order in which they were read. */
+export function inOrder(queries: readonly Query[], changes: readonly Query[]): Query[] {
+  return [...queries, ...changes].sort((a, b) => a.ordinal - b.ordinal);
 }

@@ -33,6 +33,8 @@ export interface BtreeOptions extends Pick<IndexInfo, "stretches" | "gaps">, Pic
 export const BTREE_FILLFACTOR = 90;
 /** Leaves that hold less than this share of what a build would give them have been split. */
 const BUILT_DENSITY = 0.87;
+/** However dense they seem, leaves are taken to have some room. */
+const MOST_FILL = 0.9;
 /** maxpostingsize: about a tenth of a page in _bt_load, and half of BTMaxItemSize in _bt_dedup_pass. */
 const BUILT_POSTING_LIST_BYTES = 808;
 const GROWN_POSTING_LIST_BYTES = 1352;
@@ -48,6 +50,10 @@ export class Btree {
   readonly blocks: number;
   /** What a leaf holds, as a share of what its rules would put there. Below 1 only where the size is known. */
   readonly density: number;
+  /** The mean share of a leaf that is in use. */
+  readonly fill: number;
+  /** Equal entries can share a posting list. */
+  readonly canMerge: boolean;
   /** Pages on each level, leaves first. */
   readonly levelPages: readonly number[];
   readonly paging: LeafPaging;
@@ -90,6 +96,8 @@ export class Btree {
         ? scaledTo(this.size, stretches)
         : pieces.map((piece) => ({ ...piece, itemsPerPage: piece.itemsPerPage * this.density }));
     const fresh = new Paging(live);
+    this.fill = Math.min(MOST_FILL, (growth.fillfactor / 100) * this.density);
+    this.canMerge = options.deduplicateVersions ?? deduplicate;
     const tree = {
       keys: this.keys,
       size: this.size,

@@ -2,7 +2,7 @@
 import type { Expression } from "../../../expression/expression";
 import { columnsOf, rewrite } from "../../../expression/tree";
 import { resolveType } from "../../../types/types";
-import type { Alteration, ColumnDefinition, Term } from "../../../sql/syntax";
+import type { Alteration, ColumnDefinition, Term, Trigger } from "../../../sql/syntax";
 import { Unsupported } from "../../../common/unsupported";
 import type { Column } from "../../../data/layout/column";
 import {
@@ -69,6 +69,22 @@ export function altered(table: TableDefinition, alteration: Alteration, context:
       };
     case "addCheck":
       return { ...table, checks: [...(table.checks ?? []), alteration.check] };
+    case "validate": {
+      const validated = <Constraint extends { name?: string }>(each: Constraint): Constraint =>
+        each.name === alteration.name ? { ...each, notValid: false } : each;
+      return { ...table, foreignKeys: table.foreignKeys.map(validated), checks: table.checks?.map(validated) };
+    }
+    case "setLogged":
+      return { ...table, isUnlogged: !alteration.isLogged };
+    case "enableTrigger": {
+      const isMeant = ({ name }: Trigger): boolean => name === (alteration.name ?? name);
+      return {
+        ...table,
+        triggers: table.triggers?.map((each) =>
+          isMeant(each) ? { ...each, isDisabled: !alteration.isEnabled } : each,
+        ),
+      };
+    }
     case "setRowSecurity": {
       const { enabled = table.rowSecurity?.enabled ?? false, forced = table.rowSecurity?.forced ?? false } = alteration;
       return { ...table, rowSecurity: { enabled, forced } };

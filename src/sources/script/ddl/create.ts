@@ -65,6 +65,7 @@ export function createdTable(statement: CreateTable, namespace: Namespace, conte
     ...emptyTable(statement.table, statement.options, namespace, context.source),
     attributes: [...byName.values()],
     checks: statement.checks,
+    isUnlogged: statement.isUnlogged,
   };
   for (const key of statement.keys.toSorted((a, b) => Number(b.primary) - Number(a.primary)))
     table = withKey(table, key, context);
@@ -80,14 +81,20 @@ export function withForeignKey(
   key: ForeignKeyConstraint,
   namespace: Namespace,
 ): TableDefinition {
-  const { columns, name = `${[table.name, ...columns].join("_")}_fkey` } = key;
+  const { columns, onDelete, onUpdate, notValid, name = `${[table.name, ...columns].join("_")}_fkey` } = key;
   const target = namespace.find(key.references);
   const primary = target?.indexes
     .find((index) => index.primary)
     ?.keys.flatMap(({ expression }) => [...columnsOf(expression)]);
   const referencedColumns = key.referencedColumns.length > 0 ? key.referencedColumns : (primary ?? []);
   if (!target || referencedColumns.length !== columns.length) return table;
-  return { ...table, foreignKeys: [...table.foreignKeys, { name, columns, referencedColumns, oid: target.oid }] };
+  return {
+    ...table,
+    foreignKeys: [
+      ...table.foreignKeys,
+      { name, columns, referencedColumns, oid: target.oid, onDelete, onUpdate, notValid },
+    ],
+  };
 }
 
 /** The columns of a query as the planner binds them, and its estimate of the rows if there are to be any. */

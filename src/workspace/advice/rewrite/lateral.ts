@@ -66,6 +66,7 @@ function listedKeys(
   const column = tableWith(name, baseline)?.attributes.find((each) => each.name === name);
   for (const conjunct of column ? conjuncts : []) {
     const at = conjunct.findIndex(({ word }) => word === "(");
+    if (at < 0) continue;
     const [head, list] = [spelled(conjunct.slice(0, at)), bracketAt(conjunct, at).slice(1, -1)];
     if (at + list.length + 2 !== conjunct.length || ![`${key} in`, `${key} = any`].includes(head)) continue;
     const array = head.endsWith("any")
