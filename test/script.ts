@@ -1,6 +1,6 @@
 // What the tests of whole scripts share.
 import { readFileSync } from "node:fs";
-import { loadParser, predict, readScript } from "./core";
+import { inOrder, loadParser, predict, readScript } from "./core";
 
 await loadParser();
 
@@ -25,6 +25,19 @@ export function predicted(query, options = {}) {
 export function prediction(text, settings = {}, options = {}) {
   return predicted(read(text, settings).queries.at(-1), options);
 }
+
+/** The statements of a second file, migrations and plain INSERTs among them. */
+export function changes(setup, text, settings = {}) {
+  const sources = [
+    { name: "setup.sql", text: setup },
+    { name: "change.sql", text },
+  ];
+  const script = readScript(sources, { overrides: Object.entries(settings), nowMs: NOW_MS });
+  return inOrder(script.queries, script.changes).filter(({ source }) => source === "change.sql");
+}
+
+/** The prediction for the first of them. */
+export const change = (setup, text, settings) => predicted(changes(setup, text, settings)[0]);
 
 export function tableOf(text, name = "t") {
   return read(`${text};\nSELECT FROM ${name}`).queries.at(-1).catalog.table({ name });

@@ -32,10 +32,10 @@ export const adviseCommand: Command = {
 
 function asText({ before, conditions, diagnosis, warmMs, gambles, remedies, tried, withheld }: Advice): string {
   const warm = warmMs === undefined ? "" : `, and ${formatTime(warmMs)} when run again`;
-  const remedyText = ({ title, after, speedUp, price, sql }: Remedy, at: number): string =>
+  const remedyText = ({ title, price, sql, ...gain }: Remedy, at: number): string =>
     [
       `\n${wrapped(title, `${at + 1}. `)}`,
-      `   ${formatChange(before, after, speedUp)}`,
+      `   ${formatChange(before, gain)}`,
       wrapped(price, "   Price: "),
       sql.replace(/^/gm, "     "),
     ].join("\n");
@@ -49,11 +49,12 @@ function asText({ before, conditions, diagnosis, warmMs, gambles, remedies, trie
 }
 
 function asJson({ query, before, warmMs, gambles, remedies, diagnosis, withheld }: Advice): object {
-  const keyed = ({ plan, timeMs, reads, hits }: Figures): object => ({
+  const keyed = ({ plan, timeMs, reads, hits, walBytes, blockedMs }: Figures): object => ({
     Plan: plan,
     "Execution Time": rounded(timeMs, 3),
     "Shared Hit Blocks": Math.round(hits),
     "Shared Read Blocks": Math.round(reads),
+    ...(walBytes > 0 && { "WAL Bytes": Math.round(walBytes), "Lock Time": rounded(blockedMs, 3) }),
   });
   return {
     "Query Text": query,

@@ -9,6 +9,8 @@ import { nearestValue, nonNullRows, ranksOf, type Column, type RankRange } from 
 import { seedOf, uniform } from "../common/random";
 import { RowSet } from "./layout/row-set";
 import { foundBy, type SearchedRows } from "./search/searchable";
+import { extentKind, extentOf } from "../types/extent";
+import { spread } from "./layout/permutation";
 
 /** PostgreSQL's guess at an inequality with an unknown bound, which also serves for any condition that is opaque. */
 export const DEFAULT_INEQ_SEL = 1 / 3;
@@ -53,8 +55,13 @@ function rowTest(table: SearchedRows, condition: Expression): RowSet["has"] | un
   return evaluate && ((row) => evaluate(row) === true);
 }
 
+const PARSED_VALUES = 16;
+
 function isInventedText(column: Column | undefined): boolean {
   if (column?.hidden?.kind === "ranked") return true;
+  // Text that was made up between the values of a sample is no address or shape.
+  if (column?.fidelity === "stand-in" && extentKind(column.type) && !column.evidence)
+    return spread(nonNullRows(column), PARSED_VALUES).some((rank) => !extentOf(column.type, column.quantile(rank)));
   return column?.fidelity === "guess" && typeof column.quantile(0) === "string";
 }
 

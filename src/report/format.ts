@@ -59,10 +59,28 @@ export function formatFactor(speedUp: number): string {
   return speedUp >= 1 ? `${formatRoughly(speedUp)}× faster` : `${formatRoughly(1 / speedUp)}× slower`;
 }
 
-/** "3.1 s → 4.2 ms (740× faster) · 50,872 → 12 reads · 7 → 0 hits" */
-export function formatChange(before: Figures, after: Figures, speedUp: number): string {
-  const times = `${formatTime(before.timeMs)} → ${formatTime(after.timeMs)} (${formatFactor(speedUp)})`;
-  return `${times} · ${formatCount(before.reads)} → ${formatCounted(after.reads, "read")} · ${formatCount(before.hits)} → ${formatCounted(after.hits, "hit")}`;
+type Figures = Record<"timeMs" | "reads" | "hits" | "walBytes" | "blockedMs", number>;
+
+/** What a remedy does to the figure that it `lowers`, which is otherwise the time. */
+interface Gain {
+  after: Figures;
+  speedUp: number;
+  lowers?: "blockedMs" | "walBytes";
 }
 
-type Figures = Record<"timeMs" | "reads" | "hits", number>;
+/** "740× faster" */
+export function formatGain({ after, speedUp, lowers }: Gain): string {
+  if (lowers === "blockedMs")
+    return after.blockedMs > 0 ? `blocks for ${formatTime(after.blockedMs)}` : "blocks nothing";
+  return lowers ? `${formatRoughly(speedUp)}× less WAL` : formatFactor(speedUp);
+}
+
+/** "3.1 s → 4.2 ms (740× faster) · 50,872 → 12 reads · 7 → 0 hits" */
+export function formatChange(before: Figures, { after, speedUp, lowers }: Gain): string {
+  const change = (figure: keyof Figures, format: (value: number) => string): string =>
+    `${format(before[figure])} → ${format(after[figure])}`;
+  if (lowers)
+    return `blocks ${change("blockedMs", formatTime)} · takes ${change("timeMs", formatTime)} · ${change("walBytes", formatBytes)} of WAL`;
+  const times = `${change("timeMs", formatTime)} (${formatFactor(speedUp)})`;
+  return `${times} · ${formatCount(before.reads)} → ${formatCounted(after.reads, "read")} · ${formatCount(before.hits)} → ${formatCounted(after.hits, "hit")}`;
+}

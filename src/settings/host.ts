@@ -74,23 +74,23 @@ const HOST = {
   brinRangeUs: 0.4,
 
   /** Forming or marking a row version, with the executor's work around it. */
-  heapWriteUs: 0.55,
+  heapWriteUs: 0.3,
   /** Forming an index entry, and putting it on its page. */
   indexInsertUs: 0.5,
   /** Sorting an entry for CREATE INDEX and packing it, apart from the comparisons. */
   indexBuildUs: 0.35,
   /** Choosing a subtree on each level of a GiST or an SP-GiST. */
-  treeInsertUs: 5,
+  treeInsertUs: 4.5,
   /** Extracting one element for a GIN index, and collecting it. */
-  ginEntryUs: 0.7,
-  /** Adding a page to a file. */
-  extendUs: 6,
+  ginEntryUs: 0.6,
+  /** Adding a page to a file, and first touching its buffer. */
+  extendUs: 25,
   /** Assembling a WAL record, and reserving its place. */
-  walRecordUs: 0.25,
+  walRecordUs: 0.4,
   /** Its checksum, and copying it to the WAL buffers and on to the kernel, for each kilobyte. */
-  walKbUs: 1.2,
+  walKbUs: 6.5,
   /** Firing a trigger, and starting its query. */
-  triggerUs: 8,
+  triggerUs: 2,
   /** Parsing a statement of DDL, and the invalidations that follow it. */
   utilityUs: 800,
   /** Looking a block up in the buffer pool, and pinning it. */

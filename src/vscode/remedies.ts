@@ -1,7 +1,7 @@
 /** Remedies as edits: the code actions on a query, and what the report's buttons do. */
 import * as vscode from "vscode";
 import type { Remedy } from "../workspace";
-import { formatFactor } from "../report/format";
+import { formatGain } from "../report/format";
 import type { Analyzer } from "./analyzer";
 import { sourceOf, SQL_DOCUMENTS } from "./documents";
 import type { Project } from "./project";
@@ -24,8 +24,8 @@ async function carryParameters(project: Project, { text, parameters = [] }: Reme
   await project.parameters.store(text, parameters);
 }
 
-function codeAction(document: vscode.TextDocument, { title, speedUp, caution, edit }: Remedy): vscode.CodeAction {
-  const effect = [formatFactor(speedUp), caution].filter(Boolean).join("; ");
+function codeAction(document: vscode.TextDocument, { title, caution, edit, ...gain }: Remedy): vscode.CodeAction {
+  const effect = [formatGain(gain), caution].filter(Boolean).join("; ");
   return Object.assign(new vscode.CodeAction(`${title} (${effect})`, vscode.CodeActionKind.QuickFix), {
     edit: workspaceEdit(document, edit),
     command: { title, command: CARRY_PARAMETERS, arguments: [edit] },

@@ -18,6 +18,7 @@ const listHandler = {
   canReturn: false,
   canParallel: false,
   clusterable: false,
+  canSearchArray: false,
   summarizing: false,
   build: ({ definition }, table) => ({
     ...definition,
@@ -28,12 +29,13 @@ const listHandler = {
     clause.name === "~~" && isKeyOf(index, clause.args[0]) ? exactMatch({ kind: "operator", key, clause }) : undefined,
   canOrderBy: (index, distance) => distance.name === "abs" && isKeyOf(index, distance.args[0]),
   costEstimate: (planner, index, scanKeys) => genericCost(planner, index, scanKeys),
-  getBitmap(index, { context, matches, instrument }) {
+  getBitmap(index, { context, entries, instrument }) {
+    const matches = entries();
     instrument.searches += 1;
     for (let block = 0; block < matches.size / ENTRIES_PER_PAGE; block++) readPage(context, index, block);
     return { members: matches, tuples: matches.size };
   },
-  open(index, heap, { orderBy }) {
+  open(index, { heap }, { orderBy }) {
     const distance = (row) => (orderBy ? Math.abs(index.valueAt(row)) : 0);
     const compareRows = (a, b) => distance(a) - distance(b) || a - b;
     const passes = (row, { clause }) => clause.apply(index.valueAt(row), clause.args[1].value);
@@ -44,7 +46,7 @@ const listHandler = {
       compareRows,
       sortRows: (rows) => rows.toSorted(compareRows),
       between: (first, end) => (row) => compareRows(row, first) >= 0 && compareRows(row, end) < 0,
-      search(scanKeys) {
+      search({ scanKeys }) {
         const rows = found(scanKeys);
         const rowsFrom = (first) => rows.slice(Math.max(0, rows.indexOf(first)));
         return { length: rows.length, exact: true, sortedRows: 0, rowsFrom };

@@ -9,7 +9,7 @@ writeFileSync(
   join(folder, "db/1.sql"),
   `-- scanlens: t rows=100k
 CREATE TABLE t (id int PRIMARY KEY, tags text[]);
-CREATE INDEX ON t USING gin (tags);
+CREATE INDEX ON t USING rum (tags);
 UPDATE t SET tags = $1;
 `,
 );
@@ -53,4 +53,11 @@ test("the output accounts for every statement", () => {
   expect(stderr).toContain("of 5 statements, 2 judged, 1 with no table to scan, 2 only setting the scene");
   expect(stdout).toMatch(/1\.sql:4: excused: .*over the budget of 10\n1 of 2 within budget, 1 excused\n$/);
   expect(status).toBe(0);
+});
+
+test("a migration is held to a budget of WAL and of lock time, and is passed over without one", () => {
+  const sql = "CREATE INDEX ON t (tags);\nCREATE INDEX CONCURRENTLY ON t (tags, id);\nALTER TABLE t ADD x int;";
+  expect(check(sql, "--excuse", "db", "--max-reads", "99999")).toEqual([]);
+  expect(check(sql, "--excuse", "db", "--max-reads", "99999", "--max-lock-time", "10ms")).toEqual(["stdin:1"]);
+  expect(check(sql, "--excuse", "db", "--max-reads", "99999", "--max-wal", "500kB")).toEqual(["stdin:1", "stdin:2"]);
 });

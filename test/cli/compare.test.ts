@@ -32,7 +32,7 @@ test("compare gives each scenario the figures that simulate gives it", () => {
 test("with no scenario it compares the versions", () => {
   const { stdout, status } = scanlens("compare");
   expect(stdout).toMatch(
-    /^PostgreSQL 18 .* baseline .*\nPostgreSQL 17 .* slower\n.*\n.*\(unreleased\).*\n.*\(unreleased\)/m,
+    /^PostgreSQL 18 .* baseline .*\n(PostgreSQL 1[4-7] .* slower\n){4}.*\n.*\(unreleased\).*\n.*\(unreleased\)/m,
   );
   expect(stdout).toMatch(/Simulated by Scanlens.*\nAssumptions:\n/);
   expect(status).toBe(0);

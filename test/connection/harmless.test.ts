@@ -122,7 +122,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("on %s", (bin) => {
 
   test("TOAST reads are compared where the server can count them, and else left out on both sides", async () => {
     const { nodes, notes, timeMs, prediction } = await measured("TABLE documents");
-    if (bin === postgresBin) {
+    if (server.psql("SHOW server_version_num") >= 170000) {
       const { measured: real, predicted } = nodes.at(-1);
       expect([real.label, real.hits + real.reads > 2000]).toEqual(["Serialization", true]);
       expect(isNear(predicted.hits + predicted.reads, real.hits + real.reads)).toBe(true);

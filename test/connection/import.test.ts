@@ -44,7 +44,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
     expect(messages).toEqual([]);
     expect(queries[0].settings).toMatchObject({
       random_page_cost: 1.5,
-      "scanlens.server": String(Math.max(17, major)),
+      "scanlens.server": String(Math.max(14, major)),
     });
     expect(imported.warnings.some((text) => text.includes("simulated as 17"))).toBe(major < 17);
   });

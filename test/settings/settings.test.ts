@@ -53,7 +53,7 @@ test.each([
   ["debug_io_direct", "on", "a list of data, wal or wal_init"],
   ["scanlens.cache", "30", "a percentage from 0% to 100%"],
   ["scanlens.cache", "101%", "a percentage from 0% to 100%"],
-  ["scanlens.server", "12", "must be 17, 18, 19"],
+  ["scanlens.server", "12", "must be 14, 15, 16, 17, 18, 19"],
   ["scanlens.device", "", "a preset"],
 ])("%s = %j is refused", (name, text, valid) => {
   const set = () => withSetting(DEFAULT_SETTINGS, name, text);

@@ -52,7 +52,7 @@ test.for(["UPDATE posts SET at = at + 1 WHERE author = 7", "DELETE FROM posts WH
 
 test.for([
   ["SELECT * FROM users, my_function(id) f WHERE id < 5", /my_function/],
-  ["SELECT * FROM users WHERE id %%% 5", /%%%/],
+  ["SELECT * FROM users WHERE id ### 5", /###/],
 ])("%s is partial, and says what is missing", ([sql, missing]) => {
   const { lens, explain } = of(sql);
   expect(lens).toContain("partial");

@@ -43,10 +43,10 @@ function Remedies({ advice, report, send }: { advice: Advice } & Interactive): J
         <Warning lead="This plan is a gamble.">{text}</Warning>
       ))}
       <ol class="remedies">
-        {remedies.map(({ title, after, speedUp, price, sql }, index) => (
+        {remedies.map(({ title, price, sql, ...gain }, index) => (
           <li>
             <h3>{title}</h3>
-            <p class="change">{formatChange(before, after, speedUp)}</p>
+            <p class="change">{formatChange(before, gain)}</p>
             <Scroller label="SQL">
               <pre>{sql}</pre>
             </Scroller>

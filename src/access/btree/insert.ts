@@ -23,6 +23,7 @@ export function beginInsert(index: BtreeIndex, { context, table, pages }: Insert
   const { btree } = index;
   const { backend, host } = context;
   const taken = new Map<number, number>();
+  let wasRightmost = false;
   // Leaves that were split at different times are anywhere from half full to full.
   const spread = btree.fill < BUILT_FILL ? 2 * Math.max(0, Math.min(btree.fill - 0.5, 1 - btree.fill)) : 0;
   const usedOn = (leaf: number): number =>
@@ -58,7 +59,9 @@ export function beginInsert(index: BtreeIndex, { context, table, pages }: Insert
       const position = from + Math.floor((to - from) * Math.min(1, entry.block / Math.max(1, table.data.heap.blocks)));
       const leaf = btree.size > 0 ? btree.paging.leafAt(Math.max(0, Math.min(position, to - 1, btree.size - 1))) : 0;
       const path = btree.size > 0 ? btree.pathTo(leaf) : [0];
-      for (const block of path) pages.read(block);
+      // _bt_search_insert() goes straight to the rightmost leaf, if the last entry went there too.
+      for (const block of wasRightmost && leaf === btree.leaves - 1 ? path.slice(-1) : path) pages.read(block);
+      wasRightmost = leaf === btree.leaves - 1;
       const datums = btree.keys.map(({ column }, at) => ({
         type: column.type,
         value: entry.values[at] ?? (column.rows > 0 ? column.quantile(0) : null),

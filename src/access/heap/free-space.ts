@@ -7,6 +7,7 @@ import { align, HEAP_TUPLE_HEADER_BYTES, LINE_POINTER_BYTES } from "../../data/h
 import type { Table } from "../../schema/catalog";
 import { BLOCK_BYTES } from "../../settings/profile";
 import { defaultWidthBytes, typeStorage } from "../../types/types";
+import { ordinals } from "../../data/layout/permutation";
 
 /** A page, less its header. */
 export const HEAP_ROOM_BYTES = 8168;
@@ -16,6 +17,7 @@ const MAP_STEP_BYTES = 32;
 const SIZE_ERROR = 0.05;
 /** The search for a page looks at no more than this many, spread over the table. */
 const SEARCHED_BLOCKS = 2 ** 16;
+const COMPARED_PAGES = 8;
 
 export class FreeSpace {
   /** What fillfactor keeps for the new versions of a page's own rows. */
@@ -66,9 +68,19 @@ export class FreeSpace {
     return heap.blocks > 0 && this.admits(heap.blocks - 1, tupleBytes) ? heap.blocks - 1 : undefined;
   }
 
-  /** A page was full when the next row did not fit. */
+  /** A page was full when the next row did not fit. Where the pages around it hold as many rows, those are all of one size. */
   private leftOver(block: number): number {
-    return uniform(21, block) * Math.min(this.meanTupleBytes + LINE_POINTER_BYTES, HEAP_ROOM_BYTES);
+    const { heap } = this.table.data;
+    const rowsOn = (page: number): number => heap.firstRowOf(page + 1) - heap.firstRowOf(page);
+    const rowBytes = this.meanTupleBytes + LINE_POINTER_BYTES;
+    const unused = HEAP_ROOM_BYTES - this.reservedBytes - rowsOn(block) * rowBytes;
+    const first = Math.max(0, Math.min(block, heap.blocks - 1 - COMPARED_PAGES));
+    const isRegular = ordinals(Math.min(COMPARED_PAGES, heap.blocks)).every(
+      (at) => rowsOn(first + at) === rowsOn(block),
+    );
+    return isRegular && unused >= 0 && unused < rowBytes
+      ? unused
+      : uniform(21, block) * Math.min(rowBytes, HEAP_ROOM_BYTES);
   }
 }
 

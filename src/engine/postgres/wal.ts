@@ -15,15 +15,15 @@ export interface Changes {
   imageBytes?: number;
 }
 
-const PGLZ = { share: 0.45, kbUs: 22 };
+const PGLZ = { share: 0.65, kbUs: 30 };
 
 /** The size that an image shrinks to, and the time for that. Measured: see docs/writes.md. */
 const COMPRESSION: Record<Settings["wal_compression"], { share: number; kbUs: number }> = {
   off: { share: 1, kbUs: 0 },
   on: PGLZ,
   pglz: PGLZ,
-  lz4: { share: 0.5, kbUs: 2.5 },
-  zstd: { share: 0.35, kbUs: 7 },
+  lz4: { share: 0.68, kbUs: 3.5 },
+  zstd: { share: 0.5, kbUs: 12 },
 };
 
 /** Returns the bytes of WAL. */

@@ -52,6 +52,8 @@ export function vacuum(execution: Execution, table: Table): void {
     const changes = { dirtied, written: Math.max(0, dirtied - RING_BLOCKS), records: dirtied, recordBytes, ...images };
     new PageWriter(execution, execution.file(named, "heap", 0), named, !table.isUnlogged).count(changes);
   };
+  // A page is imaged when its first hint bit is set, with the dead rows that no one has pruned yet.
+  const deadBytes = dead ? rowBytes : LINE_POINTER_BYTES;
   const own = { name: table.whole.name, kind: "table" } as const;
   const heapRecords = (count: number): number => count * PAGE_RECORD_BYTES + deadRows * DEAD_RECORD_BYTES;
 
@@ -65,7 +67,7 @@ export function vacuum(execution: Execution, table: Table): void {
   rewritten(
     own,
     changed,
-    total((page) => page.live * rowBytes + page.dead * LINE_POINTER_BYTES),
+    total((page) => page.live * rowBytes + page.dead * deadBytes),
     heapRecords(changed),
   );
   if (withDead <= BYPASS_SHARE * heap.blocks) return;

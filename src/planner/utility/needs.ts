@@ -1,16 +1,16 @@
 /** Whether an action of ALTER TABLE must scan or rewrite the table: ATPrepCmd() and ATRewriteTables() in tablecmds.c. */
+import { call } from "../../expression/nodes";
 import { attempt, Unsupported } from "../../common/unsupported";
-import { bind } from "../../expression/bind";
-import { nullTest } from "../../expression/comparison";
+import { bind, type Scope } from "../../expression/bind";
 import type { DataType, Expression } from "../../expression/expression";
-import { conjuncts, negate } from "../../expression/logic";
+import { conjuncts } from "../../expression/logic";
 import { columnsOf, isVolatile } from "../../expression/tree";
 import { withUserFunctions } from "../../expression/user-function";
 import type { Index, Table } from "../../schema/catalog";
 import type { Term } from "../../sql/syntax";
 import type { UtilityWork } from "../../sql/utility-syntax";
-import { implies } from "../implication";
 import type { Context } from "../planner-global";
+import { TIMESTAMPTZ } from "../../types/types";
 
 /** A table before the statement, and after it. */
 export interface Altered {
@@ -35,11 +35,14 @@ export function needOf(work: UtilityWork, altered: Altered, context: Context): N
       if (!keepsValues(work, altered, context)) return "rewrite";
       return scanIf(validChecks(before, context).some((check) => columnsOf(check).has(work.column)));
     case "setNotNull": {
-      const { name, type, notNull = true } = before.attributes.find((each) => each.name === work.column) ?? {};
-      return scanIf(
-        !notNull &&
-          !implies(validChecks(before, context), negate(nullTest({ kind: "column", name: name!, type: type! }))),
-      );
+      // A CHECK also passes where it is NULL, so only an outright test proves anything.
+      const proves = (check: Expression): boolean =>
+        check.kind === "nullTest" &&
+        check.negated &&
+        check.args[0].kind === "column" &&
+        check.args[0].name === work.column;
+      const isNullable = before.attributes.some(({ name, notNull }) => name === work.column && !notNull);
+      return scanIf(isNullable && !validChecks(before, context).some(proves));
     }
     case "setLogged":
       return work.isLogged === before.isUnlogged ? "rewrite" : undefined;
@@ -121,6 +124,8 @@ function bound(term: Term, { attributes }: Table, { catalog, nowUs, timeZone }: 
   const scope = withUserFunctions({ column, enumType: (name) => catalog.enumType(name), nowUs, timeZone }, (name) =>
     catalog.userFunctions(name),
   );
-  const expression = attempt(() => bind(term, scope));
+  const sessionCall: Scope["sessionCall"] = (name) =>
+    name === "clock_timestamp" ? call(name, TIMESTAMPTZ, []) : undefined;
+  const expression = attempt(() => bind(term, { ...scope, sessionCall }));
   return expression instanceof Unsupported ? [] : [expression];
 }

@@ -29,6 +29,7 @@ import {
 } from "./interval";
 import { ScanRange, stopUncertainty, totalOf, type Demand, type RelationReads } from "./scan";
 import { MEASURE } from "./knowledge";
+import type { Table } from "../../schema/catalog";
 
 export interface PlanRange extends Interval {
   /** The factor on the rows that the plan returns. */
@@ -169,6 +170,7 @@ class Pass {
       const [own, factor] = [exclusive(run, "reads"), hull(EXACT, relativeTo(simulatedRows, rows))];
       if (own > 0) this.ofWrites.push({ low: own * (factor.low - 1), high: own * (factor.high - 1) });
     } else {
+      if (plan.type === "Maintenance" && plan.work.kind === "Vacuum") this.visitVacuum(plan.work.table, run.reads);
       rows = this.totalRows(run, loops, demand);
       if ("joinType" in plan) this.visitJoin(run, plan, loops, demand);
       else this.visitInputs(run, loops, demand);
@@ -181,6 +183,14 @@ class Pass {
       const childLoops = runsOnce ? onceIn(child, run, loops) : times(rows, exactly(perRow));
       this.visit(child, childLoops, test === "exists" ? demandFor(child, 1) : undefined);
     }
+  }
+
+  /** Unless the dead rows are described, VACUUM may read anything up to the heap twice and every index. */
+  private visitVacuum({ name, data: { heap, dead }, indexes }: Table, simulated: number): void {
+    const unknown = { fact: `how many dead rows ${name} has`, remedy: "See n_dead_tup in pg_stat_user_tables." };
+    if (dead !== undefined || heap.allVisibleBlocks === heap.blocks || !this.isOpen(unknown)) return;
+    const most = 2 * heap.blocks + sum(indexes.map(({ statistics }) => statistics.pages));
+    this.ofWrites.push({ low: Math.min(0, heap.blocks - heap.allVisibleBlocks - simulated), high: most - simulated });
   }
 
   private totalRows(run: Instrumentation, loops: Interval, demand: Demand | undefined): Interval {

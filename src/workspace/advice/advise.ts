@@ -23,12 +23,15 @@ import { ioCandidates, memoryCandidates, planCacheCandidates, planCandidates } f
 import { policyCandidates } from "./rewrite/sub-select";
 import { searchCandidates } from "./searches";
 import { rewriteCandidates } from "./rewrite/rewrites";
+import { migrationCandidates } from "./migrations";
+import { batchCandidates, fillfactorCandidates } from "./updates";
 
-export type Figures = Pick<Measurement, "timeMs" | "reads" | "hits" | "plan">;
+export type Figures = Pick<Measurement, "timeMs" | "reads" | "hits" | "plan" | "walBytes" | "blockedMs">;
 
 export interface Remedy extends Omit<Candidate, "price">, Price {
   /** What the lens shows once the edit is made. */
   after: Figures;
+  /** The factor by which it lowers its figure. */
   speedUp: number;
 }
 
@@ -94,6 +97,7 @@ export function advise(runner: ScenarioRunner, options: Options = {}): Advice | 
 }
 
 function candidatesFor(baseline: Baseline): Candidate[] {
+  if (baseline.query.utility && baseline.select.tables.length === 0) return migrationCandidates(baseline);
   const forScans = baseline.scans.flatMap(({ plan }) =>
     [
       pendingListCandidates,
@@ -108,6 +112,8 @@ function candidatesFor(baseline: Baseline): Candidate[] {
   const forQuery = [
     keysetCandidates,
     rewriteCandidates,
+    batchCandidates,
+    fillfactorCandidates,
     planCacheCandidates,
     memoryCandidates,
     planCandidates,
@@ -121,7 +127,7 @@ function candidatesFor(baseline: Baseline): Candidate[] {
  * will show the same figures. Undefined if the edited script fails.
  */
 function tried({ runner, options }: Baseline, candidate: Candidate, before: Measurement): Trial | undefined {
-  const { kind, title, edit, scenario } = candidate;
+  const { kind, title, edit, scenario, lowers = "timeMs" } = candidate;
   const freed = scenario.changes.map(([name]) => name);
   const edited = attempt(() => runner.edited(edit, freed));
   if (edited instanceof Unsupported) return undefined;
@@ -131,7 +137,7 @@ function tried({ runner, options }: Baseline, candidate: Candidate, before: Meas
     ...candidate,
     title: kind === "plan" ? `${title}: ${after.plan}` : title,
     after: figuresOf(after),
-    speedUp: before.timeMs / after.timeMs,
+    speedUp: before[lowers] > 0 ? before[lowers] / after[lowers] : 1,
     edited,
   };
 }
@@ -159,8 +165,8 @@ export function baselineOf(runner: ScenarioRunner, options: Options): Baseline {
   return { runner, options, query, select, plan: planned.plan, root, scans: notable.slice(0, MAX_SCANS) };
 }
 
-function figuresOf({ timeMs, reads, hits, plan }: Measurement): Figures {
-  return { timeMs, reads, hits, plan };
+function figuresOf({ timeMs, reads, hits, plan, walBytes, blockedMs }: Measurement): Figures {
+  return { timeMs, reads, hits, plan, walBytes, blockedMs };
 }
 
 /** A costlier remedy is offered only if it does clearly better than the cheap ones that it includes. */
@@ -170,8 +176,11 @@ const INCLUDES: Partial<Record<RemedyKind, RemedyKind[]>> = {
   vacuum: ["pending list"],
 };
 
+/** Batches come last, since they only divide the work. */
 function bestOfEachKind(remedies: Trial[]): Trial[] {
-  const sorted = remedies.toSorted((a, b) => b.speedUp - a.speedUp);
+  const sorted = remedies.toSorted(
+    (a, b) => Number(a.kind === "batches") - Number(b.kind === "batches") || b.speedUp - a.speedUp,
+  );
   const best = sorted.filter((remedy, at) => sorted.findIndex(({ kind }) => kind === remedy.kind) === at);
   return best.filter(({ kind, speedUp }) =>
     best.every((other) => !INCLUDES[kind]?.includes(other.kind) || speedUp >= MIN_SPEED_UP * other.speedUp),

@@ -21,6 +21,7 @@ import { outsideTransaction } from "./insertion";
 import { requirementsOf, type ScanRequirements } from "./needs";
 import { sqlName, type Baseline, type Candidate, type Price, type RemedyKind } from "./remedy";
 import { isLeakproof } from "../../planner/leakproof";
+import { indexCosts } from "./costs";
 
 /** More than this, and a covering index is a second copy of the table. */
 const MAX_INCLUDED = 3;
@@ -130,7 +131,7 @@ export interface NewIndex {
 }
 
 export function newIndex(
-  { runner }: Baseline,
+  { runner, options }: Baseline,
   table: Table,
   { kind, contents, extension, warning }: NewIndex,
 ): Candidate {
@@ -140,13 +141,14 @@ export function newIndex(
   // A partitioned table cannot be indexed concurrently.
   const preferred = table.whole.name === table.name ? `CREATE INDEX CONCURRENTLY ON ${definition};` : blocking;
   const change = outsideTransaction(runner, [...before, preferred], [...before, blocking])!;
-  const price = ({ catalog }: Query): Price => {
-    const leaves = prunedLeaves(catalog.table(table.whole), []);
+  const price = (after: Query): Price => {
+    const leaves = prunedLeaves(after.catalog.table(table.whole), []);
     const pages = sum(leaves.map((leaf) => leaf.table.indexes[0]?.statistics.pages ?? 0));
     const blocks = change.sql.endsWith(blocking);
     const sentences = [
       `${formatBytes(pages * BLOCK_BYTES)} of index, which every write must keep up.`,
-      blocks && "Building it blocks writes to the table.",
+      ...indexCosts(runner.query, after, table.whole, !blocks, options),
+      blocks && "The build blocks writes to the table.",
       warning,
     ];
     return {

@@ -31,6 +31,10 @@ export type RemedyKind =
   | "sub-select"
   | "policy"
   | "plan_cache_mode"
+  | "CONCURRENTLY"
+  | "NOT VALID"
+  | "batches"
+  | "fillfactor"
   | "work_mem"
   | "settings"
   | "plan";
@@ -52,6 +56,8 @@ export interface Price {
 export interface Candidate extends Change {
   kind: RemedyKind;
   title: string;
+  /** The figure that it is judged by, if that is not the time. */
+  lowers?: "blockedMs" | "walBytes";
   /** Given the query after the edit. Asked only of a remedy that is offered. */
   price: (after: Query) => Price;
 }
