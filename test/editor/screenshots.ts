@@ -1,6 +1,7 @@
-/** `npm run screenshots` takes the README's picture. */
+/** `npm run screenshots` takes the manual's pictures. */
 import { readFileSync } from "node:fs";
 import { onTestFinished, test } from "vitest";
+import { MIGRATION } from "./migration";
 import { hasEditor } from "./programs";
 import { Workbench } from "./workbench";
 
@@ -34,4 +35,17 @@ test.skipIf(!hasEditor())("lenses, and the report beside them", async () => {
   // The charts take a moment to settle.
   await editor.page.waitForTimeout(1000);
   await editor.page.screenshot({ path: "media/screenshots/report.png" });
+});
+
+test.skipIf(!hasEditor())("a migration", async () => {
+  const editor = new Workbench();
+  onTestFinished(() => editor.stop());
+  const viewport = { width: 1800, height: 1000 };
+  await editor.start({ ...MIGRATION, settings: { ...settings, ...MIGRATION.settings }, trusted: true, viewport });
+  await editor.command("View: Toggle Primary Side Bar Visibility");
+  await editor.open("0042_totals.sql");
+  await editor.lenses.getByText("rewrites").click();
+  await editor.report.getByRole("table", { name: "Locks" }).waitFor();
+  await editor.page.waitForTimeout(1000);
+  await editor.page.screenshot({ path: "media/screenshots/migration.png" });
 });

@@ -22,6 +22,7 @@ test.each([
   ["ALTER TABLE orders ALTER total TYPE bigint", /^rewrites \d+ MB · blocks reads and writes ≈ \d+ ms · \d+ MB of WAL/],
   ["CREATE INDEX ON orders (total)", /^scans \d+ MB · blocks writes ≈/],
   ["CREATE INDEX CONCURRENTLY ON orders (total)", /^scans \d+ MB · blocks no reads or writes ≈/],
+  ["ALTER TABLE orders VALIDATE CONSTRAINT not_in_the_snapshot", /^scans/],
   ["ALTER TABLE orders ADD x int", /^changes only the catalog · blocks reads and writes ≈ [\d.]+ ms$/],
   ["UPDATE orders SET total = 0 WHERE id = 7", /Index Scan .* dirties \d+ pages? · \d+ kB of WAL$/],
 ])("the lens of %s", (sql, lens) => expect(of(sql).lens).toMatch(lens));

@@ -30,13 +30,19 @@ export function Header({ report, send }: Interactive): JSX.Element {
           <span class="status" role="status">
             {status}
           </span>
-          <Button onClick={() => send({ kind: "measure" })}>Measure on server</Button>
+          {!prediction.writes && <Button onClick={() => send({ kind: "measure" })}>Measure on server</Button>}
           <Button onClick={() => copy("copy-text")}>Copy EXPLAIN</Button>
           <Button onClick={() => copy("copy-json")}>Copy JSON</Button>
         </div>
       </div>
       <h1>
-        {scan} <span class="target">on {target}</span>
+        {prediction.writes ? (
+          prediction.plan[0]!.label
+        ) : (
+          <>
+            {scan} <span class="target">on {target}</span>
+          </>
+        )}
       </h1>
       <Scroller label="Query">
         <pre class="query">{prediction.query}</pre>

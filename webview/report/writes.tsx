@@ -26,11 +26,15 @@ export function WritesAndLocks({ relations, triggers, locks }: Writes): JSX.Elem
       <Section id="writes" title="Writes">
         <Scroller label="Writes">
           <Table label="Writes by relation" headings={["Relation", "Kind", "Dirtied", "WAL"]} rows={written} />
-          {fired.length > 0 && (
-            <Table label="Triggers" headings={["Trigger", "Calls", "Read", "WAL", "Time"]} rows={fired} />
-          )}
         </Scroller>
       </Section>
+      {fired.length > 0 && (
+        <Section id="triggers" title="Triggers">
+          <Scroller label="Triggers">
+            <Table label="Triggers" headings={["Trigger", "Calls", "Read", "WAL", "Time"]} rows={fired} />
+          </Scroller>
+        </Section>
+      )}
     </>
   );
 }

@@ -46,12 +46,12 @@ export function needOf(work: UtilityWork, altered: Altered, context: Context): N
     }
     case "setLogged":
       return work.isLogged === before.isUnlogged ? "rewrite" : undefined;
-    case "validate":
-      return scanIf(
-        context.catalog
-          .constraints(before)
-          .checks.some(({ name, notValid }) => notValid && (name ?? work.constraint) === work.constraint),
-      );
+    case "validate": {
+      // A snapshot leaves out most CHECKs, so one that is not known is taken to need its scan.
+      const isNamed = ({ name }: { name?: string }): boolean => name === work.constraint;
+      const { notValid = false } = context.catalog.constraints(before).checks.find(isNamed) ?? { notValid: true };
+      return scanIf(notValid && !before.foreignKeys.some(isNamed));
+    }
     case "attach": {
       // A constraint on the partition key is taken to imply the bounds, which is what it is written for.
       const keys = context.catalog.table(work.parent).partitioning?.keys.flatMap((key) => [...columnsOf(key)]) ?? [];
