@@ -23,6 +23,11 @@ module.exports = {
       { path: folders(["files"]) },
       { path: "^src/", pathNot: folders(["files", "sql", "common"]) },
     ),
+    forbid(
+      "programs-import-only-sql",
+      { path: folders(["programs"]) },
+      { path: "^src/", pathNot: folders(["programs", "sql"]) },
+    ),
     forbid("pure-layers-import-no-node", { path: folders(LAYERS) }, { dependencyTypes: ["core"] }),
     forbid("connection-imports-no-front-end", { path: folders(["connection"]) }, { path: folders(["cli", "vscode"]) }),
     forbid(

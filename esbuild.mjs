@@ -27,7 +27,13 @@ const editor = {
 };
 
 const BUNDLES = {
-  cli: { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
+  cli: {
+    ...node,
+    entryPoints: { cli: "src/cli/main.ts" },
+    banner: { js: "#!/usr/bin/env node" },
+    // Its other build needs import.meta, which a CommonJS bundle lacks.
+    alias: { tinyglobby: "./node_modules/tinyglobby/dist/index.cjs" },
+  },
   extension: { ...editor, entryPoints: { extension: "src/vscode/main.ts" }, external: ["vscode"] },
   worker: { ...editor, entryPoints: { worker: "src/vscode/worker/main.ts" } },
   libraries: {
@@ -37,6 +43,7 @@ const BUNDLES = {
   },
   report: { ...browser, entryPoints: { report: "webview/report/main.tsx" } },
   panel: { ...browser, entryPoints: { panel: "webview/panel/main.tsx" } },
+  workload: { ...browser, entryPoints: { workload: "webview/workload/main.tsx" } },
   styles: { entryPoints: ["media/styles/report.css", "media/styles/panel.css"] },
 };
 
@@ -64,7 +71,7 @@ const named = process.argv.slice(2);
 await mkdir("dist", { recursive: true });
 // The parser looks for its WebAssembly beside the bundle that holds it.
 await copyFile("node_modules/libpg-query/wasm/libpg-query.wasm", "dist/libpg-query.wasm");
-for (const grammar of ["", "-go", "-java", "-python", "-tsx", "-typescript"]) {
+for (const grammar of ["", "-c-sharp", "-go", "-java", "-python", "-ruby", "-rust", "-tsx", "-typescript"]) {
   const name = `tree-sitter${grammar}.wasm`;
   await copyFile(`node_modules/@vscode/tree-sitter-wasm/wasm/${name}`, `dist/${name}`);
 }

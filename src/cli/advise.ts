@@ -10,13 +10,13 @@ import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, queriesOf, runsOf } fro
 import { complain, print, printJson, wrapped } from "./terminal";
 
 export const adviseCommand: Command = {
-  operands: "FILE...",
+  operands: "[FILE...]",
   summary: "try remedies for each query, and show those that help",
   details: ABOUT_FILES,
   options: { ...QUERY_OPTIONS, format: { value: "FORMAT", help: "text (the default) or json" } },
-  run(call, workspace) {
+  async run(call, workspace) {
     const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
-    const documents = queriesOf(call, workspace).map((query, at) => {
+    const documents = (await queriesOf(call, workspace)).map((query, at) => {
       const advice = workspace.advise(query, { runs });
       if ("reason" in advice) {
         complain(`${placeOf(query)}: not predicted: ${advice.reason}`);

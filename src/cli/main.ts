@@ -1,4 +1,6 @@
 /** The `scanlens` command. Exit status: 0 if every query was predicted, 1 if not, 2 for a wrong call, setting or file. */
+import { workload } from "./workload";
+import { init } from "./init";
 import { version } from "../../package.json";
 import { SettingError } from "../settings/settings";
 import { Workspace } from "../workspace";
@@ -23,9 +25,11 @@ const help: Command = {
 };
 
 const COMMANDS: Record<string, Command> = {
+  init,
   simulate,
   advise: adviseCommand,
   check,
+  workload,
   ...COMPARING,
   ...MEASURING,
   settings,

@@ -1,14 +1,18 @@
 /** The files and options that every predicting command takes, read as its queries. */
-import { inOrder, isParameter, type Query, type Script, type Workspace } from "../workspace";
+import { GENERATED } from "../files/project";
+import { projectOf } from "./project";
+import { inOrder, isParameter, type Query, type Script, type Source, type Workspace } from "../workspace";
 import type { Assignment } from "../settings/settings";
 import { SEE_HELP, UsageError, type Call, type Command } from "./command";
-import { readSources, readText } from "./files";
+import { filesAt, readSources, readText } from "./files";
 import { complain } from "./terminal";
+import { BUDGET_NAMES, budgetFrom } from "../settings/budget";
 
 const QUERY_SOURCE = "--query";
 const MAX_RUNS = 100_000;
 
 export const QUERY_OPTIONS = {
+  project: { value: "FILE", help: "the project file; with no FILE, the nearest scanlens.json" },
   query: { value: "SQL", help: "take only this statement, after reading the files" },
   writes: { help: "take migrations and plain INSERTs too, where another file has made their table" },
   set: { value: "NAME=VALUE", help: "change a setting, overriding any SET; may be repeated" },
@@ -17,31 +21,47 @@ export const QUERY_OPTIONS = {
 } satisfies Command["options"];
 
 export const ABOUT_FILES = `The files are read in order. A folder is read as migrations, and - is standard
-input. Their statements describe the database; nothing is executed.`;
+input. Their statements describe the database; nothing is executed. A program's
+queries are found in its strings. With no files, those of scanlens.json are read.`;
 
 /** Thrown once the errors in the files have been printed. */
 export class ScriptErrors extends Error {}
 
-export function queriesOf(call: Call, workspace: Workspace): Query[] {
-  const { queries, passedOver } = scriptOf(call, workspace);
+export async function queriesOf(call: Call, workspace: Workspace): Promise<Query[]> {
+  const { queries, passedOver } = await scriptOf(call, workspace);
   for (const each of passedOver) complain(`${placeOf(each)}: note: nothing to predict: ${each.reason}`);
   if (queries.length === 0) complain("scanlens: the files hold no statement that reads a table; give one with --query");
   return queries;
 }
 
 /** With --query, the files only set the scene. Their messages are printed. */
-export function scriptOf(call: Call, workspace: Workspace, withChanges = call.has("writes")): Script {
-  const query = call.last("query");
-  if (call.operands.length === 0 && query === undefined)
-    throw new UsageError(`${call.name} needs at least one SQL file${SEE_HELP}`);
+export async function scriptOf(
+  call: Call,
+  workspace: Workspace,
+  takesWrites = call.has("writes"),
+  more: Source[] = [],
+): Promise<Script> {
+  const [query, project] = [call.last("query"), projectOf(call)];
+  if (call.operands.length === 0 && query === undefined && !project)
+    throw new UsageError(`${call.name} needs at least one SQL file, or a project file from scanlens init${SEE_HELP}`);
   const overrides = call.all("set").map((text) => assignment("--set", text));
+  const limits = BUDGET_NAMES.flatMap((name) => call.all(name).map((text) => [name, text] as const));
+  const budget = { ...budgetFrom(project?.budgets ?? []), ...budgetFrom(limits, "--") };
+  const isWhole = project !== undefined && call.operands.length === 0 && query === undefined;
+  const withChanges = takesWrites || isWhole;
+  const ofApplication = (await readSources(isWhole ? project.queries : [])).filter(({ text }) => !GENERATED.test(text));
   const sources = [
-    ...call.operands.flatMap(readSources),
+    ...(await readSources([...(project?.pending ?? []), ...call.operands.flatMap(filesAt)])),
+    ...ofApplication.map((source) => ({ ...source, isApplication: true })),
+    ...more,
     ...(query === undefined ? [] : [{ name: QUERY_SOURCE, text: query }]),
   ];
   const values = call.all("param").map((text) => splitAtEquals("--param", text));
   const script = workspace.read(sources, {
+    schema: await readSources(project?.schema ?? []),
+    settings: project?.settings,
     overrides,
+    budget,
     parameters: () => values,
     nowMs: Date.now(),
     readFile: readText,

@@ -7,13 +7,13 @@ import { ABOUT_FILES, headingOf, placeOf, QUERY_OPTIONS, queriesOf, runsOf } fro
 import { complain, print, printJson, wrapped } from "./terminal";
 
 export const simulate: Command = {
-  operands: "FILE...",
+  operands: "[FILE...]",
   summary: "predict each query in the files",
   details: ABOUT_FILES,
   options: { ...QUERY_OPTIONS, format: { value: "FORMAT", help: "text (the default) or json, with EXPLAIN's keys" } },
-  run(call, workspace) {
+  async run(call, workspace) {
     const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
-    const queries = queriesOf(call, workspace);
+    const queries = await queriesOf(call, workspace);
     for (const { settings, input } of queries) refuseLacking(settings, input.environment.overrides ?? []);
     const outcomes = queries.map((query, at) => {
       const outcome = workspace.predict(query, { runs });

@@ -6,7 +6,8 @@ import { uniform } from "../common/random";
 import type { Settings } from "../settings/settings";
 import type { FileKind, Residency } from "./relation-file";
 
-export type CacheState = (kind: FileKind) => Residency;
+/** `owner` is what the file stores, and is the same in every query that reads it. */
+export type CacheState = (kind: FileKind, file?: { owner: object; blocks: number }) => Residency;
 
 /** Arbitrary. It only keeps these draws independent of others. */
 const SEED = 7;

@@ -24,6 +24,10 @@ export interface Conditions {
   device: DeviceProfile;
   /** The most work that a scan may take before it is extrapolated. */
   workLimit?: number;
+  /** Stands in for scanlens.cache. */
+  cacheState?: CacheState;
+  /** Tells apart the runs of a statement whose new values are not known. */
+  seed?: number;
   /** These are shared by the simulations of one workspace. */
   rowSetCache?: RowSetCache;
   leafCache?: LeafCache;
@@ -89,7 +93,7 @@ export class Execution {
 
   /** All the nodes that write to a table share its free space and its changed pages. */
   writerOf(table: Table): TableWriter {
-    if (!this.writers.has(table)) this.writers.set(table, new TableWriter(this, table));
+    if (!this.writers.has(table)) this.writers.set(table, new TableWriter(this, table, this.conditions.seed ?? 0));
     return this.writers.get(table)!;
   }
 
@@ -114,7 +118,10 @@ export class Execution {
   /** Opens a file at its first use. `owner` identifies it: the heap, index or table that it stores. */
   file(owner: object, kind: FileKind, blocks: number, residency?: Residency): RelationFile {
     if (!this.files.has(owner))
-      this.files.set(owner, this.backend.open(kind, blocks, this.filling.watch(residency ?? this.cacheState(kind))));
+      this.files.set(
+        owner,
+        this.backend.open(kind, blocks, this.filling.watch(residency ?? this.cacheState(kind, { owner, blocks }))),
+      );
     return this.files.get(owner)!;
   }
 

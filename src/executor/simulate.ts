@@ -41,9 +41,9 @@ const EXTRAPOLATED: Assumption = {
 export function simulate(plan: Plan, conditions: Conditions): Simulation {
   const cache = conditions.settings["scanlens.cache"];
   const planRows = planRowsOf(plan, conditions.rowSetCache);
-  const execution = new Execution(conditions, cacheStateOf(cache), planRows);
+  const execution = new Execution(conditions, conditions.cacheState ?? cacheStateOf(cache), planRows);
   const first = execute(execution, plan);
-  if (cache !== "warm") return first;
+  if (cache !== "warm" || conditions.cacheState) return first;
   // A warm run is the second of two.
   if (execution.extrapolated) return execute(new Execution(conditions, cachesAfter(first, conditions), planRows), plan);
   execution.restart();

@@ -84,3 +84,19 @@ export function formatChange(before: Figures, { after, speedUp, lowers }: Gain):
   const times = `${change("timeMs", formatTime)} (${formatFactor(speedUp)})`;
   return `${times} · ${formatCount(before.reads)} → ${formatCounted(after.reads, "read")} · ${formatCount(before.hits)} → ${formatCounted(after.hits, "hit")}`;
 }
+
+/** "plan changes from Seq Scan to Index Scan; reads grow 40× with 10× the rows" */
+export function formatGrowth(
+  growth: Record<"readsFactor" | "dataFactor", number> & Record<"planBefore" | "planAfter", string>,
+): string {
+  const { readsFactor, dataFactor, planBefore, planAfter } = growth;
+  const reads = `reads grow ${formatRoughly(readsFactor)}× with ${formatRoughly(dataFactor)}× the rows`;
+  return planBefore === planAfter ? reads : `the plan changes from ${planBefore} to ${planAfter}; ${reads}`;
+}
+
+/** "GetOrders (3.1 s → 4.2 ms), and so on" */
+export function formatEffects(effects: readonly { name: string; beforeMs: number; afterMs: number }[]): string {
+  return effects
+    .map(({ name, beforeMs, afterMs }) => `${name} (${formatTime(beforeMs)} → ${formatTime(afterMs)})`)
+    .join(", ");
+}

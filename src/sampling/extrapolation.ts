@@ -72,7 +72,7 @@ const STEADY_WITHIN = 0.1;
 interface Window {
   start: number;
   length: number;
-  /** In the order of `Sampler.counts`. */
+  /** In the order of `countsOf`. */
   rates: number[];
   timeRate: number;
   heapAccessRate: number;
@@ -179,25 +179,35 @@ class Sampler {
     const window = measured.length >= MIN_WINDOW_SHARE * last.length ? measured : last;
     if (gap > 0) {
       const gains = interpolatedGains(start, Math.min(stop, scan.progress()), last, window);
-      this.addEstimates(this.counts().map((count, at) => gains[at]! - (count - before[at]!)));
+      addEstimates(
+        query,
+        scan.tallies(),
+        this.counts().map((count, at) => gains[at]! - (count - before[at]!)),
+      );
     }
     return window;
   }
 
-  private tallies(): Record<string, number>[] {
-    return [this.query.temp, ...this.scan.tallies()] as Record<string, number>[];
-  }
-
-  /** Everything that is extrapolated: the query's usage, then the tallies. */
   private counts(): number[] {
-    return [this.query.usage.totals(), ...this.tallies()].flatMap((record) => Object.values(record) as number[]);
+    return countsOf(this.query, this.scan.tallies());
   }
+}
 
-  private addEstimates(amounts: readonly number[]): void {
-    let at = 0;
-    this.query.usage.addEstimate(Object.fromEntries(COUNTER_NAMES.map((name) => [name, amounts[at++]!])));
-    for (const tally of this.tallies()) for (const key of Object.keys(tally)) tally[key]! += amounts[at++]!;
-  }
+/** Everything that is extrapolated: the query's usage, then the tallies. */
+export function countsOf({ usage, temp }: SampledQuery, tallies: readonly object[]): number[] {
+  return [usage.totals(), temp, ...tallies].flatMap((record) => Object.values(record) as number[]);
+}
+
+/** `amounts` are in the order of `countsOf`. */
+export function addEstimates(
+  { usage, temp }: SampledQuery,
+  tallies: readonly object[],
+  amounts: readonly number[],
+): void {
+  let at = 0;
+  usage.addEstimate(Object.fromEntries(COUNTER_NAMES.map((name) => [name, amounts[at++]!])));
+  for (const tally of [temp, ...tallies] as Record<string, number>[])
+    for (const key of Object.keys(tally)) tally[key]! += amounts[at++]!;
 }
 
 /**

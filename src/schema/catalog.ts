@@ -19,6 +19,7 @@ import type { TableData } from "../data/table-data";
 import type { Tablespaces } from "./tablespace";
 import { attempt, Unsupported } from "../common/unsupported";
 import type { UserFunction } from "../expression/user-function";
+import type { Growth } from "../settings/growth";
 
 export interface Catalog {
   /** Throws Unsupported for a table that is unknown or not modelled. `only` leaves out those that inherit from it. */
@@ -31,6 +32,10 @@ export interface Catalog {
   constraints(name: RelationName): Constraints;
   /** The table that has an index of this name, if one does. */
   tableOfIndex(name: RelationName): RelationName | undefined;
+  /** The same database with more rows. It starts from the rows as described, and not from an earlier growth. */
+  grown(growth: Growth): Catalog;
+  /** The same database after some DDL. Throws Unsupported. */
+  after(sql: string): Catalog;
   role(name: string): Role;
   enumType(name: string): DataType | undefined;
   /** All the overloads. */

@@ -4,6 +4,8 @@ import type { Settings } from "./settings";
 const HOST = {
   /** Starting and ending the executor. */
   queryStartUs: 15,
+  /** Receiving, parsing and planning a short statement, with the client's part. Only a workload's throughput counts it. */
+  statementUs: 100,
   /** Checking a row's visibility and returning it, in a scan that takes a page at a time. */
   seqRowUs: 0.033,
   /** Reading one TID off a leaf. */

@@ -1,4 +1,5 @@
 /** Every setting. PostgreSQL's keep the names, units, ranges and defaults of guc_tables.c on Linux. */
+import { GROWTH, NO_GROWTH } from "./growth";
 import { INSTANT } from "./instant";
 import { DEVICE_PRESETS } from "./presets";
 import { SERVER_NAMES, SERVERS, type Server, type ServerName } from "./servers";
@@ -116,6 +117,8 @@ export const SETTINGS = {
     "(block-switches), after read_stream_threshold rows (items) or heap reads (reads), or at once (always)."))),
   "scanlens.now": setting(wordOrNumber(["auto"], INSTANT), "auto", "model",
     "The time that now() and current_date give. With auto it is the moment of the snapshot, if there is one."),
+  "scanlens.growth": setting(GROWTH, NO_GROWTH, "model",
+    "Multiplies the rows of every table, or of those named."),
 
   shared_buffers: io(integer(16, 2 ** 30 - 1, "8kB"), 16384, "restart",
     "The size of the buffer pool. It also bounds how far a scan can look ahead."),

@@ -8,16 +8,23 @@ import { describe } from "./describe";
 import { describeInherited, describePartitioned } from "./describe-partitioned";
 import { functionsOf } from "./script/ddl/functions";
 import { Namespace } from "./namespace";
-import { contextAt } from "./script/statements";
+import { contextAt, executed } from "./script/statements";
 import { systemCatalogs } from "./system-catalogs";
 import type { RelationName } from "../sql/syntax";
 import { roleOf, rowSecurityOf } from "./script/ddl/security";
+import { GROWTH, NO_GROWTH } from "../settings/growth";
+import { growthOf } from "../settings/growth";
+import type { Growth } from "../settings/growth";
+import { parseScript } from "../sql/parse";
 
 export class Catalogs {
   private readonly described = new WeakMap<TableDefinition, { basis: readonly unknown[]; table: Table }>();
   private readonly catalogs = new WeakMap<Namespace, { nowUs: number; catalog: Catalog }>();
 
-  at(namespace: Namespace, nowUs: number): Catalog {
+  private readonly grownTables = new WeakMap<TableDefinition, Map<number, TableDefinition>>();
+
+  /** `described` is the namespace before its `growth`. */
+  at(namespace: Namespace, nowUs: number, described = namespace, growth = NO_GROWTH): Catalog {
     if (this.catalogs.get(namespace)?.nowUs !== nowUs) {
       const system = systemCatalogs(namespace, nowUs);
       const withHeirs = memoize((parent: TableDefinition) =>
@@ -37,6 +44,18 @@ export class Catalogs {
         rowSecurity: (name) => rowSecurityOf(lookUp(name)),
         constraints: (name) => constraintsOf(namespace, lookUp(name)),
         tableOfIndex: (name) => namespace.findIndex(name)?.table,
+        grown: memoize(
+          (wanted: Growth) => this.at(this.grow(described, wanted, nowUs), nowUs, described, wanted),
+          (wanted) => GROWTH.show(wanted),
+        ),
+        after: (sql) => {
+          const place = { source: "the advice", nowUs, describeQuery: () => ({ fields: [] }) };
+          const next = parseScript(sql).reduce(
+            (earlier, { statement, text }) => executed(earlier, statement, { ...place, text }),
+            described,
+          );
+          return this.at(next, nowUs).grown(growth);
+        },
         role: (name) => roleOf(namespace, name),
         userFunctions: memoize((name) => functionsOf(namespace, name)),
         enumType: (name) => namespace.parts.types.get(name),
@@ -44,6 +63,26 @@ export class Catalogs {
       this.catalogs.set(namespace, { nowUs, catalog });
     }
     return this.catalogs.get(namespace)!.catalog;
+  }
+
+  /** Growth is a hint on the rows of each table, which the same definition gets only once. */
+  private grow(namespace: Namespace, growth: Growth, nowUs: number): Namespace {
+    if (growth.size === 0) return namespace;
+    return namespace.tables.reduce((grown, table) => {
+      const factor = growthOf(growth, namespace.ancestors(table).at(-1) ?? table);
+      if (factor === 1 || table.view || table.unmodelled || table.partitionBy) return grown;
+      const known = this.grownTables.get(table) ?? new Map<number, TableDefinition>();
+      const rows = lazy(() => Math.round(factor * this.tableOf(namespace, table, nowUs).data.heap.rows));
+      const hint = {
+        get value(): number {
+          return rows();
+        },
+        source: "scanlens.growth",
+      };
+      if (!known.has(factor)) known.set(factor, { ...table, hints: { ...table.hints, rows: hint } });
+      this.grownTables.set(table, known);
+      return grown.put(known.get(factor)!);
+    }, namespace);
   }
 
   private tableOf(namespace: Namespace, definition: TableDefinition, nowUs: number): Table {

@@ -65,12 +65,19 @@ function namesColumn(term: Term): boolean {
   return term.kind === "name" || (term.kind === "operator" && term.args.some(namesColumn));
 }
 
+/** As sqlc, yesql and aiosql write it, as HugSQL does, and as PgTyped does. */
+const QUERY_NAME = /^[\s*]*(?:name:|:name|@name)\s+([\w./-]+)/;
+
 export function readHint(comment: string): Statement | undefined {
   const body = comment.slice(2, comment.startsWith("/*") ? -2 : undefined);
+  const name = QUERY_NAME.exec(body)?.[1];
+  if (name !== undefined) return { kind: "annotation", name };
   const prefix = /^\s*scanlens(?:\s+v(\d+))?:/i.exec(body);
   if (!prefix) return undefined;
   const text = body.slice(prefix[0].length).trim();
   // A table may be called "excuse" too, and then its hint has options.
-  if (/^excuse\b(?!\.|\s+\w+=)/i.test(text)) return { kind: "excuse" };
+  if (/^excuse\b(?!\.|\s+\w+=)/i.test(text)) return { kind: "annotation", excused: true };
+  if (/^(calls|max-[\w-]+)\s*=/i.test(text))
+    return { kind: "annotation", options: text.replace(/\s*=\s*/g, "=").split(/[\s,]+(?=[\w-]+=)/) };
   return { kind: "hint", version: Number(prefix[1] ?? 1), text };
 }

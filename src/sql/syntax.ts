@@ -17,6 +17,17 @@ export interface Located {
   span: Span;
   /** Of DDL and maintenance. */
   utility?: UtilityCommand | undefined;
+  /** Why a program's query cannot be known. */
+  unknowable?: string | undefined;
+}
+
+/** A string of a program that holds a query. With a `reason`, only a part of its text is known. */
+export interface EmbeddedSql {
+  span: Span;
+  sql: string;
+  reason?: string;
+  /** Those above it that begin with "scanlens:". */
+  comments: string[];
 }
 
 export interface ColumnDefinition {
@@ -330,8 +341,8 @@ export type Statement =
   | { kind: "do"; body: Step[]; queries: Statement[] }
   /** It may read and change anything, in ways that are not followed. */
   | { kind: "opaque"; what: string }
-  /** The comment `scanlens: excuse`, for the statement below it. */
-  | { kind: "excuse" }
+  /** A comment about the next query: its name, an excuse, or options such as `calls=50`. */
+  | { kind: "annotation"; name?: string; excused?: boolean; options?: string[] }
   /** ALTER TABLE and ALTER INDEX. Actions with no bearing on a scan are left out. */
   | { kind: "alter"; relation: RelationName; only: boolean; ifExists: boolean; alterations: Alteration[] }
   | { kind: "drop"; relations: RelationName[]; ifExists: boolean }

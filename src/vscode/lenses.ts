@@ -1,17 +1,20 @@
 /** A lens above each query that can be predicted. VS Code asks again after an edit, and cancels what it asked before. */
+import { LANGUAGES } from "../programs/languages";
 import * as vscode from "vscode";
 import type { Analyzer } from "./analyzer";
-import { sourceOf, SQL_DOCUMENTS } from "./documents";
+import { SQL_DOCUMENTS } from "./documents";
 import type { Project } from "./project";
 import { isLensOn } from "./settings/configuration";
 import type { Lens } from "./worker/protocol";
 
 export function showLenses(project: Project, analyzer: Analyzer): vscode.Disposable {
-  return vscode.languages.registerCodeLensProvider(SQL_DOCUMENTS, {
+  return vscode.languages.registerCodeLensProvider([SQL_DOCUMENTS, Object.keys(LANGUAGES)].flat(), {
     onDidChangeCodeLenses: project.onDidChange,
     async provideCodeLenses(document, token) {
       if (!isLensOn()) return [];
-      const lenses = await analyzer.run("lenses", sourceOf(document), await project.contextOf(document), token);
+      const source = await project.sourceOf(document);
+      if (source.embedded?.length === 0) return [];
+      const lenses = await analyzer.run("lenses", source, await project.contextOf(document), token);
       return lenses?.flatMap((lens) => codeLenses(document, lens));
     },
   });

@@ -1,4 +1,5 @@
 /** The extension's entry point. Nothing here starts a thread or reads a file: that waits for the first job. */
+import { WorkloadView } from "./workload/view";
 import { Analyzer } from "./analyzer";
 import { calibrateDevice } from "./database/calibrate";
 import { Connector } from "./database/connection";
@@ -47,6 +48,8 @@ export function activate(context: vscode.ExtensionContext): void {
     measure,
   });
 
+  const workload = new WorkloadView(project, panelAnalyzer, context.extensionUri);
+
   const commands: Record<string, (...args: never[]) => unknown> = {
     simulate: onQuery((target) => reporter.open(target)),
     advise: onQuery((target) => reporter.open(target, undefined, () => reporter.advise())),
@@ -54,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     comparePlan: onQuery(async (target) => reporter.open(target, await copiedPlan())),
     import: onDisk("import", () => importFromServer(connector, project.schema)),
     calibrate: onDisk("calibrate", () => calibrateDevice(project, analyzer)),
+    workload: () => workload.open(),
     chooseSchema: () => chooseSchema(project.schema),
     compare: () => panel.open(activeTarget(), "compare"),
     sweep: () => panel.open(activeTarget(), "sweep"),
@@ -72,6 +76,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     reporter,
     panel,
+    workload,
     showLenses(project, analyzer),
     showDiagnostics(project, analyzer),
     offerRemedies(project, panelAnalyzer),

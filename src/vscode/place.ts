@@ -1,4 +1,5 @@
 /** The place in a document that a report or the side panel is about: a cursor or a selection. */
+import type { Selected } from "../programs/selection";
 import type { Attempt, Source } from "./worker/protocol";
 
 export interface Place {
@@ -19,9 +20,6 @@ export interface Reading extends Attempt {
   /** The other documents that supply the schema. */
   borrowed: string[];
 }
-
-/** The SQL that a selection in another language stands for, and the statements before it in the same string. */
-export type Selected = { before: string; sql: string } | { reason: string };
 
 /** The ways to read a place, best first. Other documents come last, to supply a table that this one lacks. */
 export function readings(document: Source, place: Place | Selected, others: Source[]): Reading[] {

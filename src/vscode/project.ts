@@ -6,10 +6,14 @@ import { Watcher } from "./files/watcher";
 import { ParameterValues } from "./parameters";
 import { SchemaFiles } from "./schema";
 import { userSettings } from "./settings/configuration";
-import { Selections } from "./strings/selection";
+import { LANGUAGES, type Language } from "../programs/languages";
+import { Parsers } from "../programs/parsers";
+import { queriesIn } from "../programs/queries";
+import { readSelection } from "../programs/selection";
+import { ProjectFile } from "./project-file";
 import { readings, type Reading } from "./place";
 import type { Target } from "./target";
-import type { Context } from "./worker/protocol";
+import type { Context, Source } from "./worker/protocol";
 
 const DAY_MS = 86_400_000;
 
@@ -17,7 +21,8 @@ export class Project {
   readonly reader: FileReader;
   readonly schema: SchemaFiles;
   readonly parameters: ParameterValues;
-  private readonly selections: Selections;
+  readonly file: ProjectFile;
+  private readonly parsers: Parsers;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly parts: vscode.Disposable;
@@ -26,11 +31,13 @@ export class Project {
     const onChange = (): void => this.changed.fire();
     const watcher = new Watcher();
     this.reader = new FileReader(watcher, onChange);
-    this.schema = new SchemaFiles(watcher, onChange);
+    this.file = new ProjectFile(onChange);
+    this.schema = new SchemaFiles(watcher, this.file, onChange);
     this.parameters = new ParameterValues(context.workspaceState, onChange);
-    this.selections = new Selections(context.asAbsolutePath("dist"));
+    this.parsers = new Parsers(context.asAbsolutePath("dist"));
     this.parts = vscode.Disposable.from(
       this.reader,
+      this.file,
       this.schema,
       watcher,
       this.changed,
@@ -45,9 +52,11 @@ export class Project {
 
   /** What the worker needs to know, apart from the text. */
   async contextOf(document: vscode.TextDocument): Promise<Context> {
+    const { settings, budgets } = await this.file.contents();
     return {
       ...fileAccessOf(document),
-      settings: userSettings(),
+      settings: [...settings, ...userSettings()],
+      budgets,
       schema: await this.schema.files(),
       parameters: this.parameters.byQuery,
       // The start of the day, so that a query that calls now() keeps its figures while it is edited.
@@ -55,11 +64,20 @@ export class Project {
     };
   }
 
+  /** A program comes with the strings that hold its queries. */
+  sourceOf(document: vscode.TextDocument): Promise<Source> {
+    return this.withQueries(sourceOf(document), LANGUAGES[document.languageId]);
+  }
+
+  async withQueries(source: Source, language: Language | undefined): Promise<Source> {
+    return language ? { ...source, embedded: await queriesIn(this.parsers, source.text, language) } : source;
+  }
+
   /** The ways to read the query at a target: alone, or with the tables of other open documents. */
   async readingsOf({ document, place }: Target): Promise<Reading[]> {
     const others = (await openSqlDocuments()).filter((other) => nameOf(other) !== nameOf(document));
     const source = sourceOf(document);
-    const meant = isSql(document) ? place : await this.selections.read(source.text, document.languageId, place);
+    const meant = isSql(document) ? place : await readSelection(this.parsers, source.text, document.languageId, place);
     return readings(source, meant, others.map(sourceOf));
   }
 

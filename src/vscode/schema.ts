@@ -1,4 +1,6 @@
 /** The files that describe the database: `scanlens.schema`, and the ways to fill it in. */
+import { PROJECT_FILE } from "../files/project";
+import type { ProjectFile } from "./project-file";
 import * as vscode from "vscode";
 import { listEntry, MAX_FILES, type Listing } from "./files/listing";
 import { contains, settingPath, workspaceUris } from "./files/paths";
@@ -31,6 +33,7 @@ export class SchemaFiles {
 
   constructor(
     private readonly watcher: Watcher,
+    private readonly project: ProjectFile,
     private readonly onChange: () => void,
   ) {
     this.listener = watcher.onDidCreateOrDelete((uri) => {
@@ -42,12 +45,17 @@ export class SchemaFiles {
 
   /** In the order of the setting, and within each entry in the order of migrations. Those that a snapshot lacks come last. */
   async files(): Promise<SchemaFile[]> {
-    const applied = stringsIn(APPLIED_KEY);
-    const parts = (await this.listings()).map(({ files }) => {
+    const { migrations, schema, applied: last, problem } = await this.project.contents();
+    const applied = [...stringsIn(APPLIED_KEY), last];
+    const parts = (await this.listings([...migrations, ...schema, ...schemaEntries()])).map(({ files }) => {
       const end = files.findLastIndex(({ name }) => applied.includes(name)) + 1 || files.length;
       return { held: files.slice(0, end), later: files.slice(end) };
     });
-    const all = [...parts.flatMap(({ held }) => held), ...parts.flatMap(({ later }) => later)];
+    const all = [
+      ...(problem === undefined ? [] : [{ name: PROJECT_FILE, problem }]),
+      ...parts.flatMap(({ held }) => held),
+      ...parts.flatMap(({ later }) => later),
+    ];
     return [...new Map(all.map((file) => [file.name, file])).values()];
   }
 
@@ -70,10 +78,10 @@ export class SchemaFiles {
     this.listener.dispose();
   }
 
-  private listings(): Promise<Listing[]> {
-    const key = JSON.stringify([schemaEntries(), workspaceUris(), vscode.workspace.isTrusted]);
+  private listings(entries: readonly string[]): Promise<Listing[]> {
+    const key = JSON.stringify([entries, workspaceUris(), vscode.workspace.isTrusted]);
     if (this.found?.key !== key) {
-      this.found = { key, listings: Promise.all(schemaEntries().map(listEntry)) };
+      this.found = { key, listings: Promise.all(entries.map(listEntry)) };
       void this.found.listings.then((all) => this.watch(all));
     }
     return this.found.listings;

@@ -1,4 +1,5 @@
 /** A place in an open document, which a view follows through edits. */
+import { LANGUAGES } from "../programs/languages";
 import * as vscode from "vscode";
 import { isSql, nameOf } from "./documents";
 import { afterEdit, type Place } from "./place";
@@ -12,10 +13,11 @@ export async function targetAt(uri: vscode.Uri, offset: number): Promise<Target>
   return { document: await vscode.workspace.openTextDocument(uri), place: { start: offset, end: offset } };
 }
 
-/** The cursor in a SQL file, or a selection in any. */
+/** The cursor in a SQL file or a program, or a selection in any file. */
 export function activeTarget(): Target | undefined {
   const editor = vscode.window.activeTextEditor;
-  if (!editor || (editor.selection.isEmpty && !isSql(editor.document))) return undefined;
+  if (!editor || (editor.selection.isEmpty && !isSql(editor.document) && !LANGUAGES[editor.document.languageId]))
+    return undefined;
   const { document, selection } = editor;
   return { document, place: { start: document.offsetAt(selection.start), end: document.offsetAt(selection.end) } };
 }

@@ -13,7 +13,7 @@ import { DAY_US, roundFraction } from "../types/datetime";
 import { inTimeZone, isMoment, TIMESTAMPTZ } from "../types/types";
 import { comparedColumn } from "./parameters/compared-column";
 import { partsOf } from "./parameters/uses";
-import type { Query } from "./script/script";
+import type { Query } from "./script/query";
 import type { Imported } from "./script/session";
 
 /** The source of the assumption that now() is not the moment of a snapshot. */

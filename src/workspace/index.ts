@@ -1,6 +1,8 @@
 /** All that the front ends may import: the Workspace, the types of its results, and ways to present them. */
 export { Cancelled } from "../common/work";
 export type { Advice, Figures, Remedy } from "./advice/advise";
+export { AcceptedFigures, entryOf } from "./check/baseline";
+export { verdictOn, type Verdict } from "./check/verdict";
 export { NOW_SOURCE, snapshotAge } from "./clock";
 export * from "./compare";
 export type { MeasuredComparison, NodeComparison, NodeFigures } from "./measured/comparison";
@@ -10,7 +12,9 @@ export { MeasureError, type MeasuredPlan } from "./measured/plan";
 export type { Measurable, ServerRun } from "./measured/request";
 export { isLoggedFor } from "./measured/same-query";
 export type { Options, Outcome } from "./predict";
-export type { Environment, Message, Query, Script, Source } from "./script/script";
-export { inOrder } from "./script/script";
+export type { Environment, Message, Query, Script, Source } from "./script/query";
+export { inOrder } from "./script/query";
 export { hasLens } from "./script/changes";
+export type { IndexAdvice } from "./workload/new-indexes";
+export type { WorkloadQuery, WorkloadReport } from "./workload/workload";
 export { Workspace, type LensOutcome } from "./workspace";

@@ -1,5 +1,5 @@
 /** Whether a prepared statement gets a plan for its values or a generic one: choose_custom_plan() in plancache.c. */
-import type { Query } from "./script/script";
+import type { Query } from "./script/query";
 import type { Context } from "../planner/planner";
 import type { Select } from "../sql/syntax";
 import { CUSTOM_PLANS } from "./parameters/prepared";

@@ -16,7 +16,7 @@ import { clockOf } from "./clock";
 import { withTypicalValues } from "./parameters/typical";
 import { previewPatch } from "./patch-preview";
 import { runsOf, simulationConditions, together } from "./runs";
-import type { Query } from "./script/script";
+import type { Query } from "./script/query";
 import { switchesPlan } from "./plan-cache";
 import { planLabel, scansOf } from "../report/plan-tree";
 import { formatCounted } from "../report/format";
@@ -38,6 +38,7 @@ export type Outcome =
 
 export function predict(query: Query, options: Options = {}): Outcome {
   const { statement } = query;
+  if (query.unknowable !== undefined) return { kind: "unsupported", reason: query.unknowable };
   if (statement.kind === "syntaxError")
     return { kind: "unsupported", reason: `${statement.message} (line ${statement.line}, column ${statement.column})` };
   try {

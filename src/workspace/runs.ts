@@ -8,7 +8,7 @@ import { meanOf } from "../executor/mean";
 import { simulate, type Conditions, type Simulation } from "../executor/simulate";
 import type { Select } from "../sql/syntax";
 import { workOf } from "../common/work";
-import type { Query } from "./script/script";
+import type { Query } from "./script/query";
 import type { Draw } from "./parameters/variables";
 import { planningContext, usesGenericPlan } from "./plan-cache";
 import { planUtility } from "../planner/utility/utility";

@@ -1,6 +1,6 @@
 /** The one way into the core for the editor and the terminal: files go in, and results come out. It owns the caches. */
 import { keep } from "../common/lru";
-import type { ParameterValue } from "../report/prediction";
+import type { ParameterValue, Prediction } from "../report/prediction";
 import type { Catalog } from "../schema/catalog";
 import type { DeviceProfile } from "../settings/profile";
 import { loadParser } from "../sql/parse";
@@ -14,7 +14,11 @@ import { compareRun, measurable, type Measurable, type ServerRun } from "./measu
 import { withTypicalValues } from "./parameters/typical";
 import { predict, type Options, type Outcome } from "./predict";
 import { ScriptCache } from "./script/cache";
-import { readScript, type Environment, type Query, type Script, type Source } from "./script/script";
+import { readScript } from "./script/script";
+import type { Environment, Query, Script, Source } from "./script/query";
+import { asScript } from "./compare/edit";
+import { overBudget } from "./check/budget";
+import { reportWorkload, type WorkloadOptions, type WorkloadReport } from "./workload/workload";
 
 /** More than the queries of any one file, so that an edit to one of them evicts no other. */
 const MAX_LENSES_PER_CATALOG = 5000;
@@ -50,7 +54,8 @@ export class Workspace {
   lens(query: Query, options?: Options): LensOutcome {
     const outcome = predict(query, options);
     if (outcome.kind === "cancelled") return outcome;
-    const lens = outcome.kind === "predicted" ? { kind: outcome.kind, title: outcome.prediction.lens } : outcome;
+    const lens =
+      outcome.kind === "predicted" ? { kind: outcome.kind, title: titleOf(query, outcome.prediction) } : outcome;
     const known = this.lenses.get(query.catalog) ?? new Map<string, LensOutcome>();
     this.lenses.set(query.catalog, keep(known, keyOf(query), lens, MAX_LENSES_PER_CATALOG));
     return lens;
@@ -60,7 +65,7 @@ export class Workspace {
   scenarios(query: Query): ScenarioRunner {
     const key = JSON.stringify([query.input.sources, query.span, keyOf(query)]);
     if (this.latestRunner?.key !== key || this.latestRunner.runner.query.catalog !== query.catalog)
-      this.latestRunner = { key, runner: new ScenarioRunner(query) };
+      this.latestRunner = { key, runner: new ScenarioRunner(asScript(query)) };
     return this.latestRunner.runner;
   }
 
@@ -73,7 +78,12 @@ export class Workspace {
 
   /** Throws Cancelled. */
   advise(query: Query, options?: Options): Advice | { reason: string } {
-    return advise(new ScenarioRunner(query), options);
+    return advise(new ScenarioRunner(asScript(query)), options);
+  }
+
+  /** Throws Cancelled. */
+  workload(queries: readonly Query[], options: WorkloadOptions): WorkloadReport | { reason: string } {
+    return reportWorkload(queries, options);
   }
 
   /** What to send to a server. This and the two below throw MeasureError. */
@@ -90,17 +100,25 @@ export class Workspace {
   }
 }
 
+function titleOf(query: Query, prediction: Prediction): string {
+  const isOver =
+    !query.excused && overBudget(query, prediction, { ...query.input.environment.budget, ...query.budget }).length > 0;
+  return (isOver ? "over budget · " : "") + prediction.lens;
+}
+
 /** With its catalog, this is all that a query's prediction depends on. */
-function keyOf({
-  text,
-  body,
-  assignments,
-  unmodelled,
-  device,
-  variables,
-  earlierExecutions,
-  transaction,
-}: Query): string {
-  const values = [variables, ...(earlierExecutions ?? [])].map(({ key }) => key);
-  return JSON.stringify([text, body, assignments, unmodelled, device, values, transaction?.map((each) => each.text)]);
+function keyOf(query: Query): string {
+  const { text, body, assignments, unmodelled, device, variables, earlierExecutions = [], transaction = [] } = query;
+  const values = [variables, ...earlierExecutions].map(({ key }) => key);
+  const budgets = [query.excused, query.budget, query.input.environment.budget];
+  return JSON.stringify([
+    text,
+    body,
+    assignments,
+    unmodelled,
+    device,
+    values,
+    transaction.map((each) => each.text),
+    budgets,
+  ]);
 }

@@ -70,7 +70,7 @@ test.for([
   [["simulate", "bad-set.sql"], 'bad-set.sql:2: error: invalid value "lots" for work_mem'],
   [["simulate", "schema.sql", "--qurey", "x"], 'did you mean "--query"'],
   [["simulate", "schema.sql", "--query"], "--query needs a value"],
-  [["simulate", "schema.sql", "--query", "VACUUM"], "holds no statement that reads a table"],
+  [["simulate", "schema.sql", "--query", "VACUUM"], "holds no statement that reads or changes a table"],
   [["simulate", "schema.sql", "--format", "xml"], "text or json"],
   [["simulate", "schema.sql", "--runs", "0"], "--runs must be"],
   [["simulate", "schema.sql", "--set", "work_mem"], "NAME=VALUE"],
@@ -104,7 +104,7 @@ test("check fails for the queries that are over a budget, and names them", () =>
     stdout: expect.stringMatching(/^stdin:2: 4\d\d reads, over the budget of 10\n1 of 2 within budget/),
   });
   expect(check("--max-time", "1ms").stdout).toMatch(/^stdin:2: [\d.]+ ms, over the budget of 1 ms/);
-  expect(check()).toMatchObject({ status: 2, stderr: expect.stringContaining("--max-reads or --max-time") });
+  expect(check()).toMatchObject({ status: 2, stderr: expect.stringContaining("check needs --max-reads") });
 });
 
 test("advise gives a remedy's before and after, its price and its SQL", () => {

@@ -23,8 +23,11 @@ test("the .vsix holds what the extension needs and no more", async () => {
     "dist/panel.js",
     "dist/report.css",
     "dist/report.js",
-    ...["-go", "-java", "-python", "-tsx", "-typescript", ""].map((grammar) => `dist/tree-sitter${grammar}.wasm`),
+    ...["-c-sharp", "-go", "-java", "-python", "-ruby", "-rust", "-tsx", "-typescript", ""].map(
+      (grammar) => `dist/tree-sitter${grammar}.wasm`,
+    ),
     "dist/worker.js",
+    "dist/workload.js",
     "media/activity.svg",
     ...readdirSync("media/examples").map((name) => `media/examples/${name}`),
     "media/icon.png",

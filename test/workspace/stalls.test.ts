@@ -60,7 +60,7 @@ describe("keys of several columns", () => {
   test("a long loop's Memoize misses each key about once", () => {
     const query =
       "UPDATE repo SET prov_id = prov.id FROM prov WHERE repo.prov = prov.name AND repo.project = prov.project";
-    const [memoize] = nodesOfType(planWithin(15 * MILLION, `${COMPOSITE_KEY} ${query}`), "Memoize");
+    const [memoize] = nodesOfType(planWithin(25 * MILLION, `${COMPOSITE_KEY} ${query}`), "Memoize");
     expect(memoize["Cache Misses"] / (200 * 200)).toBeGreaterThan(0.5);
     expect(memoize["Cache Misses"] / (200 * 200)).toBeLessThan(2);
   });

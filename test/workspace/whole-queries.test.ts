@@ -44,9 +44,9 @@ test("a sort reports its temporary files, unless work_mem holds it", () => {
 test.for(["UPDATE posts SET at = at + 1 WHERE author = 7", "DELETE FROM posts WHERE author = 7"])(
   "%s has the reads of its scan",
   (sql) => {
-    const { lens, summary } = of(sql);
-    expect(lens).toContain("writes not counted");
-    expect(summary.reads).toBe(of("SELECT * FROM posts WHERE author = 7").summary.reads);
+    const { lens, plan } = of(sql);
+    expect(lens).toMatch(/dirties \d+ pages/);
+    expect(plan[1].reads).toBe(of("SELECT * FROM posts WHERE author = 7").summary.reads);
   },
 );
 

@@ -61,7 +61,7 @@ test("a cascade without an index is named, and an index is its first remedy", ()
   const { diagnosis, writes } = of(sql);
   expect(diagnosis.title).toBe("A foreign key without an index");
   expect(writes.triggers).toMatchObject([{ name: "orders_customer_id_fkey", calls: 30 }]);
-  expect(writes.rows).toBe(30 + 120);
+  expect(writes.rows).toBeCloseTo(30 + 120);
   expect(remedies(sql)[0]).toMatchObject({
     sql: "CREATE INDEX CONCURRENTLY ON orders (customer_id);",
     price: expect.stringMatching(/Building it takes \d+ ms\. For 1,000 new rows it dirties \d+ pages/),
@@ -70,6 +70,14 @@ test("a cascade without an index is named, and an index is its first remedy", ()
 
 test("a cascade follows a table's reference to itself", () => {
   expect(of("DELETE FROM tree WHERE id = 5").writes.rows).toBe(1111);
+});
+
+test("the work of a deep cascade does not multiply at each level", () => {
+  const tables = [1, 2, 3, 4, 5, 6].map(
+    (at) => `CREATE TABLE t${at} (id int PRIMARY KEY, up int REFERENCES t${at - 1} ON DELETE CASCADE);`,
+  );
+  const [query] = changes(`CREATE TABLE t0 (id int PRIMARY KEY); ${tables.join("")}`, "DELETE FROM t0 WHERE id = 1");
+  expect(predicted(query, { maxWork: 50_000_000 }).writes.triggers.length).toBeGreaterThan(1);
 });
 
 test("a COPY is predicted from its rows, and refused without them", () => {

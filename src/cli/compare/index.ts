@@ -14,7 +14,7 @@ const ABOUT_SCENARIOS = `A scenario is NAME=VALUE[,NAME=VALUE]..., after an opti
 setting, limit or order (asc or desc). The baseline is the query as it stands.`;
 
 const compareCommand: Command = {
-  operands: "FILE...",
+  operands: "[FILE...]",
   summary: "compare scenarios with a baseline, or find the best I/O settings",
   details: `${ABOUT_SCENARIOS}\nWith no scenario, the versions are compared.\n\n${ABOUT_FILES}`,
   options: {
@@ -36,7 +36,7 @@ const compareCommand: Command = {
 };
 
 const sweepCommand: Command = {
-  operands: "FILE...",
+  operands: "[FILE...]",
   summary: "vary one or two settings, or the LIMIT, for each scenario",
   details: `VALUES is a list such as 0,4,16. In it, 1..64 doubles and 0..32+8 steps. Without
 VALUES, the setting's usual ones are taken. The limits are ${MAX_AXIS_VALUES} values for a

@@ -30,9 +30,14 @@ interface Output {
 type Start = (runner: ScenarioRunner, options: Options) => Iterable<Study>;
 
 /** Gives the exit status. */
-export function runStudies(call: Call, workspace: Workspace, { format, metric }: Output, start: Start): number {
+export async function runStudies(
+  call: Call,
+  workspace: Workspace,
+  { format, metric }: Output,
+  start: Start,
+): Promise<number> {
   const options = { runs: runsOf(call) };
-  const studies = queriesOf(call, workspace).map((query, at) => {
+  const studies = (await queriesOf(call, workspace)).map((query, at) => {
     const runner = workspace.scenarios(query);
     const study = withUsageErrors(() => finished(start(runner, options)));
     const reasons = entriesOf(study).flatMap(({ result }) => ("reason" in result ? result.reason : []));

@@ -42,7 +42,7 @@ was run; without them, only a plan with an index scan will do.`,
     "print-job": { help: "print the job to give to fio" },
     fio: { value: "FILE", help: "fit to fio's JSON output" },
     plan: { value: "FILE", help: "fit to the I/O Timings in the output of EXPLAIN (ANALYZE, BUFFERS)" },
-    folder: { value: "FOLDER", help: "time direct reads of a scratch file there, which loads the device for 10 s" },
+    folder: { value: "FOLDER", help: "time direct reads of a scratch file there, which loads the device for 12 s" },
     size: { value: "MB", help: `the scratch file's size, ${formatBytes(PROBE_FILE_BYTES)} by default` },
     query: QUERY_OPTIONS.query,
     set: QUERY_OPTIONS.set,
@@ -76,9 +76,9 @@ was run; without them, only a plan with an index scan will do.`,
     }),
 };
 
-function fromPlan(path: string, call: Call, workspace: Workspace): DeviceProfile {
+async function fromPlan(path: string, call: Call, workspace: Workspace): Promise<DeviceProfile> {
   const plans = plansIn(path).sort((a, b) => a.nodes[0]!.reads - b.nodes[0]!.reads);
-  if (call.operands.length > 0) return workspace.fitDevice(...withQueries(call, workspace, plans).at(-1)!);
+  if (call.operands.length > 0) return workspace.fitDevice(...(await withQueries(call, workspace, plans)).at(-1)!);
   complain("scanlens: warning: without the schema, reads are taken to be random; read-ahead would flatter the device");
   const settings = settingsFrom(call.all("set").map((text) => assignment("--set", text)));
   return fitToPlan(plans.at(-1)!, resolveDevice(settings, readText));

@@ -1,5 +1,5 @@
 /** scanlens import */
-import { importSnapshot } from "../../connection";
+import { importSnapshot, importStatements } from "../../connection";
 import { formatCounted } from "../../report/format";
 import { SEE_HELP, UsageError, type Command } from "../command";
 import { complain, print } from "../terminal";
@@ -20,6 +20,7 @@ numbers and times are rounded, so that it can be committed.\n\n${ABOUT_CONNECTIN
     schema: { value: "NAME", help: "take only this schema; may be repeated" },
     values: { optionalValue: "COLUMNS", help: "keep sample values, of all columns or of those named: a.b,c.*" },
     "max-blocks": { value: "N", help: "read at most N blocks of each table and its indexes (default up to 30000)" },
+    statements: { value: "FILE", help: "also save pg_stat_statements there, with no literals, for scanlens workload" },
     "no-samples": { help: "read no rows, and so leave layouts to their correlation" },
   },
   run: (call) =>
@@ -31,9 +32,17 @@ numbers and times are rounded, so that it can be committed.\n\n${ABOUT_CONNECTIN
       const values = call.all("values").includes("") ? ("all" as const) : call.all("values");
       const maxBlocks = call.count("max-blocks", MAX_BLOCKS_OPTION);
       const choices = { schemas: call.all("schema"), sample: !call.has("no-samples"), maxBlocks, values };
-      const imported = await onServer(connectionOf(call), (options) =>
-        importSnapshot(path, { ...options, ...choices }),
+      const list = call.last("statements");
+      // The statements come first, so that the import's own are not among them.
+      const [statements, imported] = await onServer(
+        connectionOf(call),
+        async (options) =>
+          [
+            list === undefined ? undefined : await importStatements(list, options),
+            await importSnapshot(path, { ...options, ...choices }),
+          ] as const,
       );
+      if (statements !== undefined) print(`Wrote ${list!}: ${formatCounted(statements, "statement")}.`);
       for (const warning of imported.warnings) complain(`scanlens: warning: ${warning}`);
       const contents = `${formatCounted(imported.tables, "table")}, ${formatCounted(imported.sampledColumns, "sampled column")}`;
       print(`Wrote ${path}: ${contents}, from PostgreSQL ${imported.version}.`);

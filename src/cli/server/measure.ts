@@ -33,7 +33,7 @@ query that calls a volatile function is refused, unless that is known to be harm
   run: (call, workspace) =>
     reporting(async () => {
       const format = call.choice("format", ["text", "json"]);
-      const runs = call.has("plan") ? fromPlans(call, workspace) : [await fromServer(call, workspace)];
+      const runs = call.has("plan") ? await fromPlans(call, workspace) : [await fromServer(call, workspace)];
       const documents = runs.map(([query, real], at) => {
         try {
           const comparison = workspace.compareWith(query, real);
@@ -50,13 +50,13 @@ query that calls a volatile function is refused, unless that is known to be harm
     }),
 };
 
-function fromPlans(call: Call, workspace: Workspace): Measured[] {
+function fromPlans(call: Call, workspace: Workspace): Promise<Measured[]> {
   if (call.has("dbname")) throw new UsageError("--plan does not connect, so it cannot go with --dbname");
   return withQueries(call, workspace, plansIn(call.last("plan")!));
 }
 
 async function fromServer(call: Call, workspace: Workspace): Promise<Measured> {
-  const [query, connection] = [oneQuery(call, workspace), connectionOf(call)];
+  const [query, connection] = [await oneQuery(call, workspace), connectionOf(call)];
   const request = workspace.measurable(query);
   const server = describeTarget(connection);
   if (!call.has("yes")) {

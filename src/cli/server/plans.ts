@@ -13,8 +13,8 @@ export function plansIn(path: string): MeasuredPlan[] {
   }
 }
 
-export function oneQuery(call: Call, workspace: Workspace): Query {
-  const [query, ...others] = queriesOf(call, workspace);
+export async function oneQuery(call: Call, workspace: Workspace): Promise<Query> {
+  const [query, ...others] = await queriesOf(call, workspace);
   if (!query) throw new UsageError(`${call.name} needs a query`);
   if (others.length === 0) return query;
   throw new UsageError(
@@ -23,17 +23,21 @@ export function oneQuery(call: Call, workspace: Workspace): Query {
 }
 
 /** A logged plan brings its own query, unless --query names one. Of other plans, the last is taken. */
-export function withQueries(call: Call, workspace: Workspace, plans: readonly MeasuredPlan[]): [Query, MeasuredPlan][] {
+export async function withQueries(
+  call: Call,
+  workspace: Workspace,
+  plans: readonly MeasuredPlan[],
+): Promise<[Query, MeasuredPlan][]> {
   const logged = plans.filter(({ query = "" }) =>
     /^(\s|\(|--.*\n|\/\*[^*]*\*\/)*(select|with|table|update|delete)\b/i.test(query),
   );
   if (logged.length === 0 || call.has("query")) {
-    const query = oneQuery(call, workspace);
+    const query = await oneQuery(call, workspace);
     return [[query, plans.findLast((plan) => isLoggedFor(query, plan)) ?? plans.at(-1)!]];
   }
   let script = "";
   const ends = logged.map(({ query = "" }) => (script += `${query}\n;\n`).length);
   const given = [...call.all("set").map((text) => ["set", text] as const), ["query", script] as const];
-  const queries = queriesOf(new Call(call.name, call.operands, given), workspace);
+  const queries = await queriesOf(new Call(call.name, call.operands, given), workspace);
   return queries.map((query) => [query, logged[ends.findIndex((end) => query.span.start < end)]!]);
 }

@@ -3,7 +3,7 @@ import { countWork } from "../../common/work";
 import { mix } from "../../common/random";
 
 const EXACT_DIGITS = 12;
-/** A pattern is as likely to occur in an MD5 as in real ones. Longer text repeats all but its start, so it is not taken to compress. */
+/** A pattern is as likely to occur in an MD5 as in real ones. Longer text repeats only its second half, so it is not taken to compress. */
 const RANDOM_DIGITS = 32;
 const TEXT_WORK = 20;
 const TRIPLES = Array.from({ length: 0x1000 }, (_, bits) => bits.toString(16).padStart(3, "0"));
@@ -15,7 +15,7 @@ export function hexAt(fraction: number, digits: number): string {
   const head = hexOf(Math.floor(leading / 2 ** 24)) + hexOf(leading % 2 ** 24);
   let text = head;
   while (text.length < Math.min(digits, RANDOM_DIGITS)) text += hexOf(mix(text.length, leading) >>> 8);
-  return text.padEnd(digits, text.slice(1)).slice(0, digits);
+  return text.padEnd(digits, text.slice(RANDOM_DIGITS / 2)).slice(0, digits);
 }
 
 /** Six digits. Number's own toString takes ten times as long. */

@@ -160,12 +160,16 @@ export function allOf(parts: readonly Found[], tableRows: number): Found {
   const [only, another] = parts;
   if (!only) return exactlyFound(RowSet.all(tableRows));
   if (!another) return only;
-  const independent = (end: "least" | "most"): number =>
-    parts.reduce((count, part) => (count * part[end]) / tableRows, tableRows);
+  const middles = parts.map(({ least, most }) => (least + most) / 2);
+  const independent = middles.reduce((count, rows) => (count * rows) / tableRows, tableRows);
+  // The errors of the counts, and that of their independence, partly cancel.
+  const errorTo = (end: "least" | "most", ofDependence: number): number =>
+    Math.exp(Math.hypot(Math.log(ofDependence), ...parts.map((part, at) => Math.log(part[end] / middles[at]!) || 0)));
+  const [rarest, expected] = [Math.min(...parts.map(({ most }) => most)), Math.max(1, independent)];
   return {
     rows: parts.map(({ rows }) => rows).reduce((all, rows) => all.intersect(rows)),
-    least: independent("least") / 2,
-    most: Math.sqrt(Math.max(1, independent("most")) * Math.min(...parts.map(({ most }) => most))),
+    least: independent / errorTo("least", 2),
+    most: Math.min(rarest, expected * errorTo("most", Math.sqrt(Math.max(1, Math.min(...middles) / expected)))),
     isPlaced: parts.every(({ isPlaced }) => isPlaced),
   };
 }

@@ -50,9 +50,13 @@ export function countChanges(process: Process, changes: Changes): number {
 /** The default of checkpoint_completion_target. A checkpoint is due after max_wal_size / (1 + this). */
 const COMPLETION_TARGET = 0.9;
 
+export function checkpointBytes(settings: Settings): number {
+  return (settings.max_wal_size * 2 ** 20) / (1 + COMPLETION_TARGET);
+}
+
 /** How many pages can have had their image since the last checkpoint, on average over a long statement. */
 export function imagedBlocksLimit(settings: Settings): number {
-  return (settings.max_wal_size * 2 ** 20) / (1 + COMPLETION_TARGET) / 2 / BLOCK_BYTES;
+  return checkpointBytes(settings) / 2 / BLOCK_BYTES;
 }
 
 /** The share of its memory that Linux lets be dirty before a writer must wait: the default of vm.dirty_ratio. */

@@ -59,7 +59,9 @@ function init(plan: Plan, query: QueryState): Node {
   const { execution, initPlans, isLazy } = query;
   const { planRows } = execution;
   const operator = operatorOf(plan);
-  const subPlans = (plan.subPlans ?? []).map((subPlan) => new SubPlanState(subPlan, init(subPlan.plan, query)));
+  const subPlans = (plan.subPlans ?? []).map(
+    (subPlan) => new SubPlanState(subPlan, init(subPlan.plan, query), execution),
+  );
   for (const state of subPlans) if (state.subPlan.runs === "once") initPlans.set(state.subPlan.name, state);
   const runnerOf: SubPlanRunner = (call) => {
     const name = subPlanName(call) ?? "";

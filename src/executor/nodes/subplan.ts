@@ -1,4 +1,6 @@
 /** A subquery in an expression: its value, and the runs that it costs. Imitates ExecSubPlan() in nodeSubplan.c. */
+import { Repetition } from "../../sampling/repetition";
+import type { Execution } from "../execution";
 import { lazy } from "../../common/lazy";
 import { operands, type Expression } from "../../expression/expression";
 import type { SubPlan } from "../../planner/plan";
@@ -65,12 +67,15 @@ function fieldsOf(expression: Expression): readonly Expression[] {
 
 export class SubPlanState {
   private readonly repeats: boolean;
+  private readonly repetition: Repetition | undefined;
   private hasRun = false;
 
   constructor(
     readonly subPlan: SubPlan,
     readonly node: Node,
+    execution: Execution,
   ) {
+    this.repetition = subPlan.trigger === undefined ? undefined : new Repetition(execution, () => node.tallies());
     this.repeats = subPlan.runs === "each" || outerAliasesOf(subPlan.plan).size > 0;
   }
 
@@ -83,11 +88,15 @@ export class SubPlanState {
       // The match may be anywhere among the rows.
       return stopsAtMatch ? Math.ceil(plan.rows * uniform(16, hashOfRow(tuple))) : Infinity;
     };
+    const run = (tuple: Tuple): void => {
+      this.node.rescan(tuple);
+      this.node.next(wantedFor(tuple));
+    };
     return (tuple) => {
       if (this.hasRun && !this.repeats) return;
       this.hasRun = true;
-      this.node.rescan(tuple);
-      this.node.next(wantedFor(tuple));
+      if (this.repetition) this.repetition.run(() => run(tuple));
+      else run(tuple);
     };
   }
 }

@@ -20,7 +20,7 @@ export class TableWriter {
   readonly heap: HeapWriter;
   private readonly version: RowVersion;
   private readonly inserters = new Map<Index, Inserter>();
-  private versions = 0;
+  private versions: number;
   /** The columns that decide an index's entries. */
   private readonly columnsIn = memoize(({ keys, predicate, include }: Index) => [
     ...[...keys.map(({ expression }) => expression), ...predicate].flatMap((part) => [...columnsOf(part)]),
@@ -30,7 +30,9 @@ export class TableWriter {
   constructor(
     private readonly context: WriteContext,
     private readonly table: Table,
+    seed: number,
   ) {
+    this.versions = seed;
     this.heap = new HeapWriter(context, table);
     this.version = new RowVersion(table);
   }

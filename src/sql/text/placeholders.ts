@@ -27,7 +27,7 @@ const TAKES_PARAMETERS =
 const POSITIONAL = /\?(\d*)|%[sbt]\b/y;
 const NAMED = new RegExp(String.raw`%\((${NAME})\)[sbt]\b|(?<![<@^])@(${NAME})`, "iy");
 /** Metabase, Redash and Jinja; Grafana and JavaScript; MyBatis. */
-const TEMPLATE = new RegExp(String.raw`\{\{\s*(${NAME})\s*\}\}|[$#]\{\s*(${NAME})\s*\}`, "iy");
+const TEMPLATE = new RegExp(String.raw`\{\{\s*(${NAME})(::\w+(?:\[\])?)?\s*\}\}|[$#]\{\s*(${NAME})\s*\}`, "iy");
 const NUMBERED = /\$\d+/y;
 const SQLC = new RegExp(String.raw`sqlc\s*\.\s*(n?arg|slice|embed)\s*\(\s*(?:'([^']*)'|("[^"]*"|${NAME}))\s*\)`, "iy");
 
@@ -89,7 +89,9 @@ function driverParameter(text: string, { start }: Token, nextPosition: () => num
 
 function templateParameter(text: string, { start }: Token): Replacement | undefined {
   const found = matchAt(TEMPLATE, text, start);
-  return found ? parameter({ start, end: start + found[0].length }, found[1] ?? found[2]!) : undefined;
+  if (!found) return undefined;
+  const [written, name, cast = "", other] = found;
+  return { start, end: start + written.length, name: name ?? other!, sql: ` ${STAND_IN}${cast} ` };
 }
 
 /** The grammar knows `$1`, but not after the name of a type. */

@@ -3,6 +3,7 @@ import type { Environment, Workspace } from "../../workspace";
 import { queryKey } from "../query-key";
 import type { Content, Files } from "./files";
 import type { Context, Problem } from "./protocol";
+import { budgetFrom } from "../../settings/budget";
 
 export interface Inputs extends Environment {
   workspace: Workspace;
@@ -23,6 +24,7 @@ export function inputsOf(context: Context, files: Files, workspace: Workspace, c
   const parameters = new Map(context.parameters.map(([query, values]) => [queryKey(query), values]));
   return {
     settings: context.settings,
+    budget: budgetFrom(context.budgets ?? []),
     nowMs: context.nowMs,
     workspace,
     cancelled,

@@ -9,7 +9,7 @@ import { inputsOf } from "./inputs";
 import { lenses } from "./lenses";
 import type { JobName, Jobs, Message, Request, Source } from "./protocol";
 import { readQuietly } from "./queries";
-import { fitDevice, measurable, remedies, simulate } from "./reports";
+import { fitDevice, measurable, remedies, simulate, workload } from "./reports";
 import { document, sql, study } from "./studies";
 import type { Job, Task } from "./task";
 
@@ -22,6 +22,7 @@ const JOBS: { [Name in JobName]: Job<Name> } = {
   fitDevice,
   spans,
   snapshotAge: (source, { environment }) => snapshotAge(readQuietly(source, environment).imported, environment.nowMs),
+  workload,
   study,
   sql,
   document,

@@ -28,7 +28,8 @@ export async function lenses(source: Source, { environment, cancelled }: Task): 
 
 /** A query that is at fault itself may be half typed, and gets no lens. */
 function lensOf(query: Query, outcome: LensOutcome, reading: Reading): Lens[] {
-  const offset = query.span.start;
+  // In a program, the place is just inside the string.
+  const offset = query.span.start + Number(reading.sources[0]!.embedded !== undefined);
   if (outcome.kind === "cancelled") return [];
   if (outcome.kind === "predicted") return [{ kind: "prediction", offset, title: outcome.title }];
   const { reason, parameter } = withValueCause(outcome, query, reading);

@@ -1,9 +1,18 @@
 /** What the extension asks of its worker thread, and what comes back. All of it survives structured cloning. */
 import type { MessagePort } from "node:worker_threads";
-import type { Message, Metric, Scenario, Source, SqlFormat, Study } from "../../workspace";
-import type { Advice } from "../../workspace";
-import type { MeasuredComparison } from "../../workspace";
-import type { Measurable, ServerRun } from "../../workspace";
+import type {
+  Advice,
+  Measurable,
+  MeasuredComparison,
+  Message,
+  Metric,
+  Scenario,
+  ServerRun,
+  Source,
+  SqlFormat,
+  Study,
+  WorkloadReport,
+} from "../../workspace";
 import type { Prediction } from "../../report/prediction";
 import type { DeviceProfile } from "../../settings/profile";
 import type { Span } from "../../sql/syntax";
@@ -21,6 +30,7 @@ export interface FileAccess {
 export interface Context extends FileAccess {
   /** Only those that the user has set, named as in SQL. */
   settings: [name: string, value: string][];
+  budgets?: [name: string, value: string][];
   schema: SchemaFile[];
   parameters: [query: string, values: [name: string, value: string][]][];
   nowMs: number;
@@ -84,6 +94,7 @@ export interface Jobs {
   spans: { input: Source; output: Span[] };
   /** "14 days old", if the document's tables come from a snapshot. */
   snapshotAge: { input: Source; output: string | undefined };
+  workload: { input: { sources: Source[]; clients: number; withIndexes: boolean }; output: WorkloadReport | Refusal };
   /** What the side panel shows. */
   study: { input: { attempts: Attempt[]; state: PanelState }; output: Answer };
   sql: { input: { attempts: Attempt[]; scenario: Scenario; format: SqlFormat }; output: { text: string } | Refusal };

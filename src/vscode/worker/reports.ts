@@ -1,5 +1,6 @@
 /** The report's jobs: a prediction, its remedies, and what sets it beside a real run. */
-import { Cancelled, MeasureError, readPlans, type Measurable } from "../../workspace";
+import { SettingError } from "../../settings/settings";
+import { Cancelled, inOrder, MeasureError, readPlans, type Measurable } from "../../workspace";
 import type { DeviceProfile } from "../../settings/profile";
 import { schemaProblems } from "./causes";
 import type { Attempt, Jobs, Refusal, Simulation } from "./protocol";
@@ -51,6 +52,23 @@ export function fitDevice(
   return firstUsable(attempts, environment, (query) =>
     measuring(() => environment.workspace.fitDevice(query, readPlans(pasted).at(-1)!)),
   );
+}
+
+export function workload(
+  { sources, clients, withIndexes }: Jobs["workload"]["input"],
+  { environment, cancelled }: Task,
+): Jobs["workload"]["output"] {
+  try {
+    const { queries, changes } = environment.workspace.read(sources, environment);
+    return environment.workspace.workload(inOrder(queries, changes), {
+      clients,
+      cancelled,
+      maxIndexBytes: withIndexes ? undefined : 0,
+    });
+  } catch (error) {
+    if (error instanceof SettingError) return { reason: error.message };
+    throw error;
+  }
 }
 
 /** Turns a MeasureError into a Refusal. */

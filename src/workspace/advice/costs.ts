@@ -5,7 +5,8 @@ import type { Prediction } from "../../report/prediction";
 import type { RelationName, Select } from "../../sql/syntax";
 import { predict, type Options } from "../predict";
 import { copyOf, NO_QUERY } from "../script/changes";
-import { readScript, type Query } from "../script/script";
+import { readScript } from "../script/script";
+import { type Query } from "../script/query";
 
 const NEW_ROWS = 1000;
 

@@ -15,7 +15,7 @@ import type { TableScan } from "../../planner/plan-walk";
 import { ascending } from "../../planner/query/query";
 import { formatBytes } from "../../report/format";
 import { BLOCK_BYTES } from "../../settings/profile";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { isSafeToEvaluate, tupleLimit, whyNotKey } from "./index-limits";
 import { outsideTransaction } from "./insertion";
 import { requirementsOf, type ScanRequirements } from "./needs";

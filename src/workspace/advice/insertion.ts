@@ -5,7 +5,7 @@ import type { Edit } from "../compare/edit";
 import type { Change } from "./remedy";
 
 /** sqlc's `-- name:` and an excuse from `check` are for the statement below them, and must stay with the query. */
-const QUERY_COMMENT = /^\s*--\s*(name:|scanlens( v\d+)?:\s*excuse\b(?!\.|\s+\w+=))/i;
+const QUERY_COMMENT = /^\s*--\s*(name:|scanlens( v\d+)?:\s*(excuse\b(?!\.|\s+\w+=)|(calls|max-[\w-]+)\s*=))/i;
 /** A hint has to stay above the remedy, which acts on the table as the hint describes it. */
 const PLAIN_COMMENT = /^\s*--(?!\s*scanlens)/i;
 

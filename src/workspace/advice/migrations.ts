@@ -1,7 +1,7 @@
 /** Remedies for DDL that blocks others: the forms of it that do their long work under a weaker lock. */
 import { quoteIdentifier } from "../../expression/identifier";
 import { formatTime } from "../../report/format";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { nextStatementMs } from "./costs";
 import { sqlName, type Baseline, type Candidate } from "./remedy";
 import { applyReplacements, spelled, wordsIn } from "./rewrite/text";

@@ -7,7 +7,7 @@ import type { RelationName } from "../../sql/syntax";
 import type { ScenarioRunner } from "../compare/runner";
 import { BASELINE, type Scenario } from "../compare/scenario";
 import type { Options } from "../predict";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { isSameRelation, MIN_SPEED_UP, type Baseline } from "./remedy";
 import { findTable } from "../../schema/catalog";
 

@@ -9,7 +9,7 @@ import type { ScenarioRunner } from "../compare/runner";
 import type { Edit } from "../compare/edit";
 import type { Scenario } from "../compare/scenario";
 import type { Options } from "../predict";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 
 export type RemedyKind =
   | "index"

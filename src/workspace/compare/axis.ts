@@ -1,7 +1,7 @@
 /** The values that a sweep gives one factor: `0,4,16`, `1..64` by doubling, or `0..32+8` by steps. */
 import { isSetting, showSetting, valuesOn } from "../../settings/settings";
 import type { Values } from "../../settings/values";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { canonical, factor, valueLabel } from "./factors";
 import { ComparisonError } from "./scenario";
 

@@ -1,7 +1,8 @@
 /** An edit to the file that holds a query. It is tried by reading the edited file again, as the editor would. */
 import type { Assignments } from "../../settings/settings";
 import { Unsupported } from "../../common/unsupported";
-import { inOrder, readScript, type Environment, type Query } from "../script/script";
+import { readScript } from "../script/script";
+import { inOrder, type Environment, type Query } from "../script/query";
 
 export interface Edit {
   /** Offsets in the query's source. */
@@ -48,4 +49,17 @@ export function withEdit(original: Query, edit: Edit, queryOffset = 0): Query {
   ).find(startsIn(end <= span.start ? span.start + growth : start + queryOffset, span.end + growth));
   if (!query) throw new Unsupported("the scenario's SQL does not end in a SELECT that reads a table");
   return query;
+}
+
+/** A program's text cannot be edited as SQL, so its query is read again as a file of its own. */
+export function asScript(query: Query): Query {
+  const { source: name, input, text, span } = query;
+  const at = input.sources.findIndex((source) => source.name === name && source.embedded);
+  if (at < 0 || query.unknowable !== undefined) return query;
+  const sources = [
+    ...input.sources.slice(0, at).filter(({ embedded }) => !embedded),
+    { name, text: "\n".repeat(span.line - 1) + text },
+  ];
+  const { queries, changes } = readScript(sources, input.environment, input.cache);
+  return inOrder(queries, changes).findLast(({ source }) => source === name) ?? query;
 }

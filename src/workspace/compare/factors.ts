@@ -14,7 +14,7 @@ import { suggestion } from "../../common/suggestion";
 import { integer, oneOf } from "../../settings/values";
 import type { Select } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import type { Scenario } from "./scenario";
 
 interface Clause extends Pick<Setting<unknown>, "values" | "description"> {

@@ -16,7 +16,8 @@ import { Cancelled } from "../../executor/simulate";
 import { parameterName, variableValue } from "../../sql/fragment";
 import { Unsupported } from "../../common/unsupported";
 import { predict, type Options } from "../predict";
-import { readScript, type Query } from "../script/script";
+import { readScript } from "../script/script";
+import { type Query } from "../script/query";
 import { sourceTextOf, withEdit, type Edit } from "./edit";
 import { canonical, isParameter, withClause } from "./factors";
 import type { Progress } from "./progress";
@@ -123,7 +124,17 @@ export class ScenarioRunner {
         (all, [name, value]) => all.with(parameterName(name), variableValue(value), SCENARIO_SOURCE),
         query.variables,
       );
-    return { ...query, assignments, settings, device, variables, statement: changed || statement };
+    const [catalog, after] = [query.catalog, query.after].map((each) => each?.grown(settings["scanlens.growth"]));
+    return {
+      ...query,
+      catalog: catalog!,
+      after,
+      assignments,
+      settings,
+      device,
+      variables,
+      statement: changed || statement,
+    };
   }
 
   /** The file, with the scenario's SQL in the place of the query. */

@@ -13,7 +13,7 @@ import {
 } from "../../settings/settings";
 import { withTypicalValues } from "../parameters/typical";
 import type { Options } from "../predict";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { withinBudget } from "./budget";
 import { changeLabel, valueIn } from "./factors";
 import { BASELINE, type Scenario } from "./scenario";

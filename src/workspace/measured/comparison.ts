@@ -6,7 +6,7 @@
 import { formatCounted, formatTime } from "../../report/format";
 import type { Prediction } from "../../report/prediction";
 import type { Options } from "../predict";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { predictedLike, underChosenCache, underMeasuredCache, withSettings } from "./conditions";
 import { isSamePlan, pairNodes } from "./pairing";
 import {

@@ -4,7 +4,7 @@ import type { Prediction } from "../../report/prediction";
 import { isSetting, SettingError, settingsFrom, showSetting, type Assignments } from "../../settings/settings";
 import { Cancelled } from "../../executor/simulate";
 import { predict, type Options } from "../predict";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { planInJson } from "./from-json";
 import { hasBuffers, hasIoTime, MeasureError, totalOf, type MeasuredPlan } from "./plan";
 

@@ -7,7 +7,7 @@ import { isSamePlan } from "./pairing";
 import { hasBuffers, hasIoTime, MeasureError, type MeasuredPlan } from "./plan";
 import { checkSameQuery } from "./same-query";
 import type { Options } from "../predict";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 
 /** With fewer reads, the mean latency is too noisy. */
 const LEAST_READS = 100;

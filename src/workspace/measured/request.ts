@@ -7,7 +7,7 @@ import type { Term } from "../../sql/syntax";
 import { tokens } from "../../sql/text/tokens";
 import { literalOf, withTypicalValues } from "../parameters/typical";
 import type { Options } from "../predict";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { compareOwnPlan, type MeasuredComparison } from "./comparison";
 import { readPlans } from "./pasted";
 import { MeasureError } from "./plan";

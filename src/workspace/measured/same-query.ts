@@ -5,7 +5,7 @@
 import { findTable, type Index, type Table } from "../../schema/catalog";
 import { deparse } from "../../expression/deparse";
 import type { Prediction } from "../../report/prediction";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { planInJson } from "./from-json";
 import { MeasureError, type Condition, type MeasuredPlan, type PlanNode } from "./plan";
 

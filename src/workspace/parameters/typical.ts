@@ -18,7 +18,7 @@ import { formatArray, formatValue, toDouble } from "../../types/values";
 import type { Heaviest, ParameterValue } from "../../report/prediction";
 import type { Select, Term } from "../../sql/syntax";
 import { attempt, Unsupported } from "../../common/unsupported";
-import type { Query } from "../script/script";
+import type { Query } from "../script/query";
 import { Variables } from "./variables";
 import { comparedColumn, type ComparedColumn } from "./compared-column";
 import { usesIn, type Use } from "./uses";
@@ -45,9 +45,9 @@ export interface Parameters {
 
 /**
  * The query's variables with every placeholder filled in, the values to show the user, and an assumption for each one
- * that was chosen.
+ * that was chosen. Each `call` takes its values from another row.
  */
-export function withTypicalValues({ variables, catalog, nowUs }: Query, select: Select): Parameters {
+export function withTypicalValues({ variables, catalog, nowUs }: Query, select: Select, call = 0): Parameters {
   const result: Parameters = { variables, shown: [], assumptions: [], heaviest: { variables, values: [] } };
   const uses = [...usesIn(select)];
   const given = variables.draw(0, 1, nowUs, catalog);
@@ -55,7 +55,7 @@ export function withTypicalValues({ variables, catalog, nowUs }: Query, select: 
     const label = name.startsWith("$") ? name : `:${name}`;
     const compared = use.kind === "compared" ? comparedColumn(use.subject, select, catalog, nowUs) : undefined;
     const skew =
-      compared && use.kind === "compared" && ["=", "IN"].includes(use.operator)
+      call === 0 && compared && use.kind === "compared" && ["=", "IN"].includes(use.operator)
         ? extremesOf(compared.column)
         : undefined;
     const extremes = skew && { common: literalOf(skew.common)!, rare: literalOf(skew.rare)! };
@@ -68,6 +68,7 @@ export function withTypicalValues({ variables, catalog, nowUs }: Query, select: 
             use,
             uses.map(([, other]) => other),
             seedOf(name),
+            call,
           )
         : valueFromUse(use, nowUs));
     const value = term && (literalOf(term) ?? deparsedTerm(term, catalog, nowUs));
@@ -123,6 +124,7 @@ function valueFromColumn(
   use: Extract<Use, { kind: "compared" }>,
   all: readonly Use[],
   seed: number,
+  call: number,
 ): Term {
   const { type, rows, quantile, valueAt } = column;
   const values = nonNullRows(column);
@@ -139,10 +141,16 @@ function valueFromColumn(
     const offset = isClosed ? -CLOSED_RANGE_SHARE / 2 : 0.5 - OPEN_RANGE_SHARE;
     return termOf(type, atShare(isLower ? 0.5 + offset : 0.5 - offset));
   }
+  const shift = call && Math.floor(uniform(seed, call) * values);
   if (/ (ANY|ALL)$/.test(operator))
-    return { kind: "string", text: formatArray(type, [...new Set(spread(values, ARRAY_LENGTH).map(quantile))]) };
+    return {
+      kind: "string",
+      text: formatArray(type, [
+        ...new Set(spread(values, ARRAY_LENGTH).map((rank) => quantile((rank + shift) % values))),
+      ]),
+    };
   const rowAt = (draw: number): number =>
-    Math.floor(uniform(seedOf(table.name) + (operator === "IN" ? seed : 0), draw) * rows);
+    Math.floor(uniform(seedOf(table.name) + (operator === "IN" ? seed : 0), call * NON_NULL_ROW_TRIES + draw) * rows);
   const value =
     ordinals(NON_NULL_ROW_TRIES)
       .map((draw) => valueAt(rowAt(draw)))

@@ -7,8 +7,9 @@ import { Namespace } from "../../sources/namespace";
 import { isSnapshot, snapshotFault } from "../../sources/snapshot/frame";
 import { momentOf } from "../../sources/snapshot/moment";
 import { parseScript, parseStatement, type Parsed } from "../../sql/parse";
-import type { Located } from "../../sql/syntax";
+import type { EmbeddedSql, Located } from "../../sql/syntax";
 import { tokens } from "../../sql/text/tokens";
+import { parseEmbedded } from "../../sql/embedded";
 
 const MAX_FILES = 10_000;
 /** Documents that add their own DDL to one schema. */
@@ -23,6 +24,7 @@ const REPLACEMENT = "\ufffd";
 /** All that follows from a file's text alone. Even a search through a large dump is too slow to repeat for each edit. */
 interface ParsedFile {
   text: string;
+  isProgram: boolean;
   /** Why it cannot be used, if it is a damaged snapshot. It then has no statements. */
   fault: string | undefined;
   snapshot: { atUs: number | undefined } | undefined;
@@ -41,17 +43,25 @@ export class ScriptCache {
   private readonly steps = new WeakMap<Namespace, { step: Step; next: Namespace }[]>();
 
   /** A statement that the file's last version had is not parsed again. */
-  parsed({ name, text }: { name: string; text: string }): ParsedFile {
+  parsed({ name, text, embedded }: { name: string; text: string; embedded?: readonly EmbeddedSql[] }): ParsedFile {
     const old = this.files.get(name);
-    if (old?.text === text) return old;
+    if (old?.text === text && old.isProgram === !!embedded) return old;
     const byText = new Map<string, Parsed>();
     const parse = (sql: string): Parsed =>
       byText.get(sql) ?? byText.set(sql, old?.byText.get(sql) ?? parseStatement(sql)).get(sql)!;
-    const isFramed = isSnapshot(text);
+    const isFramed = !embedded && isSnapshot(text);
     const fault = isFramed ? snapshotFault(text) : undefined;
     const snapshot = isFramed ? { atUs: momentOf(text) } : undefined;
-    const statements = fault === undefined ? parseScript(text, parse) : [];
-    const file = { text, fault, snapshot, statements, garbled: statements.find(isGarbled), byText };
+    const statements = embedded ? parseEmbedded(embedded, parse) : parseScript(fault === undefined ? text : "", parse);
+    const file = {
+      text,
+      isProgram: !!embedded,
+      fault,
+      snapshot,
+      statements,
+      garbled: statements.find(isGarbled),
+      byText,
+    };
     keep(this.files, name, file, MAX_FILES);
     return file;
   }

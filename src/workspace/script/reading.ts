@@ -17,7 +17,12 @@ export type Reading =
 const SETUP: Reading = { kind: "setup" };
 
 /** `isUnbound` tells a placeholder that no `\set` has given a value. */
-export function readingOf(statement: Statement, namespace: Namespace, isUnbound: (name: string) => boolean): Reading {
+export function readingOf(
+  statement: Statement,
+  namespace: Namespace,
+  isUnbound: (name: string) => boolean,
+  isApplication: boolean,
+): Reading {
   switch (statement.kind) {
     case "opaque":
       return unmodelled(statement.what, "CALL");
@@ -31,15 +36,21 @@ export function readingOf(statement: Statement, namespace: Namespace, isUnbound:
     }
     case "insert":
       // A dump may have megabytes of literal rows, which need no closer look.
-      if (statement.select.values && statement.query.tables.length + statement.parameters.length === 0) return SETUP;
+      if (
+        !isApplication &&
+        statement.select.values &&
+        statement.query.tables.length + statement.parameters.length === 0
+      )
+        return SETUP;
       break;
     default:
   }
   const select = queryOf(statement);
-  if (!select) return SETUP;
+  if (!select) return isApplication ? { kind: "nothing", reason: "it is no query" } : SETUP;
   if (readsTables(select, namespace))
     return { kind: "query", select, ...(statement.kind === "createTableAs" && { command: "CREATE TABLE AS" }) };
-  if (!termsIn(select).some((term) => term.kind === "parameter" && isUnbound(term.name))) return SETUP;
+  if (!isApplication && !termsIn(select).some((term) => term.kind === "parameter" && isUnbound(term.name)))
+    return SETUP;
   return {
     kind: "nothing",
     reason: select.modifies ? "it scans no table; --writes predicts it" : "it reads no table",

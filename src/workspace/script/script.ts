@@ -1,114 +1,41 @@
 /** Reads files in order, and gives each query the catalog, settings and variables as of its place. */
+import { queryOf } from "../../sql/parse";
 import type { Catalog } from "../../schema/catalog";
 import { resolveDevice } from "../../settings/device";
 import { SettingError } from "../../settings/error";
-import type { Assignments } from "../../settings/settings";
 import { parameterName, variableValue } from "../../sql/fragment";
-import type { Located, Of, Span, Statement } from "../../sql/syntax";
+import type { Of, Statement } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
+import { withAnnotation, type Annotations } from "./annotations";
+import type { Environment, Input, Message, Query, Script, Source } from "./query";
 import { runDoBlock } from "./do-block";
 import { Includes } from "./includes";
 import { ScriptCache } from "./cache";
 import { changeOf } from "./changes";
 import { readingOf } from "./reading";
-import { Session, type Imported, type Origin } from "./session";
-import { SessionSettings, type Configuration, type Warning } from "./session-settings";
+import { Session, type Origin } from "./session";
+import { SessionSettings, type Warning } from "./session-settings";
 import type { Variables } from "../parameters/variables";
 import { CUSTOM_PLANS, withParameterTypes } from "../parameters/prepared";
 import { memoize } from "../../common/lazy";
-
-export interface Source {
-  name: string;
-  text: string;
-}
-
-export interface Environment {
-  /** The editor's settings, which a SET overrides. */
-  settings?: Assignments;
-  /** The command line's, which override a SET. */
-  overrides?: Assignments;
-  /** Read before the sources, for their tables alone. A source that is among them sees only those before it. */
-  schema?: readonly Source[];
-  /** Values that the user has given a query's placeholders. They override `\set`. */
-  parameters?: (query: string) => Assignments;
-  nowMs: number;
-  readFile: (path: string) => string;
-}
-
-/** All that a script was read from, so that it can be read again with an edit. */
-export interface Input {
-  sources: readonly Source[];
-  environment: Environment;
-  cache: ScriptCache;
-}
-
-export interface Message extends Warning {
-  severity: "error" | "warning";
-  topic: "syntax" | "schema" | "hint" | "setting" | "file";
-  source: string;
-  span: Span;
-}
-
-/** A statement that reads a table, or a broken one that was meant to. */
-export interface Query extends Located, Configuration {
-  statement: Of<"select" | "syntaxError">;
-  /** For PREPARE and EXECUTE, the text of the statement that was prepared. */
-  body?: string;
-  /** For an EXECUTE, its PREPARE. */
-  preparedAt?: Origin;
-  /** For an EXECUTE, the values of the ones before it, as far as they count in the choice of a generic plan. */
-  earlierExecutions?: readonly Variables[];
-  /** Set where the text is not that of the query that is planned: "CREATE TABLE AS", "DO". */
-  command?: string;
-  /** The offset of the BEGIN, if the query is in a transaction that began in its own source. */
-  transactionStart?: number;
-  /** The statements of its transaction, itself included. */
-  transaction?: readonly Query[];
-  /** For DDL and maintenance, the catalog once it has run. */
-  after?: Catalog;
-  /** It only loads rows that are written out, as a seed file or a dump does. */
-  isLoad?: boolean;
-  /** The comment `scanlens: excuse` stands above it. */
-  excused?: boolean;
-  /** Its place among the queries and changes. */
-  ordinal: number;
-  input: Input;
-  source: string;
-  catalog: Catalog;
-  variables: Variables;
-  /** As it stands before a look at the query's conditions. See clockOf. */
-  nowUs: number;
-  imported?: Imported | undefined;
-}
-
-/** An application's statement with nothing to predict. */
-export interface PassedOver extends Origin {
-  reason: string;
-}
-
-/** Every statement is a query, is passed over, or is counted in `setupStatements`. */
-export interface Script {
-  queries: Query[];
-  /** Of the others, those that write to a table or lock it, unless the same file has made that table. */
-  changes: Query[];
-  passedOver: PassedOver[];
-  setupStatements: number;
-  messages: Message[];
-  imported?: Imported | undefined;
-}
 
 /** Cheap: no table is worked out until a query is predicted. Throws SettingError for a wrong environment. */
 export function readScript(sources: readonly Source[], environment: Environment, cache = new ScriptCache()): Script {
   const reader = new Reader({ sources, environment, cache });
   const { schema = [] } = environment;
-  const open = schema.findIndex(({ name }) => sources.some((source) => source.name === name));
+  const open = schema.findIndex(({ name }) => sources.some((source) => source.name === name && !source.isApplication));
   for (const source of open < 0 ? schema : schema.slice(0, open)) reader.readFile(source);
   reader.reconnect();
   for (const source of sources) reader.readFile(source);
   return reader.finish();
 }
 
-const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = { hint: "hint", set: "setting", include: "file" };
+const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = {
+  hint: "hint",
+  annotation: "hint",
+  set: "setting",
+  include: "file",
+};
 
 class Reader {
   private script: Script = { queries: [], changes: [], passedOver: [], setupStatements: 0, messages: [] };
@@ -117,7 +44,8 @@ class Reader {
   private readonly hintPlaces = new Map<string, Origin>();
   private readonly prepared = new Map<string, { statement: Statement; origin: Origin; executions: Variables[] }>();
   private readonly transactions = memoize<Origin, Query[]>(() => []);
-  private excusesNext = false;
+  private file!: Source;
+  private annotations: Annotations = {};
 
   constructor(private readonly input: Input) {
     const { environment, cache } = input;
@@ -148,9 +76,10 @@ class Reader {
         { text: "this statement has bytes that are not UTF-8. Save the file as UTF-8" },
         { ...garbled, source },
       );
-    for (const { statement, text, span, utility } of statements) {
+    for (const { statement, text, span, utility, unknowable } of statements) {
+      this.file = file;
       // A spread would take most of the time of reading a large dump again.
-      const origin = { text, span, source, utility };
+      const origin = { text, span, source, utility, unknowable };
       try {
         this.run(statement, origin);
       } catch (error) {
@@ -159,7 +88,7 @@ class Reader {
         this.addMessage(topic === "schema" ? "warning" : "error", topic, { text: error.message }, origin);
       }
     }
-    this.excusesNext = false;
+    this.annotations = {};
   }
 
   /** The files so far were the schema, and only their messages are kept. */
@@ -180,8 +109,8 @@ class Reader {
   private run(statement: Statement, origin: Origin): void {
     const { session } = this;
     switch (statement.kind) {
-      case "excuse":
-        return this.excuse(origin);
+      case "annotation":
+        return this.annotate(statement, origin);
       case "variable":
         session.variables = session.variables.with(statement.name, statement.value, placeOf(origin));
         return;
@@ -214,9 +143,31 @@ class Reader {
 
   /** DDL is predicted from the catalogs before and after it, and not at all if it fails. */
   private perform(statement: Statement, origin: Origin): void {
-    const query = this.classify(statement, origin);
+    const { session, file, input } = this;
+    // A file that sqlc reads for both its tables and its queries has already made those tables.
+    const isRepeated = file.isApplication && input.environment.schema?.some(({ name }) => name === file.name);
+    const isUndone = this.isApplications(statement);
+    if (isRepeated && !isUndone) return void this.script.setupStatements++;
+    const [query, before] = [this.classify(statement, origin), session.save()];
+    if (isUndone && !query?.utility) return;
     this.apply(statement, origin);
-    if (query?.utility) query.after = this.input.cache.catalogs.at(this.session.namespace, query.nowUs);
+    if (query?.utility) query.after = this.catalog();
+    if (isUndone) session.restore(before);
+  }
+
+  /** Whether the statement is one that an application runs, and not a step of a script. */
+  private isApplications(statement: Statement): boolean {
+    const { embedded, isApplication = false } = this.file;
+    return (
+      !!embedded ||
+      this.annotations.name !== undefined ||
+      (isApplication && queryOf(statement) !== undefined && statement.kind !== "createTableAs")
+    );
+  }
+
+  private catalog(): Catalog {
+    const { namespace, nowUs, settings } = this.session;
+    return this.input.cache.catalogs.at(namespace, nowUs).grown(settings.current.settings["scanlens.growth"]);
   }
 
   /** Lets the statement change the session's catalog and settings. */
@@ -261,27 +212,26 @@ class Reader {
     if (prepared.executions.length < CUSTOM_PLANS) prepared.executions.push(variables);
   }
 
-  /**
-   * The comment `scanlens: excuse` exempts the next query from `scanlens check`. At the end of a query's last line, it
-   * is for that query.
-   */
-  private excuse({ source, span }: Origin): void {
+  /** An annotation is for the next query. At the end of a query's last line, it is for that query. */
+  private annotate(annotation: Of<"annotation">, { source, span }: Origin): void {
     const last = [this.script.queries.at(-1), this.script.changes.at(-1)].find(
       (each) => each?.source === source && each.span.line + each.text.split("\n").length - 1 === span.line,
     );
-    if (last) last.excused = true;
-    else this.excusesNext = true;
+    if (last && !this.file.embedded && annotation.name === undefined)
+      Object.assign(last, withAnnotation(last, annotation));
+    else this.annotations = withAnnotation(this.annotations, annotation);
   }
 
   /** Counts the statement as a query, as one with nothing to predict, or as setup. */
   private classify(statement: Statement, origin: Origin, given: Partial<Query> = {}): Query | undefined {
     const { namespace, variables } = this.session;
     const { queries, changes, passedOver } = this.script;
-    const about = { ...given, ...(this.excusesNext && { excused: true }) };
-    this.excusesNext = false;
+    const about = { ...given, ...this.annotations };
+    const isApplication = this.isApplications(statement);
+    this.annotations = {};
     if (statement.kind === "syntaxError" && statement.looksLikeQuery)
       return this.addQuery(queries, statement, origin, about);
-    const reading = readingOf(statement, namespace, (name) => !variables.has(name));
+    const reading = readingOf(statement, namespace, (name) => !variables.has(name), isApplication);
     if (reading.kind === "query")
       return this.addQuery(queries, { kind: "select", select: reading.select }, origin, {
         ...about,
@@ -298,7 +248,7 @@ class Reader {
   }
 
   private addQuery(list: Query[], statement: Query["statement"], origin: Origin, given: Partial<Query>): Query {
-    const { namespace, settings, nowUs, imported, begin } = this.session;
+    const { settings, nowUs, imported, begin } = this.session;
     const variables = (this.input.environment.parameters?.(origin.text) ?? []).reduce(
       (all, [name, value]) => all.with(parameterName(name), variableValue(value), "the parameter's value"),
       given.variables ?? this.session.variables,
@@ -312,7 +262,7 @@ class Reader {
       ...(begin?.source === origin.source && { transactionStart: begin.span.start }),
       ordinal: this.script.queries.length + this.script.changes.length,
       input: this.input,
-      catalog: this.input.cache.catalogs.at(namespace, nowUs),
+      catalog: this.catalog(),
       variables,
       nowUs,
       imported,
@@ -348,9 +298,4 @@ function placeOf({ source, span }: Origin): string {
 
 function bodyOfPrepare(text: string): string {
   return text.replace(/^prepare\b.*?[\s)]as\b\s*/is, "");
-}
-
-/** The queries and some of the changes, in the order in which they were read. */
-export function inOrder(queries: readonly Query[], changes: readonly Query[]): Query[] {
-  return [...queries, ...changes].sort((a, b) => a.ordinal - b.ordinal);
 }

@@ -4,7 +4,17 @@
  */
 import type { Node } from "@vscode/tree-sitter-wasm";
 import { Unreadable, unescaped, type Run } from "./escapes";
-import { childrenOf, descendantsOf, isInterpolation, operandsOf, operatorOf, tagOf, type Language } from "./languages";
+import {
+  childrenOf,
+  counterpart,
+  placeOf,
+  descendantsOf,
+  isInterpolation,
+  operandsOf,
+  operatorOf,
+  tagOf,
+  type Language,
+} from "./languages";
 
 /** A hole is filled when the program runs. A tag such as `sql` binds it as a parameter, and does not paste it in. */
 export type Piece = Run | { kind: "hole"; code: string; isBound: boolean };
@@ -14,27 +24,33 @@ export type Piece = Run | { kind: "hole"; code: string; isBound: boolean };
  * exponentially.
  */
 const MAX_CONSTANTS = 100;
-const DECLARATION = /^(variable_declarator|assignment|const_spec|var_spec|short_var_declaration)$/;
+const NAMES = ["identifier", "constant"];
+const DECLARATION =
+  /^(variable_declarator|assignment|const_spec|var_spec|short_var_declaration|const_item|static_item|let_declaration)$/;
 /** The syntax nodes in which a name is only read, and not assigned. */
 const READS =
-  /^(template_substitution|interpolation|binary_\w+|arguments|argument_list|export_specifier|return_statement)$/;
+  /^(template_substitution|interpolation|binary\w*|arguments?|argument_list|token_tree|export_specifier|return_statement)$/;
 const CONDITIONAL = /^(ternary_expression|conditional_expression|boolean_operator|binary_expression)$/;
-const LIST = /^(array|list|tuple|arguments|argument_list|literal_element|literal_value|composite_literal)$/;
+const LIST = /^(array|list|tuple|arguments?|argument_list|token_tree|literal_element|literal_value|composite_literal)$/;
 /** Functions and methods whose result, and not their operand, is the query. */
-const REWRITES = /(^|\.)(format\w*|[FS]printf|replace\w*|concat|append|push|join|WriteString|StringBu\w+|substitute)$/i;
+const REWRITES =
+  /(^|\.)(format\w*|[FS]?printf|sprintf|write(ln)?|g?sub|replace\w*|concat|append\w*|push\w*|join|QueryBuilder::new|WriteString|StringBu\w+|substitute)$/i;
 
-export function piecesOf(expression: Node, language: Language): Piece[] {
+/** `follow` hears of each name whose constant is taken in. */
+export function piecesOf(expression: Node, language: Language, follow?: (name: string) => void): Piece[] {
   let constants = 0;
   const pieces = (node: Node, isBound: boolean): Piece[] => {
     if (node.hasError) throw new Unreadable("the code around the string has a syntax error");
     const operands = operandsOf(node);
     if (operands) return operands.flatMap((operand) => pieces(operand, isBound));
+    if (node.type === "heredoc_beginning") return ofLiteral(counterpart(node, "heredoc_body"));
     if (language.literals.includes(node.type)) return ofLiteral(node);
     const value = constants++ < MAX_CONSTANTS ? constantValue(node) : undefined;
     // A bound string is a value, not SQL. A fragment made by the same tag is SQL.
     const fragment = value?.lastChild && tagOf(value.lastChild) !== undefined ? value.lastChild : undefined;
     const source = isBound ? fragment : value;
     const known = source ? pieces(source, false) : [];
+    if (source) follow?.(node.text);
     if (!source && /^\d+$/.test((value ?? node).text)) known.push(numberIn(value ?? node));
     return known.some(({ kind }) => kind === "text")
       ? known.map((piece) => (piece.kind === "text" ? { ...piece, start: node.startIndex } : piece))
@@ -66,13 +82,14 @@ function numberIn({ text, startIndex }: Node): Run {
 
 /** The value of a name that the file assigns once, and otherwise only reads. */
 function constantValue(name: Node): Node | undefined {
-  if (name.type !== "identifier") return undefined;
-  const [only, ...others] = descendantsOf(name.tree.rootNode, ["identifier"]).filter(
+  if (!NAMES.includes(name.type)) return undefined;
+  const [only, ...others] = descendantsOf(name.tree.rootNode, NAMES).filter(
     ({ text, parent }) => text === name.text && !READS.test(parent!.type),
   );
   const declaration = only && others.length === 0 ? outsideList(only).parent : undefined;
   if (!declaration || !DECLARATION.test(declaration.type) || targetOf(declaration) !== name.text) return undefined;
-  const value = declaration.childForFieldName("value") ?? declaration.childForFieldName("right");
+  const value =
+    declaration.childForFieldName("value") ?? declaration.childForFieldName("right") ?? childrenOf(declaration)[1];
   return (value?.type === "expression_list" ? value.firstNamedChild : value) ?? undefined;
 }
 
@@ -82,18 +99,31 @@ function outsideList(node: Node): Node {
 }
 
 function targetOf(assignment: Node): string | undefined {
-  return (assignment.childForFieldName("name") ?? assignment.childForFieldName("left"))?.text;
+  return ["name", "left", "pattern"].map((field) => assignment.childForFieldName(field)).find(Boolean)?.text;
 }
 
-/** The whole concatenation that a literal is part of. Throws Unreadable if the program goes on to change it. */
+/** The whole concatenation that a literal is part of. */
 export function wholeOf(literal: Node): Node {
-  let whole = literal;
+  let whole = placeOf(literal);
   while (whole.parent && operandsOf(whole.parent)) whole = whole.parent;
+  return whole;
+}
+
+/** Throws Unreadable if the program goes on to change the string. */
+export function checkFinished(whole: Node): void {
   const step = nextStep(tagOf(whole) === undefined ? whole : whole.parent!);
-  if (step === undefined) return whole;
-  throw new Unreadable(
-    `the string is only part of the query, which line ${step.startPosition.row + 1} goes on to build`,
-  );
+  if (step)
+    throw new Unreadable(
+      `the string is only part of the query, which line ${step.startPosition.row + 1} goes on to build`,
+    );
+}
+
+/** Whether the string is a constant that the file passes to no call, and so only builds others from. */
+export function isFragment(whole: Node, followed: ReadonlySet<string>): boolean {
+  const { parent } = outsideList(tagOf(whole) === undefined ? whole : whole.parent!);
+  const name = parent && DECLARATION.test(parent.type) ? targetOf(parent) : undefined;
+  const isPassed = (use: Node): boolean => use.text === name && /^(argument|token_tree)/.test(use.parent!.type);
+  return name !== undefined && followed.has(name) && !descendantsOf(whole.tree.rootNode, NAMES).some(isPassed);
 }
 
 /**
@@ -103,7 +133,7 @@ export function wholeOf(literal: Node): Node {
 function nextStep(value: Node): Node | undefined {
   const { parent } = outsideList(value);
   if (!parent) return undefined;
-  if (operatorOf(parent) === "%" || operatorOf(parent) === "+=" || isRewritingCall(parent)) return parent;
+  if (/^(%|\+=|<<)$/.test(operatorOf(parent) ?? "") || isRewritingCall(parent)) return parent;
   if (operandsOf(parent)) return operatorOf(parent) === "+" ? parent : nextStep(parent);
   if (CONDITIONAL.test(parent.type)) return nextStep(parent);
   if (LIST.test(parent.type)) {
@@ -119,7 +149,7 @@ function nextStep(value: Node): Node | undefined {
 
 /** A call of such a function, or the access to such a method. */
 function isRewritingCall(node: Node): boolean {
-  const name = ["function", "property", "attribute", "name", "type"]
+  const name = ["function", "property", "attribute", "name", "type", "macro", "method"]
     .map((field) => node.childForFieldName(field))
     .find(Boolean);
   return !DECLARATION.test(node.type) && REWRITES.test(name?.text ?? "");
@@ -128,18 +158,21 @@ function isRewritingCall(node: Node): boolean {
 /** `q += …` or `q = q + …`, in the function that made the assignment. */
 function laterChange(assignment: Node, target: string): Node | undefined {
   let scope = assignment;
-  while (scope.parent && !/function|method_de|func_literal/.test(scope.type)) scope = scope.parent;
+  while (scope.parent && !/function|method(_de|$)|func_literal/.test(scope.type)) scope = scope.parent;
   const types = [
     "augmented_assignment_expression",
     "augmented_assignment",
     "assignment_expression",
     "assignment_statement",
     "assignment",
+    "operator_assignment",
+    "compound_assignment_expr",
+    "binary",
   ];
   return descendantsOf(scope, types).find((each) => {
     if (each.startIndex < assignment.endIndex || targetOf(each) !== target) return false;
     const right = each.childForFieldName("right");
     const names = right ? descendantsOf(right, ["identifier", "attribute", "member_expression"]) : [];
-    return operatorOf(each) === "+=" || names.some(({ text }) => text === target);
+    return /^(\+=|<<)$/.test(operatorOf(each) ?? "") || names.some(({ text }) => text === target);
   });
 }

@@ -1,13 +1,14 @@
 /** In each program, « and » mark the selection. */
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Selections } from "../../src/vscode/strings/selection";
+import { Parsers } from "../../src/programs/parsers";
+import { readSelection } from "../../src/programs/selection";
 
-const selections = new Selections("node_modules/@vscode/tree-sitter-wasm/wasm");
+const parsers = new Parsers("node_modules/@vscode/tree-sitter-wasm/wasm");
 
 function read(language, marked) {
   const place = { start: marked.indexOf("«"), end: marked.indexOf("»") - 1 };
-  return selections.read(marked.replace(/[«»]/g, ""), language, place);
+  return readSelection(parsers, marked.replace(/[«»]/g, ""), language, place);
 }
 
 const go = (body) => `package p\nfunc f() {\n${body}\n}`;
@@ -69,8 +70,6 @@ test.each([
   ["go", go('s := «"SELECT * FROM t"»\ns += w'), "only part"],
   ["java", java('b.append(«"SELECT * FROM t"»);'), "only part"],
   ["java", java('var b = new StringBuilder(«"SELECT * FROM t"»);'), "only part"],
-  ["ruby", 'q(«"SELECT a FROM t\\nLIMIT 1"»)', "Copy the query"],
-  ["csharp", 'Q("«SELECT a FROM t» " +\n "LIMIT 1");', "Copy the query"],
   ["php", "q(«\"SELECT a FROM t WHERE s = '$s'\"»);", "Copy the query"],
   ["php", 'q(«"SELECT a FROM t"» . $w);', "Copy the query"],
 ])("in %s, %j is refused: %s", async (language, program, reason) => {

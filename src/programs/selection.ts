@@ -2,13 +2,12 @@
  * Finds the SQL that a selection in a program's source stands for. However much of a string is selected, the whole
  * string is taken. Languages with no grammar here are read only if the string has no escapes or variables.
  */
-import path from "node:path";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
-import { tokens } from "../../sql/text/tokens";
-import type { Place, Selected } from "../place";
+import { tokens } from "../sql/text/tokens";
+import type { Parsers } from "./parsers";
 import { Unreadable } from "./escapes";
 import { descendantsOf, LANGUAGES, type Language } from "./languages";
-import { piecesOf, wholeOf } from "./pieces";
+import { checkFinished, piecesOf, wholeOf } from "./pieces";
 import { sqlOf } from "./sql";
 
 const PROSE = ["plaintext", "markdown", "log"];
@@ -16,41 +15,28 @@ const SQL_WORD = /\b(select|with|insert|update|delete|merge|table|explain)\b/i;
 const STARTS_AS_SQL =
   /^[\s(]*(--|\/\*|(select|with|insert|update|delete|merge|table|explain|set|begin|create|prepare)\b)/i;
 
-export class Selections {
-  private library?: Promise<typeof TreeSitter>;
-  private readonly parsers = new Map<string, Promise<TreeSitter.Parser>>();
+interface Place {
+  start: number;
+  end: number;
+}
 
-  /** `folder` holds tree-sitter's WebAssembly files, which are loaded when first needed. */
-  constructor(private readonly folder: string) {}
+/** The SQL that a selection stands for, and the statements before it in the same string. */
+export type Selected = { before: string; sql: string } | { reason: string };
 
-  async read(text: string, languageId: string, place: Place): Promise<Selected> {
-    const language = LANGUAGES[languageId];
-    const tree = language && (await this.parserFor(language)).parse(text)!;
-    try {
-      if (tree)
-        return inProgram(tree.rootNode, language, place) ?? { before: "", sql: text.slice(place.start, place.end) };
-      return { before: "", sql: asWritten(text, place, PROSE.includes(languageId)) };
-    } catch (error) {
-      if (error instanceof Unreadable) return { reason: error.message };
-      throw error;
-    } finally {
-      tree?.delete();
-    }
-  }
-
-  private parserFor({ grammar }: Language): Promise<TreeSitter.Parser> {
-    const parser = this.parsers.get(grammar) ?? this.load(grammar);
-    this.parsers.set(grammar, parser);
-    return parser;
-  }
-
-  private async load(grammar: string): Promise<TreeSitter.Parser> {
-    this.library ??= import("@vscode/tree-sitter-wasm").then(async ({ default: library }) => {
-      await library.Parser.init({ locateFile: (name: string) => path.join(this.folder, name) });
-      return library;
-    });
-    const { Language, Parser } = await this.library;
-    return new Parser().setLanguage(await Language.load(path.join(this.folder, `tree-sitter-${grammar}.wasm`)));
+export async function readSelection(
+  parsers: Parsers,
+  text: string,
+  languageId: string,
+  place: Place,
+): Promise<Selected> {
+  const language = LANGUAGES[languageId];
+  try {
+    if (!language) return { before: "", sql: asWritten(text, place, PROSE.includes(languageId)) };
+    const found = await parsers.withTree(text, language, (root) => inProgram(root, language, place));
+    return found ?? { before: "", sql: text.slice(place.start, place.end) };
+  } catch (error) {
+    if (error instanceof Unreadable) return { reason: error.message };
+    throw error;
   }
 }
 
@@ -67,7 +53,8 @@ function inProgram(root: TreeSitter.Node, language: Language, { start, end }: Pl
   // A selected call may have other strings among its arguments.
   const queries = touched.filter(({ text }) => SQL_WORD.test(text));
   const whole = wholeOf(queries[0] ?? first);
-  if (queries.some((node) => node.startIndex >= whole.endIndex))
+  checkFinished(whole);
+  if (queries.some((node) => wholeOf(node).startIndex >= whole.endIndex))
     throw new Unreadable("the selection holds several strings with SQL. Select one of them");
   const pieces = piecesOf(whole, language);
   const upTo = (offset: number): string =>
@@ -103,7 +90,7 @@ function asWritten(text: string, { start, end }: Place, isProse: boolean): strin
   const isJoined = quote !== "" && (sql.includes(quote) || continues.test(after) || isContinued.test(before));
   if (isJoined || /^\s*["']|\\|[#$]\{|'\$[a-z_]|'\{[a-z_]\w*\}'/i.test(sql))
     throw new Unreadable(
-      "the string has escapes, variables or several pieces, which Scanlens reads only in JavaScript, TypeScript, Python, Go and Java. Copy the query into a SQL file",
+      "the string has escapes, variables or several pieces, which Scanlens reads only in JavaScript, TypeScript, Python, Go, Rust, Java, C# and Ruby. Copy the query into a SQL file",
     );
   return sql;
 }

@@ -1,6 +1,5 @@
 /**
- * Decodes the backslash escapes in string literals of JavaScript, Python, Go and Java, so that a query selected in a
- * program is read as the database would receive it.
+ * Decodes the escapes in a program's string literals, so that a query is read as the database would receive it.
  */
 
 /** The message says why a selection's SQL is not known. */
@@ -45,6 +44,12 @@ export const JAVASCRIPT = escapes(String.raw`${BYTE}|${HEX}|u\{\p{AHex}+\}|[^]`,
 export const PYTHON = escapes(String.raw`${BYTE}|${HEX}|U\p{AHex}{8}|N\{[^}]*\}|[\n\\'"abfnrtv]`);
 export const JAVA = escapes(String.raw`${BYTE}|u+\p{AHex}{4}|[\n\\'"bfnrst]`, { s: " " });
 
+export const CSHARP = escapes(String.raw`x\p{AHex}{1,4}|u\p{AHex}{4}|U\p{AHex}{8}|[\\'"0abfnrtv]`);
+/** A backslash at the end of a line takes the next one's indentation with it. */
+export const RUST = escapes(String.raw`\r?\n\s*|x\p{AHex}{2}|u\{\p{AHex}+\}|[\\'"0nrt]`);
+export const RUBY = escapes(String.raw`${BYTE}|${HEX}|u\{\p{AHex}+\}|[^]`, { s: " ", e: "\x1b" });
+export const RUBY_PLAIN: Escapes = { pattern: /\\[\\']/gu, meaning: (escape) => escape[1]! };
+
 const GO_CHARACTERS = escapes(String.raw`${HEX}|U\p{AHex}{8}|[\\'"abfnrtv]|[0-7]{3}`);
 
 /** Go's octal and \x escapes are bytes, and only those of ASCII are whole characters. */
@@ -56,10 +61,13 @@ export const GO: Escapes = {
   },
 };
 
-/** An f-string writes a brace twice. */
-export function withDoubledBraces(others: Escapes | undefined): Escapes {
+/** An f-string writes a brace twice, and a verbatim string its quote. */
+export function doubled(characters: string, others?: Escapes): Escapes {
   return {
-    pattern: new RegExp(String.raw`\{\{|\}\}${others ? `|${others.pattern.source}` : ""}`, "gu"),
+    pattern: new RegExp(
+      String.raw`${[...characters].map((each) => `[${each}]{2}`).join("|")}${others ? `|${others.pattern.source}` : ""}`,
+      "gu",
+    ),
     meaning: (escape) => (escape.startsWith("\\") ? others!.meaning(escape) : escape[0]!),
   };
 }

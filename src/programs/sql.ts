@@ -2,13 +2,14 @@
  * Joins the pieces of a program's string into SQL. A hole that the program fills in becomes a placeholder, if only a
  * value can stand there. Any other hole could change the query's structure, so the string is refused.
  */
-import { tokens } from "../../sql/text/tokens";
+import { tokens } from "../sql/text/tokens";
 import { Unreadable } from "./escapes";
 import type { Piece } from "./pieces";
 
 const BEFORE_VALUE = /([=<>]|\b(limit|offset|i?like|between|between\s+\S+\s+and|(any|all)\s*\())\s*$/i;
 /** After these, only a bound parameter is sure to be a value. Pasted text might be a list or a column. */
-const BEFORE_BOUND_VALUE = /(\b(in|values|then|else)|\bin\s*\([^()]*|[-+*/]|\|\|)\s*$/i;
+const BEFORE_BOUND_VALUE =
+  /(\b(in|values|then|else)|\b(in|values)\s*\(([^()]|\([^()]*\))*|\w\(([^()]*,)?|[-+*/]|\|\|)\s*$/i;
 
 export function sqlOf(pieces: readonly Piece[]): string {
   const names = new Map<string, string>();
@@ -27,7 +28,9 @@ export function sqlOf(pieces: readonly Piece[]): string {
     closesQuote = last?.kind === "unclosed" && sql.slice(last.start) === "'" && /^'(?!')/.test(after);
     if (closesQuote) sql = sql.slice(0, -1);
     else if (!isValue(sql, after, piece.isBound) || last?.kind === "unclosed" || last?.kind === "comment")
-      throw new Unreadable(`the query depends on ${piece.code}, which is known only when the program runs`);
+      throw new Unreadable(
+        `the query depends on ${piece.code.replace(/\s+/g, " ")}, which is known only when the program runs`,
+      );
     if (!names.has(piece.code)) names.set(piece.code, nameFor(piece.code, [...names.values()]));
     sql += `${/[\s(]$/.test(sql) ? "" : " "}:${names.get(piece.code)!}`;
   }
