@@ -4,8 +4,6 @@ import type { Settings } from "./settings";
 const HOST = {
   /** Starting and ending the executor. */
   queryStartUs: 15,
-  /** Receiving, parsing and planning a short statement, with the client's part. Only a workload's throughput counts it. */
-  statementUs: 100,
   /** Checking a row's visibility and returning it, in a scan that takes a page at a time. */
   seqRowUs: 0.033,
   /** Reading one TID off a leaf. */
@@ -117,6 +115,13 @@ const HOST = {
   contextSwitchUs: 18,
   /** From the request for another I/O worker until it takes its first read. A guess. */
   forkUs: 1000,
+
+  /** Receiving a statement and answering it, with the client's part. Only a workload's throughput counts these three. */
+  statementUs: 55,
+  /** Parsing and planning, for each node of the plan. */
+  planNodeUs: 16,
+  /** What a request to the device takes from other backends: the block layer, its interrupt and two context switches. */
+  deviceRequestUs: 75,
 
   /** About one core's L2 cache. */
   cpuCacheBytes: 2 ** 20,

@@ -11,6 +11,7 @@ import type { Options } from "../predict";
 import { MixDemand, type Chances } from "./demand";
 import { runCall, type Regions, type Sampled } from "./sample";
 import { throughput, type Resource } from "./throughput";
+import { plansIn } from "../../planner/plan-walk";
 
 /** For one call. */
 export interface Costs {
@@ -99,16 +100,19 @@ export class SteadyState {
       (requests * readLatencyUs) / parallelism,
       counters.deviceBytes / maxMbPerSecond + writtenBytes / writeMbPerSecond,
     );
-    const { statementUs } = resolveHost(settings);
+    const host = resolveHost(settings);
+    const roundTrips = this.mean((_, at) => roundTripsOf(this.statements[at]!));
+    const nodes = this.mean((_, at) => plansIn(this.statements[at]!.planned[0]!.plan).length);
+    const aroundUs = roundTrips * host.statementUs + nodes * host.planNodeUs + requests * host.deviceRequestUs;
+    const ofWorkersUs =
+      settings.io_method === "worker" ? counters.streamIos * (host.contextSwitchUs + host.signalUs) : 0;
+    const cpuUs = aroundUs + ofWorkersUs + counters.cpuUs + counters.pageCacheUs + counters.handoffUs;
     const resources: Resource[] = [
-      {
-        name: "the CPU",
-        demandUs:
-          (statementUs + counters.cpuUs + counters.pageCacheUs + counters.handoffUs) / settings["scanlens.cpus"],
-      },
+      { name: "the CPU", demandUs: cpuUs / settings["scanlens.cpus"] },
       { name: "the device", demandUs: deviceUs },
     ];
-    const aloneUs = statementUs + elapsedUs(counters) + (this.hasPageCache ? 0 : writes * readLatencyUs);
+    const waitsUs = 2 * roundTrips * host.wakeUpUs + (this.hasPageCache ? 0 : writes * readLatencyUs);
+    const aloneUs = aroundUs + elapsedUs(counters) + waitsUs;
     const callsPerSecond = throughput(clients, aloneUs, resources);
     return {
       callsPerSecond,
@@ -152,6 +156,11 @@ export class SteadyState {
     }
     return bytes;
   }
+}
+
+/** The statements of a transaction share its BEGIN and its COMMIT. */
+function roundTripsOf({ variants: [query] }: Sampled): number {
+  return 1 + (query!.transaction ? 2 / query!.transaction.length : 0);
 }
 
 /** The caches as one call might find them. What shared buffers hold is among what memory holds. */
