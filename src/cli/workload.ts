@@ -90,9 +90,11 @@ function asText(report: WorkloadReport): string {
         name + (partial === undefined ? "" : " (partial)"),
       ],
     ]);
-  const limit = maxIops < Infinity ? ` of the device's ${formatCount(maxIops)}` : "";
+  const limit = maxIops !== undefined ? ` of the device's ${formatCount(maxIops)}` : "";
   const saturation =
-    deviceSaturatesAt < Infinity ? ` The device saturates at ${formatRoughly(deviceSaturatesAt)} calls a second.` : "";
+    deviceSaturatesAt !== undefined
+      ? ` The device saturates at ${formatRoughly(deviceSaturatesAt)} calls a second.`
+      : "";
   const grown = queries.flatMap(({ name, growth }) =>
     growth ? wrapped(`${name}: ${formatGrowth(growth)}`, "  ") : [],
   );
@@ -147,10 +149,12 @@ function asJson({ clients, queries, leftOut, hitRatio, capacity, maxIops, curves
   const curveOf = (curve: typeof curves.memory): object[] =>
     curve.map(({ bytes, reads }) => ({ Bytes: bytes, Reads: rounded(reads, 3) }));
   const effectsOf = (effects: IndexAdvice["helps"]): object[] =>
-    effects.map(({ name, beforeMs, afterMs }) => ({
+    effects.map(({ name, before, after }) => ({
       Name: name,
-      "Time Before": rounded(beforeMs, 3),
-      "Time After": rounded(afterMs, 3),
+      "Time Before": rounded(before.timeMs, 3),
+      "Time After": rounded(after.timeMs, 3),
+      "Reads Before": Math.round(before.reads),
+      "Reads After": Math.round(after.reads),
     }));
   return {
     Simulated: true,
@@ -180,7 +184,7 @@ function asJson({ clients, queries, leftOut, hitRatio, capacity, maxIops, curves
     "Calls per Second": rounded(capacity.callsPerSecond, 2),
     IOPS: rounded(capacity.iops, 1),
     "Max IOPS": maxIops,
-    "Device Saturates At": rounded(capacity.deviceSaturatesAt, 2),
+    "Device Saturates At": capacity.deviceSaturatesAt && rounded(capacity.deviceSaturatesAt, 2),
     "Reads by Shared Buffers": curveOf(curves.sharedBuffers),
     "Reads by Memory": curveOf(curves.memory),
     Indexes: indexes.map(({ action, sql, bytes, reason, helps, harms }) => ({

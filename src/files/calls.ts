@@ -25,7 +25,7 @@ const MAX_VARIANTS = 400;
 const QUERY = /^(\s|\(|--.*\n|\/\*[^]*?\*\/)*(select|with|insert|update|delete|merge|table)\b/i;
 const CSVLOG = /^\d{4}-\d\d-\d\d [\d:.]+ [\w+:-]+,/;
 const CSVLOG_MESSAGE_COLUMN = 13;
-const SEVERITY = /\b(LOG|DETAIL|ERROR|STATEMENT|WARNING|NOTICE|HINT|CONTEXT|FATAL|DEBUG):  /;
+const SEVERITY = /\b(LOG|DETAIL|ERROR|STATEMENT|WARNING|NOTICE|HINT|CONTEXT|FATAL|DEBUG): {2}/;
 
 /** Undefined if the text is in none of these formats, and so may be a script. Throws FileError. */
 export function readCalls(text: string): EmbeddedSql[] | undefined {

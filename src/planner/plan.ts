@@ -287,7 +287,7 @@ export interface Maintenance extends Estimate {
 export type MaintenanceWork =
   | { kind: "Build"; table: Table; index: Index; workers: number }
   /** `table` has the new heap. Rows are inserted one by one, or else whole pages are written past shared buffers. */
-  | { kind: "Rewrite" | "Fill"; table: Table; isByRow: boolean; isSorted?: boolean; tupleBytes: number }
+  | { kind: "Rewrite" | "Fill"; table: Table; old?: Table; isByRow: boolean; isSorted?: boolean; tupleBytes: number }
   | { kind: "Copy" | "Vacuum" | "Analyze"; table: Table };
 
 /** A function in FROM, and the names of its columns. */

@@ -56,8 +56,8 @@ export class PlannerInfo implements SelectivityScope, Equivalences {
     if (!this.relidsCache.has(part)) {
       const isTree = !("type" in part) || part.kind === "join";
       const aliases = isTree
-        ? rangesOf(part as JoinTree).map(({ alias }) => alias)
-        : collect("column", [part as Expression]).map(({ relation }) => relation!);
+        ? rangesOf(part).map(({ alias }) => alias)
+        : collect("column", [part]).map(({ relation }) => relation!);
       this.relidsCache.set(
         part,
         aliases.reduce((all, alias) => all | (this.relidsByAlias.get(alias) ?? 0), 0),
@@ -149,7 +149,7 @@ export class PlannerInfo implements SelectivityScope, Equivalences {
 function statisticsThrough(range: RangeTblEntry, column: Expression, forWidth = false): ColumnStatistics | undefined {
   if (column.kind !== "column" || range.kind === "list") return undefined;
   if (range.kind === "table") return range.table.statistics.of({ ...column, relation: undefined });
-  const query = range.kind === "subquery" ? range.query : range.arms[0]!;
+  const query = range.kind === "subquery" ? range.query : range.arms[0];
   if (
     !forWidth &&
     (range.kind !== "subquery" || range.calls || query.isBarrier || query.groupBy.length + query.distinct.length > 0)

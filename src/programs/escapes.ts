@@ -65,7 +65,7 @@ export const GO: Escapes = {
 export function doubled(characters: string, others?: Escapes): Escapes {
   return {
     pattern: new RegExp(
-      String.raw`${[...characters].map((each) => `[${each}]{2}`).join("|")}${others ? `|${others.pattern.source}` : ""}`,
+      String.raw`${Array.from(characters, (each) => `[${each}]{2}`).join("|")}${others ? `|${others.pattern.source}` : ""}`,
       "gu",
     ),
     meaning: (escape) => (escape.startsWith("\\") ? others!.meaning(escape) : escape[0]!),

@@ -60,7 +60,7 @@ const BODY = /^(program|module|source_file|\w*block|\w+_body|body_statement|stat
 /** Those for Scanlens that stand just above the string, or above its statement. */
 function commentsAbove(whole: Node): string[] {
   const found: string[] = [];
-  for (let node: Node | null = whole; node?.parent; node = node.parent) {
+  for (let node = whole; node.parent; node = node.parent) {
     for (let above = node.previousNamedSibling; above?.type.endsWith("comment"); above = above.previousNamedSibling)
       found.push(...(/\bscanlens:.*?(?=\*\/|$)/m.exec(above.text) ?? []));
     // A comment above the first statement of a body may be parsed as standing before that body.

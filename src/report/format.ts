@@ -94,9 +94,11 @@ export function formatGrowth(
   return planBefore === planAfter ? reads : `the plan changes from ${planBefore} to ${planAfter}; ${reads}`;
 }
 
-/** "GetOrders (3.1 s → 4.2 ms), and so on" */
-export function formatEffects(effects: readonly { name: string; beforeMs: number; afterMs: number }[]): string {
-  return effects
-    .map(({ name, beforeMs, afterMs }) => `${name} (${formatTime(beforeMs)} → ${formatTime(afterMs)})`)
-    .join(", ");
+type Cost = Pick<Figures, "timeMs" | "reads">;
+
+/** "GetOrders (3.1 s → 4.2 ms, 900 → 4 reads); and so on" */
+export function formatEffects(effects: readonly { name: string; before: Cost; after: Cost }[]): string {
+  const change = (before: Cost, after: Cost): string =>
+    `${formatTime(before.timeMs)} → ${formatTime(after.timeMs)}, ${formatCount(before.reads)} → ${formatCounted(after.reads, "read")}`;
+  return effects.map(({ name, before, after }) => `${name} (${change(before, after)})`).join("; ");
 }

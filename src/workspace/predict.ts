@@ -109,10 +109,8 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
   return report(subject, simulation);
 }
 
-/** Each statement's own time is worked out once, however many before it hold locks. */
-const ownTimesMs = new WeakMap<Query, number>();
-
-function restOfTransactionMs({ transaction = [], ordinal }: Query, { cancelled }: Options): number {
+function restOfTransactionMs({ transaction = [], ordinal, input }: Query, { cancelled }: Options): number {
+  const { ownTimesMs } = input.cache;
   const timeMsOf = (later: Query): number => {
     if (!ownTimesMs.has(later)) {
       const outcome = predict({ ...later, transaction: [] }, { cancelled, previewPatch: false, alternatives: false });

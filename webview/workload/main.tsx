@@ -69,12 +69,12 @@ function Headline({ hitRatio, sharedBuffersBytes, capacity, maxIops }: WorkloadR
         <Figure
           label="IOPS"
           value={formatRoughly(iops)}
-          detail={maxIops < Infinity ? `of ${formatCount(maxIops)}` : undefined}
+          detail={maxIops !== undefined ? `of ${formatCount(maxIops)}` : undefined}
         />
         <Figure
-          label="The device saturates at"
-          value={deviceSaturatesAt < Infinity ? formatRoughly(deviceSaturatesAt) : "no rate"}
-          detail="calls a second"
+          label="The device saturates"
+          value={deviceSaturatesAt !== undefined ? formatRoughly(deviceSaturatesAt) : "never"}
+          detail={deviceSaturatesAt === undefined ? "all is in memory" : "calls a second"}
         />
       </dl>
     </section>

@@ -152,24 +152,23 @@ export function anyOf(parts: readonly Found[], tableRows: number): Found {
   };
 }
 
+/** As far as the dependence between two columns of a snapshot is off. */
+const LESS_TOGETHER = 1.25;
+
 /**
  * The elements are taken to occur independently. Those that are sought together often do so more, so the count may be
- * up to half way, by ratio, to that of the rarest. It may also be half as much.
+ * up to half way, by ratio, to that of the rarest. It may also be a little less, and less again by chance.
  */
 export function allOf(parts: readonly Found[], tableRows: number): Found {
   const [only, another] = parts;
   if (!only) return exactlyFound(RowSet.all(tableRows));
   if (!another) return only;
-  const middles = parts.map(({ least, most }) => (least + most) / 2);
-  const independent = middles.reduce((count, rows) => (count * rows) / tableRows, tableRows);
-  // The errors of the counts, and that of their independence, partly cancel.
-  const errorTo = (end: "least" | "most", ofDependence: number): number =>
-    Math.exp(Math.hypot(Math.log(ofDependence), ...parts.map((part, at) => Math.log(part[end] / middles[at]!) || 0)));
-  const [rarest, expected] = [Math.min(...parts.map(({ most }) => most)), Math.max(1, independent)];
+  const independent = (end: "least" | "most"): number =>
+    parts.reduce((count, part) => (count * part[end]) / tableRows, tableRows);
   return {
     rows: parts.map(({ rows }) => rows).reduce((all, rows) => all.intersect(rows)),
-    least: independent / errorTo("least", 2),
-    most: Math.min(rarest, expected * errorTo("most", Math.sqrt(Math.max(1, Math.min(...middles) / expected)))),
+    least: Math.max(0, independent("least") / LESS_TOGETHER - 2 * Math.sqrt(independent("least"))),
+    most: Math.sqrt(Math.max(1, independent("most")) * Math.min(...parts.map(({ most }) => most))),
     isPlaced: parts.every(({ isPlaced }) => isPlaced),
   };
 }

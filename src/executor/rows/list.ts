@@ -24,8 +24,9 @@ export class ListRows extends Rows {
 
   override *run(outer: Tuple, share: number): Generator<Tuple, void> {
     const list = this.listFor(outer);
-    if ((list.weight ?? 1) !== 1) return void (yield* super.run(outer, share));
-    for (let row = Math.floor(share * list.count); row < list.count; row++) yield this.tupleAt(outer, list, row, 1);
+    if ((list.weight ?? 1) !== 1) yield* super.run(outer, share);
+    else
+      for (let row = Math.floor(share * list.count); row < list.count; row++) yield this.tupleAt(outer, list, row, 1);
   }
 
   lookup(key: Expression): Lookup | undefined;

@@ -65,8 +65,9 @@ export class RecursionRows extends Rows {
   }
 
   override *run(outer: Tuple, share: number): Generator<Tuple, void> {
-    if (share > 0) return void (yield* super.run(outer, share));
-    for (let number = 0; this.iteration(outer, number); number++) yield* repeatByWeight(this.tuplesOf(outer, number));
+    if (share > 0) yield* super.run(outer, share);
+    else
+      for (let number = 0; this.iteration(outer, number); number++) yield* repeatByWeight(this.tuplesOf(outer, number));
   }
 
   lookup(): undefined {

@@ -71,7 +71,7 @@ export function writeHeap(execution: Execution, work: Work<"Rewrite" | "Fill">, 
     inSharedBuffers: (block) => block >= heap.blocks - buffered,
     inPageCache: (block) => heap.blocks <= settings["scanlens.page_cache"] && block < heap.blocks,
   });
-  return blocks + (work.kind === "Rewrite" ? copyToast(execution, table) : 0);
+  return blocks + (work.old ? copyToast(execution, work.old) : 0);
 }
 
 /** SET TABLESPACE copies the blocks as they are, and leaves the indexes. */

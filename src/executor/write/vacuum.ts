@@ -91,9 +91,8 @@ export function vacuum(execution: Execution, table: Table): void {
     );
   }
   // The ring has long since lost the pages that the second pass goes back to. Their images are in the WAL already.
-  const { inSharedBuffers } = execution.cacheState("heap");
   const again = execution.file({ table }, "heap", heap.blocks, {
-    inSharedBuffers,
+    ...execution.cacheState("heap"),
     inPageCache: () => heap.blocks <= settings["scanlens.page_cache"],
   });
   const evicted = Math.round(Math.max(0, withDead - RING_BLOCKS));

@@ -43,7 +43,7 @@ export class Steps {
     const { maintenance_work_mem, max_parallel_maintenance_workers, min_parallel_table_scan_size } =
       this.context.settings;
     const workers = Math.min(
-      1 + Math.floor(Math.log(table.data.heap.blocks / Math.max(1, min_parallel_table_scan_size)) / Math.log(3)),
+      1 + Math.floor(Math.log(table.statistics.pages / Math.max(1, min_parallel_table_scan_size)) / Math.log(3)),
       max_parallel_maintenance_workers,
       Math.floor(maintenance_work_mem / BUILD_MEMORY_KB) - 1,
     );
@@ -54,8 +54,11 @@ export class Steps {
   /** A new heap without the dead rows, and all its indexes. */
   rewrite(before: Table, after: Table, how: { isByRow: boolean; isSorted?: boolean }): Plan[] {
     const tupleBytes = tupleBytesOf(after, meanFieldBytes(after));
-    const table = withNewHeap(after, before.data.heap.rows - (before.data.dead?.size ?? 0), tupleBytes);
-    return [maintenance({ kind: "Rewrite", table, tupleBytes, ...how }, [this.scan(before)]), ...this.builds(table)];
+    const table = withNewHeap(after, before.statistics.rows, tupleBytes);
+    return [
+      maintenance({ kind: "Rewrite", table, old: before, tupleBytes, ...how }, [this.scan(before)]),
+      ...this.builds(table),
+    ];
   }
 
   /** The size of the new heap follows from the rows that the query really returns. */
@@ -128,5 +131,5 @@ export function rowsPerPage({ fillfactor }: Table, tupleBytes: number): number {
 function withNewHeap(table: Table, rows: number, tupleBytes: number): Table {
   const density = { itemsPerPage: rowsPerPage(table, tupleBytes) };
   const heap = new Heap([{ rows: Math.round(rows), density, allVisibleShare: 0 }]);
-  return { ...table, data: { heap, column: () => undefined, toast: table.data.toast } };
+  return { ...table, data: { heap, column: () => undefined } };
 }

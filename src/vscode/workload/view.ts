@@ -27,7 +27,10 @@ export class WorkloadView {
   async open(): Promise<void> {
     const { uri } = await this.project.file.contents();
     const document = uri ? await vscode.workspace.openTextDocument(uri) : vscode.window.activeTextEditor?.document;
-    if (!document) return inform("Open a file of queries, or run scanlens init to describe the whole project.");
+    if (!document) {
+      inform("Open a file of queries, or run scanlens init to describe the whole project.");
+      return;
+    }
     this.document = document;
     (this.panel ??= this.createPanel()).reveal();
     await this.run(1, false);
@@ -53,8 +56,10 @@ export class WorkloadView {
 
   private async act(action: Action): Promise<unknown> {
     switch (action.kind) {
-      case "ready":
-        return this.show(this.shown);
+      case "ready": {
+        this.show(this.shown);
+        return;
+      }
       case "run":
         return this.run(action.clients, action.withIndexes);
       case "copy":
@@ -81,8 +86,11 @@ export class WorkloadView {
       const reading = uri
         ? workloadSources(project, parentOf(uri))
         : project.sourceOf(document).then((source) => [{ source, uri: document.uri }]);
-      const found = await reading.catch((error: Error) => error.message);
-      if (typeof found === "string") return this.show({ status: found, hasIndexes: false });
+      const found = await reading.catch((error: unknown) => (error as Error).message);
+      if (typeof found === "string") {
+        this.show({ status: found, hasIndexes: false });
+        return;
+      }
       this.uris = new Map(found.map((each) => [each.source.name, each.uri]));
       const input = { sources: found.map(({ source }) => source), clients, withIndexes };
       const report = await this.analyzer.run("workload", input, await project.contextOf(document), token);

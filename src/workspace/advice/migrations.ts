@@ -36,7 +36,7 @@ function notValid(baseline: Baseline): Candidate | undefined {
   const isAlone = !words.some(({ word, depth }) => word === "," && depth === 0);
   const [, named, kind] = /^add (constraint \S+ )?(check|foreign)\b/.exec(spelled(words.slice(at))) ?? [];
   if (!utility?.actions[0]!.work || !kind || !isAlone) return undefined;
-  const { relation } = utility.actions[0]!;
+  const { relation } = utility.actions[0];
   const name = named
     ? text.slice(words[at + 2]!.start, words[at + 2]!.end)
     : unusedName(query, `${relation.name}_${kind === "check" ? "check" : "fkey"}`);

@@ -39,6 +39,8 @@ export class ScriptCache {
   readonly catalogs = new Catalogs();
   readonly rowSets = new RowSetCache();
   readonly leaves = new LeafCache();
+  /** Each statement's time is worked out once, however many before it in its transaction hold locks. */
+  readonly ownTimesMs = new WeakMap<object, number>();
   private readonly files = new Map<string, ParsedFile>();
   private readonly steps = new WeakMap<Namespace, { step: Step; next: Namespace }[]>();
 

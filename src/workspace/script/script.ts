@@ -147,7 +147,10 @@ class Reader {
     // A file that sqlc reads for both its tables and its queries has already made those tables.
     const isRepeated = file.isApplication && input.environment.schema?.some(({ name }) => name === file.name);
     const isUndone = this.isApplications(statement);
-    if (isRepeated && !isUndone) return void this.script.setupStatements++;
+    if (isRepeated && !isUndone) {
+      this.script.setupStatements++;
+      return;
+    }
     const [query, before] = [this.classify(statement, origin), session.save()];
     if (isUndone && !query?.utility) return;
     this.apply(statement, origin);

@@ -6,7 +6,7 @@ import { BLOCK_BYTES } from "../../settings/profile";
 import { MIN_SPEED_UP, sqlName } from "../advice/remedy";
 import { withinBudget } from "../compare/budget";
 import type { Options } from "../predict";
-import { indexesOf, tablesOf, type Effect, type IndexAdvice } from "./new-indexes";
+import { effectOf, indexesOf, tablesOf, type Effect, type IndexAdvice } from "./new-indexes";
 import type { Sampled } from "./sample";
 import { planOn, tryCall } from "./trial";
 
@@ -81,12 +81,10 @@ function effectsOfDropping(
       ];
       if (before.plan.type !== "ModifyTable" && indexesOf(before.plan).join() === indexesOf(after.plan).join())
         return [];
-      return [
-        { name: statement.name, beforeMs: tryCall(before, options).timeMs, afterMs: tryCall(after, options).timeMs },
-      ];
+      return [effectOf(statement, tryCall(before, options), tryCall(after, options))];
     });
   return {
-    helps: effects.filter(({ beforeMs, afterMs }) => afterMs < beforeMs),
-    harms: effects.filter(({ beforeMs, afterMs }) => afterMs >= MIN_SPEED_UP * beforeMs),
+    helps: effects.filter(({ before, after }) => after.timeMs < before.timeMs),
+    harms: effects.filter(({ before, after }) => after.timeMs >= MIN_SPEED_UP * before.timeMs),
   };
 }

@@ -1,6 +1,7 @@
 /**
  * Chooses indexes for a whole mix. The candidates are those that advice would try for each query. They are taken one at a
- * time, by the time that they save over all calls, net of what they add to writes.
+ * time, by what they save over all calls, net of what they add to writes. Time and reads count alike: a scan may be quick
+ * on an idle device, and still crowd others out of it and of the cache.
  */
 import { memoize } from "../../common/lazy";
 import { prunedLeaves } from "../../planner/base/pruning";
@@ -25,8 +26,8 @@ import { formatShare } from "../../report/format";
 
 export interface Effect {
   name: string;
-  beforeMs: number;
-  afterMs: number;
+  before: Pick<Trial, "timeMs" | "reads">;
+  after: Pick<Trial, "timeMs" | "reads">;
 }
 
 export interface IndexAdvice {
@@ -46,12 +47,14 @@ interface Candidate {
 interface Evaluation extends Candidate {
   /** How many indexes had been chosen when it was tried. */
   round: number;
+  /** One for each partition. */
+  names: string[];
   bytes: number;
-  savedMs: number;
+  saved: number;
   trials: Map<MixStatement, Trial>;
 }
 
-/** An index must save this share of the time that is left. */
+/** An index must save this share of what is left. */
 const MIN_SAVED_SHARE = 0.005;
 const MAX_INDEXES = 20;
 const MAX_STATEMENTS = 50;
@@ -63,6 +66,8 @@ const NOTABLE_HARM = 1.02;
 export class IndexChooser {
   private readonly chosen: Evaluation[] = [];
   private readonly trials = new Map<MixStatement, Trial>();
+  /** Of the whole mix, before any index. */
+  private readonly whole: Effect["before"];
   /** Each catalog with the chosen indexes. */
   private current = (catalog: Catalog): Catalog => catalog;
 
@@ -71,34 +76,50 @@ export class IndexChooser {
     private readonly options: Options,
   ) {
     for (const statement of mix) this.trials.set(statement, tryCall(planOn(statement, this.current, options), options));
+    const total = (figure: keyof Effect["before"]): number =>
+      Math.max(1, sum([...this.trials].map(([{ calls }, trial]) => calls * trial[figure])));
+    this.whole = { timeMs: total("timeMs"), reads: total("reads") };
   }
 
   /** By default the new indexes may take half as much room as the tables of the mix. */
   choose(maxBytes = this.tableBytes() / 2): IndexAdvice[] {
     const advice: IndexAdvice[] = [];
-    const worth = ({ savedMs, bytes }: Evaluation): number => savedMs / Math.max(BLOCK_BYTES, bytes) ** SIZE_EXPONENT;
+    const worth = ({ saved, bytes }: Evaluation): number => saved / Math.max(BLOCK_BYTES, bytes) ** SIZE_EXPONENT;
     let open = this.candidates().flatMap((candidate) => this.evaluate(candidate) ?? []);
     while (this.chosen.length < MAX_INDEXES) {
       const room = maxBytes - sum(this.chosen.map(({ bytes }) => bytes));
-      const totalMs = sum([...this.trials].map(([{ calls }, { timeMs }]) => calls * timeMs));
+      const left = sum([...this.trials].map(([statement, trial]) => this.costOf(statement, trial)));
       open = open.filter(({ bytes }) => bytes <= room).sort((a, b) => worth(b) - worth(a));
-      const best = open.find(({ savedMs }) => savedMs >= MIN_SAVED_SHARE * totalMs);
+      const best = open.find(({ saved }) => saved >= MIN_SAVED_SHARE * left);
       if (!best) break;
       open = open.filter((each) => each !== best);
       // An index seldom makes another worth more, so only the best needs trying again.
-      if (this.chosen.slice(best.round).some(({ trials }) => [...trials.keys()].some((each) => best.trials.has(each))))
+      if (
+        this.chosen
+          .slice(best.round)
+          .some(
+            (other) =>
+              isSameRelation(other.table, best.table) || [...other.trials.keys()].some((each) => best.trials.has(each)),
+          )
+      )
         open.push(...[this.evaluate(best) ?? []].flat());
-      else advice.push(this.take(best, totalMs));
+      else advice.push(this.take(best));
     }
-    return advice;
+    // A later index may have taken all the queries of an earlier one.
+    const used = new Set(this.plans.flatMap(indexesOf));
+    return advice.filter((_, at) => this.chosen[at]!.names.some((name) => used.has(name)));
   }
 
-  /** The plans, with the indexes that were chosen. */
-  get plans(): Plan[] {
+  /** Its share of the mix as that was at the start. */
+  private costOf({ calls }: MixStatement, { timeMs, reads }: Trial): number {
+    return (calls * (timeMs / this.whole.timeMs + reads / this.whole.reads)) / 2;
+  }
+
+  private get plans(): Plan[] {
     return [...this.trials.values()].map(({ plan }) => plan);
   }
 
-  private take(best: Evaluation, totalMs: number): IndexAdvice {
+  private take(best: Evaluation): IndexAdvice {
     const effects = this.effectsOf(best.trials);
     for (const [statement, trial] of best.trials) this.trials.set(statement, trial);
     this.current = this.with(best);
@@ -107,20 +128,19 @@ export class IndexChooser {
       action: "add",
       sql: best.sql,
       bytes: best.bytes,
-      reason: `It saves ${formatShare(best.savedMs / totalMs)} of the time that is left.`,
+      reason: `It saves ${formatShare(best.saved)} of the time and the reads.`,
       ...effects,
     };
   }
 
   private effectsOf(trials: Evaluation["trials"]): Pick<IndexAdvice, "helps" | "harms"> {
-    const effects = [...trials].map(([statement, { timeMs }]) => ({
-      name: statement.name,
-      beforeMs: this.trials.get(statement)!.timeMs,
-      afterMs: timeMs,
-    }));
+    const effects = [...trials].map(([statement, after]) => effectOf(statement, this.trials.get(statement)!, after));
     return {
-      helps: effects.filter(({ beforeMs, afterMs }) => beforeMs >= MIN_SPEED_UP * afterMs),
-      harms: effects.filter(({ beforeMs, afterMs }) => afterMs >= NOTABLE_HARM * beforeMs),
+      helps: effects.filter(
+        ({ before, after }) =>
+          before.timeMs >= MIN_SPEED_UP * after.timeMs || before.reads > MIN_SPEED_UP * after.reads,
+      ),
+      harms: effects.filter(({ before, after }) => after.timeMs >= NOTABLE_HARM * before.timeMs),
     };
   }
 
@@ -150,10 +170,13 @@ export class IndexChooser {
       if (this.effectsOf(trials).helps.length === 0) return undefined;
       const leaves = prunedLeaves(change(affected[0]![0].variants[0]!.catalog).table(candidate.table), []);
       const bytes = BLOCK_BYTES * sum(leaves.map(({ table }) => table.indexes[0]?.statistics.pages ?? 0));
-      const savedMs = sum(
-        [...trials].map(([statement, { timeMs }]) => statement.calls * (this.trials.get(statement)!.timeMs - timeMs)),
+      const saved = sum(
+        [...trials].map(
+          ([statement, trial]) => this.costOf(statement, this.trials.get(statement)!) - this.costOf(statement, trial),
+        ),
       );
-      return { sql: candidate.sql, table: candidate.table, round: this.chosen.length, bytes, savedMs, trials };
+      const names = leaves.flatMap(({ table }) => table.indexes[0]?.name ?? []);
+      return { sql: candidate.sql, table: candidate.table, round: this.chosen.length, names, bytes, saved, trials };
     });
   }
 
@@ -194,4 +217,12 @@ export function tablesOf(plan: Plan): Table[] {
 
 export function indexesOf(plan: Plan): string[] {
   return [...new Set(plansIn(plan).filter(isTableScan).flatMap(indexNames))].sort();
+}
+
+export function effectOf({ name }: MixStatement, before: Trial, after: Trial): Effect {
+  return {
+    name,
+    before: { timeMs: before.timeMs, reads: before.reads },
+    after: { timeMs: after.timeMs, reads: after.reads },
+  };
 }

@@ -24,10 +24,8 @@ export interface Costs {
 export interface Capacity {
   callsPerSecond: number;
   iops: number;
-  /** Of its time. */
-  deviceBusyShare: number;
-  /** The calls a second at which the device is always busy. Infinity if the mix does not use it. */
-  deviceSaturatesAt: number;
+  /** The calls a second at which the device is always busy. Undefined if the mix does not use it. */
+  deviceSaturatesAt: number | undefined;
   /** What more clients would run into. */
   limitedBy: string;
 }
@@ -117,8 +115,7 @@ export class SteadyState {
     return {
       callsPerSecond,
       iops: callsPerSecond * requests,
-      deviceBusyShare: (callsPerSecond * deviceUs) / 1e6,
-      deviceSaturatesAt: 1e6 / deviceUs,
+      deviceSaturatesAt: deviceUs > 0 ? 1e6 / deviceUs : undefined,
       limitedBy: resources.reduce((most, each) => (each.demandUs > most.demandUs ? each : most)).name,
     };
   }

@@ -44,7 +44,7 @@ export interface WorkloadReport {
   leftOut: { place: string; text: string; calls: number; reason: string }[];
   hitRatio: number;
   capacity: Capacity;
-  maxIops: number;
+  maxIops: number | undefined;
   curves: { sharedBuffers: Curve; memory: Curve };
   indexes: IndexAdvice[];
 }
@@ -109,7 +109,7 @@ export function reportWorkload(
     leftOut,
     hitRatio: state.mean(({ hits }) => hits) / state.mean(({ hits, reads }) => hits + reads) || 0,
     capacity: state.capacity(options.clients),
-    maxIops: device.maxIops,
+    maxIops: device.maxIops < Infinity ? device.maxIops : undefined,
     curves: state.curves(),
     indexes:
       options.maxIndexBytes === 0

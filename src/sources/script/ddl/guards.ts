@@ -14,7 +14,7 @@ const CATALOGS: Partial<Record<string, (table: TableDefinition) => Row[]>> = {
   pg_indexes: (table) =>
     indexesOf(table).map((indexname) => ({ schemaname: table.schema, tablename: table.name, indexname })),
   pg_constraint: ({ indexes, foreignKeys }) =>
-    [...indexes.filter(({ constraint }) => constraint), ...foreignKeys].map(({ name }) => ({ conname: name ?? "" })),
+    [...indexes.filter(({ constraint }) => constraint), ...foreignKeys].map(({ name }) => ({ conname: name })),
   tables: ({ schema, name }) => [{ table_schema: schema, table_name: name }],
   columns: ({ schema, name, attributes }) =>
     attributes.map((each) => ({ table_schema: schema, table_name: name, column_name: each.name })),
