@@ -51,7 +51,9 @@ export async function scriptOf(
   const withChanges = takesWrites || isWhole;
   const ofApplication = (await readSources(isWhole ? project.queries : [])).filter(({ text }) => !GENERATED.test(text));
   const sources = [
-    ...(await readSources([...(project?.pending ?? []), ...call.operands.flatMap(filesAt)])),
+    // A migration is no part of a workload.
+    ...(await readSources(project?.pending ?? [])).map((source) => ({ ...source, weight: 0 })),
+    ...(await readSources(call.operands.flatMap(filesAt))),
     ...ofApplication.map((source) => ({ ...source, isApplication: true })),
     ...more,
     ...(query === undefined ? [] : [{ name: QUERY_SOURCE, text: query }]),

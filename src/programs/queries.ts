@@ -7,6 +7,8 @@ import type { Parsers } from "./parsers";
 import { checkFinished, isFragment, piecesOf, wholeOf, type Piece } from "./pieces";
 import { sqlOf } from "./sql";
 
+/** Most files fail this, and are then not parsed. */
+const MAY_HAVE_QUERY = /\b(select[\s\\]|(insert|merge)\s+into|delete\s+from|update\s[^]{0,200}?\bset\s)/i;
 const SQL_WORD = /\b(select|insert|update|delete|merge|from|where|order by|limit|returning)\b/i;
 const LEADING_COMMENTS = /^(\s|\(|--.*\n|\/\*[^]*?\*\/)*/;
 const QUERY =
@@ -15,7 +17,7 @@ const QUERY =
 const SENTENCE = /^[A-Za-z][a-z]+\b(?![^]*[*=_$])[^]*\b(an?|the|your|this|that)\s+(?!from\b|where\b)[a-z]/;
 
 export async function queriesIn(parsers: Parsers, text: string, language: Language): Promise<EmbeddedSql[]> {
-  return SQL_WORD.test(text) ? parsers.withTree(text, language, (root) => inTree(root, language)) : [];
+  return MAY_HAVE_QUERY.test(text) ? parsers.withTree(text, language, (root) => inTree(root, language)) : [];
 }
 
 function inTree(root: Node, language: Language): EmbeddedSql[] {

@@ -14,6 +14,7 @@ import {
   verdictOn,
   type Outcome,
   type Query,
+  type Script,
   type Verdict,
 } from "../../workspace";
 import { SEE_HELP, UsageError, type Call, type Command } from "../command";
@@ -85,7 +86,7 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
       verdict: { "Query Text": each.text, Faults: [], "Not Judged": each.reason },
     }));
     const findings = [...judged, ...others];
-    if (format !== "json") account(findings, script.setupStatements);
+    if (format !== "json") account(findings, script);
     print(FORMATS[format](findings));
     return findings.some(({ verdict }) => verdict.Faults.length > 0) ? 1 : 0;
   },
@@ -114,11 +115,14 @@ function remarkOn(query: Query, outcome: Outcome, { Faults }: Verdict, call: Cal
 }
 
 /** Standard error accounts for every statement. */
-function account(findings: readonly Finding[], setup: number): void {
+function account(findings: readonly Finding[], { passedOver, setupStatements }: Script): void {
   const others = findings.filter(({ verdict }) => verdict["Not Judged"] !== undefined);
   for (const each of others) complain(`${placeOf(each)}: not judged: ${each.verdict["Not Judged"]!}`);
-  const all = formatCounted(findings.length + setup, "statement");
-  complain(
-    `scanlens: of ${all}, ${findings.length - others.length} judged, ${others.length} not judged, ${setup} only setting the scene`,
-  );
+  const counts = [
+    `${findings.length - others.length} judged`,
+    ...(others.length > passedOver.length ? [`${others.length - passedOver.length} that cannot be predicted`] : []),
+    `${passedOver.length} with no table to scan`,
+    `${setupStatements} only setting the scene`,
+  ];
+  complain(`scanlens: of ${formatCounted(findings.length + setupStatements, "statement")}, ${counts.join(", ")}`);
 }
