@@ -84,7 +84,7 @@ test.for([
 });
 
 test.for([
-  [["--help"], /scanlens simulate FILE/],
+  [["--help"], /scanlens simulate \[FILE/],
   [["simulate", "-h"], /--set NAME=VALUE/],
   [["--version"], /^\d+\.\d+\.\d+\n$/],
   [["settings"], /^effective_io_concurrency = 16$/m],

@@ -62,7 +62,8 @@ describe.runIf(platform === "linux")("timing direct reads", () => {
 
   test("gives a profile, and leaves no file", async () => {
     const profile = await probeDevice(scratch, quick);
-    expect(profile).toMatchObject({ source: "timed by direct reads of a 8 MB file", estimate: false });
+    expect(profile).toMatchObject({ source: "timed by writes and direct reads of a 8 MB file", estimate: false });
+    expect([profile.writeMbPerSecond > 0, profile.flushLatencyUs > 0]).toEqual([true, true]);
     expect(profile.maxIops * profile.readLatencyUs).toBeGreaterThanOrEqual(0.99e6);
     expect(readdirSync(scratch)).toEqual([]);
   });

@@ -46,7 +46,7 @@ describe.runIf(hasPostgres()).each(allPostgresBins)("an import from %s, by an or
       random_page_cost: 1.5,
       "scanlens.server": String(Math.max(14, major)),
     });
-    expect(imported.warnings.some((text) => text.includes("simulated as 17"))).toBe(major < 17);
+    expect(imported.warnings.some((text) => text.includes("simulated as 14"))).toBe(major < 14);
   });
 
   test.for([

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { readSources } from "../../src/cli/files";
+import { filesAt } from "../../src/cli/files";
 import { readSqlFile } from "../../src/files/read";
 import { MAX_COPY_BYTES } from "../../src/sql/text/copy-data";
 import { predicted, read } from "../script";
@@ -19,7 +19,7 @@ test.for([
 });
 
 test("a dump in the directory format says what to run", () => {
-  expect(() => readSources(dirname(saved("PGDMP", "toc.dat")))).toThrow("pg_restore --no-data");
+  expect(() => filesAt(dirname(saved("PGDMP", "toc.dat")))).toThrow("pg_restore --no-data");
 });
 
 describe("a dump with data", () => {

@@ -32,6 +32,11 @@ export abstract class PerRowNode<P extends Plan> extends Node<P> {
     this.visited = this.pulled = 0;
   }
 
+  /** Reads the whole input ahead, so that its windows and this node's do not disturb each other. */
+  protected pullAll(): void {
+    this.pulled = this.children[0]!.next(Infinity);
+  }
+
   protected produce(wanted: number): number {
     const { execution, rows, parameters } = this;
     const [input, ...others] = this.children as [Node, ...Node[]];
@@ -43,8 +48,10 @@ export abstract class PerRowNode<P extends Plan> extends Node<P> {
       progress: () => this.visited,
       tallies: () => [...this.sums(), ...others.flatMap((child) => child.tallies())],
       step: (sampling) => {
-        if (!sampling && input.next(1) === 0) return false;
-        if (!sampling) this.pulled += 1;
+        if (!sampling && this.pulled <= this.visited) {
+          if (input.next(1) === 0) return false;
+          this.pulled += 1;
+        }
         found += this.nextInputRow(sampling ? Infinity : wanted - found);
         return sampling || found < wanted;
       },

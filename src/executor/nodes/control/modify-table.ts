@@ -21,6 +21,9 @@ export const modifyTable: Operator<ModifyTable> = {
   inputExpressions: ({ modifies }) => modifies.rowTriggers,
 };
 
+/** About as many rows as are written before the rest is extrapolated. */
+const SAMPLED_FROM_ROWS = 20_000;
+
 class ModifyTableNode extends PerRowNode<ModifyTable> {
   protected readonly rows = filterRows(this.execution.planRows.rowsOf(this.plan.input), () => true);
   private readonly tally = { inserted: 0, updated: 0, hot: 0, deleted: 0 };
@@ -35,6 +38,7 @@ class ModifyTableNode extends PerRowNode<ModifyTable> {
 
   /** It always reads its whole input, and returns rows only for RETURNING. */
   protected override produce(wanted: number): number {
+    if (this.returned === 0 && this.plan.input.rows > SAMPLED_FROM_ROWS) this.pullAll();
     if (this.returned === 0) this.unreturned = super.produce(Infinity);
     const rows = this.plan.rows > 0 ? Math.min(wanted, this.unreturned) : 0;
     this.unreturned -= rows;
