@@ -18,7 +18,7 @@ const EXTRAS = `CREATE FUNCTION writes() RETURNS int LANGUAGE sql AS 'DELETE FRO
 const RANGE = "SELECT * FROM t WHERE a BETWEEN 1000 AND 1400";
 
 describe.runIf(hasPostgres()).each(allPostgresBins)("on %s", (bin) => {
-  const server = useServer({ bin }, SCHEMA + EXTRAS);
+  const server = useServer({ bin }, `SELECT setseed(0.5); ${SCHEMA}${EXTRAS}`);
   const folder = useFolder();
   writeFileSync(join(folder, "schema.sql"), SCHEMA);
   const cli = (words, input) => scanlens(["measure", "schema.sql", ...words], { env: server.env, cwd: folder, input });

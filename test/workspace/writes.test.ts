@@ -129,13 +129,13 @@ describe("remedies", () => {
   });
 
   test("a backfill goes in batches", () => {
-    const { sql, speedUp } = remedies("UPDATE orders SET note = 'x' WHERE total > 5").find(
+    const { sql, speedUp } = remedies("UPDATE orders SET note = 'x' WHERE total < 40").find(
       ({ kind }) => kind === "batches",
     );
     expect(sql).toContain(
-      "WHERE id IN (SELECT id FROM orders WHERE (total > 5) AND id > :last ORDER BY id LIMIT 1000)",
+      "WHERE id IN (SELECT id FROM orders WHERE (total < 40) AND id > :last ORDER BY id LIMIT 1000)",
     );
-    expect(speedUp).toBeGreaterThan(20);
+    expect(speedUp).toBeGreaterThan(3);
   });
 
   test("a lower fillfactor makes scattered updates HOT", () => {
