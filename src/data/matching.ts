@@ -1,4 +1,6 @@
 /** Finds the rows that satisfy a condition, as against the planner's estimate. Every kind of scan uses it, so all agree. */
+import { firstWhere } from "../common/search";
+import { BOOL } from "../types/types";
 import { compile } from "../expression/evaluate";
 import type { Comparator, Expression, Value } from "../expression/expression";
 import { expressionKey, rewrite, subexpressions } from "../expression/tree";
@@ -20,29 +22,37 @@ export type GuessShare = (condition: Expression) => number;
 
 export function matching(table: SearchedRows, conditions: readonly Expression[], guessShare: GuessShare): RowSet {
   const { rows } = table.heap;
-  const ranked = new Map<Column, { ranges: RankRange[]; tests: RowSet["has"][] }>();
+  const ranked = new Map<Column, { ranges: RankRange[]; conditions: Expression[] }>();
   const others: RowSet[] = [];
   for (const condition of conditions.map((each) => withExistingValues(table, each))) {
     const searched = foundBy(table, condition);
-    const found = rankRanges(table, condition);
-    const test = rowTest(table, condition);
+    const found = searched ? undefined : rankRanges(table, condition);
     if (searched) {
       others.push(searched.rows);
-    } else if (found && test) {
-      const { ranges, tests } = ranked.get(found.column) ?? { ranges: [{ from: 0, to: rows }], tests: [] };
-      ranked.set(found.column, { ranges: intersectRanges(ranges, found.ranges), tests: [...tests, test] });
+    } else if (found) {
+      const earlier = ranked.get(found.column) ?? { ranges: [{ from: 0, to: rows }], conditions: [] };
+      const ranges = intersectRanges(earlier.ranges, found.ranges);
+      ranked.set(found.column, { ranges, conditions: [...earlier.conditions, condition] });
     } else if (condition.kind === "or") {
       others.push(RowSet.union(condition.args.map((arm) => matching(table, [arm], guessShare))));
     } else if (condition.kind === "and") {
       others.push(matching(table, condition.args, guessShare));
     } else {
       const bound = condition.kind === "rowComparison" ? [leadingBound(condition)] : [];
-      others.push(matching(table, bound, guessShare).where(test ?? byChance(condition, guessShare(condition))));
+      others.push(
+        matching(table, bound, guessShare).where(
+          rowTest(table, condition) ?? byChance(condition, guessShare(condition)),
+        ),
+      );
     }
   }
-  const exact = [...ranked].map(([{ order }, { ranges, tests }]) =>
-    RowSet.ranked(rows, order, ranges, tests.length === 1 ? tests[0]! : (row) => tests.every((test) => test(row))),
-  );
+  const exact = [...ranked].map(([column, { ranges, conditions: args }]) => {
+    // A script's column may have a formula for its values, which is quicker than finding a row's rank.
+    const byValue = column.evidence
+      ? undefined
+      : rowTest(table, args.length > 1 ? { kind: "and", type: BOOL, args } : args[0]!);
+    return RowSet.ranked(rows, column.order, ranges, byValue ?? rankTest(column, ranges));
+  });
   return [...exact, ...others].reduce((all, set) => all.intersect(set), RowSet.all(rows));
 }
 
@@ -53,6 +63,15 @@ function rowTest(table: SearchedRows, condition: Expression): RowSet["has"] | un
   if (subexpressions(condition).some(inventsText)) return undefined;
   const evaluate = compile(condition, (part) => table.column(part)?.valueAt);
   return evaluate && ((row) => evaluate(row) === true);
+}
+
+function rankTest({ order }: Column, ranges: readonly RankRange[]): RowSet["has"] {
+  const { from, to } = ranges[0] ?? { from: 0, to: 0 };
+  return (row) => {
+    const rank = order.rankOf(row);
+    if (rank < to || ranges.length < 2) return rank >= from && rank < to;
+    return rank >= (ranges[firstWhere(1, ranges.length, (at) => ranges[at]!.to > rank)]?.from ?? Infinity);
+  };
 }
 
 const PARSED_VALUES = 16;

@@ -2,7 +2,6 @@
 import { lazy } from "../common/lazy";
 import { firstWhere } from "../common/search";
 import { sortedBy } from "../data/placement/repeat";
-import { keyOfValues } from "../types/values";
 import { MAX_PLACED_ROWS } from "./snapshot/sample-format";
 import { seedOf } from "../common/random";
 import {
@@ -56,14 +55,11 @@ function linkedColumns(own: readonly Column[], key: ForeignKey): readonly Column
 /** Moves each value of one column to the nearest that a parent has beside the row's values in the other columns. */
 function nearestKeys(own: readonly Column[], parents: readonly Column[], moved: number): Column {
   const [child, parent] = [own[moved]!, parents[moved]!];
-  const [ownRest, parentsRest] = [own, parents].map((columns) => {
-    const rest = columns.toSpliced(moved, 1);
-    return (row: number): string => keyOfValues(rest.map((column) => column.valueAt(row)));
-  }) as [(row: number) => string, (row: number) => string];
-  const candidates = new Map<string, number[]>();
+  const [ownRest, parentsRest] = restKeys(own.toSpliced(moved, 1), parents.toSpliced(moved, 1));
+  const candidates = new Map<number, number[]>();
   for (const { from, to } of groupsOf(parent, Infinity))
     for (let rank = from; rank < to; rank++) {
-      const rest = parentsRest(parent.order.rowAt(rank));
+      const rest = parentsRest[parent.order.rowAt(rank)]!;
       if (!candidates.get(rest)?.push(from)) candidates.set(rest, [from]);
     }
   const parentRanks = new Uint32Array(child.rows);
@@ -71,7 +67,7 @@ function nearestKeys(own: readonly Column[], parents: readonly Column[], moved: 
     const wanted = Math.min(parent.rows - 1, ranksOf(parent, child.quantile(from)).from);
     for (let rank = from; rank < to; rank++) {
       const row = child.order.rowAt(rank);
-      const ranks = candidates.get(ownRest(row)) ?? [wanted];
+      const ranks = candidates.get(ownRest[row]!) ?? [wanted];
       const next = firstWhere(0, ranks.length - 1, (at) => ranks[at]! >= wanted);
       parentRanks[row] =
         next > 0 && wanted - ranks[next - 1]! < ranks[next]! - wanted ? ranks[next - 1]! : ranks[next]!;
@@ -80,6 +76,22 @@ function nearestKeys(own: readonly Column[], parents: readonly Column[], moved: 
   const { rows, ranks } = sortedBy(parentRanks, parent.rows);
   const order: Permutation = { rowAt: (rank) => rows[rank]!, rankOf: (row) => ranks[row]! };
   return columnFromRanks(child, child.rows, (rank) => parent.quantile(parentRanks[rows[rank]!]!), order);
+}
+
+/** For each row of the child and of the parent, a number that is the same where their values in these columns are. */
+function restKeys(own: readonly Column[], parents: readonly Column[]): [Float64Array, Float64Array] {
+  const keys: [Float64Array, Float64Array] = [new Float64Array(own[0]!.rows), new Float64Array(parents[0]!.rows)];
+  for (const [at, parent] of parents.entries())
+    for (const [side, column] of [own[at]!, parent].entries())
+      for (const { from, to } of groupsOf(column, Infinity)) {
+        const same = ranksOf(parent, column.quantile(from));
+        const digit = same.from < same.to ? same.from : parent.rows;
+        for (let rank = from; rank < to; rank++) {
+          const row = column.order.rowAt(rank);
+          keys[side]![row] = keys[side]![row]! * (parent.rows + 1) + digit;
+        }
+      }
+  return keys;
 }
 
 /** The rows of a value may be this many times the mean by the luck of ANALYZE's sample. */

@@ -14,6 +14,7 @@ export { toDouble };
 /** As the type's default B-tree operator class orders them. NULL is greatest, and NaN next. */
 export function compareValues(a: Value, b: Value): number {
   if (a === b) return 0;
+  if (typeof a === "number" && typeof b === "number" && (a < b || a > b)) return a < b ? -1 : 1;
   if (a === null) return 1;
   if (b === null) return -1;
   if (isMarked(a) || isMarked(b)) return compareMarked(a, b);

@@ -71,8 +71,8 @@ const table = fc
     return record({
       buckets: fc.boolean().map((hasNulls) => ({ starts, distinct, hasNulls })),
       pages: inSteps(4, 0.25, 30).map((perPage) => Uint32Array.from(upTo(rows), (row) => row / perPage)),
-      features: orderOf(rows).map((ranks) => [
-        { ranks: Uint32Array.from(ranks), buckets: { starts: [0, rows >> 1, rows] } },
+      features: orderOf(rows).map((order) => [
+        { placed: () => placedFrom(Uint32Array.from(order)), buckets: { starts: [0, rows >> 1, rows] } },
       ]),
     });
   });

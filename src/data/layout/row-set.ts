@@ -33,7 +33,11 @@ export class RowSet {
   ): RowSet {
     const starts = startsOf(ranges.map(({ from, to }) => to - from));
     const candidates = starts.pop()!;
-    const memberAt = piecewise(starts, (range, at) => order.rowAt(ranges[range]!.from + at));
+    const first = ranges[0]?.from ?? 0;
+    const memberAt =
+      ranges.length === 1
+        ? (at: number): number => order.rowAt(first + at)
+        : piecewise(starts, (range, at) => order.rowAt(ranges[range]!.from + at));
     return new RowSet(tableRows, candidates, memberAt, has, true);
   }
 
@@ -129,8 +133,13 @@ export class RowSet {
 
   /** The members among so many evenly spread candidates. */
   draw(tries: number): number[] {
-    return spread(this.candidates, tries)
-      .map(this.memberAt)
-      .filter((row) => row !== REJECTED);
+    const members = spread(this.candidates, tries);
+    let count = 0;
+    for (const candidate of members) {
+      const row = this.memberAt(candidate);
+      if (row !== REJECTED) members[count++] = row;
+    }
+    members.length = count;
+    return members;
   }
 }

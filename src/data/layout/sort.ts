@@ -35,7 +35,10 @@ export function keyOn(column: Column, { descending, nullsFirst }: { descending: 
 /** Sorts rows by the keys, and then by their place in the heap. */
 export function sortRows(rows: number[], keys: readonly Key[]): number[] {
   countWork(rows.length * (1 + keys.length * Math.log2(rows.length + 1)));
-  if (keys.length === 0) return sortNumbers(rows);
+  if (keys.length === 0 || rows.length < 2) {
+    sortBetween(rows, 0, rows.length);
+    return rows;
+  }
   const values = keys.map((key) => rows.map(key.valueAt));
   const compare = (a: number, b: number): number => {
     for (let key = 0; key < keys.length; key++) {
@@ -49,16 +52,22 @@ export function sortRows(rows: number[], keys: readonly Key[]): number[] {
     .map((at) => rows[at]!);
 }
 
-/** Most groups of equal keys are short and nearly in order, where an insertion sort is several times quicker. */
-function sortNumbers(numbers: number[]): number[] {
-  if (numbers.length > 64) return [...new Float64Array(numbers).sort()];
-  for (let next = 1; next < numbers.length; next++) {
+const MAX_INSERTION_SORT = 64;
+
+/** Most groups of equal keys are short, or in order already. Either way an insertion sort is several times quicker. */
+export function sortBetween(numbers: number[] | Uint32Array, from: number, to: number): void {
+  for (let next = from + 1; next < to; next++) {
     const number = numbers[next]!;
+    if (numbers[next - 1]! <= number) continue;
+    if (to - from > MAX_INSERTION_SORT) {
+      const sorted = new Float64Array(numbers.slice(from, to)).sort();
+      for (let at = from; at < to; at++) numbers[at] = sorted[at - from]!;
+      return;
+    }
     let at = next;
-    for (; at > 0 && numbers[at - 1]! > number; at--) numbers[at] = numbers[at - 1]!;
+    for (; at > from && numbers[at - 1]! > number; at--) numbers[at] = numbers[at - 1]!;
     numbers[at] = number;
   }
-  return numbers;
 }
 
 export interface Sorting {

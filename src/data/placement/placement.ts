@@ -5,7 +5,6 @@
  * values: by their place in the heap or by an earlier column, and on how many pages the two sides meet. So any range of
  * values has the right rows on the right number of pages. fit.ts finds a placement, and place.ts follows one.
  */
-import { firstWhere } from "../../common/search";
 
 export interface Placement {
   root: Split;
@@ -76,7 +75,7 @@ export interface Level {
 }
 
 export function levelOf(rows: number): number {
-  return Math.floor(Math.log2(rows));
+  return 31 - Math.clz32(Math.min(rows, 2 ** 31));
 }
 
 /** The chance that a page of so many rows holds both sides, if each row is low with this chance. */
@@ -93,7 +92,10 @@ export interface Buckets {
 }
 
 export function bucketAt({ starts }: Pick<Buckets, "starts">, rank: number): number {
-  return firstWhere(1, starts.length - 1, (next) => starts[next]! > rank) - 1;
+  let low = 0;
+  for (let count = starts.length - 1, half; (half = count >> 1) > 0; count -= half)
+    low += half * +(starts[low + half]! <= rank);
+  return low;
 }
 
 /** Where the ranks from `from` to `to` are split: between two buckets if they span any, or else between two values. */

@@ -3,6 +3,7 @@
  * say little of the order among neighbouring values, which decides the scan's buffer accesses. So the share of steps
  * that change page is measured, and neighbours are regrouped until it holds. No row leaves its bucket.
  */
+import { sortBetween } from "../layout/sort";
 import { uniform } from "../../common/random";
 import { countWork } from "../../common/work";
 import { shuffle, startsOf } from "../layout/permutation";
@@ -71,15 +72,20 @@ export function matchSwitches(
     const lead = scale === 1 ? 0 : Math.floor(uniform(scale, at) * valueRows);
     return count > 1 && to - from > 1 ? { from, to, valueRows, lead } : [];
   });
+  const own = new Uint32Array(Math.max(0, ...ranges.map(({ from, to }) => to - from)));
   /** Over some values of a range. An index keeps the rows of each in heap order. */
   const switchesIn = (range: Range, first: number, end: number): number => {
     const from = startOf(range, first);
-    const own = rows.slice(from, startOf(range, end));
-    countWork(own.length);
-    for (let value = first; value < end && range.valueRows > 1; value++)
-      own.subarray(startOf(range, value) - from, startOf(range, value + 1) - from).sort();
+    const length = startOf(range, end) - from;
+    countWork(length);
+    for (let value = first, at = 0; at < length; value++) {
+      const stop = range.valueRows > 1 ? startOf(range, value + 1) - from : length;
+      const start = at;
+      for (; at < stop; at++) own[at] = pages[rows[from + at]!]!;
+      if (range.valueRows > 1) sortBetween(own, start, stop);
+    }
     let count = 0;
-    for (let at = 1; at < own.length; at++) count += Number(pages[own[at]!] !== pages[own[at - 1]!]);
+    for (let at = 1; at < length; at++) count += +(own[at] !== own[at - 1]);
     return count;
   };
   const wanted = share * ranges.reduce((sum, { from, to }) => sum + to - from - 1, 0);

@@ -16,7 +16,7 @@ import type { Append, ListScan, Plan, RecursiveUnion, SortKey } from "../../plan
 import { aliasesOf, isTableScan, plansIn, scopeOf, subPlanName, type TableScan } from "../../planner/plan-walk";
 import type { DataReader } from "./data-reader";
 import type { Effort } from "../rows/rows";
-import type { Tuple } from "../rows/tuple";
+import { valueIn, type Tuple } from "../rows/tuple";
 import { setFunctionOf } from "../../expression/functions/sets";
 
 export type Reader = (tuple: Tuple) => Value;
@@ -70,7 +70,7 @@ export class Evaluator {
   /** Reads a value that a node below has computed and put in its slot. */
   slotValue(computed: Expression): Reader {
     const slot = this.slotOf(computed);
-    return ({ slots }) => slots[slot] ?? null;
+    return ({ slots }) => valueIn(slots[slot]);
   }
 
   /** The row of a scan that a tuple was made from, if any. */

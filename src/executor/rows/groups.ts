@@ -1,6 +1,7 @@
 /**
  * The groups of an input's rows. A group is represented by one of its rows, with the aggregates that can be computed.
  */
+import { lazy } from "../../common/lazy";
 import { spread } from "../../data/layout/permutation";
 import { estimateDistinct } from "../../data/layout/sample";
 import type { Expression, Value } from "../../expression/expression";
@@ -148,7 +149,13 @@ export class Groups extends Rows {
       return fold ? [{ slot: evaluator.slotOf(call), fold }] : [];
     });
     return this.folds.reduce(
-      (tuple, { slot, fold }) => withSlot(tuple, slot, fold(members), weight),
+      (tuple, { slot, fold }) =>
+        withSlot(
+          tuple,
+          slot,
+          lazy(() => fold(members)),
+          weight,
+        ),
       withWeight(member, weight),
     );
   }

@@ -7,7 +7,14 @@ export interface Tuple {
   /** How many rows it stands for. Above 1, it is part of a sample. */
   readonly weight: number;
   /** A heap row for each scan, the current input for each Append, and a value for each aggregate. */
-  readonly slots: readonly (Value | undefined)[];
+  readonly slots: readonly Slot[];
+}
+
+/** An aggregate is worked out only if it is read, since its argument may be a column that nothing else needs. */
+export type Slot = Value | (() => Value) | undefined;
+
+export function valueIn(slot: Slot): Value {
+  return typeof slot === "function" ? slot() : (slot ?? null);
 }
 
 /** What making a tuple counts against the work budget, apart from its slots. */
@@ -16,7 +23,7 @@ const TUPLE_WORK = 6;
 /** The parameters of a plan that has none. */
 export const NO_ROW: Tuple = { weight: 1, slots: [] };
 
-export function withSlot({ slots }: Tuple, slot: number, value: Value | undefined, weight: number): Tuple {
+export function withSlot({ slots }: Tuple, slot: number, value: Slot, weight: number): Tuple {
   countWork(TUPLE_WORK + slots.length / 4);
   const filled = slots.slice();
   filled[slot] = value;

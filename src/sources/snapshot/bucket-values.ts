@@ -57,14 +57,7 @@ export function bucketValues(
       ? amongKeys(ofValues, ends, referenced)
       : undefined;
   const interpolate = keys ?? (isOnNumberLine(type) ? betweenNumbers : betweenTexts)(type, ofValues, ends);
-  const starts = startsOf(buckets.map(({ rows }) => rows * scale));
-  let bucket = 0;
-  const quantile = (rank: number): Value => {
-    if (rank < starts[bucket]! || rank >= starts[bucket + 1]!) bucket = bucketAt({ starts }, rank);
-    const { kind, rows, distinct } = buckets[bucket]!;
-    if (kind === "null") return null;
-    return interpolate(bucket, 1 + Math.floor(((rank - starts[bucket]!) / (rows * scale)) * distinct + 1e-9), distinct);
-  };
+  const quantile = quantileOf(buckets, scale, interpolate);
   if (!keys || !hidden) return { quantile, hidden, areKeys: keys !== undefined };
   const keyOf = new Map<Value, Value>(
     ofValues.flatMap(({ kind }, at) => (kind === "common" ? [[ends[at]!, keys(at, 1, 1)] as const] : [])),
@@ -79,6 +72,27 @@ export function bucketValues(
 }
 
 type Buckets = StoredColumn["buckets"];
+
+/** A bucket with more values than this works each one out anew. */
+const MAX_KEPT_VALUES = 4096;
+
+/** Joins and sorts ask for millions of ranks, so each value is worked out once. */
+function quantileOf(buckets: Buckets, scale: number, interpolate: Interpolate): Column["quantile"] {
+  const ranks = { starts: startsOf(buckets.map(({ rows }) => rows * scale)) };
+  const { starts } = ranks;
+  const counts = buckets.map(({ kind, distinct }) => (kind === "null" ? 0 : distinct));
+  const kept = buckets.map((): (Value | undefined)[] | undefined => undefined);
+  let bucket = 0;
+  return (rank) => {
+    if (rank < starts[bucket]! || rank >= starts[bucket + 1]!) bucket = bucketAt(ranks, rank);
+    const own = bucket;
+    const count = counts[own]!;
+    if (count === 0) return null;
+    const step = Math.floor(((rank - starts[own]!) / (starts[own + 1]! - starts[own]!)) * count + 1e-9);
+    if (count > MAX_KEPT_VALUES) return interpolate(own, step + 1, count);
+    return ((kept[own] ??= new Array<Value | undefined>(count))[step] ??= interpolate(own, step + 1, count));
+  };
+}
 
 /** Stand-ins say nothing of where real values lie, and the other way round. */
 function areComparable(type: DataType, ends: readonly Value[], referenced: Column): boolean {

@@ -75,7 +75,7 @@ export function sampledColumns({ heap, columns }: TableSample): (context: Column
     const stored = columns.get(name)!;
     const { bucketsByRow, after, table, switches, isOncePerPage } = stored;
     if (bucketsByRow) return sortedBy(bucketsByRow, stored.buckets.length);
-    const features = after.map((other) => ({ ranks: placed(other).ranks, buckets: bucketsOf(columns.get(other)!) }));
+    const features = after.map((other) => ({ placed: () => placed(other), buckets: bucketsOf(columns.get(other)!) }));
     const others = { pages: pages(), features, isOncePerPage };
     const rows = placeRows(placementOf(stored), bucketsOf(stored), others, seedOf(`${table}.${name}`));
     return placedFrom(

@@ -80,7 +80,7 @@ class NumberedRows extends Rows {
         this.numbered(tuple, placeAmong(weightOf(tuples) / weightOf(partitions), tuple), tuple.weight),
       );
     return partitions.map((first) => {
-      const rows = Math.min(kept, Number(first.slots[this.evaluator.slotOf(COUNT)]));
+      const rows = Math.min(kept, Number(this.evaluator.slotValue(COUNT)(first)));
       return this.numbered(first, placeAmong(rows, first), first.weight * rows);
     });
   }
