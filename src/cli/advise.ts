@@ -2,6 +2,7 @@
  * `scanlens advise`: simulates each query with candidate remedies, such as an index or a setting, and prints those that
  * help.
  */
+import { inParallel } from "./threads";
 import type { Advice, Figures, Remedy } from "../workspace";
 import { rounded } from "../report/explain-json";
 import { formatChange, formatCounted, formatTime } from "../report/format";
@@ -16,15 +17,14 @@ export const adviseCommand: Command = {
   options: { ...QUERY_OPTIONS, format: { value: "FORMAT", help: "text (the default) or json" } },
   async run(call, workspace) {
     const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
-    const documents = (await queriesOf(call, workspace)).map((query, at) => {
-      const advice = workspace.advise(query, { runs });
-      if ("reason" in advice) {
-        complain(`${placeOf(query)}: not predicted: ${advice.reason}`);
-        return { "Query Text": query.text, Unsupported: advice.reason };
-      }
-      if (format === "text") print(`${at > 0 ? "\n" : ""}${headingOf(query)}\n${asText(advice)}`);
-      return asJson(advice);
-    });
+    const tasks = (await queriesOf(call, workspace)).map((query) => ({ query }));
+    const documents: object[] = [];
+    for await (const [advice, at] of inParallel(workspace, "advise", tasks, { runs })) {
+      const { query } = tasks[at]!;
+      if ("reason" in advice) complain(`${placeOf(query)}: not predicted: ${advice.reason}`);
+      else if (format === "text") print(`${at > 0 ? "\n" : ""}${headingOf(query)}\n${asText(advice)}`);
+      documents.push("reason" in advice ? { "Query Text": query.text, Unsupported: advice.reason } : asJson(advice));
+    }
     if (format === "json") printJson(documents);
     return documents.some((document) => "Unsupported" in document) ? 1 : 0;
   },

@@ -15,7 +15,9 @@ import { MEASURING } from "./server";
 import { settings } from "./settings";
 import { simulate } from "./simulate";
 import { complain, print } from "./terminal";
+import { runShare, type Share } from "./threads";
 import process from "node:process";
+import { isMainThread, workerData } from "node:worker_threads";
 
 const help: Command = {
   operands: "[COMMAND]",
@@ -61,9 +63,12 @@ function failed(error: unknown): number {
   return 2;
 }
 
-// A reader such as `head` may leave early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : failed(error)));
-
-void main(process.argv.slice(2))
-  .catch(failed)
-  .then((status) => (process.exitCode = status));
+if (isMainThread) {
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+    process.exit(error.code === "EPIPE" ? 0 : failed(error)),
+  );
+  void main(process.argv.slice(2))
+    .catch(failed)
+    .then((status) => (process.exitCode = status));
+} else void runShare(workerData as Share);

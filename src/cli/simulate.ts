@@ -1,4 +1,5 @@
 /** `scanlens simulate`: prints each query's prediction in the form of EXPLAIN (ANALYZE, BUFFERS), as text or JSON. */
+import { inParallel } from "./threads";
 import type { Outcome, Query } from "../workspace";
 import type { Prediction } from "../report/prediction";
 import { refuseLacking } from "../settings/availability";
@@ -15,13 +16,18 @@ export const simulate: Command = {
     const [format, runs] = [call.choice("format", ["text", "json"]), runsOf(call)];
     const queries = await queriesOf(call, workspace);
     for (const { settings, input } of queries) refuseLacking(settings, input.environment.overrides ?? []);
-    const outcomes = queries.map((query, at) => {
-      const outcome = workspace.predict(query, { runs });
-      if (outcome.kind === "unsupported") complain(`${placeOf(query)}: not predicted: ${outcome.reason}`);
+    const outcomes: Outcome[] = [];
+    for await (const [outcome, at] of inParallel(
+      workspace,
+      "predict",
+      queries.map((query) => ({ query })),
+      { runs },
+    )) {
+      if (outcome.kind === "unsupported") complain(`${placeOf(queries[at]!)}: not predicted: ${outcome.reason}`);
       if (outcome.kind === "predicted" && format === "text")
-        print((at > 0 ? "\n" : "") + asText(query, outcome.prediction));
-      return outcome;
-    });
+        print((at > 0 ? "\n" : "") + asText(queries[at]!, outcome.prediction));
+      outcomes.push(outcome);
+    }
     if (format === "json") printJson(queries.map((query, at) => asJson(query, outcomes[at]!)));
     return outcomes.every(({ kind }) => kind === "predicted") ? 0 : 1;
   },

@@ -37,6 +37,7 @@ export function walker<T>(visit: (node: Expression, walk: (node: Expression) => 
 /** The expression and everything in it, each node once, in the order in which a descent first meets them. */
 export function subexpressions(expression: Expression): Expression[] {
   if (!("args" in expression)) return [expression];
+  if (hasOnlyLeaves(expression)) return [expression, ...operands(expression)];
   const found = new Set<Expression>();
   const visit = (node: Expression): void => {
     if (found.has(node)) return;
@@ -48,6 +49,12 @@ export function subexpressions(expression: Expression): Expression[] {
   visit(expression);
   countWork(NODE_WORK * found.size);
   return [...found];
+}
+
+/** Most conditions are this simple, and a loop binds them for each of its rows, so their walks keep no record. */
+function hasOnlyLeaves(node: Expression): boolean {
+  const args = operands(node);
+  return node.kind !== "aggregate" && args.length <= 2 && args[0] !== args[1] && args.every((arg) => !("args" in arg));
 }
 
 /** The nodes that PostgreSQL holds for it, which has a copy wherever a node is shared here. */
@@ -101,6 +108,14 @@ export function withOperands(expression: Expression, args: readonly Expression[]
 /** Replaces from the top down, and does not look inside a replacement. Untouched parts keep their identity. */
 export function rewrite(expression: Expression, replace: (node: Expression) => Expression | undefined): Expression {
   if (!("args" in expression)) return replace(expression) ?? expression;
+  if (hasOnlyLeaves(expression))
+    return (
+      replace(expression) ??
+      withOperands(
+        expression,
+        operands(expression).map((leaf) => replace(leaf) ?? leaf),
+      )
+    );
   return walker<Expression>((node, walk) => {
     const replacement = replace(node);
     if (replacement) return replacement;

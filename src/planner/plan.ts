@@ -376,7 +376,7 @@ export type Plan =
 export interface PlannedQuery {
   plan: Plan;
   /** The best whole plan over each other way to scan and join, cheapest first. */
-  rejected: Plan[];
+  rejected: () => Plan[];
   assumptions: Assumption[];
   /** What is not modelled, and so is missing from the plan. */
   partial?: string;

@@ -33,7 +33,7 @@ export function planQuery(select: Select, context: Context): PlannedQuery {
   const plan = createPlan(glob, query, chosen);
   return {
     plan,
-    rejected: rejectedPlans(chosen, alternatives()).map((other) => createPlan(glob, query, other)),
+    rejected: () => rejectedPlans(chosen, alternatives()).map((other) => createPlan(glob, query, other)),
     assumptions: [...tableAssumptions(plan), ...[...glob.assumptions].map((text) => ({ text, source: "the planner" }))],
     partial: glob.omissions.size > 0 ? [...glob.omissions].join(" ") : undefined,
   };

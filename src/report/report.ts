@@ -115,7 +115,7 @@ export function report(input: ReportInput, simulation: Simulation): Prediction {
     parameters,
     ...(heaviest && { heaviest }),
     plan: planLines(root, node),
-    candidates: [planned.plan, ...planned.rejected].map((plan) => candidate(plan, plan === planned.plan)),
+    candidates: [planned.plan, ...planned.rejected()].map((plan) => candidate(plan, plan === planned.plan)),
     ...breakdowns(counters),
     timeline,
     heapMap: heapMapOf(simulation),

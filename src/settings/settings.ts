@@ -52,6 +52,10 @@ export function hasSetting(settings: Settings, name: SettingName): boolean {
 
 /** A setting that the server lacks is checked, and then ignored. Only `settingsFrom` brings a new server's defaults. */
 export function withSetting(settings: Settings, name: string, text: string): Settings {
+  return { ...settings, ...changesBy(settings, name, text) };
+}
+
+function changesBy(settings: Settings, name: string, text: string): Partial<Settings> {
   const key = name.toLowerCase();
   if (!isSetting(key)) throw new SettingError(`unknown setting "${name}"${nearestSetting(key)}`);
   const server = resolveServer(settings);
@@ -61,8 +65,8 @@ export function withSetting(settings: Settings, name: string, text: string): Set
     const where = values === SETTINGS[key].values ? "" : ` on ${server.label}`;
     throw new SettingError(`invalid value "${text}" for ${key}${where}: it must be ${values.range}`);
   }
-  if (!hasSetting(settings, key)) return settings;
-  return { ...settings, [key]: value, ...Object.fromEntries(standsFor(server, key).map((each) => [each, value])) };
+  if (!hasSetting(settings, key)) return {};
+  return { [key]: value, ...Object.fromEntries(standsFor(server, key).map((each) => [each, value])) };
 }
 
 /** The settings that a real server knows this one by. From PostgreSQL 19, io_workers stands for two. */
@@ -73,8 +77,9 @@ export function standsFor(server: Server, name: SettingName): SettingName[] {
 /** The defaults of the server that is named last, changed in order. */
 export function settingsFrom(assignments: Assignments): Settings {
   const choosesBuild = ([name]: Assignment): boolean => /^scanlens\.(server|device)$/i.test(name);
-  const assign = (settings: Settings, [name, value]: Assignment): Settings => withSetting(settings, name, value);
-  const build = assignments.filter(choosesBuild).reduce(assign, DEFAULT_SETTINGS);
+  const assign = (settings: Settings, [name, value]: Assignment): Settings =>
+    Object.assign(settings, changesBy(settings, name, value));
+  const build = assignments.filter(choosesBuild).reduce(assign, { ...DEFAULT_SETTINGS });
   const defaults = { ...defaultsOf(build["scanlens.server"]), "scanlens.device": build["scanlens.device"] };
   return assignments.filter((each) => !choosesBuild(each)).reduce(assign, defaults);
 }

@@ -49,7 +49,10 @@ function linkedColumns(own: readonly Column[], key: ForeignKey): readonly Column
   if (rows > MAX_PLACED_ROWS) return own;
   const distinct = own.map((column) => countDistinct(column));
   const finest = distinct.indexOf(Math.max(...distinct));
-  return own.with(finest, nearestKeys(own, parents, finest));
+  return own.with(
+    finest,
+    deferredColumn(own[finest]!.type, rows, () => nearestKeys(own, parents, finest)),
+  );
 }
 
 /** Moves each value of one column to the nearest that a parent has beside the row's values in the other columns. */

@@ -47,7 +47,12 @@ export function keyOfValue(value: Value): Value {
 
 /** A key for a Map, under which lists of equal values meet. */
 export function keyOfValues(values: readonly Value[]): string {
-  return JSON.stringify(values.map((value) => (typeof value === "bigint" ? String(value) : keyOfValue(value))));
+  let key = "";
+  for (const value of values) {
+    const own = keyOfValue(value);
+    key += typeof own === "string" ? `${own.length}:${own}` : `${String(own)},`;
+  }
+  return key;
 }
 
 export function formatValue(type: DataType, value: Value): string {

@@ -19,24 +19,30 @@ export function planningContext({ catalog, settings, nowUs, timeZone, unmodelled
 export function usesGenericPlan(query: Query, select: Select): boolean {
   const { settings, earlierExecutions = [] } = query;
   if (settings.plan_cache_mode !== "auto") return settings.plan_cache_mode === "force_generic_plan";
-  return (
-    earlierExecutions.length >= CUSTOM_PLANS && preferredGenericPlan(query, select, earlierExecutions) !== undefined
-  );
+  const generic = earlierExecutions.length >= CUSTOM_PLANS ? genericPlan(query, select) : undefined;
+  return generic !== undefined && isPreferred(generic, earlierPlans(query, select), query);
 }
 
-/** The generic plan, if it is cheaper than the mean of the custom plans for these values, with their planning. */
-export function preferredGenericPlan(query: Query, select: Select, executions: readonly Variables[]): Plan | undefined {
-  const planFor = (variables: Variables, isGeneric: boolean): Plan => {
-    const { parameter } = variables.draw(0, 1, query.nowUs, query.catalog);
-    return planQuery(select, { ...planningContext(query), parameter, isGeneric }).plan;
-  };
-  const generic = attempt(() => planFor(query.variables, true));
-  if (generic instanceof Unsupported) return undefined;
-  const costs = executions.map((variables) => {
-    const plan = planFor(variables, false);
-    return plan.totalCost + PLANNING_OPERATORS * query.settings.cpu_operator_cost * (aliasesIn(plan).size + 1);
-  });
-  return generic.totalCost < sum(costs) / costs.length ? generic : undefined;
+function planFor(query: Query, select: Select, variables: Variables, isGeneric: boolean): Plan {
+  const { parameter } = variables.draw(0, 1, query.nowUs, query.catalog);
+  return planQuery(select, { ...planningContext(query), parameter, isGeneric }).plan;
+}
+
+function genericPlan(query: Query, select: Select): Plan | undefined {
+  const plan = attempt(() => planFor(query, select, query.variables, true));
+  return plan instanceof Unsupported ? undefined : plan;
+}
+
+function earlierPlans(query: Query, select: Select): Plan[] {
+  return (query.earlierExecutions ?? []).map((variables) => planFor(query, select, variables, false));
+}
+
+/** Whether the generic plan is cheaper than the mean of the custom ones, with their planning. */
+function isPreferred(generic: Plan, customs: readonly Plan[], { settings }: Query): boolean {
+  const costs = customs.map(
+    (plan) => plan.totalCost + PLANNING_OPERATORS * settings.cpu_operator_cost * (aliasesIn(plan).size + 1),
+  );
+  return generic.totalCost < sum(costs) / costs.length;
 }
 
 /** cached_plan_cost() charges so many operators for each relation that is planned. */
@@ -44,9 +50,10 @@ const PLANNING_OPERATORS = 1000;
 
 /** Whether a statement that stays prepared would, after its first runs, go over to a plan other than `custom`. */
 export function switchesPlan(query: Query, select: Select, custom: Plan): boolean {
-  const { settings, earlierExecutions = [], variables } = query;
+  const { settings, earlierExecutions = [] } = query;
   const hasPlaceholders = [...usesIn(select).keys()].some((name) => name.startsWith("$"));
   if (settings.plan_cache_mode !== "auto" || !hasPlaceholders || earlierExecutions.length >= CUSTOM_PLANS) return false;
-  const generic = preferredGenericPlan(query, select, [...earlierExecutions, variables]);
-  return generic !== undefined && planLabel(generic) !== planLabel(custom);
+  const generic = genericPlan(query, select);
+  if (!generic || planLabel(generic) === planLabel(custom)) return false;
+  return isPreferred(generic, [...earlierPlans(query, select), custom], query);
 }

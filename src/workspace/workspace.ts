@@ -28,7 +28,7 @@ export type LensOutcome = { kind: "predicted"; title: string } | Exclude<Outcome
 export class Workspace {
   private readonly scripts = new ScriptCache();
   private readonly lenses = new WeakMap<Catalog, Map<string, LensOutcome>>();
-  private latestRunner?: { key: string; runner: ScenarioRunner };
+  private latestRunner?: { key: string; query: Query; runner: ScenarioRunner };
 
   private constructor() {}
 
@@ -63,9 +63,10 @@ export class Workspace {
 
   /** What comparisons, sweeps and searches run on. The latest is kept, so editing a scenario repeats no prediction. */
   scenarios(query: Query): ScenarioRunner {
+    if (this.latestRunner?.query === query) return this.latestRunner.runner;
     const key = JSON.stringify([query.input.sources, query.span, keyOf(query)]);
     if (this.latestRunner?.key !== key || this.latestRunner.runner.query.catalog !== query.catalog)
-      this.latestRunner = { key, runner: new ScenarioRunner(asScript(query)) };
+      this.latestRunner = { key, query, runner: new ScenarioRunner(asScript(query)) };
     return this.latestRunner.runner;
   }
 

@@ -71,7 +71,7 @@ test("operators are counted for each row", () => {
 
 describe("rejected plans", () => {
   test("each is what the server picks when the better ones are switched off", () => {
-    const [bitmap, sequential] = plan("select * from orders where id = 5").rejected;
+    const [bitmap, sequential] = plan("select * from orders where id = 5").rejected();
     const recorded = cases.find(({ sql, settings }) => sql.endsWith("where id = 5") && !settings.enable_indexscan);
     expect(outline(bitmap)[0][0]).toBe(recorded.plan[0][0]);
     expect(bitmap.totalCost).toBeCloseTo(recorded.plan[0][2], 1);
@@ -85,9 +85,9 @@ describe("rejected plans", () => {
 
   test("there is one for each other way to scan, cheapest first", () => {
     const { plan: chosen, rejected } = plan("select * from orders where id < 9 and total < 5 and customer = 1");
-    const costs = [chosen, ...rejected].map(({ totalCost }) => totalCost);
+    const costs = [chosen, ...rejected()].map(({ totalCost }) => totalCost);
     expect(costs).toEqual(costs.toSorted((a, b) => a - b));
-    expect([chosen, ...rejected].map((each) => outline(each)[0][0])).toEqual(
+    expect([chosen, ...rejected()].map((each) => outline(each)[0][0])).toEqual(
       expect.arrayContaining(["Index Scan orders_pkey", "Index Scan orders_total", "Bitmap Heap Scan", "Seq Scan"]),
     );
   });

@@ -7,7 +7,6 @@ import { align, HEAP_TUPLE_HEADER_BYTES, LINE_POINTER_BYTES } from "../../data/h
 import type { Table } from "../../schema/catalog";
 import { BLOCK_BYTES } from "../../settings/profile";
 import { defaultWidthBytes, typeStorage } from "../../types/types";
-import { ordinals } from "../../data/layout/permutation";
 
 /** A page, less its header. */
 export const HEAP_ROOM_BYTES = 8168;
@@ -34,14 +33,9 @@ export class FreeSpace {
 
   /** Once the page has been pruned, which any visit does to one that is nearly full. */
   on(block: number): number {
-    const { heap, dead } = this.table.data;
-    if (block >= heap.blocks) return HEAP_ROOM_BYTES - (this.taken.get(block) ?? 0);
-    const rows = dead
-      ? heap.rowsOn(block).filter((row) => !dead.has(row)).length
-      : heap.firstRowOf(block + 1) - heap.firstRowOf(block);
-    const unused = HEAP_ROOM_BYTES - rows * (this.meanTupleBytes + LINE_POINTER_BYTES);
-    const isFilled = unused < this.meanTupleBytes + SIZE_ERROR * HEAP_ROOM_BYTES && block < heap.blocks - 1;
-    return (isFilled ? this.leftOver(block) : Math.max(0, unused)) - (this.taken.get(block) ?? 0);
+    const room =
+      block >= this.table.data.heap.blocks ? HEAP_ROOM_BYTES : (this.unfilled(block) ?? this.leftOver(block));
+    return room - (this.taken.get(block) ?? 0);
   }
 
   take(block: number, tupleBytes: number): void {
@@ -61,11 +55,23 @@ export class FreeSpace {
     const needed = align(tupleBytes + this.reservedBytes, MAP_STEP_BYTES);
     for (; this.searched < heap.blocks; this.searched += step) {
       const block = this.searched;
+      if (tupleBytes >= this.meanTupleBytes && this.unfilled(block) === undefined) continue;
       // Only VACUUM records the room that dead rows leave. Otherwise the map has what was left when the page filled up.
       const isRecorded = heap.isAllVisible(block) || this.leftOver(block) + this.reservedBytes >= needed;
       if (isRecorded && this.on(block) >= needed && this.admits(block, tupleBytes)) return block;
     }
     return heap.blocks > 0 && this.admits(heap.blocks - 1, tupleBytes) ? heap.blocks - 1 : undefined;
+  }
+
+  /** A page's room, unless it has been filled, and so has less than a mean row takes. */
+  private unfilled(block: number): number | undefined {
+    const { heap, dead } = this.table.data;
+    const rows = dead
+      ? heap.rowsOn(block).filter((row) => !dead.has(row)).length
+      : heap.firstRowOf(block + 1) - heap.firstRowOf(block);
+    const unused = HEAP_ROOM_BYTES - rows * (this.meanTupleBytes + LINE_POINTER_BYTES);
+    const isFilled = unused < this.meanTupleBytes + SIZE_ERROR * HEAP_ROOM_BYTES && block < heap.blocks - 1;
+    return isFilled ? undefined : Math.max(0, unused);
   }
 
   /** A page was full when the next row did not fit. Where the pages around it hold as many rows, those are all of one size. */
@@ -75,9 +81,10 @@ export class FreeSpace {
     const rowBytes = this.meanTupleBytes + LINE_POINTER_BYTES;
     const unused = HEAP_ROOM_BYTES - this.reservedBytes - rowsOn(block) * rowBytes;
     const first = Math.max(0, Math.min(block, heap.blocks - 1 - COMPARED_PAGES));
-    const isRegular = ordinals(Math.min(COMPARED_PAGES, heap.blocks)).every(
-      (at) => rowsOn(first + at) === rowsOn(block),
-    );
+    const rows = rowsOn(block);
+    let isRegular = true;
+    for (let page = first; isRegular && page < Math.min(first + COMPARED_PAGES, heap.blocks); page++)
+      isRegular = rowsOn(page) === rows;
     return isRegular && unused >= 0 && unused < rowBytes
       ? unused
       : uniform(21, block) * Math.min(rowBytes, HEAP_ROOM_BYTES);

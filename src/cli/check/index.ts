@@ -2,6 +2,7 @@
  * `scanlens check`: predicts each query and fails if one is over a budget or worse than its baseline, so that CI can catch
  * it before it reaches a server.
  */
+import { inParallel } from "../threads";
 import { existsSync, writeFileSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { describeUnknown, formatCounted } from "../../report/format";
@@ -61,9 +62,16 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
       ...script.queries.flatMap((each) => (each.unknowable === undefined ? [] : { ...each, reason: each.unknowable })),
     ];
     if (queries.length + passedOver.length === 0) throw new UsageError("there is nothing to check");
-    const predict = (query: Query): Outcome => workspace.predict(query, { runs, previewPatch: false });
+    const outcomes = inParallel(
+      workspace,
+      "predict",
+      queries.map((query) => ({ query })),
+      { runs, previewPatch: false },
+    );
     if (isUpdate) {
-      writeFileSync(path!, String(new AcceptedFigures(queries.map((query) => entryOf(query, predict(query))))));
+      const entries = [];
+      for await (const [outcome, at] of outcomes) entries.push(entryOf(queries[at]!, outcome));
+      writeFileSync(path!, String(new AcceptedFigures(entries)));
       print(`Wrote ${path!}, for ${formatCounted(queries.length, "statement")}.`);
       return 0;
     }
@@ -74,13 +82,14 @@ The comment "-- scanlens: excuse" above a query excuses it.\n\n${ABOUT_FILES}`,
     const places = call.all("excuse");
     for (const place of places)
       if (!queries.some((query) => isAt(query, place))) complain(`scanlens: warning: no query is at --excuse ${place}`);
-    const judged = queries.map((query): Finding => {
-      const outcome = predict(query);
+    const judged: Finding[] = [];
+    for await (const [outcome, at] of outcomes) {
+      const query = queries[at]!;
       const verdict = verdictOn(query, outcome, { allowsPartial: call.has("allow-partial"), baseline });
       remarkOn(query, outcome, verdict, call);
       const isExcused = verdict.Faults.length > 0 && (query.excused ?? places.some((place) => isAt(query, place)));
-      return { ...query, verdict: isExcused ? { ...verdict, Faults: [], Excused: verdict.Faults } : verdict };
-    });
+      judged.push({ ...query, verdict: isExcused ? { ...verdict, Faults: [], Excused: verdict.Faults } : verdict });
+    }
     const others = passedOver.map((each): Finding => ({
       ...each,
       verdict: { "Query Text": each.text, Faults: [], "Not Judged": each.reason },

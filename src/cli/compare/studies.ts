@@ -1,4 +1,5 @@
 /** Runs a comparison, sweep or search on each query of a call, and prints it. */
+import { inParallel } from "../threads";
 import {
   comment,
   ComparisonError,
@@ -7,6 +8,7 @@ import {
   finished,
   markdown,
   recordsOf,
+  scenariosAhead,
   scenarioSql,
   type Metric,
   type Options,
@@ -37,8 +39,13 @@ export async function runStudies(
   start: Start,
 ): Promise<number> {
   const options = { runs: runsOf(call) };
-  const studies = (await queriesOf(call, workspace)).map((query, at) => {
+  const studies: { study: Study; place: string; isPredicted: boolean }[] = [];
+  for (const [at, query] of (await queriesOf(call, workspace)).entries()) {
     const runner = workspace.scenarios(query);
+    const begun = withUsageErrors(() => start(runner, options)[Symbol.iterator]().next().value as Study);
+    const tasks = scenariosAhead(begun).map((scenario) => ({ query, scenario }));
+    for await (const [trial, nth] of inParallel(workspace, "scenario", tasks, options))
+      runner.remember(tasks[nth]!.scenario, options, trial);
     const study = withUsageErrors(() => finished(start(runner, options)));
     const reasons = entriesOf(study).flatMap(({ result }) => ("reason" in result ? result.reason : []));
     for (const reason of new Set(reasons)) complain(`${placeOf(query)}: not predicted: ${reason}`);
@@ -46,8 +53,8 @@ export async function runStudies(
     if (format === "text") print(`${gap}${headingOf(query)}\n${studyText(study, metric)}`);
     if (format === "markdown") print(gap + markdown(study, metric));
     if (format === "set" || format === "alter-system") print(gap + asSql(runner, study, format));
-    return { study, place: placeOf(query), isPredicted: reasons.length === 0 };
-  });
+    studies.push({ study, place: placeOf(query), isPredicted: reasons.length === 0 });
+  }
   if (format === "json") printJson(studies.map(({ study }) => asJson(study)));
   if (format === "csv")
     print(csv(studies.flatMap(({ study, place }) => recordsOf(study).map((record) => ({ Query: place, ...record })))));

@@ -99,24 +99,33 @@ export function columnFromRanks(
   return { ...traitsOf(traits), rows, valueAt, quantile, order, basis: order };
 }
 
+const DEFERRED_PARTS = [
+  "random",
+  "fidelity",
+  "assumptions",
+  "hidden",
+  "evidence",
+  "valueAt",
+  "quantile",
+  "order",
+  "basis",
+] as const;
+
 /** Builds the column on first use, since queries name few of a wide table's. `valueAt` reads it without building. */
 export function deferredColumn(type: DataType, rows: number, build: () => Column, valueAt?: Column["valueAt"]): Column {
-  const built = lazy(build);
-  const parts = [
-    "random",
-    "fidelity",
-    "assumptions",
-    "hidden",
-    "evidence",
-    "valueAt",
-    "quantile",
-    "order",
-    "basis",
-  ] as const;
-  const getters = parts.map(
-    (part) => [part, { enumerable: true, get: () => (part === "valueAt" && valueAt) || built()[part] }] as const,
-  );
-  return Object.defineProperties({ type, rows }, Object.fromEntries(getters)) as Column;
+  const column = { type, rows } as Column;
+  // Once it is built, plain properties take the place of the getters, which a join would call millions of times.
+  const built = lazy(() => {
+    const whole = build();
+    for (const part of DEFERRED_PARTS)
+      Object.defineProperty(column, part, { value: (part === "valueAt" && valueAt) || whole[part] });
+    return whole;
+  });
+  for (const part of DEFERRED_PARTS) {
+    const get = (): unknown => (part === "valueAt" && valueAt) || built()[part];
+    Object.defineProperty(column, part, { enumerable: true, configurable: true, get });
+  }
+  return column;
 }
 
 export function constantColumn(traits: Traits, rows: number, value: Value): Column {

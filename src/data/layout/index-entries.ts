@@ -64,8 +64,11 @@ class SortedEntries implements Entries {
   locate(prefix: readonly Value[], after: boolean): number {
     const isPast = (at: number): boolean => {
       const row = prefix.length > 1 ? this.rowAt(at) : this.rows[at]!;
-      const signs = prefix.map((value, key) => this.keys[key]!.compare(this.keys[key]!.valueAt(row), value));
-      return (signs.find((sign) => sign !== 0) ?? (after ? -1 : 1)) > 0;
+      for (let key = 0; key < prefix.length; key++) {
+        const sign = this.keys[key]!.compare(this.keys[key]!.valueAt(row), prefix[key] as Value);
+        if (sign !== 0) return sign > 0;
+      }
+      return !after;
     };
     return this.start + firstWhere(0, this.rows.length, isPast) * this.spacing;
   }
@@ -157,8 +160,10 @@ class WalkedEntries implements Entries {
 
   private walk(from: number, to: number, rows: number[]): void {
     const { key, members } = this;
-    const [first, last] = [this.rankAt(from), this.rankAt(to)];
+    const first = this.rankAt(from);
+    const last = this.rankAt(to);
     if (first >= last) return;
+    if (this.keys.length === 0) return this.walkHeap(Math.ceil(first - 0.5), Math.ceil(last - 0.5), rows);
     for (let rank = this.groupStart(Math.floor(first)); rank < last;) {
       countWork(RANK_WORK);
       const end = this.groupEnd(rank);
@@ -174,6 +179,12 @@ class WalkedEntries implements Entries {
       }
       rank = end;
     }
+  }
+
+  private walkHeap(from: number, to: number, rows: number[]): void {
+    const { has } = this.members;
+    countWork(RANK_WORK * (to - from));
+    for (let row = from; row < to; row++) if (has(row)) rows.push(row);
   }
 
   private groupStart(rank: number): number {

@@ -75,9 +75,15 @@ export class TableRows extends Rows {
         const own = passing.sample.filter((row) => column.order.rankOf(row) >= from && column.order.rankOf(row) < to);
         return own.map((row) => withSlot(outer, this.slot, row, outer.weight));
       }
-      const rows = spread(to - from, limit).map((at) => column.order.rowAt(from + at));
-      this.evaluator.effort.rows += 1 + rows.length;
-      return rows.filter(has).map((row) => withSlot(outer, this.slot, row, (outer.weight * (to - from)) / rows.length));
+      const picks = spread(to - from, limit);
+      const weight = (outer.weight * (to - from)) / picks.length;
+      const found: Tuple[] = [];
+      this.evaluator.effort.rows += 1 + picks.length;
+      for (const at of picks) {
+        const row = column.order.rowAt(from + at);
+        if (has(row)) found.push(withSlot(outer, this.slot, row, weight));
+      }
+      return found;
     };
     const ends = lazy(() =>
       [0, nonNullRows(column) - 1].map((rank) => (column.rows > 0 ? column.quantile(Math.max(0, rank)) : null)),

@@ -50,7 +50,7 @@ export function planUtility(command: UtilityCommand, select: Select, after: Cata
   const assumed = [...steps.assumptions].map((text) => ({ text, source: "the planner" }));
   return {
     plan,
-    rejected: [],
+    rejected: () => [],
     assumptions: [
       ...tableAssumptions(plan),
       ...actions.flatMap(({ table }) => table.assumptions(new Set())),

@@ -1,6 +1,6 @@
 /** Comparing a query's predictions under other settings. */
 export { MAX_AXIS_VALUES, usualValues, type Axis, type AxisRequest } from "./axis";
-export type { ScenarioRunner } from "./runner";
+export type { ScenarioRunner, Trial } from "./runner";
 export { findBest, type Best, type Finding } from "./best";
 export { compare, type Comparison, type Row } from "./comparison";
 export { csv, legendOf, listingsOf, markdown, captionOf } from "./documents";
@@ -12,4 +12,13 @@ export { BASELINE, ComparisonError, MAX_SCENARIOS, type Scenario } from "./scena
 export { SETS, SET_NAMES, startingScenarios, type SetName } from "./sets";
 export { comment, scenarioSql, type SqlFormat } from "./sql";
 export { MAX_POINTS, sweep, type Series, type Sweep } from "./sweep";
-export { assumptionsOf, entriesOf, notesOf, recordsOf, tablesOf, type Study, type Table } from "./tables";
+export {
+  assumptionsOf,
+  entriesOf,
+  notesOf,
+  recordsOf,
+  scenariosAhead,
+  tablesOf,
+  type Study,
+  type Table,
+} from "./tables";

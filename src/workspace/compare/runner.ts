@@ -91,13 +91,22 @@ export class ScenarioRunner {
   /** Throws Cancelled. A scenario that is wrong or cannot be predicted gets its reason. */
   run(scenario: Scenario, options: Options): Trial {
     if (options.cancelled?.()) throw new Cancelled();
+    return this.trialOf(scenario, options, (query, changes) => tried(query, changes, options));
+  }
+
+  /** Takes the result that another thread has got for this scenario. */
+  remember(scenario: Scenario, options: Options, trial: Trial): void {
+    this.trialOf(scenario, options, () => trial);
+  }
+
+  private trialOf(scenario: Scenario, options: Options, compute: (query: Query, changes: Assignments) => Trial): Trial {
     try {
       const changes = scenario.changes.map(canonical);
       const query = this.queryUnder({ ...scenario, changes });
       const { setup, query: text } = scenario;
       // The device is in the key because its file may have been edited.
       const key = JSON.stringify([changes.toSorted(), setup, text, query.device, options.runs]);
-      const trial = this.trials.get(key) ?? tried(query, changes, options);
+      const trial = this.trials.get(key) ?? compute(query, changes);
       this.trials.set(key, trial);
       return trial;
     } catch (error) {

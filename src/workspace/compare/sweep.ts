@@ -47,8 +47,7 @@ export function* sweep(
   if (x.name === y?.name) throw new ComparisonError(`${x.name} cannot be on both axes`);
   const swept = y ? [x.name, y.name] : [x.name];
   const scenarios = withoutSweptFactors(runner, given, swept);
-  const along = ({ name, values }: Axis): Assignments[] => values.map((value) => [[name, value]]);
-  const points = (y ? along(y) : [[]]).map((row) => along(x).map((column) => [...column, ...row]));
+  const points = pointsOf(x, y);
   const total = scenarios.length * points.flat().length;
   if (total > MAX_POINTS)
     throw new ComparisonError(
@@ -79,6 +78,12 @@ export function* sweep(
       }
     }
   }
+}
+
+/** The changes at each point, in a row for each value of the second factor. */
+export function pointsOf(x: Axis, y: Axis | undefined): Assignments[][] {
+  const along = ({ name, values }: Axis): Assignments[] => values.map((value) => [[name, value]]);
+  return (y ? along(y) : [[]]).map((row) => along(x).map((column) => [...column, ...row]));
 }
 
 /** Another LIMIT or parameter makes another query, so speed-ups are taken at equal values of it, if anything else varies. */

@@ -1,4 +1,6 @@
 /** A comparison, sweep or search as tables: rounded for people, or with a plain number in each cell for programs. */
+import { withChanges } from "./scenario";
+import { pointsOf } from "./sweep";
 import type { Best } from "./best";
 import type { Comparison, Row } from "./comparison";
 import { METRICS, type Metric, type Result } from "./result";
@@ -85,6 +87,13 @@ export function entriesOf(study: Study): Entry[] {
       line.flatMap((result, column) => (result ? { name, scenario, point: pointAt(row, column), result } : [])),
     ),
   );
+}
+
+/** The scenarios that a study which has begun is sure to run. A search chooses each by the results so far. */
+export function scenariosAhead(study: Study): Scenario[] {
+  if (study.kind !== "sweep") return study.kind === "best" ? [] : study.rows.map(({ scenario }) => scenario);
+  const points = pointsOf(study.x, study.y).flat();
+  return study.series.flatMap(({ scenario }) => points.map((point) => withChanges(scenario, point)));
 }
 
 /** The notes to print under the tables. */

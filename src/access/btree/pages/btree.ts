@@ -74,7 +74,11 @@ export class Btree {
     const growth: Growth = grown ? growthOf(arrivals, fillfactor) : { fillfactor, blockOrder: "ascending" };
     const postingListBytes = grown ? GROWN_POSTING_LIST_BYTES : BUILT_POSTING_LIST_BYTES;
     this.postingListBytes = deduplicate ? postingListBytes : 0;
-    const { pieces, separatorBytes } = packLeaves(contents, { ...growth, postingListBytes: this.postingListBytes });
+    const { pieces, separatorBytes } = packLeaves(
+      contents,
+      { ...growth, postingListBytes: this.postingListBytes },
+      stretches !== undefined,
+    );
     this.fanout = fanoutOf(separatorBytes);
     const packed = new Paging(pieces);
     this.size = packed.items;

@@ -31,6 +31,7 @@ export const TID_BYTES = 6;
 const LEAF_ROOM_BYTES = 8144;
 /** Sample sizes: the places in the key order, the leaves packed at each, and the rows drawn from a group of duplicates. */
 const STRATA = 32;
+const COUNTED_STRATA = 4;
 const LEAVES_PER_STRATUM = 3;
 const GROUP_SAMPLE_ROWS = 512;
 /** After this many items of the same size in a row, no more are computed. */
@@ -47,9 +48,14 @@ interface Item {
   separatorBytes: number;
 }
 
-export function packLeaves(contents: LeafContents, rules: LeafRules): { pieces: Piece[]; separatorBytes: number } {
+/** Where the leaves have been counted on a server, a few places are enough: they give only the separators and the fill. */
+export function packLeaves(
+  contents: LeafContents,
+  rules: LeafRules,
+  areCounted: boolean,
+): { pieces: Piece[]; separatorBytes: number } {
   const { members, keys } = contents;
-  const strata = Math.min(STRATA, Math.ceil(members.size / 4096));
+  const strata = Math.min(areCounted ? COUNTED_STRATA : STRATA, Math.ceil(members.size / 4096));
   const sizes = evenParts(members.size, strata);
   const ranks = members.isAll ? undefined : Float64Array.from(members.sample, keys[0]!.order.rankOf).sort();
   const separators: number[] = [];
