@@ -16,8 +16,8 @@ export function uniform(seed: number, input: number): number {
 
 export function seedOf(text: string): number {
   let seed = 0;
-  for (let at = 0; at < text.length; at++) seed = mix(seed + 1, text.charCodeAt(at));
-  return seed;
+  for (let at = 0; at < text.length; at++) seed = mix((seed + 1) | 0, text.charCodeAt(at)) | 0;
+  return seed >>> 0;
 }
 
 const GAPS = 16384;

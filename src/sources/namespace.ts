@@ -1,4 +1,5 @@
 /** All that a script has defined up to one place. It never changes, and is cheap to keep for each query. */
+import { lazy } from "../common/lazy";
 import type { DataType } from "../expression/expression";
 import { suggestion } from "../common/suggestion";
 import type { CreateFunction, RelationName } from "../sql/syntax";
@@ -16,7 +17,7 @@ export interface HintProblem {
 }
 
 interface Parts {
-  byOid: PersistentMap<TableDefinition>;
+  byOid: PersistentMap<() => TableDefinition>;
   /** The tables that have a name, or an index of that name. */
   oidsByName: PersistentMap<readonly number[]>;
   nextOid: number;
@@ -53,6 +54,11 @@ export class Namespace {
     return this.replaced(table.oid, table);
   }
 
+  /** Replaces a table by one with the same names, which is worked out when it is first asked for. */
+  deferred(oid: number, table: () => TableDefinition): Namespace {
+    return this.with({ byOid: this.parts.byOid.with(String(oid), lazy(table)) });
+  }
+
   /** Its partitions go with it. */
   without(table: TableDefinition): Namespace {
     const rest = this.family(table).reduce<Namespace>((left, { oid }) => left.replaced(oid, undefined), this);
@@ -63,11 +69,11 @@ export class Namespace {
   }
 
   get tables(): TableDefinition[] {
-    return this.parts.byOid.entries().map(([, table]) => table);
+    return this.parts.byOid.entries().map(([, table]) => table());
   }
 
   get(oid: number | undefined): TableDefinition | undefined {
-    return oid === undefined ? undefined : this.parts.byOid.get(String(oid));
+    return oid === undefined ? undefined : this.parts.byOid.get(String(oid))?.();
   }
 
   /** The table, then its partitions and theirs. */
@@ -120,13 +126,14 @@ export class Namespace {
     fits: (table: TableDefinition) => boolean,
   ): TableDefinition | undefined {
     const candidates = (this.parts.oidsByName.get(name) ?? []).map((oid) => this.get(oid)!).filter(fits);
-    const path = schema === undefined ? this.parts.searchPath : [schema];
-    const onPath = path.flatMap((each) => candidates.filter((table) => table.schema === each));
-    return onPath[0] ?? (schema === undefined && candidates.length === 1 ? candidates[0] : undefined);
+    if (schema !== undefined) return candidates.find((table) => table.schema === schema);
+    const [onPath] = this.parts.searchPath.flatMap((each) => candidates.filter((table) => table.schema === each));
+    return onPath ?? (candidates.length === 1 ? candidates[0] : undefined);
   }
 
   private replaced(oid: number, table: TableDefinition | undefined): Namespace {
-    const [before, after] = [namesOf(this.get(oid)), namesOf(table)];
+    const before = namesOf(this.get(oid));
+    const after = namesOf(table);
     let { oidsByName } = this.parts;
     for (const name of [...before, ...after]) {
       if (before.includes(name) && after.includes(name)) continue;
@@ -134,7 +141,7 @@ export class Namespace {
       oidsByName = oidsByName.with(name, oids.length > 0 ? oids : undefined);
     }
     const nextOid = Math.max(this.parts.nextOid, oid + 1);
-    return this.with({ byOid: this.parts.byOid.with(String(oid), table), oidsByName, nextOid });
+    return this.with({ byOid: this.parts.byOid.with(String(oid), table && (() => table)), oidsByName, nextOid });
   }
 }
 

@@ -323,6 +323,7 @@ export type Statement =
   | Copy
   | Write
   | RestoreStatistics
+  | Measurements
   | CreateFunction
   | { kind: "alterFunction"; function: FunctionName; changes: Partial<FunctionProperties> }
   | { kind: "dropFunction"; functions: FunctionName[] }
@@ -375,3 +376,11 @@ export type Statement =
   | { kind: "syntaxError"; message: string; line: number; column: number; looksLikeQuery: boolean };
 
 export type Of<Kind extends Statement["kind"]> = Extract<Statement, { kind: Kind }>;
+
+/** A run of a snapshot's statistics and observations. `source` is the place of each: "snapshot.sql:120". */
+export interface Measurements {
+  kind: "measurements";
+  /** Of the whole file, which tells one snapshot's from another's. */
+  text: string;
+  parts: { relation: RelationName; statement: Statement; source: string }[];
+}

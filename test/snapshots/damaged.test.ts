@@ -29,10 +29,9 @@ function damaged(kind, change) {
   const json = typeof changed === "string" ? changed : JSON.stringify({ ...fields, ...changed });
   const text = framedSnapshot(BODY.with(at, `-- scanlens: ${kind} ${json}`).join("\n")) + QUERY;
   const { messages, queries } = read(text);
-  const lineOf = ({ span }) => text.slice(0, span.start).split("\n").length;
   return {
     line: at + 2,
-    errors: messages.map((message) => ({ ...message, line: lineOf(message) })),
+    errors: messages,
     outcome: predict(queries[0], { previewPatch: false, maxWork: 20_000_000 }),
   };
 }
@@ -47,7 +46,6 @@ test.for([
   ["heap", "zones do not fit", () => ({ zones: encode([1, 30000, 0]) })],
   ["heap", "zones do not fit", () => ({ zones: encode([192, 30000, 193]) })],
   ["heap", "zones do not fit", () => ({ scale: 1000 })],
-  ["heap", "invoices", () => ({ table: "invoices" })],
   ["column", 'no valid "spread"', () => ({ spread: undefined })],
   ["column", 'no valid "buckets.0.kind"', () => ({ buckets: encode([-9, 30000, 1]) })],
   ["column", "does not fit that of its table", ({ buckets }) => ({ buckets: encode([1]) + buckets })],
@@ -57,9 +55,15 @@ test.for([
   ["column", "placement of a column is damaged", () => ({ placement: encode([0, 0, ...Array(9000).fill(-1)]) })],
   ["index", 'no valid "stretches.0.leaves"', () => ({ stretches: encode([5, -1, 0]) })],
   ["index", 'no valid "gaps.0.leaves"', () => ({ gaps: [{ before: "end", leaves: 0 }] })],
-])("a damaged %s comment is an error on its line: %s (%#)", ([kind, cause, change]) => {
-  const { line, errors } = damaged(kind, change);
-  expect(errors[0]).toMatchObject({ severity: "error", line, text: expect.stringContaining(cause) });
+])("a damaged %s comment is named with its line: %s (%#)", ([kind, cause, change]) => {
+  const { line, outcome } = damaged(kind, change);
+  expect(outcome.reason).toContain(`test.sql:${line}: `);
+  expect(outcome.reason).toContain(cause);
+});
+
+test("a comment on a table that the snapshot lacks is an error", () => {
+  const { errors } = damaged("heap", () => ({ table: "invoices" }));
+  expect(errors[0]).toMatchObject({ severity: "error", text: expect.stringContaining("invoices") });
 });
 
 test.for([

@@ -1,4 +1,5 @@
 /** Runs a script's statements on descriptions of tables. No row is looked at until a query asks for its table. */
+import { withMeasurements } from "../snapshot/measurements";
 import type { CreateIndex, RelationName, Statement } from "../../sql/syntax";
 import { Unsupported } from "../../common/unsupported";
 import { readObservation } from "../snapshot/observation";
@@ -102,6 +103,10 @@ export function executed(
       return updated(namespace, namespace.tables, (table) => withoutExtendedStatistics(table, statement.names));
     case "statistics":
       return withStatistics(namespace, statement, context);
+    case "measurements":
+      return withMeasurements(namespace, statement, (before, part, source) =>
+        executed(before, part, { ...place, source }),
+      );
     case "alter":
       return alteredIn(namespace, statement, context);
     case "drop":

@@ -1,4 +1,5 @@
 /** What reading a script can keep for the next reading, so that an edit costs only what it changed. */
+import { groupMeasurements } from "../../sources/snapshot/measurements";
 import { LeafCache } from "../../access/btree/scan/leaf-cache";
 import { keep } from "../../common/lru";
 import { RowSetCache } from "../../executor/rows/row-set-cache";
@@ -60,7 +61,7 @@ export class ScriptCache {
       isProgram: !!embedded,
       fault,
       snapshot,
-      statements,
+      statements: isFramed ? groupMeasurements(statements, name, text) : statements,
       garbled: statements.find(isGarbled),
       byText,
     };

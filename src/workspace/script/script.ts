@@ -32,6 +32,7 @@ export function readScript(sources: readonly Source[], environment: Environment,
 
 const TOPICS: Partial<Record<Statement["kind"], Message["topic"]>> = {
   hint: "hint",
+  measurements: "hint",
   annotation: "hint",
   set: "setting",
   include: "file",
@@ -125,6 +126,9 @@ class Reader {
         return this.includes.within(statement, origin.source, this.input.environment.readFile, (file) =>
           this.readFile(file),
         );
+      case "measurements":
+        this.script.setupStatements += statement.parts.filter((part) => part.statement.kind !== "hint").length;
+        return void session.run(statement, origin);
       case "hint":
         this.hintPlaces.set(placeOf(origin), origin);
         return void session.run(statement, origin);

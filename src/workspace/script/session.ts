@@ -96,6 +96,7 @@ export class Session {
       nowUs,
       variables.key,
       statement.kind === "copy" && statement.data?.lines,
+      statement.kind === "measurements" && statement.text,
     ];
     this.namespace = this.cache.after(namespace, key, () =>
       executed(namespace, statement, {
