@@ -44,7 +44,7 @@ interface Slot {
   firstRank: number;
 }
 
-const REMEMBERED_SLOTS = 4096;
+const REMEMBERED_SLOTS = 2 ** 15;
 
 /**
  * For displacements too wide to sort tile by tile. Each group of consecutive rows is dealt at random into lanes, one row to a
@@ -68,11 +68,11 @@ function wideJitter(rows: number, displacement: Displacement, widthRows: number,
     const firstRank = firstLane * groups + size * slot - (shiftSums[endLane]! - shiftSums[firstLane]!);
     return { slot, firstLane, size, firstRank };
   };
-  const remembered = new Map<number, Slot>();
+  const remembered = new Array<Slot | undefined>(Math.min(REMEMBERED_SLOTS, lastSlot - shifts[0]! + 1));
   const slotAt = (slot: number): Slot => {
-    let found = remembered.get(slot % REMEMBERED_SLOTS);
-    if (found?.slot !== slot) remembered.set(slot % REMEMBERED_SLOTS, (found = findSlot(slot)));
-    return found;
+    const place = (slot - shifts[0]!) % remembered.length;
+    const known = remembered[place];
+    return known?.slot === slot ? known : (remembered[place] = findSlot(slot));
   };
   // Scans ask for neighbouring ranks, and a row's value is asked for by its rank.
   let recent = slotAt(shifts[0]!);

@@ -41,25 +41,31 @@ const SHUFFLE_WORK = 5;
  */
 export function shuffle(seed: number, count: number, at: number, direction: 1 | -1): number {
   countWork(SHUFFLE_WORK);
-  const width = Math.ceil(Math.sqrt(count));
-  const height = Math.ceil(count / width);
+  const width = Math.ceil(Math.sqrt(count)) | 0;
+  const height = Math.ceil(count / width) | 0;
+  const key = seed | 0;
   do {
-    let y = Math.floor(at / width);
-    let x = at - y * width;
-    for (let step = 0; step < 4; step++) {
-      const round = direction === 1 ? step : 3 - step;
-      const share = mix(seed + round * 0x3c6ef372, round % 2 === 0 ? y : x) / 2 ** 32;
-      if (round % 2 === 0) x = wrapped(x + direction * Math.floor(share * width), width);
-      else y = wrapped(y + direction * Math.floor(share * height), height);
+    let y = Math.floor(at / width) | 0;
+    let x = (at - y * width) | 0;
+    for (let step = 0; step < 2; step++) {
+      const round = direction === 1 ? 2 * step : 2 - 2 * step;
+      if (direction === -1) y = turned(y, height, -offsetIn(height, key, round + 1, x));
+      x = turned(x, width, direction * offsetIn(width, key, round, y));
+      if (direction === 1) y = turned(y, height, offsetIn(height, key, round + 1, x));
     }
     at = y * width + x;
   } while (at >= count);
   return at;
 }
 
-function wrapped(value: number, size: number): number {
-  if (value >= size) return value - size;
-  return value < 0 ? value + size : value;
+function offsetIn(size: number, key: number, round: number, other: number): number {
+  return ((mix((key + Math.imul(round, 0x3c6ef372)) | 0, other) / 2 ** 32) * size) | 0;
+}
+
+/** The sum modulo `size`, without a branch, which would go either way at random. */
+function turned(value: number, size: number, offset: number): number {
+  const sum = (value + (offset | 0)) | 0;
+  return sum + (size & (sum >> 31)) - (size & ((size - 1 - sum) >> 31));
 }
 
 export function scattered(rows: number, seed: number): Permutation {

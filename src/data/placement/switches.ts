@@ -3,6 +3,7 @@
  * say little of the order among neighbouring values, which decides the scan's buffer accesses. So the share of steps
  * that change page is measured, and neighbours are regrouped until it holds. No row leaves its bucket.
  */
+import { groupBy } from "../../common/group-by";
 import { sortBetween } from "../layout/sort";
 import { uniform } from "../../common/random";
 import { countWork } from "../../common/work";
@@ -121,9 +122,9 @@ function startOf({ from, to, valueRows, lead }: Range, value: number): number {
 
 /** Each page's rows together, with the pages in the order in which they first come. */
 function gathered(rows: Uint32Array, pages: Uint32Array): number[] {
-  const byPage = new Map<number, number[]>();
-  for (const row of rows) if (!byPage.get(pages[row]!)?.push(row)) byPage.set(pages[row]!, [row]);
-  return [...byPage.values()].flat();
+  const all: number[] = [];
+  for (const own of groupBy(rows, (row) => pages[row]).values()) for (const row of own) all.push(row);
+  return all;
 }
 
 /** The rows in heap order are dealt out like cards, so that each pile takes few of any page. */

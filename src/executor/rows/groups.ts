@@ -89,7 +89,11 @@ export class Groups extends Rows {
     if (!lookup) return undefined;
     const find: Lookup["find"] = (value, outer, limit) => {
       const members = lookup.find(value, withWeight(outer, 1), Math.max(limit, PROBED_MEMBERS));
-      return this.ofSample(members).map((group) => withWeight(group, group.weight * outer.weight));
+      // A join keeps thousands of these, which must not each keep their members.
+      return this.ofSample(members).map(({ slots, weight }) => ({
+        slots: slots.map((slot) => (typeof slot === "function" ? slot() : slot)),
+        weight: weight * outer.weight,
+      }));
     };
     return { ...lookup, find };
   }

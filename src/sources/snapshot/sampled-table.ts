@@ -1,6 +1,6 @@
 /** Fills a table's data from a snapshot's sample of it: the zones of its heap, its columns, and its B-trees' dead leaves. */
 import type { IndexInfo } from "../../access/am";
-import { lazy, memoize } from "../../common/lazy";
+import { CachedField, lazy, memoize } from "../../common/lazy";
 import { seedOf } from "../../common/random";
 import { Unsupported } from "../../common/unsupported";
 import { countKeptBytes } from "../../common/work";
@@ -65,15 +65,22 @@ export function segmentsOf({ zones, scale, blocks: tableBlocks }: StoredHeap): H
     : scaled;
 }
 
+/** Each state of a table, such as with an index that advice tries, shares the one placement of a column. */
+const placedRows = new CachedField<StoredColumn, Placed>();
+
 /** Returns a function that builds a column, or gives undefined for one that the sample does not describe. */
 export function sampledColumns({ heap, columns }: TableSample): (context: ColumnContext) => Column | undefined {
   const { zones, scale, sampledBlocks, blocks } = heap;
   const zoneStarts = startsOf(zones.map(({ rows }) => rows));
   const pages = lazy(() => pagesOf(heap, zoneStarts));
   const placementOf = memoize((stored: StoredColumn) => readPlacement(stored.placement!, 1 + stored.after.length));
-  const placed = memoize((name: string): Placed => {
+  const placed = (name: string): Placed => {
     const stored = columns.get(name)!;
-    const { bucketsByRow, after, table, switches, isOncePerPage } = stored;
+    if (!placedRows.get(stored)) placedRows.set(stored, place(stored));
+    return placedRows.get(stored)!;
+  };
+  const place = (stored: StoredColumn): Placed => {
+    const { bucketsByRow, after, table, column: name, switches, isOncePerPage } = stored;
     if (bucketsByRow) return sortedBy(bucketsByRow, stored.buckets.length);
     const features = after.map((other) => ({ placed: () => placed(other), buckets: bucketsOf(columns.get(other)!) }));
     const others = { pages: pages(), features, isOncePerPage };
@@ -81,7 +88,7 @@ export function sampledColumns({ heap, columns }: TableSample): (context: Column
     return placedFrom(
       switches === undefined ? rows : matchSwitches(rows, bucketsOf(stored), { ...others, scale }, switches),
     );
-  });
+  };
 
   return ({ name, type, source, inferred, referenced }) => {
     const stored = columns.get(name);
