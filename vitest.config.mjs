@@ -7,6 +7,8 @@ const unit = {
   name: "unit",
   include: ["test/**/*.test.ts"],
   exclude: ["test/editor/**"],
+  // By default a core is left idle, which on two cores doubles the time.
+  maxWorkers: "100%",
   testTimeout: 2 * MINUTE_MS,
   hookTimeout: 5 * MINUTE_MS,
 };

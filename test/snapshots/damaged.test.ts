@@ -80,7 +80,7 @@ test.for([
         return { [field]: encode(list.with(at % list.length, number)) };
       });
       if (outcome.kind === "predicted") expect(outcome.prediction.summary.reads).toSatisfy(Number.isFinite);
-      else expect(outcome.reason).toMatch(/damaged|does not fit|work/);
+      else expect(outcome.reason).toMatch(/^test\.sql:\d+: |work/);
     }),
     { seed: 1, numRuns: 15 },
   );

@@ -163,7 +163,7 @@ class WalkedEntries implements Entries {
     const first = this.rankAt(from);
     const last = this.rankAt(to);
     if (first >= last) return;
-    if (this.keys.length === 0) return this.walkHeap(Math.ceil(first - 0.5), Math.ceil(last - 0.5), rows);
+    if (this.keys.length === 0) return this.walkHeap(Math.max(0, Math.ceil(first - 0.5)), Math.ceil(last - 0.5), rows);
     for (let rank = this.groupStart(Math.floor(first)); rank < last;) {
       countWork(RANK_WORK);
       const end = this.groupEnd(rank);

@@ -1,13 +1,8 @@
 /** Where a remedy's statements go in the query's file. */
 import { attempt, Unsupported } from "../../common/unsupported";
 import type { ScenarioRunner } from "../compare/runner";
-import type { Edit } from "../compare/edit";
+import { lineStart, withItsComments, type Edit } from "../compare/edit";
 import type { Change } from "./remedy";
-
-/** sqlc's `-- name:` and an excuse from `check` are for the statement below them, and must stay with the query. */
-const QUERY_COMMENT = /^\s*--\s*(name:|scanlens( v\d+)?:\s*(excuse\b(?!\.|\s+\w+=)|(calls|max-[\w-]+)\s*=))/i;
-/** A hint has to stay above the remedy, which acts on the table as the hint describes it. */
-const PLAIN_COMMENT = /^\s*--(?!\s*scanlens)/i;
 
 export function aboveQuery(runner: ScenarioRunner, statements: readonly string[]): Edit {
   return above(runner.sourceText, runner.query.span.start, statements);
@@ -39,21 +34,4 @@ function above(text: string, offset: number, statements: readonly string[]): Edi
   const before = text.slice(lineStart(text, start), start);
   const indent = /^[ \t]*$/.test(before) ? before : "";
   return { start, end: start, text: statements.map((statement) => `${statement}\n${indent}`).join("") };
-}
-
-/** Where the statement at `offset` starts, together with the comments that are for it. */
-function withItsComments(text: string, offset: number): number {
-  let [start, found] = [lineStart(text, offset), offset];
-  if (text.slice(start, offset).trim() !== "") return offset;
-  while (start > 0) {
-    const line = text.slice(lineStart(text, start - 1), start);
-    start -= line.length;
-    if (QUERY_COMMENT.test(line)) found = start + line.indexOf("--");
-    else if (!PLAIN_COMMENT.test(line)) break;
-  }
-  return found;
-}
-
-function lineStart(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }

@@ -6,13 +6,13 @@ import { resolveServer, standsFor, type Assignment, type Assignments, type Setti
 import { exactBitmapBytes } from "../../executor/nodes/scan/bitmap";
 import { attempt, Unsupported } from "../../common/unsupported";
 import type { ScenarioRunner } from "../compare/runner";
-import { findBest } from "../compare/best";
+import { bestChanges } from "../compare/best";
 import { changeLabel } from "../compare/factors";
-import { needOf, type Need } from "../compare/tunables";
-import { finished } from "../compare/progress";
+import { greatestNeed, needOf, type Need } from "../compare/tunables";
+import { BASELINE } from "../compare/scenario";
 import { changeStatements, type SqlFormat } from "../compare/sql";
 import { aboveQuery } from "./insertion";
-import type { Baseline, Candidate } from "./remedy";
+import { MIN_SPEED_UP, type Baseline, type Candidate } from "./remedy";
 import { usesGenericPlan } from "../plan-cache";
 
 const MB = 2 ** 20;
@@ -88,14 +88,14 @@ const PRICES: Record<Need, string> = {
   restart: "A restart of the server.",
 };
 
+/** The search takes dozens of predictions, so it is made only where reading takes enough of the time. */
 export function ioCandidates({ runner, options }: Baseline): Candidate[] {
-  return finished(findBest(runner, options))
-    .rows.slice(1, 2)
-    .map(({ scenario: { changes }, need = "SET" }) => ({
-      kind: "settings",
-      title: `Set ${changes.map(changeLabel).join(", ")}`,
-      ...setting(runner, changes, PRICES[need]),
-    }));
+  const now = runner.run(BASELINE, options);
+  if ("reason" in now || now.timeMs < MIN_SPEED_UP * (now.timeMs - now.ioWaitMs)) return [];
+  const changes = bestChanges(runner, now.timeMs, options);
+  if (changes.length === 0) return [];
+  const title = `Set ${changes.map(changeLabel).join(", ")}`;
+  return [{ kind: "settings", title, ...setting(runner, changes, PRICES[greatestNeed(changes)]) }];
 }
 
 function setting(runner: ScenarioRunner, changes: Assignments, cost: string): Omit<Candidate, "kind" | "title"> {

@@ -1,4 +1,5 @@
 /** "Find best settings": the smallest change to the I/O settings that gets most of what they can give. */
+import type { Assignments } from "../../settings/settings";
 import { formatCounted, formatShare } from "../../report/format";
 import type { Options } from "../predict";
 import type { ScenarioRunner } from "./runner";
@@ -38,6 +39,11 @@ export interface Best extends Progress {
   findings: Finding[];
 }
 
+interface Timed {
+  choice: Choice;
+  timeMs: number;
+}
+
 export function* findBest(runner: ScenarioRunner, options: Options = {}): Generator<Best> {
   const baseline = runner.run(BASELINE, options);
   const progress: Best = { kind: "best", ...runner.heading, rows: [], findings: [], done: 0 };
@@ -62,11 +68,7 @@ function* recommend(
 ): Step<Pick<Best, "verdict" | "rows" | "findings">> {
   const tunables = tunablesOf(runner.query.settings);
   const search = new Search(runner, tunables, options);
-  const byNeed: { choice: Choice; timeMs: number }[] = [];
-  for (const need of NEEDS) {
-    const choice = yield* search.fastest(need, byNeed.at(-1)?.choice ?? NO_CHANGES);
-    byNeed.push({ choice, timeMs: yield* search.timeMs(choice) });
-  }
+  const byNeed = yield* fastestByNeed(search);
   const [bySet, top] = [byNeed[0]!, byNeed.at(-1)!];
   const fastest = yield* search.smallest(top.choice, top.timeMs * NOTICEABLE);
   const findings: Finding[] = [];
@@ -82,8 +84,8 @@ function* recommend(
     return { verdict, rows: rowsOf([]), findings };
   }
 
-  const enoughMs = nowMs * (top.timeMs / nowMs) ** MOST_OF_THE_GAIN;
-  const recommended = yield* search.smallest(byNeed.find(({ timeMs }) => timeMs <= enoughMs)!.choice, enoughMs);
+  const enoughMs = enoughOf(nowMs, byNeed);
+  const recommended = yield* leastTrouble(search, byNeed, enoughMs);
   const recommendedMs = yield* search.timeMs(recommended);
   const scenarios = [{ name: "Recommended", changes: changesAt(recommended) }];
   if ((yield* search.timeMs(fastest)) * WORTHWHILE <= recommendedMs)
@@ -93,6 +95,38 @@ function* recommend(
     scenarios.push({ name: "With SET alone", changes: changesAt(choice) });
   }
   return { verdict: verdictOn(recommended, nowMs / recommendedMs), rows: rowsOf(scenarios), findings };
+}
+
+/** The recommendation alone, which takes about half the predictions. */
+export function bestChanges(runner: ScenarioRunner, nowMs: number, options: Options): Assignments {
+  const search = new Search(runner, tunablesOf(runner.query.settings), options);
+  const byNeed = resultOf(fastestByNeed(search));
+  if (nowMs < byNeed.at(-1)!.timeMs * WORTHWHILE) return [];
+  return changesAt(resultOf(leastTrouble(search, byNeed, enoughOf(nowMs, byNeed))));
+}
+
+function resultOf<T>(steps: Step<T>): T {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+function* fastestByNeed(search: Search): Step<Timed[]> {
+  const byNeed: Timed[] = [];
+  for (const need of NEEDS) {
+    const choice = yield* search.fastest(need, byNeed.at(-1)?.choice ?? NO_CHANGES);
+    byNeed.push({ choice, timeMs: yield* search.timeMs(choice) });
+  }
+  return byNeed;
+}
+
+function enoughOf(nowMs: number, byNeed: readonly Timed[]): number {
+  return nowMs * (byNeed.at(-1)!.timeMs / nowMs) ** MOST_OF_THE_GAIN;
+}
+
+function leastTrouble(search: Search, byNeed: readonly Timed[], enoughMs: number): Step<Choice> {
+  return search.smallest(byNeed.find(({ timeMs }) => timeMs <= enoughMs)!.choice, enoughMs);
 }
 
 const HOW: Record<Need, string> = {

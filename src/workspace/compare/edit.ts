@@ -4,6 +4,11 @@ import { Unsupported } from "../../common/unsupported";
 import { readScript } from "../script/script";
 import { inOrder, type Environment, type Query } from "../script/query";
 
+/** sqlc's `-- name:` and an excuse from `check` are for the statement below them, and must stay with the query. */
+const QUERY_COMMENT = /^\s*--\s*(name:|scanlens( v\d+)?:\s*(excuse\b(?!\.|\s+\w+=)|(calls|max-[\w-]+)\s*=))/i;
+/** A hint has to stay above the new SQL, which acts on the table as the hint describes it. */
+const PLAIN_COMMENT = /^\s*--(?!\s*scanlens)/i;
+
 export interface Edit {
   /** Offsets in the query's source. */
   start: number;
@@ -62,4 +67,21 @@ export function asScript(query: Query): Query {
   ];
   const { queries, changes } = readScript(sources, input.environment, input.cache);
   return inOrder(queries, changes).findLast(({ source }) => source === name) ?? query;
+}
+
+/** Where the statement at `offset` starts, together with the comments that are for it. */
+export function withItsComments(text: string, offset: number): number {
+  let [start, found] = [lineStart(text, offset), offset];
+  if (text.slice(start, offset).trim() !== "") return offset;
+  while (start > 0) {
+    const line = text.slice(lineStart(text, start - 1), start);
+    start -= line.length;
+    if (QUERY_COMMENT.test(line)) found = start + line.indexOf("--");
+    else if (!PLAIN_COMMENT.test(line)) break;
+  }
+  return found;
+}
+
+export function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }

@@ -18,7 +18,7 @@ import { Unsupported } from "../../common/unsupported";
 import { predict, type Options } from "../predict";
 import { readScript } from "../script/script";
 import { type Query } from "../script/query";
-import { sourceTextOf, withEdit, type Edit } from "./edit";
+import { sourceTextOf, withEdit, withItsComments, type Edit } from "./edit";
 import { canonical, isParameter, withClause } from "./factors";
 import type { Progress } from "./progress";
 import type { Scenario } from "./scenario";
@@ -148,8 +148,16 @@ export class ScenarioRunner {
 
   /** The file, with the scenario's SQL in the place of the query. */
   private reread(setup: string, text: string): Query {
+    const { sourceText, parameters } = this;
+    const { span } = this.query;
+    const start = withItsComments(sourceText, span.start);
     // Either part may end in a comment.
-    const edit = { ...this.query.span, text: `${setup}\n;\n${text}\n`, parameters: this.parameters };
+    const edit = {
+      start,
+      end: span.end,
+      text: `${setup}\n;\n${sourceText.slice(start, span.start)}${text}\n`,
+      parameters,
+    };
     const query = this.rewritten.get(edit.text) ?? withEdit(this.query, edit, setup.length);
     this.rewritten.set(edit.text, query);
     return query;
