@@ -94,3 +94,63 @@ export function randomQuery({ int, pick, chance }, { tables }) {
       `SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY k ORDER BY id) n FROM ${t} WHERE ${condition(any)}) s WHERE n <= 2`,
   ])();
 }
+
+/** Gives each table searchable columns and a history of deletes and updates, which VACUUM may or may not have followed. */
+export function aged({ int, pick, chance }, { tables, sql }) {
+  const histories = tables.flatMap(({ name, rows, kinds, values }) => {
+    const some = () =>
+      pick([
+        `id < ${int(1, rows / 3)}`,
+        `id % ${int(3, 9)} = 0`,
+        `k = ${int(1, kinds)}`,
+        `id > ${rows - int(1, rows / 5)}`,
+      ]);
+    const change = () =>
+      pick([
+        `DELETE FROM ${name} WHERE ${some()};`,
+        `UPDATE ${name} SET pad = pad || 'y' WHERE ${some()};`,
+        `UPDATE ${name} SET v = 1 + floor(random() * ${values}) WHERE ${some()};`,
+      ]);
+    return [
+      `CREATE INDEX ON ${name} USING gin (tags);`,
+      `CREATE INDEX ON ${name} USING ${pick(["hash", "btree", "brin"])} (code);`,
+      ...Array.from({ length: int(1, 3) }, () => change() + (chance(0.4) ? ` VACUUM ${name};` : "")),
+      `${chance(0.6) ? "VACUUM " : ""}ANALYZE ${name};`,
+    ];
+  });
+  const widened = sql
+    .replaceAll("pad text)", "pad text, tags int[], code int)")
+    .replaceAll(
+      " FROM generate_series",
+      ", ARRAY[floor(random() ^ 2 * 300)::int, 1000 + i % 7], i / 3 FROM generate_series",
+    );
+  return { tables, sql: [widened, ...histories].join("\n") };
+}
+
+/** For an aged schema. */
+export function randomSearch({ int, pick }, { tables }) {
+  const { name, rows } = pick(tables);
+  const condition = pick([
+    `tags @> ARRAY[${int(0, 299)}]`,
+    `tags && ARRAY[${int(0, 299)}, ${int(0, 299)}]`,
+    `tags @> ARRAY[${int(0, 30)}, ${int(1000, 1006)}]`,
+    `code = ${int(1, rows / 3)}`,
+  ]);
+  return `SELECT * FROM ${name} WHERE ${condition}`;
+}
+
+/** For an aged schema. */
+export function randomWrite({ int, pick }, { tables }) {
+  const { name, rows, kinds, values } = pick(tables);
+  const [id, value] = [int(1, rows), int(1, values)];
+  const condition = pick([
+    `id BETWEEN ${id} AND ${id + pick([0, 30, 1000])}`,
+    `v BETWEEN ${value} AND ${value + pick([0, 30])}`,
+    `k = ${int(1, kinds)}`,
+  ]);
+  return pick([
+    `DELETE FROM ${name} WHERE ${condition}`,
+    `UPDATE ${name} SET ${pick(["pad = 'z'", "v = v + 1", "up = 1"])} WHERE ${condition}`,
+    `INSERT INTO ${name} SELECT id + ${rows}, up, k, v, pad, tags, code FROM ${name} WHERE ${condition}`,
+  ]);
+}

@@ -68,12 +68,12 @@ function callsIn(text: string): Call[] | undefined {
     );
     if (delimiter)
       return exported(parse(text, { columns: true, delimiter, relax_quotes: true, skip_empty_lines: true }));
+    if (/\bcalls\s*\|.*\bquery\b|\bquery\s*\|.*\bcalls\b/.test(header))
+      throw new FileError("it is a table as psql prints it; run psql with --csv");
+    return SEVERITY.test(text) ? logged(stderrEntries(text)) : undefined;
   } catch (error) {
     throw new FileError((error as Error).message, { cause: error });
   }
-  if (/\bcalls\s*\|.*\bquery\b|\bquery\s*\|.*\bcalls\b/.test(header))
-    throw new FileError("it is a table as psql prints it; run psql with --csv");
-  return SEVERITY.test(text) ? logged(stderrEntries(text)) : undefined;
 }
 
 function exported(rows: unknown): Call[] {

@@ -5,7 +5,7 @@ import type { Plan } from "../planner/plan";
 import { ownExpressionsOf, plansIn } from "../planner/plan-walk";
 import type { Prediction } from "../report/prediction";
 import type { Alternative } from "../report/range/read-range";
-import { report } from "../report/report";
+import { report, type ReportInput } from "../report/report";
 import { lacksOf } from "../settings/availability";
 import { elapsedUs } from "../engine/counters";
 import type { Conditions, Simulation } from "../executor/simulate";
@@ -29,12 +29,17 @@ export interface Options extends Budget, Pick<Conditions, "workLimit"> {
   previewPatch?: boolean;
   /** False saves the simulations for the heaviest parameters and another now(), which the range then leaves out. */
   alternatives?: boolean;
+  /** Called before those further simulations, with a way to get the prediction without them. */
+  onFirst?: (first: () => Prediction) => void;
 }
 
 export type Outcome =
   | { kind: "predicted"; prediction: Prediction } /** `unknownTable` asks the user for a schema. */
   | { kind: "unsupported"; reason: string; unknownTable?: boolean }
   | { kind: "cancelled" };
+
+/** What the further simulations add. */
+type Further = Partial<Pick<ReportInput, "heaviest" | "patch">> & { alternatives: Alternative[]; generic?: Simulation };
 
 export function predict(query: Query, options: Options = {}): Outcome {
   const { statement } = query;
@@ -62,51 +67,56 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
   const parameters = withTypicalValues(query, select);
   const { variables } = parameters;
   const clock = clockOf({ ...query, variables }, select);
-  const runs = runsOf({ ...query, variables, nowUs: clock.nowUs }, select, conditions, options.runs);
+  const typical = { ...query, variables, nowUs: clock.nowUs };
+  const runs = runsOf(typical, select, conditions, options.runs);
   const { planned, simulation, assumptions } = together(runs);
-  const simulateWith = (changes: Partial<Query>): Simulation =>
-    together(runsOf({ ...query, variables, nowUs: clock.nowUs, ...changes }, select, conditions, options.runs))
-      .simulation;
-  const { values } = parameters.heaviest;
-  const heaviest =
-    options.alternatives !== false && values.length > 0
-      ? { parameters: values, simulation: simulateWith({ variables: parameters.heaviest.variables }) }
-      : undefined;
-  const alternatives: Alternative[] = heaviest ? [{ ...heaviest, unknown: parameterUnknown(values) }] : [];
-  if (options.alternatives !== false && clock.nowUs !== query.nowUs)
-    alternatives.push({ simulation: simulateWith({ nowUs: query.nowUs }), unknown: CLOCK_UNKNOWN });
-  const switches =
-    options.alternatives !== false && switchesPlan({ ...query, variables, nowUs: clock.nowUs }, select, planned.plan);
-  const generic = switches
-    ? simulateWith({ settings: { ...settings, plan_cache_mode: "force_generic_plan" } })
-    : undefined;
-  if (generic) alternatives.push({ simulation: generic, unknown: GENERIC_UNKNOWN });
   const ignored = lacksOf(settings, assignments).map(({ name, text }) => ({
     text: `${text}. It is ignored.`,
     source: name,
   }));
-  const subject = {
-    query: text,
-    settings,
-    device,
-    planned,
-    parameters: parameters.shown,
-    assumptions: [
-      ...clock.assumptions,
-      ...parameters.assumptions,
-      ...assumptions,
-      ...(generic ? [aboutGenericPlan(generic)] : []),
-      ...aboutExpansion(planned.plan),
-      ...aboutVisibilityMap(simulation, settings),
-      ...ignored,
-    ],
-    heaviest,
-    alternatives,
-    laterMs: () => restOfTransactionMs(query, options),
-    timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
-    patch: options.previewPatch === false ? undefined : previewPatch(runs, simulation, assignments, conditions),
+  const reportWith = ({ heaviest, alternatives, generic, patch }: Further): Prediction => {
+    const subject = {
+      query: text,
+      settings,
+      device,
+      planned,
+      parameters: parameters.shown,
+      assumptions: [
+        ...clock.assumptions,
+        ...parameters.assumptions,
+        ...assumptions,
+        ...(generic ? [aboutGenericPlan(generic)] : []),
+        ...aboutExpansion(planned.plan),
+        ...aboutVisibilityMap(simulation, settings),
+        ...ignored,
+      ],
+      laterMs: () => restOfTransactionMs(query, options),
+      timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
+      heaviest,
+      alternatives,
+      patch,
+    };
+    return report(subject, simulation);
   };
-  return report(subject, simulation);
+  options.onFirst?.(() => reportWith({ alternatives: [] }));
+  const patch = options.previewPatch === false ? undefined : previewPatch(runs, simulation, assignments, conditions);
+  if (options.alternatives === false) return reportWith({ alternatives: [], patch });
+
+  const simulateWith = (changes: Partial<Query>): Simulation =>
+    together(runsOf({ ...typical, ...changes }, select, conditions, options.runs)).simulation;
+  const { values } = parameters.heaviest;
+  const heaviest =
+    values.length > 0
+      ? { parameters: values, simulation: simulateWith({ variables: parameters.heaviest.variables }) }
+      : undefined;
+  const alternatives: Alternative[] = heaviest ? [{ ...heaviest, unknown: parameterUnknown(values) }] : [];
+  if (clock.nowUs !== query.nowUs)
+    alternatives.push({ simulation: simulateWith({ nowUs: query.nowUs }), unknown: CLOCK_UNKNOWN });
+  const generic = switchesPlan(typical, select, planned.plan)
+    ? simulateWith({ settings: { ...settings, plan_cache_mode: "force_generic_plan" } })
+    : undefined;
+  if (generic) alternatives.push({ simulation: generic, unknown: GENERIC_UNKNOWN });
+  return reportWith({ heaviest, alternatives, generic, patch });
 }
 
 function restOfTransactionMs({ transaction = [], ordinal, input }: Query, { cancelled }: Options): number {

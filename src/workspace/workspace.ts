@@ -51,8 +51,9 @@ export class Workspace {
     return this.lenses.get(query.catalog)?.get(keyOf(query));
   }
 
-  lens(query: Query, options?: Options): LensOutcome {
-    const outcome = predict(query, options);
+  /** `onFirst` can get the line as it stands before its range and the patch's preview are known. */
+  lens(query: Query, options?: Options, onFirst?: (title: () => string) => void): LensOutcome {
+    const outcome = predict(query, { ...options, onFirst: (first) => onFirst?.(() => titleOf(query, first())) });
     if (outcome.kind === "cancelled") return outcome;
     const lens =
       outcome.kind === "predicted" ? { kind: outcome.kind, title: titleOf(query, outcome.prediction) } : outcome;

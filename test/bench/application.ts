@@ -1,45 +1,60 @@
-// A generated application: tables of 2,000 rows that each refer to the one before, its migrations and its queries.
-const range = (count) => Array.from({ length: count }, (_, at) => at);
+// A whole application: the check of its queries and migrations, its workload, and the first lens on its snapshot.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { hasPostgres, startPostgres } from "../connection/server.mjs";
+import { startEditor } from "./analyzer";
+import { migrationsOf, queriesOf, setupOf } from "./generated";
+import { CLI, elapsedMs, importSnapshot, median, medianMs, show } from "./timing";
 
-const createTable = (at) => `CREATE TABLE t${at} (
-    id bigint PRIMARY KEY,
-    parent_id bigint NOT NULL ${at % 10 > 0 ? `REFERENCES t${at - 1}` : ""},
-    tenant_id int NOT NULL,
-    state text NOT NULL,
-    name text,
-    amount numeric(10, 2),
-    created_at timestamptz NOT NULL,
-    deleted_at timestamptz
-  );`;
-const createIndexes = (at) => [
-  `CREATE INDEX ON t${at} (parent_id);`,
-  `CREATE INDEX ON t${at} (tenant_id, created_at);`,
-];
+const REPORT_PEAK = 'process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS))';
+const folder = mkdtempSync(path.join(tmpdir(), "scanlens-bench-"));
 
-/** For a real server. */
-export const setupOf = (tables) =>
-  range(tables)
-    .flatMap((at) => [
-      createTable(at),
-      `INSERT INTO t${at} SELECT i, 1 + floor(random() * i), floor(random() ^ 2 * 50), (ARRAY['new', 'open', 'done'])[1 + i % 3],
-        md5(i::text), random() * 1000, timestamptz '2025-01-01' + i * interval '1 hour' FROM generate_series(1, 2000) i;`,
-      ...createIndexes(at),
-    ])
-    .join("\n") + "\nVACUUM ANALYZE;";
+/** With the start of the process. */
+function scanlens(...words) {
+  const startMs = performance.now();
+  const options = { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 30 };
+  const { status, stderr } = spawnSync(
+    process.execPath,
+    ["--import", `data:text/javascript,${REPORT_PEAK}`, CLI, ...words],
+    options,
+  );
+  if (status > 1) throw new Error(stderr);
+  return { seconds: (performance.now() - startMs) / 1000, peakMb: /peak (\d+)\s*$/.exec(stderr)[1] / 1024 };
+}
 
-/** Three for each table. */
-export const migrationsOf = (tables) => [
-  ...range(tables).map(createTable),
-  ...range(tables).map((at) => createIndexes(at).join("\n")),
-  ...range(tables).map((at) => `ALTER TABLE t${at} ADD COLUMN note text;`),
-];
+mkdirSync(path.join(folder, "migrations"));
+for (const [at, sql] of migrationsOf(100).entries())
+  writeFileSync(path.join(folder, "migrations", `${String(at).padStart(4, "0")}_step.sql`), sql);
+writeFileSync(path.join(folder, "queries.sql"), queriesOf(100).join("\n"));
+scanlens("init");
+const check = scanlens("check");
+show("check on 500 queries and 300 migrations", check.seconds, "s", 10);
+show("  peak memory", check.peakMb, "MB", 500);
+show("the workload report on those queries", scanlens("workload", "--max-index-size", "0").seconds, "s");
+show("  with advice on indexes", scanlens("workload").seconds, "s");
 
-/** Five for each table. */
-export const queriesOf = (tables) =>
-  range(tables).flatMap((at) => [
-    `SELECT * FROM t${at} WHERE id = $1;`,
-    `SELECT * FROM t${at} WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY created_at DESC LIMIT 50;`,
-    `SELECT state, count(*) FROM t${at} WHERE tenant_id = $1 GROUP BY state;`,
-    `SELECT c.id, p.name FROM t${at} c JOIN t${Math.max(0, at - 1)} p ON p.id = c.parent_id WHERE c.tenant_id = $1 ORDER BY c.created_at LIMIT 20;`,
-    `UPDATE t${at} SET state = $2 WHERE id = $1;`,
-  ]);
+if (hasPostgres()) {
+  const server = await startPostgres();
+  server.psql(setupOf(1000));
+  const snapshot = importSnapshot(server, "postgres", folder);
+  await server.stop();
+  const lookUp = (id) => [`SELECT * FROM t7 WHERE parent_id = ${id};`];
+  const [firsts, edits] = [[], []];
+  for (let round = 0; round < 3; round++) {
+    const editor = startEditor(snapshot);
+    firsts.push(await elapsedMs(() => editor.lenses(lookUp(42))));
+    edits.push(await medianMs((id) => editor.lenses(lookUp(id)), 9));
+    editor.stop();
+  }
+  const megabytes = (statSync(snapshot).size / 2 ** 20).toFixed(0);
+  show(
+    `the first lens, from a new thread, with a snapshot of 1,000 tables (${megabytes} MB)`,
+    median(firsts),
+    "ms",
+    1000,
+  );
+  show("  the lens after an edit", median(edits), "ms", 100);
+}
+rmSync(folder, { recursive: true });

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import Module, { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { Analyzer } from "../../src/vscode/analyzer";
+import { startEditor } from "./analyzer";
 import { elapsedMs, median, medianMs, show } from "./timing";
 
 const folder = mkdtempSync(path.join(tmpdir(), "scanlens-bench-"));
@@ -47,26 +47,7 @@ function dumpOf(tables) {
 function editorOn(tables) {
   const file = path.join(folder, `dump-${tables}.sql`);
   writeFileSync(file, dumpOf(tables));
-  const context = {
-    settings: [],
-    parameters: [],
-    schema: [{ name: "dump.sql", uri: file }],
-    nowMs: 0,
-    folders: [folder],
-    trusted: true,
-  };
-  const start = () => {
-    const read = async ({ stamp }) =>
-      stamp ? { kind: "unchanged" } : { kind: "large", uri: file, stamp: "1", path: file };
-    const analyzer = new Analyzer(path.resolve("dist/worker.js"), read, console.error);
-    const lenses = async (queries) => {
-      const found = await analyzer.run("lenses", { name: "queries.sql", text: queries.join("\n") }, context);
-      if (found.filter(({ kind }) => kind === "prediction").length !== queries.length)
-        throw new Error("a query has no lens");
-    };
-    return { lenses, stop: () => analyzer.dispose() };
-  };
-  return { start, megabytes: statSync(file).size / 2 ** 20 };
+  return { start: () => startEditor(file), megabytes: statSync(file).size / 2 ** 20 };
 }
 
 async function firstLens(tables) {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { argv, execPath } from "node:process";
 import { build } from "esbuild";
 
-const PARTS = ["server", "truth", "size", "stalls", "editor"];
+const PARTS = ["reads", "application", "server", "truth", "size", "stalls", "editor"];
 
 for (const part of argv.length > 2 ? argv.slice(2) : PARTS) {
   const outfile = `dist/bench-${part}.mjs`;

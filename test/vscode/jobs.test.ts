@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { performance } from "node:perf_hooks";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Workspace } from "../../src/workspace";
 import { PANEL_STATE } from "../../src/vscode/stored";
 import { runJob } from "../../src/vscode/worker/jobs";
@@ -7,7 +8,7 @@ const workspace = await Workspace.open();
 const text = "CREATE TABLE t (a int);\n  SELECT a FROM t; -- all\n\nSELECT count(*) FROM t;\n";
 const source = { name: "a.sql", text };
 
-function run(job, input, { settings = [], cancelFlag = new Int32Array(1) } = {}) {
+function run(job, input, { settings = [], cancelFlag = new Int32Array(1), report = () => {} } = {}) {
   return runJob(
     {
       id: 0,
@@ -18,13 +19,31 @@ function run(job, input, { settings = [], cancelFlag = new Int32Array(1) } = {})
       context: { settings, schema: [], parameters: [], nowMs: 0, folders: [], trusted: true },
     },
     workspace,
-    () => {},
+    report,
   );
 }
 
 test("each query has a lens at its start", async () => {
   const lenses = await run("lenses", source);
   expect(lenses.map(({ offset }) => offset)).toEqual([text.indexOf("SELECT"), text.lastIndexOf("SELECT")]);
+});
+
+test("slow lenses are reported as they come, the first figures before the refined ones", async () => {
+  let nowMs = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (nowMs += 1000));
+  onTestFinished(() => clock.mockRestore());
+  const text = `CREATE TABLE r AS SELECT i, floor(random() * 1e5) AS k FROM generate_series(1, 100000) i;
+    CREATE INDEX ON r (k); ANALYZE r; SELECT * FROM r ORDER BY k LIMIT 20000; SELECT count(*) FROM r;`;
+  const reports = [];
+  const report = (soFar) => reports.push(soFar.map(({ title }) => title));
+  const titles = (await run("lenses", { name: "slow.sql", text }, { report })).map(({ title }) => title);
+  expect(reports[0]).toEqual([expect.stringMatching(/Index Scan · [\d,]+ reads .* · refining…$/)]);
+  expect(reports).toContainEqual([titles[0]]);
+  expect(titles).toEqual([expect.stringContaining("unreleased patch"), expect.not.stringContaining("refining")]);
+
+  reports.length = 0;
+  await run("lenses", { name: "slow.sql", text }, { report });
+  expect(reports).toEqual([]);
 });
 
 test("a job that is cancelled after it starts predicts no more", async () => {

@@ -1,7 +1,13 @@
 // Garbled input to the parsers that we wrote ends in a result or a reason, never in an exception of another kind.
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { predict } from "../core";
-import { MeasureError, readPlans } from "../core";
+import { MeasureError, predict, readPlans } from "../core";
+import { LiveError } from "../../src/connection/error";
+import { parseConninfo } from "../../src/connection/libpq/conninfo";
+import { partSecrets } from "../../src/connection/libpq/dialects";
+import { readCalls } from "../../src/files/calls";
+import { FileError } from "../../src/files/read";
+import { framedSnapshot } from "../../src/sources/snapshot/frame";
 import { placeholdersIn } from "../../src/sql/text/placeholders";
 import { generator } from "../random";
 import { prediction, read } from "../script";
@@ -20,6 +26,15 @@ function* garblings(text, seed) {
       garbled = head + pick([middle.slice(int(1, 6)), middle + middle, pick(DEBRIS) + middle, pick(DEBRIS)]) + tail;
     }
     yield garbled;
+  }
+}
+
+/** What `parse` gives, unless it throws the one error that it may. */
+function unless(Refusal, parse, text) {
+  try {
+    return parse(text);
+  } catch (error) {
+    expect(error, text).toBeInstanceOf(Refusal);
   }
 }
 
@@ -68,12 +83,48 @@ test.for(["text", "JSON"])("pasted plans in %s", (format) => {
   const plan = format === "text" ? explainText : JSON.stringify([{ Plan: explain.Plan, "Execution Time": 1 }], null, 1);
   expect(readPlans(plan)).toHaveLength(1);
   for (const text of garblings(plan, 4)) {
-    let plans;
-    try {
-      plans = readPlans(text);
-    } catch (error) {
-      expect(error, text).toBeInstanceOf(MeasureError);
-    }
+    const plans = unless(MeasureError, readPlans, text);
     JSON.stringify(plans, (_, value) => (expect(value, text).not.toBeNaN(), value));
+  }
+});
+
+test("snapshots whose checksum is right", () => {
+  const lines = readFileSync("test/snapshots/format-2-sampled.sql", "utf8").trimEnd().split("\n").slice(1, -1);
+  for (const [round, text] of [...garblings(lines.join("\n"), 5)].entries())
+    if (round % 4 === 0)
+      expectAnswers(`${framedSnapshot(text)}SELECT * FROM orders WHERE customer < 109 AND status = 'open' ORDER BY id`);
+});
+
+test.for([
+  [
+    "stderr",
+    "2026-01-01 10:00:00 UTC [7] LOG:  duration: 0.2 ms  execute s: SELECT a\n\tFROM t WHERE b = $1\n2026-01-01 10:00:00 UTC [7] DETAIL:  Parameters: $1 = 'it''s'",
+  ],
+  [
+    "csvlog",
+    '2026-01-01 10:00:00.000 UTC,"u","d",7,"",s,1,"SELECT",,,0,LOG,00000,"statement: SELECT a FROM t WHERE b = \'x\'",,,,\n',
+  ],
+  ["jsonlog", '{"message":"execute s: SELECT a FROM t WHERE b = $1","detail":"Parameters: $1 = \'x\'"}\n'],
+  ["auto_explain", 'LOG:  duration: 3.1 ms  plan:\n\t{\n\t  "Query Text": "SELECT a FROM t",\n\t  "Plan": {}\n\t}'],
+  ["pg_stat_statements in CSV", 'query,calls\n"SELECT a, b FROM t WHERE a = $1",7\n'],
+  ["pg_stat_statements in JSON", '[{"query": "SELECT a FROM t WHERE a = $1", "calls": 7}]'],
+])("calls in %s", ([, log]) => {
+  expect(readCalls(log)).toHaveLength(1);
+  for (const text of garblings(log, 6))
+    for (const { comments } of unless(FileError, readCalls, text) ?? [])
+      expect(comments[0], text).toMatch(/^scanlens: calls=\d+\.\d+$/);
+});
+
+test.for([
+  "postgresql://app:hunter2@[::1]:5432,db.invalid/shop?sslmode=require&options=-c%20a%3Db",
+  "host=db.invalid port=5432 user='a\\'b' password=hunter2 dbname=shop",
+  "jdbc:postgresql://db.invalid/shop?user=app&password=hunter2&ssl=true",
+  'Host=db.invalid;Username=app;Password="hunter2";SSL Mode=Require',
+  "PGPASSWORD=hunter2 psql -h db.invalid -U app -d 'shop'",
+])("a connection such as %s", (typed) => {
+  expect(partSecrets(typed).secrets).toEqual({ password: "hunter2" });
+  for (const text of garblings(typed, 7)) {
+    const parted = unless(LiveError, partSecrets, text);
+    if (parted) expect(parseConninfo(parted.target), text).not.toHaveProperty("password");
   }
 });

@@ -1,29 +1,54 @@
 /** The lenses of a document. A query is predicted again only if something that it depends on has changed. */
+import { performance } from "node:perf_hooks";
+import { setImmediate } from "node:timers/promises";
 import type { LensOutcome, Query, Source } from "../../workspace";
 import { formatCounted } from "../../report/format";
 import { schemaProblems, withSchemaCause, withValueCause, type Reading } from "./causes";
 import type { Lens } from "./protocol";
 import { readQuietly } from "./queries";
 import type { Task } from "./task";
-import { setImmediate } from "node:timers/promises";
 
-export async function lenses(source: Source, { environment, cancelled }: Task): Promise<Lens[]> {
+/** Quicker than this, lenses come all at once. */
+const REPORT_INTERVAL_MS = 200;
+
+export async function lenses(source: Source, { environment, cancelled, report }: Task<Lens[]>): Promise<Lens[]> {
+  const { workspace } = environment;
   const { queries, messages } = readQuietly(source, environment);
   const reading = { sources: [source], messages, inputs: environment };
-  const found: Lens[] = [];
-  for (const query of queries) {
-    const known = environment.workspace.knownLens(query);
+  const known = queries.map((query) => workspace.knownLens(query));
+  const found = queries.map((query, at) => (known[at] ? lensOf(query, known[at], reading) : []));
+  const all = (): Lens[] => [...schemaLens(queries[0], found.flat(), reading), ...found.flat()];
+  let [reportedMs, hasNews] = [performance.now(), false];
+  const isDue = (): boolean => performance.now() - reportedMs > REPORT_INTERVAL_MS;
+  const poll = (): boolean => {
+    if (hasNews && isDue()) {
+      report(all());
+      [reportedMs, hasNews] = [performance.now(), false];
+    }
+    return cancelled();
+  };
+
+  for (const [at, query] of queries.entries()) {
+    if (known[at]) continue;
     // Lets a click overtake the rest of a long file.
-    if (!known) await setImmediate();
-    if (cancelled()) break;
+    await setImmediate();
+    if (poll()) break;
+    const show = (outcome: LensOutcome): void => {
+      found[at] = lensOf(query, outcome, reading);
+      hasNews = true;
+    };
+    const showFirst = (title: () => string): void => {
+      if (isDue()) show({ kind: "predicted", title: `${title()} · refining…` });
+    };
     try {
-      found.push(...lensOf(query, known ?? environment.workspace.lens(query, { cancelled }), reading));
+      show(workspace.knownLens(query) ?? workspace.lens(query, { cancelled: poll }, showFirst));
     } catch (error) {
       // A fault of ours in one query should not cost the others their lenses.
+      found[at] = [];
       console.error(error);
     }
   }
-  return [...schemaLens(queries[0], found, reading), ...found];
+  return all();
 }
 
 /** A query that is at fault itself may be half typed, and gets no lens. */

@@ -1,5 +1,5 @@
 /**
- * Random tables and queries, run on a real PostgreSQL 18 and predicted from the same script.
+ * Random tables, freshly loaded, and queries, run on a real PostgreSQL 18 and predicted from the same script.
  * DIFFERENTIAL_SCHEMAS=25 runs a longer set, and prints each miss.
  */
 import { execFileSync } from "node:child_process";
@@ -7,12 +7,11 @@ import { env } from "node:process";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { hasPostgres, startPostgres } from "../connection/server.mjs";
 import { generator, randomQuery, randomSchema } from "../random";
-import { accessesOf, isNear, joinsOf, prediction, scansOf } from "../script";
+import { accessesOf, isNear, prediction } from "../script";
+import { shareThat, wayOf } from "./misses";
 
 const SCHEMAS = Number(env.DIFFERENTIAL_SCHEMAS ?? 4);
 const QUERIES_PER_SCHEMA = 20;
-
-const wayOf = (plan) => `${scansOf(plan)}; ${joinsOf(plan)}`;
 
 describe.skipIf(!hasPostgres())("against a real server", () => {
   let server;
@@ -38,22 +37,13 @@ describe.skipIf(!hasPostgres())("against a real server", () => {
     });
   }
 
-  function shareThat(name, among, figureOf, agree) {
-    const misses = among.filter((each) => !agree(...figureOf(each)));
-    if (env.DIFFERENTIAL_SCHEMAS) {
-      const lines = misses.map((each) => `${each.seed}: ${each.sql}\n    ${figureOf(each).join("\n    ")}`);
-      console.log([`${name}: ${among.length - misses.length} of ${among.length}`, ...lines].join("\n"));
-    }
-    return 1 - misses.length / among.length;
-  }
-
   const samePlan = (source) => cases.filter((each) => wayOf(each[source]) === wayOf(each.real));
   const pair = (source, figureOf) => (each) => [figureOf(each[source]), figureOf(each.real)];
 
   beforeAll(async () => {
     server = await startPostgres();
     for (let seed = 1; seed <= SCHEMAS; seed++) cases.push(...runSchema(seed));
-  }, 3_600_000);
+  }, SCHEMAS * 120_000);
   afterAll(() => server?.stop());
 
   test("given the server's statistics, the scans and joins are the server's", () => {
