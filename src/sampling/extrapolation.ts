@@ -11,10 +11,10 @@
  */
 import { countWork } from "../common/work";
 import type { Backend } from "../engine/backend";
-import { COUNTER_NAMES, type Counters } from "../engine/counters";
+import { COUNTER_NAMES } from "../engine/counters";
 import type { HostProfile } from "../settings/host";
 import type { DeviceProfile } from "../settings/profile";
-import { readAheadCorrection, unpaidReadAhead } from "./unused-read-ahead";
+import { readAheadCorrection } from "./unused-read-ahead";
 import type { Usage } from "./usage";
 
 /** What sampling needs of the query that is running. The executor's Execution is one. */
@@ -122,7 +122,7 @@ class Sampler {
   }
 
   /** Simulates one window. */
-  measure(work: number, stop: number, warmUp?: Counters): Window {
+  measure(work: number, stop: number): Window {
     const { scan, query } = this;
     const { usage, host, conditions } = query;
     const read = (): number[] => [
@@ -134,7 +134,6 @@ class Sampler {
     ];
     const [before, earlier] = [read(), usage.totals()];
     this.advance(work, stop);
-    if (warmUp && scan.readAheadUsedLater) usage.addEstimate(unpaidReadAhead(usage.since(earlier), warmUp));
     if (this.sampling && scan.readAheadUsedLater)
       usage.addEstimate(
         readAheadCorrection(usage.since(earlier), () => scan.readAheadUsedLater!(), host, conditions.device),
@@ -175,9 +174,8 @@ class Sampler {
       query.backend.trace.skip(gap * last.timeRate, gap * last.heapAccessRate);
       scan.jump(Math.floor(start + gap), last.length);
     }
-    const beforeWarmUp = query.usage.totals();
     this.advance(this.windowWork, stop);
-    const measured = this.measure(this.windowWork, stop, query.usage.since(beforeWarmUp));
+    const measured = this.measure(this.windowWork, stop);
     const window = measured.length >= MIN_WINDOW_SHARE * last.length ? measured : last;
     if (gap > 0) {
       const gains = interpolatedGains(start, Math.min(stop, scan.progress()), last, window);

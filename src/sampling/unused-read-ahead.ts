@@ -48,20 +48,3 @@ export function readAheadCorrection(
   for (const name of DEVICE_COUNTERS) correction[name] = -savedShare * window[name];
   return correction;
 }
-
-/**
- * The converse: a window may live on what its warm-up has read ahead, and ask the device for next to nothing. It is then
- * charged for those blocks, at the warm-up's cost for each.
- */
-export function unpaidReadAhead(window: Counters, warmUp: Counters): Partial<Counters> {
-  const unpaidBytes = window.fromReadAhead * BLOCK_BYTES - window.deviceBytes;
-  if (unpaidBytes <= window.deviceBytes || unpaidBytes > warmUp.deviceBytes) return {};
-  const share = unpaidBytes / warmUp.deviceBytes;
-  const correction: Partial<Counters> = {
-    fromReadAhead: -share * warmUp.fromDevice,
-    ioTimeUs: share * warmUp.ioTimeUs,
-    pageCacheUs: share * warmUp.pageCacheUs,
-  };
-  for (const name of DEVICE_COUNTERS) correction[name] = share * warmUp[name];
-  return correction;
-}

@@ -80,7 +80,7 @@ describe("rejected plans", () => {
 
   test("they are whole plans", () => {
     const { rejected } = plan("select * from orders order by id limit 5");
-    expect(rejected.map((each) => outline(each).map(([title]) => title))).toEqual([["Limit", "Sort", "Seq Scan"]]);
+    expect(rejected().map((each) => outline(each).map(([title]) => title))).toEqual([["Limit", "Sort", "Seq Scan"]]);
   });
 
   test("there is one for each other way to scan, cheapest first", () => {
