@@ -62,3 +62,11 @@ test("a long index scan that matches nothing reads its leaves and no heap block"
   expect(windows.buffers.heap).toMatchObject({ hits: 0, reads: 0 });
   expect(windows.summary.reads / whole.summary.reads).toBeCloseTo(1, 1.3);
 });
+
+test("a LIMIT whose first match lies far along the index is extrapolated up to it", () => {
+  const [query] = read(`CREATE TABLE l (id bigint PRIMARY KEY, month int);
+    INSERT INTO l SELECT i, 1 + (i - 1) / 100000000 FROM generate_series(1, 1200000000) i; VACUUM ANALYZE l;
+    SET max_parallel_workers_per_gather = 0; SELECT * FROM l WHERE month = 12 ORDER BY id LIMIT 10`).queries;
+  const [scan] = predicted(query, { previewPatch: false }).explain.Plan.Plans;
+  expect(scan["Rows Removed by Filter"] / 1_100_000_000).toBeCloseTo(1, 2);
+});

@@ -21,6 +21,9 @@ const RECENT_ENTRIES = 1000;
 /** The pages sampled to find the share that was in shared buffers at the start. */
 const PROBED_PAGES = 1000;
 
+/** By chance, a wait is this many times the mean in one case of 3,000. */
+const FAR_SAMPLES = 8;
+
 export const indexScan: Operator<IndexScan> = {
   rows: tableScanRows,
   init: (plan, { execution }) => new IndexScanNode(execution, plan),
@@ -159,7 +162,11 @@ class IndexScanNode extends Node<IndexScan> {
     const margin = sample.length === rows.size ? 0 : 1 + 2 * Math.sqrt(expected);
     const [earliest, latest] = [Math.floor(expected - 1 - margin), Math.ceil(expected - 1 + margin)].map(progressOf);
     const atThisRate = (this.heapFetch.progress * total) / found;
-    return atThisRate >= earliest! && atThisRate <= latest! ? atThisRate : progressOf(Math.floor(expected - 1));
+    if (atThisRate >= earliest! && atThisRate <= latest!) return atThisRate;
+    if (expected >= 1) return progressOf(Math.floor(expected - 1));
+    // The rows come before the first that was sampled. If that is far off, they are as dense as those just after it.
+    const spacing = (progressOf(FAR_SAMPLES) - progressOf(0)) / FAR_SAMPLES;
+    return progressOf(0) > FAR_SAMPLES * spacing ? progressOf(0) - (1 - expected) * spacing : 0;
   }
 
   private historyAt(progress: number, windowLength: number): ScanHistory {
