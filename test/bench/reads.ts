@@ -22,17 +22,14 @@ const readsIn = (folder) =>
 
 /** Runs in a process of its own, so that nothing is remembered or compiled beforehand. */
 async function timeEach({ folder, snapshot, job, growth = "1x" }) {
-  const reads = readsIn(folder);
   const workspace = await Workspace.open();
-  const sources = [
-    { name: "snapshot.sql", text: readFileSync(snapshot, "utf8") },
-    { name: "reads.sql", text: reads.map(({ sql }) => sql).join("\n") },
-  ];
-  const overrides = Object.entries({ ...SERIAL, "scanlens.growth": growth });
-  const timed = workspace.read(sources, { overrides, nowMs: Date.now() }).queries.map((query, at) => {
+  const described = { name: "snapshot.sql", text: readFileSync(snapshot, "utf8") };
+  const environment = { overrides: Object.entries({ ...SERIAL, "scanlens.growth": growth }), nowMs: Date.now() };
+  const timed = readsIn(folder).map(({ name, sql }) => {
+    const [query] = workspace.read([described, { name: "read.sql", text: sql }], environment).queries;
     const startMs = performance.now();
     const { reason } = workspace[job](query);
-    return { name: reads[at].name, ms: performance.now() - startMs, reason };
+    return { name, ms: performance.now() - startMs, reason };
   });
   return { timed, peakMb: process.resourceUsage().maxRSS / 1024 };
 }
