@@ -15,7 +15,7 @@ VACUUM ANALYZE t;
 -- A laptop, with the index in shared buffers.
 SET scanlens.server = 'index-prefetch-2025';
 SET scanlens.cache = 'indexes';
-SET scanlens.read_latency = '77us';
+SET scanlens.read_latency = '68us';
 SET scanlens.worker_handoff = '90us';
 SET effective_io_concurrency = 10;
 

@@ -34,6 +34,8 @@ export interface Catalog {
   tableOfIndex(name: RelationName): RelationName | undefined;
   /** The same database with more rows. It starts from the rows as described, and not from an earlier growth. */
   grown(growth: Growth): Catalog;
+  /** The names in a growth that no table has. */
+  unknownIn(growth: Growth): string[];
   /** The same database after some DDL. Throws Unsupported. */
   after(sql: string): Catalog;
   role(name: string): Role;

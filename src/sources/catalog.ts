@@ -48,6 +48,11 @@ export class Catalogs {
           (wanted: Growth) => this.at(this.grow(described, wanted, nowUs), nowUs, described, wanted),
           (wanted) => GROWTH.show(wanted),
         ),
+        unknownIn: (wanted) =>
+          [...wanted.keys()].filter(
+            (key) =>
+              key !== "" && !namespace.tables.some(({ schema, name }) => [name, `${schema}.${name}`].includes(key)),
+          ),
         after: (sql) => {
           const place = { source: "the advice", nowUs, describeQuery: () => ({ fields: [] }) };
           const next = parseScript(sql).reduce(

@@ -70,10 +70,6 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
   const typical = { ...query, variables, nowUs: clock.nowUs };
   const runs = runsOf(typical, select, conditions, options.runs);
   const { planned, simulation, assumptions } = together(runs);
-  const ignored = lacksOf(settings, assignments).map(({ name, text }) => ({
-    text: `${text}. It is ignored.`,
-    source: name,
-  }));
   const reportWith = ({ heaviest, alternatives, generic, patch }: Further): Prediction => {
     const subject = {
       query: text,
@@ -88,7 +84,7 @@ function predictSelect(query: Query, select: Select, options: Options): Predicti
         ...(generic ? [aboutGenericPlan(generic)] : []),
         ...aboutExpansion(planned.plan),
         ...aboutVisibilityMap(simulation, settings),
-        ...ignored,
+        ...aboutIgnoredSettings(query),
       ],
       laterMs: () => restOfTransactionMs(query, options),
       timesMs: runs.map((run) => elapsedUs(run.simulation.counters) / 1000),
@@ -141,6 +137,18 @@ const GENERIC_UNKNOWN = {
   fact: "whether the statement stays prepared, and so gets its generic plan",
   remedy: "SET plan_cache_mode to see either plan.",
 };
+
+function aboutIgnoredSettings({ settings, assignments, catalog }: Query): Assumption[] {
+  const growth = settings["scanlens.growth"];
+  const unknown = (growth.size > 0 ? catalog.unknownIn(growth) : []).map((table) => ({
+    name: "scanlens.growth",
+    text: `scanlens.growth names ${table}, which is no table`,
+  }));
+  return [...lacksOf(settings, assignments), ...unknown].map(({ name, text }) => ({
+    text: `${text}. It is ignored.`,
+    source: name,
+  }));
+}
 
 function aboutGenericPlan({ root }: Simulation): Assumption {
   const text = `If the statement stays prepared, from its sixth run it has a generic plan: ${planLabel(root.plan)}, with ${formatCounted(Math.round(root.reads), "read")}.`;

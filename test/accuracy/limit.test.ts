@@ -15,7 +15,7 @@ const { queries } = read(
   VACUUM ANALYZE t;
   \\set sk random(1, 10000000)
   ${LIMITS.map((limit) => `SELECT * FROM t WHERE sk >= :sk ORDER BY sk LIMIT ${limit};`).join("\n")}`,
-  { "scanlens.cache": "indexes", "scanlens.read_latency": "77us", "scanlens.worker_handoff": "90us" },
+  { "scanlens.cache": "indexes", "scanlens.read_latency": "68us", "scanlens.worker_handoff": "90us" },
 );
 
 const PATCH = { "scanlens.server": "index-prefetch-2025" };
@@ -50,6 +50,11 @@ test.for([
   const factor = speedUp(each.limit, { ...PATCH, effective_io_concurrency: String(each.concurrency) });
   expect(factor).toBeGreaterThanOrEqual(each.least);
   expect(factor).toBeLessThanOrEqual(each.most);
+});
+
+test("a quicker hand-off brings LIMIT 1000 nearer to the published gain", () => {
+  const changes = { ...PATCH, effective_io_concurrency: "10" };
+  expect(speedUp(1000, { ...changes, "scanlens.worker_handoff": "30us" })).toBeGreaterThan(speedUp(1000, changes));
 });
 
 test("the lens says why the small limits gain nothing", () => {

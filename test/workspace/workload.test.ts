@@ -81,6 +81,15 @@ describe("scanlens.growth", () => {
     expect(() => readsOf("ten")).toThrow("a factor such as 10x");
   });
 
+  test("says that it ignores a name which no table has", () => {
+    const { assumptions } = change(SETUP, "SELECT * FROM accounts", {
+      "scanlens.growth": "acounts=5x, public.accounts=2x",
+    });
+    expect(assumptions.filter(({ text }) => text.includes("no table"))).toEqual([
+      { text: "scanlens.growth names acounts, which is no table. It is ignored.", source: "scanlens.growth" },
+    ]);
+  });
+
   test("names the queries whose plan changes", () => {
     const early = "-- name: Early\nSELECT count(filler) FROM accounts WHERE id <= 450000;";
     const { queries } = reportOn(`${LOOKUP} ${early}`, { "scanlens.growth": "100x" });

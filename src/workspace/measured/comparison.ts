@@ -120,7 +120,7 @@ function triggerNote({ triggers }: MeasuredPlan): string | undefined {
     ({ label, timeMs, calls }) =>
       `${label} took ${timeMs === undefined ? "" : `${formatTime(timeMs)} in `}${formatCounted(calls, "call")}.`,
   );
-  return `${each.join(" ")} The measured time includes triggers, and the predicted time does not.`;
+  return `${each.join(" ")} The measured time includes them. The predicted time has the triggers and foreign keys that the schema shows.`;
 }
 
 function toastNote({ serialization }: MeasuredPlan, { explain }: Prediction): string | undefined {
