@@ -108,3 +108,9 @@ test.each([
   expect(() => plan(sql)).toThrow(Unsupported);
   expect(() => plan(sql)).toThrow(reason);
 });
+
+test("a UNION is expected to have all the rows of its arms", () => {
+  const arms = (operator) =>
+    plan(`select id from orders where id < 900 ${operator} select parent from lines`).plan.rows;
+  expect(arms("union")).toBe(arms("union all"));
+});

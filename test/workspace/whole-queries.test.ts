@@ -76,3 +76,13 @@ test("what is not modelled at all gets a reason", () => {
   const { queries } = read(`${SCHEMA} CREATE FOREIGN TABLE f (a int) SERVER s; SELECT * FROM f`);
   expect(predict(queries[0])).toEqual({ kind: "unsupported", reason: expect.stringMatching(/foreign table/) });
 });
+
+test("the subquery of NOT IN is planned for half of its rows, and so gets the scan that starts sooner", () => {
+  const table = `CREATE TABLE b (id int PRIMARY KEY, up int NOT NULL, k int, v int, pad text);
+    INSERT INTO b SELECT i, i / 47, floor(random() * 100), i % 500, repeat('x', 400) FROM generate_series(1, 11507) i;
+    CREATE INDEX ON b (k, v); VACUUM ANALYZE b;`;
+  const scans = (sql) => scansOf(prediction(table + sql).explain.Plan);
+  const inner = "SELECT up FROM b WHERE v IN (475, 230, 418)";
+  expect(scans(inner)).toContain("Bitmap Index Scan  b_k_v_idx");
+  expect(scans(`SELECT * FROM b WHERE id NOT IN (${inner})`)).toContain("Index Scan Forward b_k_v_idx");
+});

@@ -70,6 +70,8 @@ export interface Query {
   /** The keys of DISTINCT, or of DISTINCT ON. */
   distinct: SortKey[];
   distinctOn: boolean;
+  /** The DISTINCT is that of a UNION. */
+  isUnion?: boolean;
   orderBy: SortKey[];
   offset: number;
   /** Infinity without LIMIT. */

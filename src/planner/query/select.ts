@@ -52,8 +52,10 @@ function bindQuery(select: Select, outer: ParseState): Query {
   const outputs =
     select.values || select.combines ? names.outputs : bindTargets(modifies?.returning ?? select.targets, pstate);
   const query = withClauses({ ...plainQuery(from, outputs), hasCtes: select.with.length > 0 }, select, pstate);
-  if (select.combines?.operator === "UNION" && !select.combines.all)
+  if (select.combines?.operator === "UNION" && !select.combines.all) {
     query.distinct = inOrderOf(query.orderBy, unique(query.targets));
+    query.isUnion = true;
+  }
   const tables = rangesOf(from).filter((range) => range.kind === "table");
   for (const range of select.locks ? tables : writtenAmong(tables, modifies)) range.locks = true;
   const [target] = writtenAmong(tables, modifies);

@@ -38,17 +38,17 @@ export function subPlanCall(
   const row = selected.length === 1 ? selected[0]! : wholeRow(query.outputs);
   const output = test === "exists" ? undefined : row;
   const outer = outerColumnsOf(query);
+  const stopsEarly = test === "exists" || test === "any";
   const paths = glob.plan(
     test === "exists" && isSimple(query) ? { ...query, outputs: [], targets: [] } : query,
-    test === "exists",
+    stopsEarly,
   );
   // EXISTS stops at the first row, and ANY is taken to stop half way.
   const runCost = ({ startupCost, totalCost, rows }: Plan): number =>
     startupCost + (totalCost - startupCost) * { exists: 1 / clampRows(rows), any: 0.5, scalar: 1, array: 1 }[test];
-  const plan =
-    test === "exists"
-      ? paths.map((path) => path.plan).sort((a, b) => a.disabledNodes - b.disabledNodes || runCost(a) - runCost(b))[0]!
-      : cheapest(paths).plan;
+  const plan = stopsEarly
+    ? paths.map((path) => path.plan).sort((a, b) => a.disabledNodes - b.disabledNodes || runCost(a) - runCost(b))[0]!
+    : cheapest(paths).plan;
 
   // A statement of a function runs at each call. To a subquery inside that statement, the variables are constants.
   const isStatement = body !== undefined && levels.length === 0;

@@ -95,7 +95,8 @@ export function distinctPaths(root: PlannerInfo, orders: Orders, inputs: Path[],
   if (keys.length === 0 && presortsDistinct)
     return sortedInputs(root, inputs, needed, []).map(({ plan, order }) => ({ plan: limit(plan, 0, 1), order }));
   const distinct = (from: Path[], rows: number, partialMode?: "Distinct"): Path[] => {
-    const groups = query.grouped ? rows : estimateGroups(root, keys, rows);
+    // generate_union_paths assumes the worst: that a UNION has no duplicates.
+    const groups = query.grouped || query.isUnion ? rows : estimateGroups(root, keys, rows);
     const grouping = { keys, aggregates: [], groups, partialMode };
     const paths = sortedInputs(root, from, needed, query.distinctOn || !reorders.distinct ? [] : needed).map(
       (path) => ({
@@ -116,7 +117,7 @@ export function distinctPaths(root: PlannerInfo, orders: Orders, inputs: Path[],
     ];
   };
   const { rows } = cheapest(inputs).plan;
-  if (partial.length === 0 || query.distinctOn) return distinct(inputs, rows);
+  if (partial.length === 0 || query.distinctOn || query.isUnion) return distinct(inputs, rows);
   return [
     ...distinct(inputs, rows),
     ...distinct(gatheredInOrder(root, distinct(partial, cheapest(partial).plan.rows, "Distinct"), needed), rows),
