@@ -6,18 +6,20 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { factorBetween, realPlan, SERIAL } from "../cases/cases";
 import { scanlens, useFolder, useServer } from "../connection/helpers";
 import { hasPostgres } from "../connection/server.mjs";
+import { predict } from "../core";
 import { aged, generator, randomQuery, randomSchema, randomSearch, randomWrite } from "../random";
-import { changes, predicted } from "../script";
+import { changes } from "../script";
 import { shareThat, wayOf } from "./misses";
 
 const SCHEMAS = Number(env.DIFFERENTIAL_SCHEMAS ?? 2);
+const FIRST_SEED = Number(env.DIFFERENTIAL_SEED ?? 1);
 const times = (count, make) => Array.from({ length: count }, make);
 const within = (factor) => (ours, real) => factorBetween(ours, real) <= factor;
 
 describe.skipIf(!hasPostgres())("against a real server", () => {
   const server = useServer({ settings: SERIAL });
   const snapshot = join(useFolder(), "snapshot.sql");
-  const [reads, writes] = [[], []];
+  const [reads, writes, refused] = [[], [], []];
   const EVICT = "SELECT count(pg_buffercache_evict(bufferid)) FROM pg_buffercache WHERE relfilenode >= 16384;";
 
   /** Prepared, because planning would read the ends of indexes. */
@@ -48,16 +50,21 @@ describe.skipIf(!hasPostgres())("against a real server", () => {
     const described = readFileSync(snapshot, "utf8");
     const named = statements.map((sql, at) => `-- name: S${at}\n${sql};`);
     for (const [at, query] of changes(described, named.join("\n"), SERIAL).entries()) {
-      const [sql, ours] = [statements[at], predicted(query, { previewPatch: false }).explain];
-      if (at >= queries.length) writes.push({ seed, sql, ours, real: realWrite(sql) });
+      const { reason, prediction } = predict(query, { previewPatch: false });
+      const [sql, ours] = [statements[at], prediction?.explain];
+      if (!ours) refused.push({ seed, sql, reason });
+      else if (at >= queries.length) writes.push({ seed, sql, ours, real: realWrite(sql) });
       else reads.push({ seed, sql, ours, real: realRead(sql) });
     }
   }
 
   beforeAll(() => {
-    for (let seed = 1; seed <= SCHEMAS; seed++) runSchema(seed);
-    expect([reads.length, writes.length]).toEqual([17 * SCHEMAS, 3 * SCHEMAS]);
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + SCHEMAS; seed++) runSchema(seed);
   }, SCHEMAS * 120_000);
+
+  test("every statement is predicted", () => {
+    expect([refused, reads.length + writes.length]).toEqual([[], 20 * SCHEMAS]);
+  });
 
   test("a read has the server's scans and joins", () => {
     const ways = ({ ours, real }) => [wayOf(ours.Plan), wayOf(real)];

@@ -105,3 +105,12 @@ test("a tablespace's options are checked", () => {
   for (const heap of [{ work_mem: 1 }, { seq_page_cost: -1 }, { effective_io_concurrency: 0.5 }, null])
     expect(hint(heap)).toMatchObject([{ severity: "error" }]);
 });
+
+test("a backward scan steps through the dead leaves at the end of an index", () => {
+  const body = fileOf("format-2-sampled.sql").trimEnd().split("\n").slice(1, -1).join("\n");
+  const readsWith = (gaps) => {
+    const snapshot = framedSnapshot(body.replace(/("index":"orders_pkey".*"gaps":)\[\]/, `$1${JSON.stringify(gaps)}`));
+    return prediction(`${snapshot}SELECT * FROM orders ORDER BY id DESC LIMIT 1`).summary.reads;
+  };
+  expect(readsWith([{ before: "end", leaves: 24 }]) - readsWith([])).toBe(24);
+});

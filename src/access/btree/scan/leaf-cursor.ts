@@ -73,7 +73,8 @@ export class LeafCursor implements ScanPosition {
     const end = this.tree.leafEnd(leaf);
     const isLast = leaf === this.tree.btree.leaves - 1;
     const parts: Range[] = [];
-    this.continues = false;
+    // A leaf of dead entries may end where the range begins.
+    this.continues = !isLast && this.range.from >= end;
     const goesOn = (): boolean => parts.length === 0 || this.server.advancesArrayKeys;
     for (; this.range && (this.range.from < end || isLast) && goesOn(); this.range = this.nextRange()) {
       const { from, to }: Range = this.range;
