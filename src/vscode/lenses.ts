@@ -16,6 +16,8 @@ interface Job {
   canceller: vscode.CancellationTokenSource;
   lenses: Promise<Lens[] | undefined>;
   isDone: boolean;
+  /** VS Code has been told to ask again. Telling it twice would only put that off. */
+  isAnnounced?: boolean;
 }
 
 export function showLenses(project: Project, analyzer: Analyzer): vscode.Disposable {
@@ -44,7 +46,10 @@ export function showLenses(project: Project, analyzer: Analyzer): vscode.Disposa
       const answer = (newest: Job["lenses"]): void => {
         job.lenses = newest;
         if (!hasAnswered) resolve(newest);
-        else if (!canceller.token.isCancellationRequested) changed.fire();
+        else if (!job.isAnnounced && !canceller.token.isCancellationRequested) {
+          job.isAnnounced = true;
+          changed.fire();
+        }
         hasAnswered = true;
       };
       const last = predict(document, canceller.token, (soFar) => answer(Promise.resolve(soFar)));
@@ -73,6 +78,7 @@ export function showLenses(project: Project, analyzer: Analyzer): vscode.Disposa
       async provideCodeLenses(document) {
         if (!isLensOn()) return [];
         const job = jobs.get(document) ?? start(document);
+        job.isAnnounced = false;
         const lenses = await job.lenses.finally(() => {
           if (job.isDone && jobs.get(document) === job) jobs.delete(document);
         });

@@ -50,12 +50,17 @@ export class Project {
     );
   }
 
+  /** The editor's own go on top of the project file's. */
+  async settings(): Promise<Context["settings"]> {
+    return [...(await this.file.contents()).settings, ...userSettings()];
+  }
+
   /** What the worker needs to know, apart from the text. */
   async contextOf(document: vscode.TextDocument): Promise<Context> {
-    const { settings, budgets } = await this.file.contents();
+    const { budgets } = await this.file.contents();
     return {
       ...fileAccessOf(document),
-      settings: [...settings, ...userSettings()],
+      settings: await this.settings(),
       budgets,
       schema: await this.schema.files(),
       parameters: this.parameters.byQuery,

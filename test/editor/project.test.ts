@@ -12,6 +12,8 @@ const files = {
     settings: { "scanlens.device": "ebs-gp3" },
     budgets: { "max-reads": 1000 },
   }),
+  "slow.sql": `CREATE TABLE t AS SELECT i, floor(random() * 1e6) AS k FROM generate_series(1, 50000000) i; CREATE INDEX ON t (k);
+${[1, 2, 3, 4, 5, 6].map((at) => `SELECT * FROM t ORDER BY k LIMIT ${at}00000;`).join("\n")}`,
   "src/orders.ts": `// scanlens: calls=5000
 export const one = (id: number) => sql\`SELECT * FROM orders WHERE id = \${id}\`;
 
@@ -51,8 +53,16 @@ describe.runIf(hasEditor())("in a project", () => {
     await editor.closeAll();
   });
 
+  test("slow lenses all end up refined", async () => {
+    await editor.open("slow.sql");
+    const refined = expect.stringMatching(/unreleased patch: .*\)$/);
+    await expect.poll(() => editor.lensTexts()).toEqual(Array(6).fill(refined));
+    await editor.closeAll();
+  });
+
   test("a migration's lenses say what it blocks", async () => {
     await editor.open("0042_totals.sql");
+    await textOf(editor.status).toContain("EBS gp3");
     await expect
       .poll(() => editor.lensTexts())
       .toContainEqual(expect.stringMatching(/rewrites \d+ GB · blocks reads and writes ≈/));

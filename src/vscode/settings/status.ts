@@ -1,12 +1,10 @@
-/** The status bar item: the server, device and cache state of the editor's settings, or what is wrong with them. */
+/** The status bar item: the server, device and cache state of the project's and the editor's settings, or what is wrong with them. */
 import { DEVICE_PRESETS, resolveDevice } from "../../settings/device";
 import { resolveServer, SettingError, settingsFrom, showSetting } from "../../settings/settings";
 import { onDidChangeShownDocument, fileAccessOf, shownSqlDocument } from "../documents";
-import type { FileReader } from "../files/reader";
 import { Latest } from "../latest";
 import type { Project } from "../project";
 import type { FileAccess } from "../worker/protocol";
-import { userSettings } from "./configuration";
 import * as vscode from "vscode";
 
 export function showStatus(project: Project): vscode.Disposable {
@@ -19,7 +17,7 @@ export function showStatus(project: Project): vscode.Disposable {
   function update(): void {
     const document = shownSqlDocument();
     void latest.run(async (token) => {
-      const looks = document && (await appearance(project.reader, fileAccessOf(document)));
+      const looks = document && (await appearance(project, fileAccessOf(document)));
       if (token.isCancellationRequested) return;
       if (looks) Object.assign(item, looks).show();
       else item.hide();
@@ -36,12 +34,12 @@ export function showStatus(project: Project): vscode.Disposable {
 }
 
 async function appearance(
-  reader: FileReader,
+  project: Project,
   access: FileAccess,
 ): Promise<Pick<vscode.StatusBarItem, "text" | "tooltip" | "backgroundColor">> {
   try {
     const tooltip = "Scanlens: choose the server, device and cache state. A SET in the file overrides them.";
-    return { text: `$(pulse) ${await describe(reader, access)}`, tooltip, backgroundColor: undefined };
+    return { text: `$(pulse) ${await describe(project, access)}`, tooltip, backgroundColor: undefined };
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
     const backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
@@ -49,10 +47,10 @@ async function appearance(
   }
 }
 
-async function describe(reader: FileReader, access: FileAccess): Promise<string> {
-  const settings = settingsFrom(userSettings());
+async function describe(project: Project, access: FileAccess): Promise<string> {
+  const settings = settingsFrom(await project.settings());
   const name = settings["scanlens.device"];
-  const file = Object.hasOwn(DEVICE_PRESETS, name) ? undefined : await reader.read({ name }, access);
+  const file = Object.hasOwn(DEVICE_PRESETS, name) ? undefined : await project.reader.read({ name }, access);
   const device = resolveDevice(settings, () => {
     if (file?.kind === "text") return file.text;
     throw new Error(file?.kind === "unreadable" ? file.reason : "it is too large for a profile");
