@@ -36,8 +36,7 @@ function Page({ report, status, hasIndexes }: ToPage): JSX.Element {
                 appearance={clients === report?.clients ? "primary" : "secondary"}
                 onClick={() => send({ kind: "run", clients, withIndexes: hasIndexes })}
               >
-                {clients === report?.clients && "✓ "}
-                {formatCounted(clients, "client")}
+                {(clients === report?.clients ? "✓ " : "") + formatCounted(clients, "client")}
               </Button>
             ))}
           </div>
