@@ -53,7 +53,10 @@ export interface IndexAm<Own extends Index = Index> {
   /** For an approximate search: the rows after which a scan ends, however many more the table has. */
   mostRows?(index: Own, settings: Settings): number;
   /** What its source leaves open of the index blocks that a search reads, given how many the simulated one read. */
-  uncertainBlocks?(index: Own, blocks: number): { fact: string; low: number; high: number } | undefined;
+  uncertainBlocks?(
+    index: Own,
+    blocks: number,
+  ): { fact: string; low: number; high: number; sizeError?: number } | undefined;
   /** Where its scans open the file under another owner than the index itself. */
   fileOf?(index: Own, context: ScanContext): RelationFile;
   /** Begins the inserts of one statement. */

@@ -18,7 +18,9 @@ const TID_BYTES = 6;
 /** hnswcostestimate's scalingFactor. */
 const SCALING_FACTOR = 0.55;
 /** How far the visits of real searches were from the formula, on clustered and on even data: see docs/accuracy.md. */
-const VISITS_ERROR = { low: 0.33, high: 2.2 };
+const VISITS_ERROR = { low: 0.33, high: 2.6 };
+/** Each element draws its level at random, so two builds of one index differ in size by a percent or so. */
+const SIZE_ERROR = 1.02;
 
 export interface HnswIndex extends Index {
   m: number;
@@ -113,5 +115,6 @@ export const hnswHandler: IndexAm<HnswIndex> = {
     fact: `how many elements a search of ${name} visits`,
     low: blocks * VISITS_ERROR.low,
     high: blocks * VISITS_ERROR.high,
+    sizeError: SIZE_ERROR,
   }),
 };

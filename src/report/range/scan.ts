@@ -309,7 +309,8 @@ export class ScanRange {
         low: own.low - Math.max(0, expected - low),
         high: own.high + missShare * Math.max(0, high - expected),
       };
-      return { relation: index, blocks: size.high * index.statistics.pages, simulated, ...bounds };
+      const blocks = size.high * (open?.sizeError ?? 1) * index.statistics.pages;
+      return { relation: index, blocks, simulated, ...bounds };
     }
     const excess = loops.high > 0 ? this.excessShare(index, isOpen) : 0;
     const { pages } = index.statistics;
