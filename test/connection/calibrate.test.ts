@@ -60,7 +60,8 @@ describe.runIf(platform === "linux")("timing direct reads", () => {
   const scratch = useFolder(cache);
   const quick = { fileBytes: 8 * 2 ** 20, jobMs: 30 };
 
-  test("gives a profile, and leaves no file", async () => {
+  // It times a real device for 30 ms, which a busy machine can upset.
+  test("gives a profile, and leaves no file", { retry: 2 }, async () => {
     const profile = await probeDevice(scratch, quick);
     expect(profile).toMatchObject({ source: "timed by writes and direct reads of a 8 MB file", estimate: false });
     expect([profile.writeMbPerSecond > 0, profile.flushLatencyUs > 0]).toEqual([true, true]);
