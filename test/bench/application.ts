@@ -6,7 +6,8 @@ import path from "node:path";
 import { hasPostgres, startPostgres } from "../connection/server.mjs";
 import { startEditor } from "./analyzer";
 import { migrationsOf, queriesOf, setupOf } from "./generated";
-import { CLI, elapsedMs, importSnapshot, median, medianMs, show } from "./timing";
+import { CLI, importSnapshot } from "./cli";
+import { elapsedMs, median, medianMs, show } from "./timing";
 
 const REPORT_PEAK = 'process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS))';
 const folder = mkdtempSync(path.join(tmpdir(), "scanlens-bench-"));

@@ -7,7 +7,8 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { Workspace } from "../../src/workspace";
 import { hasPostgres, startPostgres } from "../connection/server.mjs";
-import { importSnapshot, median, show } from "./timing";
+import { importSnapshot } from "./cli";
+import { median, show } from "./timing";
 
 const SERIAL = { max_parallel_workers_per_gather: "0" };
 const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -37,7 +37,7 @@ test("slow lenses are reported as they come, the first figures before the refine
   const reports = [];
   const report = (soFar) => reports.push(soFar.map(({ title }) => title));
   const titles = (await run("lenses", { name: "slow.sql", text }, { report })).map(({ title }) => title);
-  expect(reports[0]).toEqual([expect.stringMatching(/Index Scan · [\d,]+ reads .* · refining…$/)]);
+  expect(reports[0]).toEqual([expect.stringMatching(/^refining… · .* Index Scan · [\d,]+ reads/)]);
   expect(reports).toContainEqual([titles[0]]);
   expect(titles).toEqual([expect.stringContaining("unreleased patch"), expect.not.stringContaining("refining")]);
 

@@ -19,7 +19,7 @@ const TID_BYTES = 6;
 const SCALING_FACTOR = 0.55;
 /** How far the visits of real searches were from the formula, on clustered and on even data: see docs/accuracy.md. */
 const VISITS_ERROR = { low: 0.33, high: 2.6 };
-/** Each element draws its level at random, so two builds of one index differ in size by a percent or so. */
+/** Each element draws its level at random, so builds of one index differ in size: by 1% among twelve of 15,000 vectors. */
 const SIZE_ERROR = 1.02;
 
 export interface HnswIndex extends Index {

@@ -1,4 +1,4 @@
-/** The status bar item: the server, device and cache state of the project's and the editor's settings, or what is wrong with them. */
+/** The status bar item: the server, device and cache state that the settings name, or what is wrong with them. */
 import { DEVICE_PRESETS, resolveDevice } from "../../settings/device";
 import { resolveServer, SettingError, settingsFrom, showSetting } from "../../settings/settings";
 import { onDidChangeShownDocument, fileAccessOf, shownSqlDocument } from "../documents";

@@ -38,7 +38,7 @@ export async function lenses(source: Source, { environment, cancelled, report }:
       hasNews = true;
     };
     const showFirst = (title: () => string): void => {
-      if (isDue()) show({ kind: "predicted", title: `${title()} · refining…` });
+      if (isDue()) show({ kind: "predicted", title: `refining… · ${title()}` });
     };
     try {
       show(workspace.knownLens(query) ?? workspace.lens(query, { cancelled: poll }, showFirst));

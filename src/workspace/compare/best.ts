@@ -8,7 +8,7 @@ import { greatestNeed, tunablesOf, needOf, NEEDS, type Tunable, type Need } from
 import { finished, type Progress } from "./progress";
 import { changeOf, NOTICEABLE } from "./result";
 import { BASELINE, type Scenario } from "./scenario";
-import { changesAt, withValue, Search, NO_CHANGES, type Choice, type Step } from "./search";
+import { changesAt, resultOf, withValue, Search, NO_CHANGES, type Choice, type Step } from "./search";
 
 /**
  * The share of the best possible speed-up that the recommendation must reach, on a logarithmic scale: where 16× is
@@ -103,13 +103,6 @@ export function bestChanges(runner: ScenarioRunner, nowMs: number, options: Opti
   const byNeed = resultOf(fastestByNeed(search));
   if (nowMs < byNeed.at(-1)!.timeMs * WORTHWHILE) return [];
   return changesAt(resultOf(leastTrouble(search, byNeed, enoughOf(nowMs, byNeed))));
-}
-
-function resultOf<T>(steps: Step<T>): T {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
 }
 
 function* fastestByNeed(search: Search): Step<Timed[]> {

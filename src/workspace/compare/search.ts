@@ -81,3 +81,10 @@ export class Search {
     return (yield* this.timeMs(other)) * NOTICEABLE <= (yield* this.timeMs(best)) ? other : best;
   }
 }
+
+export function resultOf<T>(steps: Step<T>): T {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
